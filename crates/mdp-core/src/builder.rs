@@ -1,0 +1,198 @@
+//! Checked construction of a [`FiniteMdp`].
+
+use crate::{ActionId, FiniteMdp, Outcome, StateId};
+
+/// How far the probabilities of an action may miss 1. Within it they are rescaled.
+const SUM_TOLERANCE: f64 = 1e-9;
+
+/// States and outcomes are indexed by `u32`, and the largest value is kept free as a marker.
+const MAX_COUNT: usize = u32::MAX as usize - 1;
+
+/// Why a model is not a valid MDP.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "each message explains its variant and fields")]
+pub enum ModelError {
+    #[error("a model needs at least one state")]
+    NoStates,
+    #[error("a model holds at most {MAX_COUNT} states and as many transitions")]
+    TooLarge,
+    #[error("there is no state {state}: the model has {state_count}, numbered from 0")]
+    UnknownState { state: StateId, state_count: usize },
+    #[error("state {state}, action {action}: {probability} is not a probability")]
+    Probability { state: StateId, action: ActionId, probability: f64 },
+    #[error("state {state}, action {action}: the probabilities sum to {sum}, not 1")]
+    ProbabilitySum { state: StateId, action: ActionId, sum: f64 },
+    #[error("state {state}, action {action}: the reward {reward} is not finite")]
+    Reward { state: StateId, action: ActionId, reward: f64 },
+    #[error("state {state} has action {action} twice; give all its outcomes in one call")]
+    RepeatedAction { state: StateId, action: ActionId },
+    #[error("start state {state}: the weight {weight} is negative or not finite")]
+    StartWeight { state: StateId, weight: f64 },
+}
+
+/// Collects the actions of a [`FiniteMdp`], in any order.
+///
+/// Ascending order of state and action is the cheapest: any other costs one copy of the model.
+#[derive(Clone, Debug)]
+pub struct MdpBuilder {
+    state_count: usize,
+    owners: Vec<StateId>,
+    actions: Vec<ActionId>,
+    first_outcome: Vec<u32>,
+    next: Vec<StateId>,
+    probabilities: Vec<f64>,
+    rewards: Vec<f64>,
+}
+
+impl MdpBuilder {
+    /// A model of `state_count` states, all terminal until they are given actions.
+    pub fn new(state_count: usize) -> Self {
+        Self {
+            state_count,
+            owners: Vec::new(),
+            actions: Vec::new(),
+            first_outcome: vec![0],
+            next: Vec::new(),
+            probabilities: Vec::new(),
+            rewards: Vec::new(),
+        }
+    }
+
+    /// Makes room for so many more state-action pairs and outcomes.
+    pub fn reserve(&mut self, choices: usize, outcomes: usize) {
+        self.owners.reserve_exact(choices);
+        self.actions.reserve_exact(choices);
+        self.first_outcome.reserve_exact(choices);
+        self.next.reserve_exact(outcomes);
+        self.probabilities.reserve_exact(outcomes);
+        self.rewards.reserve_exact(outcomes);
+    }
+
+    /// Offers `action` in `state`. Outcomes of probability 0 are dropped.
+    ///
+    /// # Errors
+    /// On an unknown state, a reward that is not finite, or probabilities that are negative or miss
+    /// 1 by more than 1e-9. The builder is then as it was before the call.
+    pub fn action(
+        &mut self,
+        state: StateId,
+        action: ActionId,
+        outcomes: impl IntoIterator<Item = Outcome>,
+    ) -> Result<&mut Self, ModelError> {
+        let first = self.next.len();
+        if let Err(error) = self.push_outcomes(state, action, outcomes) {
+            self.next.truncate(first);
+            self.probabilities.truncate(first);
+            self.rewards.truncate(first);
+            return Err(error);
+        }
+        self.owners.push(state);
+        self.actions.push(action);
+        self.first_outcome.push(self.next.len() as u32);
+        Ok(self)
+    }
+
+    /// The finished model, with no start distribution: see [`FiniteMdp::with_starts`].
+    ///
+    /// # Errors
+    /// If there is no state, or a state was given one action twice.
+    pub fn build(mut self) -> Result<FiniteMdp, ModelError> {
+        match self.state_count {
+            0 => return Err(ModelError::NoStates),
+            count if count > MAX_COUNT => return Err(ModelError::TooLarge),
+            _ => {}
+        }
+        if !(0..self.owners.len()).is_sorted_by_key(|choice| self.key(choice)) {
+            self = self.sorted();
+        }
+        if let Some(repeat) = (1..self.owners.len()).find(|&c| self.key(c - 1) == self.key(c)) {
+            let (state, action) = self.key(repeat);
+            return Err(ModelError::RepeatedAction { state, action });
+        }
+
+        let mut first_choice = vec![0; self.state_count + 1];
+        self.owners.iter().for_each(|owner| first_choice[owner.index() + 1] += 1);
+        for state in 0..self.state_count {
+            first_choice[state + 1] += first_choice[state];
+        }
+        Ok(FiniteMdp {
+            first_choice,
+            action_count: self.actions.iter().max().map_or(0, |action| action.index() + 1),
+            actions: self.actions,
+            first_outcome: self.first_outcome,
+            next: self.next,
+            probabilities: self.probabilities,
+            rewards: self.rewards,
+            starts: Vec::new(),
+            cumulative_starts: Vec::new(),
+        })
+    }
+
+    fn push_outcomes(
+        &mut self,
+        state: StateId,
+        action: ActionId,
+        outcomes: impl IntoIterator<Item = Outcome>,
+    ) -> Result<(), ModelError> {
+        self.check_state(state)?;
+        let first = self.next.len();
+        for Outcome { next, probability, reward } in outcomes {
+            self.check_state(next)?;
+            if !(0.0..=1.0 + SUM_TOLERANCE).contains(&probability) {
+                return Err(ModelError::Probability { state, action, probability });
+            }
+            if !reward.is_finite() {
+                return Err(ModelError::Reward { state, action, reward });
+            }
+            if probability > 0.0 {
+                self.next.push(next);
+                self.probabilities.push(probability);
+                self.rewards.push(reward);
+            }
+        }
+        let added = &mut self.probabilities[first..];
+        let sum = added.iter().fold(0.0, |sum, probability| sum + probability);
+        if (sum - 1.0).abs() > SUM_TOLERANCE {
+            return Err(ModelError::ProbabilitySum { state, action, sum });
+        }
+        if !is_one_up_to_rounding(sum, added.len()) {
+            added.iter_mut().for_each(|probability| *probability /= sum);
+        }
+        if self.next.len() > MAX_COUNT { Err(ModelError::TooLarge) } else { Ok(()) }
+    }
+
+    fn check_state(&self, state: StateId) -> Result<(), ModelError> {
+        let state_count = self.state_count;
+        let known = state.index() < state_count;
+        known.then_some(()).ok_or(ModelError::UnknownState { state, state_count })
+    }
+
+    fn key(&self, choice: usize) -> (StateId, ActionId) {
+        (self.owners[choice], self.actions[choice])
+    }
+
+    fn sorted(&self) -> Self {
+        let mut order: Vec<u32> = (0..self.owners.len() as u32).collect();
+        order.sort_by_key(|&choice| self.key(choice as usize));
+        let mut sorted = Self::new(self.state_count);
+        sorted.reserve(order.len(), self.next.len());
+        for choice in order.into_iter().map(|choice| choice as usize) {
+            let outcomes =
+                self.first_outcome[choice] as usize..self.first_outcome[choice + 1] as usize;
+            sorted.owners.push(self.owners[choice]);
+            sorted.actions.push(self.actions[choice]);
+            sorted.next.extend_from_slice(&self.next[outcomes.clone()]);
+            sorted.probabilities.extend_from_slice(&self.probabilities[outcomes.clone()]);
+            sorted.rewards.extend_from_slice(&self.rewards[outcomes]);
+            sorted.first_outcome.push(sorted.next.len() as u32);
+        }
+        sorted
+    }
+}
+
+/// Whether a sum of `terms` probabilities is as near 1 as rescaling could bring it. Leaving such
+/// sums alone means that a model which is built again from its own numbers keeps every bit.
+pub(crate) fn is_one_up_to_rounding(sum: f64, terms: usize) -> bool {
+    (sum - 1.0).abs() <= terms as f64 * f64::EPSILON
+}

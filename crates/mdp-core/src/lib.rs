@@ -1,0 +1,25 @@
+#![doc = include_str!("../README.md")]
+
+mod builder;
+mod features;
+mod ids;
+pub mod math;
+mod mdp;
+mod partition;
+mod seed;
+pub mod simd;
+mod simulator;
+pub mod solve;
+mod table;
+mod value_set;
+
+pub use builder::{MdpBuilder, ModelError};
+pub use features::{FeatureBuffer, FeatureTable, FeatureVector, Features};
+pub use ids::{ActionId, StateId};
+pub use mdp::{Choice, FiniteMdp, Outcome};
+pub use partition::Partition;
+pub use seed::{Rng, Seed};
+pub use simulator::{Simulator, Step, UnavailableAction};
+pub use solve::{Solution, SolveError, Solver};
+pub use table::ShapeError;
+pub use value_set::ValueSet;

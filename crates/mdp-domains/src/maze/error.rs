@@ -1,0 +1,26 @@
+//! What can be wrong with a maze.
+
+use mdp_core::ModelError;
+
+/// Why a maze cannot be read or used. Lines and columns of text count from 1, cells from 0.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "each message explains its variant and fields")]
+pub enum MazeError {
+    #[error("the maze has no cells")]
+    Empty,
+    #[error("line {line}, column {column}: found {found:?} where {expected} belongs")]
+    Character { line: usize, column: usize, found: char, expected: &'static str },
+    #[error("line {line} has {found} characters, but the top wall has {expected}; make them match")]
+    LineLength { line: usize, expected: usize, found: usize },
+    #[error("line {line}: the maze ends without its bottom wall")]
+    NoBottomWall { line: usize },
+    #[error("cell {row},{column} is outside the maze of {rows} rows and {columns} columns")]
+    Outside { row: usize, column: usize, rows: usize, columns: usize },
+    #[error("cell {row},{column} is a wall")]
+    Solid { row: usize, column: usize },
+    #[error("the slip {0} is outside [0, 1]")]
+    Slip(f64),
+    #[error(transparent)]
+    Model(#[from] ModelError),
+}

@@ -1,0 +1,144 @@
+//! Grid mazes: their layout, their text and their dynamics.
+
+mod built_in;
+mod direction;
+mod dynamics;
+mod error;
+mod thin_walls;
+
+use std::str::FromStr;
+
+use mdp_core::StateId;
+
+pub use built_in::BuiltInMaze;
+pub use direction::Direction;
+pub use dynamics::Dynamics;
+pub use error::MazeError;
+
+/// A position as (row, column), from 0 at the top left.
+pub type Cell = (usize, usize);
+
+/// A grid of cells, the moves between them, and any starts and goals.
+///
+/// The floor cells are the states, numbered row by row.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Maze {
+    rows: usize,
+    columns: usize,
+    /// Row by row, `None` for a solid cell.
+    states: Vec<Option<StateId>>,
+    cells: Vec<Cell>,
+    /// For each state, the bits of the directions in which it can be left.
+    exits: Vec<u8>,
+    starts: Vec<StateId>,
+    goals: Vec<StateId>,
+}
+
+impl Maze {
+    /// The height in cells.
+    pub fn rows(&self) -> usize {
+        self.rows
+    }
+
+    /// The width in cells.
+    pub fn columns(&self) -> usize {
+        self.columns
+    }
+
+    /// The cell of each state.
+    pub fn cells(&self) -> &[Cell] {
+        &self.cells
+    }
+
+    /// The state at `cell`.
+    ///
+    /// # Errors
+    /// If the cell is solid or outside the maze.
+    pub fn state(&self, (row, column): Cell) -> Result<StateId, MazeError> {
+        let Self { rows, columns, .. } = *self;
+        if row >= rows || column >= columns {
+            return Err(MazeError::Outside { row, column, rows, columns });
+        }
+        self.states[row * columns + column].ok_or(MazeError::Solid { row, column })
+    }
+
+    /// The directions in which an agent may try to move, in the order of their actions.
+    pub fn directions(&self) -> &'static [Direction] {
+        &Direction::STRAIGHT
+    }
+
+    /// The state that lies in `direction` from `state`, unless the way is blocked.
+    pub fn neighbour(&self, state: StateId, direction: Direction) -> Option<StateId> {
+        if self.exits.get(state.index())? & direction.bit() == 0 {
+            return None;
+        }
+        self.state(direction.from(self.cells[state.index()])?).ok()
+    }
+
+    /// The start states, which weigh the same.
+    pub fn starts(&self) -> &[StateId] {
+        &self.starts
+    }
+
+    /// The goal states, which are terminal.
+    pub fn goals(&self) -> &[StateId] {
+        &self.goals
+    }
+
+    /// Replaces the starts.
+    ///
+    /// # Errors
+    /// If a cell is solid or outside the maze.
+    pub fn with_starts(self, cells: impl IntoIterator<Item = Cell>) -> Result<Self, MazeError> {
+        Ok(Self { starts: self.distinct_states(cells)?, ..self })
+    }
+
+    /// Replaces the goals.
+    ///
+    /// # Errors
+    /// If a cell is solid or outside the maze.
+    pub fn with_goals(self, cells: impl IntoIterator<Item = Cell>) -> Result<Self, MazeError> {
+        Ok(Self { goals: self.distinct_states(cells)?, ..self })
+    }
+
+    fn distinct_states(
+        &self,
+        cells: impl IntoIterator<Item = Cell>,
+    ) -> Result<Vec<StateId>, MazeError> {
+        let mut states =
+            cells.into_iter().map(|cell| self.state(cell)).collect::<Result<Vec<_>, _>>()?;
+        states.sort_unstable();
+        states.dedup();
+        Ok(states)
+    }
+
+    /// A maze whose states are the cells that are `floor`, joined wherever `passable` says so.
+    fn from_layout(
+        (rows, columns): (usize, usize),
+        floor: impl Fn(Cell) -> bool,
+        passable: impl Fn(Cell, Direction) -> bool,
+    ) -> Self {
+        let grid = (0..rows).flat_map(|row| (0..columns).map(move |column| (row, column)));
+        let cells: Vec<Cell> = grid.filter(|&cell| floor(cell)).collect();
+        let mut states = vec![None; rows * columns];
+        for (state, &(row, column)) in (0..).zip(&cells) {
+            states[row * columns + column] = Some(StateId(state));
+        }
+        let is_floor = |(row, column): Cell| row < rows && column < columns && floor((row, column));
+        let exits_of = |&cell: &Cell| {
+            let open =
+                |to: &&Direction| to.from(cell).is_some_and(is_floor) && passable(cell, **to);
+            Direction::STRAIGHT.iter().filter(open).map(|direction| direction.bit()).sum()
+        };
+        let exits = cells.iter().map(exits_of).collect();
+        Self { rows, columns, states, cells, exits, starts: Vec::new(), goals: Vec::new() }
+    }
+}
+
+impl FromStr for Maze {
+    type Err = MazeError;
+
+    fn from_str(text: &str) -> Result<Self, MazeError> {
+        thin_walls::parse(text)
+    }
+}

@@ -1,47 +1,61 @@
 //! Optimal values.
 
-use crate::{FiniteMdp, ModelError, ShapeError, StateId, ValueSet};
+mod error;
+mod solution;
 
-const MAX_SWEEPS: usize = 1_000_000;
+pub use error::SolveError;
+pub use solution::Solution;
 
-/// Why a model was not solved.
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
-#[non_exhaustive]
-#[expect(missing_docs, reason = "each message explains its variant and fields")]
-pub enum SolveError {
-    #[error("the discount {0} is outside [0, 1]")]
-    Discount(f64),
-    #[error("the values did not settle in {MAX_SWEEPS} sweeps")]
-    NotConverged,
-    #[error(transparent)]
-    Model(#[from] ModelError),
-    #[error(transparent)]
-    Shape(#[from] ShapeError),
+use crate::{Choice, FiniteMdp, StateId, ValueSet};
+
+/// Whether rewards are sought or avoided.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Objective {
+    /// The largest expected total.
+    #[default]
+    Max,
+    /// The smallest expected total: rewards are costs.
+    Min,
 }
 
-/// Finds optimal values by Gauss-Seidel value iteration.
-#[derive(Clone, Copy, Debug)]
+/// What a run that never reaches a terminal state is worth at discount 1.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum EndlessRuns {
+    /// The total of its rewards. Staying in a loop whose expected rewards are 0 is worth 0.
+    #[default]
+    TotalReward,
+    /// +∞ under either objective, as in the `Rmin=? [F goal]` and `Rmax=? [F goal]` of model
+    /// checkers. Negative rewards are refused. Below discount 1 this setting has no effect.
+    Infinite,
+}
+
+/// How far a solve has come.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Progress {
+    /// The work so far, in passes over the model.
+    pub sweeps: u64,
+    /// The best bound proven so far, which is infinite at first.
+    pub error_bound: f64,
+}
+
+/// Finds optimal values.
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Solver {
     discount: f64,
-    tolerance: f64,
-}
-
-/// The optimal values of a model.
-#[derive(Clone, Debug)]
-pub struct Solution {
-    values: Vec<f64>,
-}
-
-impl Solution {
-    /// The value of each state.
-    pub fn values(&self) -> &[f64] {
-        &self.values
-    }
+    objective: Objective,
+    endless_runs: EndlessRuns,
+    tolerance: Option<f64>,
 }
 
 impl Default for Solver {
     fn default() -> Self {
-        Self { discount: 1.0, tolerance: 1e-6 }
+        Self {
+            discount: 1.0,
+            objective: Objective::Max,
+            endless_runs: EndlessRuns::TotalReward,
+            tolerance: None,
+        }
     }
 }
 
@@ -56,37 +70,83 @@ impl Solver {
         Self { discount, ..self }
     }
 
-    /// Sets the accuracy to aim for.
-    pub fn tolerance(self, tolerance: f64) -> Self {
-        Self { tolerance, ..self }
+    /// Sets whether to maximise or minimise.
+    pub fn objective(self, objective: Objective) -> Self {
+        Self { objective, ..self }
     }
 
-    /// The optimal values of `mdp`.
+    /// Sets what a run that never ends is worth.
+    pub fn endless_runs(self, endless_runs: EndlessRuns) -> Self {
+        Self { endless_runs, ..self }
+    }
+
+    /// Sets the largest error allowed in any value. The default is 1e-6, or 1e-10 of the largest
+    /// finite value if that is more.
+    pub fn tolerance(self, tolerance: f64) -> Self {
+        Self { tolerance: Some(tolerance), ..self }
+    }
+
+    /// The optimal values and actions of `mdp`.
     pub fn solve(&self, mdp: &FiniteMdp) -> Result<Solution, SolveError> {
+        self.solve_with_progress(mdp, |_| {})
+    }
+
+    /// Like [`solve`](Self::solve), and calls `progress` about once for each pass over the model.
+    pub fn solve_with_progress(
+        &self,
+        mdp: &FiniteMdp,
+        mut progress: impl FnMut(Progress),
+    ) -> Result<Solution, SolveError> {
         if !(0.0..=1.0).contains(&self.discount) {
             return Err(SolveError::Discount(self.discount));
         }
+        let tolerance = self.tolerance.unwrap_or(1e-6);
+        if !(tolerance > 0.0 && tolerance.is_finite()) {
+            return Err(SolveError::Tolerance(tolerance));
+        }
+        let sign = if self.objective == Objective::Max { 1.0 } else { -1.0 };
+        let worth = |choice: Choice, values: &[f64]| -> f64 {
+            let outcomes = choice.outcomes();
+            outcomes
+                .map(|o| o.probability * (o.reward + self.discount * values[o.next.index()]))
+                .sum()
+        };
+        let best = |state, values: &[f64]| {
+            mdp.choices(state)
+                .max_by(|&a, &b| (sign * worth(a, values)).total_cmp(&(sign * worth(b, values))))
+        };
         let mut values = vec![0.0; mdp.state_count()];
-        for _ in 0..MAX_SWEEPS {
+        for sweeps in 1..100_000 {
             let mut change: f64 = 0.0;
-            for state in mdp.states().filter(|&state| !mdp.is_terminal(state)) {
-                let worth = mdp.choices(state).map(|choice| {
-                    let outcomes = choice.outcomes();
-                    outcomes
-                        .map(|o| {
-                            o.probability * (o.reward + self.discount * values[o.next.index()])
-                        })
-                        .sum()
-                });
-                let best = worth.fold(f64::NEG_INFINITY, f64::max);
-                change = change.max((best - values[state.index()]).abs());
-                values[state.index()] = best;
+            for state in mdp.states() {
+                let new = best(state, &values).map_or(0.0, |choice| worth(choice, &values));
+                change = change.max((new - values[state.index()]).abs());
+                values[state.index()] = new;
             }
-            if change <= self.tolerance * 1e-3 {
-                return Ok(Solution { values });
+            progress(Progress { sweeps, error_bound: f64::INFINITY });
+            if change <= tolerance * 1e-4 {
+                let (mut first_optimal, mut optimal) = (vec![0], Vec::new());
+                for state in mdp.states() {
+                    let ties = |&c: &Choice| {
+                        (worth(c, &values) - values[state.index()]).abs() <= tolerance
+                    };
+                    optimal.extend(mdp.choices(state).filter(ties).map(|choice| choice.action));
+                    first_optimal.push(optimal.len() as u32);
+                }
+                let policy = mdp.states().map(|s| best(s, &values).map(|c| c.action)).collect();
+                let starts = mdp.starts().iter().map(|&(state, p)| p * values[state.index()]);
+                let start_value = starts.reduce(|a, b| a + b);
+                return Ok(Solution {
+                    values,
+                    error_bound: tolerance,
+                    policy,
+                    first_optimal,
+                    optimal,
+                    start_value,
+                });
             }
         }
-        Err(SolveError::NotConverged)
+        Err(SolveError::NotConverged { error_bound: f64::INFINITY, tolerance })
     }
 
     /// For each of the `goals`, the optimal values of `mdp` when that state is terminal.

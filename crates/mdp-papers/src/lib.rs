@@ -1,0 +1,9 @@
+#![doc = include_str!("../README.md")]
+
+mod foster_dayan;
+mod paper;
+
+pub use paper::{Paper, ReproduceError, UnknownPaper};
+
+/// Every paper that can be reproduced.
+pub const PAPERS: &[Paper] = &[foster_dayan::PAPER];

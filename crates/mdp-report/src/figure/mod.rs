@@ -1,0 +1,70 @@
+//! Figures: an SVG picture, its caption, and the data behind it.
+
+mod chart;
+mod map;
+mod plot;
+
+pub use chart::{Axis, Chart, Point, Series};
+pub use map::{ColourScale, Grid, Map, Marker};
+
+use crate::Table;
+
+/// Why a figure cannot be drawn.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "each message explains its variant and fields")]
+pub enum FigureError {
+    #[error("a figure needs at least one panel, and each panel some data")]
+    Empty,
+    #[error(
+        "series {series:?} has a point that is not finite, or not positive on a logarithmic axis"
+    )]
+    Point { series: String },
+    #[error("map {map:?} has {found} values for {expected} cells")]
+    MapSize { map: String, expected: usize, found: usize },
+    #[error("drawing failed: {0}")]
+    Drawing(String),
+}
+
+/// A picture with its caption and data. Start from [`Self::charts`] or [`Self::maps`].
+#[derive(Clone, Debug, PartialEq)]
+pub struct Figure {
+    /// The name of its files, without an extension.
+    pub id: String,
+    /// A few words, such as "Figure 8".
+    pub title: String,
+    /// What it shows, and how it was measured.
+    pub caption: String,
+    /// The picture. It enters the page as it is, so any text in it must be escaped.
+    pub svg: String,
+    /// The numbers that were drawn.
+    pub data: Table,
+}
+
+impl Figure {
+    /// A figure with a picture of the caller's own making.
+    pub fn new(id: impl Into<String>, svg: String, data: Table) -> Self {
+        Self { id: id.into(), title: String::new(), caption: String::new(), svg, data }
+    }
+
+    /// Line charts, two to a row.
+    ///
+    /// # Errors
+    /// If there is nothing to draw, or a point does not fit its axes.
+    pub fn charts(id: impl Into<String>, charts: &[Chart]) -> Result<Self, FigureError> {
+        Ok(Self::new(id, plot::draw(charts)?, chart::data(charts)))
+    }
+
+    /// Maps of a grid, `columns` to a row.
+    ///
+    /// # Errors
+    /// If there is nothing to draw, or a map does not fit its grid.
+    pub fn maps(id: impl Into<String>, columns: usize, maps: &[Map]) -> Result<Self, FigureError> {
+        Ok(Self::new(id, map::draw(maps, columns)?, map::data(maps)))
+    }
+
+    /// Sets the title and the caption.
+    pub fn captioned(self, title: impl Into<String>, caption: impl Into<String>) -> Self {
+        Self { title: title.into(), caption: caption.into(), ..self }
+    }
+}

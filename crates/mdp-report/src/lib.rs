@@ -1,0 +1,18 @@
+#![doc = include_str!("../README.md")]
+
+mod claim;
+mod figure;
+mod files;
+mod html;
+mod number;
+mod report;
+mod statistics;
+mod table;
+
+pub use claim::{Claim, Rule, Setting, Verdict};
+pub use figure::{Axis, Chart, ColourScale, Figure, FigureError, Grid, Map, Marker, Point, Series};
+pub use files::{StagedFiles, WriteError};
+pub use number::significant;
+pub use report::{Findings, Report, Scale, Untested};
+pub use statistics::{Estimate, StatisticsError, correlation, mean};
+pub use table::{Field, Table};

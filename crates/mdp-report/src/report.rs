@@ -1,0 +1,135 @@
+//! All that one reproduction found.
+
+use std::collections::BTreeMap;
+use std::fmt::{self, Write as _};
+use std::path::Path;
+
+use serde::Serialize;
+
+use crate::{Claim, Figure, StagedFiles, Table, Verdict, WriteError, significant};
+
+/// How many runs an experiment makes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Scale {
+    /// As many as the paper.
+    Full,
+    /// The same experiments with fewer runs.
+    Quick,
+}
+
+impl Scale {
+    /// The one of two settings that belongs to this scale.
+    pub fn pick<T>(self, full: T, quick: T) -> T {
+        match self {
+            Self::Full => full,
+            Self::Quick => quick,
+        }
+    }
+}
+
+impl fmt::Display for Scale {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.pick("full", "quick"))
+    }
+}
+
+/// A statement of a paper that no experiment here tests.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Untested {
+    /// Where the paper says so.
+    pub source: String,
+    /// What it says, in our words, and why it is untested.
+    pub statement: String,
+}
+
+/// What a paper's experiments produce.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub struct Findings {
+    /// Named figures, for scripts and snapshots.
+    pub metrics: BTreeMap<String, f64>,
+    /// The paper's claims, in its order.
+    pub claims: Vec<Claim>,
+    /// Every departure from the paper.
+    pub deviations: Vec<String>,
+    /// What the paper says and we did not test.
+    pub untested: Vec<Untested>,
+    /// Paragraphs that open the page, after the count of verdicts.
+    #[serde(skip)]
+    pub summary: Vec<String>,
+    /// The pictures, in the paper's order.
+    #[serde(skip)]
+    pub figures: Vec<Figure>,
+    /// Tables for the page, each after its caption.
+    #[serde(skip)]
+    pub tables: Vec<(String, Table)>,
+}
+
+impl Findings {
+    /// Records a metric.
+    pub fn metric(&mut self, name: impl Into<String>, value: f64) {
+        self.metrics.insert(name.into(), value);
+    }
+
+    /// The claim called `id`.
+    pub fn claim(&self, id: &str) -> Option<&Claim> {
+        self.claims.iter().find(|claim| claim.id == id)
+    }
+
+    /// The number of claims with this verdict.
+    pub fn count(&self, verdict: Verdict) -> usize {
+        self.claims.iter().filter(|claim| claim.verdict() == verdict).count()
+    }
+}
+
+/// The findings of one reproduction, and what identifies it. It serialises as `report.json`.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Report {
+    /// The paper's short name.
+    pub paper: String,
+    /// The paper's title.
+    #[serde(skip)]
+    pub title: String,
+    /// Its authors, venue and year.
+    #[serde(skip)]
+    pub citation: String,
+    /// The seed behind every run.
+    pub seed: u64,
+    /// The number of runs.
+    pub scale: Scale,
+    /// The results.
+    #[serde(flatten)]
+    pub findings: Findings,
+}
+
+impl Report {
+    /// Verdicts and rounded metrics, one a line: small, and readable in a diff.
+    pub fn snapshot(&self) -> String {
+        let mut text = String::from("[claims]\n");
+        for claim in &self.findings.claims {
+            let Claim { id, estimate, rule, .. } = claim;
+            let _ = writeln!(text, "{id}: {} ({estimate} {rule})", claim.verdict());
+        }
+        text.push_str("\n[metrics]\n");
+        for (name, &value) in &self.findings.metrics {
+            let _ = writeln!(text, "{name} = {}", significant(value, 5));
+        }
+        text
+    }
+
+    /// Writes `report.html`, `report.json` and each figure into `folder`. No file there changes
+    /// until all are complete.
+    ///
+    /// # Errors
+    /// If the folder or a file cannot be written.
+    pub fn write(&self, folder: &Path) -> Result<(), WriteError> {
+        let mut files = StagedFiles::new(folder)?;
+        self.findings.figures.iter().try_for_each(|figure| files.write_figure(figure))?;
+        files.write("report.html", |out| out.write_all(self.html().as_bytes()))?;
+        files.write("report.json", |out| {
+            serde_json::to_writer_pretty(&mut *out, self)?;
+            writeln!(out)
+        })?;
+        files.commit()
+    }
+}

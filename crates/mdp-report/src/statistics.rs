@@ -1,0 +1,184 @@
+//! Estimates with 95% intervals, from independent runs.
+
+use std::fmt;
+
+use distrs::StudentsT;
+
+use crate::significant;
+
+/// The chance that an interval misses on one given side.
+const TAIL: f64 = 0.025;
+
+/// Why a sample gives no estimate.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "each message explains its variant and fields")]
+pub enum StatisticsError {
+    #[error("this estimate needs at least {needed} runs, but has {found}")]
+    TooFew { needed: usize, found: usize },
+    #[error("a measurement is not finite")]
+    NotFinite,
+    #[error("paired samples must be of one size, but have {0} and {1}")]
+    Unpaired(usize, usize),
+    #[error("a constant sample has no correlation")]
+    Constant,
+}
+
+/// A measured figure and how sure it is.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Estimate {
+    /// The best guess.
+    pub value: f64,
+    /// The 95% interval over independent runs, or `None` for an exact figure.
+    pub interval: Option<[f64; 2]>,
+}
+
+impl Estimate {
+    /// A figure that involves no sampling.
+    pub fn exact(value: f64) -> Self {
+        Self { value, interval: None }
+    }
+
+    /// The mean of independent runs, with Student's interval.
+    ///
+    /// # Errors
+    /// With fewer than two runs, or one that is not finite.
+    pub fn mean(runs: &[f64]) -> Result<Self, StatisticsError> {
+        let (value, variance) = mean_and_its_variance(runs)?;
+        Ok(Self::student(value, variance, runs.len() as f64 - 1.0))
+    }
+
+    /// The mean of `first − second`, where runs at the same position belong together.
+    ///
+    /// # Errors
+    /// As [`Self::mean`], or if the sizes differ.
+    pub fn paired_difference(first: &[f64], second: &[f64]) -> Result<Self, StatisticsError> {
+        Self::mean(&pairs(first, second)?.map(|(a, b)| a - b).collect::<Vec<_>>())
+    }
+
+    /// The mean of `first` minus that of an unrelated `second`, with Welch's interval.
+    ///
+    /// # Errors
+    /// As [`Self::mean`], for either sample.
+    pub fn difference(first: &[f64], second: &[f64]) -> Result<Self, StatisticsError> {
+        let (a, of_a) = mean_and_its_variance(first)?;
+        let (b, of_b) = mean_and_its_variance(second)?;
+        let spread =
+            of_a * of_a / (first.len() - 1) as f64 + of_b * of_b / (second.len() - 1) as f64;
+        let freedom = if spread > 0.0 { (of_a + of_b) * (of_a + of_b) / spread } else { 1.0 };
+        Ok(Self::student(a - b, of_a + of_b, freedom))
+    }
+
+    /// The ratio of the means of paired runs, with the delta method's interval.
+    ///
+    /// # Errors
+    /// As [`Self::paired_difference`], or if the denominator's mean is 0.
+    pub fn paired_ratio(numerator: &[f64], denominator: &[f64]) -> Result<Self, StatisticsError> {
+        let scale = Self::mean(denominator)?.value;
+        let ratio = mean(numerator) / scale;
+        let residuals: Vec<f64> =
+            pairs(numerator, denominator)?.map(|(a, b)| (a - ratio * b) / scale).collect();
+        let (_, variance) = mean_and_its_variance(&residuals)?;
+        Ok(Self::student(ratio, variance, residuals.len() as f64 - 1.0))
+    }
+
+    /// The median of independent runs. The interval is the narrowest pair of order statistics that
+    /// covers it with a chance of at least 95%, whatever the distribution.
+    ///
+    /// # Errors
+    /// With fewer than six runs, for which no such pair exists, or one that is not finite.
+    pub fn median(runs: &[f64]) -> Result<Self, StatisticsError> {
+        check(runs, 6)?;
+        let mut sorted = runs.to_vec();
+        sorted.sort_by(f64::total_cmp);
+        let n = sorted.len();
+
+        // Binomial weights relative to the central one, which neither overflow nor vanish.
+        let mut weights = vec![1.0; n + 1];
+        for k in (0..n / 2).rev() {
+            weights[k] = weights[k + 1] * (k + 1) as f64 / (n - k) as f64;
+            weights[n - k] = weights[k];
+        }
+        let allowed = TAIL * weights.iter().sum::<f64>();
+        let tails = weights.iter().scan(0.0, |sum, weight| {
+            *sum += weight;
+            Some(*sum)
+        });
+        let rank = tails.take_while(|&tail| tail <= allowed).count();
+        let value = f64::midpoint(sorted[(n - 1) / 2], sorted[n / 2]);
+        Ok(Self { value, interval: Some([sorted[rank - 1], sorted[n - rank]]) })
+    }
+
+    /// The ends of the interval, both the value itself for an exact figure.
+    pub fn bounds(self) -> [f64; 2] {
+        self.interval.unwrap_or([self.value; 2])
+    }
+
+    /// The same estimate in other units. `change` must be monotone.
+    pub fn map(self, change: impl Fn(f64) -> f64) -> Self {
+        let ordered = |[a, b]: [f64; 2]| if a <= b { [a, b] } else { [b, a] };
+        Self {
+            value: change(self.value),
+            interval: self.interval.map(|ends| ordered(ends.map(&change))),
+        }
+    }
+
+    fn student(value: f64, variance: f64, freedom: f64) -> Self {
+        let reach = StudentsT::ppf(1.0 - TAIL, freedom.max(1.0)) * variance.sqrt();
+        Self { value, interval: Some([value - reach, value + reach]) }
+    }
+}
+
+/// Shows four significant digits, or as many as the precision says.
+impl fmt::Display for Estimate {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let digits = f.precision().unwrap_or(4);
+        f.write_str(&significant(self.value, digits))?;
+        match self.interval.map(|ends| ends.map(|end| significant(end, digits))) {
+            Some([low, high]) => write!(f, " [{low}, {high}]"),
+            None => Ok(()),
+        }
+    }
+}
+
+/// The arithmetic mean, which is NaN for an empty slice.
+pub fn mean(values: &[f64]) -> f64 {
+    values.iter().sum::<f64>() / values.len() as f64
+}
+
+/// Pearson's correlation.
+///
+/// # Errors
+/// If the sizes differ, or a sample is constant, too small or not finite.
+pub fn correlation(first: &[f64], second: &[f64]) -> Result<f64, StatisticsError> {
+    let (mean_a, of_a) = mean_and_its_variance(first)?;
+    let (mean_b, of_b) = mean_and_its_variance(second)?;
+    let products: f64 = pairs(first, second)?.map(|(a, b)| (a - mean_a) * (b - mean_b)).sum();
+    let n = first.len() as f64;
+    let scale = (of_a * of_b).sqrt() * n * (n - 1.0);
+    if scale > 0.0 { Ok(products / scale) } else { Err(StatisticsError::Constant) }
+}
+
+fn mean_and_its_variance(runs: &[f64]) -> Result<(f64, f64), StatisticsError> {
+    check(runs, 2)?;
+    let (centre, n) = (mean(runs), runs.len() as f64);
+    let squares: f64 = runs.iter().map(|run| (run - centre) * (run - centre)).sum();
+    Ok((centre, squares / (n - 1.0) / n))
+}
+
+fn pairs(
+    first: &[f64],
+    second: &[f64],
+) -> Result<impl Iterator<Item = (f64, f64)>, StatisticsError> {
+    if first.len() != second.len() {
+        return Err(StatisticsError::Unpaired(first.len(), second.len()));
+    }
+    Ok(first.iter().copied().zip(second.iter().copied()))
+}
+
+fn check(runs: &[f64], needed: usize) -> Result<(), StatisticsError> {
+    if runs.len() < needed {
+        return Err(StatisticsError::TooFew { needed, found: runs.len() });
+    }
+    runs.iter().all(|run| run.is_finite()).then_some(()).ok_or(StatisticsError::NotFinite)
+}

@@ -1,0 +1,99 @@
+//! Tables of text and numbers, written as CSV that spreadsheets read safely.
+
+use std::io::{self, Write};
+
+/// One entry of a [`Table`].
+#[derive(Clone, Debug, PartialEq)]
+pub enum Field {
+    /// Text, which stays text even if it looks like a formula.
+    Text(String),
+    /// A number, written so that it reads back exactly.
+    Number(f64),
+    /// Nothing.
+    Empty,
+}
+
+/// Named columns, and rows of fields.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Table {
+    pub(crate) header: Vec<String>,
+    pub(crate) rows: Vec<Vec<Field>>,
+}
+
+impl Table {
+    /// A table with these columns and no rows.
+    pub fn new(header: impl IntoIterator<Item: Into<String>>) -> Self {
+        Self { header: header.into_iter().map(Into::into).collect(), rows: Vec::new() }
+    }
+
+    /// Appends a row, with one field for each column.
+    pub fn push(&mut self, row: impl IntoIterator<Item = Field>) {
+        self.rows.push(row.into_iter().collect());
+    }
+
+    /// Writes the table as CSV.
+    ///
+    /// # Errors
+    /// If `out` fails, or a row does not fit the header.
+    pub fn write_csv(&self, out: impl Write) -> io::Result<()> {
+        Self::stream_csv(out, &self.header, &self.rows)
+    }
+
+    /// Writes rows as CSV as they come, for tables too large to keep.
+    ///
+    /// # Errors
+    /// As [`Self::write_csv`].
+    pub fn stream_csv(
+        out: impl Write,
+        header: &[impl AsRef<str>],
+        rows: impl IntoIterator<Item: AsRef<[Field]>>,
+    ) -> io::Result<()> {
+        let mut csv = csv::Writer::from_writer(out);
+        csv.write_record(header.iter().map(|name| as_spreadsheet_text(name.as_ref())))?;
+        for row in rows {
+            csv.write_record(row.as_ref().iter().map(|field| match field {
+                Field::Text(text) => as_spreadsheet_text(text),
+                Field::Number(number) => format!("{number:?}").trim_end_matches(".0").to_owned(),
+                Field::Empty => String::new(),
+            }))?;
+        }
+        csv.flush()
+    }
+}
+
+/// A leading apostrophe keeps a spreadsheet from running text as a formula. Text that already has
+/// apostrophes before such a sign gets one more, so that a reader can always take one off.
+fn as_spreadsheet_text(text: &str) -> String {
+    let is_formula = text.trim_start_matches('\'').starts_with(['=', '+', '-', '@', '\t', '\r']);
+    if is_formula { format!("'{text}") } else { text.to_owned() }
+}
+
+impl From<&str> for Field {
+    fn from(text: &str) -> Self {
+        Self::Text(text.to_owned())
+    }
+}
+
+impl From<String> for Field {
+    fn from(text: String) -> Self {
+        Self::Text(text)
+    }
+}
+
+impl From<f64> for Field {
+    fn from(number: f64) -> Self {
+        Self::Number(number)
+    }
+}
+
+impl From<usize> for Field {
+    fn from(count: usize) -> Self {
+        Self::Number(count as f64)
+    }
+}
+
+impl<T: Into<Self>> From<Option<T>> for Field {
+    fn from(value: Option<T>) -> Self {
+        value.map_or(Self::Empty, Into::into)
+    }
+}

@@ -1,0 +1,80 @@
+//! What is written: text stays text, and files are replaced whole.
+
+use std::{fs, io};
+
+use mdp_report::{
+    Axis, Chart, ColourScale, Estimate, Figure, FigureError, Findings, Grid, Map, Report, Scale,
+    Series, StagedFiles, Table,
+};
+
+const MARKUP: &str = "<b>&</b>";
+
+fn chart(name: &str, height: f64) -> Chart {
+    let points = [(1.0, Estimate::exact(height)), (2.0, Estimate::exact(3.0))];
+    let (x, y) = (Axis::linear(name), Axis::logarithmic(name));
+    Chart { title: name.into(), x, y, series: vec![Series::line(name, 1, points)] }
+}
+
+fn two_cells() -> Grid {
+    Grid { rows: 1, columns: 2, cells: vec![(0, 0), (0, 1)], walls: Vec::new() }
+}
+
+#[test]
+fn markup_in_a_name_stays_text_on_the_page() {
+    let grid = two_cells();
+    let values = [1.0, f64::INFINITY];
+    let map = Map::new(MARKUP, &grid).values(values, ColourScale::spanning(MARKUP, &values));
+    let figures = [Figure::charts("a", &[chart(MARKUP, 1.0)]), Figure::maps("b", 1, &[map])];
+    let findings = Findings {
+        figures: figures.map(|figure| figure.unwrap().captioned("Figure", MARKUP)).into(),
+        deviations: vec![MARKUP.into()],
+        ..Findings::default()
+    };
+    let [paper, title, citation] = [MARKUP; 3].map(String::from);
+    let page = Report { paper, title, citation, seed: 0, scale: Scale::Full, findings }.html();
+    assert!(!page.contains(MARKUP) && page.contains("&lt;b&gt;&amp;&lt;/b&gt;"));
+}
+
+#[test]
+fn a_formula_stays_text_in_a_table_and_a_number_stays_a_number() {
+    let mut table = Table::new(["@name", "value"]);
+    table.push(["=1+1".into(), (-1.0).into()]);
+    table.push(["'=1".into(), 0.1.into()]);
+    table.push(["a, b".into(), 100.0.into()]);
+    let mut csv = Vec::new();
+    table.write_csv(&mut csv).unwrap();
+    assert_eq!(String::from_utf8(csv).unwrap(), "'@name,value\n'=1+1,-1\n''=1,0.1\n\"a, b\",100\n");
+}
+
+#[test]
+fn data_that_cannot_be_drawn_is_an_error() {
+    for height in [f64::NAN, 0.0] {
+        assert!(matches!(
+            Figure::charts("a", &[chart("a", height)]),
+            Err(FigureError::Point { .. })
+        ));
+    }
+    assert_eq!(Figure::charts("a", &[]), Err(FigureError::Empty));
+    let grid = two_cells();
+    let short = Map::new("a", &grid).values([1.0], ColourScale::spanning("a", &[1.0]));
+    assert!(matches!(Figure::maps("a", 1, &[short]), Err(FigureError::MapSize { .. })));
+}
+
+#[test]
+fn a_failed_write_leaves_the_folder_as_it_was() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("first");
+    fs::write(&path, "old").unwrap();
+    let stage_first = || {
+        let mut files = StagedFiles::new(folder.path()).unwrap();
+        files.write("first", |out| out.write_all(b"new")).unwrap();
+        files
+    };
+
+    assert!(stage_first().write("second", |_| Err(io::ErrorKind::StorageFull.into())).is_err());
+    assert_eq!(fs::read_to_string(&path).unwrap(), "old");
+    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
+
+    stage_first().commit().unwrap();
+    assert_eq!(fs::read_to_string(&path).unwrap(), "new");
+}

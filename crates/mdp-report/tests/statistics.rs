@@ -1,0 +1,85 @@
+//! Intervals against tables and against their own promise, and the rule for verdicts.
+
+use mdp_report::{Claim, Estimate, Rule, Setting, StatisticsError, Verdict, correlation};
+use rand::{RngExt, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+
+#[test]
+fn the_mean_has_students_interval() {
+    // The standard error is 1/√2, and t(0.975, 4) is 2.776445.
+    let [low, high] = Estimate::mean(&[1.0, 2.0, 3.0, 4.0, 5.0]).unwrap().bounds();
+    assert!((low - 1.036_757).abs() < 1e-5 && (high - 4.963_243).abs() < 1e-5, "{low} {high}");
+}
+
+#[test]
+fn the_median_has_the_sign_tests_interval() {
+    for (size, ranks) in [(6, [1.0, 6.0]), (9, [2.0, 8.0]), (20, [6.0, 15.0]), (100, [40.0, 61.0])]
+    {
+        let runs: Vec<f64> = (1..=size).rev().map(f64::from).collect();
+        let expected = Estimate { value: f64::from(size + 1) / 2.0, interval: Some(ranks) };
+        assert_eq!(Estimate::median(&runs), Ok(expected));
+    }
+}
+
+#[test]
+fn intervals_cover_the_truth_95_times_in_100() {
+    let mut rng = ChaCha8Rng::seed_from_u64(1);
+    let mut sample = |size: usize, centre: f64, spread: f64| -> Vec<f64> {
+        let bell = |_| centre + spread * ((0..4).map(|_| rng.random::<f64>()).sum::<f64>() - 2.0);
+        (0..size).map(bell).collect()
+    };
+    let mut covered = [0; 3];
+    for _ in 0..4000 {
+        let (a, b, c) = (sample(12, 6.0, 3.0), sample(12, 4.0, 1.0), sample(30, 4.0, 0.2));
+        let estimates = [
+            (Estimate::paired_difference(&a, &b), 2.0),
+            (Estimate::difference(&a, &c), 2.0),
+            (Estimate::paired_ratio(&a, &b), 1.5),
+        ];
+        for (count, (estimate, truth)) in covered.iter_mut().zip(estimates) {
+            let [low, high] = estimate.unwrap().bounds();
+            *count += usize::from((low..=high).contains(&truth));
+        }
+    }
+    assert!(covered.iter().all(|count| (3740..=3860).contains(count)), "{covered:?}");
+}
+
+#[test]
+fn correlation_matches_a_worked_example() {
+    assert!((correlation(&[1.0, 2.0, 3.0], &[1.0, 3.0, 2.0]).unwrap() - 0.5).abs() < 1e-12);
+    assert_eq!(correlation(&[1.0, 2.0], &[3.0, 3.0]), Err(StatisticsError::Constant));
+}
+
+#[test]
+fn bad_samples_are_errors() {
+    assert_eq!(Estimate::mean(&[1.0]), Err(StatisticsError::TooFew { needed: 2, found: 1 }));
+    assert_eq!(Estimate::mean(&[1.0, f64::NAN]), Err(StatisticsError::NotFinite));
+    assert_eq!(Estimate::paired_ratio(&[1.0, 2.0], &[1.0, -1.0]), Err(StatisticsError::NotFinite));
+    assert_eq!(Estimate::paired_difference(&[1.0], &[]), Err(StatisticsError::Unpaired(1, 0)));
+}
+
+#[test]
+fn a_verdict_needs_the_whole_interval_on_one_side() {
+    use Verdict::{Inconclusive, NotReproduced, Reproduced};
+    for (rule, interval, expected) in [
+        (Rule::Above(0.0), Some([1.0, 2.0]), Reproduced),
+        (Rule::Above(0.0), Some([0.0, 2.0]), Inconclusive),
+        (Rule::Above(1.0), None, NotReproduced),
+        (Rule::AtLeast(1.0), None, Reproduced),
+        (Rule::AtLeast(3.0), Some([0.0, 2.0]), NotReproduced),
+        (Rule::Below(1.0), None, NotReproduced),
+        (Rule::Below(3.0), Some([0.0, 2.0]), Reproduced),
+        (Rule::AtMost(1.0), None, Reproduced),
+        (Rule::AtMost(1.0), Some([0.0, 2.0]), Inconclusive),
+        (Rule::Between(0.0, 2.0), Some([0.0, 2.0]), Reproduced),
+        (Rule::Between(0.5, 1.5), Some([0.0, 2.0]), Inconclusive),
+        (Rule::Between(3.0, 4.0), Some([0.0, 2.0]), NotReproduced),
+        (Rule::Between(-2.0, -1.0), Some([0.0, 2.0]), NotReproduced),
+    ] {
+        let [id, source, statement, quantity] = Default::default();
+        let estimate = Estimate { value: 1.0, interval };
+        let claim =
+            Claim { id, source, statement, setting: Setting::AsPrinted, quantity, rule, estimate };
+        assert_eq!(claim.verdict(), expected, "{rule} on {interval:?}");
+    }
+}

@@ -12,10 +12,35 @@ pub enum Direction {
     South,
     East,
     West,
+    Northeast,
+    Northwest,
+    Southeast,
+    Southwest,
 }
 
 impl Direction {
     pub(super) const STRAIGHT: [Self; 4] = [Self::North, Self::South, Self::East, Self::West];
+    pub(super) const ALL: [Self; 8] = [
+        Self::North,
+        Self::South,
+        Self::East,
+        Self::West,
+        Self::Northeast,
+        Self::Northwest,
+        Self::Southeast,
+        Self::Southwest,
+    ];
+
+    /// The name in lower case, such as `northeast`.
+    pub fn name(self) -> &'static str {
+        ["north", "south", "east", "west", "northeast", "northwest", "southeast", "southwest"]
+            [self as usize]
+    }
+
+    /// The distance covered: 1, or √2 on a diagonal.
+    pub fn length(self) -> f64 {
+        if Self::STRAIGHT.contains(&self) { 1.0 } else { std::f64::consts::SQRT_2 }
+    }
 
     /// The action that tries this move.
     pub fn action(self) -> ActionId {
@@ -29,6 +54,10 @@ impl Direction {
             Self::South => (1, 0),
             Self::East => (0, 1),
             Self::West => (0, -1),
+            Self::Northeast => (-1, 1),
+            Self::Northwest => (-1, -1),
+            Self::Southeast => (1, 1),
+            Self::Southwest => (1, -1),
         }
     }
 

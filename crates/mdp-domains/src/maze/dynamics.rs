@@ -2,14 +2,14 @@
 
 use mdp_core::{FiniteMdp, MdpBuilder, Outcome, StateId};
 
-use super::{Maze, MazeError};
+use super::{Direction, MAX_TRANSITIONS, Maze, MazeError};
 
 const FOSTER_DAYAN_SLIP: f64 = 0.2;
 
 /// How moves succeed and what they pay. Every state but a goal offers every direction.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Dynamics {
-    /// A move pays −1, and a blocked one stays put. With the given probability, the move is drawn
+    /// A move pays −1, or −√2 on a diagonal, and a blocked one stays put. With the given probability, the move is drawn
     /// evenly from the unblocked ones instead.
     Slip(f64),
     /// Section 2 of Foster and Dayan (2002). An unblocked move happens with probability 0.8.
@@ -18,40 +18,67 @@ pub enum Dynamics {
     FosterDayan,
 }
 
+impl Dynamics {
+    /// The moves that may result from trying `aim` in a cell with these `exits`, with their
+    /// probabilities. A blocked move that stays put comes last.
+    fn moves(self, exits: u8, aim: Direction) -> Vec<(Direction, f64)> {
+        let is_open = |direction: &Direction| exits & direction.bit() != 0;
+        let random = match self {
+            _ if exits == 0 => 0.0,
+            Self::Slip(slip) => slip,
+            Self::FosterDayan if is_open(&aim) => FOSTER_DAYAN_SLIP,
+            Self::FosterDayan => 1.0,
+        };
+        let moves = Direction::ALL.into_iter().filter(is_open).map(|direction| {
+            let intended = if direction == aim { 1.0 - random } else { 0.0 };
+            (direction, intended + random / f64::from(exits.count_ones()))
+        });
+        let stay = (!is_open(&aim)).then_some((aim, 1.0 - random));
+        moves.chain(stay).filter(|&(_, probability)| probability > 0.0).collect()
+    }
+}
+
 impl Maze {
     /// The maze as an MDP, with its starts, and with its goals terminal.
     ///
     /// # Errors
-    /// If the slip is not a probability.
+    /// If the slip is not a probability, or there are more than [`MAX_TRANSITIONS`].
     pub fn mdp(&self, dynamics: Dynamics) -> Result<FiniteMdp, MazeError> {
-        let (slip, goal_reward) = match dynamics {
-            Dynamics::Slip(slip) if (0.0..=1.0).contains(&slip) => (slip, -1.0),
-            Dynamics::Slip(slip) => return Err(MazeError::Slip(slip)),
-            Dynamics::FosterDayan => (FOSTER_DAYAN_SLIP, 0.0),
-        };
+        if let Dynamics::Slip(slip) = dynamics
+            && !(0.0..=1.0).contains(&slip)
+        {
+            return Err(MazeError::Slip(slip));
+        }
         let is_goal = |state: StateId| self.goals.binary_search(&state).is_ok();
-        let outcome = |next, probability| {
-            Outcome::new(next, probability, if is_goal(next) { goal_reward } else { -1.0 })
-        };
+        let live = (0..self.cells.len() as u32).map(StateId).filter(|&state| !is_goal(state));
+        // Cells with the same exits move alike.
+        let moves_by_exits: Vec<Vec<_>> = (0..1_u16 << self.directions.len())
+            .map(|exits| {
+                self.directions.iter().map(|&aim| dynamics.moves(exits as u8, aim)).collect()
+            })
+            .collect();
+        let moves_of = |state: StateId| &moves_by_exits[usize::from(self.exits[state.index()])];
 
+        let transitions = live.clone().flat_map(moves_of).map(Vec::len).sum();
+        if transitions > MAX_TRANSITIONS {
+            return Err(MazeError::TooLarge);
+        }
         let mut builder = MdpBuilder::new(self.cells.len());
-        let mut exits = Vec::new();
-        for state in (0..self.cells.len() as u32).map(StateId).filter(|&state| !is_goal(state)) {
-            exits.clear();
-            exits.extend(self.directions().iter().filter_map(|&to| self.neighbour(state, to)));
-            for &direction in self.directions() {
-                let aim = self.neighbour(state, direction);
-                let random = match (aim, dynamics) {
-                    _ if exits.is_empty() => 0.0,
-                    (None, Dynamics::FosterDayan) => 1.0,
-                    _ => slip,
-                };
-                let moves = exits.iter().map(|&next| {
-                    let intended = if aim == Some(next) { 1.0 - random } else { 0.0 };
-                    outcome(next, intended + random / exits.len() as f64)
+        builder.reserve((self.cells.len() - self.goals.len()) * self.directions.len(), transitions);
+        let mut results = [(StateId(0), 0.0); Direction::ALL.len()];
+        for state in live {
+            for &direction in self.directions {
+                let next = self.neighbour(state, direction).unwrap_or(state);
+                let is_free = dynamics == Dynamics::FosterDayan && is_goal(next);
+                results[direction as usize] =
+                    (next, if is_free { 0.0 } else { -direction.length() });
+            }
+            for (aim, moves) in self.directions.iter().zip(moves_of(state)) {
+                let outcomes = moves.iter().map(|&(direction, probability)| {
+                    let (next, reward) = results[direction as usize];
+                    Outcome::new(next, probability, reward)
                 });
-                let stay = aim.is_none().then(|| outcome(state, 1.0 - random));
-                builder.action(state, direction.action(), moves.chain(stay))?;
+                builder.action(state, aim.action(), outcomes)?;
             }
         }
         Ok(builder.build()?.with_starts(self.starts.iter().map(|&start| (start, 1.0)))?)

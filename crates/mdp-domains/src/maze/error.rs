@@ -2,6 +2,8 @@
 
 use mdp_core::ModelError;
 
+use super::{MAX_CELLS, MAX_TRANSITIONS};
+
 /// Why a maze cannot be read or used. Lines and columns of text count from 1, cells from 0.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
@@ -15,6 +17,22 @@ pub enum MazeError {
     LineLength { line: usize, expected: usize, found: usize },
     #[error("line {line}: the maze ends without its bottom wall")]
     NoBottomWall { line: usize },
+    #[error(
+        "line {line} has {found} cells where {expected} belong; give every row the same length"
+    )]
+    RowLength { line: usize, expected: usize, found: usize },
+    #[error("line {line} announces {expected} rows, but {found} follow; make them match")]
+    RowCount { line: usize, expected: usize, found: usize },
+    #[error(
+        "line {line} is blank, which may be a row of floor or nothing; fill it with '.' or remove it"
+    )]
+    BlankRow { line: usize },
+    #[error(
+        "line {line}: a MovingAI map starts with the lines 'type octile', 'height N', 'width N' and 'map'"
+    )]
+    MapHeader { line: usize },
+    #[error("a maze holds at most {MAX_CELLS} cells and {MAX_TRANSITIONS} transitions")]
+    TooLarge,
     #[error("cell {row},{column} is outside the maze of {rows} rows and {columns} columns")]
     Outside { row: usize, column: usize, rows: usize, columns: usize },
     #[error("cell {row},{column} is a wall")]

@@ -1,12 +1,14 @@
 //! Grid mazes: their layout, their text and their dynamics.
 
 mod built_in;
+mod characters;
+mod digits;
 mod direction;
 mod dynamics;
 mod error;
+mod moving_ai;
+mod text;
 mod thin_walls;
-
-use std::str::FromStr;
 
 use mdp_core::StateId;
 
@@ -15,16 +17,30 @@ pub use direction::Direction;
 pub use dynamics::Dynamics;
 pub use error::MazeError;
 
+/// The most cells, walls included, that a maze may have.
+pub const MAX_CELLS: usize = 50_000_000;
+
+/// The most transitions that the MDP of a maze may have.
+pub const MAX_TRANSITIONS: usize = 500_000_000;
+
 /// A position as (row, column), from 0 at the top left.
 pub type Cell = (usize, usize);
 
 /// A grid of cells, the moves between them, and any starts and goals.
 ///
-/// The floor cells are the states, numbered row by row.
+/// The floor cells are the states, numbered row by row. [`str::parse`] reads the first of these
+/// dialects that fits:
+///
+/// - a MovingAI map, which has eight moves and no corner cutting;
+/// - a drawing with thin walls of `+`, `-` and `|`, whose cells may hold `S` or `G`;
+/// - a grid of digits, with or without separators: 0 floor, 1 wall, 2 start, 3 goal;
+/// - a grid of characters, with an optional first line `rows,columns`: walls `#`, `X`, `W`; floor
+///   `.`, `-` or a space; start `S` or `A`; goal `G`; in either letter case.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Maze {
     rows: usize,
     columns: usize,
+    directions: &'static [Direction],
     /// Row by row, `None` for a solid cell.
     states: Vec<Option<StateId>>,
     cells: Vec<Cell>,
@@ -64,7 +80,7 @@ impl Maze {
 
     /// The directions in which an agent may try to move, in the order of their actions.
     pub fn directions(&self) -> &'static [Direction] {
-        &Direction::STRAIGHT
+        self.directions
     }
 
     /// The state that lies in `direction` from `state`, unless the way is blocked.
@@ -115,6 +131,7 @@ impl Maze {
     /// A maze whose states are the cells that are `floor`, joined wherever `passable` says so.
     fn from_layout(
         (rows, columns): (usize, usize),
+        directions: &'static [Direction],
         floor: impl Fn(Cell) -> bool,
         passable: impl Fn(Cell, Direction) -> bool,
     ) -> Self {
@@ -128,17 +145,18 @@ impl Maze {
         let exits_of = |&cell: &Cell| {
             let open =
                 |to: &&Direction| to.from(cell).is_some_and(is_floor) && passable(cell, **to);
-            Direction::STRAIGHT.iter().filter(open).map(|direction| direction.bit()).sum()
+            directions.iter().filter(open).map(|direction| direction.bit()).sum()
         };
         let exits = cells.iter().map(exits_of).collect();
-        Self { rows, columns, states, cells, exits, starts: Vec::new(), goals: Vec::new() }
-    }
-}
-
-impl FromStr for Maze {
-    type Err = MazeError;
-
-    fn from_str(text: &str) -> Result<Self, MazeError> {
-        thin_walls::parse(text)
+        Self {
+            rows,
+            columns,
+            directions,
+            states,
+            cells,
+            exits,
+            starts: Vec::new(),
+            goals: Vec::new(),
+        }
     }
 }

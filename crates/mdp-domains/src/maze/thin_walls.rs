@@ -2,10 +2,11 @@
 //!
 //! Lines of walls alternate with lines of cells, and the `+` signs of the top wall mark the columns.
 
-use super::{Cell, Direction, Maze, MazeError};
+use super::{Cell, Direction, Maze, MazeError, text};
 
 struct Line {
     number: usize,
+    indent: usize,
     characters: Vec<char>,
 }
 
@@ -13,7 +14,12 @@ impl Line {
     /// The character at `at`, if it is one of those `allowed`.
     fn one_of(&self, at: usize, allowed: &str, expected: &'static str) -> Result<char, MazeError> {
         let found = self.characters[at];
-        let error = MazeError::Character { line: self.number, column: at + 1, found, expected };
+        let error = MazeError::Character {
+            line: self.number,
+            column: self.indent + at + 1,
+            found,
+            expected,
+        };
         allowed.contains(found).then_some(found).ok_or(error)
     }
 
@@ -29,22 +35,38 @@ impl Line {
     }
 }
 
-pub(super) fn parse(text: &str) -> Result<Maze, MazeError> {
-    let lines: Vec<Line> = (1..)
-        .zip(text.lines())
-        .map(|(number, line)| Line { number, characters: line.trim_end().chars().collect() })
-        .filter(|line| !line.characters.is_empty())
-        .collect();
+/// Where the drawing starts, if there is one. Only a title may stand above it.
+pub(super) fn find(lines: &[text::Line<'_>]) -> Option<usize> {
+    let is_title = |text: &str| !text.starts_with(['+', '|']);
+    let top = lines.iter().position(|line| !is_title(line.text.trim()))?;
+    let text = lines[top].text.trim();
+    let is_wall = text.len() > 2 && text.chars().all(|c| "+- ".contains(c)) && text.ends_with('+');
+    let comes_first = lines[..top].iter().all(text::Line::is_blank);
+    (is_wall || comes_first).then_some(top)
+}
+
+pub(super) fn parse(lines: &[text::Line<'_>]) -> Result<Maze, MazeError> {
+    let drawn = || lines.iter().filter(|line| !line.is_blank());
+    let indent = drawn().map(text::Line::indent).min().unwrap_or(0);
+    let width = drawn().next().map_or(0, |top| top.text[indent..].trim_end().chars().count());
+    // A cell is at least two characters wide and two high.
+    text::check_size(drawn().count().div_ceil(2), width.div_ceil(2))?;
+    let lines = drawn().map(|line| {
+        let mut characters: Vec<char> = line.text[indent..].trim_end().chars().collect();
+        if characters.len() > width {
+            let found = characters.len();
+            return Err(MazeError::LineLength { line: line.number, expected: width, found });
+        }
+        // A gap in the right wall leaves spaces that editors strip.
+        characters.resize(width, ' ');
+        Ok(Line { number: line.number, indent, characters })
+    });
+    let lines: Vec<Line> = lines.collect::<Result<_, _>>()?;
     let (Some(top), Some(bottom)) = (lines.first(), lines.last()) else {
         return Err(MazeError::Empty);
     };
-    let width = top.characters.len();
     top.one_of(0, "+", "a corner '+'")?;
     top.one_of(width - 1, "+", "a corner '+'")?;
-    if let Some(line) = lines.iter().find(|line| line.characters.len() != width) {
-        let found = line.characters.len();
-        return Err(MazeError::LineLength { line: line.number, expected: width, found });
-    }
     if lines.len().is_multiple_of(2) {
         return Err(MazeError::NoBottomWall { line: bottom.number });
     }
@@ -65,7 +87,7 @@ pub(super) fn parse(text: &str) -> Result<Maze, MazeError> {
             wall_left.push(line.one_of(left, "| ", "a wall '|' or a space")? == '|');
             line.one_of(right, "| ", "a wall '|' or a space")?;
             for at in left + 1..right {
-                match line.one_of(at, " SsGg", "a space, a start 'S' or a goal 'G'")? {
+                match line.one_of(at, " .SsGg", "a space, a start 'S' or a goal 'G'")? {
                     'S' | 's' => starts.push((index / 2, column)),
                     'G' | 'g' => goals.push((index / 2, column)),
                     _ => {}
@@ -81,7 +103,10 @@ pub(super) fn parse(text: &str) -> Result<Maze, MazeError> {
             Direction::South => wall_above[at + columns],
             Direction::West => wall_left[at],
             Direction::East => wall_left[at + 1],
+            _ => true,
         }
     };
-    Maze::from_layout((rows, columns), |_| true, passable).with_starts(starts)?.with_goals(goals)
+    Maze::from_layout((rows, columns), &Direction::STRAIGHT, |_| true, passable)
+        .with_starts(starts)?
+        .with_goals(goals)
 }

@@ -1,11 +1,13 @@
 #![doc = include_str!("../README.md")]
 
 mod builder;
+pub mod evaluate;
 mod features;
 mod ids;
 pub mod math;
 mod mdp;
 mod partition;
+mod policy;
 mod seed;
 pub mod simd;
 mod simulator;
@@ -18,6 +20,7 @@ pub use features::{FeatureBuffer, FeatureTable, FeatureVector, Features};
 pub use ids::{ActionId, StateId};
 pub use mdp::{Choice, FiniteMdp, Outcome};
 pub use partition::Partition;
+pub use policy::{Policy, PolicyError};
 pub use seed::{Rng, Seed};
 pub use simulator::{Simulator, Step, UnavailableAction};
 pub use solve::{Solution, SolveError, Solver};

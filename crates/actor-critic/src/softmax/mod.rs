@@ -1,0 +1,14 @@
+//! The softmax actor-critic of Foster and Dayan (2002), on finite MDPs.
+//!
+//! The paper writes its equations for costs. Here they are for rewards, so a positive error δ is good
+//! news and the actor adds it. The same rule on costs must subtract δ, which the paper's equations 15
+//! and 16 do not show.
+
+mod agent;
+mod goals;
+mod settings;
+mod weights;
+
+pub use agent::{Agent, Episode};
+pub use goals::{GoalAgent, GoalRates};
+pub use settings::{ActorCritic, Rates};

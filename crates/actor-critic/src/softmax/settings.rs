@@ -1,0 +1,114 @@
+//! The settings of a softmax actor-critic.
+
+use mdp_core::{FeatureTable, FiniteMdp};
+
+use super::weights::{FeatureWeights, Table};
+use super::{Agent, GoalAgent, GoalRates};
+use crate::LearnError;
+
+/// The learning rates of one representation.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct Rates {
+    /// The critic's rate, ε.
+    pub critic: f64,
+    /// The actor's rate, η.
+    pub actor: f64,
+}
+
+impl Rates {
+    /// The rates (ε, η).
+    pub const fn new(critic: f64, actor: f64) -> Self {
+        Self { critic, actor }
+    }
+
+    pub(super) fn check(self) -> Result<(), LearnError> {
+        LearnError::check_not_negative("critic's rate", self.critic)?;
+        LearnError::check_not_negative("actor's rate", self.actor)
+    }
+}
+
+/// The settings of the actor-critic of equations 10 to 16: a table, plus any blocks of features.
+#[derive(Clone, Debug, PartialEq)]
+pub struct ActorCritic {
+    table_rates: Rates,
+    blocks: Vec<(FeatureTable, Rates)>,
+    gain: f64,
+    discount: f64,
+}
+
+impl ActorCritic {
+    /// A learner with a table alone.
+    pub fn tabular(rates: Rates) -> Self {
+        Self { table_rates: rates, blocks: Vec::new(), gain: 1.0, discount: 1.0 }
+    }
+
+    /// Adds a block of `features`, with a row for each state, to both the critic and the actor.
+    pub fn augment(mut self, features: FeatureTable, rates: Rates) -> Self {
+        self.blocks.push((features, rates));
+        self
+    }
+
+    /// Sets the factor on the preferences inside the softmax. The default is 1; the paper's is 10.
+    pub fn gain(self, gain: f64) -> Self {
+        Self { gain, ..self }
+    }
+
+    /// Sets the discount. The default is 1.
+    pub fn discount(self, discount: f64) -> Self {
+        Self { discount, ..self }
+    }
+
+    /// An agent for `mdp`, with all weights 0.
+    ///
+    /// # Errors
+    /// On a setting out of range, or features that do not have a row for each state.
+    pub fn agent(&self, mdp: &FiniteMdp) -> Result<Agent, LearnError> {
+        self.table_rates.check()?;
+        LearnError::check_not_negative("gain", self.gain)?;
+        if !(0.0..=1.0).contains(&self.discount) {
+            return Err(LearnError::Setting {
+                name: "discount",
+                allowed: "in [0, 1]",
+                value: self.discount,
+            });
+        }
+        for (features, rates) in &self.blocks {
+            rates.check()?;
+            check_rows(features, mdp)?;
+        }
+
+        let mut features = FeatureWeights::new(mdp.action_count());
+        let offsets: Vec<usize> = self
+            .blocks
+            .iter()
+            .map(|(block, rates)| features.add(block.dimension(), *rates))
+            .collect();
+        features.set_rows(mdp.states(), |state, row| {
+            for ((block, _), offset) in self.blocks.iter().zip(&offsets) {
+                block.row(state).for_each(|feature, value| row(offset + feature, value));
+            }
+        });
+        Ok(Agent::new(Table::new(mdp), self.table_rates, features, self.gain, self.discount))
+    }
+
+    /// An agent for many goals of `mdp`, as in equation 21, where `fragments` describe both the state
+    /// and the goal. Each goal has a table of its own, and all goals share any blocks.
+    ///
+    /// # Errors
+    /// As [`Self::agent`].
+    pub fn goal_agent(
+        &self,
+        mdp: &FiniteMdp,
+        fragments: FeatureTable,
+        rates: GoalRates,
+    ) -> Result<GoalAgent, LearnError> {
+        check_rows(&fragments, mdp)?;
+        GoalAgent::new(self.agent(mdp)?, fragments, rates)
+    }
+}
+
+fn check_rows(features: &FeatureTable, mdp: &FiniteMdp) -> Result<(), LearnError> {
+    let (rows, states) = (features.state_count(), mdp.state_count());
+    (rows == states).then_some(()).ok_or(LearnError::FeatureRows { rows, states })
+}

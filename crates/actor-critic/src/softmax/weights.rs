@@ -1,0 +1,132 @@
+//! What an agent learns: a table, and the weights of its features.
+
+use mdp_core::{ActionId, FiniteMdp, StateId};
+
+use super::Rates;
+
+/// Actions are weighed so many at a time, which fills a vector register.
+pub(super) const GROUP: usize = 4;
+
+/// uˢ for each state, and zˢ for each state-action pair.
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(super) struct Table {
+    pub(super) critic: Vec<f64>,
+    pub(super) actor: Vec<f64>,
+}
+
+impl Table {
+    pub(super) fn new(mdp: &FiniteMdp) -> Self {
+        Self { critic: vec![0.0; mdp.state_count()], actor: vec![0.0; mdp.choice_count()] }
+    }
+}
+
+/// The features of all blocks as one sparse row for each state.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(super) struct Rows {
+    starts: Vec<usize>,
+    entries: Vec<(usize, f64)>,
+}
+
+impl Rows {
+    /// The features that are not 0 in `state`, with their values.
+    #[inline(always)]
+    pub(super) fn of(&self, state: StateId) -> &[(usize, f64)] {
+        &self.entries[self.starts[state.index()]..self.starts[state.index() + 1]]
+    }
+}
+
+/// uᶠ for each feature, and zᶠ for each feature and action.
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(super) struct FeatureWeights {
+    pub(super) rows: Rows,
+    rates: Vec<Rates>,
+    critic: Vec<f64>,
+    /// Feature by feature, the groups of its actions.
+    actor: Vec<[f64; GROUP]>,
+    groups: usize,
+}
+
+impl FeatureWeights {
+    pub(super) fn new(action_count: usize) -> Self {
+        let groups = action_count.div_ceil(GROUP);
+        Self {
+            rows: Rows::default(),
+            rates: Vec::new(),
+            critic: Vec::new(),
+            actor: Vec::new(),
+            groups,
+        }
+    }
+
+    pub(super) fn covers(&self, mdp: &FiniteMdp) -> bool {
+        mdp.action_count() <= self.groups * GROUP && self.rows.starts.len() == mdp.state_count() + 1
+    }
+
+    /// Adds `count` features with weights of 0, and returns the number of the first.
+    pub(super) fn add(&mut self, count: usize, rates: Rates) -> usize {
+        let first = self.critic.len();
+        self.rates.resize(first + count, rates);
+        self.critic.resize(first + count, 0.0);
+        self.actor.resize((first + count) * self.groups, [0.0; GROUP]);
+        first
+    }
+
+    /// Replaces the rows. `describe` passes each feature of a state, and its value, to the callback.
+    pub(super) fn set_rows(
+        &mut self,
+        states: impl Iterator<Item = StateId>,
+        describe: impl Fn(StateId, &mut dyn FnMut(usize, f64)),
+    ) {
+        let (mut starts, mut entries) = (vec![0], Vec::new());
+        for state in states {
+            describe(state, &mut |feature, value| {
+                entries.extend((value != 0.0).then_some((feature, value)))
+            });
+            starts.push(entries.len());
+        }
+        self.rows = Rows { starts, entries };
+    }
+
+    /// Σᵢ πᵢ(x) uᵢᶠ, the sum in equation 10.
+    #[inline(always)]
+    pub(super) fn value(&self, state: StateId) -> f64 {
+        let mut sum = 0.0;
+        for &(feature, value) in self.rows.of(state) {
+            sum += value * self.critic[feature];
+        }
+        sum
+    }
+
+    /// Σᵢ πᵢ(x) zᵢᶠ(a), the sum in equation 14, for the actions of one `group`.
+    #[inline(always)]
+    pub(super) fn preferences(&self, state: StateId, group: usize) -> [f64; GROUP] {
+        let mut sums = [0.0; GROUP];
+        for &(feature, value) in self.rows.of(state) {
+            let weights = self.actor[feature * self.groups + group];
+            for (sum, weight) in sums.iter_mut().zip(weights) {
+                *sum += value * weight;
+            }
+        }
+        sums
+    }
+
+    /// Equations 12 and 16.
+    #[inline(always)]
+    pub(super) fn update(&mut self, state: StateId, action: ActionId, error: f64) {
+        let (group, lane) = (action.index() / GROUP, action.index() % GROUP);
+        // Writing the whole group lets the next step read it back without a stall.
+        let errors: [f64; GROUP] =
+            std::array::from_fn(|other| if other == lane { error } else { 0.0 });
+        for &(feature, value) in self.rows.of(state) {
+            let rates = self.rates[feature];
+            self.critic[feature] += rates.critic * value * error;
+            let weights = &mut self.actor[feature * self.groups + group];
+            for (weight, error) in weights.iter_mut().zip(errors) {
+                *weight += rates.actor * value * error;
+            }
+        }
+    }
+}

@@ -1,0 +1,22 @@
+//! What can stop a fit.
+
+use mdp_core::ShapeError;
+
+/// Why a mixture was not fitted.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "each message explains its variant and fields")]
+pub enum FitError {
+    #[error("the number of {0} must be at least 1")]
+    Zero(&'static str),
+    #[error("the {name} must be positive and finite, not {value}")]
+    NotPositive { name: &'static str, value: f64 },
+    #[error("{fragments} fragments are more than the {states} states; ask for fewer")]
+    TooManyFragments { fragments: usize, states: usize },
+    #[error("task {task}, state {state}: the value is infinite; leave out that task or that state")]
+    InfiniteValue { task: usize, state: usize },
+    #[error("the fit overflowed; scale the values down or raise the variance")]
+    Overflow,
+    #[error(transparent)]
+    Shape(#[from] ShapeError),
+}

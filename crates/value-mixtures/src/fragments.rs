@@ -1,0 +1,82 @@
+//! The result of a fit.
+
+use mdp_core::{FeatureTable, Partition, StateId, ValueSet};
+
+use crate::FitError;
+
+/// Fitted fragments: which states belong to each, and its value in each training task.
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct Fragments {
+    pub(crate) memberships: FeatureTable,
+    /// Task by task, one level for each fragment.
+    pub(crate) levels: Vec<f64>,
+    pub(crate) variance: f64,
+    pub(crate) log_likelihood: f64,
+}
+
+impl Fragments {
+    /// The number of fragments.
+    pub fn count(&self) -> usize {
+        self.memberships.dimension()
+    }
+
+    /// The memberships πᵢ(x) as features: a row for each state, which sums to 1.
+    pub fn features(&self) -> &FeatureTable {
+        &self.memberships
+    }
+
+    /// How much each state belongs to `fragment`.
+    pub fn membership(&self, fragment: usize) -> Vec<f64> {
+        self.memberships.column(fragment)
+    }
+
+    /// The most probable fragment of each state.
+    pub fn labels(&self) -> Vec<usize> {
+        let mut row = vec![0.0; self.count()];
+        let label = |state| {
+            self.memberships.row(state).for_each(|fragment, share| row[fragment] = share);
+            most_probable(&row)
+        };
+        self.states().map(label).collect()
+    }
+
+    /// The states, grouped by their most probable fragment.
+    pub fn partition(&self) -> Partition {
+        Partition::from_labels(self.labels())
+    }
+
+    /// For each training task, the value eᵢᵍ of each fragment.
+    pub fn levels(&self) -> impl ExactSizeIterator<Item = &[f64]> {
+        self.levels.chunks_exact(self.count())
+    }
+
+    /// The model's mean of every training task's values, Σᵢ πᵢ(x) eᵢᵍ: equation 6.
+    ///
+    /// # Errors
+    /// If a decoded fit holds no task or a NaN.
+    pub fn mean_values(&self) -> Result<ValueSet, FitError> {
+        let means =
+            |levels| self.states().map(move |state| self.memberships.row(state).dot(levels));
+        Ok(ValueSet::new(self.memberships.state_count(), self.levels().flat_map(means).collect())?)
+    }
+
+    /// The variance ω that the fit used.
+    pub fn variance(&self) -> f64 {
+        self.variance
+    }
+
+    /// The mean over training tasks and states of ln P\[V(x)\]: equation 4.
+    pub fn log_likelihood(&self) -> f64 {
+        self.log_likelihood
+    }
+
+    fn states(&self) -> impl Iterator<Item = StateId> {
+        (0..).map(StateId).take(self.memberships.state_count())
+    }
+}
+
+/// The position of the largest share; the first, if several tie.
+pub(crate) fn most_probable(shares: &[f64]) -> usize {
+    (1..shares.len()).fold(0, |best, other| if shares[other] > shares[best] { other } else { best })
+}

@@ -1,0 +1,99 @@
+//! The two-level mixture of section 4.
+
+use mdp_core::{Seed, ValueSet};
+
+use crate::{FitError, FlatMixture, Fragments, Iteration};
+
+/// The paper's ω′ / ω.
+const CHILD_VARIANCE_SHARE: f64 = 0.7;
+
+/// The settings of Foster and Dayan's hierarchical model, equations 17 to 20.
+///
+/// The top level is a flat mixture. It is then frozen, and the children of its fragments are fitted
+/// to what it leaves unexplained.
+///
+/// ```
+/// use mdp_core::{Seed, ValueSet};
+/// use value_mixtures::{FlatMixture, HierarchicalMixture};
+///
+/// let values = ValueSet::from_tasks([[0.0, 0.0, 9.0, 9.0, 100.0, 100.0, 109.0, 109.0]])?;
+/// let mixture = HierarchicalMixture::new(FlatMixture::new(2), 2).child_variance(2.0);
+/// let fit = mixture.fit(&values, Seed::new(0))?;
+/// assert_eq!(fit.top.partition().sizes(), [4, 4]);
+/// assert_eq!(fit.children.partition().sizes(), [2, 2, 2, 2]);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct HierarchicalMixture {
+    top: FlatMixture,
+    children: usize,
+    child_variance: Option<f64>,
+}
+
+/// Both levels of a hierarchical fit.
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct HierarchicalFragments {
+    /// The upper level.
+    pub top: Fragments,
+    /// The lower level, with the children of each top fragment side by side. Its memberships are the
+    /// products πᵢ πⱼ|ᵢ, and its levels and likelihood are of the residuals.
+    pub children: Fragments,
+}
+
+impl HierarchicalMixture {
+    /// Gives each fragment of `top` so many `children`. Both levels use its other settings.
+    pub fn new(top: FlatMixture, children: usize) -> Self {
+        Self { top, children, child_variance: None }
+    }
+
+    /// Sets the variance ω′ of the lower level. The default is 0.7 ω, as in the paper.
+    pub fn child_variance(self, variance: f64) -> Self {
+        Self { child_variance: Some(variance), ..self }
+    }
+
+    /// Fits both levels to `values`. The top level is what [`FlatMixture::fit`] gives for `seed`.
+    ///
+    /// # Errors
+    /// As [`FlatMixture::fit`], for either level.
+    pub fn fit(&self, values: &ValueSet, seed: Seed) -> Result<HierarchicalFragments, FitError> {
+        self.fit_with_progress(values, seed, |_| {})
+    }
+
+    /// As [`Self::fit`], and calls `progress` after every iteration of either level.
+    ///
+    /// # Errors
+    /// As [`Self::fit`].
+    pub fn fit_with_progress(
+        &self,
+        values: &ValueSet,
+        seed: Seed,
+        mut progress: impl FnMut(Iteration),
+    ) -> Result<HierarchicalFragments, FitError> {
+        if self.children == 0 {
+            return Err(FitError::Zero("children"));
+        }
+        let mut lower = self.top;
+        (lower.fragments, lower.variance) = (self.children, self.child_variance);
+        lower.check(self.top.fragments, values)?;
+        let half = self.top.total_iterations();
+        let total = half.saturating_mul(2);
+
+        let top = self
+            .top
+            .fit_with_progress(values, seed, |step| progress(Iteration { total, ..step }))?;
+        let means = top.mean_values()?;
+        let residuals =
+            values.tasks().flatten().zip(means.tasks().flatten()).map(|(value, mean)| value - mean);
+        let residuals = ValueSet::new(values.state_count(), residuals.collect())?;
+        let parents: Vec<Vec<f64>> =
+            (0..top.count()).map(|parent| top.membership(parent)).collect();
+
+        lower.variance.get_or_insert(CHILD_VARIANCE_SHARE * top.variance());
+        let children =
+            lower.fit_under(&parents, &residuals, seed.child("children", 0), |step| {
+                progress(Iteration { done: half + step.done, total, ..step });
+            })?;
+        Ok(HierarchicalFragments { top, children })
+    }
+}

@@ -1,10 +1,22 @@
 //! Foster and Dayan (2002): fragments found in value functions, and their use in learning.
 
+mod fits;
+mod flat_learning;
+mod flat_structure;
+mod goal_learning;
+mod hierarchical_learning;
+mod hierarchical_structure;
+mod mazes;
+mod protocol;
+mod settings;
+mod value_spread;
+mod world;
+
 use mdp_domains::maze::BuiltInMaze;
-use mdp_experiments::maze_grid;
-use mdp_report::{Figure, Findings, Map};
+use mdp_report::{Findings, Untested};
 
 use crate::paper::{Context, Paper, Result};
+use world::World;
 
 pub(crate) const PAPER: Paper = Paper {
     name: "foster-dayan",
@@ -13,10 +25,71 @@ pub(crate) const PAPER: Paper = Paper {
     experiments,
 };
 
-fn experiments(Context { seed, runner, scale }: Context) -> Result<Findings> {
-    let grids = runner.run(&format!("Mazes, {scale}"), seed, 4, |index, _| {
-        Result::<_>::Ok(maze_grid(&BuiltInMaze::ALL[index].maze()))
-    })?;
-    let maps: Vec<Map> = grids.iter().map(|grid| Map::new("Maze", grid)).collect();
-    Ok(Findings { figures: vec![Figure::maps("fig01", 4, &maps)?], ..Findings::default() })
+const SUMMARY: &str = "The paper fits mixtures to the optimal value functions of several goals, finds that the \
+    components are the rooms of a maze, and gives them to an actor-critic as extra features. Its mazes were not \
+    available, so every experiment here runs on a reconstruction. Fragmentations count as alike when their adjusted \
+    Rand index (ARI) is at least 0.8; that is 1 for equal groupings and about 0 for unrelated ones.";
+
+const DEVIATIONS: [&str; 13] = [
+    "The paper's pictures were not available, so all mazes are reconstructions with its numbers of states and rooms. \
+     Maze B was chosen to match its one absolute figure, the naive actor's 643 ± 8 steps; that figure does not \
+     identify a layout. Mazes A and C are guesses, and so are all the goals that the paper marks only in pictures.",
+    "The paper does not state how its mixtures start or how long they run. Here the logits start uniform in [0, 0.5), \
+     and take 1,000 steps of size 1. Responsibilities are computed in the log domain. The levels start at the mean \
+     value, not at 10, which changes nothing because any common start makes the first E step return the prior.",
+    "The paper shows single fits and judges them by eye. Here each structure claim is a median over 20 independent \
+     fits, each compared with a reference fit of its own, and the margins are ours. A picture shows the likeliest of \
+     the 20, and Figures 8, 9 and 12 use the fit that Figure 5 shows.",
+    "Figure 6 rests on one pair of goals. We add 60 random pairs that are near each other and 60 that are far apart.",
+    "Equations 15 and 16 add the error δ to the actor's preference. As δ is an error in cost, that teaches the actor to \
+     avoid the goal, so here it is subtracted.",
+    "The softmax covers all four actions, and the chosen one gets the credit even if the agent slips. The goal is worth \
+     0. A learning trial starts in any state but the goal. An evaluation starts once in every state, the goal included.",
+    "Figure 8 is run again with a softmax gain of 0.1 for the printed 10, which suits the printed rates far better, and \
+     with rates that we tuned at gain 10. Both tuned learners get the same grid of table rates, on seeds that no \
+     reported run uses; the fragments' rates keep their printed ratio to the table's.",
+    "Bands are 95% intervals over runs, where the paper shows standard errors. Excess steps are ratios of means. A \
+     learner's mean steps average all its checkpoints.",
+    "Figure 9's intervals are a jackknife over 20 batches of runs. Its caption calls the height of the values \
+     irrelevant, so shapes are compared by correlation, and scales by standard deviation over the states.",
+    "The hierarchical features are the eight products of a parent's and a child's membership, and the four parents. \
+     Figure 11 fits its fragments anew in every run, and every random fragmentation is drawn anew too.",
+    "Equation 21 lacks two indices as printed. Here the FS weights also depend on the goal, and the SF weights on the \
+     state. The four pairs of rates in Figure 12's caption are read as SS, FS, SF and FF.",
+    "The paper gives no counts for Figure 12. Here it has 200 trials a goal and 50 runs, like Figure 8.",
+    "Optimal values are rounded to multiples of 1/4,096, so that no result depends on the last bits of a solver.",
+];
+
+const UNTESTED: [&str; 2] = [
+    "Linear fragments differ little from constant ones, and do not speed up the actor-critic further. The paper \
+     mentions this as a preliminary study and gives no settings.",
+    "Augmented representations give all the speed-up of feudal Q-learning in simple mazes. The paper mentions this as \
+     a preliminary result and gives no settings.",
+];
+
+fn experiments(context: Context) -> Result<Findings> {
+    let mut findings = Findings {
+        summary: vec![SUMMARY.to_owned()],
+        deviations: DEVIATIONS.map(str::to_owned).into(),
+        untested: UNTESTED
+            .map(|text| Untested { source: "Section 6".into(), statement: text.into() })
+            .into(),
+        ..Findings::default()
+    };
+    findings.deviations.extend(context.scale.pick(None, Some("This is the quick scale: there are fewer fits and runs than stated above. Each caption gives its own count.".to_owned())));
+
+    let a = World::new(BuiltInMaze::FosterDayanA, |(_, column)| column / 6)?;
+    let b = World::new(BuiltInMaze::FosterDayanB, |(_, column)| column / 7)?;
+    let b_doubled = World::new(BuiltInMaze::FosterDayanBDoubled, |(_, column)| column / 14)?;
+    let c = World::new(BuiltInMaze::FosterDayanC, |(row, column)| row / 8 * 2 + column / 8)?;
+
+    mazes::figures_1_and_2(context, [&a, &b, &c], &mut findings)?;
+    flat_structure::figure_3(context, &a, &mut findings)?;
+    let fragments = flat_structure::figures_4_to_7(context, &b, &b_doubled, &mut findings)?;
+    flat_learning::figure_8(context, &b, &fragments, &mut findings)?;
+    value_spread::figure_9(context, &b, &fragments, &mut findings)?;
+    hierarchical_structure::figure_10(context, &c, &mut findings)?;
+    hierarchical_learning::figure_11(context, &c, &mut findings)?;
+    goal_learning::figure_12(context, &b, &fragments, &mut findings)?;
+    Ok(findings)
 }

@@ -1,0 +1,40 @@
+//! A short way to state claims.
+
+use mdp_report::{Claim, Estimate, Findings, Rule, Setting};
+
+/// The claims of one part of a paper.
+pub(crate) struct Claims<'a> {
+    findings: &'a mut Findings,
+    source: &'a str,
+    setting: Setting,
+}
+
+impl<'a> Claims<'a> {
+    /// Claims that stand at `source` in the paper, and are tested in this `setting`.
+    pub(crate) fn new(findings: &'a mut Findings, source: &'a str, setting: Setting) -> Self {
+        Self { findings, source, setting }
+    }
+
+    /// Records the paper's `statement`, which puts `quantity` on the side of `rule`.
+    pub(crate) fn add(
+        &mut self,
+        id: &str,
+        statement: &str,
+        quantity: &str,
+        rule: Rule,
+        estimate: Estimate,
+    ) -> &mut Self {
+        let [id, source, statement, quantity] =
+            [id, self.source, statement, quantity].map(str::to_owned);
+        self.findings.claims.push(Claim {
+            id,
+            source,
+            statement,
+            setting: self.setting,
+            quantity,
+            rule,
+            estimate,
+        });
+        self
+    }
+}

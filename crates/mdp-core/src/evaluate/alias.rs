@@ -33,8 +33,8 @@ pub(super) struct AliasTables {
 /// What all policies of one model share: which columns each state has.
 struct Layout<'a> {
     mdp: &'a FiniteMdp,
-    /// For each state, its row if the model's columns began at position 0.
-    rows: Vec<Row>,
+    /// For each state that is not terminal, its row if the model's columns began at position 0.
+    rows: Vec<Option<Row>>,
     /// For each column, the state that it stands for.
     next: Vec<u32>,
     /// For each outcome of the model, its column within its state's row.
@@ -57,7 +57,7 @@ impl<'a> Layout<'a> {
                 column_of.push((*column - first) as u32);
             }
             if next.len() == first {
-                rows.push(ENDED);
+                rows.push(None);
                 continue;
             }
             let width = (next.len() - first).next_power_of_two().max(2);
@@ -65,7 +65,7 @@ impl<'a> Layout<'a> {
                 return Err(EvaluationError::TooLarge);
             }
             next.resize(first + width, next[first]);
-            rows.push((first as u32) << SHIFT_BITS | (32 - width.ilog2()));
+            rows.push(Some((first as u32) << SHIFT_BITS | (32 - width.ilog2())));
         }
         Ok(Self { mdp, rows, next, column_of })
     }
@@ -102,8 +102,7 @@ impl AliasTables {
     fn add(&mut self, layout: &Layout, policy: &Policy) {
         let offset = (self.columns.len() as u32) << SHIFT_BITS;
         let first_start = self.starts.len();
-        self.starts
-            .extend(layout.rows.iter().map(|&row| if row == ENDED { row } else { row + offset }));
+        self.starts.extend(layout.rows.iter().map(|row| row.map_or(ENDED, |row| row + offset)));
         let starts = &self.starts[first_start..];
         let own = |&next: &u32| Column { threshold: 0, rows: [starts[next as usize]; 2] };
         self.columns.extend(layout.next.iter().map(own));

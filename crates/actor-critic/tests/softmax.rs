@@ -1,0 +1,259 @@
+//! The softmax learner against the paper's equations written out plainly, and against exact values.
+
+use std::collections::BTreeMap;
+
+use actor_critic::LearnError;
+use actor_critic::softmax::{ActorCritic, Agent, GoalRates, Rates};
+use mdp_core::{
+    ActionId, FeatureTable, FiniteMdp, MdpBuilder, Outcome, Policy, Rng, Seed, Simulator, Solver,
+    StateId, evaluate,
+};
+use rand::RngExt;
+
+type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
+
+const STATES: u32 = 9;
+const TABLE: Rates = Rates::new(0.3, 0.2);
+const ZERO: Rates = Rates::new(0.0, 0.0);
+const GOAL_RATES: GoalRates = GoalRates {
+    fragment_by_goal: Rates::new(0.05, 0.01),
+    state_by_fragment: Rates::new(0.1, 0.03),
+    fragment_by_fragment: Rates::new(0.02, 0.007),
+};
+
+/// A ring on which each state offers its own few of eleven jumps, which cost more the longer they are.
+fn ring(goal: u32) -> Result<FiniteMdp> {
+    let mut builder = MdpBuilder::new(STATES as usize);
+    for state in 0..STATES {
+        for jump in (0..11).filter(|jump| (jump + state) % (2 + state % 3) == 0) {
+            let to = |distance| StateId((state + distance) % STATES);
+            let outcomes = [
+                Outcome::new(to(jump), 0.7, -1.0 - f64::from(jump) / 4.0),
+                Outcome::new(to(1), 0.3, -1.0),
+            ];
+            builder.action(StateId(state), ActionId(jump), outcomes)?;
+        }
+    }
+    Ok(builder.build()?.with_goals(&[StateId(goal)])?)
+}
+
+fn features(dimension: usize, seed: u64) -> Result<FeatureTable> {
+    let rng = &mut Seed::new(seed).rng();
+    Ok(FeatureTable::dense(
+        dimension,
+        (0..dimension * STATES as usize).map(|_| rng.random()).collect(),
+    )?)
+}
+
+fn train(agent: &mut Agent, mdp: &FiniteMdp, episodes: usize, rng: &mut Rng) -> Result<()> {
+    Ok((0..episodes).try_for_each(|_| agent.episode(mdp, 50, rng).map(drop))?)
+}
+
+/// A weight's name, its feature's value in some state, and its rates.
+type Term = ((&'static str, usize, usize), f64, Rates);
+
+/// Equations 10 to 16 in the paper's terms of cost, with every weight in a map.
+#[derive(Default)]
+struct Plain(BTreeMap<((&'static str, usize, usize), Option<ActionId>), f64>);
+
+impl Plain {
+    fn sum(&self, terms: &[Term], action: Option<ActionId>) -> f64 {
+        terms
+            .iter()
+            .map(|&(name, value, _)| value * self.0.get(&(name, action)).unwrap_or(&0.0))
+            .sum()
+    }
+
+    fn probabilities(&self, mdp: &FiniteMdp, state: StateId, terms: &[Term]) -> Vec<f64> {
+        let odds: Vec<f64> =
+            mdp.actions(state).iter().map(|&a| libm::exp(2.0 * self.sum(terms, Some(a)))).collect();
+        odds.iter().map(|one| one / odds.iter().sum::<f64>()).collect()
+    }
+
+    fn train(
+        &mut self,
+        mdp: &FiniteMdp,
+        terms: impl Fn(StateId) -> Vec<Term>,
+        rng: &mut Rng,
+    ) -> Result<()> {
+        for _ in 0..20 {
+            let mut state = mdp.start(rng);
+            for _ in 0..50 {
+                let mut draw: f64 = rng.random();
+                let chosen = self.probabilities(mdp, state, &terms(state)).iter().position(|p| {
+                    draw -= p;
+                    draw < 0.0
+                });
+                let action = mdp.actions(state)[chosen.ok_or("no action was drawn")?];
+                let step = mdp.step(&state, action, rng)?;
+                let future = if step.terminal { 0.0 } else { self.sum(&terms(step.next), None) };
+                let error = -step.reward + 0.9 * future - self.sum(&terms(state), None);
+                for (name, value, rates) in terms(state) {
+                    *self.0.entry((name, None)).or_default() += rates.critic * error * value;
+                    *self.0.entry((name, Some(action))).or_default() -= rates.actor * error * value;
+                }
+                if step.terminal {
+                    break;
+                }
+                state = step.next;
+            }
+        }
+        Ok(())
+    }
+
+    fn assert_equals(
+        &self,
+        agent: &Agent,
+        mdp: &FiniteMdp,
+        terms: impl Fn(StateId) -> Vec<Term>,
+    ) -> Result<()> {
+        let (values, policy) = (agent.values(mdp)?, agent.policy(mdp)?);
+        for state in mdp.states().filter(|&state| !mdp.is_terminal(state)) {
+            assert!((values[state.index()] + self.sum(&terms(state), None)).abs() < 1e-9);
+            let expected = self.probabilities(mdp, state, &terms(state));
+            assert!(
+                policy.probabilities(state).iter().zip(expected).all(|(a, b)| (a - b).abs() < 1e-9)
+            );
+        }
+        Ok(())
+    }
+}
+
+fn entries(table: &FeatureTable, state: StateId) -> Vec<(usize, f64)> {
+    (0..table.dimension()).map(|feature| (feature, table.column(feature)[state.index()])).collect()
+}
+
+#[test]
+fn blocks_of_features_follow_equations_10_to_16() -> Result<()> {
+    let mdp = ring(4)?;
+    let blocks = [
+        ("a", features(3, 1)?, Rates::new(0.05, 0.01)),
+        ("b", features(2, 2)?, Rates::new(0.02, 0.03)),
+    ];
+    let terms = |x: StateId| {
+        let mut terms = vec![(("S", x.index(), 0), 1.0, TABLE)];
+        for (name, block, rates) in &blocks {
+            terms.extend(
+                entries(block, x).into_iter().map(|(i, value)| ((*name, i, 0), value, *rates)),
+            );
+        }
+        terms
+    };
+    let table = ActorCritic::tabular(TABLE).gain(2.0).discount(0.9);
+    let mut agent = blocks
+        .iter()
+        .fold(table, |learner, (_, block, rates)| learner.augment(block.clone(), *rates))
+        .agent(&mdp)?;
+    let mut plain = Plain::default();
+    train(&mut agent, &mdp, 20, &mut Seed::new(0).rng())?;
+    plain.train(&mdp, terms, &mut Seed::new(0).rng())?;
+    plain.assert_equals(&agent, &mdp, terms)
+}
+
+#[test]
+fn the_goal_agent_follows_equation_21() -> Result<()> {
+    let fragments = features(2, 3)?;
+    let learner = ActorCritic::tabular(TABLE).gain(2.0).discount(0.9);
+    let (mut agent, mut plain) =
+        (learner.goal_agent(&ring(0)?, fragments.clone(), GOAL_RATES)?, Plain::default());
+    for (turn, goal) in (0..).zip([4, 7, 4, 1, 1, 7]) {
+        let (mdp, g) = (ring(goal)?, StateId(goal));
+        let terms = |x: StateId| {
+            let mut terms = vec![(("SS", x.index(), g.index()), 1.0, TABLE)];
+            for (i, of_state) in entries(&fragments, x) {
+                terms.push((("FS", i, g.index()), of_state, GOAL_RATES.fragment_by_goal));
+                terms.push((
+                    ("SF", x.index(), i),
+                    entries(&fragments, g)[i].1,
+                    GOAL_RATES.state_by_fragment,
+                ));
+                for (j, of_goal) in entries(&fragments, g) {
+                    terms.push((("FF", i, j), of_state * of_goal, GOAL_RATES.fragment_by_fragment));
+                }
+            }
+            terms
+        };
+        train(agent.pursue(g, &mdp)?, &mdp, 20, &mut Seed::new(turn).rng())?;
+        plain.train(&mdp, terms, &mut Seed::new(turn).rng())?;
+        plain.assert_equals(agent.pursue(g, &mdp)?, &mdp, terms)?;
+    }
+    Ok(())
+}
+
+#[test]
+fn zero_fragment_rates_give_the_plain_learner() -> Result<()> {
+    let (mdp, table) = (ring(4)?, ActorCritic::tabular(TABLE));
+    let no_rates =
+        GoalRates { fragment_by_goal: ZERO, state_by_fragment: ZERO, fragment_by_fragment: ZERO };
+    let learned = |agent: &mut Agent| -> Result<_> {
+        train(agent, &mdp, 100, &mut Seed::new(0).rng())?;
+        Ok((agent.values(&mdp)?, agent.policy(&mdp)?))
+    };
+    let plain = learned(&mut table.agent(&mdp)?)?;
+    assert_ne!(plain.1, Policy::uniform(&mdp));
+    assert_eq!(plain, learned(&mut table.clone().augment(features(3, 1)?, ZERO).agent(&mdp)?)?);
+    assert_eq!(
+        plain,
+        learned(table.goal_agent(&mdp, features(3, 1)?, no_rates)?.pursue(StateId(4), &mdp)?)?
+    );
+    Ok(())
+}
+
+#[test]
+fn the_learner_approaches_the_optimum() -> Result<()> {
+    let mdp = ring(4)?;
+    let mut agent = ActorCritic::tabular(Rates::new(0.05, 0.02)).agent(&mdp)?;
+    train(&mut agent, &mdp, 50_000, &mut Seed::new(0).rng())?;
+    let best: f64 = Solver::new().solve(&mdp)?.values().iter().sum();
+    let earned: f64 = evaluate::exact(&agent.policy(&mdp)?, &Solver::new())?.values().iter().sum();
+    assert!(earned > 1.03 * best, "{earned} against {best}");
+    Ok(())
+}
+
+#[test]
+fn a_time_limit_is_not_a_terminal_state() -> Result<()> {
+    let mut builder = MdpBuilder::new(1);
+    builder.action(StateId(0), ActionId(0), [Outcome::new(StateId(0), 1.0, 1.0)])?;
+    let mdp = builder.build()?;
+    let (mut agent, mut rng) =
+        (ActorCritic::tabular(TABLE).discount(0.9).agent(&mdp)?, Seed::new(0).rng());
+    for _ in 0..200 {
+        let episode = agent.episode(&mdp, 5, &mut rng)?;
+        assert_eq!((episode.steps, episode.reward, episode.finished), (5, 5.0, false));
+    }
+    assert!((agent.values(&mdp)?[0] - 10.0).abs() < 1e-9);
+    Ok(())
+}
+
+#[test]
+fn divergence_and_misuse_are_errors() -> Result<()> {
+    let (mdp, rng) = (ring(4)?, &mut Seed::new(0).rng());
+    let mut reckless =
+        ActorCritic::tabular(TABLE).augment(features(3, 1)?, Rates::new(50.0, 1.0)).agent(&mdp)?;
+    let stop = (0..10_000).find_map(|_| reckless.episode(&mdp, 50, rng).err());
+    assert!(matches!(stop, Some(LearnError::Diverged { step }) if step > 1));
+
+    let table = ActorCritic::tabular(TABLE);
+    assert_eq!(table.agent(&mdp)?.episode(&ring(0)?, 5, rng), Err(LearnError::OtherModel));
+    assert_eq!(
+        table.agent(&mdp)?.episode_from(&mdp, StateId(9), 5, rng),
+        Err(LearnError::UnknownState(StateId(9)))
+    );
+    let short = table.clone().augment(FeatureTable::dense(1, vec![1.0])?, ZERO);
+    assert_eq!(short.agent(&mdp), Err(LearnError::FeatureRows { rows: 1, states: 9 }));
+    assert!(
+        table.discount(1.5).agent(&mdp).is_err()
+            && ActorCritic::tabular(Rates::new(-1.0, 0.0)).agent(&mdp).is_err()
+    );
+    Ok(())
+}
+
+#[cfg(feature = "serde")]
+#[test]
+fn an_agent_survives_serde() -> Result<()> {
+    let mdp = ring(4)?;
+    let mut agent = ActorCritic::tabular(TABLE).goal_agent(&mdp, features(2, 1)?, GOAL_RATES)?;
+    train(agent.pursue(StateId(4), &mdp)?, &mdp, 10, &mut Seed::new(0).rng())?;
+    assert_eq!(agent, serde_json::from_str(&serde_json::to_string(&agent)?)?);
+    Ok(())
+}

@@ -236,3 +236,35 @@ impl FiniteMdp {
         self.contains(state).then_some(()).ok_or(ModelError::UnknownState { state, state_count })
     }
 }
+
+/// Access by plain indices, for the solvers' inner loops.
+impl FiniteMdp {
+    #[inline(always)]
+    pub(crate) fn choices_of(&self, state: usize) -> Range<usize> {
+        self.first_choice[state] as usize..self.first_choice[state + 1] as usize
+    }
+
+    #[inline(always)]
+    pub(crate) fn outcomes_of(&self, choice: usize) -> Range<usize> {
+        self.first_outcome[choice] as usize..self.first_outcome[choice + 1] as usize
+    }
+
+    #[inline(always)]
+    pub(crate) fn outcomes_of_state(&self, state: usize) -> Range<usize> {
+        let choices = self.choices_of(state);
+        self.first_outcome[choices.start] as usize..self.first_outcome[choices.end] as usize
+    }
+
+    #[inline(always)]
+    pub(crate) fn next_of(&self, choice: usize) -> &[StateId] {
+        &self.next[self.outcomes_of(choice)]
+    }
+
+    /// The next state and the probability of each outcome.
+    #[inline(always)]
+    pub(crate) fn steps_of(&self, choice: usize) -> impl Iterator<Item = (usize, f64)> + Clone {
+        let outcomes = self.outcomes_of(choice);
+        let steps = self.next[outcomes.clone()].iter().zip(&self.probabilities[outcomes]);
+        steps.map(|(next, &probability)| (next.index(), probability))
+    }
+}

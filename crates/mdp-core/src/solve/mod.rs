@@ -1,12 +1,37 @@
-//! Optimal values.
+//! Optimal values and actions, with a proven bound on the error.
+//!
+//! [`Solver::solve`] analyses the graph, picks a method and then proves its result. The bound holds
+//! for the model's doubles, with the probabilities of each action scaled to sum to exactly 1, and it
+//! covers all rounding. `docs/solver.md` in the repository has the proofs.
 
+mod effort;
 mod error;
+mod goals;
+mod graph;
+mod linear;
+mod precise;
+mod problem;
+mod quotient;
+mod reduction;
+mod residual;
 mod solution;
+mod sweeps;
+mod textbook;
 
+use effort::{Meter, Tolerance};
 pub use error::SolveError;
+use graph::Layers;
+use problem::{Answer, Problem};
+use reduction::Reduction;
+use residual::Horizon;
 pub use solution::Solution;
+use sweeps::{Window, modified_policy_iteration};
+pub use textbook::Sweep;
 
-use crate::{Choice, FiniteMdp, StateId, ValueSet};
+use crate::FiniteMdp;
+
+/// With fewer layers than this, a window has nowhere to slide.
+const FEW_LAYERS: usize = 12;
 
 /// Whether rewards are sought or avoided.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -39,13 +64,29 @@ pub struct Progress {
     pub error_bound: f64,
 }
 
-/// Finds optimal values.
+/// Finds optimal values and actions, with a proven bound on the error.
+///
+/// ```
+/// use mdp_core::solve::{Objective, Solver};
+/// use mdp_core::{ActionId, MdpBuilder, Outcome, StateId};
+///
+/// let (broken, fixed) = (StateId(0), StateId(1));
+/// let (replace, retry) = (ActionId(0), ActionId(1));
+/// let mut builder = MdpBuilder::new(2);
+/// builder.action(broken, replace, [Outcome::new(fixed, 1.0, 5.0)])?;
+/// builder.action(broken, retry, [Outcome::new(fixed, 0.25, 1.0), Outcome::new(broken, 0.75, 1.0)])?;
+///
+/// let solution = Solver::new().objective(Objective::Min).solve(&builder.build()?)?;
+/// assert!((solution.values()[broken.index()] - 4.0).abs() <= solution.error_bound());
+/// assert_eq!(solution.action(broken), Some(retry));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Solver {
     discount: f64,
     objective: Objective,
     endless_runs: EndlessRuns,
-    tolerance: Option<f64>,
+    tolerance: Tolerance,
 }
 
 impl Default for Solver {
@@ -54,7 +95,7 @@ impl Default for Solver {
             discount: 1.0,
             objective: Objective::Max,
             endless_runs: EndlessRuns::TotalReward,
-            tolerance: None,
+            tolerance: Tolerance(None),
         }
     }
 }
@@ -83,76 +124,136 @@ impl Solver {
     /// Sets the largest error allowed in any value. The default is 1e-6, or 1e-10 of the largest
     /// finite value if that is more.
     pub fn tolerance(self, tolerance: f64) -> Self {
-        Self { tolerance: Some(tolerance), ..self }
+        Self { tolerance: Tolerance(Some(tolerance)), ..self }
     }
 
     /// The optimal values and actions of `mdp`.
+    ///
+    /// # Errors
+    /// On a setting out of range, on a model whose values are not defined, and if no bound within the
+    /// tolerance could be proven.
     pub fn solve(&self, mdp: &FiniteMdp) -> Result<Solution, SolveError> {
         self.solve_with_progress(mdp, |_| {})
     }
 
     /// Like [`solve`](Self::solve), and calls `progress` about once for each pass over the model.
+    ///
+    /// # Errors
+    /// As [`solve`](Self::solve).
     pub fn solve_with_progress(
         &self,
         mdp: &FiniteMdp,
         mut progress: impl FnMut(Progress),
     ) -> Result<Solution, SolveError> {
+        let meter = &mut Meter::new(mdp.state_count(), &mut progress);
+        let problem = self.problem(mdp)?;
+        let horizon = Horizon::new(&problem);
+        // If every loop loses and every state can reach an end, there is nothing to analyse.
+        let loops_lose = self.endless_runs == EndlessRuns::TotalReward || self.sign() < 0.0;
+        let layers =
+            (self.discount == 1.0 && loops_lose && horizon.is_some()).then(|| problem.layers());
+        let layers = layers.filter(Layers::hold_every_state);
+        let reduction = if layers.is_some() { None } else { self.reduction(&problem)? };
+        let answer = match reduction {
+            None => self.tolerance.accept(self.search(&problem, horizon, layers, meter))?,
+            Some(reduction) => {
+                let reduced = problem.on(reduction.mdp());
+                let answer = self.search(&reduced, Horizon::new(&reduced), None, meter);
+                reduction.lift(&self.tolerance.accept(answer)?)
+            }
+        };
+        Ok(Solution::new(self, &problem, answer))
+    }
+
+    /// Tries the methods from the fastest to the surest, on a problem whose values are all finite.
+    fn search(
+        &self,
+        problem: &Problem,
+        horizon: Option<Horizon>,
+        layers: Option<Layers>,
+        meter: &mut Meter,
+    ) -> Answer {
+        let tolerance = self.tolerance;
+        let Some(horizon) = horizon.filter(|_| problem.state_count() > precise::SMALL) else {
+            return precise::solve(problem, None, tolerance, meter);
+        };
+        let mut guess = None;
+        if self.discount < 1.0 {
+            let (values, settled) = modified_policy_iteration(problem, tolerance, meter);
+            if settled {
+                let answer = horizon.prove(problem, values, None);
+                meter.proved(answer.bound);
+                return self.finish(problem, answer, meter);
+            }
+            guess = Some(values);
+        }
+        let layers = layers.unwrap_or_else(|| problem.layers());
+        if layers.len() < FEW_LAYERS {
+            return precise::solve(problem, guess, tolerance, meter);
+        }
+        let answer = Window::solve(problem, layers, horizon, tolerance, meter);
+        self.finish(problem, answer, meter)
+    }
+
+    /// Hands an `answer` that misses the tolerance to the precise method.
+    fn finish(&self, problem: &Problem, mut answer: Answer, meter: &mut Meter) -> Answer {
+        if self.tolerance.is_met_by(&answer) {
+            return answer;
+        }
+        answer.look_aheads = None;
+        let other = precise::solve(problem, Some(answer.values.clone()), self.tolerance, meter);
+        if answer.bound < other.bound { answer } else { other }
+    }
+
+    fn problem<'a>(&self, mdp: &'a FiniteMdp) -> Result<Problem<'a>, SolveError> {
+        self.check_settings()?;
+        self.check_rewards(mdp)?;
+        Ok(Problem::new(mdp, self.discount, self.sign()))
+    }
+
+    fn reduction<'a>(&self, problem: &Problem<'a>) -> Result<Option<Reduction<'a>>, SolveError> {
+        if self.discount < 1.0 { Ok(None) } else { Reduction::new(problem, self.endless_runs) }
+    }
+
+    fn check_settings(&self) -> Result<(), SolveError> {
         if !(0.0..=1.0).contains(&self.discount) {
             return Err(SolveError::Discount(self.discount));
         }
-        let tolerance = self.tolerance.unwrap_or(1e-6);
-        if !(tolerance > 0.0 && tolerance.is_finite()) {
-            return Err(SolveError::Tolerance(tolerance));
+        match self.tolerance.0 {
+            Some(bad) if !(bad > 0.0 && bad.is_finite()) => Err(SolveError::Tolerance(bad)),
+            _ => Ok(()),
         }
-        let sign = if self.objective == Objective::Max { 1.0 } else { -1.0 };
-        let worth = |choice: Choice, values: &[f64]| -> f64 {
-            let outcomes = choice.outcomes();
-            outcomes
-                .map(|o| o.probability * (o.reward + self.discount * values[o.next.index()]))
-                .sum()
-        };
-        let best = |state, values: &[f64]| {
-            mdp.choices(state)
-                .max_by(|&a, &b| (sign * worth(a, values)).total_cmp(&(sign * worth(b, values))))
-        };
-        let mut values = vec![0.0; mdp.state_count()];
-        for sweeps in 1..100_000 {
-            let mut change: f64 = 0.0;
-            for state in mdp.states() {
-                let new = best(state, &values).map_or(0.0, |choice| worth(choice, &values));
-                change = change.max((new - values[state.index()]).abs());
-                values[state.index()] = new;
-            }
-            progress(Progress { sweeps, error_bound: f64::INFINITY });
-            if change <= tolerance * 1e-4 {
-                let (mut first_optimal, mut optimal) = (vec![0], Vec::new());
-                for state in mdp.states() {
-                    let ties = |&c: &Choice| {
-                        (worth(c, &values) - values[state.index()]).abs() <= tolerance
-                    };
-                    optimal.extend(mdp.choices(state).filter(ties).map(|choice| choice.action));
-                    first_optimal.push(optimal.len() as u32);
-                }
-                let policy = mdp.states().map(|s| best(s, &values).map(|c| c.action)).collect();
-                let starts = mdp.starts().iter().map(|&(state, p)| p * values[state.index()]);
-                let start_value = starts.reduce(|a, b| a + b);
-                return Ok(Solution {
-                    values,
-                    error_bound: tolerance,
-                    policy,
-                    first_optimal,
-                    optimal,
-                    start_value,
-                });
-            }
-        }
-        Err(SolveError::NotConverged { error_bound: f64::INFINITY, tolerance })
     }
 
-    /// For each of the `goals`, the optimal values of `mdp` when that state is terminal.
-    pub fn solve_goals(&self, mdp: &FiniteMdp, goals: &[StateId]) -> Result<ValueSet, SolveError> {
-        let solve = |&goal| Ok(self.solve(&mdp.with_goals(&[goal])?)?.values);
-        let tasks: Result<Vec<_>, SolveError> = goals.iter().map(solve).collect();
-        Ok(ValueSet::from_tasks(tasks?)?)
+    fn check_rewards(&self, mdp: &FiniteMdp) -> Result<(), SolveError> {
+        if self.discount < 1.0 || self.endless_runs == EndlessRuns::TotalReward {
+            return Ok(());
+        }
+        for state in mdp.states() {
+            for choice in mdp.choices(state) {
+                if let Some(&reward) = choice.rewards.iter().find(|&&reward| reward < 0.0) {
+                    return Err(SolveError::NegativeReward {
+                        state,
+                        action: choice.action,
+                        reward,
+                    });
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Inside, rewards are multiplied by this and then maximised.
+    fn sign(&self) -> f64 {
+        match self.objective {
+            Objective::Max => 1.0,
+            Objective::Min => -1.0,
+        }
+    }
+
+    /// Undoes [`Self::sign`]. Adding 0 turns −0 into 0.
+    fn for_user(&self, mut values: Vec<f64>) -> Vec<f64> {
+        values.iter_mut().for_each(|value| *value = self.sign() * *value + 0.0);
+        values
     }
 }

@@ -1,5 +1,7 @@
 //! What a solver returns.
 
+use super::Solver;
+use super::problem::{Answer, Problem, larger};
 use crate::{ActionId, StateId};
 
 /// The optimal values of a model, a bound on their error, and how to earn them.
@@ -8,15 +10,45 @@ use crate::{ActionId, StateId};
 #[derive(Clone, Debug, PartialEq)]
 pub struct Solution {
     pub(super) values: Vec<f64>,
-    pub(super) error_bound: f64,
-    pub(super) policy: Vec<Option<ActionId>>,
+    error_bound: f64,
+    policy: Vec<Option<ActionId>>,
     /// State `s` owns `optimal[first_optimal[s]..first_optimal[s + 1]]`.
-    pub(super) first_optimal: Vec<u32>,
-    pub(super) optimal: Vec<ActionId>,
-    pub(super) start_value: Option<f64>,
+    first_optimal: Vec<u32>,
+    optimal: Vec<ActionId>,
+    start_value: Option<f64>,
 }
 
 impl Solution {
+    pub(super) fn new(solver: &Solver, problem: &Problem, answer: Answer) -> Self {
+        let Answer { values, bound, policy, look_aheads } = answer;
+        let mdp = problem.mdp;
+        let look_aheads = look_aheads.unwrap_or_else(|| problem.look_aheads(&values));
+        let finite = values.iter().filter(|value| value.is_finite());
+        let size = finite.fold(0.0, |size, value| larger(size, value.abs()));
+
+        let mut first_optimal = Vec::with_capacity(values.len() + 1);
+        let mut optimal = Vec::with_capacity(values.len());
+        first_optimal.push(0);
+        for (state, &chosen) in policy.iter().enumerate() {
+            // Each look-ahead is within this of the truth, so no optimal action is missed.
+            let doubt = |choice| problem.discount * bound + problem.rounding(choice, size);
+            let at_least = mdp.choices_of(state).map(|choice| look_aheads[choice] - doubt(choice));
+            let best = at_least.fold(f64::NEG_INFINITY, larger);
+            for choice in mdp.choices_of(state) {
+                if look_aheads[choice] + doubt(choice) >= best || choice == chosen as usize {
+                    optimal.push(mdp.actions[choice]);
+                }
+            }
+            first_optimal.push(optimal.len() as u32);
+        }
+
+        let policy =
+            policy.iter().map(|&choice| mdp.actions.get(choice as usize).copied()).collect();
+        let values = solver.for_user(values);
+        let start_value = mean(mdp.starts().iter().map(|&(state, p)| (p, values[state.index()])));
+        Self { values, error_bound: bound, policy, first_optimal, optimal, start_value }
+    }
+
     /// The value of each state. It may be infinite, but is never NaN.
     pub fn values(&self) -> &[f64] {
         &self.values
@@ -52,4 +84,14 @@ impl Solution {
     pub fn start_value(&self) -> Option<f64> {
         self.start_value
     }
+}
+
+/// The mean of `(weight, value)` pairs, if there is one. Its rounding does not grow with their number.
+fn mean(terms: impl Iterator<Item = (f64, f64)> + Clone) -> Option<f64> {
+    let plain = terms.clone().map(|(weight, value)| weight * value).reduce(|a, b| a + b)?;
+    if !plain.is_finite() {
+        return Some(plain).filter(|mean| !mean.is_nan());
+    }
+    let correction: f64 = terms.map(|(weight, value)| weight * (value - plain)).sum();
+    Some(if correction.is_finite() { plain + correction } else { plain })
 }

@@ -1,0 +1,91 @@
+//! The matrix of a policy's equations.
+
+/// Sparse rows of `(column, weight)`.
+#[derive(Clone, Debug)]
+pub(super) struct Rows {
+    first: Vec<usize>,
+    pub(super) entries: Vec<(u32, f64)>,
+}
+
+impl Rows {
+    pub(super) fn new() -> Self {
+        Self { first: vec![0], entries: Vec::new() }
+    }
+
+    /// Ends the row that is being written.
+    pub(super) fn close(&mut self) {
+        self.first.push(self.entries.len());
+    }
+
+    #[inline]
+    pub(super) fn of(&self, row: usize) -> &[(u32, f64)] {
+        &self.entries[self.first[row]..self.first[row + 1]]
+    }
+
+    #[inline]
+    pub(super) fn dot(&self, row: usize, x: &[f64]) -> f64 {
+        self.of(row).iter().fold(0.0, |sum, &(column, weight)| sum + weight * x[column as usize])
+    }
+}
+
+/// The left side of `leak_i x_i + Σ_j w_ij (x_i − x_j) = b_i`, with nothing negative in it.
+///
+/// The diagonal is always found as a sum, never as 1 minus the chance of staying. So the smallest
+/// leak keeps all its digits (Grassmann, Taksar and Heyman, 1985).
+#[derive(Clone, Debug)]
+pub(crate) struct Matrix {
+    pub(super) weights: Rows,
+    pub(super) leaks: Vec<f64>,
+    /// One past the entry that each column last had.
+    entry_of: Vec<usize>,
+}
+
+impl Matrix {
+    /// Starts a matrix that will have `size` rows.
+    pub(crate) fn new(size: usize) -> Self {
+        Self { weights: Rows::new(), leaks: Vec::with_capacity(size), entry_of: vec![0; size] }
+    }
+
+    /// Adds to the row that is being written. A self-loop changes nothing.
+    #[inline]
+    pub(crate) fn add(&mut self, column: u32, weight: f64) {
+        let row = self.leaks.len();
+        let entry = &mut self.entry_of[column as usize];
+        if *entry > self.weights.first[row] {
+            self.weights.entries[*entry - 1].1 += weight;
+        } else if column as usize != row {
+            self.weights.entries.push((column, weight));
+            *entry = self.weights.entries.len();
+        }
+    }
+
+    /// Ends the row that is being written.
+    pub(crate) fn close(&mut self, leak: f64) {
+        self.weights.close();
+        self.leaks.push(leak);
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.leaks.len()
+    }
+
+    /// The work of one pass.
+    pub(super) fn size(&self) -> usize {
+        self.len() + self.weights.entries.len()
+    }
+
+    pub(super) fn diagonal(&self, row: usize) -> f64 {
+        self.weights.of(row).iter().fold(self.leaks[row], |sum, &(_, weight)| sum + weight)
+    }
+
+    /// Whether no product of two entries can underflow.
+    pub(super) fn is_far_from_underflow(&self) -> bool {
+        self.weights.entries.iter().all(|&(_, weight)| is_far_from_underflow(weight))
+            && self.leaks.iter().all(|&leak| is_far_from_underflow(leak))
+    }
+}
+
+/// Whether the product of two such numbers is exactly 0 or has full precision.
+pub(crate) fn is_far_from_underflow(number: f64) -> bool {
+    number == 0.0 || number.abs() >= 1e-150
+}

@@ -1,0 +1,140 @@
+//! A model with its discount, turned so that more is always better.
+
+use std::cmp::Ordering;
+
+use super::graph::{Layers, Lists, NONE};
+use crate::FiniteMdp;
+
+/// What every method works on. Values and rewards here are the user's times `sign`.
+pub(super) struct Problem<'a> {
+    pub(super) mdp: &'a FiniteMdp,
+    pub(super) discount: f64,
+    pub(super) sign: f64,
+    /// The expected reward of each choice.
+    pub(super) rewards: Vec<f64>,
+    /// The most by which gains and losses cancel within one expected reward.
+    cancellation: f64,
+}
+
+/// Values with the proof's verdict on them, and a policy that earns them.
+#[derive(Clone, Debug)]
+pub(super) struct Answer {
+    pub(super) values: Vec<f64>,
+    pub(super) bound: f64,
+    /// A choice for each state, or `NONE` where it is terminal.
+    pub(super) policy: Vec<u32>,
+    /// The look-ahead of each choice on `values`, if the proof has already worked it out.
+    pub(super) look_aheads: Option<Vec<f64>>,
+}
+
+impl<'a> Problem<'a> {
+    pub(super) fn new(mdp: &'a FiniteMdp, discount: f64, sign: f64) -> Self {
+        let mut cancellation = 0.0;
+        let expected = |choice| {
+            let (sum, size) = reward_and_size(mdp, choice);
+            cancellation = larger(cancellation, size - sum.abs());
+            sign * sum
+        };
+        let rewards = (0..mdp.choice_count()).map(expected).collect();
+        Self { mdp, discount, sign, rewards, cancellation }
+    }
+
+    /// The same discount and objective on another model.
+    pub(super) fn on<'b>(&self, mdp: &'b FiniteMdp) -> Problem<'b> {
+        Problem::new(mdp, self.discount, self.sign)
+    }
+
+    pub(super) fn state_count(&self) -> usize {
+        self.mdp.state_count()
+    }
+
+    pub(super) fn terminals(&self) -> impl Iterator<Item = u32> {
+        self.mdp.states().filter(|&state| self.mdp.is_terminal(state)).map(|state| state.0)
+    }
+
+    /// r + γ Σ p V.
+    #[inline(always)]
+    pub(super) fn look_ahead(&self, choice: usize, values: &[f64]) -> f64 {
+        let future = self.mdp.steps_of(choice).fold(0.0, |sum, (next, p)| sum + p * values[next]);
+        self.rewards[choice] + self.discount * future
+    }
+
+    pub(super) fn look_aheads(&self, values: &[f64]) -> Vec<f64> {
+        (0..self.rewards.len()).map(|choice| self.look_ahead(choice, values)).collect()
+    }
+
+    /// The most by which a look-ahead, less a value, can differ from the exact figure for
+    /// probabilities that sum to exactly 1, when no value is larger in size than `largest`.
+    ///
+    /// With k outcomes, their sum misses 1 by at most 1.5 k ε and a dot product adds k ε / 2.
+    #[inline(always)]
+    pub(super) fn rounding(&self, choice: usize, largest: f64) -> f64 {
+        let units = (2 * self.mdp.outcomes_of(choice).len() + 4) as f64 * f64::EPSILON;
+        // The last term covers underflow.
+        units * (self.rewards[choice].abs() + self.cancellation + largest) + f64::MIN_POSITIVE
+    }
+
+    /// Whether `choice` gains, loses or is free. A reward that cancels to within the rounding of its
+    /// terms is free, as in a bet that wins 9 with probability 0.1 and otherwise loses 1.
+    pub(super) fn reward_sign(&self, choice: usize) -> Ordering {
+        let reward = self.rewards[choice];
+        let units = self.mdp.outcomes_of(choice).len() as f64 * f64::EPSILON;
+        if reward.abs() > 4.0 * units * self.cancellation {
+            return reward.total_cmp(&0.0);
+        }
+        let outcomes = || self.mdp.rewards[self.mdp.outcomes_of(choice)].iter();
+        // Signs are read from the terms where they agree, since their products may underflow.
+        match (outcomes().any(|r| self.sign * r > 0.0), outcomes().any(|r| self.sign * r < 0.0)) {
+            (true, true) if reward.abs() > units * reward_and_size(self.mdp, choice).1 => {
+                reward.total_cmp(&0.0)
+            }
+            (gains, loses) => gains.cmp(&loses),
+        }
+    }
+
+    /// The states by distance from the terminal ones. With a discount, the search goes on from
+    /// absorbing states and then from the best rewards, until it holds every state.
+    pub(super) fn layers(&self) -> Layers {
+        let successors = Lists::successors(self.mdp);
+        let predecessors = successors.reversed();
+        if self.discount == 1.0 {
+            return Layers::new(&predecessors, self.terminals());
+        }
+        let states = 0..self.state_count() as u32;
+        let absorbing = states.clone().filter(|&state| successors.of(state as usize).is_empty());
+        let mut layers = Layers::new(&predecessors, absorbing);
+        let mut rest: Vec<(f64, u32)> = states
+            .filter(|&state| layers.depth[state as usize] == NONE)
+            .map(|state| (self.best_reward(state as usize), state))
+            .collect();
+        rest.sort_by(|a, b| b.0.total_cmp(&a.0));
+        rest.into_iter().for_each(|(_, state)| layers.grow(&predecessors, [state]));
+        layers
+    }
+
+    /// The best expected reward of `state`, or 0 if it is terminal.
+    pub(super) fn best_reward(&self, state: usize) -> f64 {
+        self.rewards[self.mdp.choices_of(state)].iter().copied().reduce(larger).unwrap_or(0.0)
+    }
+}
+
+/// Σ p r and Σ p |r|.
+#[inline(always)]
+fn reward_and_size(mdp: &FiniteMdp, choice: usize) -> (f64, f64) {
+    let outcomes = mdp.outcomes_of(choice);
+    let terms = mdp.probabilities[outcomes.clone()].iter().zip(&mdp.rewards[outcomes]);
+    terms.fold((0.0, 0.0), |(sum, size), (p, reward)| (sum + p * reward, size + (p * reward).abs()))
+}
+
+/// One instruction, unlike `f64::max`. It passes over a NaN in `other`.
+#[inline(always)]
+pub(super) fn larger(kept: f64, other: f64) -> f64 {
+    if other > kept { other } else { kept }
+}
+
+/// The largest size of any of `values`; infinite if one is NaN.
+pub(super) fn largest(values: &[f64]) -> f64 {
+    // Without their signs, doubles are ordered as their bits are, with NaN last.
+    let bits = values.iter().map(|value| value.abs().to_bits()).max().unwrap_or(0);
+    f64::from_bits(bits.min(f64::INFINITY.to_bits()))
+}

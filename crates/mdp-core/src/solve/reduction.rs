@@ -1,0 +1,162 @@
+//! Graph analysis at discount 1: infinite values, traps and free loops.
+//!
+//! What remains is a model in which every state can end its run surely, and every endless run loses
+//! without limit. There the Bellman equation has exactly one solution.
+
+use std::cmp::Ordering::{self, Equal, Greater};
+
+use super::graph::{ChoiceGraph, EndComponents, Lists, NONE};
+use super::problem::{Answer, Problem};
+use super::quotient::Quotient;
+use super::{EndlessRuns, SolveError};
+use crate::{FiniteMdp, StateId};
+
+pub(super) struct Reduction<'a> {
+    graph: ChoiceGraph<'a>,
+    quotient: Quotient,
+    free_loops: EndComponents,
+    /// The value of each state if it is infinite, and otherwise 0.
+    infinities: Vec<f64>,
+    /// The choices of the states of infinite value.
+    policy: Vec<u32>,
+}
+
+impl<'a> Reduction<'a> {
+    /// `None` if the model needs no reduction.
+    pub(super) fn new(
+        problem: &Problem<'a>,
+        endless_runs: EndlessRuns,
+    ) -> Result<Option<Self>, SolveError> {
+        let mdp = problem.mdp;
+        let (states, choices) = (0..mdp.state_count(), 0..mdp.choice_count());
+        let graph = ChoiceGraph::new(mdp);
+        let loops = EndComponents::new(&graph, vec![true; choices.len()]);
+        let mut signs: Vec<Ordering> = choices.clone().map(|c| problem.reward_sign(c)).collect();
+        if endless_runs == EndlessRuns::Infinite && problem.sign > 0.0 {
+            signs.fill(Greater);
+        }
+        let loops_of = |allowed: fn(Ordering) -> bool| {
+            let allowed = choices.clone().map(|c| loops.inside[c] && allowed(signs[c]));
+            EndComponents::new(&graph, allowed.collect())
+        };
+        let gaining_in = |loops: &EndComponents| -> Vec<usize> {
+            choices.clone().filter(|&c| loops.inside[c] && signs[c] == Greater).collect()
+        };
+
+        let mut policy = vec![NONE; states.len()];
+        let mut gains = vec![false; states.len()];
+        let repeatable_gains = gaining_in(&loops);
+        if !repeatable_gains.is_empty() {
+            let lossless = loops_of(Ordering::is_ge);
+            for choice in gaining_in(&lossless).into_iter().rev() {
+                (gains[graph.owner(choice)], policy[graph.owner(choice)]) = (true, choice as u32);
+            }
+            graph.attract(&mut gains, &mut policy, |choice| lossless.inside[choice]);
+        }
+
+        let free_loops = loops_of(|sign| sign == Equal);
+        let may_rest = |state| {
+            endless_runs == EndlessRuns::TotalReward
+                && mdp.choices_of(state).any(|choice| free_loops.inside[choice])
+        };
+        let is_haven = |state| gains[state] || mdp.choices_of(state).is_empty() || may_rest(state);
+        let (doomed, risky) = traps(&graph, &loops, is_haven);
+        graph.attract(&mut gains, &mut policy, |choice| !risky[choice]);
+
+        // Elsewhere, a gain without end comes only together with a loss without end.
+        let into_gains = states.clone().filter(|&s| gains[s]).flat_map(|s| graph.incoming(s));
+        let mut mixed = repeatable_gains.iter().copied().chain(into_gains);
+        if let Some(choice) = mixed.find(|&choice| !gains[graph.owner(choice)]) {
+            let state = StateId(graph.owner(choice) as u32);
+            return Err(SolveError::MixedRewards { state, action: mdp.actions[choice] });
+        }
+        drop(mixed);
+        if !(gains.contains(&true) || doomed.contains(&true) || free_loops.inside.contains(&true)) {
+            return Ok(None);
+        }
+
+        // Every policy is worth −∞ in a doomed state. This one gets out if luck allows.
+        states.clone().filter(|&s| doomed[s]).for_each(|s| policy[s] = mdp.first_choice[s]);
+        let mut has_way_out: Vec<bool> = doomed.iter().map(|&doomed| !doomed).collect();
+        graph.attract(&mut has_way_out, &mut policy, |_| true);
+
+        let infinity = |state: usize| match (gains[state], doomed[state]) {
+            (true, _) => f64::INFINITY,
+            (_, true) => f64::NEG_INFINITY,
+            _ => 0.0,
+        };
+        let infinities: Vec<f64> = states.map(infinity).collect();
+        let quotient = Quotient::new(
+            mdp,
+            &free_loops.leader,
+            |choice| !risky[choice] && infinities[graph.owner(choice)] == 0.0,
+            |state| infinities[state] == 0.0 && may_rest(state),
+        );
+        Ok(Some(Self { graph, quotient, free_loops, infinities, policy }))
+    }
+
+    /// The model that remains to be solved.
+    pub(super) fn mdp(&self) -> &FiniteMdp {
+        &self.quotient.mdp
+    }
+
+    /// The values of the original states, from those of the reduced model.
+    pub(super) fn lift_values(&self, values: &[f64]) -> Vec<f64> {
+        let states = self.free_loops.leader.iter().zip(&self.infinities);
+        states.map(|(&leader, infinity)| infinity + values[leader as usize]).collect()
+    }
+
+    /// In a free loop, all states walk to the one whose way out was chosen, or else all stay.
+    pub(super) fn lift(&self, answer: &Answer) -> Answer {
+        let mut policy = self.policy.clone();
+        let chosen = answer.policy.iter().filter(|&&choice| choice != NONE);
+        for origin in chosen.map(|&choice| self.quotient.origins[choice as usize]) {
+            if origin != NONE {
+                policy[self.graph.owner(origin as usize)] = origin;
+            }
+        }
+        let is_free = |choice: usize| self.free_loops.inside[choice];
+        let mut settled: Vec<bool> = policy.iter().map(|&choice| choice != NONE).collect();
+        self.graph.attract(&mut settled, &mut policy, is_free);
+        for state in (0..policy.len()).filter(|&state| !settled[state]) {
+            let stay = self.graph.mdp.choices_of(state).find(|&choice| is_free(choice));
+            policy[state] = stay.map_or(NONE, |choice| choice as u32);
+        }
+        let values = self.lift_values(&answer.values);
+        Answer { values, bound: answer.bound, policy, look_aheads: None }
+    }
+}
+
+/// The states from which no policy surely reaches a haven, and the choices that can lead to them.
+///
+/// With each end component taken as one node, a run cannot circle for ever. So a node is doomed
+/// exactly if it holds no haven and all its ways out are risky.
+fn traps(
+    graph: &ChoiceGraph,
+    loops: &EndComponents,
+    is_haven: impl Fn(usize) -> bool,
+) -> (Vec<bool>, Vec<bool>) {
+    let count = graph.mdp.state_count();
+    let node = |state: usize| loops.leader[state] as usize;
+    let members = Lists::group(count, loops.leader.iter().copied().zip(0..count as u32));
+    let mut hopes = vec![0usize; count];
+    for state in 0..count {
+        let ways_out = graph.mdp.choices_of(state).filter(|&choice| !loops.inside[choice]);
+        hopes[node(state)] += ways_out.count() + usize::from(is_haven(state));
+    }
+    let (mut doomed, mut risky) = (vec![false; count], vec![false; graph.mdp.choice_count()]);
+    let mut lost: Vec<usize> = (0..count).filter(|&s| node(s) == s && hopes[s] == 0).collect();
+    while let Some(leader) = lost.pop() {
+        for &state in members.of(leader) {
+            doomed[state as usize] = true;
+            for choice in graph.incoming(state as usize) {
+                if !std::mem::replace(&mut risky[choice], true) && !loops.inside[choice] {
+                    let source = node(graph.owner(choice));
+                    hopes[source] -= 1;
+                    lost.extend((hopes[source] == 0).then_some(source));
+                }
+            }
+        }
+    }
+    (doomed, risky)
+}

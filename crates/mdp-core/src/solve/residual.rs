@@ -1,0 +1,92 @@
+//! The quick proof: a bound on the error from one pass of Bellman residuals.
+
+use super::graph::NONE;
+use super::problem::{Answer, Problem, larger, largest};
+
+/// Covers the rounding of the few operations that turn residuals into a bound.
+pub(super) const ROUND_UP: f64 = 1.0 + 16.0 * f64::EPSILON;
+
+/// What limits the number of steps over which residuals can add up.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Horizon {
+    discount: f64,
+    /// Every choice has `reward − prize · P(the run ends) ≤ −cost`. Of use only if `cost` is positive.
+    cost: f64,
+    prize: f64,
+}
+
+impl Horizon {
+    /// `None` if there is no discount, and some step that cannot end the run is not a loss.
+    pub(super) fn new(problem: &Problem) -> Option<Self> {
+        let Problem { mdp, discount, .. } = *problem;
+        let choices = || 0..mdp.choice_count();
+        let most = |choice: usize, prize| problem.rewards[choice] + problem.rounding(choice, prize);
+        let least_cost = |gains: &mut dyn Iterator<Item = f64>| -gains.fold(-f64::MAX, larger);
+        let cost = -choices().map(|choice| most(choice, 0.0)).fold(-f64::MAX, larger);
+        if cost > 0.0 || discount < 1.0 {
+            return Some(Self { discount, cost, prize: 0.0 });
+        }
+        let ending = |choice| -> f64 {
+            let ends = |&(next, _): &(usize, f64)| mdp.choices_of(next).is_empty();
+            mdp.steps_of(choice).filter(ends).map(|(_, probability)| probability).sum()
+        };
+        let endings: Vec<f64> = choices().map(ending).collect();
+        let going_on = choices().filter(|&choice| endings[choice] == 0.0);
+        let aim = least_cost(&mut going_on.map(|choice| most(choice, 0.0)));
+        let aim = aim.min(largest(&problem.rewards));
+        let prize = choices()
+            .filter(|&choice| endings[choice] > 0.0)
+            .map(|choice| (problem.rewards[choice] + aim) / endings[choice])
+            .fold(0.0, larger);
+        let cost = least_cost(&mut choices().map(|c| most(c, prize) - prize * endings[c]));
+        (cost > 0.0 && prize.is_finite()).then_some(Self { discount, cost, prize })
+    }
+
+    /// Whether the horizon still holds when more states are made terminal.
+    pub(super) fn holds_for_any_goal(self) -> bool {
+        self.prize == 0.0
+    }
+
+    /// The most by which values up to `largest` in size can be wrong, if no residual is larger
+    /// than `residual`. `docs/solver.md` has the proof.
+    pub(super) fn bound(self, residual: f64, largest: f64) -> f64 {
+        let mut steps = 1.0 / (1.0 - self.discount);
+        if residual < self.cost / 2.0 {
+            steps = steps.min((self.prize + largest) / (self.cost - residual));
+        }
+        if steps.is_finite() { residual * steps * ROUND_UP } else { f64::INFINITY }
+    }
+
+    /// About the largest residual that proves `bound`.
+    pub(super) fn residual_for(self, bound: f64, largest: f64) -> f64 {
+        larger(bound * (1.0 - self.discount), self.cost * (bound / (self.prize + largest + bound)))
+    }
+
+    /// Bounds the error of `values` and of their greedy policy. A `goal` counts as terminal.
+    /// Terminal states must have value 0.
+    pub(super) fn prove(self, problem: &Problem, values: Vec<f64>, goal: Option<usize>) -> Answer {
+        let size = largest(&values);
+        let look_aheads = problem.look_aheads(&values);
+        let mut residual = 0.0;
+        let greedy = |state: usize| {
+            let choices = problem.mdp.choices_of(state);
+            if choices.is_empty() || goal == Some(state) {
+                return NONE;
+            }
+            let (mut best, mut at_least, mut at_most) = (choices.start, -f64::INFINITY, 0.0);
+            for choice in choices {
+                let gain = look_aheads[choice] - values[state];
+                let rounding = problem.rounding(choice, size);
+                best = if gain - rounding > at_least { choice } else { best };
+                at_least = larger(at_least, gain - rounding);
+                at_most = larger(at_most, gain + rounding);
+            }
+            residual = larger(residual, larger(at_most, -at_least));
+            best as u32
+        };
+        let policy = (0..values.len()).map(greedy).collect();
+        let overflowed = !(largest(&look_aheads) + size).is_finite();
+        let bound = if overflowed { f64::INFINITY } else { self.bound(residual, size) };
+        Answer { values, bound, policy, look_aheads: Some(look_aheads) }
+    }
+}

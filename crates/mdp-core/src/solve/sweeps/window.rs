@@ -1,0 +1,166 @@
+//! Gauss-Seidel sweeps over a window that slides outward from the goals.
+//!
+//! Values flow outward, so the near layers settle before the far ones are worth touching. The window
+//! takes in a layer at each sweep and drops those that have stopped changing. Each state is then
+//! updated about as often in a large model as in a small one, and while it is in the cache.
+
+use super::Blocks;
+use crate::simd::vectorized;
+use crate::solve::effort::{Meter, Tolerance};
+use crate::solve::graph::Layers;
+use crate::solve::problem::{Answer, Problem, larger, largest};
+use crate::solve::residual::Horizon;
+
+/// A window that does not drop its layers grows by at least this part of itself at each sweep.
+const GROWTH: usize = 128;
+/// Sweeps between two looks at the rate of convergence.
+const CHECK_EVERY: usize = 32;
+const MAX_PASSES: usize = 3;
+
+pub(crate) struct Window<'a> {
+    pub(crate) problem: &'a Problem<'a>,
+    pub(crate) horizon: Horizon,
+    pub(crate) tolerance: Tolerance,
+    pub(crate) blocks: &'a Blocks,
+    /// In terms of the rows of `blocks`.
+    pub(crate) layers: &'a Layers,
+    /// The best reward of each row.
+    pub(crate) rewards: &'a [f64],
+    /// The row of each state.
+    pub(crate) rows: &'a [u32],
+    /// A state to treat as terminal.
+    pub(crate) goal: Option<usize>,
+}
+
+impl Window<'_> {
+    /// Solves `problem` on a copy in the order of the `layers`.
+    pub(crate) fn solve(
+        problem: &Problem,
+        mut layers: Layers,
+        horizon: Horizon,
+        tolerance: Tolerance,
+        meter: &mut Meter,
+    ) -> Answer {
+        let mut rows = std::mem::take(&mut layers.depth);
+        (0..).zip(&layers.order).for_each(|(row, &state)| rows[state as usize] = row);
+        let blocks = &Blocks::new(problem, &layers.order, &rows);
+        let mut rewards = vec![0.0; rows.len()];
+        for (state, &row) in rows.iter().enumerate() {
+            rewards[row as usize] = problem.best_reward(state);
+        }
+        for row in layers.order.iter_mut().chain(&mut layers.parents) {
+            *row = rows[*row as usize];
+        }
+        let (layers, rewards, rows) = (&layers, &rewards, &rows);
+        Window { problem, horizon, tolerance, blocks, layers, rewards, rows, goal: None }.run(meter)
+    }
+
+    /// The answer, which may miss the tolerance.
+    pub(crate) fn run(&self, meter: &mut Meter) -> Answer {
+        let mut values = vec![0.0; self.rows.len()];
+        self.seed(0..self.layers.len(), &mut values);
+        // Elimination is cheap where the layers are thin, and Krylov methods where they are few.
+        let breadth = (values.len() / self.layers.len()).min(self.layers.len());
+        let mut budget = values.len() * (100 + 8 * breadth).min(4000);
+        let mut pass = 0;
+        loop {
+            let settled = vectorized(
+                #[inline(always)]
+                || self.slide(pass, &mut values, &mut budget, meter),
+            );
+            let by_state = self.rows.iter().map(|&row| values[row as usize]).collect();
+            let answer = self.horizon.prove(self.problem, by_state, self.goal);
+            meter.proved(answer.bound);
+            pass += 1;
+            if !settled || pass == MAX_PASSES || self.tolerance.is_met_by(&answer) {
+                return answer;
+            }
+        }
+    }
+
+    fn positions(&self, layers: std::ops::Range<usize>) -> std::ops::Range<usize> {
+        self.layers.first[layers.start] as usize..self.layers.first[layers.end] as usize
+    }
+
+    /// Guesses low. A guess that is too high draws the policy towards it, and fades slowly.
+    #[inline(always)]
+    fn seed(&self, layers: std::ops::Range<usize>, values: &mut [f64]) {
+        let lapse = 1.0 - self.problem.discount;
+        for position in self.positions(layers) {
+            let (row, parent) = (self.layers.order[position], self.layers.parents[position]);
+            if row != parent {
+                let near = values[parent as usize];
+                let step = self.rewards[row as usize] - lapse * near;
+                values[row as usize] = near + step - (1.0 - 2.0 * lapse).max(0.0) * step.abs();
+            }
+        }
+    }
+
+    /// Moves the window once across all layers. False if it ran out of `budget`, or would.
+    #[inline(always)]
+    fn slide(
+        &self,
+        pass: usize,
+        values: &mut [f64],
+        budget: &mut usize,
+        meter: &mut Meter,
+    ) -> bool {
+        let count = self.layers.len();
+        let mut size = largest(values);
+        let (mut back, mut front) = (0, 0);
+        let (mut full_sweeps, mut earlier_change) = (0, f64::INFINITY);
+        while back < count {
+            let admitted = front;
+            front = count.min(front + 1 + (front - back) / GROWTH);
+            if pass == 0 {
+                self.seed(count.min(admitted + 1)..count.min(front + 1), values);
+            }
+            let needed = self.horizon.residual_for(self.tolerance.aim(size), size);
+            let small = larger(needed / f64::from(2 << (3 * pass)), 2.0 * f64::EPSILON * size);
+            let work = self.positions(back..front).len();
+            let (mut unsettled, mut change) = (front, 0.0);
+            for layer in back..front {
+                let layer_change = self.sweep(layer, values);
+                if layer_change > small {
+                    unsettled = unsettled.min(self.layers.first_reader[layer] as usize);
+                    change = larger(change, layer_change);
+                }
+            }
+            back = unsettled;
+            let newest = self.layers.order[self.layers.first[front] as usize - 1];
+            size = larger(size, values[newest as usize].abs());
+            meter.count(work);
+            let Some(left) = budget.checked_sub(work) else { return false };
+            *budget = left;
+
+            full_sweeps += usize::from(front == count);
+            if full_sweeps % CHECK_EVERY == 1 {
+                // Changes can stay level while news crosses the layers, so wait for that first.
+                let checks_left = left / (work * CHECK_EVERY);
+                let rate = (change / earlier_change).min(1.0);
+                let at_best = (0..checks_left.min(1000)).fold(change, |change, _| change * rate);
+                if full_sweeps > count && at_best > small {
+                    return false;
+                }
+                earlier_change = change;
+            }
+        }
+        true
+    }
+
+    /// Updates one layer, and returns the largest change.
+    #[inline(always)]
+    fn sweep(&self, layer: usize, values: &mut [f64]) -> f64 {
+        let goal = self.goal.map_or(usize::MAX, |goal| self.rows[goal] as usize);
+        let mut change = 0.0;
+        for &row in &self.layers.order[self.positions(layer..layer + 1)] {
+            let row = row as usize;
+            if row != goal {
+                let value = self.blocks.best(row, values);
+                change = larger(change, (value - values[row]).abs());
+                values[row] = value;
+            }
+        }
+        change
+    }
+}

@@ -1,5 +1,6 @@
 //! Development commands, run as `cargo xtask`.
 
+mod peers;
 mod snapshots;
 
 use std::path::Path;
@@ -20,6 +21,11 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Time mdp-lab against its fastest peers, which are installed from PyPI under target/
+    Peers {
+        /// One workload, such as maze, all-goals, garnet or growth [default: all]
+        workload: Option<String>,
+    },
     /// Run a paper's experiments, write its report and, at seed 0, check its snapshot
     Reproduce {
         #[command(flatten)]
@@ -37,6 +43,7 @@ fn main() -> ExitCode {
 fn run(cli: Cli) -> Result<(), Failure> {
     cli.threads.start()?;
     match cli.command {
+        Command::Peers { workload } => peers::compare(workload),
         Command::Reproduce { reproduce, bless } => snapshots::reproduce(&reproduce, bless),
     }
 }

@@ -1,0 +1,23 @@
+//! The expected steps to every cell of a small maze, against Storm.
+
+use mdp_core::{Solver, StateId};
+use mdp_domains::maze::Maze;
+
+use crate::peer::{Inputs, Peer};
+use crate::race::Race;
+use crate::{Result, models};
+
+const SIDE: usize = 32;
+
+pub(crate) fn run() -> Result {
+    let maze: Maze = format!("{}\n", ".".repeat(SIDE)).repeat(SIDE).parse()?;
+    let mdp = maze.mdp(models::SLIP)?;
+    let goals: Vec<StateId> = mdp.states().collect();
+    let inputs = Inputs::new()?.model(&mdp)?.integers("goals", goals.iter().map(|goal| goal.0))?;
+    let title = "all-goals 32×32";
+    let race = Race { title, peer_name: "Storm", target: 8.0, turns: 3, agreement: 2e-6 };
+    race.run(Peer::start("storm_goals", inputs)?, || {
+        let values = Solver::new().tolerance(1e-6).solve_goals(&mdp, &goals)?;
+        Ok(values.tasks().flatten().copied().collect())
+    })
+}

@@ -1,0 +1,49 @@
+//! Times mdp-lab and its fastest peers on the same models. Run it as `cargo xtask peers`.
+//!
+//! To add a workload, write a module here and a script in `benches/peers`, and list it in `WORKLOADS`.
+#![expect(
+    clippy::print_stdout,
+    clippy::print_stderr,
+    reason = "the tables are this program's output"
+)]
+
+mod all_goals;
+mod garnet;
+mod growth;
+mod maze;
+mod models;
+mod peer;
+mod race;
+
+use std::process::ExitCode;
+
+type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
+type Workload = (&'static str, fn() -> Result);
+
+const WORKLOADS: &[Workload] = &[
+    ("maze", maze::run),
+    ("maze-1000", maze::run_large),
+    ("all-goals", all_goals::run),
+    ("garnet", garnet::run),
+    ("growth", growth::run),
+];
+
+fn main() -> ExitCode {
+    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    let result = match &arguments[..] {
+        [] => WORKLOADS.iter().try_for_each(|(_, run)| run()),
+        [flag, model, states] if flag == growth::MEASURE => growth::measure(model, states),
+        names => match WORKLOADS.iter().find(|(name, _)| names == [*name]) {
+            Some((_, run)) => run(),
+            None => {
+                let known: Vec<_> = WORKLOADS.iter().map(|(name, _)| *name).collect();
+                eprintln!("error: name one workload of {}, or none for all", known.join(", "));
+                return ExitCode::from(2);
+            }
+        },
+    };
+    result.map(|()| ExitCode::SUCCESS).unwrap_or_else(|error| {
+        eprintln!("error: {error}");
+        ExitCode::FAILURE
+    })
+}

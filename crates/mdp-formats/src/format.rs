@@ -1,0 +1,52 @@
+//! The formats, and what each cannot hold.
+
+use std::path::Path;
+
+use mdp_core::solve::EndlessRuns;
+
+use crate::{Model, Note, prism, transition_list};
+
+/// A file format for models.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    /// See [`transition_list`].
+    TransitionList,
+    /// See [`gymnasium`](crate::gymnasium).
+    Gymnasium,
+    /// See [`prism`].
+    Prism,
+    /// See [`stored`](crate::stored).
+    Stored,
+}
+
+impl Format {
+    /// The format that the extension of `path` stands for, in any letter case.
+    pub fn of(path: &Path) -> Option<Self> {
+        match path.extension()?.to_str()?.to_ascii_lowercase().as_str() {
+            "csv" | "tsv" => Some(Self::TransitionList),
+            "json" => Some(Self::Gymnasium),
+            "tra" => Some(Self::Prism),
+            "mdpb" => Some(Self::Stored),
+            _ => None,
+        }
+    }
+
+    /// What would be lost or changed by writing `model` in this format and reading it again.
+    pub fn losses(self, model: &Model) -> Vec<Note> {
+        let mut notes = match self {
+            Self::Stored => return Vec::new(),
+            Self::Prism => return prism::losses(model),
+            Self::TransitionList => transition_list::losses(model),
+            Self::Gymnasium => Vec::new(),
+        };
+        let labels = model.labels.iter().map(|label| label.name.as_str());
+        notes.extend(Note::naming("this format cannot hold labels", labels));
+        if model.endless_runs == EndlessRuns::Infinite {
+            notes.push(Note::warning(
+                "values can change: in a .tra file a run that misses the goal costs infinity, but in \
+                 this format it is worth the sum of its rewards",
+            ));
+        }
+        notes
+    }
+}

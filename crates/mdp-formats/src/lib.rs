@@ -1,0 +1,36 @@
+#![doc = include_str!("../README.md")]
+
+mod error;
+mod format;
+pub mod gymnasium;
+mod lines;
+mod model;
+mod names;
+mod note;
+mod number;
+pub mod prism;
+mod rows;
+pub mod stored;
+pub mod transition_list;
+
+pub use error::{ErrorKind, ReadError};
+pub use format::Format;
+pub use lines::read_text;
+pub use model::{Label, Model};
+pub use names::Names;
+pub use note::Note;
+
+/// The largest input that a reader takes.
+pub mod limits {
+    /// Bytes in a file.
+    pub const FILE_BYTES: u64 = 64 << 30;
+    /// Bytes in a line, or in a row of a transition list. JSON may be one line of any length.
+    pub const LINE_BYTES: usize = 16 << 20;
+    /// States in a model, and also its different actions.
+    pub const STATES: usize = 50_000_000;
+    /// Transitions in a model.
+    pub const TRANSITIONS: usize = 500_000_000;
+    /// States of a `.tra` file beyond two for each of its rows. No row can mention them all, so a
+    /// larger count comes from a stray number.
+    pub const UNMENTIONED_STATES: usize = 1_000_000;
+}

@@ -1,0 +1,185 @@
+//! An MDP with what its file says about it.
+
+use std::borrow::Cow;
+
+use mdp_core::solve::EndlessRuns;
+use mdp_core::{ActionId, FiniteMdp, MdpBuilder, ModelError, Outcome, StateId};
+
+use crate::error::Quoted;
+use crate::{Names, ReadError};
+
+/// A named set of states, as model checkers use for goals.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Label {
+    /// The name.
+    pub name: String,
+    /// The states, ascending.
+    pub states: Vec<StateId>,
+}
+
+/// One outcome of one action in one state.
+#[derive(Clone, Copy)]
+pub(crate) struct Transition {
+    pub(crate) state: StateId,
+    pub(crate) action: ActionId,
+    pub(crate) outcome: Outcome,
+    pub(crate) done: bool,
+}
+
+/// An MDP with its names, its labels and the transitions that end a run.
+///
+/// [`Model::mdp`] is the model to solve or learn. [`Model::table`] is the model as written, in
+/// which a `done` transition still leads to its next state.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Model {
+    pub(crate) table: FiniteMdp,
+    pub(crate) states: Names,
+    pub(crate) actions: Names,
+    /// One flag for each transition of the table, in order, or empty if none is set.
+    pub(crate) done: Vec<bool>,
+    pub(crate) labels: Vec<Label>,
+    pub(crate) endless_runs: EndlessRuns,
+}
+
+impl Model {
+    /// Gives names to the states and actions of `mdp`.
+    ///
+    /// # Errors
+    /// Unless each has one name, which is its own and not empty.
+    pub fn new(mdp: FiniteMdp, states: Names, actions: Names) -> Result<Self, ReadError> {
+        if states.len() != mdp.state_count() || actions.len() < mdp.action_count() {
+            return Err(ReadError::invalid(
+                "there must be one name for each state and each action",
+            ));
+        }
+        if let Some(name) = states.unusable().or(actions.unusable()) {
+            return Err(ReadError::invalid(format!(
+                "the name {} is empty or used twice",
+                Quoted(name)
+            )));
+        }
+        Ok(Self::named(mdp, states, actions))
+    }
+
+    /// Names the states and actions of `mdp` by their numbers.
+    pub fn numbered(mdp: FiniteMdp) -> Self {
+        let (states, actions) = (mdp.states().collect(), (0..mdp.action_count()).collect());
+        Self::named(mdp, states, actions)
+    }
+
+    pub(crate) fn named(table: FiniteMdp, states: Names, actions: Names) -> Self {
+        let endless_runs = EndlessRuns::TotalReward;
+        Self { table, states, actions, done: Vec::new(), labels: Vec::new(), endless_runs }
+    }
+
+    /// Sets which transitions end the run, whatever their next state offers.
+    pub fn with_done(self, is_done: impl Fn(StateId, ActionId, Outcome) -> bool) -> Self {
+        let done = self.transitions().map(|t| is_done(t.state, t.action, t.outcome)).collect();
+        self.with_done_flags(done)
+    }
+
+    pub(crate) fn with_done_flags(self, done: Vec<bool>) -> Self {
+        Self { done: if done.contains(&true) { done } else { Vec::new() }, ..self }
+    }
+
+    /// Replaces the starts, which then weigh the same.
+    ///
+    /// # Errors
+    /// On an unknown state.
+    pub fn with_starts(self, starts: &[StateId]) -> Result<Self, ModelError> {
+        let mut starts = starts.to_vec();
+        starts.sort_unstable();
+        starts.dedup();
+        let table = self.table.with_starts(starts.into_iter().map(|start| (start, 1.0)))?;
+        Ok(Self { table, ..self })
+    }
+
+    /// Makes the `goals` terminal.
+    ///
+    /// # Errors
+    /// On an unknown state.
+    pub fn with_goals(self, goals: &[StateId]) -> Result<Self, ModelError> {
+        let table = self.table.with_goals(goals)?;
+        let kept = self.transitions().filter(|t| !table.is_terminal(t.state));
+        let done = kept.map(|t| t.done).collect();
+        Ok(Self { table, ..self }.with_done_flags(done))
+    }
+
+    /// The MDP in which nothing follows a `done` transition.
+    ///
+    /// Its first states are those of [`Self::state_names`]. Where a `done` transition leads to a state
+    /// that is not terminal, it is led instead to one more state, which is terminal and has no name.
+    ///
+    /// # Errors
+    /// If one more state is too many.
+    pub fn mdp(&self) -> Result<Cow<'_, FiniteMdp>, ModelError> {
+        let is_cut = |done: bool, next: StateId| done && !self.table.is_terminal(next);
+        if self.done.is_empty() || !self.transitions().any(|t| is_cut(t.done, t.outcome.next)) {
+            return Ok(Cow::Borrowed(&self.table));
+        }
+        let end = StateId(self.table.state_count() as u32);
+        let mut builder = MdpBuilder::new(end.index() + 1);
+        builder.reserve(self.table.choice_count(), self.table.transition_count());
+        let mut flags = self.done.iter();
+        for state in self.table.states() {
+            for choice in self.table.choices(state) {
+                let outcomes = choice.outcomes().zip(&mut flags).map(|(outcome, &done)| {
+                    if is_cut(done, outcome.next) {
+                        Outcome { next: end, ..outcome }
+                    } else {
+                        outcome
+                    }
+                });
+                builder.action(state, choice.action, outcomes)?;
+            }
+        }
+        Ok(Cow::Owned(builder.build()?.with_starts(self.table.starts().iter().copied())?))
+    }
+
+    /// The named states and their transitions as written, with no regard to `done`.
+    pub fn table(&self) -> &FiniteMdp {
+        &self.table
+    }
+
+    /// The name of each state of the [`table`](Self::table).
+    pub fn state_names(&self) -> &Names {
+        &self.states
+    }
+
+    /// The name of each action.
+    pub fn action_names(&self) -> &Names {
+        &self.actions
+    }
+
+    /// The state called `name`, found by looking at each.
+    pub fn state(&self, name: &str) -> Option<StateId> {
+        self.states.iter().position(|known| known == name).map(|index| StateId(index as u32))
+    }
+
+    /// The labels, in the order of their file.
+    pub fn labels(&self) -> &[Label] {
+        &self.labels
+    }
+
+    /// What the model's format says that a run without end is worth. Pass it to the solver.
+    pub fn endless_runs(&self) -> EndlessRuns {
+        self.endless_runs
+    }
+
+    pub(crate) fn transitions(&self) -> impl Iterator<Item = Transition> {
+        let choices = self
+            .table
+            .states()
+            .flat_map(|state| self.table.choices(state).map(move |choice| (state, choice)));
+        let outcomes = choices.flat_map(|(state, choice)| {
+            choice.outcomes().map(move |outcome| (state, choice.action, outcome))
+        });
+        let flags = self.done.iter().copied().chain(std::iter::repeat(false));
+        outcomes.zip(flags).map(|((state, action, outcome), done)| Transition {
+            state,
+            action,
+            outcome,
+            done,
+        })
+    }
+}

@@ -1,0 +1,50 @@
+//! What a user should know although nothing failed.
+
+use std::fmt;
+
+use crate::error::Quoted;
+
+/// How many names a note spells out.
+const NAMES_SHOWN: usize = 20;
+
+/// Something that a reader assumed, or that a writer cannot keep.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Note {
+    message: String,
+    changes_values: bool,
+}
+
+impl Note {
+    /// Whether the model that is written may solve to other values than the original.
+    pub fn changes_values(&self) -> bool {
+        self.changes_values
+    }
+
+    pub(crate) fn new(message: impl Into<String>) -> Self {
+        Self { message: message.into(), changes_values: false }
+    }
+
+    pub(crate) fn warning(message: impl Into<String>) -> Self {
+        Self { message: message.into(), changes_values: true }
+    }
+
+    /// The `message` followed by the `names`, unless there are none.
+    pub(crate) fn naming<'a>(
+        message: &str,
+        mut names: impl Iterator<Item = &'a str>,
+    ) -> Option<Self> {
+        let shown: Vec<String> =
+            names.by_ref().take(NAMES_SHOWN).map(|name| Quoted(name).to_string()).collect();
+        let more = match names.count() {
+            0 => String::new(),
+            count => format!(" and {count} more"),
+        };
+        (!shown.is_empty()).then(|| Self::new(format!("{message}: {}{more}", shown.join(", "))))
+    }
+}
+
+impl fmt::Display for Note {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.message)
+    }
+}

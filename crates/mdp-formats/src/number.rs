@@ -1,0 +1,154 @@
+//! Numbers as people and spreadsheets write them.
+
+use std::fmt;
+
+use crate::ReadError;
+use crate::error::Quoted;
+
+/// A finite number in the shortest text that reads back to the same bits.
+pub(crate) struct Shortest(pub(crate) f64);
+
+impl fmt::Display for Shortest {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let is_moderate = self.0 == 0.0 || (1e-5..1e16).contains(&self.0.abs());
+        if is_moderate { write!(f, "{}", self.0) } else { write!(f, "{:e}", self.0) }
+    }
+}
+
+/// A finite decimal number with a point, or a fraction of two.
+pub(crate) fn plain(text: &str) -> Option<f64> {
+    let finite = |text: &str| text.trim().parse().ok().filter(|number: &f64| number.is_finite());
+    finite(text).or_else(|| {
+        let (above, below) = text.split_once('/')?;
+        Some(finite(above)? / finite(below)?).filter(|quotient| quotient.is_finite())
+    })
+}
+
+pub(crate) fn not_a_number(what: &str, text: &str) -> ReadError {
+    ReadError::malformed(if text.is_empty() {
+        format!("the {what} is missing; write a number, 0 if need be")
+    } else {
+        format!(
+            "the {what} {} is not a finite number; write one such as 2, 0.25 or 1/3",
+            Quoted(text)
+        )
+    })
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Mark {
+    Point,
+    Comma,
+}
+
+/// Reads the numbers of one table, whose decimal mark may be a point or a comma.
+///
+/// In `1.234` and `1,234` the mark may instead separate thousands. Such a number is read as a
+/// decimal, and [`Self::finish`] refuses it unless the separator or the other numbers bear that out.
+pub(crate) struct Numbers {
+    /// The mark that goes with the table's separator.
+    usual: Mark,
+    /// For each mark, whether some number can only have it as its decimal mark.
+    is_proven: [bool; 2],
+    /// For each mark, the first number in which it could be either, and its line.
+    doubtful: [Option<(String, u64)>; 2],
+}
+
+/// Whether `text` could be the digits before a first thousands separator.
+fn is_first_group(text: &str) -> bool {
+    let digits = text.trim_start_matches(['-', '+']);
+    (1..=3).contains(&digits.len()) && !digits.starts_with('0') && is_digits(digits)
+}
+
+fn is_group(text: &str) -> bool {
+    text.len() == 3 && is_digits(text)
+}
+
+fn is_digits(text: &str) -> bool {
+    text.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+impl Numbers {
+    pub(crate) fn new(usual: Mark) -> Self {
+        Self { usual, is_proven: [false; 2], doubtful: [None, None] }
+    }
+
+    /// A probability has no thousands, so it is never in doubt.
+    pub(crate) fn probability(&mut self, text: &str) -> Result<f64, ReadError> {
+        self.parse(text, None).ok_or_else(|| not_a_number("probability", text))
+    }
+
+    pub(crate) fn reward(&mut self, text: &str, line: u64) -> Result<f64, ReadError> {
+        self.parse(text, Some(line)).ok_or_else(|| not_a_number("reward", text))
+    }
+
+    fn parse(&mut self, text: &str, line: Option<u64>) -> Option<f64> {
+        if let Ok(number) = text.parse::<f64>() {
+            self.observe(text, Mark::Point, line);
+            return number.is_finite().then_some(number);
+        }
+        let text = text.trim().replace(['\u{2212}', '\u{2013}'], "-");
+        let number = if let Some(hundredths) = text.strip_suffix('%') {
+            self.decimal(hundredths.trim(), line)? / 100.0
+        } else if let Some((above, below)) = text.split_once('/') {
+            self.decimal(above.trim(), line)? / self.decimal(below.trim(), line)?
+        } else {
+            self.decimal(&text, line)?
+        };
+        number.is_finite().then_some(number)
+    }
+
+    /// A number with either mark, whose thousands may be separated.
+    fn decimal(&mut self, text: &str, line: Option<u64>) -> Option<f64> {
+        let last = text.rfind(['.', ',']);
+        // A mark that comes twice separates thousands.
+        let mark_at = last.filter(|&at| !text[..at].contains(&text[at..=at]));
+        let (whole, fraction) = text.split_at(mark_at.unwrap_or(text.len()));
+        let groups: Vec<&str> =
+            whole.split(['.', ',', ' ', '\'', '’', '\u{a0}', '\u{202f}']).collect();
+        if groups.len() > 1
+            && !(is_first_group(groups[0]) && groups[1..].iter().all(|group| is_group(group)))
+        {
+            return None;
+        }
+        self.observe(
+            text,
+            if fraction.starts_with(',') { Mark::Comma } else { Mark::Point },
+            line.filter(|_| groups.len() == 1),
+        );
+        (groups.concat() + &fraction.replace(',', "."))
+            .parse()
+            .ok()
+            .filter(|number: &f64| number.is_finite())
+    }
+
+    fn observe(&mut self, text: &str, mark: Mark, line: Option<u64>) {
+        let sign = if mark == Mark::Point { b'.' } else { b',' };
+        let Some(at) = text.bytes().position(|byte| byte == sign) else { return };
+        let (before, after) = (&text[..at], &text[at + 1..]);
+        match line {
+            Some(line) if is_group(after) && is_first_group(before) => {
+                self.doubtful[mark as usize].get_or_insert_with(|| (text.to_owned(), line));
+            }
+            _ => self.is_proven[mark as usize] |= !after.as_bytes().contains(&sign),
+        }
+    }
+
+    pub(crate) fn finish(self) -> Result<(), ReadError> {
+        for (mark, other) in [(Mark::Point, Mark::Comma), (Mark::Comma, Mark::Point)] {
+            let (backed, opposed) = (self.is_proven[mark as usize], self.is_proven[other as usize]);
+            let is_decimal =
+                if mark == self.usual { backed || !opposed } else { backed && !opposed };
+            if let Some((text, line)) =
+                self.doubtful[mark as usize].as_ref().filter(|_| !is_decimal)
+            {
+                let message = format!(
+                    "the reward {text} is ambiguous, since its mark may separate thousands; write {} or {text}0",
+                    text.replace(['.', ','], "")
+                );
+                return Err(ReadError::malformed(message).at(*line));
+            }
+        }
+        Ok(())
+    }
+}

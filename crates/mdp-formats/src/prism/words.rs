@@ -1,0 +1,80 @@
+//! Lines of words, as all the explicit files have them.
+
+use crate::error::Quoted;
+use crate::lines::Lines;
+use crate::{ReadError, limits, number};
+
+/// More words than any row of numbers has.
+const MOST_WORDS: usize = 6;
+
+/// The first words of a line.
+pub(super) struct Words<'a>([&'a str; MOST_WORDS], usize);
+
+impl<'a> Words<'a> {
+    pub(super) fn of(line: &'a str) -> Self {
+        let mut words = [""; MOST_WORDS];
+        let count = words
+            .iter_mut()
+            .zip(line.split_ascii_whitespace())
+            .map(|(slot, word)| *slot = word)
+            .count();
+        Self(words, count)
+    }
+
+    pub(super) fn all(&self) -> &[&'a str] {
+        &self.0[..self.1]
+    }
+
+    /// The words as the counts of a header.
+    pub(super) fn counts(&self) -> Option<Vec<u64>> {
+        self.all().iter().map(|word| word.parse().ok()).collect()
+    }
+}
+
+/// Moves to the next line that is neither blank nor a comment, and tells whether there is one.
+pub(super) fn advance(lines: &mut Lines<'_>) -> Result<bool, ReadError> {
+    while lines.advance()? {
+        let text = lines.text().trim_start();
+        if !(text.is_empty() || text.starts_with('#') || text.starts_with("//")) {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
+/// The number of a state or choice, of which there are `count`.
+pub(super) fn index(word: &str, what: &str, count: usize) -> Result<u32, ReadError> {
+    match word.parse::<u64>() {
+        Ok(index) if index < count as u64 => Ok(index as u32),
+        Ok(_) if count == limits::STATES => {
+            Err(ReadError::too_large(limits::STATES, &format!("{what}s")))
+        }
+        Ok(index) => Err(ReadError::invalid(format!(
+            "there is no {what} {index}: the model has {count}, numbered from 0"
+        ))),
+        Err(_) => Err(ReadError::malformed(format!(
+            "the {what} {} is not a whole number from 0",
+            Quoted(word)
+        ))),
+    }
+}
+
+pub(super) fn value(word: &str, what: &str) -> Result<f64, ReadError> {
+    number::plain(word).ok_or_else(|| number::not_a_number(what, word))
+}
+
+/// Checks a count that the header in `line` announced.
+pub(super) fn check_count(
+    announced: u64,
+    found: usize,
+    what: &str,
+    line: u64,
+) -> Result<(), ReadError> {
+    if announced == found as u64 {
+        return Ok(());
+    }
+    let message = format!(
+        "the header announces {announced} {what}, but there are {found}; the file is cut short or the header is wrong"
+    );
+    Err(ReadError::malformed(message).at(line))
+}

@@ -1,0 +1,116 @@
+//! Finding the header, and the columns that it names.
+
+use super::record::Record;
+use crate::ReadError;
+use crate::lines::Lines;
+
+/// How far down a title may push the header.
+const LINES_SEARCHED: u64 = 1000;
+const WANTED: &str = "the header must name the columns state, action, next_state, probability and \
+                      reward, with commas, tabs or semicolons between them";
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Column {
+    State,
+    Action,
+    NextState,
+    Probability,
+    Reward,
+    Done,
+    Escaped,
+}
+
+/// The names of the columns, in their order. The first five are required.
+pub(super) const NAMES: [&str; 7] =
+    ["state", "action", "next_state", "probability", "reward", "done", "apostrophe_added"];
+pub(super) const REQUIRED: usize = 5;
+
+impl Column {
+    pub(super) fn named(name: &str) -> Option<Self> {
+        let letters =
+            name.chars().filter(|c| !(c.is_whitespace() || "_-.#\"\u{feff}".contains(*c)));
+        Some(match letters.collect::<String>().to_ascii_lowercase().as_str() {
+            "state" | "idstatefrom" => Self::State,
+            "action" | "idaction" => Self::Action,
+            "nextstate" | "idstateto" => Self::NextState,
+            "probability" => Self::Probability,
+            "reward" => Self::Reward,
+            "done" => Self::Done,
+            "apostropheadded" => Self::Escaped,
+            _ => return None,
+        })
+    }
+}
+
+pub(super) struct Header {
+    pub(super) separator: u8,
+    pub(super) width: usize,
+    places: [Option<usize>; NAMES.len()],
+    repeated: Option<Column>,
+}
+
+impl Header {
+    /// Reads up to and including the header.
+    pub(super) fn find(lines: &mut Lines<'_>) -> Result<Self, ReadError> {
+        let mut nearest: Option<(Self, u64)> = None;
+        let mut is_empty = true;
+        while lines.number() < LINES_SEARCHED && lines.advance()? {
+            is_empty &= lines.text().trim().is_empty();
+            for header in b",\t;".iter().filter_map(|&separator| Self::of(lines.text(), separator))
+            {
+                let missing = header.missing().count();
+                if missing == 0 {
+                    let Some(column) = header.repeated else { return Ok(header) };
+                    let message = format!(
+                        "two columns stand for {}; remove or rename one",
+                        NAMES[column as usize]
+                    );
+                    return Err(ReadError::malformed(message).at(lines.number()));
+                }
+                if missing < nearest.as_ref().map_or(REQUIRED, |(near, _)| near.missing().count()) {
+                    nearest = Some((header, lines.number()));
+                }
+            }
+        }
+        Err(match nearest {
+            Some((header, line)) => {
+                let missing = header.missing().collect::<Vec<_>>().join(" or ");
+                ReadError::malformed(format!("there is no column {missing}; {WANTED}")).at(line)
+            }
+            None if is_empty => ReadError::malformed(format!("the file is empty; {WANTED}")),
+            None => ReadError::malformed(format!("there is no header; {WANTED}")),
+        })
+    }
+
+    fn of(line: &str, separator: u8) -> Option<Self> {
+        let mut record = Record::default();
+        record.extend(line, separator).ok().filter(|()| !record.is_in_quotes())?;
+        let mut header = Self { separator, width: 0, places: [None; NAMES.len()], repeated: None };
+        for (place, name) in record.fields().enumerate() {
+            header.width += 1;
+            if let Some(column) = Column::named(name)
+                && header.places[column as usize].replace(place).is_some()
+            {
+                header.repeated = Some(column);
+            }
+        }
+        Some(header)
+    }
+
+    fn missing(&self) -> impl Iterator<Item = &'static str> {
+        (0..REQUIRED).filter(|&column| self.places[column].is_none()).map(|column| NAMES[column])
+    }
+
+    /// The field of `record` in `column`, which is empty if either lacks it.
+    pub(super) fn field<'a>(&self, record: &'a Record, column: Column) -> &'a str {
+        self.places[column as usize].map_or("", |place| record.field(place))
+    }
+
+    /// Whether `record` is this header again, as in files that were joined.
+    pub(super) fn is_repeated_by(&self, record: &Record) -> bool {
+        use Column::{Action, NextState, Probability, Reward, State};
+        let is_named = |&column: &Column| Column::named(self.field(record, column)) == Some(column);
+        self.field(record, Reward).starts_with(['r', 'R'])
+            && [State, Action, NextState, Probability, Reward].iter().all(is_named)
+    }
+}

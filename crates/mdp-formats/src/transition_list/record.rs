@@ -1,0 +1,75 @@
+//! Splitting a row into fields.
+//!
+//! CSV libraries do not tell whether a field was quoted, and pass over a quote that never closes.
+//! Both matter here: spaces count only inside quotes, and a cut file must be refused.
+
+use crate::ReadError;
+
+/// The fields of one row, which may span lines.
+#[derive(Default)]
+pub(super) struct Record {
+    text: String,
+    ends: Vec<usize>,
+    is_in_quotes: bool,
+}
+
+impl Record {
+    pub(super) fn clear(&mut self) {
+        self.text.clear();
+        self.ends.clear();
+        self.is_in_quotes = false;
+    }
+
+    /// The field at `index`, which is empty beyond the end of the row.
+    pub(super) fn field(&self, index: usize) -> &str {
+        let Some(&end) = self.ends.get(index) else { return "" };
+        &self.text[index.checked_sub(1).map_or(0, |before| self.ends[before])..end]
+    }
+
+    pub(super) fn fields(&self) -> impl Iterator<Item = &str> {
+        (0..self.ends.len()).map(|index| self.field(index))
+    }
+
+    /// The length of all fields together.
+    pub(super) fn bytes(&self) -> usize {
+        self.text.len()
+    }
+
+    /// Whether the row goes on in the next line.
+    pub(super) fn is_in_quotes(&self) -> bool {
+        self.is_in_quotes
+    }
+
+    /// Adds the fields of a line.
+    pub(super) fn extend(&mut self, mut rest: &str, separator: u8) -> Result<(), ReadError> {
+        loop {
+            let was_quoted = self.is_in_quotes;
+            while self.is_in_quotes {
+                let Some((inside, after)) = rest.split_once('"') else {
+                    self.text.push_str(rest);
+                    return Ok(());
+                };
+                self.text.push_str(inside);
+                self.is_in_quotes = after.starts_with('"');
+                self.text.extend(self.is_in_quotes.then_some('"'));
+                rest = &after[usize::from(self.is_in_quotes)..];
+            }
+            let end = rest.bytes().position(|byte| byte == separator);
+            let bare = rest[..end.unwrap_or(rest.len())].trim();
+            if was_quoted && !bare.is_empty() {
+                return Err(ReadError::malformed(
+                    "text follows a closing quote; inside quotes, write a quote as two",
+                ));
+            }
+            if bare.starts_with('"') {
+                rest = &rest.trim_start()[1..];
+                self.is_in_quotes = true;
+                continue;
+            }
+            self.text.push_str(bare);
+            self.ends.push(self.text.len());
+            let Some(end) = end else { return Ok(()) };
+            rest = &rest[end + 1..];
+        }
+    }
+}

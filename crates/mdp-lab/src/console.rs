@@ -2,6 +2,7 @@
 
 use std::fmt::Display;
 use std::io::{self, BufWriter, Write};
+use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use mdp_experiments::Progress;
@@ -20,6 +21,21 @@ pub fn print(result: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()
         }
         _ => Ok(()),
     }
+}
+
+/// Writes a result to standard output as one line of JSON.
+pub(crate) fn print_json(answer: &impl serde::Serialize) -> Result<(), Failure> {
+    print(|out| {
+        let mut out = BufWriter::new(out);
+        serde_json::to_writer(&mut out, answer)?;
+        writeln!(out)?;
+        out.flush()
+    })
+}
+
+/// A count with its noun, such as "1 state" or "2 states".
+pub(crate) fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 /// Writes a line to standard error.
@@ -53,5 +69,37 @@ impl Progress for StageBar {
 
     fn advance(&self) {
         self.0.inc(1);
+    }
+}
+
+/// News of work whose length is not known: a spinner on a terminal, or ever rarer lines in a log.
+/// Short work shows nothing.
+#[derive(Debug)]
+pub(crate) struct Spinner {
+    bar: ProgressBar,
+    started: Instant,
+    next_news: Duration,
+}
+
+impl Spinner {
+    pub(crate) fn new() -> Self {
+        let bar = ProgressBar::new_spinner().with_finish(ProgressFinish::AndClear);
+        Self { bar, started: Instant::now(), next_news: Duration::from_secs(1) }
+    }
+
+    pub(crate) fn update(&mut self, news: impl FnOnce() -> String) {
+        let elapsed = self.started.elapsed();
+        if elapsed < self.next_news {
+            return;
+        }
+        let line = format!("{} ({} s)", news(), elapsed.as_secs());
+        if self.bar.is_hidden() {
+            note(line);
+            self.next_news = elapsed + elapsed.min(Duration::from_secs(30));
+        } else {
+            self.bar.set_message(line);
+            self.bar.tick();
+            self.next_news = elapsed + Duration::from_millis(100);
+        }
     }
 }

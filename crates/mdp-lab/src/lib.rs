@@ -1,11 +1,19 @@
 #![doc = include_str!("../README.md")]
 
 mod console;
+mod convert;
 mod failure;
+mod list;
+mod model;
+mod output;
 mod reproduce;
+mod solve;
 mod threads;
 
 pub use console::{note, print};
+pub use convert::Convert;
 pub use failure::{Failure, exit_code};
+pub use list::List;
 pub use reproduce::Reproduce;
+pub use solve::Solve;
 pub use threads::Threads;

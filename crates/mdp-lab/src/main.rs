@@ -3,7 +3,7 @@
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
-use mdp_lab::{Failure, Reproduce, Threads};
+use mdp_lab::{Convert, Failure, List, Reproduce, Solve, Threads};
 
 /// Find and use structure in Markov decision processes.
 #[derive(Parser)]
@@ -17,6 +17,22 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Find a model's optimal values and actions, with a proven bound on the error
+    #[command(after_help = "Examples:
+  mdp-lab solve builtin:taxi
+  mdp-lab solve machine.csv --discount 0.95 --objective min --json
+  mdp-lab solve maze.txt --goal 3,12 --slip 0.2 --out results
+  mdp-lab solve robot.tra --goal done --objective min")]
+    Solve(Solve),
+    /// Write a model in another format, and say what that format cannot hold
+    #[command(after_help = "Examples:
+  mdp-lab convert builtin:taxi taxi.csv
+  mdp-lab convert maze.txt maze.json --slip 0.2
+  mdp-lab convert large.csv large.mdpb")]
+    Convert(Convert),
+    /// Show the built-in models and the papers
+    #[command(after_help = "Examples:\n  mdp-lab list\n  mdp-lab list --json")]
+    List(List),
     /// Run a paper's experiments, and write a report with a verdict on each claim
     #[command(
         after_help = "Examples:\n  mdp-lab reproduce foster-dayan\n  mdp-lab reproduce all --quick --seed 1 --out results"
@@ -31,6 +47,9 @@ fn main() -> ExitCode {
 fn run(cli: Cli) -> Result<(), Failure> {
     cli.threads.start()?;
     match cli.command {
+        Command::Solve(command) => command.run(),
+        Command::Convert(command) => command.run(),
+        Command::List(command) => command.run(),
         Command::Reproduce(command) => command.run().map(drop),
     }
 }

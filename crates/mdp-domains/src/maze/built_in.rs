@@ -22,16 +22,6 @@ impl BuiltInMaze {
     pub const ALL: [Self; 4] =
         [Self::FosterDayanA, Self::FosterDayanB, Self::FosterDayanBDoubled, Self::FosterDayanC];
 
-    /// A short name, such as `foster-dayan-a`.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::FosterDayanA => "foster-dayan-a",
-            Self::FosterDayanB => "foster-dayan-b",
-            Self::FosterDayanBDoubled => "foster-dayan-b-doubled",
-            Self::FosterDayanC => "foster-dayan-c",
-        }
-    }
-
     /// The maze itself.
     pub fn maze(self) -> Maze {
         let drawing = match self {

@@ -1,0 +1,229 @@
+//! The options that name a model, which every command on a model shares.
+
+mod built_in;
+mod files;
+
+use std::fmt::Display;
+use std::path::PathBuf;
+
+use mdp_core::StateId;
+use mdp_domains::maze::{Cell, Dynamics, Maze};
+use mdp_formats::Model;
+
+pub(crate) use built_in::{BUILT_INS, PREFIX};
+use files::InputFormat;
+
+use crate::console::counted;
+use crate::{Failure, note};
+
+#[derive(Clone, Debug, clap::Args)]
+#[command(about = None, long_about = None)]
+pub(crate) struct ModelOptions {
+    /// A file (.csv, .tsv, .json, .tra, .mdpb, or else a maze), or a built-in such as builtin:taxi
+    model: PathBuf,
+    /// Read MODEL in this format, whatever its extension
+    #[arg(long, ignore_case = true, help_heading = "Model")]
+    format: Option<InputFormat>,
+    /// A state, a maze's ROW,COLUMN or a label at which runs end; repeatable; replaces the file's own
+    #[arg(long, value_name = "STATE", allow_negative_numbers = true, help_heading = "Model")]
+    goal: Vec<String>,
+    /// Where runs start, given like --goal; repeatable; replaces the file's own
+    #[arg(long, value_name = "STATE", allow_negative_numbers = true, help_heading = "Model")]
+    start: Vec<String>,
+    /// In a maze, the chance that a move is drawn from the unblocked ones instead [default: 0]
+    #[arg(long, value_name = "P", allow_negative_numbers = true, value_parser = unit_interval, help_heading = "Model")]
+    slip: Option<f64>,
+    /// The labels of a .tra file [default: the .lab beside it]
+    #[arg(long, value_name = "FILE", help_heading = "Model")]
+    labels: Option<PathBuf>,
+    /// Rewards of a .tra file; repeatable, and they add [default: the .srew and .trew beside it]
+    #[arg(long, value_name = "FILE", help_heading = "Model")]
+    rewards: Vec<PathBuf>,
+    /// The seed behind anything random, such as builtin:garnet
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    pub(crate) seed: u64,
+}
+
+/// Parses an argument that lies in [0, 1].
+pub(crate) fn unit_interval(text: &str) -> Result<f64, &'static str> {
+    text.parse()
+        .ok()
+        .filter(|number| (0.0..=1.0).contains(number))
+        .ok_or("give a number from 0 to 1, such as 0.9")
+}
+
+/// What a file or a built-in holds.
+enum Source {
+    Maze(Box<Maze>),
+    Table(Box<Model>),
+}
+
+impl From<Maze> for Source {
+    fn from(maze: Maze) -> Self {
+        Self::Maze(Box::new(maze))
+    }
+}
+
+impl From<Model> for Source {
+    fn from(model: Model) -> Self {
+        Self::Table(Box::new(model))
+    }
+}
+
+/// A model with the options applied.
+#[derive(Debug)]
+pub(crate) struct Loaded {
+    pub(crate) model: Model,
+    /// The layout, if the model is a maze. Its states are the model's.
+    pub(crate) maze: Option<Maze>,
+    /// Every file that was read, so that none is overwritten.
+    pub(crate) files: Vec<PathBuf>,
+}
+
+impl Loaded {
+    pub(crate) fn size(&self) -> String {
+        let table = self.model.table();
+        format!(
+            "{}, {}",
+            counted(table.state_count(), "state"),
+            counted(table.transition_count(), "transition")
+        )
+    }
+}
+
+impl ModelOptions {
+    /// Reads the model, and prints the reader's notes.
+    pub(crate) fn load(&self) -> Result<Loaded, Failure> {
+        self.load_for_discount(None)
+    }
+
+    /// Like [`Self::load`], and refuses at their line any rewards that `discount` rules out.
+    pub(crate) fn load_for_discount(&self, discount: Option<f64>) -> Result<Loaded, Failure> {
+        let built_in = self.model.to_str().and_then(|name| name.strip_prefix(PREFIX));
+        let format = self.format.unwrap_or_else(|| InputFormat::of(&self.model));
+        let is_prism = built_in.is_none() && format == InputFormat::Prism;
+        if !is_prism && (self.labels.is_some() || !self.rewards.is_empty()) {
+            return Err(
+                self.refuse("--labels and --rewards are only for .tra files; leave them out")
+            );
+        }
+        let mut files = Vec::new();
+        let source = match built_in {
+            Some(name) => built_in::named(name, self.seed)?,
+            None => self.read(format, discount, &mut files)?,
+        };
+        Ok(match source {
+            Source::Maze(maze) => {
+                let (model, maze) = self.apply_to_maze(*maze)?;
+                Loaded { model, maze: Some(maze), files }
+            }
+            Source::Table(model) => {
+                Loaded { model: self.apply_to_table(*model)?, maze: None, files }
+            }
+        })
+    }
+
+    /// The model as its user named it.
+    pub(crate) fn name(&self) -> impl Display {
+        self.model.display()
+    }
+
+    pub(crate) fn has_goal(&self) -> bool {
+        !self.goal.is_empty()
+    }
+
+    /// A refusal that names the model.
+    pub(crate) fn refuse(&self, message: impl Display) -> Failure {
+        Failure::input(format!("{}: {message}", self.name()))
+    }
+
+    fn apply_to_maze(&self, mut maze: Maze) -> Result<(Model, Maze), Failure> {
+        if self.has_goal() {
+            let goals = self.cells("--goal", &self.goal)?;
+            maze =
+                maze.with_goals(goals).map_err(|error| self.refuse(format!("--goal: {error}")))?;
+        }
+        if !self.start.is_empty() {
+            let starts = self.cells("--start", &self.start)?;
+            maze = maze
+                .with_starts(starts)
+                .map_err(|error| self.refuse(format!("--start: {error}")))?;
+        }
+        let mdp = maze
+            .mdp(Dynamics::Slip(self.slip.unwrap_or(0.0)))
+            .map_err(|error| self.refuse(error))?;
+        let states = maze.cells().iter().map(|(row, column)| format!("{row},{column}")).collect();
+        let actions = maze.directions().iter().map(|direction| direction.name()).collect();
+        Ok((Model::new(mdp, states, actions).map_err(Failure::other)?, maze))
+    }
+
+    fn cells(&self, option: &str, names: &[String]) -> Result<Vec<Cell>, Failure> {
+        let cell = |name: &str| {
+            let (row, column) = name.trim_matches(['(', ')', ' ']).split_once(',')?;
+            row.trim().parse().ok().zip(column.trim().parse().ok())
+        };
+        let refusal = |name| {
+            self.refuse(format!(
+                "{option} {name:?} is not a cell; write ROW,COLUMN, from 0,0 at the top left"
+            ))
+        };
+        names.iter().map(|name| cell(name).ok_or_else(|| refusal(name))).collect()
+    }
+
+    fn apply_to_table(&self, mut model: Model) -> Result<Model, Failure> {
+        if self.slip.is_some() {
+            return Err(self.refuse("--slip is only for mazes; leave it out"));
+        }
+        if self.has_goal() {
+            let goals = self.states(&model, "--goal", &self.goal)?;
+            model = model.with_goals(&goals).map_err(Failure::other)?;
+        }
+        if !self.start.is_empty() {
+            let starts = self.states(&model, "--start", &self.start)?;
+            model = model.with_starts(&starts).map_err(Failure::other)?;
+        }
+        Ok(model)
+    }
+
+    /// The states that bear each label, or else each name.
+    fn states(
+        &self,
+        model: &Model,
+        option: &str,
+        names: &[String],
+    ) -> Result<Vec<StateId>, Failure> {
+        let mut states = Vec::new();
+        for name in names {
+            if let Some(label) = model.labels().iter().find(|label| label.name == *name) {
+                if label.states.is_empty() {
+                    note(format_args!("note: {}: no state has the label {name:?}", self.name()));
+                }
+                states.extend(&label.states);
+            } else {
+                let unknown = || {
+                    self.refuse(format!(
+                        "{option} {name:?} is not in the model; {}",
+                        choices(model)
+                    ))
+                };
+                states.push(model.state(name).ok_or_else(unknown)?);
+            }
+        }
+        Ok(states)
+    }
+}
+
+/// What `--goal` and `--start` could name.
+pub(crate) fn choices(model: &Model) -> String {
+    fn some<'a>(names: impl ExactSizeIterator<Item = &'a str>) -> String {
+        const SHOWN: usize = 12;
+        let more = if names.len() > SHOWN { ", …" } else { "" };
+        names.take(SHOWN).map(|name| format!("{name:?}")).collect::<Vec<_>>().join(", ") + more
+    }
+    match model.labels() {
+        [] => format!("its states are {}", some(model.state_names().iter())),
+        labels => {
+            format!("its labels are {}", some(labels.iter().map(|label| label.name.as_str())))
+        }
+    }
+}

@@ -1,0 +1,146 @@
+//! A solution as JSON, as a summary, and as files.
+
+use std::io::{self, Write};
+
+use mdp_core::{ActionId, Solution, StateId};
+use mdp_experiments::{maze_grid, maze_map, policy_arrows};
+use mdp_report::{ColourScale, Field, Figure, Table};
+use serde::ser::{Serialize, SerializeStruct, Serializer};
+
+use crate::Failure;
+use crate::model::Loaded;
+use crate::output::Folder;
+
+const STATES_SHOWN: usize = 20;
+const WIDEST_NAME: usize = 40;
+
+pub(super) struct Answer<'a> {
+    pub(super) loaded: &'a Loaded,
+    pub(super) solution: Solution,
+    pub(super) seconds: f64,
+}
+
+/// A number, or the string `inf` or `-inf`, which JSON has no number for.
+#[derive(Clone, Copy)]
+struct Value(f64);
+
+impl Serialize for Value {
+    fn serialize<S: Serializer>(&self, json: S) -> Result<S::Ok, S::Error> {
+        // Adding 0 turns −0 into 0.
+        if self.0.is_finite() {
+            json.serialize_f64(self.0 + 0.0)
+        } else {
+            json.collect_str(&self.0)
+        }
+    }
+}
+
+#[derive(serde::Serialize)]
+struct Row<'a> {
+    state: &'a str,
+    value: Value,
+    action: Option<&'a str>,
+    optimal_actions: Vec<&'a str>,
+}
+
+/// The rows, made one at a time.
+struct Rows<'a>(&'a Answer<'a>);
+
+impl Serialize for Rows<'_> {
+    fn serialize<S: Serializer>(&self, json: S) -> Result<S::Ok, S::Error> {
+        json.collect_seq(self.0.rows())
+    }
+}
+
+impl Serialize for Answer<'_> {
+    fn serialize<S: Serializer>(&self, json: S) -> Result<S::Ok, S::Error> {
+        let mut object = json.serialize_struct("Answer", 4)?;
+        object.serialize_field("states", &Rows(self))?;
+        object.serialize_field("start_value", &self.solution.start_value().map(Value))?;
+        object.serialize_field("error_bound", &self.solution.error_bound())?;
+        object.serialize_field("solve_seconds", &self.seconds)?;
+        object.end()
+    }
+}
+
+/// A name on one short line of a terminal.
+fn printable(name: &str) -> String {
+    let shown = name.chars().take(WIDEST_NAME).map(|c| if c.is_control() { '�' } else { c });
+    shown.chain(name.chars().nth(WIDEST_NAME).map(|_| '…')).collect()
+}
+
+impl Answer<'_> {
+    fn rows(&self) -> impl Iterator<Item = Row<'_>> {
+        let (model, solution) = (&self.loaded.model, &self.solution);
+        let name = |action: ActionId| &model.action_names()[action.index()];
+        (0..).map(StateId).zip(model.state_names().iter()).map(move |(id, state)| Row {
+            state,
+            value: Value(solution.values()[id.index()]),
+            action: solution.action(id).map(name),
+            optimal_actions: solution.optimal_actions(id).iter().copied().map(name).collect(),
+        })
+    }
+
+    /// `value` with no more decimals than the bound vouches for.
+    fn rounded(&self, value: f64) -> String {
+        let decimals = (-self.solution.error_bound().log10()).clamp(0.0, 9.0) as usize;
+        let rounded = format!("{value:.decimals$}").parse().unwrap_or(value) + 0.0;
+        let is_tiny = rounded == 0.0 && value.abs() > 10.0 * self.solution.error_bound();
+        if is_tiny || rounded.abs() >= 1e16 { format!("{value:.1e}") } else { rounded.to_string() }
+    }
+
+    pub(super) fn summarise(&self, out: &mut dyn Write) -> io::Result<()> {
+        if let Some(value) = self.solution.start_value() {
+            writeln!(out, "Start value: {}", self.rounded(value))?;
+        }
+        // The margin keeps the two digits shown from rounding the bound down.
+        let bound = self.solution.error_bound() * 1.06;
+        writeln!(out, "Error at most {bound:.1e}; solved in {:.3} s\n", self.seconds)?;
+
+        let mut lines = vec![["state", "value", "action"].map(str::to_owned)];
+        lines.extend(self.rows().take(STATES_SHOWN).map(|row| {
+            [
+                printable(row.state),
+                self.rounded(row.value.0),
+                printable(row.action.unwrap_or("(terminal)")),
+            ]
+        }));
+        let [left, middle] = [0, 1]
+            .map(|column| lines.iter().map(|line| line[column].chars().count()).max().unwrap_or(0));
+        for [state, value, action] in &lines {
+            writeln!(out, "{state:left$}  {value:>middle$}  {action}")?;
+        }
+        match self.loaded.model.state_names().len().saturating_sub(STATES_SHOWN) {
+            0 => Ok(()),
+            more => writeln!(out, "… and {more} more; --json or --out DIR gives them all"),
+        }
+    }
+
+    pub(super) fn write(&self, folder: &mut Folder<'_>) -> Result<(), Failure> {
+        let rows = self.rows().map(|row| -> [Field; 4] {
+            [
+                row.state.into(),
+                (row.value.0 + 0.0).into(),
+                row.action.into(),
+                row.optimal_actions.join("|").into(),
+            ]
+        });
+        let header = ["state", "value", "action", "optimal_actions"];
+        folder.write("solution.csv", |out| Table::stream_csv(out, &header, rows))?;
+
+        let Some(maze) = &self.loaded.maze else { return Ok(()) };
+        let (grid, values) = (maze_grid(maze), self.solution.values());
+        let coloured = |title| {
+            maze_map(title, maze, &grid).values(values, ColourScale::spanning("value", values))
+        };
+        let arrows = policy_arrows(maze, |state| self.solution.action(state));
+        for (id, map) in [
+            ("values", coloured("Optimal values")),
+            ("policy", coloured("An optimal policy").arrows(arrows)),
+        ] {
+            let figure = Figure::maps(id, 1, &[map]).map_err(Failure::other)?;
+            folder.write(format!("{id}.svg"), |out| out.write_all(figure.svg.as_bytes()))?;
+        }
+        Ok(())
+    }
+}

@@ -40,6 +40,7 @@ fn a_malformed_drawing_is_refused_with_its_place() {
         ("", "no cells"),
         ("+--+\n|? |\n+--+", "line 2, column 2: found '?'"),
         ("+--+\n|  |  |\n+--+", "line 2 has 7 characters"),
+        ("+--+--+\n|\n+--+", "line 3 has 4 characters"),
         ("+--+\n|  |", "line 2: the maze ends without its bottom wall"),
         ("+--+\n|  |\n+- +", "line 3, column 3"),
     ] {

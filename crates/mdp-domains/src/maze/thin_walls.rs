@@ -51,9 +51,9 @@ pub(super) fn parse(lines: &[text::Line<'_>]) -> Result<Maze, MazeError> {
     let width = drawn().next().map_or(0, |top| top.text[indent..].trim_end().chars().count());
     // A cell is at least two characters wide and two high.
     text::check_size(drawn().count().div_ceil(2), width.div_ceil(2))?;
-    let lines = drawn().map(|line| {
+    let lines = drawn().enumerate().map(|(index, line)| {
         let mut characters: Vec<char> = line.text[indent..].trim_end().chars().collect();
-        if characters.len() > width {
+        if characters.len() > width || (index % 2 == 0 && characters.len() < width) {
             let found = characters.len();
             return Err(MazeError::LineLength { line: line.number, expected: width, found });
         }

@@ -106,6 +106,11 @@ impl Header {
         self.places[column as usize].map_or("", |place| record.field(place))
     }
 
+    /// Whether `record` is blank in all the columns that we read.
+    pub(super) fn finds_nothing_in(&self, record: &Record) -> bool {
+        self.places.iter().flatten().all(|&place| record.field(place).is_empty())
+    }
+
     /// Whether `record` is this header again, as in files that were joined.
     pub(super) fn is_repeated_by(&self, record: &Record) -> bool {
         use Column::{Action, NextState, Probability, Reward, State};

@@ -84,7 +84,7 @@ impl Table {
         let header = &self.header;
         let is_comment =
             record.field(0).starts_with('#') && record.field(0).len() == record.bytes();
-        if record.bytes() == 0 || is_comment || header.is_repeated_by(record) {
+        if header.finds_nothing_in(record) || is_comment || header.is_repeated_by(record) {
             return Ok(());
         }
         if record.fields().skip(header.width).any(|field| !field.is_empty()) {

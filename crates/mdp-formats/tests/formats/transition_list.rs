@@ -21,7 +21,7 @@ fn untidy_files_read_like_the_clean_one() {
         "state;action;next_state;probability;reward\na;x;a;0.25;-1.500\na;x;b;0.75;2 000\n",
         "state\taction\tnext_state\tprobability\treward\na\tx\ta\t0,25\t-1,500\na\tx\tb\t0,75\t+2000\n",
         " state , action , next_state , probability , reward \n a , \"x\" , a , 0.25 , -1.5 \n# a remark\na,x,b,0.75,2000,,\n",
-        ",idstatefrom,idaction,idstateto,probability,reward,why,done\n0,a,x,a,0.25,-1.5,\"one,\ntwo\",FALSE\n1,a,x,b,0.75,2000\n",
+        ",idstatefrom,idaction,idstateto,probability,reward,why,done\n0,a,x,a,0.25,-1.5,\"one,\ntwo\",FALSE\n1,,,,,,a remark\n2,a,x,b,0.75,2000\n",
         &format!("{HEADER}a,x,a,0.25,-1.5\n\u{feff}{HEADER}a,x,b,0.75,2000\n"),
     ] {
         assert_eq!(model(text), clean, "{text:?}");

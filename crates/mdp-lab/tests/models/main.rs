@@ -103,7 +103,7 @@ impl Solved {
         let bound = self.answer["error_bound"].as_f64().unwrap();
         let is_right = match found.as_f64() {
             Some(found) => (found - wanted).abs() <= bound + 1e-12 * found.abs(),
-            None => *found == wanted.to_string(),
+            None => found.as_str() == Some(&wanted.to_string()),
         };
         assert!(is_right, "{found} is not within {bound} of {wanted}");
         self

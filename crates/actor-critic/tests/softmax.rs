@@ -21,11 +21,11 @@ const GOAL_RATES: GoalRates = GoalRates {
     fragment_by_fragment: Rates::new(0.02, 0.007),
 };
 
-/// A ring on which each state offers its own few of eleven jumps, which cost more the longer they are.
+/// A ring on which each state offers its own set of eleven jumps, which cost more the longer they are.
 fn ring(goal: u32) -> Result<FiniteMdp> {
     let mut builder = MdpBuilder::new(STATES as usize);
     for state in 0..STATES {
-        for jump in (0..11).filter(|jump| (jump + state) % (2 + state % 3) == 0) {
+        for jump in (0..11).filter(|jump| (jump + state) % (1 + state % 4) == 0) {
             let to = |distance| StateId((state + distance) % STATES);
             let outcomes = [
                 Outcome::new(to(jump), 0.7, -1.0 - f64::from(jump) / 4.0),

@@ -97,6 +97,10 @@ impl<'a> Policy<'a> {
         })
     }
 
+    pub(crate) fn by_choice(&self) -> &[f64] {
+        &self.probabilities
+    }
+
     /// The Markov chain that the policy makes of its model: an MDP with a single action.
     pub(crate) fn chain(&self) -> Result<FiniteMdp, ModelError> {
         let mut builder = MdpBuilder::new(self.mdp.state_count());

@@ -47,7 +47,7 @@ pub struct UnavailableAction;
 
 impl Choice<'_> {
     /// Draws one of the outcomes.
-    #[inline]
+    #[inline(always)]
     pub fn sample(self, rng: &mut Rng) -> Outcome {
         let mut drawn = 0;
         if let [all_but_last @ .., _] = self.probabilities

@@ -111,20 +111,16 @@ impl Agent {
     /// As [`Self::episode`].
     pub fn policy<'a>(&self, mdp: &'a FiniteMdp) -> Result<Policy<'a>, LearnError> {
         self.check(mdp)?;
-        let mut probabilities = vec![0.0; mdp.choice_count()];
+        let (mut probabilities, mut odds) = (vec![0.0; mdp.choice_count()], Vec::new());
         vectorized(
             #[inline(always)]
             || {
                 for state in mdp.states() {
-                    self.log_odds(mdp, state, &mut probabilities[mdp.choice_range(state)]);
-                }
-                for probability in &mut probabilities {
-                    *probability = exp(*probability);
-                }
-                for state in mdp.states() {
+                    let scale = 1.0 / self.odds(mdp, state, &mut odds);
                     let row = &mut probabilities[mdp.choice_range(state)];
-                    let scale = 1.0 / row.iter().sum::<f64>();
-                    row.iter_mut().for_each(|odds| *odds *= scale);
+                    for (probability, odds) in row.iter_mut().zip(odds.as_flattened()) {
+                        *probability = scale * odds;
+                    }
                 }
             },
         );
@@ -142,20 +138,15 @@ impl Agent {
     ) -> Result<Outcome, LearnError> {
         self.steps += 1;
         let choices = mdp.choice_range(state);
-        odds.resize(choices.len().div_ceil(GROUP), [0.0; GROUP]);
-        self.log_odds(mdp, state, &mut odds.as_flattened_mut()[..choices.len()]);
-        for group in odds.iter_mut() {
+        let total = self.odds(mdp, state, odds);
+        let (draw, mut sum, mut chosen) = (rng.random::<f64>() * total, 0.0, choices.start);
+        for group in odds.iter() {
             for entry in group {
-                *entry = exp(*entry);
+                sum += entry;
+                chosen += usize::from(sum <= draw);
             }
         }
-        let odds = &odds.as_flattened()[..choices.len()];
-        let total: f64 = odds.iter().sum();
-        let (draw, mut sum, mut chosen) = (rng.random::<f64>() * total, 0.0, choices.start);
-        for entry in &odds[..odds.len() - 1] {
-            sum += entry;
-            chosen += usize::from(sum <= draw);
-        }
+        let chosen = chosen.min(choices.end - 1);
         let choice = mdp.choice(chosen);
         let outcome = choice.sample(rng);
 
@@ -182,20 +173,27 @@ impl Agent {
         }
     }
 
-    /// The gain times z(a, x) of equation 14, less the largest, for each action of `state`.
+    /// Fills `out` with the softmax's numerator for each action of `state`, then with zeros, and
+    /// returns their sum.
     #[inline(always)]
-    fn log_odds(&self, mdp: &FiniteMdp, state: StateId, out: &mut [f64]) {
+    fn odds(&self, mdp: &FiniteMdp, state: StateId, out: &mut Vec<[f64; GROUP]>) -> f64 {
         let table = &self.table.actor[mdp.choice_range(state)];
-        let (mut group, mut shared, mut largest) = (usize::MAX, [0.0; GROUP], f64::NEG_INFINITY);
-        for ((entry, own), action) in out.iter_mut().zip(table).zip(mdp.actions(state)) {
-            if action.index() / GROUP != group {
-                group = action.index() / GROUP;
-                shared = self.features.preferences(state, group);
-            }
-            *entry = own + shared[action.index() % GROUP];
-            largest = if *entry > largest { *entry } else { largest };
+        let larger = |a: f64, b: f64| if a > b { a } else { b };
+        let mut largest = f64::NEG_INFINITY;
+        out.clear();
+        for (own, actions) in table.chunks(GROUP).zip(mdp.actions(state).chunks(GROUP)) {
+            let z = self.features.preferences(state, actions, own);
+            largest = larger(largest, larger(larger(z[0], z[1]), larger(z[2], z[3])));
+            out.push(z);
         }
-        out.iter_mut().for_each(|entry| *entry = self.gain * (*entry - largest));
+        let mut total = 0.0;
+        for group in out {
+            for entry in group.iter_mut() {
+                *entry = exp(self.gain * (*entry - largest));
+            }
+            total = group.iter().fold(total, |sum, entry| sum + entry);
+        }
+        total
     }
 
     pub(super) fn check(&self, mdp: &FiniteMdp) -> Result<(), LearnError> {

@@ -65,7 +65,13 @@ impl ActorCritic {
     /// On a setting out of range, or features that do not have a row for each state.
     pub fn agent(&self, mdp: &FiniteMdp) -> Result<Agent, LearnError> {
         self.table_rates.check()?;
-        LearnError::check_not_negative("gain", self.gain)?;
+        if !(self.gain > 0.0 && self.gain.is_finite()) {
+            return Err(LearnError::Setting {
+                name: "gain",
+                allowed: "finite and positive",
+                value: self.gain,
+            });
+        }
         if !(0.0..=1.0).contains(&self.discount) {
             return Err(LearnError::Setting {
                 name: "discount",

@@ -100,15 +100,34 @@ impl FeatureWeights {
         sum
     }
 
-    /// Σᵢ πᵢ(x) zᵢᶠ(a), the sum in equation 14, for the actions of one `group`.
+    /// Equation 14 for up to [`GROUP`] ascending `actions`, whose entries in the table are `own`.
+    /// Places without an action hold −∞.
     #[inline(always)]
-    pub(super) fn preferences(&self, state: StateId, group: usize) -> [f64; GROUP] {
-        let mut sums = [0.0; GROUP];
-        for &(feature, value) in self.rows.of(state) {
-            let weights = self.actor[feature * self.groups + group];
-            for (sum, weight) in sums.iter_mut().zip(weights) {
-                *sum += value * weight;
+    pub(super) fn preferences(
+        &self,
+        state: StateId,
+        actions: &[ActionId],
+        own: &[f64],
+    ) -> [f64; GROUP] {
+        let row = self.rows.of(state);
+        // Where a state offers a whole group of actions, their weights lie side by side.
+        if let (&[first, .., last], Ok(mut sums)) = (actions, <[f64; GROUP]>::try_from(own))
+            && first.index() / GROUP == last.index() / GROUP
+        {
+            for &(feature, value) in row {
+                let weights = self.actor[feature * self.groups + first.index() / GROUP];
+                for (sum, weight) in sums.iter_mut().zip(weights) {
+                    *sum += value * weight;
+                }
             }
+            return sums;
+        }
+        let (mut sums, weights) = ([f64::NEG_INFINITY; GROUP], self.actor.as_flattened());
+        for ((sum, action), &own) in sums.iter_mut().zip(actions).zip(own) {
+            let term = |&(feature, value): &(usize, f64)| {
+                value * weights[feature * self.groups * GROUP + action.index()]
+            };
+            *sum = row.iter().map(term).fold(own, |sum, term| sum + term);
         }
         sums
     }

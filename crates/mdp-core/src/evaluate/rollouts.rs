@@ -3,21 +3,21 @@
 use rand::RngExt;
 
 use super::EvaluationError;
-use super::alias::{AliasTables, ENDED, Row};
+use super::alias::{AliasTables, ENDED, LONGEST_ROUND, Row, steps_since_end};
 use crate::simd::vectorized;
 use crate::{Policy, Seed};
 
-/// The walks that advance together. It is fixed, so that no result depends on the processor.
-const LANES: usize = 16;
+/// The walks that advance together, in registers.
+const WALKS: usize = 8;
 
-/// The most steps between two clear-outs of the walks that have ended.
-const LONGEST_ROUND: u32 = 64;
+/// The generators that advance together. It is fixed, so that no result depends on the processor.
+const LANES: usize = 2 * WALKS;
 
 /// For each policy, the steps of one walk from each state to a terminal one, cut off at `limit`.
 ///
 /// The mean of each entry is [`truncated_steps`](super::truncated_steps), up to the rounding of each
 /// probability to a multiple of 2⁻³². Walks are independent. Pass policies together where you can,
-/// so that the few long walks of each can share the vector lanes.
+/// so that the few long walks of each can overlap.
 ///
 /// # Errors
 /// If the policies are too large to be tabled together.
@@ -40,36 +40,32 @@ pub fn sampled_steps(
 
 #[inline(always)]
 fn walk(tables: &AliasTables, limit: u32, mut draws: Draws) -> Vec<u32> {
-    let step = tables.stepper();
     let mut steps = vec![0; tables.starts.len()];
     let mut rows: Vec<Row> = tables.starts.clone();
     let mut walks: Vec<usize> = (0..rows.len()).collect();
+    let mut buffer = [[0; LANES]; LONGEST_ROUND as usize * WALKS / LANES];
     let mut age = 0;
     while !walks.is_empty() && age < limit {
         // Rounds grow with age, which bounds the steps that are wasted on ended walks.
-        let round = (age / 4).clamp(8, LONGEST_ROUND).min(limit - age);
-        rows.resize(walks.len().next_multiple_of(LANES), ENDED);
+        let round = (age / 4).clamp(16, LONGEST_ROUND).min(limit - age);
+        age += round;
+        rows.resize(walks.len().next_multiple_of(WALKS), ENDED);
         let mut kept = 0;
-        for first in (0..walks.len()).step_by(LANES) {
-            let mut lanes: [Row; LANES] = std::array::from_fn(|lane| rows[first + lane]);
-            let mut taken = [age; LANES];
-            for _ in 0..round {
-                let draw = draws.next();
-                for lane in 0..LANES {
-                    taken[lane] += u32::from(lanes[lane] != ENDED);
-                    lanes[lane] = step(lanes[lane], draw[lane]);
-                }
+        for first in (0..walks.len()).step_by(WALKS) {
+            for lanes in &mut buffer[..(round as usize * WALKS).div_ceil(LANES)] {
+                *lanes = draws.next();
             }
-            for lane in 0..LANES.min(walks.len() - first) {
-                let walk = walks[first + lane];
-                steps[walk] = taken[lane];
-                (rows[kept], walks[kept]) = (lanes[lane], walk);
-                kept += usize::from(lanes[lane] != ENDED);
+            let by_step = &buffer.as_flattened().as_chunks::<WALKS>().0[..round as usize];
+            let reached = tables.advance(rows[first..].as_chunks().0[0], by_step);
+            for (at, row) in (first..walks.len()).zip(reached) {
+                let (walk, ended) = (walks[at], steps_since_end(row));
+                steps[walk] = age - ended.unwrap_or(0);
+                (rows[kept], walks[kept]) = (row, walk);
+                kept += usize::from(ended.is_none());
             }
         }
         rows.truncate(kept);
         walks.truncate(kept);
-        age += round;
     }
     steps
 }

@@ -1,10 +1,9 @@
 //! The flat mixture of section 3, and the outer loop of every fit.
 
 use mdp_core::simd::vectorized;
-use mdp_core::{FeatureTable, Partition, Seed, ValueSet};
+use mdp_core::{FeatureTable, Seed, ValueSet};
 use rand::RngExt;
 
-use crate::fragments::most_probable;
 use crate::level::Level;
 use crate::{FitError, Fragments};
 
@@ -37,11 +36,10 @@ pub struct Iteration<'a> {
 }
 
 impl Iteration<'_> {
-    /// The most probable fragment of each state, as things stand in the current restart.
-    pub fn partition(&self) -> Partition {
-        Partition::from_labels(
-            self.level.memberships().chunks(self.level.fragments()).map(most_probable),
-        )
+    /// The memberships as things stand in the current restart: state by state, a share for each
+    /// fragment.
+    pub fn memberships(&self) -> Vec<f64> {
+        self.level.memberships()
     }
 }
 
@@ -139,7 +137,7 @@ impl FlatMixture {
                 let done = restart * self.iterations + iteration + 1;
                 progress(Iteration { done, total: self.total_iterations(), level: &level });
             }
-            let fit = self.summarise(&level, values, variance)?;
+            let fit = self.summarise(&mut level, values, variance)?;
             if best.as_ref().is_none_or(|best| fit.log_likelihood() > best.log_likelihood()) {
                 best = Some(fit);
             }
@@ -179,7 +177,7 @@ impl FlatMixture {
 
     fn summarise(
         &self,
-        level: &Level,
+        level: &mut Level,
         values: &ValueSet,
         variance: f64,
     ) -> Result<Fragments, FitError> {

@@ -77,6 +77,6 @@ impl Fragments {
 }
 
 /// The position of the largest share; the first, if several tie.
-pub(crate) fn most_probable(shares: &[f64]) -> usize {
+fn most_probable(shares: &[f64]) -> usize {
     (1..shares.len()).fold(0, |best, other| if shares[other] > shares[best] { other } else { best })
 }

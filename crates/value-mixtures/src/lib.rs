@@ -4,6 +4,7 @@ mod error;
 mod flat;
 mod fragments;
 mod hierarchical;
+mod kernels;
 mod level;
 
 pub use error::FitError;

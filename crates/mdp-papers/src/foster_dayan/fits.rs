@@ -12,10 +12,8 @@ use crate::paper::{Context, Result};
 /// Independent flat fits to the same training goals.
 pub(super) struct Fits<'a> {
     pub(super) world: &'a World,
-    goals: &'a [Cell],
+    pub(super) goals: &'a [Cell],
     pub(super) fits: Vec<Fragments>,
-    /// For each fit, its most probable fragments after every iteration, if that was asked for.
-    pub(super) histories: Vec<Vec<Partition>>,
 }
 
 impl<'a> Fits<'a> {
@@ -28,16 +26,10 @@ impl<'a> Fits<'a> {
         goals: &'a [Cell],
     ) -> Result<Self> {
         let values = world.training_set(goals)?;
-        let fit = |_, seed| -> Result<_> {
-            let mut history = Vec::new();
-            let fit = flat_mixture(fragments)
-                .fit_with_progress(&values, seed, |step| history.push(step.partition()))?;
-            Ok((fit, history))
-        };
-        let results =
+        let fit = |_, seed| flat_mixture(fragments).fit(&values, seed);
+        let fits =
             context.runner.run(stage, context.seed.child(stage, 0), fits(context.scale), fit)?;
-        let (fits, histories) = results.into_iter().unzip();
-        Ok(Self { world, goals, fits, histories })
+        Ok(Self { world, goals, fits })
     }
 
     pub(super) fn partitions(&self) -> Vec<Partition> {

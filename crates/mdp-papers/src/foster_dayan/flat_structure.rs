@@ -7,7 +7,8 @@ use rand::seq::IndexedRandom;
 use value_mixtures::Fragments;
 
 use super::fits::{Fits, agreement, median_difference};
-use super::settings::{ALIKE, ALIKE_ARI, FIGURE_5_GOALS, flat_mixture};
+use super::scaling;
+use super::settings::{ALIKE, FIGURE_5_GOALS, flat_mixture};
 use super::world::World;
 use crate::claims::Claims;
 use crate::paper::{Context, Result};
@@ -125,7 +126,7 @@ pub(super) fn figures_4_to_7(
     );
     random_pairs(context, world, &references, findings)?;
 
-    scaling(&far, &large, findings)?;
+    scaling::claims(context, &far, &large, findings)?;
     Ok(far.likeliest().clone())
 }
 
@@ -190,43 +191,4 @@ fn random_pairs(
         advantage,
     );
     Ok(())
-}
-
-fn scaling(small: &Fits, large: &Fits, findings: &mut Findings) -> Result<()> {
-    let halved = |&(row, column): &Cell| small.world.maze.state((row / 2, column / 2));
-    let originals = large.world.maze.cells().iter().map(halved).collect::<Result<Vec<_>, _>>()?;
-    let double = |partition: Partition| {
-        Partition::from_labels(originals.iter().map(|&state| partition.block_of(state)))
-    };
-    let doubled: Vec<Partition> = small.partitions().into_iter().map(double).collect();
-    let likeness = Estimate::median(&agreement(&large.partitions(), &doubled)?)?;
-
-    let (on_small, on_large) = (iterations_to_settle(small)?, iterations_to_settle(large)?);
-    findings.metric("fig7.ari", likeness.value);
-    findings.metric("fig7.iterations.98_states", mean(&on_small));
-    findings.metric("fig7.iterations.392_states", mean(&on_large));
-    Claims::new(findings, "Figure 7", Setting::Reconstructed)
-        .add(
-            "fig7.same_fragments",
-            "A maze of the same shape with four times the states gives the same fragments.",
-            "median ARI against a fit of Figure 5 with each cell doubled",
-            ALIKE,
-            likeness,
-        )
-        .add(
-            "fig7.fewer_iterations",
-            "The larger maze is learned in fewer iterations.",
-            "mean iterations until the fragments stay alike to their final ones, 392 states minus 98",
-            Rule::Below(0.0),
-            Estimate::difference(&on_large, &on_small)?,
-        );
-    Ok(())
-}
-
-fn iterations_to_settle(fits: &Fits) -> Result<Vec<f64>> {
-    let settle = |(history, last): (&Vec<Partition>, Partition)| {
-        let likeness = agreement(history, std::iter::repeat(&last))?;
-        Ok(likeness.iter().rposition(|&ari| ari < ALIKE_ARI).map_or(1, |unlike| unlike + 2) as f64)
-    };
-    fits.histories.iter().zip(fits.partitions()).map(settle).collect()
 }

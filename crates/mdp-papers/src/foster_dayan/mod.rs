@@ -8,6 +8,7 @@ mod hierarchical_learning;
 mod hierarchical_structure;
 mod mazes;
 mod protocol;
+mod scaling;
 mod settings;
 mod value_spread;
 mod world;
@@ -30,7 +31,7 @@ const SUMMARY: &str = "The paper fits mixtures to the optimal value functions of
     available, so every experiment here runs on a reconstruction. Fragmentations count as alike when their adjusted \
     Rand index (ARI) is at least 0.8; that is 1 for equal groupings and about 0 for unrelated ones.";
 
-const DEVIATIONS: [&str; 13] = [
+const DEVIATIONS: [&str; 14] = [
     "The paper's pictures were not available, so all mazes are reconstructions with its numbers of states and rooms. \
      Maze B was chosen to match its one absolute figure, the naive actor's 643 ± 8 steps; that figure does not \
      identify a layout. Mazes A and C are guesses, and so are all the goals that the paper marks only in pictures.",
@@ -41,6 +42,8 @@ const DEVIATIONS: [&str; 13] = [
      fits, each compared with a reference fit of its own, and the margins are ours. A picture shows the likeliest of \
      the 20, and Figures 8, 9 and 12 use the fit that Figure 5 shows.",
     "Figure 6 rests on one pair of goals. We add 60 random pairs that are near each other and 60 that are far apart.",
+    "The paper does not say when a fit counts as learned. We ask when a tenth, and when a hundredth, of the states' \
+     membership is left to move, and give each its own verdict.",
     "Equations 15 and 16 add the error δ to the actor's preference. As δ is an error in cost, that teaches the actor to \
      avoid the goal, so here it is subtracted.",
     "The softmax covers all four actions, and the chosen one gets the credit even if the agent slips. The goal is worth \
@@ -50,8 +53,9 @@ const DEVIATIONS: [&str; 13] = [
      reported run uses; the fragments' rates keep their printed ratio to the table's.",
     "Bands are 95% intervals over runs, where the paper shows standard errors. Excess steps are ratios of means. A \
      learner's mean steps average all its checkpoints.",
-    "Figure 9's intervals are a jackknife over 20 batches of runs. Its caption calls the height of the values \
-     irrelevant, so shapes are compared by correlation, and scales by standard deviation over the states.",
+    "Figure 9 rests on one goal, which the paper marks only in its picture. Our verdicts average 12 goals drawn at \
+     random, each with 1,000 runs. The caption calls the height of the values irrelevant, so we compare their shape \
+     by correlation, and their scale by the standard deviation over the states.",
     "The hierarchical features are the eight products of a parent's and a child's membership, and the four parents. \
      Figure 11 fits its fragments anew in every run, and every random fragmentation is drawn anew too.",
     "Equation 21 lacks two indices as printed. Here the FS weights also depend on the goal, and the SF weights on the \

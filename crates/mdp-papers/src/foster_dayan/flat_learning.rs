@@ -30,7 +30,7 @@ pub(super) fn figure_8(
     fragments: &Fragments,
     findings: &mut Findings,
 ) -> Result<()> {
-    let (tasks, runs) = (world.novel_tasks(&FIGURE_5_GOALS)?, context.scale.pick(50, 4));
+    let (tasks, runs) = (world.novel_tasks(&FIGURE_5_GOALS)?, context.scale.pick(50, 3));
     let experiment = Experiment { context, tasks, fragments: fragments.features(), runs };
 
     let [augmented, conventional, random] =
@@ -214,7 +214,7 @@ impl Experiment<'_> {
         findings: &mut Findings,
     ) -> Result<(Measured, Vec<f64>)> {
         let Context { seed, scale, runner } = self.context;
-        let tasks = || self.tasks.iter().step_by(scale.pick(1, 4));
+        let tasks = || self.tasks.iter().step_by(scale.pick(1, 6));
         let loss = |&rates: &Rates, _, seed| -> Result<f64> {
             Ok(mean(&run_over_goals(&learner(rates), tasks(), seed)?))
         };

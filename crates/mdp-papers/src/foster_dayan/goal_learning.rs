@@ -23,7 +23,7 @@ pub(super) fn figure_12(
     fragments: &Fragments,
     findings: &mut Findings,
 ) -> Result<()> {
-    let (tasks, runs) = (world.novel_tasks(&FIGURE_5_GOALS)?, context.scale.pick(50, 4));
+    let (tasks, runs) = (world.novel_tasks(&FIGURE_5_GOALS)?, context.scale.pick(50, 3));
     let mut measure = |key: &str,
                        name,
                        style,

@@ -76,7 +76,8 @@ pub(super) fn claims(
         "Figure 7, iterations",
         format!(
             "The distance of the memberships from where they stand after 1,000 iterations, for the goals of Figures 5 \
-             and 7. The paper has no such plot. Bands are 95% intervals over {} fits.",
+             and 7. In the larger maze, a few states between fragments never stop changing sides. The paper has no \
+             such plot. Bands are 95% intervals over {} fits.",
             small.fits.len()
         ),
     ));

@@ -1,0 +1,58 @@
+//! The paper's orderings, asserted apart from the snapshots so that `--bless` cannot hide a regression.
+
+use mdp_experiments::Runner;
+use mdp_papers::Paper;
+use mdp_report::{Scale, Verdict};
+
+const SLOWER_AND_FASTER: [(&str, &str); 11] = [
+    ("fig8.conventional", "fig8.augmented"),
+    ("fig8.random", "fig8.augmented"),
+    ("fig8.augmented", "fig8_tuned.conventional"),
+    ("fig8_tuned.conventional", "fig8_tuned.augmented"),
+    ("fig8_tuned.conventional", "fig8_low_gain.augmented"),
+    ("fig8_low_gain.conventional", "fig8_low_gain.augmented"),
+    ("fig11.conventional", "fig11.random"),
+    ("fig11.random", "fig11.one_goal"),
+    ("fig11.one_goal", "fig11.two_goals"),
+    ("fig11.two_goals", "fig11.four_goals"),
+    ("fig11.flat", "fig11.all_goals"),
+];
+
+const VERDICTS: [(&str, Verdict); 14] = [
+    ("naive_steps", Verdict::Reproduced),
+    ("fig3.one_goal_suffices", Verdict::Reproduced),
+    ("fig4.follows_the_rooms", Verdict::Reproduced),
+    ("fig5.two_goals_suffice", Verdict::Reproduced),
+    ("fig6.diverse_goals_help", Verdict::Reproduced),
+    ("fig7.same_fragments", Verdict::Reproduced),
+    ("fig7.fewer_iterations_finely", Verdict::NotReproduced),
+    ("fig9.less_error_at_trial_2", Verdict::Reproduced),
+    ("fig9.same_scale_at_trial_40", Verdict::NotReproduced),
+    ("fig10.top_level_is_the_rooms", Verdict::Reproduced),
+    ("fig10.one_goal_differs", Verdict::Reproduced),
+    ("fig10.four_goals_suffice_below", Verdict::NotReproduced),
+    ("fig12.learns_new_goals_rapidly", Verdict::Reproduced),
+    ("fig12.beats_conventional", Verdict::Reproduced),
+];
+
+#[test]
+fn the_findings_hold_at_a_seed_that_has_no_snapshot() {
+    let report = Paper::named("foster-dayan").unwrap().reproduce(1, Scale::Quick, Runner::silent());
+    let findings = report.unwrap().findings;
+
+    let steps = |learner: &str| findings.metrics[&format!("{learner}.mean_steps")];
+    for (slower, faster) in SLOWER_AND_FASTER {
+        assert!(steps(slower) > steps(faster), "{slower} should take more steps than {faster}");
+    }
+    for (id, verdict) in VERDICTS {
+        assert_eq!(findings.claim(id).unwrap().verdict(), verdict, "{id}");
+    }
+    assert!((findings.metrics["naive_steps"] - 641.743).abs() < 1e-3);
+    for number in 1..=12 {
+        let mut figures = findings.figures.iter();
+        assert!(
+            figures.any(|figure| figure.id.starts_with(&format!("fig{number:02}"))),
+            "no Figure {number}"
+        );
+    }
+}

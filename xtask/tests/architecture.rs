@@ -1,0 +1,77 @@
+//! The rules of `docs/architecture.md` on who may depend on whom, checked against `cargo metadata`.
+
+use std::collections::BTreeMap;
+use std::process::Command;
+
+use serde_json::Value;
+
+const METHODS: [&str; 7] = [
+    "actor-critic",
+    "dyna-lambda",
+    "hrl-maxq",
+    "skill-bootstrap",
+    "smdp-homomorphism",
+    "spectral-bases",
+    "value-mixtures",
+];
+
+/// For each member, its dependencies outside tests, and whether each is optional.
+fn members() -> BTreeMap<String, BTreeMap<String, bool>> {
+    let mut cargo = Command::new(env!("CARGO"));
+    let output = cargo.args(["metadata", "--no-deps", "--format-version", "1"]).output();
+    let metadata: Value =
+        serde_json::from_slice(&output.expect("cargo runs").stdout).expect("it prints JSON");
+    let list = |value: &Value| value.as_array().expect("a list").clone();
+    let name = |value: &Value| value["name"].as_str().expect("a name").to_owned();
+    let member = |package: Value| {
+        let needed =
+            list(&package["dependencies"]).into_iter().filter(|other| other["kind"] != "dev");
+        (name(&package), needed.map(|other| (name(&other), other["optional"] == true)).collect())
+    };
+    list(&metadata["packages"]).into_iter().map(member).collect()
+}
+
+fn may_use(member: &str, other: &str) -> bool {
+    let is_library =
+        METHODS.contains(&other) || ["mdp-core", "mdp-domains", "mdp-report"].contains(&other);
+    match member {
+        "mdp-core" | "mdp-report" => false,
+        "mdp-domains" | "mdp-formats" => other == "mdp-core",
+        _ if METHODS.contains(&member) => other == "mdp-core",
+        "mdp-experiments" => is_library,
+        "mdp-papers" => is_library || other == "mdp-experiments",
+        "mdp-lab" | "xtask" | "benches" => !["xtask", "benches"].contains(&other),
+        _ => panic!("{member} has no place in the architecture yet"),
+    }
+}
+
+#[test]
+fn crates_depend_only_on_the_layers_below_them() {
+    let members = members();
+    assert!(members["value-mixtures"].contains_key("mdp-core"));
+    for (member, dependencies) in &members {
+        for other in dependencies.keys().filter(|&other| members.contains_key(other)) {
+            assert!(may_use(member, other), "{member} must not depend on {other}");
+        }
+    }
+}
+
+#[test]
+fn heavy_dependencies_stay_where_they_belong() {
+    for (member, dependencies) in members() {
+        let has = |other: &str| dependencies.contains_key(other);
+        assert!(member == "xtask" || !has("insta"), "{member} would bring insta to users");
+        if ["mdp-core", "value-mixtures", "hrl-maxq"].contains(&member.as_str()) {
+            assert!(!has("faer"), "{member} must stay quick to compile");
+        }
+        if member == "mdp-core" || METHODS.contains(&member.as_str()) {
+            for other in ["serde", "rayon"] {
+                assert_ne!(
+                    dependencies.get(other),
+                    Some(&false),
+                    "{member} must keep {other} behind a feature"
+                );
+            }
+        }
+    }
+}

@@ -107,8 +107,8 @@ impl Solve {
         let mut spinner = Spinner::new();
         let solved = solver.solve_with_progress(&mdp, |progress| {
             spinner.update(|| match progress.error_bound {
-                f64::INFINITY => format!("Solving: {} sweeps, no bound yet", progress.sweeps),
-                bound => format!("Solving: {} sweeps, error at most {bound:.1e}", progress.sweeps),
+                f64::INFINITY => format!("Solving: sweep {}, no bound yet", progress.sweeps),
+                bound => format!("Solving: sweep {}, error at most {bound:.1e}", progress.sweeps),
             });
         });
         let solution = solved.map_err(|error| self.explain(&error, model))?;

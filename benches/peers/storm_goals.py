@@ -51,7 +51,7 @@ def main() -> None:
     settings.relative_termination_criterion = False
     harness.serve(
         lambda: [stormpy.model_checking(mdp, query, environment=environment) for query in queries],
-        lambda results: -np.array([result.get_values() for result in results]),
+        lambda results: -np.array([result.get_finite_value_vector() for result in results]),
     )
 
 

@@ -231,7 +231,7 @@ impl FiniteMdp {
         builder.build()?.with_starts(self.starts.iter().copied())
     }
 
-    fn check_state(&self, state: StateId) -> Result<(), ModelError> {
+    pub(crate) fn check_state(&self, state: StateId) -> Result<(), ModelError> {
         let state_count = self.state_count();
         self.contains(state).then_some(()).ok_or(ModelError::UnknownState { state, state_count })
     }

@@ -270,7 +270,7 @@ fn the_three_methods_agree_on_grids() {
 
 #[test]
 fn each_goal_is_solved_as_if_alone() {
-    let goals = [0, 17, 143].map(StateId);
+    let goals = [0, 17, 143, 1, 17, 70, 13, 2, 3, 4, 14].map(StateId);
     for (reward, discount) in [(-1.0, 1.0), (-1.0, 0.9), (1.0, 0.9), (0.0, 1.0)] {
         let mdp = grid(12, 0.2, &[70], |_, _| reward);
         let solver = Solver::new().discount(discount).tolerance(1e-9);
@@ -278,6 +278,30 @@ fn each_goal_is_solved_as_if_alone() {
         for (goal, values) in goals.into_iter().zip(all.tasks()) {
             let alone = solver.solve(&mdp.with_goals(&[goal]).unwrap()).unwrap();
             assert!(alone.values().iter().zip(values).all(|(a, b)| (a - b).abs() <= 2e-9));
+        }
+    }
+}
+
+#[test]
+fn sweeps_handle_states_with_many_actions_and_successors() {
+    let (count, mut rng) = (300, Seed::new(2).rng());
+    let mdp = model(count, |state| {
+        let mut action = |_| {
+            let mut step = |_| {
+                let next = (state + rng.random_range(0..12)).saturating_sub(6).min(count - 1);
+                (next, 1.0 / 3.0, -rng.random_range(1.0..2.0))
+            };
+            (0..3).map(&mut step).collect()
+        };
+        (0..9).map(&mut action).collect()
+    });
+    let goals = [0, 1, 2, 150].map(StateId);
+    let all = Solver::new().solve_goals(&mdp, &goals).unwrap();
+    for (goal, values) in goals.into_iter().zip(all.tasks()) {
+        let alone = mdp.with_goals(&[goal]).unwrap();
+        let exact = Solver::new().policy_iteration(&alone, 1000, |_| {}).unwrap();
+        for values in [values, Solver::new().solve(&alone).unwrap().values()] {
+            assert!(exact.values().iter().zip(values).all(|(a, b)| (a - b).abs() <= 2e-6));
         }
     }
 }

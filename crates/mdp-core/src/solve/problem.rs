@@ -133,6 +133,7 @@ pub(super) fn larger(kept: f64, other: f64) -> f64 {
 }
 
 /// The largest size of any of `values`; infinite if one is NaN.
+#[inline(always)]
 pub(super) fn largest(values: &[f64]) -> f64 {
     // Without their signs, doubles are ordered as their bits are, with NaN last.
     let bits = values.iter().map(|value| value.abs().to_bits()).max().unwrap_or(0);

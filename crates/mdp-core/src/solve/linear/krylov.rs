@@ -8,14 +8,18 @@ const TARGET: f64 = 1e-9;
 /// The part that still counts as progress when the iterations run out.
 const USEFUL: f64 = 1e-3;
 
-/// An approximate solution, or `None` if `iterations` brought it nowhere near.
-pub(super) fn solve(levels: &[Level], right: &[f64], iterations: usize) -> Option<Vec<f64>> {
+/// An approximate solution and the iterations that it took, or `None` if `iterations` brought it nowhere near.
+pub(super) fn solve(
+    levels: &[Level],
+    right: &[f64],
+    iterations: usize,
+) -> Option<(Vec<f64>, usize)> {
     let (top, count) = (&levels[0], right.len());
     let scaled = top.order.iter().zip(&top.diagonals).map(|(&row, d)| right[row] / d);
     let mut residual: Vec<f64> = scaled.collect();
     let scale = largest(&residual);
     if scale == 0.0 {
-        return Some(residual);
+        return Some((residual, 0));
     }
     residual.iter_mut().for_each(|entry| *entry /= scale);
     // A sparse shadow would soon be orthogonal to the residual. This one is dense and irregular.
@@ -24,7 +28,9 @@ pub(super) fn solve(levels: &[Level], right: &[f64], iterations: usize) -> Optio
     let [mut x, mut direction, mut image, mut step, mut step_image] =
         std::array::from_fn(|_| vec![0.0; count]);
     let (mut rho, mut alpha, mut omega, mut left) = (1.0, 1.0, 1.0, 1.0);
-    for _ in 0..iterations {
+    let mut taken = 0;
+    while taken < iterations {
+        taken += 1;
         let previous = std::mem::replace(&mut rho, dot(&shadow, &residual));
         let beta = rho / previous * (alpha / omega);
         for ((direction, residual), image) in direction.iter_mut().zip(&residual).zip(&image) {
@@ -50,7 +56,7 @@ pub(super) fn solve(levels: &[Level], right: &[f64], iterations: usize) -> Optio
         }
     }
     top.order.iter().zip(&x).for_each(|(&row, x)| step[row] = x * scale);
-    (left <= USEFUL).then_some(step)
+    (left <= USEFUL).then_some((step, taken))
 }
 
 fn dot(a: &[f64], b: &[f64]) -> f64 {

@@ -18,6 +18,8 @@ const FREE_WORK: usize = 100_000;
 /// Elimination stops before the matrix has this many entries more than four times its first.
 const SPARE_ENTRIES: usize = 20_000_000;
 const FIRST_ITERATIONS: usize = 40;
+/// Well-connected graphs take fewer. On those that take more, some elimination pays.
+const QUICK_ITERATIONS: usize = 12;
 const MAX_DOUBLINGS: u32 = 7;
 
 pub(super) struct System {
@@ -26,6 +28,8 @@ pub(super) struct System {
     levels: Option<Vec<Level>>,
     first_size: usize,
     work: usize,
+    /// Those of the last solve.
+    iterations: usize,
     doublings: u32,
     far_from_underflow: bool,
 }
@@ -40,6 +44,7 @@ impl System {
             core: matrix,
             levels: None,
             work: 0,
+            iterations: 0,
             doublings,
         };
         system.eliminate();
@@ -80,6 +85,9 @@ impl System {
 
     /// An approximate solution, or `None` if none was found.
     pub(super) fn solve(&mut self, right: &[f64]) -> Option<Vec<f64>> {
+        if self.doublings == 0 && self.iterations > QUICK_ITERATIONS {
+            self.try_harder();
+        }
         loop {
             let solution = self.substitute(right, |_| true);
             if solution.is_some() || !self.try_harder() {
@@ -121,7 +129,8 @@ impl System {
         }
         if self.core.len() > 0 {
             let levels = self.levels.get_or_insert_with(|| Level::all(&self.core));
-            vector = krylov::solve(levels, &vector, FIRST_ITERATIONS << self.doublings)?;
+            (vector, self.iterations) =
+                krylov::solve(levels, &vector, FIRST_ITERATIONS << self.doublings)?;
         }
         for (round, own) in self.rounds.iter().zip(&own_parts).rev() {
             vector = round.up(own, &vector);

@@ -1,99 +1,189 @@
 //! A copy of the model laid out for Gauss-Seidel updates, four actions at a time.
 
+use std::array::from_fn;
+
 use super::{BATCH, fetch};
+use crate::solve::graph::NONE;
 use crate::solve::problem::{Problem, larger};
 
 const LANES: usize = 4;
+const SUCCESSORS: usize = 4;
 
+/// A number for each of four actions.
+type Lanes = [f64; LANES];
+
+/// Four actions' weights on four successors. Its fixed shape leaves an update no loop to run.
 #[derive(Clone, Copy)]
-#[repr(align(32))]
-struct Column([f64; LANES]);
+#[repr(C, align(32))]
+struct Block {
+    rewards: Lanes,
+    weights: [Lanes; SUCCESSORS],
+    rows: [u32; SUCCESSORS],
+    /// The state's next block, in `Blocks::further`, or `NONE`.
+    next: u32,
+    /// Whether this block holds more successors of the same actions as the one before.
+    continues: bool,
+}
+
+impl Block {
+    /// A block that is worth 0.
+    fn empty(row: usize) -> Self {
+        let (rewards, weights) = ([0.0; LANES], [[0.0; LANES]; SUCCESSORS]);
+        Self { rewards, weights, rows: [row as u32; SUCCESSORS], next: NONE, continues: false }
+    }
+
+    #[inline(always)]
+    fn sums(&self, values: &[f64]) -> Lanes {
+        let [a, b, c, d] = self.rows;
+        let [a, b, c, d] =
+            [values[a as usize], values[b as usize], values[c as usize], values[d as usize]];
+        let [to_a, to_b, to_c, to_d] = &self.weights;
+        from_fn(|i| (self.rewards[i] + to_a[i] * a + to_b[i] * b) + (to_c[i] * c + to_d[i] * d))
+    }
+}
 
 /// Actions of a state mostly share their successors, so each successor is loaded once for four.
 ///
-/// A block is a column of rewards and then a column of weights for each successor. Self-loops are
-/// solved in advance: each action stands for itself repeated until the state is left.
+/// Self-loops are solved in advance: each action stands for itself repeated until the state is left.
 pub(crate) struct Blocks {
-    /// Row `r` owns the columns `first[r]..first[r + 1]`.
-    first: Vec<usize>,
-    columns: Vec<Column>,
-    /// The successor's row for a column of weights; the number of those for a column of rewards.
-    links: Vec<u32>,
+    /// The first block of each row.
+    first: Vec<Block>,
+    further: Vec<Block>,
 }
 
 impl Blocks {
     /// Row `r` is the state `order[r]`, and `rows` is the inverse of `order`.
     pub(crate) fn new(problem: &Problem, order: &[u32], rows: &[u32]) -> Self {
-        let Problem { mdp, discount, .. } = *problem;
-        let mut first = Vec::with_capacity(order.len() + 1);
-        let expected = (mdp.transition_count() + mdp.choice_count()) / LANES + order.len();
-        let mut columns: Vec<Column> = Vec::with_capacity(expected);
-        let mut links = Vec::with_capacity(expected);
-        let mut column_of = vec![0; order.len()];
-        first.push(0);
-        let mut batch = Vec::with_capacity(BATCH);
-        for (row, &state) in order.iter().enumerate() {
-            if row % BATCH == 0 {
-                let states = || order[row..].iter().take(BATCH).map(|&state| state as usize);
-                batch.clear();
-                batch.extend(states().map(|state| mdp.outcomes_of_state(state)));
-                fetch(mdp, &batch);
-                let reward = |state| problem.rewards.get(mdp.choices_of(state).start);
-                std::hint::black_box(states().filter_map(reward).sum::<f64>());
-            }
-            let choices = mdp.choices_of(state as usize);
-            for start in choices.clone().step_by(LANES) {
-                let head = columns.len();
-                columns.push(Column([f64::NEG_INFINITY; LANES]));
-                links.push(0);
-                for (lane, choice) in (start..choices.end).take(LANES).enumerate() {
-                    let (mut moving, mut stays) = (0.0, false);
-                    for (next, probability) in mdp.steps_of(choice) {
-                        if next == state as usize {
-                            stays = true;
-                            continue;
-                        }
-                        if column_of[next] <= head {
-                            column_of[next] = columns.len();
-                            columns.push(Column([0.0; LANES]));
-                            links.push(rows[next]);
-                        }
-                        columns[column_of[next]].0[lane] += discount * probability;
-                        moving += probability;
-                    }
-                    let leaving = 1.0 - discount + discount * moving;
-                    if leaving > 0.0 {
-                        columns[head].0[lane] = problem.rewards[choice];
-                        if stays {
-                            columns[head..].iter_mut().for_each(|column| column.0[lane] /= leaving);
-                        }
-                    }
+        let mdp = problem.mdp;
+        let mut blocks = Self { first: Vec::with_capacity(order.len()), further: Vec::new() };
+        let mut slots = Slots { rows, of_state: vec![0; order.len()], states: Vec::new() };
+        let (mut outcomes, mut own) = (Vec::new(), Vec::new());
+        for batch in order.chunks(BATCH) {
+            let states = || batch.iter().map(|&state| state as usize);
+            outcomes.clear();
+            outcomes.extend(states().map(|state| mdp.outcomes_of_state(state)));
+            fetch(mdp, &outcomes);
+            let reward = |state| problem.rewards.get(mdp.choices_of(state).start);
+            std::hint::black_box(states().filter_map(reward).sum::<f64>());
+            for state in states() {
+                own.clear();
+                for first_choice in mdp.choices_of(state).step_by(LANES) {
+                    slots.add_actions(problem, state, first_choice, &mut own);
                 }
-                links[head] = (columns.len() - head - 1) as u32;
+                let linked = own.len().saturating_sub(1);
+                for (block, next) in own[..linked].iter_mut().zip(blocks.further.len()..) {
+                    block.next = next as u32;
+                }
+                blocks.first.push(*own.first().unwrap_or(&Block::empty(rows[state] as usize)));
+                blocks.further.extend(own.iter().skip(1));
             }
-            first.push(columns.len());
         }
-        Self { first, columns, links }
+        blocks
     }
 
     /// The best look-ahead of `row`, or 0 if it is terminal.
     #[inline(always)]
-    pub(super) fn best(&self, row: usize, values: &[f64]) -> f64 {
-        let (mut head, end) = (self.first[row], self.first[row + 1]);
-        if head == end {
-            return 0.0;
-        }
-        let mut best = [f64::NEG_INFINITY; LANES];
-        while head < end {
-            let weights = head + 1..head + 1 + self.links[head] as usize;
-            let mut sums = self.columns[head].0;
-            head = weights.end;
-            for (column, &next) in self.columns[weights.clone()].iter().zip(&self.links[weights]) {
-                let value = values[next as usize];
-                sums = std::array::from_fn(|lane| sums[lane] + column.0[lane] * value);
+    fn best(&self, row: usize, values: &[f64]) -> f64 {
+        let mut block = &self.first[row];
+        let mut sums = block.sums(values);
+        if block.next != NONE {
+            let mut best = [f64::NEG_INFINITY; LANES];
+            while let Some(further) = self.further.get(block.next as usize) {
+                block = further;
+                let more = block.sums(values);
+                if block.continues {
+                    sums = from_fn(|lane| sums[lane] + more[lane]);
+                } else {
+                    (best, sums) = (from_fn(|lane| larger(best[lane], sums[lane])), more);
+                }
             }
-            best = std::array::from_fn(|lane| larger(best[lane], sums[lane]));
+            sums = from_fn(|lane| larger(best[lane], sums[lane]));
         }
-        larger(larger(best[0], best[2]), larger(best[1], best[3]))
+        larger(larger(sums[0], sums[2]), larger(sums[1], sums[3]))
+    }
+
+    /// [`Self::best`] for `N` sets of values at once, each in a vector lane of its own.
+    #[inline(always)]
+    pub(super) fn best_of_each<const N: usize>(&self, row: usize, values: &[[f64; N]]) -> [f64; N] {
+        if N == 1 {
+            return [self.best(row, values.as_flattened()); N];
+        }
+        let mut block = &self.first[row];
+        let mut best = [f64::NEG_INFINITY; N];
+        let mut sums = [[0.0; N]; LANES];
+        loop {
+            let [a, b, c, d] = block.rows;
+            let [a, b, c, d] =
+                [values[a as usize], values[b as usize], values[c as usize], values[d as usize]];
+            let further = self.further.get(block.next as usize);
+            let goes_on = further.is_some_and(|further| further.continues);
+            for (action, sums) in sums.iter_mut().enumerate() {
+                let weight = |successor: usize| block.weights[successor][action];
+                for i in 0..N {
+                    let first =
+                        sums[i] + block.rewards[action] + weight(0) * a[i] + weight(1) * b[i];
+                    sums[i] = first + (weight(2) * c[i] + weight(3) * d[i]);
+                }
+                if !goes_on {
+                    (best, *sums) = (from_fn(|i| larger(best[i], sums[i])), [0.0; N]);
+                }
+            }
+            let Some(further) = further else { return best };
+            block = further;
+        }
+    }
+}
+
+/// Gives each successor of four actions one slot in their blocks.
+struct Slots<'a> {
+    rows: &'a [u32],
+    /// Valid only where `states` agrees, so it never needs clearing.
+    of_state: Vec<u32>,
+    states: Vec<usize>,
+}
+
+impl Slots<'_> {
+    #[inline(always)]
+    fn add_actions(
+        &mut self,
+        problem: &Problem,
+        state: usize,
+        first_choice: usize,
+        own: &mut Vec<Block>,
+    ) {
+        let Problem { mdp, discount, .. } = *problem;
+        let (head, empty) = (own.len(), Block::empty(self.rows[state] as usize));
+        own.push(Block { rewards: [f64::NEG_INFINITY; LANES], ..empty });
+        self.states.clear();
+        for (lane, choice) in (first_choice..mdp.choices_of(state).end).take(LANES).enumerate() {
+            let (mut moving, mut stays) = (0.0, false);
+            for (next, probability) in mdp.steps_of(choice) {
+                if next == state {
+                    stays = true;
+                    continue;
+                }
+                let mut slot = self.of_state[next] as usize;
+                if self.states.get(slot) != Some(&next) {
+                    slot = self.states.len();
+                    self.of_state[next] = slot as u32;
+                    self.states.push(next);
+                    if head + slot / SUCCESSORS == own.len() {
+                        own.push(Block { continues: true, ..empty });
+                    }
+                    own[head + slot / SUCCESSORS].rows[slot % SUCCESSORS] = self.rows[next];
+                }
+                own[head + slot / SUCCESSORS].weights[slot % SUCCESSORS][lane] +=
+                    discount * probability;
+                moving += probability;
+            }
+            let leaving = if stays { 1.0 - discount + discount * moving } else { 1.0 };
+            if leaving > 0.0 {
+                own[head].rewards[lane] = problem.rewards[choice] / leaving;
+            }
+            if stays && leaving > 0.0 {
+                let weights = own[head..].iter_mut().flat_map(|block| &mut block.weights);
+                weights.for_each(|weights| weights[lane] /= leaving);
+            }
+        }
     }
 }

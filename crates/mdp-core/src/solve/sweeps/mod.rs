@@ -19,15 +19,13 @@ const BATCH: usize = 128;
 /// where those of the real work, which branches on them, would wait one after another.
 #[inline]
 fn fetch(mdp: &FiniteMdp, outcomes: &[Range<usize>]) {
-    /// A cache line holds eight probabilities. Longer ranges are fetched ahead by the processor.
-    const OFFSETS: [usize; 4] = [0, 8, 16, 24];
     let mut bits = 0;
-    for range in outcomes {
-        for offset in OFFSETS {
-            let outcome = (range.start + offset).min(range.end.saturating_sub(1));
-            bits ^= mdp.probabilities.get(outcome).map_or(0, |probability| probability.to_bits());
-            bits ^= mdp.next.get(outcome).map_or(0, |next| next.0.into());
-        }
+    // A cache line holds eight probabilities, and the processor itself fetches ahead in long ranges.
+    for range in outcomes.iter().filter(|range| !range.is_empty()) {
+        let (first, last) = (range.start, range.end - 1);
+        bits ^= mdp.probabilities[first].to_bits() ^ mdp.probabilities[last].to_bits();
+        bits ^= mdp.probabilities[first.midpoint(last)].to_bits();
+        bits ^= u64::from(mdp.next[first].0 ^ mdp.next[last].0);
     }
     std::hint::black_box(bits);
 }

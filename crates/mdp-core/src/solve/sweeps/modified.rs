@@ -10,9 +10,9 @@ use crate::solve::problem::{Problem, larger, largest};
 
 const MAX_ROUNDS: usize = 30;
 /// A policy is evaluated until the span of its residuals has shrunk to this part.
-const EVALUATE_TO: f64 = 0.03;
+const EVALUATE_TO: f64 = 0.1;
 /// A model that needs more sweeps for that is left to the other methods.
-const MAX_EVALUATION_SWEEPS: usize = 16;
+const MAX_EVALUATION_SWEEPS: usize = 12;
 
 /// Values, and whether their residuals are as small as the tolerance asks.
 pub(crate) fn modified_policy_iteration(
@@ -33,13 +33,18 @@ pub(crate) fn modified_policy_iteration(
         let middle = if may_shift { low / 2.0 + high / 2.0 } else { 0.0 };
         (middle / lapse, larger(high - middle, middle - low))
     };
+    let mut rough = Rough::default();
     for _ in 0..MAX_ROUNDS {
-        greedy.improve(problem, &values, &mut next);
+        if rough.error > 0.0 {
+            greedy.improve(problem, &values, &rough.values, rough.error, &mut next);
+        } else {
+            greedy.improve(problem, &values, &values, 0.0, &mut next);
+        }
         meter.count(count);
         let (shift, residual) = centre(&values, &next);
         let size = values.iter().fold(0.0, |size, value| larger(size, (value + shift).abs()));
         let needed = larger(0.5 * lapse * tolerance.aim(size), 16.0 * f64::EPSILON * size);
-        if residual <= needed {
+        if residual + rough.error <= needed {
             values.iter_mut().for_each(|value| *value += shift);
             return (values, true);
         }
@@ -47,7 +52,11 @@ pub(crate) fn modified_policy_iteration(
         let enough = larger(residual * EVALUATE_TO, needed / 2.0);
         let mut evaluate = || {
             std::mem::swap(&mut values, &mut next);
-            chain.step(problem.discount, &values, &mut next);
+            if rough.copy(&values, enough / 100.0) {
+                chain.step(problem.discount, &rough.values, &mut next);
+            } else {
+                chain.step(problem.discount, &values, &mut next);
+            }
             centre(&values, &next).1 <= enough
         };
         if !(0..MAX_EVALUATION_SWEEPS).any(|_| evaluate()) || !largest(&next).is_finite() {
@@ -55,6 +64,41 @@ pub(crate) fn modified_policy_iteration(
         }
     }
     (values, false)
+}
+
+/// The values in single precision, of which twice as many stay in the cache.
+#[derive(Default)]
+struct Rough {
+    values: Vec<f32>,
+    /// The most by which one is wrong, or 0 if there is no copy.
+    error: f64,
+}
+
+impl Rough {
+    /// Copies `values` if that errs by less than `allowed`.
+    fn copy(&mut self, values: &[f64], allowed: f64) -> bool {
+        let size = crate::simd::vectorized(
+            #[inline(always)]
+            || largest(values),
+        );
+        let error = size * f64::from(f32::EPSILON);
+        let is_enough = error < allowed && (size as f32 * f32::EPSILON).is_normal();
+        self.error = if is_enough { error } else { 0.0 };
+        self.values.clear();
+        if is_enough {
+            self.values.extend(values.iter().map(|&value| value as f32));
+        }
+        is_enough
+    }
+}
+
+#[inline(always)]
+fn mean<V: Copy + Into<f64>>(next: &[StateId], probabilities: &[f64], values: &[V]) -> f64 {
+    let term = |next: StateId, p: f64| p * values[next.index()].into();
+    let ((next, odd_next), (chances, odd_chance)) = (next.as_chunks(), probabilities.as_chunks());
+    let odd = odd_next.first().zip(odd_chance.first()).map_or(0.0, |(&next, &p)| term(next, p));
+    // Pairs halve both the loop and its chain of additions.
+    next.iter().zip(chances).fold(odd, |sum, (&[a, b], &[p, q])| sum + (term(a, p) + term(b, q)))
 }
 
 fn range_of_changes(old: &[f64], new: &[f64]) -> (f64, f64) {
@@ -87,7 +131,16 @@ impl Greedy {
     }
 
     /// `next` holds the look-aheads of the policy on `values`, and gets those of the new policy.
-    fn improve(&mut self, problem: &Problem, values: &[f64], next: &mut [f64]) {
+    /// They are worked out from a `copy` of the values that is within `error`.
+    fn improve<V: Copy + Into<f64>>(
+        &mut self,
+        problem: &Problem,
+        values: &[f64],
+        copy: &[V],
+        error: f64,
+        next: &mut [f64],
+    ) {
+        let mdp = problem.mdp;
         self.rise += problem.discount * range_of_changes(&self.last_values, values).1;
         self.last_values.copy_from_slice(values);
         let (mut rivals, mut outcomes) = (Vec::new(), Vec::new());
@@ -99,20 +152,22 @@ impl Greedy {
                     continue;
                 }
                 let to_beat = current - self.rise;
-                self.ceilings[self.policy[state]] = to_beat;
+
                 rivals.resize(rivals.len().max(count + choices.len()), (0, 0));
+                self.ceilings[self.policy[state]] = f64::NEG_INFINITY;
                 for choice in choices {
                     // Always writing, and only sometimes counting, leaves no branch to guess.
                     rivals[count] = (state, choice);
                     count += usize::from(self.ceilings[choice] > to_beat);
                 }
+                self.ceilings[self.policy[state]] = to_beat + error;
             }
-            outcomes.clear();
             outcomes.extend(rivals[..count].iter().map(|rival| problem.mdp.outcomes_of(rival.1)));
             fetch(problem.mdp, &outcomes);
-            for &(state, choice) in &rivals[..count] {
-                let look_ahead = problem.look_ahead(choice, values);
-                self.ceilings[choice] = look_ahead - self.rise;
+            for (&(state, choice), outcomes) in rivals.iter().zip(outcomes.drain(..)) {
+                let future = mean(&mdp.next[outcomes.clone()], &mdp.probabilities[outcomes], copy);
+                let look_ahead = problem.rewards[choice] + problem.discount * future;
+                self.ceilings[choice] = look_ahead + error - self.rise;
                 self.policy[state] =
                     if look_ahead > next[state] { choice } else { self.policy[state] };
                 next[state] = larger(next[state], look_ahead);
@@ -168,11 +223,10 @@ impl Chain {
         }
     }
 
-    fn step(&self, discount: f64, values: &[f64], result: &mut [f64]) {
+    fn step<V: Copy + Into<f64>>(&self, discount: f64, values: &[V], result: &mut [f64]) {
         for (row, result) in self.rows.iter().zip(result) {
             let outcomes = row.first as usize..(row.first + row.length) as usize;
-            let steps = self.next[outcomes.clone()].iter().zip(&self.probabilities[outcomes]);
-            let future = steps.fold(0.0, |sum, (next, p)| sum + p * values[next.index()]);
+            let future = mean(&self.next[outcomes.clone()], &self.probabilities[outcomes], values);
             *result = row.reward + discount * future;
         }
     }

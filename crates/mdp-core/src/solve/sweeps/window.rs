@@ -17,7 +17,8 @@ const GROWTH: usize = 128;
 const CHECK_EVERY: usize = 32;
 const MAX_PASSES: usize = 3;
 
-pub(crate) struct Window<'a> {
+/// Solves `N` tasks side by side, which differ in one goal.
+pub(crate) struct Window<'a, const N: usize> {
     pub(crate) problem: &'a Problem<'a>,
     pub(crate) horizon: Horizon,
     pub(crate) tolerance: Tolerance,
@@ -28,11 +29,11 @@ pub(crate) struct Window<'a> {
     pub(crate) rewards: &'a [f64],
     /// The row of each state.
     pub(crate) rows: &'a [u32],
-    /// A state to treat as terminal.
-    pub(crate) goal: Option<usize>,
+    /// For each task, a state of the first layer to treat as terminal.
+    pub(crate) goals: [Option<usize>; N],
 }
 
-impl Window<'_> {
+impl Window<'_, 1> {
     /// Solves `problem` on a copy in the order of the `layers`.
     pub(crate) fn solve(
         problem: &Problem,
@@ -52,12 +53,17 @@ impl Window<'_> {
             *row = rows[*row as usize];
         }
         let (layers, rewards, rows) = (&layers, &rewards, &rows);
-        Window { problem, horizon, tolerance, blocks, layers, rewards, rows, goal: None }.run(meter)
+        let window =
+            Window { problem, horizon, tolerance, blocks, layers, rewards, rows, goals: [None] };
+        let [answer] = window.run(meter);
+        answer
     }
+}
 
-    /// The answer, which may miss the tolerance.
-    pub(crate) fn run(&self, meter: &mut Meter) -> Answer {
-        let mut values = vec![0.0; self.rows.len()];
+impl<const N: usize> Window<'_, N> {
+    /// The answers, which may miss the tolerance.
+    pub(crate) fn run(&self, meter: &mut Meter) -> [Answer; N] {
+        let mut values = vec![[0.0; N]; self.rows.len()];
         self.seed(0..self.layers.len(), &mut values);
         // Elimination is cheap where the layers are thin, and Krylov methods where they are few.
         let breadth = (values.len() / self.layers.len()).min(self.layers.len());
@@ -68,12 +74,15 @@ impl Window<'_> {
                 #[inline(always)]
                 || self.slide(pass, &mut values, &mut budget, meter),
             );
-            let by_state = self.rows.iter().map(|&row| values[row as usize]).collect();
-            let answer = self.horizon.prove(self.problem, by_state, self.goal);
-            meter.proved(answer.bound);
+            let answers = std::array::from_fn(|task| {
+                let by_state = self.rows.iter().map(|&row| values[row as usize][task]).collect();
+                self.horizon.prove(self.problem, by_state, self.goals[task])
+            });
+            meter.proved(answers.iter().map(|answer| answer.bound).fold(0.0, larger));
             pass += 1;
-            if !settled || pass == MAX_PASSES || self.tolerance.is_met_by(&answer) {
-                return answer;
+            let are_met = answers.iter().all(|answer| self.tolerance.is_met_by(answer));
+            if !settled || pass == MAX_PASSES || are_met {
+                return answers;
             }
         }
     }
@@ -84,14 +93,15 @@ impl Window<'_> {
 
     /// Guesses low. A guess that is too high draws the policy towards it, and fades slowly.
     #[inline(always)]
-    fn seed(&self, layers: std::ops::Range<usize>, values: &mut [f64]) {
+    fn seed(&self, layers: std::ops::Range<usize>, values: &mut [[f64; N]]) {
         let lapse = 1.0 - self.problem.discount;
         for position in self.positions(layers) {
             let (row, parent) = (self.layers.order[position], self.layers.parents[position]);
             if row != parent {
-                let near = values[parent as usize];
-                let step = self.rewards[row as usize] - lapse * near;
-                values[row as usize] = near + step - (1.0 - 2.0 * lapse).max(0.0) * step.abs();
+                values[row as usize] = values[parent as usize].map(|near| {
+                    let step = self.rewards[row as usize] - lapse * near;
+                    near + step - (1.0 - 2.0 * lapse).max(0.0) * step.abs()
+                });
             }
         }
     }
@@ -101,12 +111,12 @@ impl Window<'_> {
     fn slide(
         &self,
         pass: usize,
-        values: &mut [f64],
+        values: &mut [[f64; N]],
         budget: &mut usize,
         meter: &mut Meter,
     ) -> bool {
         let count = self.layers.len();
-        let mut size = largest(values);
+        let mut size = largest(values.as_flattened());
         let (mut back, mut front) = (0, 0);
         let (mut full_sweeps, mut earlier_change) = (0, f64::INFINITY);
         while back < count {
@@ -116,7 +126,9 @@ impl Window<'_> {
                 self.seed(count.min(admitted + 1)..count.min(front + 1), values);
             }
             let needed = self.horizon.residual_for(self.tolerance.aim(size), size);
-            let small = larger(needed / f64::from(2 << (3 * pass)), 2.0 * f64::EPSILON * size);
+            // A residual is a fraction of the last change. If the proof disagrees, the next pass asks more.
+            let small =
+                larger(2.0 * needed / f64::from(1 << (3 * pass)), 2.0 * f64::EPSILON * size);
             let work = self.positions(back..front).len();
             let (mut unsettled, mut change) = (front, 0.0);
             for layer in back..front {
@@ -128,7 +140,7 @@ impl Window<'_> {
             }
             back = unsettled;
             let newest = self.layers.order[self.layers.first[front] as usize - 1];
-            size = larger(size, values[newest as usize].abs());
+            size = larger(size, values[newest as usize][0].abs());
             meter.count(work);
             let Some(left) = budget.checked_sub(work) else { return false };
             *budget = left;
@@ -150,17 +162,19 @@ impl Window<'_> {
 
     /// Updates one layer, and returns the largest change.
     #[inline(always)]
-    fn sweep(&self, layer: usize, values: &mut [f64]) -> f64 {
-        let goal = self.goal.map_or(usize::MAX, |goal| self.rows[goal] as usize);
-        let mut change = 0.0;
+    fn sweep(&self, layer: usize, values: &mut [[f64; N]]) -> f64 {
+        let mut changes = [0.0; N];
         for &row in &self.layers.order[self.positions(layer..layer + 1)] {
-            let row = row as usize;
-            if row != goal {
-                let value = self.blocks.best(row, values);
-                change = larger(change, (value - values[row]).abs());
-                values[row] = value;
+            let mut new = self.blocks.best_of_each(row as usize, values);
+            if layer == 0 {
+                let is_goal =
+                    |task: usize| self.goals[task].is_some_and(|goal| self.rows[goal] == row);
+                new = std::array::from_fn(|task| if is_goal(task) { 0.0 } else { new[task] });
             }
+            let old = std::mem::replace(&mut values[row as usize], new);
+            changes =
+                std::array::from_fn(|task| larger(changes[task], (new[task] - old[task]).abs()));
         }
-        change
+        changes.into_iter().fold(0.0, larger)
     }
 }

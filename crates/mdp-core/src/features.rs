@@ -138,6 +138,22 @@ impl FeatureTable {
         }
     }
 
+    /// The same features with one common factor, so that the longest row has norm 1. One step size
+    /// then means about the same for any table. A table of zeros stays as it is.
+    pub fn with_unit_rows(mut self) -> Self {
+        let squared_norm = |state| {
+            let mut sum = 0.0;
+            self.row(StateId(state as u32)).for_each(|_, value| sum += value * value);
+            sum
+        };
+        let longest = (0..self.state_count()).map(squared_norm).fold(0.0, f64::max).sqrt();
+        let (Rows::Dense { values, .. } | Rows::Sparse { values, .. }) = &mut self.0;
+        if longest > 0.0 {
+            values.iter_mut().for_each(|value| *value /= longest);
+        }
+        self
+    }
+
     /// One feature in every state. Past the last feature, that is all zeros.
     pub fn column(&self, feature: usize) -> Vec<f64> {
         let mut column = vec![0.0; self.state_count()];

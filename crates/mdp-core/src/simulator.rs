@@ -17,6 +17,11 @@ pub trait Simulator {
     /// Draws the first state of an episode.
     fn start(&self, rng: &mut Rng) -> Self::State;
 
+    /// Whether `state` offers `action`. By default, every state offers every action.
+    fn offers(&self, _state: &Self::State, _action: &Self::Action) -> bool {
+        true
+    }
+
     /// Draws the result of `action` in `state`.
     ///
     /// # Errors
@@ -81,6 +86,11 @@ impl Simulator for FiniteMdp {
                 return state;
             }
         }
+    }
+
+    #[inline]
+    fn offers(&self, state: &StateId, action: &ActionId) -> bool {
+        self.find_choice(*state, *action).is_some()
     }
 
     #[inline]

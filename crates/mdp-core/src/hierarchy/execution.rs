@@ -1,0 +1,209 @@
+//! Running a hierarchy on a simulator.
+
+use rand::RngExt;
+
+use super::{Hierarchy, HierarchyError, TaskId};
+use crate::{Rng, Simulator, Step};
+
+/// A finished call of a child by a task: one transition of the task's semi-Markov process.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Call<S> {
+    /// The caller.
+    pub task: TaskId,
+    /// The state in which it made the call.
+    pub state: S,
+    /// The task called.
+    pub child: TaskId,
+    /// The child's place among [`Hierarchy::children`].
+    pub position: usize,
+    /// The model's rewards during the call, discounted to its start.
+    pub reward: f64,
+    /// The state to which the child returned.
+    pub next: S,
+    /// The number of primitive steps, at least 1.
+    pub duration: u32,
+    /// Whether the caller ends here too.
+    pub task_ends: bool,
+    /// Whether the episode is over.
+    pub terminal: bool,
+}
+
+/// One primitive step.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Move<S> {
+    /// The state before it.
+    pub state: S,
+    /// The primitive taken.
+    pub primitive: TaskId,
+    /// What the model paid.
+    pub reward: f64,
+}
+
+/// A run of one task, which yields every call at any depth as it returns.
+///
+/// A time limit is not an end: the calls that it cuts short are never yielded.
+#[derive(Debug)]
+pub struct Execution<'a, M: Simulator> {
+    hierarchy: &'a Hierarchy<M::State, M::Action>,
+    simulator: &'a M,
+    discount: f64,
+    limit: u32,
+    state: M::State,
+    /// The task that chooses next, or the one that has ended and is about to return.
+    active: TaskId,
+    active_has_ended: bool,
+    callers: Vec<Caller>,
+    /// The steps since the top task's latest call began.
+    moves: Vec<Move<M::State>>,
+    latest_duration: usize,
+    choices: Vec<usize>,
+    steps: u32,
+    reward: f64,
+    terminal: bool,
+}
+
+#[derive(Debug)]
+struct Caller {
+    task: TaskId,
+    position: usize,
+    first_move: usize,
+}
+
+impl<S: Clone, A: Clone> Hierarchy<S, A> {
+    /// Starts `task` in `state`, which is not terminal, for at most `limit` primitive steps. The
+    /// task's initiation set is not consulted.
+    pub fn execute<'a, M: Simulator<State = S, Action = A>>(
+        &'a self,
+        simulator: &'a M,
+        task: TaskId,
+        state: S,
+        limit: u32,
+    ) -> Execution<'a, M> {
+        Execution {
+            hierarchy: self,
+            simulator,
+            discount: 1.0,
+            limit,
+            state,
+            active: task,
+            active_has_ended: false,
+            callers: Vec::new(),
+            moves: Vec::new(),
+            latest_duration: 0,
+            choices: Vec::new(),
+            steps: 0,
+            reward: 0.0,
+            terminal: false,
+        }
+    }
+}
+
+impl<M: Simulator<State: Clone, Action: Clone>> Execution<'_, M> {
+    /// Sets the discount of [`Call::reward`]. The default is 1.
+    pub fn discount(self, discount: f64) -> Self {
+        Self { discount, ..self }
+    }
+
+    /// Runs until a call returns, or gives `None` once the top task has ended or the time is up.
+    ///
+    /// Where a task has several [`Hierarchy::choices`], `choose` gets the task, the state and those
+    /// positions, and returns one of them.
+    ///
+    /// # Errors
+    /// If a task has nothing to call, or `choose` fails or returns another position.
+    pub fn next_call<E: From<HierarchyError>>(
+        &mut self,
+        rng: &mut Rng,
+        mut choose: impl FnMut(TaskId, &M::State, &[usize], &mut Rng) -> Result<usize, E>,
+    ) -> Result<Option<Call<M::State>>, E> {
+        let hierarchy = self.hierarchy;
+        while !self.active_has_ended {
+            if self.steps >= self.limit {
+                return Ok(None);
+            }
+            if let Some(action) = hierarchy.task(self.active).action() {
+                self.act(action.clone(), rng)?;
+                break;
+            }
+            let (task, name) = (self.active, || hierarchy.name(self.active).to_owned());
+            self.choices.clear();
+            self.choices.extend(hierarchy.choices(self.simulator, task, &self.state));
+            let position = match self.choices[..] {
+                [] => return Err(HierarchyError::Stuck(name()).into()),
+                [only] => only,
+                _ => choose(task, &self.state, &self.choices, rng)?,
+            };
+            if !self.choices.contains(&position) {
+                return Err(HierarchyError::Unavailable { task: name(), position }.into());
+            }
+            if self.callers.is_empty() {
+                self.moves.clear();
+                self.latest_duration = 0;
+            }
+            self.callers.push(Caller { task, position, first_move: self.moves.len() });
+            self.active = hierarchy.children(task)[position];
+        }
+        Ok(self.callers.pop().map(|caller| self.return_to(&caller, rng)).transpose()?)
+    }
+
+    /// The primitive steps of the call that was just yielded.
+    pub fn moves(&self) -> &[Move<M::State>] {
+        &self.moves[self.moves.len() - self.latest_duration..]
+    }
+
+    /// The current state.
+    pub fn state(&self) -> &M::State {
+        &self.state
+    }
+
+    /// The primitive steps so far.
+    pub fn steps(&self) -> u32 {
+        self.steps
+    }
+
+    /// The sum of the rewards so far, without discount.
+    pub fn reward(&self) -> f64 {
+        self.reward
+    }
+
+    /// Whether the top task has ended.
+    pub fn is_finished(&self) -> bool {
+        self.active_has_ended && self.callers.is_empty()
+    }
+
+    fn act(&mut self, action: M::Action, rng: &mut Rng) -> Result<(), HierarchyError> {
+        let Ok(Step { next, reward, terminal }) = self.simulator.step(&self.state, action, rng)
+        else {
+            return Err(HierarchyError::Refused(self.hierarchy.name(self.active).to_owned()));
+        };
+        let state = std::mem::replace(&mut self.state, next);
+        self.moves.push(Move { state, primitive: self.active, reward });
+        self.steps += 1;
+        self.reward += reward;
+        (self.terminal, self.active_has_ended) = (terminal, true);
+        Ok(())
+    }
+
+    fn return_to(
+        &mut self,
+        &Caller { task, position, first_move }: &Caller,
+        rng: &mut Rng,
+    ) -> Result<Call<M::State>, HierarchyError> {
+        let chance =
+            if self.terminal { 1.0 } else { self.hierarchy.termination(task, &self.state)? };
+        self.active_has_ended = chance == 1.0 || chance > 0.0 && rng.random::<f64>() < chance;
+        let moves = &self.moves[first_move..];
+        self.latest_duration = moves.len();
+        Ok(Call {
+            task,
+            state: moves[0].state.clone(),
+            child: std::mem::replace(&mut self.active, task),
+            position,
+            reward: moves.iter().rfold(0.0, |later, step| step.reward + self.discount * later),
+            next: self.state.clone(),
+            duration: moves.len() as u32,
+            task_ends: self.active_has_ended,
+            terminal: self.terminal,
+        })
+    }
+}

@@ -1,0 +1,100 @@
+use mdp_core::learn::{Exploration, LearnError, QAgent, QLearning};
+use mdp_core::{
+    ActionId, FeatureTable, FiniteMdp, MdpBuilder, Outcome, Partition, Seed, Solver, StateId,
+};
+
+use crate::corridor;
+
+fn train(settings: &QLearning, mdp: &FiniteMdp, limit: u32) -> Result<QAgent, LearnError> {
+    let (mut agent, mut rng) = (settings.agent(mdp)?, Seed::new(0).rng());
+    for _ in 0..2000 {
+        agent.episode(mdp, limit, &mut rng)?;
+    }
+    Ok(agent)
+}
+
+fn self_loop(reward: f64) -> FiniteMdp {
+    let mut builder = MdpBuilder::new(1);
+    let outcome = Outcome::new(StateId(0), 1.0, reward);
+    builder.action(StateId(0), ActionId(0), [outcome]).expect("a valid action");
+    builder.build().expect("a valid model")
+}
+
+#[test]
+fn a_time_limit_does_not_bias_learning_at_any_scale_of_reward() {
+    let constant = FeatureTable::dense(1, vec![1.0]).unwrap();
+    for settings in [QLearning::tabular(0.5), QLearning::linear(constant, 0.5)] {
+        for reward in [1.0, 1e20] {
+            let mdp = self_loop(reward);
+            let agent = train(&settings.clone().discount(0.9), &mdp, 5).unwrap();
+            assert!((agent.values(&mdp).unwrap()[0] / reward - 10.0).abs() < 1e-9);
+        }
+    }
+}
+
+#[test]
+fn both_kinds_of_exploration_learn_the_optimal_values() {
+    let mdp = corridor(8);
+    let optimum = Solver::new().solve(&mdp).unwrap();
+    for exploration in [Exploration::EpsilonGreedy(0.5), Exploration::Boltzmann(2.0)] {
+        let agent = train(&QLearning::tabular(0.5).exploration(exploration), &mdp, 100).unwrap();
+        for (learned, exact) in agent.values(&mdp).unwrap().iter().zip(optimum.values()) {
+            assert!((learned - exact).abs() < 1e-6);
+        }
+        assert_eq!(agent.policy(&mdp).unwrap().probabilities(StateId(3)), [0.0, 1.0]);
+    }
+}
+
+#[test]
+fn indicator_features_learn_exactly_as_a_table() {
+    let mdp = corridor(8);
+    let indicators = Partition::from_labels(0..8).features().unwrap();
+    let values = |settings| train(&settings, &mdp, 3).unwrap().action_values(&mdp).unwrap();
+    assert_eq!(values(QLearning::tabular(0.01)), values(QLearning::linear(indicators, 0.01)));
+}
+
+#[test]
+fn actions_are_drawn_with_their_stated_chances() {
+    let values = [1.0, 0.0, 1.0];
+    let low = 1.0 / (1.0 + 2.0 * libm::exp(2.0));
+    for (exploration, low) in [
+        (Exploration::GREEDY, 0.0),
+        (Exploration::EpsilonGreedy(0.3), 0.1),
+        (Exploration::Boltzmann(0.5), low),
+    ] {
+        let (mut shares, mut rng) = ([0.0; 3], Seed::new(0).rng());
+        (0..100_000).for_each(|_| shares[exploration.choose(&values, &mut rng)] += 1e-5);
+        for (share, expected) in shares.into_iter().zip([(1.0 - low) / 2.0, low, (1.0 - low) / 2.0])
+        {
+            assert!((share - expected).abs() < 0.006, "{exploration:?}: {shares:?}");
+        }
+    }
+}
+
+#[test]
+fn divergence_and_bad_settings_are_errors() {
+    let mdp = self_loop(1.0);
+    let diverged = train(&QLearning::tabular(2.01).discount(0.0), &mdp, 5);
+    assert!(matches!(diverged, Err(LearnError::Diverged { .. })));
+    for settings in [
+        QLearning::tabular(-1.0),
+        QLearning::tabular(0.1).discount(1.5),
+        QLearning::tabular(0.1).initial_value(f64::NAN),
+        QLearning::tabular(0.1).exploration(Exploration::Boltzmann(0.0)),
+        QLearning::linear(FeatureTable::dense(1, vec![1.0; 2]).unwrap(), 0.1),
+    ] {
+        assert!(settings.agent(&mdp).is_err());
+    }
+    let agent = QLearning::tabular(0.1).agent(&mdp).unwrap();
+    assert_eq!(agent.values(&corridor(3)), Err(LearnError::OtherModel));
+}
+
+#[cfg(feature = "serde")]
+#[test]
+fn an_agent_survives_bincode() {
+    let (mdp, config) = (corridor(4), bincode::config::standard());
+    let features = FeatureTable::dense(1, vec![0.1, 0.2, 0.3, 0.4]).unwrap();
+    let agent = train(&QLearning::tabular(0.1).augment(features, 0.1), &mdp, 9).unwrap();
+    let bytes = bincode::serde::encode_to_vec(&agent, config).unwrap();
+    assert_eq!(bincode::serde::decode_from_slice::<QAgent, _>(&bytes, config).unwrap().0, agent);
+}

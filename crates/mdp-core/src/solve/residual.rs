@@ -77,7 +77,7 @@ impl Horizon {
             for choice in choices {
                 let gain = look_aheads[choice] - values[state];
                 let rounding = problem.rounding(choice, size);
-                best = if gain - rounding > at_least { choice } else { best };
+                best = std::hint::select_unpredictable(gain - rounding > at_least, choice, best);
                 at_least = larger(at_least, gain - rounding);
                 at_most = larger(at_most, gain + rounding);
             }

@@ -40,6 +40,23 @@ impl Block {
         let [to_a, to_b, to_c, to_d] = &self.weights;
         from_fn(|i| (self.rewards[i] + to_a[i] * a + to_b[i] * b) + (to_c[i] * c + to_d[i] * d))
     }
+
+    /// [`Self::sums`] for `N` sets of values, by action and then by set.
+    #[inline(always)]
+    fn sums_of_each<const N: usize>(&self, values: &[[f64; N]]) -> [[f64; N]; LANES] {
+        let [a, b, c, d] = self.rows;
+        let [a, b, c, d] =
+            [&values[a as usize], &values[b as usize], &values[c as usize], &values[d as usize]];
+        let [to_a, to_b, to_c, to_d] = &self.weights;
+        let mut sums = [[0.0; N]; LANES];
+        for (k, sums) in sums.iter_mut().enumerate() {
+            for i in 0..N {
+                let first = self.rewards[k] + to_a[k] * a[i] + to_b[k] * b[i];
+                sums[i] = first + (to_c[k] * c[i] + to_d[k] * d[i]);
+            }
+        }
+        sums
+    }
 }
 
 /// Actions of a state mostly share their successors, so each successor is loaded once for four.
@@ -109,29 +126,36 @@ impl Blocks {
             return [self.best(row, values.as_flattened()); N];
         }
         let mut block = &self.first[row];
+        let mut sums = block.sums_of_each(values);
         let mut best = [f64::NEG_INFINITY; N];
-        let mut sums = [[0.0; N]; LANES];
-        loop {
-            let [a, b, c, d] = block.rows;
-            let [a, b, c, d] =
-                [values[a as usize], values[b as usize], values[c as usize], values[d as usize]];
-            let further = self.further.get(block.next as usize);
-            let goes_on = further.is_some_and(|further| further.continues);
-            for (action, sums) in sums.iter_mut().enumerate() {
-                let weight = |successor: usize| block.weights[successor][action];
-                for i in 0..N {
-                    let first =
-                        sums[i] + block.rewards[action] + weight(0) * a[i] + weight(1) * b[i];
-                    sums[i] = first + (weight(2) * c[i] + weight(3) * d[i]);
-                }
-                if !goes_on {
-                    (best, *sums) = (from_fn(|i| larger(best[i], sums[i])), [0.0; N]);
-                }
-            }
-            let Some(further) = further else { return best };
-            block = further;
+        if block.next == NONE {
+            return best_lanes(&sums);
         }
+        while let Some(further) = self.further.get(block.next as usize) {
+            block = further;
+            let more = block.sums_of_each(values);
+            if block.continues {
+                sums = from_fn(|action| from_fn(|i| sums[action][i] + more[action][i]));
+            } else {
+                (best, sums) = (larger_lanes(&best, &best_lanes(&sums)), more);
+            }
+        }
+        larger_lanes(&best, &best_lanes(&sums))
     }
+}
+
+#[inline(always)]
+fn larger_lanes<const N: usize>(a: &[f64; N], b: &[f64; N]) -> [f64; N] {
+    let mut result = *a;
+    for i in 0..N {
+        result[i] = larger(a[i], b[i]);
+    }
+    result
+}
+
+#[inline(always)]
+fn best_lanes<const N: usize>([a, b, c, d]: &[[f64; N]; LANES]) -> [f64; N] {
+    larger_lanes(&larger_lanes(a, c), &larger_lanes(b, d))
 }
 
 /// Gives each successor of four actions one slot in their blocks.

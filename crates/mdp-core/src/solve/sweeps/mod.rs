@@ -1,6 +1,7 @@
 //! The fast methods. They only propose values, and give up early where they would be slow.
 
 mod blocks;
+mod chain;
 mod modified;
 mod window;
 

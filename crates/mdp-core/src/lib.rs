@@ -8,6 +8,8 @@ mod ids;
 pub mod learn;
 pub mod math;
 mod mdp;
+#[cfg(feature = "serde")]
+mod mdp_serde;
 mod partition;
 mod policy;
 mod rbf;

@@ -28,6 +28,7 @@ pub struct FiniteMdp {
 
 /// One possible result of an action.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Outcome {
     /// The state that follows.
     pub next: StateId,

@@ -1,6 +1,6 @@
 //! Models on which plain sweeps or plain graph analysis take for ever, against closed forms.
 
-use mdp_core::solve::{EndlessRuns, Objective};
+use mdp_core::solve::{AbsorbingChain, EndlessRuns, Objective};
 use mdp_core::{
     ActionId, FiniteMdp, MdpBuilder, Outcome, Seed, Solution, SolveError, Solver, StateId,
 };
@@ -371,4 +371,59 @@ fn starts_of_opposite_infinities_have_no_mean() {
     };
     assert_eq!([start_value(&[]), start_value(&[0, 1])], [None, None]);
     assert_eq!(start_value(&[1]), Some(f64::NEG_INFINITY));
+}
+
+/// A walk from `s` steps left or right, until it leaves `0..count` and pays column 0 or 1.
+#[test]
+fn a_chain_gives_the_gamblers_ruin() {
+    let count = 100_000;
+    let mut chain = AbsorbingChain::new();
+    for state in 0..count {
+        let ends = [(0, state == 0), (1, state == count - 1)].into_iter().filter(|end| end.1);
+        let inside = [state - 1, state + 1].into_iter().filter(|next| (0..count).contains(next));
+        chain.push(
+            inside.map(|next| (StateId(next as u32), 0.5)),
+            0.5 * ends.clone().count() as f64,
+            ends.map(|(column, _)| (column, 0.5)).chain([(7, 1.0)]),
+        );
+    }
+    let totals = chain.solve().unwrap();
+    for state in 0..count {
+        let (behind, ahead) = (f64::from(state + 1), f64::from(count - state));
+        let whole = behind + ahead;
+        let truth = [(0, ahead / whole), (1, behind / whole), (7, behind * ahead)];
+        let found = totals.of(StateId(state as u32));
+        assert_eq!(found.len(), 3);
+        for (found, truth) in found.iter().zip(truth) {
+            assert!(found.0 == truth.0 && (found.1 / truth.1 - 1.0).abs() < 1e-12, "{found:?}");
+        }
+    }
+}
+
+#[test]
+fn a_chain_too_dense_to_eliminate_is_still_solved() {
+    let (count, mut rng) = (3000, Seed::new(4).rng());
+    let truth: Vec<f64> = (0..count).map(|_| rng.random()).collect();
+    let mut chain = AbsorbingChain::new();
+    for value in &truth {
+        let next: [usize; 4] = std::array::from_fn(|_| rng.random_range(0..count));
+        let b = value - next.iter().map(|&next| 0.24 * truth[next]).sum::<f64>();
+        chain.push(next.map(|next| (StateId(next as u32), 0.24)), 0.04, [(0, b)]);
+    }
+    let totals = chain.solve().unwrap();
+    assert!((0..).zip(truth).all(|(s, value)| (totals.of(StateId(s))[0].1 - value).abs() < 1e-13));
+}
+
+#[test]
+fn a_chain_must_be_one_and_must_end() {
+    let solve = |next, weight, leak| {
+        let mut chain = AbsorbingChain::new();
+        chain.push([(StateId(next), weight)], leak, []);
+        chain.solve().unwrap_err()
+    };
+    let state = StateId(0);
+    assert_eq!(solve(0, 1.0, 0.0), SolveError::Endless { state });
+    for error in [solve(1, 0.5, 0.5), solve(0, 0.5, 0.4), solve(0, f64::NAN, 1.0)] {
+        assert_eq!(error, SolveError::ChainRow { state });
+    }
 }

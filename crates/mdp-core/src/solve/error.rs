@@ -28,6 +28,14 @@ pub enum SolveError {
          {tolerance:.3e}; allow a larger tolerance"
     )]
     NotConverged { error_bound: f64, tolerance: f64 },
+    #[error(
+        "state {state}: the weights and the leak are not a distribution over the chain's states"
+    )]
+    ChainRow { state: StateId },
+    #[error("a run that reaches state {state} never ends")]
+    Endless { state: StateId },
+    #[error("the equations are too large to eliminate, and too stiff to solve by iteration")]
+    Stiff,
     #[error(transparent)]
     Model(#[from] ModelError),
     #[error(transparent)]
@@ -37,6 +45,6 @@ pub enum SolveError {
 impl SolveError {
     /// Whether the model or a setting was refused. Otherwise the solver tried, and fell short.
     pub fn is_bad_input(&self) -> bool {
-        !matches!(self, Self::NotConverged { .. } | Self::Overflow)
+        !matches!(self, Self::NotConverged { .. } | Self::Overflow | Self::Stiff)
     }
 }

@@ -4,6 +4,7 @@
 //! for the model's doubles, with the probabilities of each action scaled to sum to exactly 1, and it
 //! covers all rounding. `docs/solver.md` in the repository has the proofs.
 
+mod absorbing;
 mod effort;
 mod error;
 mod goals;
@@ -18,6 +19,7 @@ mod solution;
 mod sweeps;
 mod textbook;
 
+pub use absorbing::{AbsorbingChain, Totals};
 use effort::{Meter, Tolerance};
 pub use error::SolveError;
 use graph::Layers;

@@ -2,23 +2,23 @@
 
 /// Sparse rows of `(column, weight)`.
 #[derive(Clone, Debug)]
-pub(super) struct Rows {
+pub(crate) struct Rows {
     first: Vec<usize>,
-    pub(super) entries: Vec<(u32, f64)>,
+    pub(crate) entries: Vec<(u32, f64)>,
 }
 
 impl Rows {
-    pub(super) fn new() -> Self {
+    pub(crate) fn new() -> Self {
         Self { first: vec![0], entries: Vec::new() }
     }
 
     /// Ends the row that is being written.
-    pub(super) fn close(&mut self) {
+    pub(crate) fn close(&mut self) {
         self.first.push(self.entries.len());
     }
 
     #[inline]
-    pub(super) fn of(&self, row: usize) -> &[(u32, f64)] {
+    pub(crate) fn of(&self, row: usize) -> &[(u32, f64)] {
         &self.entries[self.first[row]..self.first[row + 1]]
     }
 
@@ -76,6 +76,12 @@ impl Matrix {
 
     pub(super) fn diagonal(&self, row: usize) -> f64 {
         self.weights.of(row).iter().fold(self.leaks[row], |sum, &(_, weight)| sum + weight)
+    }
+
+    /// What `x` leaves of the right side `b` of `row`.
+    pub(super) fn residual(&self, row: usize, x: &[f64], b: f64) -> f64 {
+        let flow = |&(column, weight): &(u32, f64)| weight * (x[column as usize] - x[row]);
+        b - self.leaks[row] * x[row] + self.weights.of(row).iter().map(flow).sum::<f64>()
     }
 
     /// Whether no product of two entries can underflow.

@@ -10,8 +10,10 @@ mod matrix;
 mod multilevel;
 
 use elimination::{Plan, Round};
-pub(super) use matrix::{Matrix, is_far_from_underflow};
+pub(super) use matrix::{Matrix, Rows, is_far_from_underflow};
 use multilevel::Level;
+
+use super::problem::largest;
 
 /// Work on elimination that is too little to weigh against anything.
 const FREE_WORK: usize = 100_000;
@@ -21,6 +23,9 @@ const FIRST_ITERATIONS: usize = 40;
 /// Well-connected graphs take fewer. On those that take more, some elimination pays.
 const QUICK_ITERATIONS: usize = 12;
 const MAX_DOUBLINGS: u32 = 7;
+const MAX_CORRECTIONS: usize = 8;
+/// A correction that is this part of the solution leaves only rounding.
+const SMALL_CORRECTION: f64 = 1e-13;
 
 pub(super) struct System {
     rounds: Vec<Round>,
@@ -94,6 +99,25 @@ impl System {
                 return solution;
             }
         }
+    }
+
+    /// The solution to about the precision of doubles, where `matrix` is the one given to `new`.
+    pub(super) fn solve_fully(&mut self, matrix: &Matrix, right: &[f64]) -> Option<Vec<f64>> {
+        // Only elimination finds the small entries as accurately as the large ones.
+        while self.try_harder() {}
+        let mut x = self.solve(right)?;
+        if self.core.len() == 0 {
+            return Some(x);
+        }
+        for _ in 0..MAX_CORRECTIONS {
+            let residual = (0..x.len()).map(|row| matrix.residual(row, &x, right[row]));
+            let correction = self.solve(&residual.collect::<Vec<_>>())?;
+            x.iter_mut().zip(&correction).for_each(|(x, correction)| *x += correction);
+            if largest(&correction) <= SMALL_CORRECTION * largest(&x) {
+                return Some(x);
+            }
+        }
+        None
     }
 
     /// The solution for a right side without negative entries, and a bound on the relative error of

@@ -1,0 +1,196 @@
+//! Maps from a model to an abstract one, and the test of whether they lose anything.
+
+use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
+
+use mdp_core::{ActionId, Choice, FiniteMdp, Partition, ShapeError, StateId};
+
+use crate::rounding::{Closeness, Sums, expected_reward};
+
+/// A block for each state (the paper's f), and an abstract action for each of its actions (gₛ).
+///
+/// ```
+/// use mdp_core::Partition;
+/// use mdp_domains::maze::{Dynamics, Maze};
+/// use smdp_homomorphism::{Mapping, Violation};
+///
+/// let mdp = ".G.".parse::<Maze>()?.mdp(Dynamics::Slip(0.0))?;
+/// // The two ends are alike, but only if east in one stands for west in the other.
+/// let mapping = Mapping::new(&mdp, Partition::from_labels([0, 1, 0]), |_, action| action)?;
+/// assert!(matches!(mapping.check(&mdp), Err(Violation::Probability { .. })));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct Mapping {
+    partition: Partition,
+    /// State `s` owns `actions[first[s]..first[s + 1]]`, and as much of `images`.
+    first: Vec<u32>,
+    actions: Vec<ActionId>,
+    images: Vec<ActionId>,
+}
+
+/// Why a mapping is not a homomorphism.
+#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "each message explains its variant and fields")]
+pub enum Violation {
+    #[error("the mapping was made for a model with other states or actions")]
+    OtherModel,
+    #[error(
+        "states {state} and {other} share a block, but only {other} has an action that maps to \
+         {image}"
+    )]
+    MissingAction { state: StateId, other: StateId, image: ActionId },
+    #[error(
+        "state {state}, action {action} pays {found}, but state {other}, action {other_action} has \
+         the same image and pays {expected}"
+    )]
+    Reward {
+        state: StateId,
+        action: ActionId,
+        other: StateId,
+        other_action: ActionId,
+        found: f64,
+        expected: f64,
+    },
+    #[error(
+        "state {state}, action {action} enters block {block} with probability {found}, but state \
+         {other}, action {other_action} has the same image and does so with {expected}"
+    )]
+    Probability {
+        state: StateId,
+        action: ActionId,
+        other: StateId,
+        other_action: ActionId,
+        block: usize,
+        found: f64,
+        expected: f64,
+    },
+}
+
+/// What an abstract action must preserve of one choice.
+struct Signature {
+    state: StateId,
+    action: ActionId,
+    reward: f64,
+    masses: BTreeMap<u32, f64>,
+}
+
+impl Mapping {
+    /// Proposes the blocks of `partition`, with each action of `mdp` recoded as `image` says.
+    ///
+    /// # Errors
+    /// Unless the partition is of the model's states.
+    pub fn new(
+        mdp: &FiniteMdp,
+        partition: Partition,
+        image: impl Fn(StateId, ActionId) -> ActionId,
+    ) -> Result<Self, ShapeError> {
+        let (expected, found) = (mdp.state_count(), partition.state_count());
+        if expected != found {
+            return Err(ShapeError::Length { expected, found });
+        }
+        let pairs = mdp.states().flat_map(|s| mdp.actions(s).iter().map(move |&a| (s, a)));
+        let images = pairs.map(|(state, action)| image(state, action)).collect();
+        Ok(Self::by_choice(mdp, partition, images))
+    }
+
+    pub(crate) fn by_choice(mdp: &FiniteMdp, partition: Partition, images: Vec<ActionId>) -> Self {
+        let ends = mdp.states().map(|state| mdp.choice_range(state).end as u32);
+        let mut actions = Vec::with_capacity(images.len());
+        mdp.states().for_each(|state| actions.extend_from_slice(mdp.actions(state)));
+        Self { partition, first: [0].into_iter().chain(ends).collect(), actions, images }
+    }
+
+    /// The block of each state.
+    pub fn partition(&self) -> &Partition {
+        &self.partition
+    }
+
+    /// Each action of `state`, ascending, with the abstract action that it stands for.
+    pub fn images(&self, state: StateId) -> impl Iterator<Item = (ActionId, ActionId)> {
+        let own = match self.first.get(state.index()..) {
+            Some(&[start, end, ..]) => start as usize..end as usize,
+            _ => 0..0,
+        };
+        let [actions, images] = [&self.actions, &self.images]
+            .map(|all| all.get(own.clone()).unwrap_or_default().iter().copied());
+        actions.zip(images)
+    }
+
+    /// Tests equation 2, up to rounding.
+    ///
+    /// # Errors
+    /// The first violation, in the order of the states and then of their actions.
+    pub fn check(&self, mdp: &FiniteMdp) -> Result<(), Violation> {
+        let fits = |s| self.images(s).map(|(action, _)| action).eq(mdp.actions(s).iter().copied());
+        if self.partition.state_count() != mdp.state_count() || !mdp.states().all(fits) {
+            return Err(Violation::OtherModel);
+        }
+        let mut masses = Sums::new(self.partition.block_count());
+        let mut signature = |state, choice: Choice| {
+            let block = |next: StateId| self.partition.blocks()[next.index()];
+            choice.outcomes().for_each(|o| masses.add(block(o.next), o.probability));
+            let (action, reward) = (choice.action, expected_reward(choice));
+            Signature { state, action, reward, masses: masses.drain().collect() }
+        };
+        // For each block, its first state, and that state's first choice for each abstract action.
+        let mut leaders: Vec<(StateId, BTreeMap<ActionId, usize>)> = Vec::new();
+        for state in mdp.states() {
+            let block = self.partition.block_of(state);
+            if block == leaders.len() {
+                leaders.push((state, BTreeMap::new()));
+            }
+            let (leader, offered) = &mut leaders[block];
+            for (choice, (_, image)) in mdp.choices(state).zip(self.images(state)) {
+                match offered.entry(image) {
+                    Entry::Occupied(first) => signature(state, choice)
+                        .compare(&signature(*leader, mdp.choice(*first.get())))?,
+                    Entry::Vacant(free) if state == *leader => drop(free.insert(choice.index)),
+                    Entry::Vacant(_) => {
+                        return Err(Violation::MissingAction {
+                            state: *leader,
+                            other: state,
+                            image,
+                        });
+                    }
+                }
+            }
+            let mut own: Vec<ActionId> = self.images(state).map(|(_, image)| image).collect();
+            own.sort_unstable();
+            if let Some(&image) = offered.keys().find(|image| own.binary_search(image).is_err()) {
+                return Err(Violation::MissingAction { state, other: *leader, image });
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Signature {
+    fn compare(&self, first: &Self) -> Result<(), Violation> {
+        let (state, action, other, other_action) =
+            (self.state, self.action, first.state, first.action);
+        let (found, expected) = (self.reward, first.reward);
+        if !Closeness::ROUNDING.allows(found, expected) {
+            return Err(Violation::Reward { state, action, other, other_action, found, expected });
+        }
+        for block in self.masses.keys().chain(first.masses.keys()) {
+            let [found, expected] =
+                [self, first].map(|side| side.masses.get(block).copied().unwrap_or(0.0));
+            if !Closeness::ROUNDING.allows(found, expected) {
+                let block = *block as usize;
+                return Err(Violation::Probability {
+                    state,
+                    action,
+                    other,
+                    other_action,
+                    block,
+                    found,
+                    expected,
+                });
+            }
+        }
+        Ok(())
+    }
+}

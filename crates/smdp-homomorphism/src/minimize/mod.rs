@@ -1,0 +1,90 @@
+//! The coarsest homomorphism of a model.
+
+mod blocks;
+mod incoming;
+mod loss;
+mod quotient;
+mod refinement;
+
+use mdp_core::FiniteMdp;
+pub use quotient::Quotient;
+use refinement::Refinement;
+
+use crate::Error;
+use crate::rounding::Closeness;
+
+/// Finds the smallest model that loses nothing: the coarsest homomorphism (equations 2 and 8).
+///
+/// Two states share a block when they offer the same set of pairs of an expected reward and a
+/// probability of entering each block. Terminal states form one block. Numbers count as equal when
+/// they differ by at most 1e-11 of their size, and a chain of such numbers may span 1e-10. The
+/// blocks do not depend on the order of the states.
+///
+/// With n states and m transitions, it visits O(m log n) transitions, and sorts those that split
+/// a class. To minimise an SMDP, pass its [option MDP](crate::SolvedTask::option_mdp).
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Minimizer {
+    recoding: bool,
+    /// ε and the discount.
+    approximation: Option<(f64, f64)>,
+}
+
+impl Default for Minimizer {
+    fn default() -> Self {
+        Self { recoding: true, approximation: None }
+    }
+}
+
+impl Minimizer {
+    /// Exact, and with recoding.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Sets whether an action may stand for a different one in another state of its block.
+    pub fn recoding(self, recoding: bool) -> Self {
+        Self { recoding, ..self }
+    }
+
+    /// Also merges actions whose expected rewards, and whose probabilities of entering each block,
+    /// differ by up to `epsilon`. [`Quotient::loss_bound`] says what that can cost at `discount`,
+    /// which must be below 1.
+    ///
+    /// The result need not be the coarsest such grouping, nor shrink steadily as `epsilon` grows.
+    pub fn approximate(self, epsilon: f64, discount: f64) -> Self {
+        Self { approximation: Some((epsilon, discount)), ..self }
+    }
+
+    /// The quotient of `mdp`.
+    ///
+    /// # Errors
+    /// On a setting out of range, or if an approximate quotient cannot be solved for its bound.
+    pub fn minimize(&self, mdp: &FiniteMdp) -> Result<Quotient, Error> {
+        self.minimize_with_progress(mdp, |_| {})
+    }
+
+    /// Like [`minimize`](Self::minimize), and now and then reports the number of blocks so far.
+    ///
+    /// # Errors
+    /// As [`minimize`](Self::minimize).
+    pub fn minimize_with_progress(
+        &self,
+        mdp: &FiniteMdp,
+        mut progress: impl FnMut(usize),
+    ) -> Result<Quotient, Error> {
+        let (epsilon, discount) = self.approximation.unwrap_or_default();
+        if !(epsilon >= 0.0 && epsilon.is_finite()) {
+            return Err(Error::Epsilon(epsilon));
+        }
+        if !(0.0..1.0).contains(&discount) {
+            return Err(Error::ApproximationDiscount(discount));
+        }
+        let refinement = Refinement::run(mdp, self.recoding, Closeness { epsilon }, &mut progress);
+        let mut quotient = Quotient::new(mdp, &refinement, epsilon > 0.0)?;
+        drop(refinement);
+        if epsilon > 0.0 {
+            quotient.loss_bound = loss::bound(mdp, &quotient, discount)?;
+        }
+        Ok(quotient)
+    }
+}

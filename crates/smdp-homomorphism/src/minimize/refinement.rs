@@ -1,0 +1,261 @@
+//! Partition refinement on states and choices together, after Groote, Rivera Verduzco and de Vink
+//! (2018).
+//!
+//! Choices fall into classes by their reward and their mass into each block. States fall into blocks
+//! by the set of classes that they offer. Each split of one kind causes splits of the other.
+
+use mdp_core::FiniteMdp;
+
+use super::blocks::Blocks;
+use super::incoming::Incoming;
+use crate::rounding::{Closeness, Sum, expected_reward};
+
+const NONE: u32 = u32::MAX;
+/// After so many rounds over the implied blocks, ε is halved, which limits their number.
+const ROUNDS_FOR_EACH_EPSILON: usize = 16;
+const BLOCKS_FOR_EACH_REPORT: usize = 4096;
+
+#[derive(Clone, Copy)]
+struct Member {
+    state: u32,
+    class: u32,
+    /// Shared by the choices of one state in one class.
+    tally: u32,
+    /// Its place among the weighed choices, if it is one.
+    slot: u32,
+}
+
+#[derive(Clone, Copy)]
+struct Class {
+    size: u32,
+    /// How many of its choices have been weighed, and the range of their weights.
+    weighed: u32,
+    low: f64,
+    high: f64,
+}
+
+impl Class {
+    fn of_size(size: u32) -> Self {
+        Self { size, weighed: 0, low: 0.0, high: 0.0 }
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Tally {
+    count: u32,
+    /// The tally to which its choices are moving.
+    heir: u32,
+}
+
+#[derive(Clone, Copy)]
+struct Weighed {
+    choice: u32,
+    class: u32,
+    weight: Sum,
+}
+
+pub(super) struct Refinement {
+    pub(super) blocks: Blocks,
+    members: Vec<Member>,
+    classes: Vec<Class>,
+    tallies: Vec<Tally>,
+    free_tallies: Vec<u32>,
+    /// The states whose choices are moving, each with its old tally.
+    movers: Vec<(u32, u32)>,
+}
+
+/// Room that every split uses again.
+#[derive(Default)]
+struct Scratch {
+    weighed: Vec<Weighed>,
+    classes: Vec<u32>,
+    weights: Vec<f64>,
+    sizes: Vec<usize>,
+}
+
+impl Refinement {
+    /// Refines until the choices of each class are close, and reports the number of blocks.
+    pub(super) fn run(
+        mdp: &FiniteMdp,
+        recoding: bool,
+        mut closeness: Closeness,
+        progress: &mut dyn FnMut(usize),
+    ) -> Self {
+        let mut this = Self::new(mdp);
+        let scratch = &mut Scratch::default();
+        if !recoding {
+            // Ids have at most ten digits, so no two are as close as rounding.
+            this.split_all(
+                |choice| mdp.choice(choice).action.0.into(),
+                Closeness::ROUNDING,
+                scratch,
+            );
+        }
+        this.split_all(|choice| expected_reward(mdp.choice(choice)), closeness, scratch);
+
+        let incoming = Incoming::new(mdp);
+        let mut used = 0;
+        for round in 1.. {
+            while let Some(block) = this.blocks.next_waiting() {
+                this.weigh(block, &incoming, &mut scratch.weighed);
+                this.split_classes(closeness, scratch);
+                used += 1;
+                if used % BLOCKS_FOR_EACH_REPORT == 0 {
+                    progress(this.blocks.count());
+                }
+            }
+            // A difference of two close masses need not be close, so implied masses are checked too.
+            if !this.blocks.recall_implied() {
+                break;
+            }
+            if round % ROUNDS_FOR_EACH_EPSILON == 0 {
+                closeness.epsilon /= 2.0;
+            }
+        }
+        this
+    }
+
+    /// One class, and the terminal states apart from the others.
+    fn new(mdp: &FiniteMdp) -> Self {
+        let mut blocks = Blocks::new(mdp.state_count());
+        let mut members = Vec::with_capacity(mdp.choice_count());
+        let mut tallies = Vec::with_capacity(mdp.choice_count() + mdp.state_count());
+        for state in mdp.states() {
+            let (count, tally) = (mdp.actions(state).len(), tallies.len() as u32);
+            if count == 0 {
+                blocks.mark(state.0);
+                continue;
+            }
+            let member = Member { state: state.0, class: 0, tally, slot: NONE };
+            members.extend(std::iter::repeat_n(member, count));
+            tallies.push(Tally { count: count as u32, heir: NONE });
+        }
+        blocks.split();
+        let classes = vec![Class::of_size(members.len() as u32)];
+        Self { blocks, members, classes, tallies, free_tallies: Vec::new(), movers: Vec::new() }
+    }
+
+    pub(super) fn class_count(&self) -> usize {
+        self.classes.len()
+    }
+
+    #[inline]
+    pub(super) fn class_of(&self, choice: usize) -> usize {
+        self.members[choice].class as usize
+    }
+
+    fn split_all(
+        &mut self,
+        weight: impl Fn(usize) -> f64,
+        closeness: Closeness,
+        scratch: &mut Scratch,
+    ) {
+        scratch.weighed.extend(self.members.iter().enumerate().map(|(choice, member)| Weighed {
+            choice: choice as u32,
+            class: member.class,
+            weight: Sum::of(weight(choice)),
+        }));
+        self.split_classes(closeness, scratch);
+    }
+
+    /// Finds the mass into `block` of each choice that has any.
+    fn weigh(&mut self, block: u32, incoming: &Incoming, weighed: &mut Vec<Weighed>) {
+        for &state in self.blocks.members(block) {
+            for edge in incoming.of(state) {
+                let Member { class, slot, .. } = &mut self.members[edge.choice as usize];
+                if let Some(known) = weighed.get_mut(*slot as usize) {
+                    known.weight.add(edge.probability);
+                } else {
+                    *slot = weighed.len() as u32;
+                    let weight = Sum::of(edge.probability);
+                    weighed.push(Weighed { choice: edge.choice, class: *class, weight });
+                }
+            }
+        }
+    }
+
+    /// Splits each class by the weights of its choices. Those that were not weighed have weight 0.
+    fn split_classes(&mut self, closeness: Closeness, scratch: &mut Scratch) {
+        self.keep_uneven(closeness, scratch);
+        let Scratch { weighed, weights, sizes, .. } = scratch;
+        weighed.sort_unstable_by(|a, b| {
+            a.class.cmp(&b.class).then_with(|| a.weight.total().total_cmp(&b.weight.total()))
+        });
+        for run in weighed.chunk_by(|a, b| a.class == b.class) {
+            let has_rest = run.len() < self.classes[run[0].class as usize].size as usize;
+            weights.clear();
+            weights.extend(has_rest.then_some(0.0));
+            weights.extend(run.iter().map(|choice| choice.weight.total()));
+            sizes.clear();
+            closeness.group(weights, sizes);
+            sizes[0] -= usize::from(has_rest);
+            let largest = || (0..sizes.len()).max_by_key(|&group| sizes[group]);
+            let stays = if has_rest { Some(0) } else { largest() };
+            let mut start = 0;
+            for (group, &size) in sizes.iter().enumerate() {
+                if Some(group) != stays {
+                    self.move_to_new_class(&run[start..start + size]);
+                }
+                start += size;
+            }
+        }
+        weighed.clear();
+    }
+
+    /// Drops the weighed choices of classes that plainly stay whole, which spares most sorting.
+    fn keep_uneven(&mut self, closeness: Closeness, scratch: &mut Scratch) {
+        let Scratch { weighed, classes, .. } = scratch;
+        for choice in weighed.iter() {
+            self.members[choice.choice as usize].slot = NONE;
+            let (class, weight) = (&mut self.classes[choice.class as usize], choice.weight.total());
+            if class.weighed == 0 {
+                classes.push(choice.class);
+                (class.low, class.high) = (weight, weight);
+            }
+            class.weighed += 1;
+            class.low = if weight < class.low { weight } else { class.low };
+            class.high = if weight > class.high { weight } else { class.high };
+        }
+        for &class in classes.iter() {
+            let Class { size, weighed, low, high } = &mut self.classes[class as usize];
+            if closeness.joins(if weighed < size { 0.0 } else { *low }, *high) {
+                *weighed = 0;
+            }
+        }
+        weighed.retain(|choice| self.classes[choice.class as usize].weighed > 0);
+        classes.drain(..).for_each(|class| self.classes[class as usize].weighed = 0);
+    }
+
+    /// Moves some choices of one class, and splits blocks by who offers the new class and the old.
+    fn move_to_new_class(&mut self, choices: &[Weighed]) {
+        let new_class = self.classes.len() as u32;
+        self.classes[choices[0].class as usize].size -= choices.len() as u32;
+        self.classes.push(Class::of_size(choices.len() as u32));
+        for choice in choices {
+            let member = &mut self.members[choice.choice as usize];
+            member.class = new_class;
+            if self.blocks.is_alone(member.state) {
+                continue;
+            }
+            let old = member.tally as usize;
+            if self.tallies[old].heir == NONE {
+                self.tallies[old].heir = self.free_tallies.pop().unwrap_or_else(|| {
+                    self.tallies.push(Tally { count: 0, heir: NONE });
+                    self.tallies.len() as u32 - 1
+                });
+                self.movers.push((member.state, member.tally));
+                self.blocks.mark(member.state);
+            }
+            member.tally = self.tallies[old].heir;
+            self.tallies[old].count -= 1;
+            self.tallies[member.tally as usize].count += 1;
+        }
+        self.blocks.split();
+        for (state, old) in self.movers.drain(..) {
+            let tally = &mut self.tallies[old as usize];
+            tally.heir = NONE;
+            if tally.count == 0 { self.free_tallies.push(old) } else { self.blocks.mark(state) }
+        }
+        self.blocks.split();
+    }
+}

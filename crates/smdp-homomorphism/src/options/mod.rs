@@ -1,0 +1,105 @@
+//! Algorithm 1: each task of a hierarchy is solved and modelled, from the leaves to the root.
+
+mod model;
+mod node;
+mod plan;
+mod policy;
+
+use mdp_core::FiniteMdp;
+use mdp_core::hierarchy::{Hierarchy, HierarchyError, MarkovOption, TaskId};
+pub use model::OptionModel;
+use node::Node;
+pub use plan::{Plan, SolvedTask};
+
+use crate::{Error, Minimizer};
+
+/// Finds the recursively optimal policy of a hierarchy, and the exact model of each of its tasks.
+///
+/// Each task is solved on the quotient of its own option MDP, whose actions are its children. Below
+/// discount 1, a tie goes to the child that the task lists first.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Planner {
+    discount: f64,
+    recoding: bool,
+    epsilon: Option<f64>,
+}
+
+impl Planner {
+    /// Plans at `discount`, in [0, 1], on exact quotients with recoding.
+    pub fn new(discount: f64) -> Self {
+        Self { discount, recoding: true, epsilon: None }
+    }
+
+    /// As [`Minimizer::recoding`].
+    pub fn recoding(self, recoding: bool) -> Self {
+        Self { recoding, ..self }
+    }
+
+    /// Chooses policies on [approximate](Minimizer::approximate) quotients. The models and values
+    /// are still exactly those of the policies chosen.
+    pub fn approximate(self, epsilon: f64) -> Self {
+        Self { epsilon: Some(epsilon), ..self }
+    }
+
+    /// Solves and models every task of `hierarchy`.
+    ///
+    /// # Errors
+    /// On a setting out of range, or a task that can get stuck or cannot be solved. At discount 1,
+    /// also on a task that may never end.
+    pub fn plan(&self, mdp: &FiniteMdp, hierarchy: &Hierarchy) -> Result<Plan, Error> {
+        self.plan_with_progress(mdp, hierarchy, |_| {})
+    }
+
+    /// Like [`plan`](Self::plan), and reports each task once it is solved and modelled.
+    ///
+    /// # Errors
+    /// As [`plan`](Self::plan).
+    pub fn plan_with_progress(
+        &self,
+        mdp: &FiniteMdp,
+        hierarchy: &Hierarchy,
+        mut progress: impl FnMut(TaskId),
+    ) -> Result<Plan, Error> {
+        let mut close = |task, closed: &[Option<SolvedTask>]| {
+            let solved =
+                self.close(&Node { mdp, hierarchy, task, closed, discount: self.discount });
+            solved.inspect(|_| progress(task))
+        };
+        let mut closed = Vec::new();
+        for task in hierarchy.tasks().take(hierarchy.root().index()) {
+            let is_primitive = hierarchy.task(task).action().is_some();
+            closed.push(if is_primitive { None } else { Some(close(task, &closed)?) });
+        }
+        Ok(Plan { root: close(hierarchy.root(), &closed)?, below: closed })
+    }
+
+    /// Solves and models one `option` over the actions of `mdp`. Its children are those actions.
+    ///
+    /// # Errors
+    /// As [`plan`](Self::plan), and if the option is for another number of states.
+    pub fn plan_option(&self, mdp: &FiniteMdp, option: &MarkovOption) -> Result<SolvedTask, Error> {
+        let (name, expected, found) = ("option", mdp.state_count(), option.state_count());
+        if expected != found {
+            return Err(HierarchyError::OptionSize { name: name.into(), expected, found }.into());
+        }
+        let actions = (0..mdp.action_count()).map(|action| action.to_string());
+        let builder = Hierarchy::builder().actions(actions).option(name, option.clone());
+        Ok(self.plan(mdp, &builder.build(name)?)?.root)
+    }
+
+    /// Lemmas 6.1 to 6.3: the policy, the transition model, and each ancestor's reward.
+    fn close(&self, node: &Node) -> Result<SolvedTask, Error> {
+        if !(0.0..=1.0).contains(&self.discount) {
+            return Err(Error::Discount(self.discount));
+        }
+        let exact = Minimizer::new().recoding(self.recoding);
+        let minimizer = self.epsilon.map_or(exact, |e| exact.approximate(e, self.discount));
+        let termination = node.termination()?;
+        let option_mdp = node.option_mdp(&termination)?;
+        let quotient = minimizer.minimize(&option_mdp)?;
+        let policy = policy::choose(node, &quotient)?;
+        let model = node.model(&termination, &option_mdp, &policy)?;
+        let values = node.values(&model);
+        Ok(SolvedTask { option_mdp, quotient, policy, model, values })
+    }
+}

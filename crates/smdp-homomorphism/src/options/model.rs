@@ -1,0 +1,109 @@
+//! The multi-time model of an option.
+
+use mdp_core::StateId;
+use mdp_core::hierarchy::TaskId;
+
+/// What a column of a model's rows stands for. Exits come first, one for each state.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(super) struct Columns {
+    pub(super) states: u32,
+}
+
+impl Columns {
+    /// What the exits miss of 1. It is solved for, since subtraction would leave only rounding.
+    pub(super) fn lapse(self) -> u32 {
+        self.states
+    }
+
+    /// The reward of the task `judge`, or else the model's own.
+    pub(super) fn reward(self, judge: Option<TaskId>) -> u32 {
+        self.states + 1 + judge.map_or(0, |task| task.index() as u32 + 1)
+    }
+}
+
+/// For each state, `(column, number)` pairs by ascending column.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(super) struct Rows {
+    ends: Vec<usize>,
+    entries: Vec<(u32, f64)>,
+}
+
+impl Rows {
+    pub(super) fn push(&mut self, row: &[(u32, f64)]) {
+        self.entries.extend_from_slice(row);
+        self.ends.push(self.entries.len());
+    }
+
+    fn of(&self, state: StateId) -> &[(u32, f64)] {
+        let end_of = |row: usize| self.ends.get(row).copied().unwrap_or(0);
+        let start = state.index().checked_sub(1).map_or(0, end_of);
+        self.entries.get(start..end_of(state.index())).unwrap_or_default()
+    }
+
+    pub(super) fn get(&self, state: StateId, column: u32) -> f64 {
+        let row = self.of(state);
+        row.binary_search_by_key(&column, |entry| entry.0).map_or(0.0, |at| row[at].1)
+    }
+}
+
+/// Where an option ends and what it pays on the way, both discounted (equations 5 and 6).
+///
+/// β is read after each call, and a call is discounted once, so with m the child's model:
+///
+/// - M(s, s′) = Σₓ m(s, x) \[β(x) δ(x, s′) + (1 − β(x)) M(x, s′)\]
+/// - R(s) = r(s) + Σₓ m(s, x) (1 − β(x)) R(x)
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct OptionModel {
+    pub(super) discount: f64,
+    pub(super) columns: Columns,
+    pub(super) scope: Vec<bool>,
+    /// The task and its ancestors, each with the column of its reward.
+    pub(super) judges: Vec<(TaskId, u32)>,
+    /// Exits are kept as M / γ, which a primitive's probabilities are too.
+    pub(super) totals: Rows,
+    /// The part of each total that comes from the first call.
+    pub(super) first_calls: Rows,
+}
+
+impl OptionModel {
+    /// Whether the option can start in `state`, or come to it by its policy without ending.
+    pub fn covers(&self, state: StateId) -> bool {
+        self.scope.get(state.index()) == Some(&true)
+    }
+
+    /// M(s, ·): each state in which the option can end, ascending, with the sum over durations k of
+    /// γᵏ times the chance of ending there after k steps. Empty where it does not cover `state`.
+    pub fn exits(&self, state: StateId) -> impl Iterator<Item = (StateId, f64)> {
+        self.arrivals(state).map(|(exit, weight)| (exit, self.discount * weight))
+    }
+
+    /// The sum of the [`exits`](Self::exits), which is the mean of γ to the power of the duration.
+    pub fn mass(&self, state: StateId) -> Option<f64> {
+        self.covers(state).then(|| self.exits(state).fold(0.0, |sum, exit| sum + exit.1))
+    }
+
+    /// The mean discounted total of the model's rewards, until the option ends.
+    pub fn reward(&self, state: StateId) -> Option<f64> {
+        self.covers(state).then(|| self.totals.get(state, self.columns.reward(None)))
+    }
+
+    /// Like [`reward`](Self::reward), with the rewards of `judge`, which is this task or an
+    /// ancestor. Pseudo-rewards are not among them.
+    pub fn reward_for(&self, judge: TaskId, state: StateId) -> Option<f64> {
+        let column = self.column_of(judge).filter(|_| self.covers(state))?;
+        Some(self.totals.get(state, column))
+    }
+
+    pub(super) fn column_of(&self, judge: TaskId) -> Option<u32> {
+        self.judges.iter().find(|known| known.0 == judge).map(|known| known.1)
+    }
+
+    /// M(s, ·) / γ.
+    pub(super) fn arrivals(&self, state: StateId) -> impl Iterator<Item = (StateId, f64)> {
+        let exits = self.totals.of(state).iter().take_while(|entry| entry.0 < self.columns.states);
+        exits.map(|&(exit, weight)| (StateId(exit), weight))
+    }
+}

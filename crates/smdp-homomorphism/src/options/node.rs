@@ -1,0 +1,238 @@
+//! One open task, whose children are closed: its option MDP and its model.
+
+use mdp_core::hierarchy::{Hierarchy, Task, TaskId};
+use mdp_core::solve::AbsorbingChain;
+use mdp_core::{ActionId, Choice, FiniteMdp, MdpBuilder, Outcome, SolveError, StateId};
+
+use super::model::{Columns, Rows};
+use super::{OptionModel, SolvedTask};
+use crate::Error;
+use crate::rounding::{Sums, expected_reward};
+
+pub(super) struct Node<'a> {
+    pub(super) mdp: &'a FiniteMdp,
+    pub(super) hierarchy: &'a Hierarchy,
+    pub(super) task: TaskId,
+    /// By task, and `None` for a primitive.
+    pub(super) closed: &'a [Option<SolvedTask>],
+    pub(super) discount: f64,
+}
+
+/// A child, started in a state.
+#[derive(Clone, Copy)]
+enum Call<'a> {
+    Action(StateId, Choice<'a>),
+    Option(StateId, &'a OptionModel),
+}
+
+impl Call<'_> {
+    /// Visits M / γ by state, and returns what it misses of 1.
+    fn arrivals(self, mut visit: impl FnMut(StateId, f64)) -> f64 {
+        match self {
+            Self::Action(_, choice) => {
+                choice.outcomes().for_each(|outcome| visit(outcome.next, outcome.probability));
+                0.0
+            }
+            Self::Option(state, model) => {
+                model.arrivals(state).for_each(|(exit, weight)| visit(exit, weight));
+                model.totals.get(state, model.columns.lapse())
+            }
+        }
+    }
+}
+
+/// The states that `roots` lead to, where `expand` names the successors of a state.
+fn reachable(
+    count: usize,
+    roots: impl Iterator<Item = StateId>,
+    mut expand: impl FnMut(StateId, &mut Vec<StateId>),
+) -> Vec<bool> {
+    let (mut is_reached, mut open) = (vec![false; count], Vec::new());
+    for root in roots {
+        open.push(root);
+        while let Some(state) = open.pop() {
+            if is_reached.get(state.index()) == Some(&false) {
+                is_reached[state.index()] = true;
+                expand(state, &mut open);
+            }
+        }
+    }
+    is_reached
+}
+
+impl Node<'_> {
+    pub(super) fn definition(&self) -> &Task {
+        self.hierarchy.task(self.task)
+    }
+
+    pub(super) fn name(&self) -> String {
+        self.hierarchy.name(self.task).to_owned()
+    }
+
+    /// β in each state.
+    pub(super) fn termination(&self) -> Result<Vec<f64>, Error> {
+        let chance = |state| match self.mdp.is_terminal(state) {
+            true => Ok(1.0),
+            false => Ok(self.hierarchy.termination(self.task, &state)?),
+        };
+        self.mdp.states().map(chance).collect()
+    }
+
+    /// Section 4, with the children as actions. Each call lasts at least a step, so γ is taken out
+    /// of its model, and what later steps lose to the discount leads to the termination state.
+    pub(super) fn option_mdp(&self, termination: &[f64]) -> Result<FiniteMdp, Error> {
+        let count = self.mdp.state_count();
+        let is_live = reachable(count, self.starts(), |state, open| {
+            for (_, call) in self.calls(state) {
+                call.arrivals(|next, _| {
+                    open.extend(Some(next).filter(|x| termination[x.index()] < 1.0))
+                });
+            }
+        });
+        let (mut builder, mut outcomes) = (MdpBuilder::new(count + 1), Vec::new());
+        for state in self.mdp.states().filter(|state| is_live[state.index()]) {
+            let mut calls = self.calls(state).peekable();
+            calls.peek().ok_or_else(|| Error::Stuck { task: self.name(), state })?;
+            for (position, call) in calls {
+                let (mut ends, mut pseudo_reward) = (0.0, 0.0);
+                let lapse = call.arrivals(|next, weight| {
+                    let chance = termination[next.index()];
+                    outcomes.extend((chance < 1.0).then_some((next, weight * (1.0 - chance))));
+                    if chance > 0.0 {
+                        ends += weight * chance;
+                        pseudo_reward += weight * chance * self.definition().pseudo_reward(&next);
+                    }
+                });
+                let reward =
+                    self.reward(call, self.judge(self.task))? + self.discount * pseudo_reward;
+                if !reward.is_finite() {
+                    return Err(Error::Reward { task: self.name(), state });
+                }
+                outcomes.push((StateId(count as u32), ends + lapse));
+                // An iterative solve can leave a weight that is all but 0 on the wrong side of it.
+                let outcome = |(next, p): (_, f64)| Outcome::new(next, p.max(0.0), reward);
+                builder.action(state, position, outcomes.drain(..).map(outcome))?;
+            }
+        }
+        let starts = self.mdp.starts().iter().filter(|start| is_live[start.0.index()]);
+        Ok(builder.build()?.with_starts(starts.copied())?)
+    }
+
+    /// Solves equations 5 and 6 for the `policy`, on ground states: the option MDP forgets where
+    /// the option ends.
+    pub(super) fn model(
+        &self,
+        termination: &[f64],
+        option_mdp: &FiniteMdp,
+        policy: &[Option<ActionId>],
+    ) -> Result<OptionModel, Error> {
+        let (count, discount) = (self.mdp.state_count(), self.discount);
+        let scope = reachable(count, self.starts(), |state, open| {
+            let choice =
+                policy[state.index()].and_then(|child| option_mdp.find_choice(state, child));
+            open.extend(choice.into_iter().flat_map(|choice| choice.next));
+        });
+        let columns = Columns { states: count as u32 };
+        let ancestors = self.self_and_ancestors();
+        let own_aims = ancestors.iter().filter_map(|&task| self.judge(task));
+        let judges: Vec<_> = [None].into_iter().chain(own_aims.map(Some)).collect();
+
+        let (mut chain, mut first_calls) = (AbsorbingChain::new(), Rows::default());
+        let (mut exits, mut weights, mut right) = (Sums::new(count), Vec::new(), Vec::new());
+        for state in self.mdp.states() {
+            let child = policy[state.index()].filter(|_| scope[state.index()]);
+            let mut leak = 1.0;
+            if let Some(call) = child.and_then(|child| self.call(state, child.index())) {
+                let (mut ends, mut goes_on) = (0.0, 0.0);
+                let lapse = call.arrivals(|next, weight| {
+                    let (weight, chance) = (weight.max(0.0), termination[next.index()]);
+                    exits.add(next.0, weight * chance);
+                    weights.push((next, discount * weight * (1.0 - chance)));
+                    (ends, goes_on) = (ends + weight * chance, goes_on + weight * (1.0 - chance));
+                });
+                let lapse = lapse.max(0.0) + (1.0 - discount) * goes_on;
+                leak = ends + lapse;
+                right.extend(exits.drain().chain([(columns.lapse(), lapse)]));
+                for &judge in &judges {
+                    right.push((columns.reward(judge), self.reward(call, judge)?));
+                }
+                right.retain(|entry| entry.1 != 0.0);
+                right.sort_unstable_by_key(|entry| entry.0);
+            }
+            first_calls.push(&right);
+            chain.push(weights.drain(..), leak, right.drain(..));
+        }
+        let solved = chain.solve().map_err(|cause| match cause {
+            SolveError::Endless { state } => Error::NeverEnds { task: self.name(), state },
+            cause => Error::Task { task: self.name(), cause },
+        })?;
+        let mut totals = Rows::default();
+        self.mdp.states().for_each(|state| totals.push(solved.of(state)));
+        let judges =
+            ancestors.iter().map(|&task| (task, columns.reward(self.judge(task)))).collect();
+        Ok(OptionModel { discount, columns, scope, judges, totals, first_calls })
+    }
+
+    /// What the task earns by its own rewards and pseudo-rewards.
+    pub(super) fn values(&self, model: &OptionModel) -> Vec<Option<f64>> {
+        let on_exit = |(exit, mass)| mass * self.definition().pseudo_reward(&exit);
+        let value = |state| {
+            Some(model.reward_for(self.task, state)? + model.exits(state).map(on_exit).sum::<f64>())
+        };
+        self.mdp.states().map(value).collect()
+    }
+
+    fn starts(&self) -> impl Iterator<Item = StateId> {
+        self.mdp.states().filter(|s| !self.mdp.is_terminal(*s) && self.definition().can_start(s))
+    }
+
+    /// The children that can start in `state`, each with its position.
+    fn calls(&self, state: StateId) -> impl Iterator<Item = (ActionId, Call<'_>)> {
+        let positions = Vec::from_iter(self.hierarchy.choices(self.mdp, self.task, &state));
+        positions
+            .into_iter()
+            .filter_map(move |at| Some((ActionId(at as u32), self.call(state, at)?)))
+    }
+
+    fn call(&self, state: StateId, position: usize) -> Option<Call<'_>> {
+        let child = self.hierarchy.children(self.task)[position];
+        Some(match self.hierarchy.task(child).action() {
+            Some(&action) => Call::Action(state, self.mdp.find_choice(state, action)?),
+            None => Call::Option(state, &self.closed[child.index()].as_ref()?.model),
+        })
+    }
+
+    /// `task`, unless it simply counts the model's rewards. Such tasks share one column.
+    fn judge(&self, task: TaskId) -> Option<TaskId> {
+        self.hierarchy.task(task).has_own_aim().then_some(task)
+    }
+
+    fn reward(&self, call: Call, judge: Option<TaskId>) -> Result<f64, Error> {
+        match (call, judge) {
+            (Call::Option(state, model), _) => {
+                Ok(model.totals.get(state, model.columns.reward(judge)))
+            }
+            (Call::Action(_, choice), None) => Ok(expected_reward(choice)),
+            (Call::Action(state, choice), Some(judge)) => {
+                let task = self.hierarchy.task(judge);
+                let own = |o: Outcome| task.reward(&state, &choice.action, &o.next, o.reward);
+                let rewards: Vec<f64> = choice.outcomes().map(own).collect();
+                if !rewards.iter().all(|reward| reward.is_finite()) {
+                    return Err(Error::Reward { task: self.hierarchy.name(judge).into(), state });
+                }
+                Ok(expected_reward(Choice { rewards: &rewards, ..choice }))
+            }
+        }
+    }
+
+    fn self_and_ancestors(&self) -> Vec<TaskId> {
+        let mut found = vec![self.task];
+        for task in self.hierarchy.tasks().filter(|&task| task > self.task) {
+            if self.hierarchy.children(task).iter().any(|child| found.binary_search(child).is_ok())
+            {
+                found.push(task);
+            }
+        }
+        found
+    }
+}

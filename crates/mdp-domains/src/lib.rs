@@ -1,7 +1,9 @@
 #![doc = include_str!("../README.md")]
 
+mod boyan;
 mod garnet;
 pub mod maze;
 pub mod taxi;
 
+pub use boyan::{BoyanChain, BoyanError};
 pub use garnet::{GarnetError, garnet};

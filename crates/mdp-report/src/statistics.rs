@@ -109,6 +109,35 @@ impl Estimate {
         Ok(Self { value, interval: Some([sorted[rank - 1], sorted[n - rank]]) })
     }
 
+    /// The least of several quantities. It lies wholly above a limit only if they all do, and wholly
+    /// below if any does, which is how a claim about all of them is judged.
+    ///
+    /// # Errors
+    /// If there is none.
+    pub fn least(estimates: &[Self]) -> Result<Self, StatisticsError> {
+        let lesser = |a: Self, b: Self| Self {
+            value: a.value.min(b.value),
+            interval: a
+                .interval
+                .or(b.interval)
+                .map(|_| [0, 1].map(|end| a.bounds()[end].min(b.bounds()[end]))),
+        };
+        estimates
+            .iter()
+            .copied()
+            .reduce(lesser)
+            .ok_or(StatisticsError::TooFew { needed: 1, found: 0 })
+    }
+
+    /// The greatest of several quantities, as [`Self::least`].
+    ///
+    /// # Errors
+    /// If there is none.
+    pub fn greatest(estimates: &[Self]) -> Result<Self, StatisticsError> {
+        let negated: Vec<Self> = estimates.iter().map(|estimate| estimate.map(|x| -x)).collect();
+        Ok(Self::least(&negated)?.map(|x| -x))
+    }
+
     /// The ends of the interval, both the value itself for an exact figure.
     pub fn bounds(self) -> [f64; 2] {
         self.interval.unwrap_or([self.value; 2])

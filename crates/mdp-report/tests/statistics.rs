@@ -83,3 +83,12 @@ fn a_verdict_needs_the_whole_interval_on_one_side() {
         assert_eq!(claim.verdict(), expected, "{rule} on {interval:?}");
     }
 }
+
+#[test]
+fn the_least_and_the_greatest_take_each_end_apart() {
+    let within = |value, low, high| Estimate { value, interval: Some([low, high]) };
+    let estimates = [within(3.0, 0.0, 6.0), within(2.0, 1.0, 4.0), Estimate::exact(5.0)];
+    assert_eq!(Estimate::least(&estimates), Ok(within(2.0, 0.0, 4.0)));
+    assert_eq!(Estimate::greatest(&estimates), Ok(within(5.0, 5.0, 6.0)));
+    assert!(Estimate::least(&[]).is_err());
+}

@@ -8,6 +8,7 @@
 )]
 
 mod all_goals;
+mod dyna;
 mod garnet;
 mod growth;
 mod maze;
@@ -25,6 +26,7 @@ const WORKLOADS: &[Workload] = &[
     ("maze-1000", maze::run_large),
     ("all-goals", all_goals::run),
     ("garnet", garnet::run),
+    ("dyna", dyna::run),
     ("growth", growth::run),
 ];
 

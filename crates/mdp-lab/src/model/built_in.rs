@@ -58,6 +58,11 @@ pub(crate) const BUILT_INS: &[BuiltIn] = &[
         make: |_| Ok(BuiltInMaze::FosterDayanC.maze().into()),
     },
     BuiltIn {
+        name: "boyan",
+        description: "Boyan's chain: 13 states and an end",
+        make: |_| Ok(Model::numbered(mdp_domains::BoyanChain::new(4)?.mdp().clone()).into()),
+    },
+    BuiltIn {
         name: "garnet",
         description: "Random, by --seed: 1000 states, 4 actions, 5 successors; give a --discount",
         make: |seed| Ok(Model::numbered(mdp_domains::garnet(1000, 4, 5, seed)?).into()),

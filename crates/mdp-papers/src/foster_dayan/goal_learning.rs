@@ -17,6 +17,9 @@ use crate::paper::{Context, Result};
 const WARM_UP_GOALS: usize = 20;
 const EARLY_TRIAL: f64 = 5.0;
 
+/// Learns the tasks in order, and returns a curve for each.
+type Run<'a> = &'a (dyn Fn(&[&Task], Seed) -> Result<Vec<Vec<f64>>> + Sync);
+
 pub(super) fn figure_12(
     context: Context,
     world: &World,
@@ -24,11 +27,7 @@ pub(super) fn figure_12(
     findings: &mut Findings,
 ) -> Result<()> {
     let (tasks, runs) = (world.novel_tasks(&FIGURE_5_GOALS)?, context.scale.pick(50, 3));
-    let mut measure = |key: &str,
-                       name,
-                       style,
-                       run: &(dyn Fn(&[&Task], Seed) -> Result<Vec<Vec<f64>>> + Sync)|
-     -> Result<_> {
+    let mut measure = |key: &str, name, style, run: Run| -> Result<_> {
         let shuffled_run = |_, seed: Seed| -> Result<_> {
             let mut order: Vec<&Task> = tasks.iter().collect();
             order.shuffle(&mut seed.rng());

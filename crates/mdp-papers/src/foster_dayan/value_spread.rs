@@ -90,14 +90,15 @@ fn picture(world: &World, Critics { augmented, conventional, .. }: &Critics) -> 
     Ok(Figure::maps("fig09", SHOWN_TRIALS.len(), &maps)?)
 }
 
+/// A figure from the augmented critic's values, the conventional critic's and the optimal ones.
+type Statistic<'a> = &'a dyn Fn(&Surfaces, &Surfaces, &[f64]) -> Result<f64>;
+
 fn claims(goals: &[Critics], fragments: &Partition, findings: &mut Findings) -> Result<()> {
-    let over_goals =
-        |statistic: &dyn Fn(&Surfaces, &Surfaces, &[f64]) -> Result<f64>| -> Result<Estimate> {
-            let values = goals
-                .iter()
-                .map(|goal| statistic(&goal.augmented, &goal.conventional, goal.optimum));
-            Ok(Estimate::mean(&values.collect::<Result<Vec<_>>>()?)?)
-        };
+    let over_goals = |statistic: Statistic| -> Result<Estimate> {
+        let values =
+            goals.iter().map(|goal| statistic(&goal.augmented, &goal.conventional, goal.optimum));
+        Ok(Estimate::mean(&values.collect::<Result<Vec<_>>>()?)?)
+    };
     for (index, trial) in SHOWN_TRIALS.into_iter().enumerate() {
         let augmented = over_goals(&|a, _, optimum| Ok(correlation(&a[index], optimum)?))?;
         let conventional = over_goals(&|_, c, optimum| Ok(correlation(&c[index], optimum)?))?;

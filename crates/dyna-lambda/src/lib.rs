@@ -1,0 +1,23 @@
+#![doc = include_str!("../README.md")]
+
+mod dyna;
+mod error;
+mod evaluator;
+mod exact;
+mod least_squares;
+mod lstd;
+mod matrix;
+mod model;
+mod planning;
+mod schedule;
+mod td;
+
+pub use dyna::{Dyna, DynaLearner, Horizon};
+pub use error::LearnError;
+pub use evaluator::{Evaluator, Transition, run_episode};
+pub use exact::{ExactError, ExactModels};
+pub use lstd::{Lstd, LstdLearner};
+pub use model::LinearModel;
+pub use planning::PlanningDistribution;
+pub use schedule::Schedule;
+pub use td::{Td, TdLearner};

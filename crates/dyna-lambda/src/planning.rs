@@ -1,0 +1,69 @@
+//! The distribution μ of imagined features.
+
+use mdp_core::{FeatureTable, FeatureVector, Rng, StateId};
+use rand::RngExt;
+
+use crate::LearnError;
+
+/// Where a planning step starts. For any other distribution, draw vectors yourself and call
+/// [`DynaLearner::plan_from`](crate::DynaLearner::plan_from).
+#[derive(Clone, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct PlanningDistribution(Option<Rows>);
+
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+struct Rows {
+    features: FeatureTable,
+    cumulative_weights: Vec<f64>,
+}
+
+impl PlanningDistribution {
+    /// A unit vector at a uniformly random place, as in the paper. This is the default.
+    pub fn unit_vectors() -> Self {
+        Self(None)
+    }
+
+    /// A row of `features`, with a chance in proportion to its weight.
+    ///
+    /// # Errors
+    /// Unless each row has a weight, none is negative and one is positive.
+    pub fn rows(features: FeatureTable, weights: &[f64]) -> Result<Self, LearnError> {
+        let sums = weights.iter().scan(0.0, |sum, weight| {
+            *sum += weight;
+            Some(*sum)
+        });
+        let dimension = features.dimension();
+        let distribution = Self(Some(Rows { features, cumulative_weights: sums.collect() }));
+        distribution.check(dimension).map(|()| distribution)
+    }
+
+    pub(crate) fn check(&self, dimension: usize) -> Result<(), LearnError> {
+        let Some(Rows { features, cumulative_weights: sums }) = &self.0 else { return Ok(()) };
+        if features.dimension() != dimension {
+            return Err(LearnError::Shape { dimension });
+        }
+        let valid = sums.len() == features.state_count()
+            && sums.is_sorted()
+            && sums.first().is_some_and(|&first| first >= 0.0)
+            && sums.last().is_some_and(|&total| total > 0.0 && total.is_finite());
+        valid.then_some(()).ok_or(LearnError::PlanningWeights)
+    }
+
+    /// `place` is room for the index of a unit vector.
+    #[inline]
+    pub(crate) fn draw<'a>(
+        &'a self,
+        dimension: usize,
+        place: &'a mut [u32; 1],
+        rng: &mut Rng,
+    ) -> FeatureVector<'a> {
+        let Some(Rows { features, cumulative_weights: sums }) = &self.0 else {
+            *place = [rng.random_range(0..dimension as u32)];
+            return FeatureVector::Sparse { indices: place, values: &[1.0] };
+        };
+        let last = sums.len() - 1;
+        let draw = rng.random::<f64>() * sums[last];
+        features.row(StateId(sums[..last].partition_point(|&sum| sum <= draw) as u32))
+    }
+}

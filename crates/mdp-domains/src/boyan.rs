@@ -1,0 +1,108 @@
+//! Boyan's chain, a test of policy evaluation with linear features.
+
+use mdp_core::{ActionId, FeatureTable, FiniteMdp, MdpBuilder, Outcome, StateId};
+
+const STATES_BETWEEN_PEAKS: u32 = 4;
+const MOST_FEATURES: usize = 1 << 20;
+
+/// There is no chain with this number of features.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("Boyan's chain has from 2 to {MOST_FEATURES} features, not {0}")]
+pub struct BoyanError(pub usize);
+
+/// A chain that runs down to state 0, with features that can hold its values exactly.
+///
+/// Its one action goes down by 1 or 2 with equal chance, and pays −3. From state 1 it goes to 0 and
+/// pays −2. From 0 it pays nothing and goes to a terminal state, which has the last id. State `s` is
+/// worth −2`s`.
+///
+/// ```
+/// let chain = mdp_domains::BoyanChain::new(4)?;
+/// assert_eq!(chain.mdp().starts(), [(mdp_core::StateId(12), 1.0)]);
+/// assert_eq!(chain.error(&[-24.0, -16.0, -8.0, 0.0]), Some(0.0));
+/// # Ok::<(), mdp_domains::BoyanError>(())
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+pub struct BoyanChain {
+    mdp: FiniteMdp,
+    features: FeatureTable,
+}
+
+impl BoyanChain {
+    /// The chain with so many hat features. The first peaks at the start, and the others at every
+    /// fourth state below it. Boyan's own has 4 features and 13 states.
+    ///
+    /// # Errors
+    /// With fewer than 2 features, or more than 2²⁰.
+    pub fn new(features: usize) -> Result<Self, BoyanError> {
+        let allowed = (2..=MOST_FEATURES).contains(&features);
+        allowed.then(|| Self::build(features as u32)).flatten().ok_or(BoyanError(features))
+    }
+
+    fn build(features: u32) -> Option<Self> {
+        let start = STATES_BETWEEN_PEAKS * (features - 1);
+        let mut builder = MdpBuilder::new(start as usize + 2);
+        for state in 0..=start {
+            let outcomes = match state {
+                0 => vec![Outcome::new(StateId(start + 1), 1.0, 0.0)],
+                1 => vec![Outcome::new(StateId(0), 1.0, -2.0)],
+                _ => [1, 2].map(|down| Outcome::new(StateId(state - down), 0.5, -3.0)).into(),
+            };
+            builder.action(StateId(state), ActionId(0), outcomes).ok()?;
+        }
+        let hats = |state: u32| {
+            let (above, past) =
+                ((start - state) / STATES_BETWEEN_PEAKS, (start - state) % STATES_BETWEEN_PEAKS);
+            let share = f64::from(past) / f64::from(STATES_BETWEEN_PEAKS);
+            [(above, 1.0 - share), (above + 1, share)]
+                .into_iter()
+                .filter(|hat| hat.1 > 0.0)
+                .collect()
+        };
+        let rows = (0..=start).map(hats).chain([Vec::new()]);
+        Some(Self {
+            mdp: builder.build().ok()?.with_starts([(StateId(start), 1.0)]).ok()?,
+            features: FeatureTable::sparse(features as usize, rows).ok()?,
+        })
+    }
+
+    /// The chain as a model with one action.
+    pub fn mdp(&self) -> &FiniteMdp {
+        &self.mdp
+    }
+
+    /// The hat features. The terminal state has none.
+    pub fn features(&self) -> &FeatureTable {
+        &self.features
+    }
+
+    /// The root mean square error of the values that `weights` give, over all states but the terminal
+    /// one. It is `None` unless each feature has a weight.
+    pub fn error(&self, weights: &[f64]) -> Option<f64> {
+        let states = self.mdp.states().filter(|&state| !self.mdp.is_terminal(state));
+        let errors =
+            states.map(|state| self.features.row(state).dot(weights) + 2.0 * f64::from(state.0));
+        let count = self.mdp.choice_count() as f64;
+        (weights.len() == self.features.dimension())
+            .then(|| (errors.map(|error| error * error).sum::<f64>() / count).sqrt())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use mdp_core::Solver;
+
+    use super::*;
+
+    #[test]
+    fn a_state_is_worth_twice_its_number_and_the_features_can_say_so() {
+        let chain = BoyanChain::new(25).unwrap();
+        let solution = Solver::new().solve(chain.mdp()).unwrap();
+        for (state, value) in (0..97).zip(solution.values()) {
+            assert!((value + 2.0 * f64::from(state)).abs() <= 1e-6);
+        }
+        let weights: Vec<f64> = (0..25).map(|peak| -8.0 * f64::from(24 - peak) + 3.0).collect();
+        assert_eq!(chain.error(&weights), Some(3.0));
+        assert_eq!((chain.error(&[0.0]), BoyanChain::new(1)), (None, Err(BoyanError(1))));
+    }
+}

@@ -14,7 +14,7 @@ const VERDICTS: [(&str, Verdict); 10] = [
     ("more_planning_is_faster_at_10", Verdict::Reproduced),
     ("learned_transitions_approach_the_exact_ones", Verdict::Reproduced),
     ("tuned_97.beats_td", Verdict::Reproduced),
-    ("tuned_97.beats_td_at_equal_arithmetic", Verdict::NotReproduced),
+    ("tuned_13.beats_td_at_equal_arithmetic", Verdict::NotReproduced),
 ];
 
 #[test]

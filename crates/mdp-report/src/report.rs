@@ -43,6 +43,13 @@ pub struct Untested {
     pub statement: String,
 }
 
+/// From its source and its statement.
+impl From<(&str, &str)> for Untested {
+    fn from((source, statement): (&str, &str)) -> Self {
+        Self { source: source.into(), statement: statement.into() }
+    }
+}
+
 /// What a paper's experiments produce.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Findings {

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use distrs::StudentsT;
+use distrs::{Normal, StudentsT};
 
 use crate::significant;
 
@@ -107,6 +107,24 @@ impl Estimate {
         let rank = tails.take_while(|&tail| tail <= allowed).count();
         let value = f64::midpoint(sorted[(n - 1) / 2], sorted[n / 2]);
         Ok(Self { value, interval: Some([sorted[rank - 1], sorted[n - rank]]) })
+    }
+
+    /// The share of independent runs that succeeded, with Wilson's interval.
+    ///
+    /// # Errors
+    /// With no run, or more successes than runs.
+    pub fn proportion(successes: usize, runs: usize) -> Result<Self, StatisticsError> {
+        if runs < successes.max(1) {
+            return Err(StatisticsError::TooFew { needed: successes.max(1), found: runs });
+        }
+        let (n, z) = (runs as f64, Normal::ppf(1.0 - TAIL, 0.0, 1.0));
+        let value = successes as f64 / n;
+        let centre = (value * n + z * z / 2.0) / (n + z * z);
+        let reach = z * (n * value * (1.0 - value) + z * z / 4.0).sqrt() / (n + z * z);
+        // At 0 and 1, rounding would move the near end off the value.
+        let low = if successes == 0 { 0.0 } else { centre - reach };
+        let high = if successes == runs { 1.0 } else { centre + reach };
+        Ok(Self { value, interval: Some([low, high]) })
     }
 
     /// The least of several quantities. It lies wholly above a limit only if they all do, and wholly

@@ -92,3 +92,13 @@ fn the_least_and_the_greatest_take_each_end_apart() {
     assert_eq!(Estimate::greatest(&estimates), Ok(within(5.0, 5.0, 6.0)));
     assert!(Estimate::least(&[]).is_err());
 }
+
+#[test]
+fn a_proportion_has_wilsons_interval() {
+    // Each end p solves |k/n − p| = z √(p(1 − p)/n).
+    for end in Estimate::proportion(7, 20).unwrap().bounds() {
+        assert!(((0.35 - end).abs() / (end * (1.0 - end) / 20.0).sqrt() - 1.959_964).abs() < 1e-6);
+    }
+    assert_eq!(Estimate::proportion(20, 20).unwrap().bounds()[1], 1.0);
+    assert!(Estimate::proportion(0, 0).is_err() && Estimate::proportion(3, 2).is_err());
+}

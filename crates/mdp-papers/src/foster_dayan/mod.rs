@@ -75,9 +75,7 @@ fn experiments(context: Context) -> Result<Findings> {
     let mut findings = Findings {
         summary: vec![SUMMARY.to_owned()],
         deviations: DEVIATIONS.map(str::to_owned).into(),
-        untested: UNTESTED
-            .map(|text| Untested { source: "Section 6".into(), statement: text.into() })
-            .into(),
+        untested: UNTESTED.map(|text| Untested::from(("Section 6", text))).into(),
         ..Findings::default()
     };
     findings.deviations.extend(context.scale.pick(None, Some("This is the quick scale: there are fewer fits and runs than stated above. Each caption gives its own count.".to_owned())));

@@ -5,9 +5,12 @@ use mdp_experiments::Curves;
 use mdp_report::{Axis, Chart, Estimate, Field, Figure, Findings, Rule, Series, Setting, Table};
 
 use super::MUCH;
-use super::methods::{Method, PAPER_STYLE, error_curves, logarithmic_episodes};
+use super::methods::{Method, error_curves, logarithmic_episodes};
 use crate::claims::Claims;
 use crate::paper::{Context, Result};
+
+/// The style of the marks that show the paper's values.
+const PAPER_STYLE: usize = 6;
 
 /// Episodes, and the RMSE of each of [`Method::ALL`] in the paper's plot.
 const IN_THE_PAPER: [(f64, [f64; 6]); 2] = [
@@ -69,7 +72,7 @@ fn claims(curves: &[Curves], findings: &mut Findings) -> Result<()> {
             dynas.iter().map(|dyna| ratio(td, dyna, episodes)).collect::<Result<Vec<_>>>()?;
         claims.add(
             &format!("fig2.dyna_beats_td_at_{episodes}"),
-            "Every Dyna is significantly faster than TD(0).",
+            &format!("Every Dyna is significantly faster than TD(0): at episode {episodes}."),
             &format!(
                 "RMSE of TD(0) over that of a Dyna, at episode {episodes}, for the slowest Dyna,"
             ),
@@ -102,7 +105,7 @@ fn claims(curves: &[Curves], findings: &mut Findings) -> Result<()> {
             .collect::<Result<Vec<_>>>()?;
         claims.add(
             &format!("fig2.multi_step_is_much_faster_at_{episodes}"),
-            "Multi-step Dyna is much faster than both single-step Dynas.",
+            &format!("Multi-step Dyna is much faster than both single-step Dynas: at episode {episodes}."),
             &format!("RMSE of a single-step Dyna over that of a multi-step one, at episode {episodes}, for the closest pair,"),
             Rule::AtLeast(MUCH),
             Estimate::least(&ratios)?,

@@ -16,9 +16,6 @@ pub(super) enum Method {
     Lstd,
 }
 
-/// The style of the marks that show the paper's values.
-pub(super) const PAPER_STYLE: usize = 6;
-
 impl Method {
     /// Those of Figure 2, from the slowest.
     pub(super) const ALL: [Self; 6] = [

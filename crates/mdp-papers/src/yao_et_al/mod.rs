@@ -57,14 +57,10 @@ const UNTESTED: [(&str, &str); 2] = [
 ];
 
 fn experiments(context: Context) -> Result<Findings> {
-    let untested = |(source, statement): (&str, &str)| Untested {
-        source: source.into(),
-        statement: statement.into(),
-    };
     let mut findings = Findings {
         summary: vec![SUMMARY.to_owned()],
         deviations: DEVIATIONS.map(str::to_owned).into(),
-        untested: UNTESTED.map(untested).into(),
+        untested: UNTESTED.map(Untested::from).into(),
         ..Findings::default()
     };
     let chain = BoyanChain::new(4)?;

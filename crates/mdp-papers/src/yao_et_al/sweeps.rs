@@ -6,7 +6,7 @@ use mdp_report::{Axis, Chart, Estimate, Field, Figure, Findings, Rule, Series, S
 
 use super::MUCH;
 
-use super::methods::{Learner, Method, PAPER_STYLE, error_curves};
+use super::methods::{Learner, Method, error_curves};
 use crate::claims::Claims;
 use crate::paper::{Context, Result};
 
@@ -116,6 +116,12 @@ impl Sweep {
             ([self.settings[0], self.settings[self.settings.len() - 1]], Vec::new());
         for &(method, values) in printed {
             let mut means = Vec::new();
+            let name = format!("{}, read off the paper's plot", method.name());
+            marks.push(Series::marks(
+                name,
+                method.style(),
+                ends.into_iter().zip(values.map(Estimate::exact)),
+            ));
             for (setting, value) in ends.into_iter().zip(values) {
                 let ours = Estimate::mean(&self.errors((method, setting), LATE)?)?;
                 let [low, high] = ours.bounds();
@@ -124,14 +130,14 @@ impl Sweep {
                         .into_iter()
                         .chain([setting, value, ours.value, low, high].map(Field::from)),
                 );
-                marks.push((setting, Estimate::exact(value)));
+
                 means.push(ours.value);
             }
             findings.metric(format!("fig{number}.{}.rmse_at_first_setting", method.id()), means[0]);
             findings.metric(format!("fig{number}.{}.rmse_rise", method.id()), means[1] - means[0]);
         }
         let mut late = self.chart(Axis::linear(label), LATE)?;
-        late.series.push(Series::marks("Read off the paper's plot", PAPER_STYLE, marks));
+        late.series.extend(marks);
         let figure = Figure::charts(
             format!("fig{number:02}"),
             &[late, self.chart(Axis::linear(label), EARLY)?],
@@ -169,14 +175,14 @@ pub(super) fn figure_3(
         Claims::new(findings, "Figure 3", setting)
             .add(
                 &format!("fig3.larger_steps_are_much_faster_at_{episodes}"),
-                "Dyna is much faster with a larger planning step.",
+                &format!("Dyna is much faster with a larger planning step: at episode {episodes}."),
                 &format!("RMSE at step 0.1 over that at step 1, at episode {episodes}, for the Dyna that gains least,"),
                 Rule::AtLeast(MUCH),
                 sweep.least_ratio(episodes, ends)?,
             )
             .add(
                 &format!("fig3.multi_step_is_faster_at_{episodes}"),
-                "At all planning steps, multi-step Dyna is generally faster than single-step Dyna.",
+                &format!("At all planning steps, multi-step Dyna is generally the faster: at episode {episodes}."),
                 &format!("RMSE of Dyna(1) over that of Dyna(∞), at episode {episodes} and the least favourable step,"),
                 Rule::Above(1.0),
                 sweep.least_ratio(episodes, at_every_rate.iter().copied())?,
@@ -249,7 +255,7 @@ pub(super) fn planning_steps(
     for episodes in [EARLY, LATE] {
         Claims::new(findings, "Section 6", Setting::Reconstructed).add(
             &format!("more_planning_is_faster_at_{episodes}"),
-            "Dyna is faster when it plans more steps.",
+            &format!("Dyna is faster when it plans more steps: at episode {episodes}."),
             &format!("RMSE with 1 planning step over that with 10, at episode {episodes}, for the Dyna that gains least,"),
             Rule::Above(1.0),
             sweep.least_ratio(episodes, methods.map(|method| [(method, 1.0), (method, 10.0)]))?,

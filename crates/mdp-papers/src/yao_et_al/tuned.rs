@@ -149,7 +149,7 @@ fn claims(states: usize, outcomes: &[Outcome], findings: &mut Findings) -> Resul
         )?)
     };
 
-    let mut claims = Claims::new(findings, "Section 6", Setting::Extension);
+    let mut claims = Claims::new(findings, "Our question", Setting::Extension);
     for rival in [td, single, lstd] {
         let (id, name) = (rival.method.id(), rival.method.name());
         claims.add(

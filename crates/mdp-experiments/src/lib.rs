@@ -6,6 +6,6 @@ mod runner;
 mod tuning;
 
 pub use curves::{Curves, CurvesError};
-pub use pictures::{maze_grid, maze_map, policy_arrows};
+pub use pictures::{hierarchy_diagram, maze_grid, maze_map, policy_arrows};
 pub use runner::{Progress, Runner};
 pub use tuning::{Tuned, TuningError};

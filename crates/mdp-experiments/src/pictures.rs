@@ -1,8 +1,9 @@
-//! Mazes as maps.
+//! Mazes as maps, and hierarchies as diagrams.
 
+use mdp_core::hierarchy::Hierarchy;
 use mdp_core::{ActionId, StateId};
 use mdp_domains::maze::{Cell, Direction, Maze};
-use mdp_report::{Grid, Map, Marker};
+use mdp_report::{Diagram, FigureError, Grid, Map, Marker};
 
 /// The cells and thin walls of `maze`. Its open cells are in the order of the states.
 pub fn maze_grid(maze: &Maze) -> Grid {
@@ -37,4 +38,27 @@ pub fn policy_arrows(
     (0..).map(StateId).zip(maze.cells()).filter_map(move |(state, &cell)| {
         Some((cell, maze.directions().get(policy(state)?.index())?.offset()))
     })
+}
+
+/// The task graph, with one node for all the instances of a parameterised task.
+///
+/// # Errors
+/// If instances of two parameterised tasks call each other, so that their nodes form a cycle.
+pub fn hierarchy_diagram<S, A>(hierarchy: &Hierarchy<S, A>) -> Result<Diagram, FigureError> {
+    let (mut nodes, mut node_of) = (Vec::<(String, Vec<usize>)>::new(), Vec::new());
+    for task in hierarchy.tasks() {
+        let family = hierarchy.family(task);
+        let name = format!("{family}{}", if family == hierarchy.name(task) { "" } else { "(p)" });
+        let node = nodes.iter().position(|(known, _)| *known == name).unwrap_or_else(|| {
+            nodes.push((name, Vec::new()));
+            nodes.len() - 1
+        });
+        node_of.push(node);
+        for child in hierarchy.children(task).iter().map(|child| node_of[child.index()]) {
+            if child != node && !nodes[node].1.contains(&child) {
+                nodes[node].1.push(child);
+            }
+        }
+    }
+    Diagram::layered(&nodes)
 }

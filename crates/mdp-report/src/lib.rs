@@ -10,7 +10,10 @@ mod statistics;
 mod table;
 
 pub use claim::{Claim, Rule, Setting, Verdict};
-pub use figure::{Axis, Chart, ColourScale, Figure, FigureError, Grid, Map, Marker, Point, Series};
+pub use figure::{
+    Axis, Chart, ColourScale, Diagram, Emphasis, Figure, FigureError, Grid, Map, Marker, Point,
+    Series,
+};
 pub use files::{StagedFiles, WriteError};
 pub use number::significant;
 pub use report::{Findings, Report, Scale, Untested};

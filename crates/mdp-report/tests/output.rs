@@ -78,3 +78,17 @@ fn a_failed_write_leaves_the_folder_as_it_was() {
     stage_first().commit().unwrap();
     assert_eq!(fs::read_to_string(&path).unwrap(), "new");
 }
+
+#[test]
+fn a_diagram_keeps_names_as_text_and_refuses_a_cycle() {
+    let layered = |children_of_last: Vec<usize>| {
+        let nodes = [("<b>", vec![1, 2]), ("=1+1", vec![2]), ("leaf", children_of_last)];
+        mdp_report::Diagram::layered(&nodes.map(|(name, children)| (name.to_owned(), children)))
+    };
+    let figure = Figure::diagram("graph", &layered(vec![]).unwrap()).unwrap();
+    assert!(figure.svg.contains("&lt;b&gt;") && figure.svg.contains("translate(0.0 160.0)"));
+    let mut csv = Vec::new();
+    figure.data.write_csv(&mut csv).unwrap();
+    assert_eq!(csv, b"from,to\n<b>,'=1+1\n<b>,leaf\n'=1+1,leaf\n");
+    assert!(layered(vec![0]).is_err() && layered(vec![3]).is_err());
+}

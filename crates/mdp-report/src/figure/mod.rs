@@ -1,10 +1,12 @@
 //! Figures: an SVG picture, its caption, and the data behind it.
 
 mod chart;
+mod diagram;
 mod map;
 mod plot;
 
 pub use chart::{Axis, Chart, Point, Series};
+pub use diagram::{Diagram, Emphasis};
 pub use map::{ColourScale, Grid, Map, Marker};
 
 use crate::Table;
@@ -22,11 +24,14 @@ pub enum FigureError {
     Point { series: String },
     #[error("map {map:?} has {found} values for {expected} cells")]
     MapSize { map: String, expected: usize, found: usize },
+    #[error("the edge from node {from} to node {to} has an unknown end, or is part of a cycle")]
+    Edge { from: usize, to: usize },
     #[error("drawing failed: {0}")]
     Drawing(String),
 }
 
-/// A picture with its caption and data. Start from [`Self::charts`] or [`Self::maps`].
+/// A picture with its caption and data. Start from [`Self::charts`], [`Self::maps`] or
+/// [`Self::diagram`].
 #[derive(Clone, Debug, PartialEq)]
 pub struct Figure {
     /// The name of its files, without an extension.
@@ -61,6 +66,14 @@ impl Figure {
     /// If there is nothing to draw, or a map does not fit its grid.
     pub fn maps(id: impl Into<String>, columns: usize, maps: &[Map]) -> Result<Self, FigureError> {
         Ok(Self::new(id, map::draw(maps, columns)?, map::data(maps)))
+    }
+
+    /// Nodes and edges.
+    ///
+    /// # Errors
+    /// If there is no node, a place is not finite, or an edge has an unknown end.
+    pub fn diagram(id: impl Into<String>, diagram: &Diagram) -> Result<Self, FigureError> {
+        Ok(Self::new(id, diagram.draw()?, diagram.data()))
     }
 
     /// Sets the title and the caption.

@@ -8,6 +8,11 @@ pub trait Features<S: ?Sized> {
     /// The length of every vector.
     fn dimension(&self) -> usize;
 
+    /// Whether [`Self::vector`] may be asked for `state`. By default, it may for every state.
+    fn covers(&self, _state: &S) -> bool {
+        true
+    }
+
     /// The vector of `state`. A stored table lends its own row; a computed map fills `buffer`, which
     /// the caller reuses so that a learning step allocates nothing.
     fn vector<'a>(&'a self, state: &S, buffer: &'a mut FeatureBuffer) -> FeatureVector<'a>;
@@ -211,6 +216,10 @@ fn check_sparse_rows(
 impl Features<StateId> for FeatureTable {
     fn dimension(&self) -> usize {
         self.dimension()
+    }
+
+    fn covers(&self, state: &StateId) -> bool {
+        state.index() < self.state_count()
     }
 
     #[inline]

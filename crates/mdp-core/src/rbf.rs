@@ -25,7 +25,7 @@ pub enum RbfError {
 /// The features exp(−½ Σᵢ ((xᵢ − cᵢ) / σᵢ)²) of a point x, one for each centre c.
 ///
 /// A state is anything that lends its coordinates, such as `[f64; 2]`. One with another number of
-/// coordinates than the centres has features that are not numbers, which every learner reports.
+/// coordinates than the centres is not covered, and its features are NaN.
 ///
 /// ```
 /// use mdp_core::{FeatureBuffer, FeatureVector, Features, Rbf};
@@ -97,6 +97,10 @@ impl Rbf {
 impl<S: AsRef<[f64]> + ?Sized> Features<S> for Rbf {
     fn dimension(&self) -> usize {
         self.dimension()
+    }
+
+    fn covers(&self, state: &S) -> bool {
+        state.as_ref().len() == self.widths.len()
     }
 
     #[inline]

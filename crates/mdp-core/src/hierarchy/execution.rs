@@ -3,6 +3,7 @@
 use rand::RngExt;
 
 use super::{Hierarchy, HierarchyError, TaskId};
+use crate::learn::Episode;
 use crate::{Rng, Simulator, Step};
 
 /// A finished call of a child by a task: one transition of the task's semi-Markov process.
@@ -48,6 +49,7 @@ pub struct Execution<'a, M: Simulator> {
     simulator: &'a M,
     discount: f64,
     limit: u32,
+    polling: bool,
     state: M::State,
     /// The task that chooses next, or the one that has ended and is about to return.
     active: TaskId,
@@ -84,6 +86,7 @@ impl<S: Clone, A: Clone> Hierarchy<S, A> {
             simulator,
             discount: 1.0,
             limit,
+            polling: false,
             state,
             active: task,
             active_has_ended: false,
@@ -102,6 +105,11 @@ impl<M: Simulator<State: Clone, Action: Clone>> Execution<'_, M> {
     /// Sets the discount of [`Call::reward`]. The default is 1.
     pub fn discount(self, discount: f64) -> Self {
         Self { discount, ..self }
+    }
+
+    /// Makes every subtask end after one primitive step, so that the top task chooses anew each time.
+    pub fn polling(self) -> Self {
+        Self { polling: true, ..self }
     }
 
     /// Runs until a call returns, or gives `None` once the top task has ended or the time is up.
@@ -156,19 +164,10 @@ impl<M: Simulator<State: Clone, Action: Clone>> Execution<'_, M> {
         &self.state
     }
 
-    /// The primitive steps so far.
-    pub fn steps(&self) -> u32 {
-        self.steps
-    }
-
-    /// The sum of the rewards so far, without discount.
-    pub fn reward(&self) -> f64 {
-        self.reward
-    }
-
-    /// Whether the top task has ended.
-    pub fn is_finished(&self) -> bool {
-        self.active_has_ended && self.callers.is_empty()
+    /// The steps and the rewards so far, and whether the top task has ended.
+    pub fn episode(&self) -> Episode {
+        let finished = self.active_has_ended && self.callers.is_empty();
+        Episode { steps: self.steps, reward: self.reward, finished }
     }
 
     fn act(&mut self, action: M::Action, rng: &mut Rng) -> Result<(), HierarchyError> {
@@ -189,8 +188,8 @@ impl<M: Simulator<State: Clone, Action: Clone>> Execution<'_, M> {
         &Caller { task, position, first_move }: &Caller,
         rng: &mut Rng,
     ) -> Result<Call<M::State>, HierarchyError> {
-        let chance =
-            if self.terminal { 1.0 } else { self.hierarchy.termination(task, &self.state)? };
+        let must_end = self.terminal || self.polling && !self.callers.is_empty();
+        let chance = if must_end { 1.0 } else { self.hierarchy.termination(task, &self.state)? };
         self.active_has_ended = chance == 1.0 || chance > 0.0 && rng.random::<f64>() < chance;
         let moves = &self.moves[first_move..];
         self.latest_duration = moves.len();

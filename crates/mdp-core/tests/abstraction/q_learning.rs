@@ -91,7 +91,7 @@ fn divergence_and_bad_settings_are_errors() {
 
 #[cfg(feature = "serde")]
 #[test]
-fn an_agent_survives_bincode() {
+fn an_agent_survives_serde() {
     let (mdp, config) = (corridor(4), bincode::config::standard());
     let features = FeatureTable::dense(1, vec![0.1, 0.2, 0.3, 0.4]).unwrap();
     let agent = train(&QLearning::tabular(0.1).augment(features, 0.1), &mdp, 9).unwrap();

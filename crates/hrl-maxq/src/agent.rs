@@ -1,0 +1,229 @@
+//! An agent, and the values that its weights give.
+
+use mdp_core::hierarchy::{Hierarchy, HierarchyError, TaskId};
+use mdp_core::learn::{DivergenceWatch, Exploration, LearnError};
+use mdp_core::{ActionId, FeatureBuffer, FeatureVector, Rng, Simulator, StateId};
+
+use crate::MaxqError;
+use crate::representation::Representation;
+
+/// A MAXQ learner and all that it has learned. [`Maxq`](crate::Maxq) builds it.
+#[derive(Clone, Debug)]
+pub struct Agent<'h, S = StateId, A = ActionId> {
+    pub(crate) hierarchy: &'h Hierarchy<S, A>,
+    pub(crate) learners: Vec<Learner<S>>,
+    pub(crate) discount: f64,
+    pub(crate) all_states: bool,
+    pub(crate) weights: Weights,
+}
+
+/// The settings of one task.
+#[derive(Clone, Debug)]
+pub(crate) struct Learner<S> {
+    pub(crate) representation: Representation<S>,
+    pub(crate) dimension: usize,
+    pub(crate) step_size: f64,
+    pub(crate) exploration: Exploration,
+}
+
+/// What an [`Agent`] has learned, apart from its hierarchy and features.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct Weights {
+    /// For each task, those of V or C, child by child. They count only the model's rewards.
+    pub(crate) outer: Vec<Vec<f64>>,
+    /// Those of C̃, by which a task with an aim of its own chooses. Empty for other tasks.
+    pub(crate) inner: Vec<Vec<f64>>,
+    pub(crate) watch: DivergenceWatch,
+    pub(crate) steps: u64,
+}
+
+/// What calling one child is worth to a task.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Worth {
+    pub(crate) position: usize,
+    /// V(child, s).
+    pub(crate) child: f64,
+    /// C(task, s, child).
+    pub(crate) outer: f64,
+    /// C̃(task, s, child).
+    pub(crate) inner: f64,
+}
+
+/// Room for evaluating one state at a time without allocating.
+#[derive(Debug, Default)]
+pub(crate) struct Scratch {
+    /// V(task, s) where it is known already, since tasks share children.
+    values: Vec<Option<f64>>,
+    /// A stack of the choices of the tasks being evaluated.
+    worths: Vec<Worth>,
+    preferences: Vec<f64>,
+    pub(crate) buffer: FeatureBuffer,
+}
+
+impl<S, A> Agent<'_, S, A> {
+    /// What it has learned, for [`Maxq::resume`](crate::Maxq::resume).
+    pub fn weights(&self) -> &Weights {
+        &self.weights
+    }
+
+    /// Changes how every task chooses from now on, for a schedule.
+    ///
+    /// # Errors
+    /// On a setting out of range.
+    pub fn set_exploration(&mut self, exploration: Exploration) -> Result<(), MaxqError> {
+        exploration.check()?;
+        self.learners.iter_mut().for_each(|learner| learner.exploration = exploration);
+        Ok(())
+    }
+
+    /// Multiplies every task's step size by `factor`, for a schedule.
+    ///
+    /// # Errors
+    /// Unless the factor is in [0, 1].
+    pub fn decay_step_sizes(&mut self, factor: f64) -> Result<(), MaxqError> {
+        LearnError::check_share("decay", factor)?;
+        self.learners.iter_mut().for_each(|learner| learner.step_size *= factor);
+        Ok(())
+    }
+
+    /// V(task, s): the model's rewards that `task` expects until it ends, if it starts in `state`
+    /// and acts greedily.
+    ///
+    /// # Errors
+    /// If a task has nothing to call there or cannot see the state, or learning has diverged.
+    pub fn value(
+        &self,
+        simulator: &impl Simulator<State = S, Action = A>,
+        task: TaskId,
+        state: &S,
+    ) -> Result<f64, MaxqError> {
+        let mut scratch = Scratch::default();
+        self.forget(&mut scratch);
+        self.value_in(simulator, task, state, &mut scratch)
+    }
+
+    /// The greedy choice of `task`: the first, if several tie.
+    pub(crate) fn best(
+        &self,
+        simulator: &impl Simulator<State = S, Action = A>,
+        task: TaskId,
+        state: &S,
+        scratch: &mut Scratch,
+    ) -> Result<Worth, MaxqError> {
+        self.forget(scratch);
+        self.best_in(simulator, task, state, scratch)
+    }
+
+    /// Draws the position of a child by Q̃(task, s, child) = V(child, s) + C̃(task, s, child).
+    pub(crate) fn choose(
+        &self,
+        simulator: &impl Simulator<State = S, Action = A>,
+        (task, state): (TaskId, &S),
+        exploration: Exploration,
+        scratch: &mut Scratch,
+        rng: &mut Rng,
+    ) -> Result<usize, MaxqError> {
+        self.forget(scratch);
+        self.push_worths(simulator, task, state, scratch)?;
+        scratch.preferences.clear();
+        scratch.preferences.extend(scratch.worths.iter().map(|worth| worth.child + worth.inner));
+        Ok(scratch.worths[exploration.choose(&scratch.preferences, rng)].position)
+    }
+
+    pub(crate) fn diverged(&self) -> MaxqError {
+        LearnError::Diverged { step: self.weights.steps }.into()
+    }
+
+    fn forget(&self, scratch: &mut Scratch) {
+        scratch.values.clear();
+        scratch.values.resize(self.learners.len(), None);
+        scratch.worths.clear();
+    }
+
+    fn value_in(
+        &self,
+        simulator: &impl Simulator<State = S, Action = A>,
+        task: TaskId,
+        state: &S,
+        scratch: &mut Scratch,
+    ) -> Result<f64, MaxqError> {
+        if let Some(value) = scratch.values[task.index()] {
+            return Ok(value);
+        }
+        let value = if self.hierarchy.children(task).is_empty() {
+            let learner = &self.learners[task.index()];
+            let features = learner.features(self.hierarchy, task, state, &mut scratch.buffer)?;
+            self.checked(features.dot(&self.weights.outer[task.index()]))?
+        } else {
+            let best = self.best_in(simulator, task, state, scratch)?;
+            best.child + best.outer
+        };
+        scratch.values[task.index()] = Some(value);
+        Ok(value)
+    }
+
+    fn best_in(
+        &self,
+        simulator: &impl Simulator<State = S, Action = A>,
+        task: TaskId,
+        state: &S,
+        scratch: &mut Scratch,
+    ) -> Result<Worth, MaxqError> {
+        let first = scratch.worths.len();
+        self.push_worths(simulator, task, state, scratch)?;
+        let better = |a: Worth, b: Worth| if b.child + b.inner > a.child + a.inner { b } else { a };
+        let start = scratch.worths[first];
+        Ok(scratch.worths.drain(first..).fold(start, better))
+    }
+
+    /// Pushes the worth of each child that `task` can call, and at least one.
+    fn push_worths(
+        &self,
+        simulator: &impl Simulator<State = S, Action = A>,
+        task: TaskId,
+        state: &S,
+        scratch: &mut Scratch,
+    ) -> Result<(), MaxqError> {
+        let (hierarchy, first) = (self.hierarchy, scratch.worths.len());
+        for position in hierarchy.choices(simulator, task, state) {
+            let child =
+                self.value_in(simulator, hierarchy.children(task)[position], state, scratch)?;
+            scratch.worths.push(Worth { position, child, outer: 0.0, inner: 0.0 });
+        }
+        if scratch.worths.len() == first {
+            return Err(HierarchyError::Stuck(hierarchy.name(task).to_owned()).into());
+        }
+        let learner = &self.learners[task.index()];
+        let features = learner.features(hierarchy, task, state, &mut scratch.buffer)?;
+        let (outer, inner) = (&self.weights.outer[task.index()], &self.weights.inner[task.index()]);
+        for worth in &mut scratch.worths[first..] {
+            let completion = |weights: &[f64]| {
+                self.checked(features.dot(&weights[worth.position * learner.dimension..]))
+            };
+            let of_outer = completion(outer)?;
+            let of_inner = if inner.is_empty() { of_outer } else { completion(inner)? };
+            (worth.outer, worth.inner) = (of_outer, of_inner);
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn checked(&self, value: f64) -> Result<f64, MaxqError> {
+        if self.weights.watch.accepts(value) { Ok(value) } else { Err(self.diverged()) }
+    }
+}
+
+impl<S> Learner<S> {
+    #[inline]
+    pub(crate) fn features<'a, A>(
+        &'a self,
+        hierarchy: &Hierarchy<S, A>,
+        task: TaskId,
+        state: &S,
+        buffer: &'a mut FeatureBuffer,
+    ) -> Result<FeatureVector<'a>, MaxqError> {
+        let features = self.representation.vector(state, buffer);
+        features.ok_or_else(|| MaxqError::Uncovered(hierarchy.name(task).to_owned()))
+    }
+}

@@ -1,0 +1,15 @@
+#![doc = include_str!("../README.md")]
+
+mod acting;
+mod agent;
+mod decomposition;
+mod error;
+mod learning;
+mod representation;
+mod settings;
+
+pub use acting::Control;
+pub use agent::{Agent, Weights};
+pub use decomposition::{Decomposition, Term};
+pub use error::MaxqError;
+pub use settings::Maxq;

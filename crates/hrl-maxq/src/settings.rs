@@ -1,0 +1,158 @@
+//! The settings of a MAXQ learner.
+
+use std::sync::Arc;
+
+use mdp_core::hierarchy::{Abstraction, Hierarchy, TaskId};
+use mdp_core::learn::{Exploration, LearnError};
+use mdp_core::{ActionId, Features, StateId};
+
+use crate::agent::{Learner, Weights};
+use crate::representation::Representation;
+use crate::{Agent, MaxqError};
+
+const MAX_WEIGHTS: usize = 1_000_000_000;
+
+/// The settings of Dietterich's (2000) MAXQ-Q.
+///
+/// Each primitive learns its reward V, and each other task a completion value C for each child. A
+/// task keeps a table over its abstraction, unless it is given features. Wherever a setting takes a
+/// name, that of a parameterised task stands for all its instances, and the last setting wins.
+#[derive(Clone, Debug)]
+pub struct Maxq<'h, S = StateId, A = ActionId> {
+    hierarchy: &'h Hierarchy<S, A>,
+    step_size: f64,
+    step_sizes: Vec<(String, f64)>,
+    exploration: Exploration,
+    explorations: Vec<(String, Exploration)>,
+    default_abstraction: Option<Abstraction<S>>,
+    features: Vec<(String, Representation<S>)>,
+    discount: f64,
+    all_states: bool,
+}
+
+impl<'h, S, A> Maxq<'h, S, A> {
+    /// A learner of `hierarchy` with this `step_size` in every task.
+    pub fn new(hierarchy: &'h Hierarchy<S, A>, step_size: f64) -> Self {
+        Self {
+            hierarchy,
+            step_size,
+            step_sizes: Vec::new(),
+            exploration: Exploration::EpsilonGreedy(0.1),
+            explorations: Vec::new(),
+            default_abstraction: None,
+            features: Vec::new(),
+            discount: 1.0,
+            all_states: false,
+        }
+    }
+
+    /// Sets another step size for the task called `name`.
+    pub fn step_size_of(mut self, name: impl Into<String>, step_size: f64) -> Self {
+        self.step_sizes.push((name.into(), step_size));
+        self
+    }
+
+    /// Sets how tasks choose their children. The default is ε-greedy with ε = 0.1.
+    pub fn exploration(self, exploration: Exploration) -> Self {
+        Self { exploration, ..self }
+    }
+
+    /// Sets another exploration for the task called `name`.
+    pub fn exploration_of(mut self, name: impl Into<String>, exploration: Exploration) -> Self {
+        self.explorations.push((name.into(), exploration));
+        self
+    }
+
+    /// Sets what the tasks see that have no abstraction of their own, such as
+    /// [`Abstraction::identity`] for a finite model.
+    pub fn default_abstraction(self, abstraction: impl Into<Abstraction<S>>) -> Self {
+        Self { default_abstraction: Some(abstraction.into()), ..self }
+    }
+
+    /// Makes the values of the task called `name` linear in `features`, with separate weights for
+    /// each child and each instance.
+    pub fn features_of(
+        mut self,
+        name: impl Into<String>,
+        features: impl Features<S> + Send + Sync + 'static,
+    ) -> Self {
+        self.features.push((name.into(), Representation::Linear(Arc::new(features))));
+        self
+    }
+
+    /// Sets the discount. The default is 1.
+    pub fn discount(self, discount: f64) -> Self {
+        Self { discount, ..self }
+    }
+
+    /// Sets whether a call also updates every state that it passed through and could have been made
+    /// in. That learns faster, but is exact only if a child ends alike whether it starts in a state
+    /// or passes it inside a subtask of its own. The default is one update for each call.
+    pub fn all_states(self, all_states: bool) -> Self {
+        Self { all_states, ..self }
+    }
+
+    /// An agent with all weights 0.
+    ///
+    /// # Errors
+    /// On an unknown name, a setting out of range, or a task with no way to see a state.
+    pub fn agent(&self) -> Result<Agent<'h, S, A>, MaxqError> {
+        let hierarchy = self.hierarchy;
+        LearnError::check_share("discount", self.discount)?;
+        let (step_sizes, features) =
+            (self.by_task(&self.step_sizes)?, self.by_task(&self.features)?);
+        let explorations = self.by_task(&self.explorations)?;
+        let (mut learners, mut weights) = (Vec::new(), Weights::default());
+        for task in hierarchy.tasks() {
+            let name = || hierarchy.name(task).to_owned();
+            let abstraction =
+                hierarchy.task(task).abstraction().or(self.default_abstraction.as_ref());
+            let table = || abstraction.cloned().map(Representation::Table);
+            let representation = features[task.index()].cloned().or_else(table);
+            let representation =
+                representation.ok_or_else(|| MaxqError::NoRepresentation(name()))?;
+            let learner = Learner {
+                dimension: representation.dimension(),
+                representation,
+                step_size: *step_sizes[task.index()].unwrap_or(&self.step_size),
+                exploration: *explorations[task.index()].unwrap_or(&self.exploration),
+            };
+            LearnError::check_not_negative("step size", learner.step_size)?;
+            learner.exploration.check()?;
+            let count = learner.dimension.saturating_mul(hierarchy.children(task).len().max(1));
+            if count > MAX_WEIGHTS {
+                return Err(MaxqError::TooLarge(name()));
+            }
+            weights.outer.push(vec![0.0; count]);
+            weights
+                .inner
+                .push(vec![0.0; if hierarchy.task(task).has_own_aim() { count } else { 0 }]);
+            learners.push(learner);
+        }
+        let Self { discount, all_states, .. } = *self;
+        Ok(Agent { hierarchy, learners, discount, all_states, weights })
+    }
+
+    /// An agent that goes on from the [`Agent::weights`] of one with the same tasks and features.
+    ///
+    /// # Errors
+    /// As [`Self::agent`], or if the weights do not fit.
+    pub fn resume(&self, weights: Weights) -> Result<Agent<'h, S, A>, MaxqError> {
+        let agent = self.agent()?;
+        let shape = |weights: &Weights| {
+            [&weights.outer, &weights.inner].map(|all| all.iter().map(Vec::len).collect::<Vec<_>>())
+        };
+        let fits = shape(&weights) == shape(&agent.weights);
+        fits.then_some(Agent { weights, ..agent }).ok_or(MaxqError::OtherWeights)
+    }
+
+    fn by_task<'a, T>(&self, named: &'a [(String, T)]) -> Result<Vec<Option<&'a T>>, MaxqError> {
+        let mut settings = vec![None; self.hierarchy.tasks().len()];
+        for (name, setting) in named {
+            for task in self.hierarchy.find_all(name)?.into_iter().map(TaskId::index) {
+                settings[task] = Some(setting);
+            }
+        }
+        Ok(settings)
+    }
+}

@@ -1,0 +1,230 @@
+//! The lowest eigenpairs of a graph's Laplacian.
+
+mod block;
+mod canonical;
+mod dense;
+mod factor;
+mod lanczos;
+mod matrix;
+mod sparse;
+mod spectrum;
+
+use mdp_core::Seed;
+
+pub(crate) use matrix::{Matrix, add, dot};
+use matrix::{Pair, repeats_of};
+pub use spectrum::Spectrum;
+
+use crate::laplacian::Blocks;
+use crate::{Graph, Laplacian, SpectralError};
+
+/// The most that ‖Lx − λx‖ may be, as a share of the largest diagonal entry.
+const MAX_RESIDUAL: f64 = 1e-8;
+/// The most numbers in all the vectors asked for, or in a dense matrix.
+const MAX_ENTRIES: usize = 100_000_000;
+const LARGEST_SMALL_GRAPH: usize = 200;
+
+/// How each connected part of a graph is solved. Both ways give the same vectors.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Method {
+    /// Dense up to 200 vertices, or where over a fifth of the spectrum is wanted; otherwise sparse.
+    #[default]
+    Automatic,
+    /// The whole spectrum, in time n³, for at most 10,000 vertices.
+    Dense,
+    /// Block Lanczos on a sparse factorisation of the shifted Laplacian.
+    Sparse,
+}
+
+/// How far the sparse method has come with one connected part.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Progress {
+    /// The eigenpairs that have converged.
+    pub found: usize,
+    /// The passes over the factorisation so far.
+    pub solves: usize,
+}
+
+/// The settings of a search for the lowest eigenpairs.
+///
+/// Every result is checked. Each residual ‖Lx − λx‖ is at most 10⁻⁸ of the largest diagonal entry,
+/// and the sparse method counts the eigenvalues below its last by the signs of an LDLᵀ
+/// factorisation, so that it misses no repeat.
+///
+/// The result is canonical. Each vector lies in one connected part, and among equal eigenvalues the
+/// parts come in the order of their first vertex. Within a part, the basis of a repeated eigenvalue
+/// is the projection of fixed random vectors. Each vector's first large entry is positive.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Eigensolver {
+    count: usize,
+    laplacian: Laplacian,
+    method: Method,
+    seed: Seed,
+}
+
+/// The lowest pairs of one block above its 0, up to the last repeat of the last one wanted.
+struct Lowest {
+    pairs: Vec<Pair>,
+    /// The repeats of the last eigenvalue whose vectors were not found.
+    further_repeats: usize,
+}
+
+/// An eigenvalue of one block, with its vector if it may be needed.
+struct Candidate {
+    value: f64,
+    block: usize,
+    vector: Vec<f64>,
+}
+
+impl Eigensolver {
+    /// A search for the `count` lowest eigenpairs of the normalized Laplacian.
+    pub fn new(count: usize) -> Self {
+        Self {
+            count,
+            laplacian: Laplacian::default(),
+            method: Method::default(),
+            seed: Seed::new(0),
+        }
+    }
+
+    /// Sets the Laplacian.
+    pub fn laplacian(self, laplacian: Laplacian) -> Self {
+        Self { laplacian, ..self }
+    }
+
+    /// Sets the method.
+    pub fn method(self, method: Method) -> Self {
+        Self { method, ..self }
+    }
+
+    /// Draws another basis within each repeated eigenvalue of a connected part. The default is seed 0.
+    pub fn seed(self, seed: Seed) -> Self {
+        Self { seed, ..self }
+    }
+
+    /// The lowest eigenpairs of `graph`.
+    ///
+    /// # Errors
+    /// If the count is 0 or exceeds the vertices, the vectors would hold over 10⁸ numbers or the
+    /// factorisation over 3 · 10⁸, or a check fails.
+    pub fn solve(&self, graph: &Graph) -> Result<Spectrum, SpectralError> {
+        self.solve_with_progress(graph, |_| {})
+    }
+
+    /// Like [`Self::solve`], and tells `report` how long work is going.
+    ///
+    /// # Errors
+    /// As [`Self::solve`].
+    pub fn solve_with_progress(
+        &self,
+        graph: &Graph,
+        mut report: impl FnMut(Progress),
+    ) -> Result<Spectrum, SpectralError> {
+        let (count, vertices) = (self.count, graph.vertex_count());
+        if !(1..=vertices).contains(&count) {
+            return Err(SpectralError::Count { count, vertices });
+        }
+        SpectralError::check_size("the eigenvectors", count.saturating_mul(vertices), MAX_ENTRIES)?;
+        let Blocks { members, matrices } = self.laplacian.blocks(graph);
+
+        let mut solves = 0;
+        let mut report = |found: usize| {
+            solves += 1;
+            report(Progress { found: (matrices.len() + found).min(count), solves });
+        };
+        let mut candidates = Vec::new();
+        for (block, matrix) in matrices.iter().enumerate() {
+            let wanted = count.saturating_sub(matrices.len()).min(matrix.size() - 1);
+            if wanted > 0 {
+                let found = self.solve_block(matrix, wanted, &mut report)?.into_iter();
+                candidates.extend(found.map(|Pair { value, vector }| Candidate {
+                    value,
+                    block,
+                    vector,
+                }));
+            }
+        }
+        let scale = matrices.iter().fold(0.0, |scale: f64, matrix| scale.max(matrix.scale));
+        let zeros = matrices.len();
+        let last = zeros.checked_sub(count).map_or_else(
+            || {
+                let repeats = sort(&mut candidates, count - zeros, scale);
+                zeros + repeats.start..zeros + repeats.end
+            },
+            |_| 0..zeros,
+        );
+
+        let nulls = matrices.into_iter().enumerate();
+        let nulls =
+            nulls.map(|(block, matrix)| Candidate { value: 0.0, block, vector: matrix.null });
+        let spread = |Candidate { value, block, vector }| {
+            let mut whole = vec![0.0; vertices];
+            members[block]
+                .iter()
+                .zip(vector)
+                .for_each(|(&at, x): (&u32, f64)| whole[at as usize] = x);
+            (value, whole)
+        };
+        let (values, vectors) = nulls.chain(candidates).take(count).map(spread).unzip();
+        Ok(Spectrum { values, vectors, split: (last.end > count).then_some(last) })
+    }
+
+    /// The `count` lowest canonical pairs above the block's 0, and then any further repeats of the
+    /// last eigenvalue, without their vectors.
+    fn solve_block(
+        &self,
+        matrix: &Matrix,
+        count: usize,
+        report: &mut dyn FnMut(usize),
+    ) -> Result<Vec<Pair>, SpectralError> {
+        let (size, entries) = (matrix.size(), matrix.size().saturating_pow(2));
+        let suits_dense = size <= LARGEST_SMALL_GRAPH.max(5 * count) && entries <= MAX_ENTRIES;
+        let Lowest { pairs, further_repeats } =
+            if self.method == Method::Dense || self.method == Method::Automatic && suits_dense {
+                SpectralError::check_size("the dense matrix", entries, MAX_ENTRIES)?;
+                dense::lowest(matrix, count)?
+            } else {
+                sparse::lowest(matrix, count, self.seed, report)?
+            };
+
+        let values: Vec<f64> = pairs.iter().map(|pair| pair.value).collect();
+        let (mut pairs, mut result) = (pairs.into_iter(), Vec::new());
+        while result.len() < count {
+            let repeats = repeats_of(&values, result.len(), matrix.scale);
+            let mean = values[repeats.clone()].iter().sum::<f64>() / repeats.len() as f64;
+            let (value, wanted) = (mean.max(0.0), repeats.end.min(count) - repeats.start);
+            for vector in
+                canonical::basis(pairs.by_ref().take(repeats.len()).collect(), wanted, self.seed)
+            {
+                let (own_value, residual) = matrix.value_and_residual(&vector);
+                let is_accurate =
+                    residual + (own_value - value).abs() <= MAX_RESIDUAL * matrix.scale;
+                let failure = SpectralError::NotConverged("an eigenvector is not accurate");
+                result.push(is_accurate.then_some(Pair { value, vector }).ok_or(failure)?);
+            }
+            if repeats.end >= count {
+                result.resize_with(repeats.end + further_repeats, || Pair {
+                    value,
+                    vector: Vec::new(),
+                });
+            }
+        }
+        Ok(result)
+    }
+}
+
+/// Sorts the first `count` candidates by value, and equal ones by block. Returns the positions of
+/// the repeats of the last.
+fn sort(candidates: &mut [Candidate], count: usize, scale: f64) -> std::ops::Range<usize> {
+    candidates.sort_by(|a, b| a.value.total_cmp(&b.value));
+    let values: Vec<f64> = candidates.iter().map(|candidate| candidate.value).collect();
+    let mut repeats = 0..0;
+    while repeats.end < count {
+        repeats = repeats_of(&values, repeats.end, scale);
+        candidates[repeats.clone()].sort_by_key(|candidate| candidate.block);
+        // The values differ only by rounding, and must still ascend.
+        repeats.clone().for_each(|at| candidates[at].value = values[at]);
+    }
+    repeats
+}

@@ -1,0 +1,169 @@
+//! Weighted graphs.
+
+use mdp_core::FiniteMdp;
+
+use crate::SpectralError;
+
+/// The most vertices or edges of a graph. Its symmetric form still has 32-bit indices.
+const MAX_SIZE: usize = 500_000_000;
+
+/// A directed graph with positive weights, whose vertices are numbered from 0.
+///
+/// The undirected Laplacians read it as symmetric, with the larger weight of the two directions.
+/// A loop adds to its vertex's degree.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Graph {
+    /// Vertex `v` owns the edges `starts[v]..starts[v + 1]`, in ascending order of target.
+    starts: Vec<u32>,
+    targets: Vec<u32>,
+    weights: Vec<f64>,
+}
+
+impl Graph {
+    /// Takes each edge as (from, to, weight). Repeated edges add up, and weight 0 is no edge.
+    ///
+    /// # Errors
+    /// On an unknown vertex, a weight that is negative or extreme, or a huge graph.
+    pub fn new(
+        vertices: usize,
+        edges: impl IntoIterator<Item = (usize, usize, f64)>,
+    ) -> Result<Self, SpectralError> {
+        SpectralError::check_size("the list of vertices", vertices, MAX_SIZE)?;
+        let mut list = Vec::new();
+        for (from, to, weight) in edges {
+            if from.max(to) >= vertices {
+                return Err(SpectralError::UnknownVertex { vertex: from.max(to), vertices });
+            }
+            if (1e-100..=1e100).contains(&weight) {
+                list.push((from as u32, to as u32, weight));
+            } else if weight != 0.0 {
+                return Err(SpectralError::Weight { from, to, weight });
+            }
+        }
+        SpectralError::check_size("the list of edges", list.len(), MAX_SIZE)?;
+        list.sort_by_key(|&(from, to, _)| (from, to));
+        let mut rows = list.chunk_by(|a, b| a.0 == b.0).peekable();
+        let row_of = |vertex, row: &mut Vec<_>| {
+            let edges = rows.next_if(|row| row[0].0 as usize == vertex).unwrap_or_default();
+            row.extend(edges.iter().map(|&(_, to, weight)| (to, weight)));
+        };
+        Ok(Self::from_rows(vertices, row_of, |a, b| a + b))
+    }
+
+    /// A vertex for each state, and an edge of weight 1 to each other state that some action can
+    /// lead to.
+    ///
+    /// # Errors
+    /// If the model is huge.
+    pub fn of_model(mdp: &FiniteMdp) -> Result<Self, SpectralError> {
+        let size = mdp.state_count().max(mdp.transition_count());
+        SpectralError::check_size("the list of edges", size, MAX_SIZE)?;
+        let row_of = |state: usize, row: &mut Vec<_>| {
+            let next = mdp.choices(mdp_core::StateId(state as u32)).flat_map(|choice| choice.next);
+            row.extend(next.filter(|next| next.index() != state).map(|next| (next.0, 1.0)));
+        };
+        Ok(Self::from_rows(mdp.state_count(), row_of, f64::max))
+    }
+
+    /// The number of vertices.
+    pub fn vertex_count(&self) -> usize {
+        self.starts.len() - 1
+    }
+
+    /// The number of directed edges, loops included.
+    pub fn edge_count(&self) -> usize {
+        self.targets.len()
+    }
+
+    /// The target and weight of each edge from `vertex`, ascending. Like a slice, it panics past
+    /// the end.
+    #[inline]
+    pub fn edges(&self, vertex: usize) -> impl Iterator<Item = (usize, f64)> + Clone {
+        let row = self.starts[vertex] as usize..self.starts[vertex + 1] as usize;
+        let targets = self.targets[row.clone()].iter().map(|&target| target as usize);
+        targets.zip(self.weights[row].iter().copied())
+    }
+
+    /// The sum of the weights of the edges from each vertex.
+    pub(crate) fn degrees(&self) -> Vec<f64> {
+        let degree = |vertex| self.edges(vertex).fold(0.0, |sum, (_, weight)| sum + weight);
+        (0..self.vertex_count()).map(degree).collect()
+    }
+
+    /// `row_of` lists a vertex's (target, weight) in any order, and `combine` merges repeats.
+    pub(crate) fn from_rows(
+        vertices: usize,
+        mut row_of: impl FnMut(usize, &mut Vec<(u32, f64)>),
+        combine: impl Fn(f64, f64) -> f64,
+    ) -> Self {
+        let mut graph = Self { starts: vec![0], targets: Vec::new(), weights: Vec::new() };
+        let mut row = Vec::new();
+        for vertex in 0..vertices {
+            row.clear();
+            row_of(vertex, &mut row);
+            row.sort_by_key(|&(target, _)| target);
+            for repeats in row.chunk_by(|a, b| a.0 == b.0) {
+                graph.targets.push(repeats[0].0);
+                graph.weights.extend(repeats.iter().map(|&(_, weight)| weight).reduce(&combine));
+            }
+            graph.starts.push(graph.targets.len() as u32);
+        }
+        graph
+    }
+
+    /// The same edges, with the weight that `weight` gives each (from, to, weight).
+    pub(crate) fn reweighted(&self, weight: impl Fn(usize, usize, f64) -> f64) -> Self {
+        let weight = &weight;
+        let row = |from| self.edges(from).map(move |(to, old)| weight(from, to, old));
+        let weights = (0..self.vertex_count()).flat_map(row).collect();
+        Self { starts: self.starts.clone(), targets: self.targets.clone(), weights }
+    }
+
+    pub(crate) fn reversed(&self) -> Self {
+        let mut starts = vec![0; self.starts.len()];
+        self.targets.iter().for_each(|&target| starts[target as usize + 1] += 1);
+        (1..starts.len()).for_each(|vertex| starts[vertex] += starts[vertex - 1]);
+        let mut free = starts.clone();
+        let (mut targets, mut weights) = (self.targets.clone(), self.weights.clone());
+        for from in 0..self.vertex_count() {
+            for (to, weight) in self.edges(from) {
+                (targets[free[to] as usize], weights[free[to] as usize]) = (from as u32, weight);
+                free[to] += 1;
+            }
+        }
+        Self { starts, targets, weights }
+    }
+
+    /// Every edge in both directions, where `combine` merges the weights of opposite edges.
+    pub(crate) fn symmetric(&self, combine: impl Fn(f64, f64) -> f64) -> Self {
+        let reversed = self.reversed();
+        let row_of = |vertex, row: &mut Vec<_>| {
+            let both = self.edges(vertex).chain(reversed.edges(vertex));
+            row.extend(both.map(|(other, weight)| (other as u32, weight)));
+        };
+        Self::from_rows(self.vertex_count(), row_of, combine)
+    }
+
+    /// The connected parts of a symmetric graph, in the order of their first vertex, each ascending.
+    pub(crate) fn components(&self) -> Vec<Vec<u32>> {
+        let mut is_seen = vec![false; self.vertex_count()];
+        let mut components = Vec::new();
+        for first in 0..self.vertex_count() {
+            if std::mem::replace(&mut is_seen[first], true) {
+                continue;
+            }
+            let (mut members, mut explored) = (vec![first as u32], 0);
+            while let Some(&vertex) = members.get(explored) {
+                explored += 1;
+                for (other, _) in self.edges(vertex as usize) {
+                    if !std::mem::replace(&mut is_seen[other], true) {
+                        members.push(other as u32);
+                    }
+                }
+            }
+            members.sort_unstable();
+            components.push(members);
+        }
+        components
+    }
+}

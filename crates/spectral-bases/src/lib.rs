@@ -1,0 +1,18 @@
+#![doc = include_str!("../README.md")]
+
+mod eigen;
+mod error;
+mod graph;
+mod laplacian;
+mod reduction;
+mod state_graph;
+mod task_bases;
+mod task_graphs;
+
+pub use eigen::{Eigensolver, Method, Progress, Spectrum};
+pub use error::SpectralError;
+pub use graph::Graph;
+pub use laplacian::Laplacian;
+pub use state_graph::{Edge, StateGraph};
+pub use task_bases::{CreateBasis, TaskBases};
+pub use task_graphs::{TaskGraphs, TaskSamples};

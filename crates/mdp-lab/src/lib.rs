@@ -1,5 +1,6 @@
 #![doc = include_str!("../README.md")]
 
+mod basis;
 mod console;
 mod convert;
 mod failure;
@@ -10,6 +11,7 @@ mod reproduce;
 mod solve;
 mod threads;
 
+pub use basis::Basis;
 pub use console::{note, print};
 pub use convert::Convert;
 pub use failure::{Failure, exit_code};

@@ -3,7 +3,7 @@
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
-use mdp_lab::{Convert, Failure, List, Reproduce, Solve, Threads};
+use mdp_lab::{Basis, Convert, Failure, List, Reproduce, Solve, Threads};
 
 /// Find and use structure in Markov decision processes.
 #[derive(Parser)]
@@ -30,6 +30,11 @@ enum Command {
   mdp-lab convert maze.txt maze.json --slip 0.2
   mdp-lab convert large.csv large.mdpb")]
     Convert(Convert),
+    /// Find the lowest eigenvectors of a model's graph Laplacian: its proto-value functions
+    #[command(after_help = "Examples:
+  mdp-lab basis maze.txt -k 8 --out results
+  mdp-lab basis builtin:taxi -k 20 --laplacian directed --json")]
+    Basis(Basis),
     /// Show the built-in models and the papers
     #[command(after_help = "Examples:\n  mdp-lab list\n  mdp-lab list --json")]
     List(List),
@@ -49,6 +54,7 @@ fn run(cli: Cli) -> Result<(), Failure> {
     match cli.command {
         Command::Solve(command) => command.run(),
         Command::Convert(command) => command.run(),
+        Command::Basis(command) => command.run(),
         Command::List(command) => command.run(),
         Command::Reproduce(command) => command.run().map(drop),
     }

@@ -1,6 +1,7 @@
 //! The commands on a model, run as a user runs them.
 #![expect(clippy::unwrap_used, reason = "a failed unwrap is a failed test")]
 
+mod basis;
 mod commands;
 mod reading;
 mod solving;

@@ -111,6 +111,14 @@ impl<'a> Map<'a> {
         self
     }
 
+    /// The SVG of [`Figure::maps`](super::Figure::maps) without its table, which is large for large maps.
+    ///
+    /// # Errors
+    /// If there is nothing to draw, or a map does not fit its grid.
+    pub fn draw_all(maps: &[Self], columns: usize) -> Result<String, FigureError> {
+        draw(maps, columns)
+    }
+
     fn cell_size(&self, width: f64) -> f64 {
         (width / self.grid.rows.max(self.grid.columns) as f64).min(LARGEST_CELL)
     }

@@ -1,0 +1,123 @@
+//! The `basis` command.
+
+mod answer;
+
+use std::num::NonZeroUsize;
+use std::time::Instant;
+
+use mdp_core::Seed;
+use mdp_domains::maze::Dynamics;
+use spectral_bases::{Eigensolver, Graph, Laplacian, SpectralError, Spectrum};
+
+use crate::console::{Spinner, counted, print_json};
+use crate::model::{Loaded, ModelOptions};
+use crate::output::OutputOptions;
+use crate::{Failure, note, print};
+use answer::Answer;
+
+/// The arguments of `basis`.
+#[derive(Clone, Debug, clap::Args)]
+#[command(about = None, long_about = None)]
+pub struct Basis {
+    /// How many of the lowest eigenpairs to find
+    #[arg(short = 'k', long, value_name = "K", allow_negative_numbers = true, value_parser = count)]
+    count: NonZeroUsize,
+    /// Which matrix of the state graph
+    #[arg(long, ignore_case = true, default_value = "normalized")]
+    laplacian: Kind,
+    #[command(flatten)]
+    output: OutputOptions,
+    #[command(flatten)]
+    model: ModelOptions,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+enum Kind {
+    /// D^−½ (D − W) D^−½
+    #[value(alias = "normalised")]
+    Normalized,
+    /// D − W
+    Combinatorial,
+    /// Chung's, of a walk that teleports with probability 0.01
+    Directed,
+}
+
+fn count(text: &str) -> Result<NonZeroUsize, &'static str> {
+    text.parse().map_err(|_| "give a whole number from 1, such as 10")
+}
+
+/// The graph of the moves between a model's named states. A maze's goals are ordinary cells.
+pub(crate) fn state_graph(loaded: &Loaded) -> Result<Graph, Failure> {
+    let graph = match loaded.maze.as_ref().filter(|maze| !maze.goals().is_empty()) {
+        Some(maze) => {
+            let open = maze.clone().with_goals([]).map_err(Failure::other)?;
+            Graph::of_model(&open.mdp(Dynamics::Slip(0.0)).map_err(Failure::other)?)
+        }
+        None => Graph::of_model(loaded.model.table()),
+    };
+    graph.map_err(Failure::input)
+}
+
+impl Basis {
+    /// Finds the eigenpairs, and prints and writes them.
+    ///
+    /// # Errors
+    /// If the model is refused, the eigensolver fails, or the result cannot be written.
+    pub fn run(&self) -> Result<(), Failure> {
+        let loaded = self.model.load()?;
+        let folder = self.output.folder(&loaded.files)?;
+
+        let started = Instant::now();
+        let spectrum = self.solve(&state_graph(&loaded)?)?;
+        let answer = Answer { loaded: &loaded, spectrum, seconds: started.elapsed().as_secs_f64() };
+        if let Some(repeats) = answer.spectrum.split() {
+            let fewer =
+                if repeats.start > 0 { format!("-k {} or ", repeats.start) } else { String::new() };
+            note(format_args!(
+                "warning: {}: -k {} cuts through an eigenvalue that occurs {} times, so its vectors \
+                 are an arbitrary part of its eigenspace; use {fewer}-k {}",
+                self.model.name(),
+                self.count,
+                repeats.len(),
+                repeats.end,
+            ));
+        }
+
+        if let Some(mut folder) = folder {
+            answer.write(&mut folder)?;
+            note(format_args!("Wrote {}", folder.commit()?.join(", ")));
+        }
+        if self.output.json {
+            return print_json(&answer);
+        }
+        print(|out| {
+            let kind = format!("{:?}", self.laplacian).to_lowercase();
+            writeln!(out, "{}: {}, {kind} Laplacian", self.model.name(), loaded.size())?;
+            answer.summarise(out)
+        })
+    }
+
+    fn solve(&self, graph: &Graph) -> Result<Spectrum, Failure> {
+        let laplacian = match self.laplacian {
+            Kind::Normalized => Laplacian::Normalized,
+            Kind::Combinatorial => Laplacian::Combinatorial,
+            Kind::Directed => Laplacian::Directed,
+        };
+        let solver = Eigensolver::new(self.count.get()).laplacian(laplacian);
+        let mut spinner = Spinner::new();
+        let solved = solver.seed(Seed::new(self.model.seed)).solve_with_progress(graph, |done| {
+            spinner.update(|| format!("Solving: {} of {} eigenvectors", done.found, self.count));
+        });
+        solved.map_err(|error| match error {
+            SpectralError::Count { count, vertices } => self.model.refuse(format!(
+                "-k {count} is more than its {}; give at most -k {vertices}",
+                counted(vertices, "state")
+            )),
+            SpectralError::TooLarge { .. } => {
+                self.model.refuse(format!("{error}; give a smaller -k"))
+            }
+            SpectralError::TooConnected { .. } => self.model.refuse(error),
+            _ => Failure::other(format!("{}: {error}", self.model.name())),
+        })
+    }
+}

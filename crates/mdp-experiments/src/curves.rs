@@ -38,6 +38,22 @@ impl Curves {
         Ok(Self { checkpoints, runs })
     }
 
+    /// Takes each run's measurement in every episode, and averages it over stretches of episodes. Each
+    /// of the `ends` is the number of a stretch's last episode, from 1, and becomes a checkpoint.
+    ///
+    /// # Errors
+    /// If there is no stretch, the ends do not ascend, or a run stops before the last.
+    pub fn of_stretches(ends: &[usize], runs: &[impl AsRef<[f64]>]) -> Result<Self, CurvesError> {
+        let means = |run: &[f64]| {
+            let stretches = [0].iter().chain(ends).zip(ends);
+            let stretches =
+                stretches.map(|(&start, &end)| run.get(start..end).filter(|_| start < end));
+            stretches.map(|stretch| stretch.map(mean)).collect::<Option<Vec<_>>>()
+        };
+        let runs = runs.iter().map(|run| means(run.as_ref())).collect::<Option<_>>();
+        Self::new(ends.iter().map(|&end| end as f64), runs.ok_or(CurvesError::Checkpoints)?)
+    }
+
     /// Each run's measurement at the given `time`.
     ///
     /// # Errors

@@ -53,3 +53,13 @@ fn a_picture_has_the_inner_walls_of_its_maze() {
     let maze: Maze = "+--+--+\n|  |  |\n+  +--+\n|     |\n+--+--+".parse().unwrap();
     assert_eq!(maze_grid(&maze).walls, [[(0, 1), (1, 1)], [(1, 1), (1, 2)]]);
 }
+
+#[test]
+fn stretches_average_the_episodes_since_the_last_checkpoint() {
+    let runs = [[9.0, 4.0, 2.0], [7.0, 1.0, 1.0]];
+    let curves = Curves::of_stretches(&[1, 3], &runs).unwrap();
+    assert_eq!([curves.at(1.0).unwrap(), curves.at(3.0).unwrap()], [[9.0, 7.0], [3.0, 1.0]]);
+    for ends in [&[1, 4][..], &[2, 2], &[]] {
+        assert!(Curves::of_stretches(ends, &runs).is_err());
+    }
+}

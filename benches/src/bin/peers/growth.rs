@@ -56,7 +56,7 @@ pub(crate) fn measure(model: &str, states: &str) -> Result {
 }
 
 /// The peak resident memory, where Linux reports it.
-fn peak_megabytes() -> Option<f64> {
+pub(crate) fn peak_megabytes() -> Option<f64> {
     let status = std::fs::read_to_string("/proc/self/status").ok()?;
     let line = status.lines().find_map(|line| line.strip_prefix("VmHWM:"))?;
     Some(line.split_whitespace().next()?.parse::<f64>().ok()? * 1024.0 / 1e6)

@@ -9,12 +9,15 @@
 
 mod all_goals;
 mod dyna;
+mod eigen;
 mod garnet;
 mod growth;
 mod maze;
 mod models;
 mod peer;
+mod q_learning;
 mod race;
+mod reduction;
 
 use std::process::ExitCode;
 
@@ -26,6 +29,10 @@ const WORKLOADS: &[Workload] = &[
     ("maze-1000", maze::run_large),
     ("all-goals", all_goals::run),
     ("garnet", garnet::run),
+    ("eigen", eigen::run),
+    ("eigen-1000", eigen::run_large),
+    ("reduction", reduction::run),
+    ("q-learning", q_learning::run),
     ("dyna", dyna::run),
     ("growth", growth::run),
 ];

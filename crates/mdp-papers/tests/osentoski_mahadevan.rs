@@ -1,0 +1,35 @@
+//! The paper's orderings, asserted apart from the snapshots so that `--bless` cannot hide a regression.
+
+use mdp_experiments::Runner;
+use mdp_papers::Paper;
+use mdp_report::{Scale, Verdict};
+
+const VERDICTS: [(&str, Verdict); 8] = [
+    ("fig6.nine_vertices", Verdict::Reproduced),
+    ("fig7.recursive_beats_directed", Verdict::Reproduced),
+    ("fig7.recursive_beats_table", Verdict::Reproduced),
+    ("fig7.substantially_quicker", Verdict::NotReproduced),
+    ("quicker_with_sampling_counted", Verdict::NotReproduced),
+    ("reduction_shrinks_get", Verdict::Reproduced),
+    ("reduction_shrinks_the_largest_problem", Verdict::NotReproduced),
+    ("hierarchy_speeds_learning", Verdict::Reproduced),
+];
+
+#[test]
+fn the_findings_hold_at_a_seed_that_has_no_snapshot() {
+    let paper = Paper::named("osentoski-mahadevan").unwrap();
+    let findings = paper.reproduce(1, Scale::Quick, Runner::silent()).unwrap().findings;
+
+    assert!((findings.metrics["optimal_steps"] - 13.07).abs() < 1e-5);
+    assert_eq!(
+        [findings.metrics["get.vertices"], findings.metrics["put.reduced_vertices"]],
+        [101.0, 9.0]
+    );
+    for method in ["recursive", "directed", "rbf", "table"] {
+        let last = findings.metrics[&format!("fig7.{method}.final_steps")];
+        assert!((12.5..16.5).contains(&last), "{method} ends at {last} steps");
+    }
+    for (id, verdict) in VERDICTS {
+        assert_eq!(findings.claim(id).unwrap().verdict(), verdict, "{id}");
+    }
+}

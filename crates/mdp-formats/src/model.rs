@@ -94,6 +94,11 @@ impl Model {
         Ok(Self { table, ..self })
     }
 
+    /// Sets what a run without end is worth.
+    pub fn with_endless_runs(self, endless_runs: EndlessRuns) -> Self {
+        Self { endless_runs, ..self }
+    }
+
     /// Makes the `goals` terminal.
     ///
     /// # Errors

@@ -38,6 +38,13 @@ pub(crate) fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
+/// A name on one short line of a terminal.
+pub(crate) fn printable(name: &str) -> String {
+    const WIDEST_NAME: usize = 40;
+    let shown = name.chars().take(WIDEST_NAME).map(|c| if c.is_control() { '�' } else { c });
+    shown.chain(name.chars().nth(WIDEST_NAME).map(|_| '…')).collect()
+}
+
 /// Writes a line to standard error.
 pub fn note(line: impl Display) {
     // If standard error is closed, there is nowhere left to say so.

@@ -3,7 +3,7 @@
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
-use mdp_lab::{Basis, Convert, Failure, List, Reproduce, Solve, Threads};
+use mdp_lab::{Basis, Convert, Failure, List, Minimize, Reproduce, Solve, Threads};
 
 /// Find and use structure in Markov decision processes.
 #[derive(Parser)]
@@ -35,6 +35,12 @@ enum Command {
   mdp-lab basis maze.txt -k 8 --out results
   mdp-lab basis builtin:taxi -k 20 --laplacian directed --json")]
     Basis(Basis),
+    /// Merge the states that are alike, into the smallest model that loses nothing
+    #[command(after_help = "Examples:
+  mdp-lab minimize builtin:taxi
+  mdp-lab minimize maze.txt --slip 0.2 --out results
+  mdp-lab minimize estimated.csv --epsilon 0.01 --discount 0.95 --json")]
+    Minimize(Minimize),
     /// Show the built-in models and the papers
     #[command(after_help = "Examples:\n  mdp-lab list\n  mdp-lab list --json")]
     List(List),
@@ -55,6 +61,7 @@ fn run(cli: Cli) -> Result<(), Failure> {
         Command::Solve(command) => command.run(),
         Command::Convert(command) => command.run(),
         Command::Basis(command) => command.run(),
+        Command::Minimize(command) => command.run(),
         Command::List(command) => command.run(),
         Command::Reproduce(command) => command.run().map(drop),
     }

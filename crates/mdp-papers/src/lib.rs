@@ -4,9 +4,11 @@ mod claims;
 mod foster_dayan;
 mod osentoski_mahadevan;
 mod paper;
+mod wolfe;
 mod yao_et_al;
 
 pub use paper::{Paper, ReproduceError, UnknownPaper};
 
 /// Every paper that can be reproduced.
-pub const PAPERS: &[Paper] = &[foster_dayan::PAPER, osentoski_mahadevan::PAPER, yao_et_al::PAPER];
+pub const PAPERS: &[Paper] =
+    &[foster_dayan::PAPER, osentoski_mahadevan::PAPER, wolfe::PAPER, yao_et_al::PAPER];

@@ -1,9 +1,10 @@
-//! How the solver's time and memory grow with the model. It needs no peer.
+//! How the time and memory of solving and minimising grow with the model. It needs no peer.
 
 use std::process::Command;
 use std::time::Instant;
 
-use mdp_core::Solver;
+use mdp_core::{FiniteMdp, Solver};
+use smdp_homomorphism::Minimizer;
 
 use crate::{Result, models};
 
@@ -20,9 +21,25 @@ const MODELS: [(&str, &[usize]); 6] = [
     ("corridor-last", &DECADES),
 ];
 
+const MINIMIZED: [(&str, &[usize]); 5] = [
+    ("minimize-grid", &DECADES),
+    ("minimize-shuffled", &DECADES),
+    ("minimize-corridor", &DECADES),
+    ("minimize-garnet", &DECADES),
+    ("minimize-epsilon", &DECADES),
+];
+
 pub(crate) fn run() -> Result {
-    println!("model             states  seconds  µs/state  peak MB    bound");
-    for (model, sizes) in MODELS {
+    table(&MODELS, "bound")
+}
+
+pub(crate) fn run_minimize() -> Result {
+    table(&MINIMIZED, "blocks")
+}
+
+fn table(models: &[(&str, &[usize])], result: &str) -> Result {
+    println!("model               states  seconds  µs/state  peak MB {result:>8}");
+    for (model, sizes) in models {
         for states in sizes.iter().map(usize::to_string) {
             let mut child = Command::new(std::env::current_exe()?);
             if !child.args([MEASURE, model, &states]).status()?.success() {
@@ -41,17 +58,36 @@ pub(crate) fn measure(model: &str, states: &str) -> Result {
         ("ring", discount) => (models::ring(states)?, solver.discount(discount.parse()?)),
         ("corridor", "first") => (models::corridor(states, 0)?, solver.tolerance(0.01)),
         ("corridor", "last") => (models::corridor(states, states - 1)?, solver.tolerance(0.01)),
+        ("minimize", shape) => return measure_minimize(model, shape, states),
         _ => return Err(format!("there is no model {model}").into()),
     };
-    let (mut seconds, mut bound) = (f64::INFINITY, 0.0);
+    row(model, states, &mdp, || Ok(format!("{:.0e}", solver.solve(&mdp)?.error_bound())))
+}
+
+fn measure_minimize(model: &str, shape: &str, states: usize) -> Result {
+    let (grid, exact) = (|| models::open_grid(states.isqrt()), Minimizer::new());
+    let (mdp, minimizer) = match shape {
+        "grid" => (grid()?, exact),
+        "shuffled" => (models::shuffled(&grid()?)?, exact),
+        "corridor" => (models::corridor(states, 0)?, exact),
+        "garnet" => (mdp_domains::garnet(states, 4, 3, mdp_core::Seed::new(0))?, exact),
+        "epsilon" => (grid()?, exact.approximate(0.01, 0.95)),
+        _ => return Err(format!("there is no model {model}").into()),
+    };
+    row(model, states, &mdp, || Ok(minimizer.minimize(&mdp)?.mdp().state_count().to_string()))
+}
+
+/// Prints the best of three times for `work`, and its result.
+fn row(model: &str, states: usize, mdp: &FiniteMdp, work: impl Fn() -> Result<String>) -> Result {
+    let (mut seconds, mut result) = (f64::INFINITY, String::new());
     for _ in 0..3 {
         let start = Instant::now();
-        bound = solver.solve(&mdp)?.error_bound();
+        result = work()?;
         seconds = seconds.min(start.elapsed().as_secs_f64());
     }
     let each = 1e6 * seconds / mdp.state_count() as f64;
     let peak = peak_megabytes().map_or("unknown".to_owned(), |peak| format!("{peak:.0}"));
-    println!("{model:<15} {states:8} {seconds:8.3} {each:9.2} {peak:>8} {bound:8.0e}");
+    println!("{model:<17} {states:8} {seconds:8.3} {each:9.2} {peak:>8} {result:>8}");
     Ok(())
 }
 

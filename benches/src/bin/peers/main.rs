@@ -13,6 +13,7 @@ mod eigen;
 mod garnet;
 mod growth;
 mod maze;
+mod minimize;
 mod models;
 mod peer;
 mod q_learning;
@@ -35,6 +36,8 @@ const WORKLOADS: &[Workload] = &[
     ("q-learning", q_learning::run),
     ("dyna", dyna::run),
     ("growth", growth::run),
+    ("minimize", minimize::run),
+    ("minimize-growth", growth::run_minimize),
 ];
 
 fn main() -> ExitCode {

@@ -22,6 +22,12 @@ pub(crate) fn maze(side: usize) -> Result<FiniteMdp> {
     Ok(four_rooms(side)?.with_goals([(side - 1, side - 1)])?.mdp(SLIP)?)
 }
 
+/// A square without walls, with slip, and the goal in its centre.
+pub(crate) fn open_grid(side: usize) -> Result<FiniteMdp> {
+    let maze: Maze = format!("{}\n", ".".repeat(side)).repeat(side).parse()?;
+    Ok(maze.with_goals([(side / 2, side / 2)])?.mdp(SLIP)?)
+}
+
 /// A row of cells with slip.
 pub(crate) fn corridor(length: usize, goal: usize) -> Result<FiniteMdp> {
     Ok(".".repeat(length).parse::<Maze>()?.with_goals([(0, goal)])?.mdp(SLIP)?)

@@ -8,11 +8,11 @@ use mdp_report::{ColourScale, Field, Figure, Table};
 use serde::ser::{Serialize, SerializeStruct, Serializer};
 
 use crate::Failure;
+use crate::console::printable;
 use crate::model::Loaded;
 use crate::output::Folder;
 
 const STATES_SHOWN: usize = 20;
-const WIDEST_NAME: usize = 40;
 
 pub(super) struct Answer<'a> {
     pub(super) loaded: &'a Loaded,
@@ -61,12 +61,6 @@ impl Serialize for Answer<'_> {
         object.serialize_field("solve_seconds", &self.seconds)?;
         object.end()
     }
-}
-
-/// A name on one short line of a terminal.
-fn printable(name: &str) -> String {
-    let shown = name.chars().take(WIDEST_NAME).map(|c| if c.is_control() { '�' } else { c });
-    shown.chain(name.chars().nth(WIDEST_NAME).map(|_| '…')).collect()
 }
 
 impl Answer<'_> {

@@ -3,6 +3,7 @@
 
 mod basis;
 mod commands;
+mod minimizing;
 mod reading;
 mod solving;
 

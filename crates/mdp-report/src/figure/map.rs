@@ -15,6 +15,7 @@ const SCALE_HEIGHT: f64 = 44.0;
 const KEY_HEIGHT: f64 = 24.0;
 const LARGEST_CELL: f64 = 32.0;
 const SMALLEST_CELL_WITH_ARROW: f64 = 5.0;
+const SMALLEST_CELL_WITH_NUMBER: f64 = 18.0;
 /// Cells of one shade share a path, which keeps a map of a million cells small.
 const SHADES: usize = 96;
 const SOLID: &str = "#3c3c3c";
@@ -76,6 +77,7 @@ pub struct Map<'a> {
     title: String,
     grid: &'a Grid,
     colours: Option<(Vec<f64>, ColourScale)>,
+    shows_numbers: bool,
     markers: Vec<((usize, usize), Marker)>,
     arrows: Vec<((usize, usize), (isize, isize))>,
 }
@@ -83,12 +85,18 @@ pub struct Map<'a> {
 impl<'a> Map<'a> {
     /// The bare grid.
     pub fn new(title: impl Into<String>, grid: &'a Grid) -> Self {
-        Self { title: title.into(), grid, colours: None, markers: Vec::new(), arrows: Vec::new() }
+        let (markers, arrows) = (Vec::new(), Vec::new());
+        Self { title: title.into(), grid, colours: None, shows_numbers: false, markers, arrows }
     }
 
     /// Colours the grid's open cells, with one value for each. An infinite value is grey.
     pub fn values(self, values: impl Into<Vec<f64>>, scale: ColourScale) -> Self {
         Self { colours: Some((values.into(), scale)), ..self }
+    }
+
+    /// Writes each finite value in its cell too, if the cells are large enough.
+    pub fn numbered(self) -> Self {
+        Self { shows_numbers: true, ..self }
     }
 
     /// Puts `marker` on each (row, column).
@@ -150,6 +158,7 @@ impl<'a> Map<'a> {
                 }
                 (self.draw_arrows(cell))
             }
+            @if self.shows_numbers && cell >= SMALLEST_CELL_WITH_NUMBER { (self.draw_numbers(cell)) }
             @for &((row, column), marker) in &self.markers {
                 (sign(marker, (column as f64 + 0.5) * cell, (row as f64 + 0.5) * cell, (0.5 * cell).max(7.0)))
             }
@@ -171,6 +180,22 @@ impl<'a> Map<'a> {
                 write!(outlines.entry(fill).or_default(), "M{column} {row}h{0}v1h-{0}z", run.len());
         }
         outlines
+    }
+
+    fn draw_numbers(&self, cell: f64) -> Markup {
+        let Some((values, scale)) = &self.colours else { return html! {} };
+        let at = |index: usize, offset: f64| format!("{:.1}", (index as f64 + offset) * cell);
+        html! {
+            g text-anchor="middle" font-size=(format!("{:.1}", 0.42 * cell)) {
+                @for (&(row, column), &value) in self.grid.cells.iter().zip(values) {
+                    @if let Some(shade) = scale.shade(value) {
+                        text x=(at(column, 0.5)) y=(at(row, 0.65)) fill=(if shade < SHADES / 2 { "#fff" } else { "#000" }) {
+                            (significant(value, 3))
+                        }
+                    }
+                }
+            }
+        }
     }
 
     fn draw_arrows(&self, cell: f64) -> Markup {

@@ -120,8 +120,19 @@ impl Partition {
 }
 
 impl From<Vec<u32>> for Partition {
-    fn from(labels: Vec<u32>) -> Self {
-        Self::from_labels(labels)
+    fn from(mut labels: Vec<u32>) -> Self {
+        if labels.iter().any(|&label| label as usize >= labels.len()) {
+            return Self::from_labels(labels);
+        }
+        // Small labels need no search.
+        let (mut blocks, mut block_count) = (vec![None; labels.len()], 0);
+        for label in &mut labels {
+            *label = *blocks[*label as usize].get_or_insert_with(|| {
+                block_count += 1;
+                block_count as u32 - 1
+            });
+        }
+        Self { block_of: labels, block_count }
     }
 }
 

@@ -4,7 +4,7 @@ use mdp_core::{FiniteMdp, MdpBuilder, Outcome, Seed};
 use mdp_report::{Axis, Chart, Estimate, Figure, Findings, Rule, Series, Setting};
 use smdp_homomorphism::{Minimizer, Planner};
 
-use super::world::{DISCOUNT, SLIP, World, distance, largest, open_grid};
+use super::world::{DISCOUNT, SLIP, World, distance, open_grid};
 use crate::claims::Claims;
 use crate::paper::{Context, Result};
 
@@ -70,9 +70,9 @@ pub(super) fn claims(context: Context, noisy: &World, findings: &mut Findings) -
     Claims::new(findings, "Section 11", Setting::Extension).add(
         "approximate.bound_holds",
         "Approximate abstractions can aim at the exact one; ours lose no more than their bound.",
-        "1 if the loss exceeds the bound for any ε on either flat model, else 0",
+        "number of settings of ε, on either flat model, at which the loss exceeds the bound",
         Rule::AtMost(0.0),
-        largest(excesses),
+        Estimate::exact(excesses.iter().sum()),
     );
     findings.figures.push(Figure::charts("size-against-loss", &charts)?.captioned(
         "Size against loss as ε grows",

@@ -10,7 +10,7 @@ use crate::claims::Claims;
 use crate::paper::{Context, Result};
 
 pub(super) const SAME_MASS: Rule = Rule::Between(-0.005, 0.005);
-pub(super) const SAME_REWARD: Rule = Rule::Between(-0.1, 0.1);
+pub(super) const SAME_REWARD: Rule = Rule::Between(-0.02, 0.02);
 /// 0.95 to this power is below 1e-13.
 pub(super) const SWEEPS: usize = 600;
 

@@ -44,7 +44,7 @@ pub(super) fn means<const N: usize>(
     measures: impl Fn(&RollOut) -> [f64; N] + Sync,
 ) -> Result<Vec<Estimate>> {
     let stage = format!("{}: roll-outs of {task}", world.title);
-    let ((task, solved), each) = (world.task(task)?, context.scale.pick(50_000, 2_500));
+    let ((task, solved), each) = (world.task(task)?, context.scale.pick(50_000, 12_500));
     let starts = Vec::from_iter(world.mdp.states().filter(|&state| solved.model().covers(state)));
     let batch = |_, seed: mdp_core::Seed| -> Result<[f64; N]> {
         let (rng, mut sums) = (&mut seed.rng(), [0.0; N]);

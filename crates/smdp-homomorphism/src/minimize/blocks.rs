@@ -114,6 +114,12 @@ impl Blocks {
         }
     }
 
+    /// The states of the next `count` blocks that wait, but of a large block only the first few.
+    pub(super) fn upcoming(&self, count: usize) -> impl Iterator<Item = u32> {
+        let first_few = |&block: &u32| self.members(block).iter().take(8).copied();
+        self.waiting.iter().take(count).flat_map(first_few)
+    }
+
     pub(super) fn next_waiting(&mut self) -> Option<u32> {
         let block = self.waiting.pop_front()?;
         self.blocks[block as usize].status = Status::Used;

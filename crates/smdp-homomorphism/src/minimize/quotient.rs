@@ -25,8 +25,11 @@ impl Quotient {
         averages: bool,
     ) -> Result<Self, Error> {
         let blocks = &refinement.blocks;
-        let partition = Partition::from_labels(ground.states().map(|s| blocks.block_of(s.0)));
+        let partition =
+            Partition::from(Vec::from_iter(ground.states().map(|s| blocks.block_of(s.0))));
         let mut builder = MdpBuilder::new(partition.block_count());
+        let share = |count: usize| count.div_ceil(ground.state_count()) * partition.block_count();
+        builder.reserve(share(ground.choice_count()), share(ground.transition_count()));
         let mut images = vec![ActionId(0); ground.choice_count()];
         let mut image_of_class = vec![ActionId(0); refinement.class_count()];
         let (mut masses, mut sources) = (Sums::new(partition.block_count()), Vec::new());

@@ -14,6 +14,7 @@ const NONE: u32 = u32::MAX;
 /// After so many rounds over the implied blocks, ε is halved, which limits their number.
 const ROUNDS_FOR_EACH_EPSILON: usize = 16;
 const BLOCKS_FOR_EACH_REPORT: usize = 4096;
+const BLOCKS_FOR_EACH_FETCH: usize = 32;
 
 #[derive(Clone, Copy)]
 struct Member {
@@ -100,6 +101,9 @@ impl Refinement {
                 this.weigh(block, &incoming, &mut scratch.weighed);
                 this.split_classes(closeness, scratch);
                 used += 1;
+                if used % BLOCKS_FOR_EACH_FETCH == 0 {
+                    this.fetch(&incoming, &mut scratch.classes);
+                }
                 if used % BLOCKS_FOR_EACH_REPORT == 0 {
                     progress(this.blocks.count());
                 }
@@ -150,12 +154,28 @@ impl Refinement {
         closeness: Closeness,
         scratch: &mut Scratch,
     ) {
+        if (0..self.members.len()).map(&weight).is_sorted_by(|a, b| a == b) {
+            return;
+        }
         scratch.weighed.extend(self.members.iter().enumerate().map(|(choice, member)| Weighed {
             choice: choice as u32,
             class: member.class,
             weight: Sum::of(weight(choice)),
         }));
         self.split_classes(closeness, scratch);
+    }
+
+    /// Brings what the next blocks need into the cache. These loads wait for memory side by side,
+    /// where those of the real work, which branches on them, would wait one after another.
+    fn fetch(&self, incoming: &Incoming, choices: &mut Vec<u32>) {
+        for state in self.blocks.upcoming(BLOCKS_FOR_EACH_FETCH) {
+            choices.extend(incoming.of(state).iter().step_by(4).take(8).map(|edge| edge.choice));
+        }
+        let touch = |bits, choice: u32| {
+            let member = self.members[choice as usize];
+            bits ^ self.classes[member.class as usize].size ^ self.blocks.block_of(member.state)
+        };
+        std::hint::black_box(choices.drain(..).fold(0, touch));
     }
 
     /// Finds the mass into `block` of each choice that has any.
@@ -178,10 +198,9 @@ impl Refinement {
     fn split_classes(&mut self, closeness: Closeness, scratch: &mut Scratch) {
         self.keep_uneven(closeness, scratch);
         let Scratch { weighed, weights, sizes, .. } = scratch;
-        weighed.sort_unstable_by(|a, b| {
-            a.class.cmp(&b.class).then_with(|| a.weight.total().total_cmp(&b.weight.total()))
-        });
-        for run in weighed.chunk_by(|a, b| a.class == b.class) {
+        weighed.sort_unstable_by_key(|choice| choice.class);
+        for run in weighed.chunk_by_mut(|a, b| a.class == b.class) {
+            run.sort_unstable_by(|a, b| a.weight.total().total_cmp(&b.weight.total()));
             let has_rest = run.len() < self.classes[run[0].class as usize].size as usize;
             weights.clear();
             weights.extend(has_rest.then_some(0.0));

@@ -1,0 +1,40 @@
+//! The paper's verdicts and sizes, asserted apart from the snapshots so that `--bless` cannot hide a regression.
+
+use mdp_experiments::Runner;
+use mdp_papers::Paper;
+use mdp_report::{Scale, Verdict};
+
+const NOT_REPRODUCED: [&str; 6] = [
+    "eq5.probabilistic_termination",
+    "eq5.nested",
+    "eq6.nested",
+    "noisy_taxi.root_shrinks",
+    "section7.krylov_is_smaller",
+    "time_indexed.is_finer_on_taxi",
+];
+
+const SIZES: [(&str, u32); 8] = [
+    ("taxi.get.blocks", 67),
+    ("taxi.get.blocks_without_recoding", 92),
+    ("taxi.root.blocks", 54),
+    ("noisy_taxi.root.blocks", 475),
+    ("grid12.blocks", 12 * 13 / 2),
+    ("grid13_centre.blocks", 14 * 16 / 8),
+    ("hanoi6.blocks", (729 + 12 + 3) / 4),
+    // Exact arithmetic agrees, so rounding does not decide the verdict on Section 7.
+    ("grid15_off_centre.root.krylov_dimension", 224),
+];
+
+#[test]
+fn the_findings_hold_at_a_seed_that_has_no_snapshot() {
+    let report = Paper::named("wolfe").unwrap().reproduce(1, Scale::Quick, Runner::silent());
+    let findings = report.unwrap().findings;
+    for claim in &findings.claims {
+        let fails = NOT_REPRODUCED.contains(&claim.id.as_str());
+        let verdict = if fails { Verdict::NotReproduced } else { Verdict::Reproduced };
+        assert_eq!(claim.verdict(), verdict, "{}", claim.id);
+    }
+    for (name, size) in SIZES {
+        assert_eq!(findings.metrics[name], f64::from(size), "{name}");
+    }
+}

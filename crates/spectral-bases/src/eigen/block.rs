@@ -5,8 +5,9 @@ use mdp_core::simd::vectorized;
 use rand::RngExt;
 
 pub(super) const WIDTH: usize = 4;
-/// So many rows of several blocks stay in the cache together.
-const CHUNK: usize = 256;
+/// So many rows of several blocks stay in the cache together. Shorter runs would leave the
+/// processor no time to fetch ahead.
+const CHUNK: usize = 2048;
 
 pub(super) type Row = [f64; WIDTH];
 pub(super) type Block = Vec<Row>;
@@ -54,8 +55,9 @@ pub(super) fn plus_product(sum: Row, row: &Row, square: &Square) -> Row {
     plus(plus(low, row[2], square[2]), row[3], square[3])
 }
 
-/// Removes from `block` its parts along the orthonormal `basis`, and returns their sizes.
-pub(super) fn project_out(basis: &[Block], block: &mut Block) -> Vec<Square> {
+/// Removes from `block` its parts along the orthonormal `basis`, and returns their sizes. It leaves
+/// the parts along a block of the basis if none exceeds `harmless`, which saves reading it again.
+pub(super) fn project_out(basis: &[Block], block: &mut Block, harmless: f64) -> Vec<Square> {
     let mut parts = vec![ZERO; basis.len()];
     vectorized(
         #[inline(always)]
@@ -76,8 +78,8 @@ pub(super) fn project_out(basis: &[Block], block: &mut Block) -> Vec<Square> {
             // Going backwards starts with the rows that are still in the cache.
             for (index, rows) in block.chunks_mut(CHUNK).enumerate().rev() {
                 for (part, known) in parts.iter().zip(basis) {
-                    add_product(rows, &known[index * CHUNK..], part.map(|row| row.map(|x| -x)));
-                }
+if part.as_flattened().iter().any(|size| size.abs() > harmless) {
+add_product(rows, &known[index * CHUNK..], part.map(|row| row.map(|x| -x))); } }
             }
         },
     );
@@ -135,7 +137,7 @@ pub(super) fn rotate(basis: &mut Vec<Block>, blocks: usize, weight: impl Fn(usiz
     };
     let squares: Vec<Vec<Square>> =
         (0..blocks).map(|new| (0..basis.len()).map(|old| square(old, new)).collect()).collect();
-    let (size, mut fresh) = (basis[0].len(), vec![[[0.0; WIDTH]; CHUNK]; blocks]);
+    let (size, mut fresh) = (basis[0].len(), vec![vec![[0.0; WIDTH]; CHUNK.min(basis[0].len())]; blocks]);
     vectorized(
         #[inline(always)]
         || {

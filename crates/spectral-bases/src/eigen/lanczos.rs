@@ -8,9 +8,11 @@ use super::factor::Factor;
 use crate::SpectralError;
 
 /// A Ritz pair has converged once its residual is this share of its value.
-const TOLERANCE: f64 = 1e-10;
+const TOLERANCE: f64 = 4e-10;
 /// A new vector is dropped if only this share of it lies outside the basis.
 const NEGLIGIBLE: f64 = 1e-11;
+/// Unit vectors whose inner product is no more than this count as orthogonal.
+const ORTHOGONAL: f64 = 1e-13;
 const MAX_RESTARTS: usize = 300;
 /// The wanted eigenvalues crowd if they span less than this share of their distance from the shift.
 const CROWDED: f64 = 0.25;
@@ -106,11 +108,11 @@ impl Lanczos<'_> {
     ) -> (Vec<Square>, Square) {
         let floor = block::norms(block).map(|norm| NEGLIGIBLE * norm);
         let mut parts = vec![ZERO; coupled_from];
-        parts.extend(block::project_out(&basis[coupled_from..], block));
+        parts.extend(block::project_out(&basis[coupled_from..], block, 0.0));
         let mut triangle = block::orthonormalise(block, floor);
         loop {
-            block::project_out(self.locked, block);
-            for (part, more) in parts.iter_mut().zip(block::project_out(basis, block)) {
+            block::project_out(self.locked, block, 0.0);
+            for (part, more) in parts.iter_mut().zip(block::project_out(basis, block, ORTHOGONAL)) {
                 *part = plus_product(*part, &more, &triangle);
             }
             let floor = std::array::from_fn(|lane| floor[lane] / triangle[lane][lane]);

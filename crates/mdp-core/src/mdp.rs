@@ -141,7 +141,7 @@ impl FiniteMdp {
     }
 
     /// The choice whose [`Choice::index`] is `index`.
-    #[inline]
+    #[inline(always)]
     pub fn choice(&self, index: usize) -> Choice<'_> {
         let outcomes = self.first_outcome[index] as usize..self.first_outcome[index + 1] as usize;
         Choice {

@@ -78,7 +78,13 @@ impl Simulator for FiniteMdp {
     fn start(&self, rng: &mut Rng) -> StateId {
         if let [all_but_last @ .., _] = self.cumulative_starts.as_slice() {
             let draw = rng.random::<f64>();
-            return self.starts[all_but_last.partition_point(|&sum| sum <= draw)].0;
+            // Starts usually weigh the same, and then no search is needed.
+            let guess = ((draw * self.starts.len() as f64) as usize).min(all_but_last.len());
+            let is_right = all_but_last[..guess].last().is_none_or(|&sum| sum <= draw)
+                && all_but_last.get(guess).is_none_or(|&sum| draw < sum);
+            let at =
+                if is_right { guess } else { all_but_last.partition_point(|&sum| sum <= draw) };
+            return self.starts[at].0;
         }
         loop {
             let state = StateId(rng.random_range(0..self.state_count() as u32));

@@ -1,5 +1,7 @@
 //! Choosing an action from action values.
 
+use std::hint::select_unpredictable;
+
 use rand::{Rng as _, RngExt};
 
 use super::LearnError;
@@ -39,33 +41,33 @@ impl Exploration {
     /// Draws a position among `values`, or 0 if there is none.
     #[inline(always)]
     pub fn choose(self, values: &[f64], rng: &mut Rng) -> usize {
-        self.choose_below(largest(values), values, rng)
+        self.choose_below(Best::of(values), values, rng)
     }
 
     /// As [`Self::choose`], for a caller that knows the `best` of the values.
     #[inline(always)]
-    pub(super) fn choose_below(self, best: f64, values: &[f64], rng: &mut Rng) -> usize {
+    pub(super) fn choose_below(self, best: Best, values: &[f64], rng: &mut Rng) -> usize {
         match self {
             Self::EpsilonGreedy(epsilon) => {
                 if f64::from(rng.next_u32()) < epsilon * (1_u64 << 32) as f64 {
                     return rng.random_range(0..values.len().max(1) as u32) as usize;
                 }
-                // Sums have no branch to mispredict, and a single best action is the usual case.
-                let (mut ties, mut positions) = (0, 0);
-                for (position, &value) in values.iter().enumerate() {
-                    ties += u32::from(value == best);
-                    positions += usize::from(value == best) * position;
-                }
-                if ties <= 1 { positions } else { break_tie(best, ties, values, rng) }
+                if best.ties <= 1 { best.position as usize } else { break_tie(best, values, rng) }
             }
-            Self::Boltzmann(temperature) => boltzmann(temperature, best, values, rng),
+            Self::Boltzmann(temperature) => boltzmann(temperature, best.value, values, rng),
         }
     }
 }
 
-fn break_tie(best: f64, ties: u32, values: &[f64], rng: &mut Rng) -> usize {
-    let mut tied = (0..values.len()).filter(|&position| values[position] == best);
-    tied.nth(rng.random_range(0..ties) as usize).unwrap_or(0)
+#[inline(always)]
+fn break_tie(best: Best, values: &[f64], rng: &mut Rng) -> usize {
+    // Counting has no branch to mispredict.
+    let (drawn, mut passed, mut position) = (rng.random_range(0..best.ties), 0, 0);
+    for &value in values {
+        passed += u32::from(value == best.value);
+        position += usize::from(passed <= drawn);
+    }
+    position
 }
 
 fn boltzmann(temperature: f64, best: f64, values: &[f64], rng: &mut Rng) -> usize {
@@ -78,8 +80,27 @@ fn boltzmann(temperature: f64, best: f64, values: &[f64], rng: &mut Rng) -> usiz
     sums.take_while(|&sum| sum <= draw).count().min(values.len().saturating_sub(1))
 }
 
-/// The largest of the `values`, or −∞ if there is none.
-#[inline(always)]
-pub(super) fn largest(values: &[f64]) -> f64 {
-    values.iter().fold(f64::NEG_INFINITY, |best, &value| if value > best { value } else { best })
+/// The largest of some values, which is −∞ if there is none.
+#[derive(Clone, Copy)]
+pub(super) struct Best {
+    pub(super) value: f64,
+    /// Where it first occurs.
+    position: u32,
+    /// How often it occurs.
+    ties: u32,
+}
+
+impl Best {
+    #[inline(always)]
+    pub(super) fn of(values: &[f64]) -> Self {
+        let mut best = Self { value: f64::NEG_INFINITY, position: 0, ties: 0 };
+        for (position, &value) in (0..).zip(values) {
+            let is_better = value > best.value;
+            best.position = select_unpredictable(is_better, position, best.position);
+            best.ties =
+                select_unpredictable(is_better, 0, best.ties) + u32::from(value >= best.value);
+            best.value = if is_better { value } else { best.value };
+        }
+        best
+    }
 }

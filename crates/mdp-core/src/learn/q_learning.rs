@@ -1,6 +1,6 @@
 //! Watkins' Q-learning on a finite model.
 
-use super::exploration::largest;
+use super::exploration::Best;
 use super::{DivergenceWatch, Episode, Exploration, LearnError};
 use crate::{ActionId, FeatureTable, FiniteMdp, Outcome, Policy, Rng, Simulator, StateId};
 
@@ -163,7 +163,7 @@ impl QAgent {
     pub fn values(&self, mdp: &FiniteMdp) -> Result<Vec<f64>, LearnError> {
         let values = self.action_values(mdp)?;
         let rows = mdp.states().map(|state| &values[mdp.choice_range(state)]);
-        Ok(rows.map(|row| if row.is_empty() { 0.0 } else { largest(row) }).collect())
+        Ok(rows.map(|row| if row.is_empty() { 0.0 } else { Best::of(row).value }).collect())
     }
 
     /// The greedy policy as it stands, which picks evenly among actions that tie.
@@ -174,7 +174,7 @@ impl QAgent {
         let mut values = self.action_values(mdp)?;
         for state in mdp.states() {
             let row = &mut values[mdp.choice_range(state)];
-            let best = largest(row);
+            let best = Best::of(row).value;
             let share = 1.0 / row.iter().filter(|&&value| value == best).count() as f64;
             row.iter_mut().for_each(|value| *value = if *value == best { share } else { 0.0 });
         }
@@ -190,21 +190,22 @@ impl QAgent {
     ) -> Result<Episode, LearnError> {
         let QLearning { table_step, exploration, discount, .. } = self.settings;
         let mut episode = Episode { steps: 0, reward: 0.0, finished: mdp.is_terminal(state) };
-        let mut buffer = Vec::new();
-        let mut best = largest(self.row::<FEATURES>(mdp, state, &mut buffer));
+        let (mut buffer, mut choices) = (Vec::new(), mdp.choice_range(state));
+        let mut best = Best::of(self.row::<FEATURES>(mdp, state, &mut buffer));
         while !episode.finished && episode.steps < limit {
-            let row = if FEATURES { &buffer[..] } else { &self.table[mdp.choice_range(state)] };
+            let row = if FEATURES { &buffer[..] } else { &self.table[choices.clone()] };
             let position = exploration.choose_below(best, row, rng);
             let value = row[position];
-            let choice = mdp.choice(mdp.choice_range(state).start + position);
+            let choice = mdp.choice(choices.start + position);
             let Outcome { next, reward, .. } = choice.sample(rng);
             episode.steps += 1;
             episode.reward += reward;
-            episode.finished = mdp.is_terminal(next);
+            choices = mdp.choice_range(next);
+            episode.finished = choices.is_empty();
 
             // Q(s, a) ← Q(s, a) + α (r + γ max Q(s′, ·) − Q(s, a)).
-            best = largest(self.row::<FEATURES>(mdp, next, &mut buffer));
-            let error = reward + if episode.finished { 0.0 } else { discount * best } - value;
+            best = Best::of(self.row::<FEATURES>(mdp, next, &mut buffer));
+            let error = reward + if episode.finished { 0.0 } else { discount * best.value } - value;
             self.watch.saw(reward);
             if !self.watch.accepts(error) {
                 return Err(LearnError::Diverged { step: self.steps + u64::from(episode.steps) });
@@ -214,7 +215,7 @@ impl QAgent {
                 self.update_weights(mdp, state, choice.action, error);
             }
             if FEATURES || next == state {
-                best = largest(self.row::<FEATURES>(mdp, next, &mut buffer));
+                best = Best::of(self.row::<FEATURES>(mdp, next, &mut buffer));
             }
             state = next;
         }

@@ -9,6 +9,9 @@ pub(super) const WIDTH: usize = 4;
 /// processor no time to fetch ahead.
 const CHUNK: usize = 2048;
 
+/// So many blocks are read side by side.
+const STREAMS: usize = 3;
+
 pub(super) type Row = [f64; WIDTH];
 pub(super) type Block = Vec<Row>;
 /// Entry `[i][j]` relates vector `i` of one block to vector `j` of another.
@@ -63,27 +66,54 @@ pub(super) fn project_out(basis: &[Block], block: &mut Block, harmless: f64) -> 
         #[inline(always)]
         || {
             for (index, rows) in block.chunks(CHUNK).enumerate() {
-                for (part, known) in parts.iter_mut().zip(basis) {
-                    let mut sums = ZERO;
-                    for (known, &row) in known[index * CHUNK..].iter().zip(rows) {
-                        for (sum, &entry) in sums.iter_mut().zip(known) {
-                            *sum = plus(*sum, entry, row);
-                        }
-                    }
-                    for (part, sum) in part.iter_mut().zip(sums) {
-                        *part = plus(*part, 1.0, sum);
-                    }
+                // Memory sets the pace, and it serves several streams at once faster than one.
+                let (groups, rest) = basis.as_chunks::<STREAMS>();
+                let (of_groups, of_rest) = parts.as_chunks_mut::<STREAMS>();
+                for (parts, group) in of_groups.iter_mut().zip(groups) {
+                    add_inner_products(parts, group, index * CHUNK, rows);
+                }
+                for (part, known) in of_rest.iter_mut().zip(rest) {
+                    add_inner_products(
+                        std::array::from_mut(part),
+                        std::array::from_ref(known),
+                        index * CHUNK,
+                        rows,
+                    );
                 }
             }
             // Going backwards starts with the rows that are still in the cache.
             for (index, rows) in block.chunks_mut(CHUNK).enumerate().rev() {
                 for (part, known) in parts.iter().zip(basis) {
-if part.as_flattened().iter().any(|size| size.abs() > harmless) {
-add_product(rows, &known[index * CHUNK..], part.map(|row| row.map(|x| -x))); } }
+                    if part.as_flattened().iter().any(|size| size.abs() > harmless) {
+                        add_product(rows, &known[index * CHUNK..], part.map(|row| row.map(|x| -x)));
+                    }
+                }
             }
         },
     );
     parts
+}
+
+/// Adds to each of the `parts` the inner products of `rows` with a block's rows from `start` on.
+#[inline(always)]
+fn add_inner_products<const N: usize>(
+    parts: &mut [Square; N],
+    blocks: &[Block; N],
+    start: usize,
+    rows: &[Row],
+) {
+    let (known, mut sums) =
+        (blocks.each_ref().map(|block| &block[start..][..rows.len()]), [ZERO; N]);
+    for (at, &row) in rows.iter().enumerate() {
+        for (sums, known) in sums.iter_mut().zip(known) {
+            for (sum, &entry) in sums.iter_mut().zip(&known[at]) {
+                *sum = plus(*sum, entry, row);
+            }
+        }
+    }
+    for (part, &sum) in parts.as_flattened_mut().iter_mut().zip(sums.as_flattened()) {
+        *part = plus(*part, 1.0, sum);
+    }
 }
 
 #[inline(always)]
@@ -137,7 +167,8 @@ pub(super) fn rotate(basis: &mut Vec<Block>, blocks: usize, weight: impl Fn(usiz
     };
     let squares: Vec<Vec<Square>> =
         (0..blocks).map(|new| (0..basis.len()).map(|old| square(old, new)).collect()).collect();
-    let (size, mut fresh) = (basis[0].len(), vec![vec![[0.0; WIDTH]; CHUNK.min(basis[0].len())]; blocks]);
+    let (size, mut fresh) =
+        (basis[0].len(), vec![vec![[0.0; WIDTH]; CHUNK.min(basis[0].len())]; blocks]);
     vectorized(
         #[inline(always)]
         || {

@@ -141,14 +141,18 @@ fn supernodes<'a>(
         SymbolicCholeskyRaw::Supernodal(nodes) => nodes,
         SymbolicCholeskyRaw::Simplicial(_) => unreachable!("every ratio exceeds the threshold"),
     };
-    (0..nodes.n_supernodes()).map(#[inline(always)] move |node| {
-        let span = |ends: &[u32]| ends[node] as usize..ends[node + 1] as usize;
-        Supernode {
-            columns: nodes.supernode_begin()[node] as usize..nodes.supernode_end()[node] as usize,
-            below: nodes.supernode(node).pattern(),
-            values: &values[span(nodes.col_ptr_for_val())],
-        }
-    })
+    (0..nodes.n_supernodes()).map(
+        #[inline(always)]
+        move |node| {
+            let span = |ends: &[u32]| ends[node] as usize..ends[node + 1] as usize;
+            Supernode {
+                columns: nodes.supernode_begin()[node] as usize
+                    ..nodes.supernode_end()[node] as usize,
+                below: nodes.supernode(node).pattern(),
+                values: &values[span(nodes.col_ptr_for_val())],
+            }
+        },
+    )
 }
 
 impl Supernode<'_> {
@@ -165,8 +169,12 @@ impl Supernode<'_> {
         }
         let front = &mut front[..self.height()];
         let (own, below) = front.split_at_mut(self.columns.len());
-for (entry, &row) in own.iter_mut().zip(&x[self.columns.clone()]) { *entry = row; }
-for (entry, &row) in below.iter_mut().zip(self.below) { *entry = x[row as usize]; }
+        for (entry, &row) in own.iter_mut().zip(&x[self.columns.clone()]) {
+            *entry = row;
+        }
+        for (entry, &row) in below.iter_mut().zip(self.below) {
+            *entry = x[row as usize];
+        }
         front
     }
 
@@ -192,11 +200,11 @@ for (entry, &row) in below.iter_mut().zip(self.below) { *entry = x[row as usize]
         let front = self.gather(x, front);
         for (at, column) in self.values.chunks_exact(front.len()).enumerate().rev() {
             // Four sums, so that an addition need not wait for the one before it. Going up each column
-// makes the whole pass read the factor in one direction.
-let (last_rows, rows) = front[at + 1..].as_rchunks::<4>();
-let (last_entries, entries) = column[at + 1..].as_rchunks::<4>();
-let mut sums = [[0.0; WIDTH]; 4];
-for (rows, entries) in rows.iter().rev().zip(entries.iter().rev()) {
+            // makes the whole pass read the factor in one direction.
+            let (last_rows, rows) = front[at + 1..].as_rchunks::<4>();
+            let (last_entries, entries) = column[at + 1..].as_rchunks::<4>();
+            let mut sums = [[0.0; WIDTH]; 4];
+            for (rows, entries) in rows.iter().rev().zip(entries.iter().rev()) {
                 for (sum, (&row, &entry)) in sums.iter_mut().zip(rows.iter().zip(entries)) {
                     *sum = plus(*sum, entry, row);
                 }

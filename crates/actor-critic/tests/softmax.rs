@@ -49,12 +49,13 @@ fn train(agent: &mut Agent, mdp: &FiniteMdp, episodes: usize, rng: &mut Rng) -> 
     Ok((0..episodes).try_for_each(|_| agent.episode(mdp, 50, rng).map(drop))?)
 }
 
+type Name = (&'static str, usize, usize);
 /// A weight's name, its feature's value in some state, and its rates.
-type Term = ((&'static str, usize, usize), f64, Rates);
+type Term = (Name, f64, Rates);
 
 /// Equations 10 to 16 in the paper's terms of cost, with every weight in a map.
 #[derive(Default)]
-struct Plain(BTreeMap<((&'static str, usize, usize), Option<ActionId>), f64>);
+struct Plain(BTreeMap<(Name, Option<ActionId>), f64>);
 
 impl Plain {
     fn sum(&self, terms: &[Term], action: Option<ActionId>) -> f64 {

@@ -18,6 +18,29 @@ pub trait Features<S: ?Sized> {
     fn vector<'a>(&'a self, state: &S, buffer: &'a mut FeatureBuffer) -> FeatureVector<'a>;
 }
 
+/// References and boxes of features are features.
+macro_rules! delegate_features {
+    ($($pointer:ty),*) => {$(
+        impl<S: ?Sized, F: Features<S> + ?Sized> Features<S> for $pointer {
+            fn dimension(&self) -> usize {
+                (**self).dimension()
+            }
+
+            #[inline]
+            fn covers(&self, state: &S) -> bool {
+                (**self).covers(state)
+            }
+
+            #[inline]
+            fn vector<'a>(&'a self, state: &S, buffer: &'a mut FeatureBuffer) -> FeatureVector<'a> {
+                (**self).vector(state, buffer)
+            }
+        }
+    )*};
+}
+
+delegate_features!(&F, Box<F>);
+
 /// Room for one computed feature vector.
 #[derive(Clone, Debug, Default)]
 pub struct FeatureBuffer {
@@ -25,6 +48,8 @@ pub struct FeatureBuffer {
     pub indices: Vec<u32>,
     /// The entries.
     pub values: Vec<f64>,
+    /// Room for the vector that this one is made from, if features wrap others.
+    pub inner: Option<Box<FeatureBuffer>>,
 }
 
 /// A borrowed feature vector.

@@ -1,6 +1,7 @@
 #![doc = include_str!("../README.md")]
 
 mod builder;
+pub mod continuous;
 pub mod evaluate;
 mod features;
 pub mod hierarchy;

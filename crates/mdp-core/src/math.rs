@@ -2,6 +2,23 @@
 //!
 //! A learning run amplifies a difference in the last bit into a different trajectory.
 
+use rand::RngExt;
+
+use crate::Rng;
+
+/// Two independent draws from the standard normal distribution, by Marsaglia's polar method.
+#[inline]
+pub fn normal_pair(rng: &mut Rng) -> [f64; 2] {
+    loop {
+        let [x, y] = [(); 2].map(|()| 2.0 * rng.random::<f64>() - 1.0);
+        let square = x * x + y * y;
+        if square < 1.0 && square > 0.0 {
+            let factor = (-2.0 * libm::log(square) / square).sqrt();
+            return [x * factor, y * factor];
+        }
+    }
+}
+
 /// e to the power `x`, within 2 units in the last place.
 ///
 /// It has no branch or table, so a loop over it vectorises. It returns 0 below −708, where the true

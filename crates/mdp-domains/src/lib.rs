@@ -4,8 +4,10 @@ mod boyan;
 mod garnet;
 mod hanoi;
 pub mod maze;
+mod pendulum;
 pub mod taxi;
 
 pub use boyan::{BoyanChain, BoyanError};
 pub use garnet::{GarnetError, garnet};
 pub use hanoi::hanoi;
+pub use pendulum::{Pendulum, PendulumError, PendulumSettings};

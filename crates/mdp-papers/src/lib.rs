@@ -4,11 +4,17 @@ mod claims;
 mod foster_dayan;
 mod osentoski_mahadevan;
 mod paper;
+mod rohanimanesh_et_al;
 mod wolfe;
 mod yao_et_al;
 
 pub use paper::{Paper, ReproduceError, UnknownPaper};
 
 /// Every paper that can be reproduced.
-pub const PAPERS: &[Paper] =
-    &[foster_dayan::PAPER, osentoski_mahadevan::PAPER, wolfe::PAPER, yao_et_al::PAPER];
+pub const PAPERS: &[Paper] = &[
+    foster_dayan::PAPER,
+    osentoski_mahadevan::PAPER,
+    rohanimanesh_et_al::PAPER,
+    wolfe::PAPER,
+    yao_et_al::PAPER,
+];

@@ -1,7 +1,8 @@
 //! What can go wrong with graphs and their spectra.
 
+use mdp_core::continuous::FeatureError;
 use mdp_core::hierarchy::HierarchyError;
-use mdp_core::{ShapeError, StateId};
+use mdp_core::{ShapeError, StateId, UnavailableAction};
 
 /// Why a graph or a basis was not built.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -34,6 +35,10 @@ pub enum SpectralError {
     Hierarchy(#[from] HierarchyError),
     #[error(transparent)]
     Shape(#[from] ShapeError),
+    #[error(transparent)]
+    Feature(#[from] FeatureError),
+    #[error(transparent)]
+    Action(#[from] UnavailableAction),
 }
 
 impl SpectralError {

@@ -333,9 +333,14 @@ fn key(maps: &[Map]) -> Markup {
     let swatch = |fill: &str| html! { rect y="-11" width="14" height="14" fill=(fill) {} };
     let has = |marker| maps.iter().flat_map(|map| &map.markers).any(|&(_, used)| used == marker);
     let has_solid = maps.iter().any(|map| map.grid.cells.len() < map.grid.rows * map.grid.columns);
+    let has_thin_walls = maps.iter().any(|map| !map.grid.walls.is_empty());
     let mut values = maps.iter().flat_map(|map| &map.colours).flat_map(|(values, _)| values);
     let entries = [
-        (!has_solid, "wall", html! { path d="M0-4h14" stroke="#000" stroke-width="2.5" {} }),
+        (
+            !has_solid && has_thin_walls,
+            "wall",
+            html! { path d="M0-4h14" stroke="#000" stroke-width="2.5" {} },
+        ),
         (has_solid, "wall", swatch(SOLID)),
         (has(Marker::Goal), "goal", sign(Marker::Goal, 7.0, -4.0, 8.0)),
         (has(Marker::Start), "start", sign(Marker::Start, 7.0, -4.0, 8.0)),

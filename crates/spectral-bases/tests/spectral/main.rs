@@ -1,6 +1,7 @@
 //! Spectra against closed forms and each other, and the graphs of hierarchies.
 #![expect(clippy::unwrap_used, reason = "a failed unwrap is a failed test")]
 
+mod clouds;
 mod graphs;
 mod spectra;
 

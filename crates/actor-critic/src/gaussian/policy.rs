@@ -1,0 +1,196 @@
+//! The Gaussian policy: equations 6 to 8, and the end of section 3.
+
+use mdp_core::math::{exp, normal_pair};
+use mdp_core::{FeatureVector, Rng};
+
+use crate::LearnError;
+
+/// The standard deviation σ of every component of the action.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub enum Deviation {
+    /// The same in every state.
+    Fixed(f64),
+    /// σ = least + (greatest − least) / (1 + exp(−wᵀρ)), with weights w of its own. The paper has 0 and
+    /// 1, but the eligibilities grow without bound as σ nears 0.
+    Learned {
+        /// What σ stays above.
+        least: f64,
+        /// What σ stays below.
+        greatest: f64,
+    },
+}
+
+impl Deviation {
+    fn check(self) -> Result<(), LearnError> {
+        let (least, greatest) = match self {
+            Self::Fixed(deviation) => (0.0, deviation),
+            Self::Learned { least, greatest } => (least, greatest),
+        };
+        LearnError::check_not_negative("least deviation", least)?;
+        let allowed = "finite, positive and above any least deviation";
+        let error = LearnError::Setting { name: "deviation", allowed, value: greatest };
+        (greatest > least && greatest.is_finite()).then_some(()).ok_or(error)
+    }
+}
+
+/// Actions of `A` components, drawn round a mean that is linear in the features ρ of the state.
+///
+/// Its methods take those features. Like a slice, they panic on more than [`Self::feature_count`].
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(try_from = "Parts")
+)]
+pub struct GaussianPolicy<const A: usize>(Parts);
+
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+struct Parts {
+    deviation: Deviation,
+    features: usize,
+    weights: Vec<f64>,
+}
+
+/// The factors κ of an eligibility ψ = κ ⊗ ρ.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Score<const A: usize> {
+    of_mean: [f64; A],
+    of_deviation: f64,
+}
+
+impl<const A: usize> Score<A> {
+    /// One for each block of weights, and a spare if the deviation is fixed.
+    #[inline]
+    pub(super) fn factors(self) -> impl Iterator<Item = f64> {
+        self.of_mean.into_iter().chain([self.of_deviation])
+    }
+}
+
+impl<const A: usize> GaussianPolicy<A> {
+    /// A policy over so many `features`, with these [`Self::weights`].
+    ///
+    /// # Errors
+    /// If the deviation is out of range, or the weights are not [`Self::weight_count`] finite numbers.
+    pub fn new(
+        features: usize,
+        deviation: Deviation,
+        weights: Vec<f64>,
+    ) -> Result<Self, LearnError> {
+        Parts { deviation, features, weights }.try_into()
+    }
+
+    /// How many weights a policy over so many `features` has.
+    pub fn weight_count(features: usize, deviation: Deviation) -> usize {
+        features.saturating_mul(A + usize::from(matches!(deviation, Deviation::Learned { .. })))
+    }
+
+    /// The number of features.
+    pub fn feature_count(&self) -> usize {
+        self.0.features
+    }
+
+    /// One block of weights for each component of the mean, then one for a learned deviation.
+    pub fn weights(&self) -> &[f64] {
+        &self.0.weights
+    }
+
+    /// The mean action: equation 6.
+    #[inline]
+    pub fn mean(&self, features: FeatureVector) -> [f64; A] {
+        std::array::from_fn(|component| features.dot(self.block(component)))
+    }
+
+    /// The standard deviation of each component.
+    pub fn deviation(&self, features: FeatureVector) -> f64 {
+        self.deviation_and_slope(features).0
+    }
+
+    /// Draws an action.
+    pub fn sample(&self, features: FeatureVector, rng: &mut Rng) -> [f64; A] {
+        self.sample_with_score(features, rng).0
+    }
+
+    /// The logarithm of the density of `action`: equation 7.
+    pub fn log_density(&self, features: FeatureVector, action: [f64; A]) -> f64 {
+        let deviation = self.deviation(features);
+        let squares: f64 = self.noise(features, action).iter().map(|noise| noise * noise).sum();
+        -0.5 * (squares + A as f64 * libm::log(std::f64::consts::TAU * deviation * deviation))
+    }
+
+    /// The eligibility ψ of `action`, which is the gradient of its log-density in the weights: equation
+    /// 8. These are the compatible features of a critic.
+    pub fn eligibility(&self, features: FeatureVector, action: [f64; A]) -> Vec<f64> {
+        let mut eligibility = vec![0.0; self.0.weights.len()];
+        let score = score(self.noise(features, action), self.deviation_and_slope(features));
+        for (block, factor) in eligibility.chunks_exact_mut(self.0.features).zip(score.factors()) {
+            features.add_to(block, factor);
+        }
+        eligibility
+    }
+
+    #[inline]
+    pub(super) fn sample_with_score(
+        &self,
+        features: FeatureVector,
+        rng: &mut Rng,
+    ) -> ([f64; A], Score<A>) {
+        let mut noise = [0.0; A];
+        for pair in noise.chunks_mut(2) {
+            pair.copy_from_slice(&normal_pair(rng)[..pair.len()]);
+        }
+        let (mean, spread) = (self.mean(features), self.deviation_and_slope(features));
+        (std::array::from_fn(|at| mean[at] + spread.0 * noise[at]), score(noise, spread))
+    }
+
+    pub(super) fn weights_mut(&mut self) -> &mut [f64] {
+        &mut self.0.weights
+    }
+
+    #[inline]
+    fn block(&self, index: usize) -> &[f64] {
+        &self.0.weights[index * self.0.features..][..self.0.features]
+    }
+
+    /// (u − m) / σ.
+    fn noise(&self, features: FeatureVector, action: [f64; A]) -> [f64; A] {
+        let (mean, deviation) = (self.mean(features), self.deviation(features));
+        std::array::from_fn(|at| (action[at] - mean[at]) / deviation)
+    }
+
+    /// σ, and its derivative in wᵀρ.
+    #[inline]
+    fn deviation_and_slope(&self, features: FeatureVector) -> (f64, f64) {
+        match self.0.deviation {
+            Deviation::Fixed(deviation) => (deviation, 0.0),
+            Deviation::Learned { least, greatest } => {
+                let share = 1.0 / (1.0 + exp(-features.dot(self.block(A))));
+                (least + (greatest - least) * share, (greatest - least) * share * (1.0 - share))
+            }
+        }
+    }
+}
+
+/// κ is (u − m) / σ² for the mean, and (‖u − m‖² / σ² − A) σ′ / σ for the deviation.
+#[inline]
+fn score<const A: usize>(noise: [f64; A], (deviation, slope): (f64, f64)) -> Score<A> {
+    let squares: f64 = noise.iter().map(|noise| noise * noise).sum();
+    Score {
+        of_mean: noise.map(|noise| noise / deviation),
+        of_deviation: (squares - A as f64) * slope / deviation,
+    }
+}
+
+impl<const A: usize> TryFrom<Parts> for GaussianPolicy<A> {
+    type Error = LearnError;
+
+    fn try_from(parts: Parts) -> Result<Self, LearnError> {
+        parts.deviation.check()?;
+        LearnError::check_feature_count(parts.features, usize::MAX)?;
+        let expected = Self::weight_count(parts.features, parts.deviation);
+        let fits = parts.weights.len() == expected
+            && parts.weights.iter().all(|weight| weight.is_finite());
+        fits.then_some(Self(parts)).ok_or(LearnError::Weights { expected })
+    }
+}

@@ -1,0 +1,148 @@
+//! The settings of a Gaussian actor-critic.
+
+use mdp_core::Seed;
+use mdp_core::math::normal_pair;
+
+use super::{Agent, Deviation, GaussianPolicy};
+use crate::LearnError;
+
+const MAX_FEATURES: usize = 100_000_000;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(super) enum Critic {
+    Compatible,
+    StateValue { discount: f64 },
+}
+
+/// The settings of a Gaussian actor-critic.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct ActorCritic {
+    pub(super) critic: Critic,
+    pub(super) actor_rate: f64,
+    pub(super) critic_rate: f64,
+    pub(super) lambda: f64,
+    pub(super) is_bounded: bool,
+    pub(super) weight_limit: f64,
+    pub(super) initial_average: Option<f64>,
+    deviation: Deviation,
+    initial_spread: f64,
+}
+
+impl ActorCritic {
+    /// Konda and Tsitsiklis' (2003) learner of the average reward, whose critic is linear in the
+    /// actor's eligibilities. Its steps are bounded, and λ is 0.9.
+    ///
+    /// Such a critic sees the future only through its trace, so λ acts as a discount: the actor climbs
+    /// the gradient of the average reward only as λ nears 1. Keep the actor's rate
+    /// well below the critic's.
+    pub fn compatible(actor_rate: f64, critic_rate: f64) -> Self {
+        Self {
+            critic: Critic::Compatible,
+            actor_rate,
+            critic_rate,
+            lambda: 0.9,
+            is_bounded: true,
+            weight_limit: 1e12,
+            initial_average: None,
+            deviation: Deviation::Fixed(1.0),
+            initial_spread: 0.0,
+        }
+    }
+
+    /// A learner of the discounted reward, whose critic is a state value that is linear in the actor's
+    /// features. The actor follows its temporal-difference error. Steps are not bounded, and λ is 0.
+    pub fn state_value(actor_rate: f64, critic_rate: f64, discount: f64) -> Self {
+        let critic = Critic::StateValue { discount };
+        Self { critic, lambda: 0.0, is_bounded: false, ..Self::compatible(actor_rate, critic_rate) }
+    }
+
+    /// Sets the policy's standard deviation. The default is a fixed 1.
+    pub fn deviation(self, deviation: Deviation) -> Self {
+        Self { deviation, ..self }
+    }
+
+    /// Sets the decay λ of the critic's trace. A compatible critic needs it below 1.
+    pub fn lambda(self, lambda: f64) -> Self {
+        Self { lambda, ..self }
+    }
+
+    /// Sets whether the actor's step has the factor Γ = 1 / (1 + ‖r‖), for the critic's weights r.
+    pub fn bounded(self, is_bounded: bool) -> Self {
+        Self { is_bounded, ..self }
+    }
+
+    /// Draws the first weights of actor and critic with this standard deviation. The default is 0.
+    pub fn initial_spread(self, initial_spread: f64) -> Self {
+        Self { initial_spread, ..self }
+    }
+
+    /// Starts a compatible critic's estimate of the average reward here. By default the estimate is the
+    /// plain mean of the rewards so far, until the critic's rate moves it faster.
+    pub fn initial_average(self, reward: f64) -> Self {
+        Self { initial_average: Some(reward), ..self }
+    }
+
+    /// Sets the size of a weight at which learning counts as diverged. The default is 10¹².
+    pub fn weight_limit(self, weight_limit: f64) -> Self {
+        Self { weight_limit, ..self }
+    }
+
+    /// An agent for so many `features` that has learned nothing. `seed` draws its first weights.
+    ///
+    /// # Errors
+    /// On a setting out of range, or no features or a huge number.
+    pub fn agent<const A: usize>(
+        &self,
+        features: usize,
+        seed: Seed,
+    ) -> Result<Agent<A>, LearnError> {
+        self.check()?;
+        LearnError::check_feature_count(features, MAX_FEATURES)?;
+        let mut rng = seed.child("weights", 0).rng();
+        let mut draws = std::iter::repeat_with(|| normal_pair(&mut rng)).flatten();
+        let mut draw =
+            |count| draws.by_ref().take(count).map(|draw| self.initial_spread * draw).collect();
+        let weights = draw(GaussianPolicy::<A>::weight_count(features, self.deviation));
+        let policy = GaussianPolicy::new(features, self.deviation, weights)?;
+        let critic = draw(self.critic_size(&policy));
+        Ok(Agent {
+            settings: *self,
+            policy,
+            critic,
+            average_reward: self.initial_average,
+            steps: 0,
+            has_diverged: false,
+        })
+    }
+
+    pub(super) fn critic_size<const A: usize>(&self, policy: &GaussianPolicy<A>) -> usize {
+        if self.critic == Critic::Compatible {
+            policy.weights().len()
+        } else {
+            policy.feature_count()
+        }
+    }
+
+    pub(super) fn check(&self) -> Result<(), LearnError> {
+        LearnError::check_not_negative("actor's rate", self.actor_rate)?;
+        LearnError::check_not_negative("critic's rate", self.critic_rate)?;
+        LearnError::check_not_negative("initial spread", self.initial_spread)?;
+        LearnError::check_not_negative("weight limit", self.weight_limit)?;
+        let check = |name, allowed, value, is_allowed: bool| {
+            is_allowed.then_some(()).ok_or(LearnError::Setting { name, allowed, value })
+        };
+        let (lambda, average) = (self.lambda, self.initial_average.unwrap_or(0.0));
+        check("initial average", "finite", average, average.is_finite())?;
+        match self.critic {
+            Critic::Compatible => {
+                check("trace decay", "in [0, 1)", lambda, (0.0..1.0).contains(&lambda))
+            }
+            Critic::StateValue { discount } => {
+                check("trace decay", "in [0, 1]", lambda, (0.0..=1.0).contains(&lambda))?;
+                check("discount", "in [0, 1]", discount, (0.0..=1.0).contains(&discount))
+            }
+        }
+    }
+}

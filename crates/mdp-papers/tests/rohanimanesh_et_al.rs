@@ -1,0 +1,37 @@
+//! The main findings, asserted apart from the snapshots so that `--bless` cannot hide a regression.
+
+use mdp_experiments::Runner;
+use mdp_papers::Paper;
+use mdp_report::{Scale, Verdict};
+
+const VERDICTS: [(&str, Verdict); 12] = [
+    ("proposition1", Verdict::Reproduced),
+    ("proposition2", Verdict::Reproduced),
+    ("proposition5", Verdict::Reproduced),
+    ("table1.pvf", Verdict::Reproduced),
+    ("table1.polynomial", Verdict::Reproduced),
+    ("printed_pendulum_can_swing_up", Verdict::NotReproduced),
+    ("fig1.pvfs_are_best", Verdict::NotReproduced),
+    ("polynomials_diverge_at_every_rate", Verdict::NotReproduced),
+    ("independent_sets_converge_when_large", Verdict::NotReproduced),
+    ("failing_sets_fail_when_small", Verdict::NotReproduced),
+    ("dependent_sets_are_unstable", Verdict::NotReproduced),
+    ("swing_up.by_the_papers_learner", Verdict::NotReproduced),
+];
+
+#[test]
+fn the_findings_hold_at_a_seed_that_has_no_snapshot() {
+    let paper = Paper::named("rohanimanesh-et-al").unwrap();
+    let findings = paper.reproduce(1, Scale::Quick, Runner::silent()).unwrap().findings;
+
+    // Full torque holds the pendulum where gravity balances it.
+    let error = std::f64::consts::PI - libm::asin(1.0 / 9.8);
+    assert!((findings.metrics["cost.planned"] - (0.5 * error * error + 0.1)).abs() < 1e-6);
+    // Three PVFs and two components give the critic rank 6 of 20.
+    assert_eq!(findings.metrics["propositions.mixtures.dependent_critic_features"], 14.0);
+    assert!(findings.metrics["table1.rbf.drifted"] > findings.metrics["table1.rbf.blew_up"]);
+    assert!(findings.metrics["swing_up.balanced"] > 60.0);
+    for (id, verdict) in VERDICTS {
+        assert_eq!(findings.claim(id).unwrap().verdict(), verdict, "{id}");
+    }
+}

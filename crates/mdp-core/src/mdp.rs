@@ -232,6 +232,22 @@ impl FiniteMdp {
         builder.build()?.with_starts(self.starts.iter().copied())
     }
 
+    /// Applies `change` to the reward of every outcome.
+    ///
+    /// # Errors
+    /// If a new reward is not finite.
+    pub fn map_rewards(mut self, change: impl Fn(f64) -> f64) -> Result<Self, ModelError> {
+        self.rewards.iter_mut().for_each(|reward| *reward = change(*reward));
+        for state in self.states() {
+            for Choice { action, rewards, .. } in self.choices(state) {
+                if let Some(&reward) = rewards.iter().find(|reward| !reward.is_finite()) {
+                    return Err(ModelError::Reward { state, action, reward });
+                }
+            }
+        }
+        Ok(self)
+    }
+
     pub(crate) fn check_state(&self, state: StateId) -> Result<(), ModelError> {
         let state_count = self.state_count();
         self.contains(state).then_some(()).ok_or(ModelError::UnknownState { state, state_count })

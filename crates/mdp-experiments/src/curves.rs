@@ -91,6 +91,17 @@ impl Curves {
         })
     }
 
+    /// By how much the mean exceeds that of `baseline` at each checkpoint. Runs are paired by position.
+    ///
+    /// # Errors
+    /// As [`Self::percent_over`].
+    pub fn minus(&self, baseline: &Self) -> Result<Vec<(f64, Estimate)>, CurvesError> {
+        if self.checkpoints != baseline.checkpoints {
+            return Err(CurvesError::Checkpoints);
+        }
+        self.estimates(|at| Estimate::paired_difference(&self.column(at), &baseline.column(at)))
+    }
+
     fn column(&self, index: usize) -> Vec<f64> {
         self.runs.iter().map(|run| run[index]).collect()
     }

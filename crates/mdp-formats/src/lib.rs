@@ -12,6 +12,7 @@ pub mod prism;
 mod rows;
 pub mod stored;
 pub mod transition_list;
+pub mod value_table;
 
 pub use error::{ErrorKind, ReadError};
 pub use format::Format;

@@ -46,6 +46,8 @@ pub(crate) enum Mark {
 /// In `1.234` and `1,234` the mark may instead separate thousands. Such a number is read as a
 /// decimal, and [`Self::finish`] refuses it unless the separator or the other numbers bear that out.
 pub(crate) struct Numbers {
+    /// What messages call an amount.
+    noun: &'static str,
     /// The mark that goes with the table's separator.
     usual: Mark,
     /// For each mark, whether some number can only have it as its decimal mark.
@@ -70,7 +72,11 @@ fn is_digits(text: &str) -> bool {
 
 impl Numbers {
     pub(crate) fn new(usual: Mark) -> Self {
-        Self { usual, is_proven: [false; 2], doubtful: [None, None] }
+        Self::of("reward", usual)
+    }
+
+    pub(crate) fn of(noun: &'static str, usual: Mark) -> Self {
+        Self { noun, usual, is_proven: [false; 2], doubtful: [None, None] }
     }
 
     /// A probability has no thousands, so it is never in doubt.
@@ -78,8 +84,8 @@ impl Numbers {
         self.parse(text, None).ok_or_else(|| not_a_number("probability", text))
     }
 
-    pub(crate) fn reward(&mut self, text: &str, line: u64) -> Result<f64, ReadError> {
-        self.parse(text, Some(line)).ok_or_else(|| not_a_number("reward", text))
+    pub(crate) fn amount(&mut self, text: &str, line: u64) -> Result<f64, ReadError> {
+        self.parse(text, Some(line)).ok_or_else(|| not_a_number(self.noun, text))
     }
 
     fn parse(&mut self, text: &str, line: Option<u64>) -> Option<f64> {
@@ -143,7 +149,8 @@ impl Numbers {
                 self.doubtful[mark as usize].as_ref().filter(|_| !is_decimal)
             {
                 let message = format!(
-                    "the reward {text} is ambiguous, since its mark may separate thousands; write {} or {text}0",
+                    "the {} {text} is ambiguous, since its mark may separate thousands; write {} or {text}0",
+                    self.noun,
                     text.replace(['.', ','], "")
                 );
                 return Err(ReadError::malformed(message).at(*line));

@@ -1,9 +1,11 @@
 #![doc = include_str!("../README.md")]
 
 mod basis;
+mod compare;
 mod console;
 mod convert;
 mod failure;
+mod fragment;
 mod list;
 mod minimize;
 mod model;
@@ -13,9 +15,11 @@ mod solve;
 mod threads;
 
 pub use basis::Basis;
+pub use compare::Compare;
 pub use console::{note, print};
 pub use convert::Convert;
 pub use failure::{Failure, exit_code};
+pub use fragment::Fragment;
 pub use list::List;
 pub use minimize::Minimize;
 pub use reproduce::Reproduce;

@@ -3,7 +3,9 @@
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
-use mdp_lab::{Basis, Convert, Failure, List, Minimize, Reproduce, Solve, Threads};
+use mdp_lab::{
+    Basis, Compare, Convert, Failure, Fragment, List, Minimize, Reproduce, Solve, Threads,
+};
 
 /// Find and use structure in Markov decision processes.
 #[derive(Parser)]
@@ -41,6 +43,18 @@ enum Command {
   mdp-lab minimize maze.txt --slip 0.2 --out results
   mdp-lab minimize estimated.csv --epsilon 0.01 --discount 0.95 --json")]
     Minimize(Minimize),
+    /// Find the regions of a model, such as rooms, whose values rise and fall together
+    #[command(after_help = "Examples:
+  mdp-lab fragment builtin:four-rooms --fragments auto --out results
+  mdp-lab fragment maze.txt --fragments 4 --children 2 --slip 0.2 --json
+  mdp-lab fragment model.csv --fragments 3 --values values.csv")]
+    Fragment(Fragment),
+    /// Find out which representation speeds up learning on a model, with each tuned alike
+    #[command(after_help = "Examples:
+  mdp-lab compare builtin:four-rooms --out results
+  mdp-lab compare maze.txt --features fragments,random --agent actor-critic
+  mdp-lab compare machine.csv --discount 0.95 --runs 20 --json")]
+    Compare(Compare),
     /// Show the built-in models and the papers
     #[command(after_help = "Examples:\n  mdp-lab list\n  mdp-lab list --json")]
     List(List),
@@ -62,6 +76,8 @@ fn run(cli: Cli) -> Result<(), Failure> {
         Command::Convert(command) => command.run(),
         Command::Basis(command) => command.run(),
         Command::Minimize(command) => command.run(),
+        Command::Fragment(command) => command.run(),
+        Command::Compare(command) => command.run(),
         Command::List(command) => command.run(),
         Command::Reproduce(command) => command.run().map(drop),
     }

@@ -1,6 +1,6 @@
 //! The report as one self-contained page.
 
-use maud::{DOCTYPE, Markup, PreEscaped, html};
+use maud::{Markup, PreEscaped, html};
 
 use crate::{Claim, Field, Figure, Findings, Report, Scale, Table, Verdict, significant};
 
@@ -14,46 +14,35 @@ impl Report {
             .iter()
             .for_each(|(name, &value)| metric_table.push([name.as_str().into(), value.into()]));
 
-        let page = html! {
-            (DOCTYPE)
-            html lang="en" {
-                head {
-                    meta charset="utf-8";
-                    meta name="viewport" content="width=device-width, initial-scale=1";
-                    title { (self.title) ": a reproduction" }
-                    style { (PreEscaped(include_str!("style.css"))) }
-                }
-                body {
-                    h1 { (self.title) }
-                    p.quiet {
-                        (self.citation) ". Reproduced by mdp-lab with seed " (self.seed) ", at " (self.scale) " scale."
-                        @if self.scale == Scale::Quick { " Fewer runs make wider intervals, so more claims stay inconclusive." }
-                    }
-                    h2 { "Verdicts" }
-                    p {
-                        @for verdict in Verdict::ALL {
-                            span.verdict.(verdict) { (self.findings.count(verdict)) " " (verdict) } " "
-                        }
-                    }
-                    @for paragraph in summary { p { (paragraph) } }
-                    (claim_table(claims))
-                    (how_to_read())
-                    @if !untested.is_empty() {
-                        h2 { "Untested" }
-                        ul { @for item in untested { li { b { (item.source) ". " } (item.statement) } } }
-                    }
-                    h2 { "Departures from the paper" }
-                    ul { @for deviation in deviations { li { (deviation) } } }
-                    h2 { "Figures" }
-                    @for item in figures { (figure(item)) }
-                    @if !tables.is_empty() { h2 { "Tables" } }
-                    @for (caption, contents) in tables { p { (caption) } (table(contents)) }
-                    h2 { "Metrics" }
-                    details { summary { "The " (metrics.len()) " figures in report.json" } (table(&metric_table)) }
-                }
+        let body = html! {
+        h1 { (self.title) }
+        p.quiet {
+            (self.citation) ". Reproduced by mdp-lab with seed " (self.seed) ", at " (self.scale) " scale."
+            @if self.scale == Scale::Quick { " Fewer runs make wider intervals, so more claims stay inconclusive." }
+        }
+        h2 { "Verdicts" }
+        p {
+            @for verdict in Verdict::ALL {
+                span.verdict.(verdict) { (self.findings.count(verdict)) " " (verdict) } " "
             }
-        };
-        page.into_string()
+        }
+        @for paragraph in summary { p { (paragraph) } }
+        (claim_table(claims))
+        (how_to_read())
+        @if !untested.is_empty() {
+            h2 { "Untested" }
+            ul { @for item in untested { li { b { (item.source) ". " } (item.statement) } } }
+        }
+        h2 { "Departures from the paper" }
+        ul { @for deviation in deviations { li { (deviation) } } }
+        h2 { "Figures" }
+        @for item in figures { (figure(item)) }
+        @if !tables.is_empty() { h2 { "Tables" } }
+        @for (caption, contents) in tables { p { (caption) } (table(contents)) }
+        h2 { "Metrics" }
+        details { summary { "The " (metrics.len()) " figures in report.json" } (table(&metric_table)) }
+            };
+        crate::page::frame(&format!("{}: a reproduction", self.title), &body)
     }
 }
 
@@ -91,7 +80,7 @@ fn how_to_read() -> Markup {
     }
 }
 
-fn figure(figure: &Figure) -> Markup {
+pub(crate) fn figure(figure: &Figure) -> Markup {
     html! {
         figure id=(figure.id) {
             (PreEscaped(&figure.svg))
@@ -100,7 +89,7 @@ fn figure(figure: &Figure) -> Markup {
     }
 }
 
-fn table(table: &Table) -> Markup {
+pub(crate) fn table(table: &Table) -> Markup {
     html! {
         div.wide { table {
             thead { tr { @for name in &table.header { th { (name) } } } }

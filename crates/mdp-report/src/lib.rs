@@ -5,6 +5,7 @@ mod figure;
 mod files;
 mod html;
 mod number;
+mod page;
 mod report;
 mod statistics;
 mod table;
@@ -16,6 +17,7 @@ pub use figure::{
 };
 pub use files::{StagedFiles, WriteError};
 pub use number::significant;
+pub use page::Page;
 pub use report::{Findings, Report, Scale, Untested};
 pub use statistics::{Estimate, StatisticsError, correlation, mean};
 pub use table::{Field, Table};

@@ -2,7 +2,7 @@
 
 use mdp_core::continuous::FeatureError;
 use mdp_core::hierarchy::HierarchyError;
-use mdp_core::{ShapeError, StateId, UnavailableAction};
+use mdp_core::{ModelError, ShapeError, SolveError, StateId, UnavailableAction};
 
 /// Why a graph or a basis was not built.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -29,6 +29,10 @@ pub enum SpectralError {
     TooConnected { limit: usize },
     #[error("task {0:?} has no transitions to build a graph from; sample more episodes")]
     NoTransitions(String),
+    #[error("the discount must be at least 0 and below 1, not {0}")]
+    Discount(f64),
+    #[error("{count} eigenoptions were asked for, and the model has {most}")]
+    OptionCount { count: usize, most: usize },
     #[error("the eigensolver failed: {0}")]
     NotConverged(&'static str),
     #[error(transparent)]
@@ -39,9 +43,17 @@ pub enum SpectralError {
     Feature(#[from] FeatureError),
     #[error(transparent)]
     Action(#[from] UnavailableAction),
+    #[error(transparent)]
+    Model(#[from] ModelError),
+    #[error(transparent)]
+    Solve(#[from] SolveError),
 }
 
 impl SpectralError {
+    pub(crate) fn check_discount(discount: f64) -> Result<(), Self> {
+        (0.0..1.0).contains(&discount).then_some(()).ok_or(Self::Discount(discount))
+    }
+
     pub(crate) fn check_size(what: &'static str, size: usize, limit: usize) -> Result<(), Self> {
         (size <= limit).then_some(()).ok_or(Self::TooLarge { what, size, limit })
     }

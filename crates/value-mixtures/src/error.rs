@@ -1,6 +1,6 @@
 //! What can stop a fit.
 
-use mdp_core::ShapeError;
+use mdp_core::{ShapeError, SolveError};
 
 /// Why a mixture was not fitted.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -13,10 +13,12 @@ pub enum FitError {
     NotPositive { name: &'static str, value: f64 },
     #[error("{fragments} fragments are more than the {states} states; ask for fewer")]
     TooManyFragments { fragments: usize, states: usize },
-    #[error("task {task}, state {state}: the value is infinite; leave out that task or that state")]
-    InfiniteValue { task: usize, state: usize },
+    #[error("{goals} training goals are over this model's limit of {most}")]
+    TooManyGoals { goals: usize, most: usize },
     #[error("the fit overflowed; scale the values down or raise the variance")]
     Overflow,
     #[error(transparent)]
     Shape(#[from] ShapeError),
+    #[error(transparent)]
+    Solve(#[from] SolveError),
 }

@@ -3,19 +3,27 @@
 use mdp_core::simd::vectorized;
 use mdp_core::{FeatureTable, Seed, ValueSet};
 use rand::RngExt;
+use rand::seq::SliceRandom;
 
+use crate::data::Data;
 use crate::level::Level;
 use crate::{FitError, Fragments};
 
-/// The default deviation is the values' mean range over this. On mazes of rooms, 4 and 10 both find
-/// the rooms less often.
-const RANGE_IN_DEVIATIONS: f64 = 7.0;
+/// The levels are fitted on at most so many states, or so many for each fragment if that is more.
+const SAMPLE: usize = 2048;
+const SAMPLE_FOR_EACH_FRAGMENT: usize = 32;
+/// So many states are assigned together, which keeps their tables in the cache.
+const CHUNK: usize = 256;
 
 /// The settings of Foster and Dayan's flat model, equations 4 to 9.
 ///
 /// Each value is drawn from a mixture of Gaussians. The weights belong to the state and are the same
 /// in every task; the means belong to the task. A fit takes time in proportion to
-/// restarts × iterations × EM steps × states × fragments.
+/// restarts × iterations × EM steps × states × fragments. Beyond 2,048 states, that is spent on a
+/// random sample of them, and every state then climbs once more with the levels held fixed.
+///
+/// An infinite value, as where a goal cannot be reached, counts as one a little beyond all the
+/// finite values of its task.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct FlatMixture {
     pub(crate) fragments: usize,
@@ -36,8 +44,8 @@ pub struct Iteration<'a> {
 }
 
 impl Iteration<'_> {
-    /// The memberships as things stand in the current restart: state by state, a share for each
-    /// fragment.
+    /// The memberships as things stand in the current restart: for each state that is being
+    /// fitted, a share for each fragment.
     pub fn memberships(&self) -> Vec<f64> {
         self.level.memberships()
     }
@@ -92,8 +100,8 @@ impl FlatMixture {
     /// Fits the mixture to `values`.
     ///
     /// # Errors
-    /// On a setting out of range, more fragments than states, or values that are infinite or so
-    /// large that their squares are.
+    /// On a setting out of range, more fragments than states, or values so large that their
+    /// squares overflow.
     pub fn fit(&self, values: &ValueSet, seed: Seed) -> Result<Fragments, FitError> {
         self.fit_with_progress(values, seed, |_| {})
     }
@@ -108,23 +116,43 @@ impl FlatMixture {
         seed: Seed,
         progress: impl FnMut(Iteration),
     ) -> Result<Fragments, FitError> {
-        self.fit_under(&[vec![1.0; values.state_count()]], values, seed, progress)
+        self.fit_to(&Data::new(values)?, seed, progress)
     }
 
-    /// Fits `self.fragments` children under each of the frozen `parents`.
-    pub(crate) fn fit_under(
+    /// Fits `self.fragments` children under each of the frozen parents of `data`.
+    pub(crate) fn fit_to(
         &self,
-        parents: &[Vec<f64>],
-        values: &ValueSet,
+        data: &Data,
         seed: Seed,
         mut progress: impl FnMut(Iteration),
     ) -> Result<Fragments, FitError> {
-        self.check(parents.len(), values)?;
-        let variance = self.variance.unwrap_or_else(|| default_variance(values));
+        let (parents, states) = (data.parents.len(), data.values.state_count());
+        self.check(parents, states)?;
+        let total = self.total_iterations(parents, states);
+        let mut report = |done, level: &Level| progress(Iteration { done, total, level });
+        let size = self.sample_size(parents);
+        if states <= size {
+            return self.likeliest(data, seed, report);
+        }
+        let sample = data.sample(size, &mut seed.child("sample", 0).rng())?;
+        let levels = self.likeliest(&sample, seed, &mut report)?.levels;
+        let before = total - states.div_ceil(CHUNK);
+        self.assign(data, levels, seed, |done, level| report(before + done, level))
+    }
+
+    /// The best of the restarts.
+    fn likeliest(
+        &self,
+        data: &Data,
+        seed: Seed,
+        mut report: impl FnMut(usize, &Level),
+    ) -> Result<Fragments, FitError> {
+        let (values, variance) = (&*data.values, self.variance.unwrap_or(data.default_variance()));
         let mut best: Option<Fragments> = None;
         for restart in 0..self.restarts {
             let rng = &mut seed.child("restart", restart).rng();
-            let mut level = Level::new(parents, self.fragments, variance, rng);
+            let mut level = Level::new(&data.parents, self.fragments, variance, rng)
+                .sloped(data.coordinates.clone());
             for iteration in 0..self.iterations {
                 let task = values.task(rng.random_range(0..values.task_count()));
                 vectorized(
@@ -134,8 +162,7 @@ impl FlatMixture {
                         level.ascend(task, &levels, self.step_size);
                     },
                 );
-                let done = restart * self.iterations + iteration + 1;
-                progress(Iteration { done, total: self.total_iterations(), level: &level });
+                report(restart * self.iterations + iteration + 1, &level);
             }
             let fit = self.summarise(&mut level, values, variance)?;
             if best.as_ref().is_none_or(|best| fit.log_likelihood() > best.log_likelihood()) {
@@ -145,11 +172,62 @@ impl FlatMixture {
         best.ok_or(FitError::Zero("restarts"))
     }
 
-    pub(crate) fn total_iterations(&self) -> usize {
-        self.restarts.saturating_mul(self.iterations)
+    /// The memberships that go with these `levels`. With the levels fixed, no state depends on another.
+    pub(crate) fn assign(
+        &self,
+        data: &Data,
+        levels: Vec<f64>,
+        seed: Seed,
+        mut report: impl FnMut(usize, &Level),
+    ) -> Result<Fragments, FitError> {
+        let (states, tasks) = (data.values.state_count(), data.values.task_count());
+        let variance = self.variance.unwrap_or(data.default_variance());
+        let (fragments, rng) =
+            (data.parents.len() * self.fragments, &mut seed.child("assign", 0).rng());
+        let mut order = Vec::from_iter(levels.chunks_exact(levels.len() / tasks).enumerate());
+        order.shuffle(rng);
+        let (mut memberships, mut total) = (Vec::with_capacity(states * fragments), 0.0);
+        for (done, first) in (1..).zip((0..states).step_by(CHUNK)) {
+            let Data { values, parents, coordinates, .. } =
+                data.select(&Vec::from_iter(first..states.min(first + CHUNK)))?;
+            let mut level = Level::new(&parents, self.fragments, variance, rng).sloped(coordinates);
+            vectorized(
+                #[inline(always)]
+                || {
+                    for &(task, levels) in order.iter().cycle().take(self.iterations.max(tasks)) {
+                        level.ascend(values.task(task), levels, self.step_size);
+                    }
+                    for &(task, levels) in &order {
+                        total += level.log_likelihood(values.task(task), levels);
+                    }
+                },
+            );
+            memberships.extend(level.memberships());
+            report(done, &level);
+        }
+        if !total.is_finite() {
+            return Err(FitError::Overflow);
+        }
+        let memberships = FeatureTable::dense(fragments, memberships)?;
+        Ok(Fragments {
+            memberships,
+            levels,
+            variance,
+            log_likelihood: total / (tasks * states) as f64,
+        })
     }
 
-    pub(crate) fn check(&self, parents: usize, values: &ValueSet) -> Result<(), FitError> {
+    fn sample_size(&self, parents: usize) -> usize {
+        SAMPLE.max(SAMPLE_FOR_EACH_FRAGMENT.saturating_mul(parents).saturating_mul(self.fragments))
+    }
+
+    /// The reports of progress in a fit of so many `states` under so many `parents`.
+    pub(crate) fn total_iterations(&self, parents: usize, states: usize) -> usize {
+        let chunks = if states > self.sample_size(parents) { states.div_ceil(CHUNK) } else { 0 };
+        self.restarts.saturating_mul(self.iterations).saturating_add(chunks)
+    }
+
+    pub(crate) fn check(&self, parents: usize, states: usize) -> Result<(), FitError> {
         let counts = [
             ("fragments", self.fragments),
             ("iterations", self.iterations),
@@ -165,14 +243,11 @@ impl FlatMixture {
                 return Err(FitError::NotPositive { name, value });
             }
         }
-        let (fragments, states) = (parents.saturating_mul(self.fragments), values.state_count());
+        let fragments = parents.saturating_mul(self.fragments);
         if fragments > states {
             return Err(FitError::TooManyFragments { fragments, states });
         }
-        match values.tasks().flatten().position(|value| value.is_infinite()) {
-            Some(at) => Err(FitError::InfiniteValue { task: at / states, state: at % states }),
-            None => Ok(()),
-        }
+        Ok(())
     }
 
     fn summarise(
@@ -202,16 +277,4 @@ impl FlatMixture {
             log_likelihood: total / (values.task_count() * values.state_count()) as f64,
         })
     }
-}
-
-fn default_variance(values: &ValueSet) -> f64 {
-    let range = |task: &[f64]| {
-        let (low, high) =
-            task.iter().fold((task[0], task[0]), |(low, high), &v| (v.min(low), v.max(high)));
-        high - low
-    };
-    let deviation =
-        values.tasks().map(range).sum::<f64>() / values.task_count() as f64 / RANGE_IN_DEVIATIONS;
-    // Constant values have no scale, and any variance fits them alike.
-    if deviation > 0.0 { deviation * deviation } else { 1.0 }
 }

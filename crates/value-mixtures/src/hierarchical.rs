@@ -1,7 +1,10 @@
 //! The two-level mixture of section 4.
 
-use mdp_core::{Seed, ValueSet};
+use std::borrow::Cow;
 
+use mdp_core::{Seed, ShapeError, ValueSet};
+
+use crate::data::Data;
 use crate::{FitError, FlatMixture, Fragments, Iteration};
 
 /// The paper's ω′ / ω.
@@ -70,30 +73,62 @@ impl HierarchicalMixture {
         seed: Seed,
         mut progress: impl FnMut(Iteration),
     ) -> Result<HierarchicalFragments, FitError> {
+        let states = values.state_count();
+        let first = self.top.total_iterations(1, states);
+        let total = first.saturating_add(
+            self.lower(self.top.fragments, states)?.total_iterations(self.top.fragments, states),
+        );
+        let top = self
+            .top
+            .fit_with_progress(values, seed, |step| progress(Iteration { total, ..step }))?;
+        let children = self.split(&top, values, seed, |step| {
+            progress(Iteration { done: first + step.done, total, ..step });
+        })?;
+        Ok(HierarchicalFragments { top, children })
+    }
+
+    /// Fits only the lower level, under a `top` that was fitted to the same `values` before.
+    ///
+    /// # Errors
+    /// As [`Self::fit`], or if `top` has other numbers of states or tasks.
+    pub fn split(
+        &self,
+        top: &Fragments,
+        values: &ValueSet,
+        seed: Seed,
+        progress: impl FnMut(Iteration),
+    ) -> Result<Fragments, FitError> {
+        let mut lower = self.lower(top.count(), values.state_count())?;
+        lower.variance.get_or_insert(CHILD_VARIANCE_SHARE * top.variance());
+        let (data, means) = (Data::new(values)?, top.mean_values()?);
+        for (expected, found) in
+            [(means.state_count(), values.state_count()), (means.task_count(), values.task_count())]
+        {
+            if expected != found {
+                return Err(ShapeError::Length { expected, found }.into());
+            }
+        }
+        let residuals = data
+            .values
+            .tasks()
+            .flatten()
+            .zip(means.tasks().flatten())
+            .map(|(value, mean)| value - mean);
+        let residuals = Cow::Owned(ValueSet::new(values.state_count(), residuals.collect())?);
+        let parents = (0..top.count()).map(|parent| top.membership(parent)).collect();
+        lower.fit_to(
+            &Data { values: residuals, parents, ..data },
+            seed.child("children", 0),
+            progress,
+        )
+    }
+
+    fn lower(&self, parents: usize, states: usize) -> Result<FlatMixture, FitError> {
         if self.children == 0 {
             return Err(FitError::Zero("children"));
         }
         let mut lower = self.top;
         (lower.fragments, lower.variance) = (self.children, self.child_variance);
-        lower.check(self.top.fragments, values)?;
-        let half = self.top.total_iterations();
-        let total = half.saturating_mul(2);
-
-        let top = self
-            .top
-            .fit_with_progress(values, seed, |step| progress(Iteration { total, ..step }))?;
-        let means = top.mean_values()?;
-        let residuals =
-            values.tasks().flatten().zip(means.tasks().flatten()).map(|(value, mean)| value - mean);
-        let residuals = ValueSet::new(values.state_count(), residuals.collect())?;
-        let parents: Vec<Vec<f64>> =
-            (0..top.count()).map(|parent| top.membership(parent)).collect();
-
-        lower.variance.get_or_insert(CHILD_VARIANCE_SHARE * top.variance());
-        let children =
-            lower.fit_under(&parents, &residuals, seed.child("children", 0), |step| {
-                progress(Iteration { done: half + step.done, total, ..step });
-            })?;
-        Ok(HierarchicalFragments { top, children })
+        lower.check(parents, states).map(|()| lower)
     }
 }

@@ -7,10 +7,15 @@ use mdp_core::Rng;
 use mdp_core::math::exp;
 use rand::RngExt;
 
+use crate::cholesky::Cholesky;
 use crate::kernels::{Normaliser, sum_of_pairs};
 
 /// The paper does not say how its logits start. Equal ones would never break the symmetry.
 const START_LOGITS: std::ops::Range<f64> = 0.0..0.5;
+
+/// How weakly a slope is pulled to 0, over standardised coordinates. It settles the plane of a
+/// fragment whose states lie on a line.
+const RIDGE: f64 = 1e-8;
 
 /// The goal-independent parameters of one level. Each table holds, fragment by fragment, an entry for
 /// every state, so that the inner loops run over states and vectorise. Siblings lie side by side.
@@ -21,6 +26,8 @@ pub(crate) struct Level {
     variance: f64,
     /// ln πᵢ(x) of the frozen parents.
     log_parents: Vec<f64>,
+    /// With coordinates, each fragment's level e is followed by its slope d along each.
+    coordinates: Vec<Vec<f64>>,
     /// a′ᵢⱼ(x).
     logits: Vec<f64>,
     /// πⱼ|ᵢ(x), equation 17.
@@ -42,6 +49,7 @@ impl Level {
             children,
             variance,
             log_parents: parents.iter().flatten().copied().map(libm::log).collect(),
+            coordinates: Vec::new(),
             logits: (0..size).map(|_| rng.random_range(START_LOGITS)).collect(),
             conditionals: vec![0.0; size],
             log_priors: vec![0.0; size],
@@ -52,18 +60,29 @@ impl Level {
         level
     }
 
+    /// Makes the fragments linear in these `coordinates`, if there are any.
+    pub(crate) fn sloped(self, coordinates: Vec<Vec<f64>>) -> Self {
+        Self { coordinates, ..self }
+    }
+
     /// The levels e that EM finds for one value function: equations 7 and 8, or 18 and 19.
     #[inline(always)]
     pub(crate) fn levels(&mut self, values: &[f64], em_steps: usize) -> Vec<f64> {
         // With all levels equal, the first E step returns the prior wherever they start. The mean is a
         // start that suits every scale, and the place where a fragment with no states stays.
-        let mut levels = vec![values.iter().sum::<f64>() / values.len() as f64; self.fragments()];
+        let mut start = vec![0.0; 1 + self.coordinates.len()];
+        start[0] = values.iter().sum::<f64>() / values.len() as f64;
+        let mut levels = start.repeat(self.fragments());
         for _ in 0..em_steps {
             self.e_step(values, &levels);
-            for (level, q) in levels.iter_mut().zip(self.posterior.chunks_exact(self.states)) {
+            let planes = levels.chunks_exact_mut(start.len());
+            for (plane, q) in planes.zip(self.posterior.chunks_exact(self.states)) {
                 let mass = sum_of_pairs(q, values, |q, _| q);
                 if mass > f64::MIN_POSITIVE {
-                    *level = sum_of_pairs(q, values, |q, value| q * value) / mass;
+                    plane[0] = sum_of_pairs(q, values, |q, value| q * value) / mass;
+                    if plane.len() > 1 {
+                        tilt(plane, &self.coordinates, values, q, mass);
+                    }
                 }
             }
         }
@@ -123,9 +142,14 @@ impl Level {
             .posterior
             .chunks_exact_mut(self.states)
             .zip(self.log_priors.chunks_exact(self.states));
-        for ((scores, log_priors), level) in rows.zip(levels) {
-            for ((score, log_prior), value) in scores.iter_mut().zip(log_priors).zip(values) {
-                *score = log_prior - half_precision * (value - level) * (value - level);
+        let planes = levels.chunks_exact(1 + self.coordinates.len());
+        for ((scores, log_priors), plane) in rows.zip(planes) {
+            scores.iter_mut().zip(values).for_each(|(gap, value)| *gap = value - plane[0]);
+            for (coordinate, slope) in self.coordinates.iter().zip(&plane[1..]) {
+                scores.iter_mut().zip(coordinate).for_each(|(gap, x)| *gap -= slope * x);
+            }
+            for (score, log_prior) in scores.iter_mut().zip(log_priors) {
+                *score = log_prior - half_precision * *score * *score;
             }
         }
         self.normaliser.softmax(&mut self.posterior);
@@ -151,6 +175,25 @@ impl Level {
     }
 }
 
+/// The M step of a linear fragment: least squares with weights `q`. `plane` starts with the mean value.
+fn tilt(plane: &mut [f64], coordinates: &[Vec<f64>], values: &[f64], q: &[f64], mass: f64) {
+    let weights: Vec<f64> = q.iter().map(|q| q / mass).collect();
+    let centres =
+        Vec::from_iter(coordinates.iter().map(|x| sum_of_pairs(&weights, x, |w, x| w * x)));
+    let weighted = |(x, centre): (&Vec<f64>, &f64)| {
+        Vec::from_iter(x.iter().zip(&weights).map(|(x, weight)| weight * (x - centre)))
+    };
+    let offsets = Vec::from_iter(coordinates.iter().zip(&centres).map(weighted));
+    let moment = |at: usize, other: &[f64], centre: f64| {
+        sum_of_pairs(&offsets[at], other, |offset, y| offset * (y - centre)) / RIDGE
+    };
+    let spread =
+        Cholesky::of_identity_plus(centres.len(), |a, b| moment(a, &coordinates[b], centres[b]));
+    let slopes = spread.solve((0..centres.len()).map(|at| moment(at, values, plane[0])));
+    plane[0] -= slopes.iter().zip(&centres).map(|(slope, centre)| slope * centre).sum::<f64>();
+    plane[1..].copy_from_slice(&slopes);
+}
+
 #[cfg(test)]
 mod tests {
     use mdp_core::Seed;
@@ -173,7 +216,8 @@ mod tests {
         let mut level = Level::new(&parents, 2 + case % 2, rng.random_range(2.0..12.0), rng);
         level.logits.iter_mut().for_each(|logit| *logit *= 8.0);
         level.refresh_priors();
-        (level, (0..STATES).map(|_| rng.random_range(0.0..30.0)).collect())
+        let mut draw = |most| Vec::from_iter((0..STATES).map(|_| rng.random_range(0.0..most)));
+        (level.sloped((0..case / 6 % 2 * 2).map(|_| draw(3.0)).collect()), draw(30.0))
     }
 
     #[test]
@@ -186,7 +230,8 @@ mod tests {
             };
             let after: Vec<f64> = (0..15).map(after).collect();
             assert!(
-                after.windows(2).all(|pair| pair[1] >= pair[0] - 1e-10),
+                after.windows(2).all(|pair| pair[1]
+                    >= pair[0] - if level.coordinates.is_empty() { 1e-10 } else { 1e-5 }),
                 "case {case}: {after:?}"
             );
             assert!(after[14] > after[0], "case {case}: EM did nothing");

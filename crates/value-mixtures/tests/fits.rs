@@ -136,7 +136,7 @@ fn bad_settings_and_values_are_clear_errors() {
         fit(two.variance(-1.0), 2.0),
         FitError::NotPositive { name: "variance", value: -1.0 }
     );
-    assert_eq!(fit(two, f64::INFINITY), FitError::InfiniteValue { task: 0, state: 2 });
+
     assert_eq!(fit(two, 1e300), FitError::Overflow);
 }
 

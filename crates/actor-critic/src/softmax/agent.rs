@@ -71,6 +71,21 @@ impl Agent {
         limit: u32,
         rng: &mut Rng,
     ) -> Result<Episode, LearnError> {
+        self.watched_episode(mdp, start, limit, rng, |_| {})
+    }
+
+    /// As [`Self::episode_from`], and shows `on_reward` each reward in turn.
+    ///
+    /// # Errors
+    /// As [`Self::episode_from`].
+    pub fn watched_episode(
+        &mut self,
+        mdp: &FiniteMdp,
+        start: StateId,
+        limit: u32,
+        rng: &mut Rng,
+        mut on_reward: impl FnMut(f64),
+    ) -> Result<Episode, LearnError> {
         self.check(mdp)?;
         if !mdp.contains(start) {
             return Err(LearnError::UnknownState(start));
@@ -83,6 +98,7 @@ impl Agent {
                 let (mut state, mut odds) = (start, Vec::new());
                 while !episode.finished && episode.steps < limit {
                     let Outcome { next, reward, .. } = self.step(mdp, state, &mut odds, rng)?;
+                    on_reward(reward);
                     episode = Episode {
                         steps: episode.steps + 1,
                         reward: episode.reward + reward,

@@ -123,14 +123,29 @@ impl QAgent {
         limit: u32,
         rng: &mut Rng,
     ) -> Result<Episode, LearnError> {
+        self.watched_episode(mdp, start, limit, rng, |_| {})
+    }
+
+    /// As [`Self::episode_from`], and shows `on_reward` each reward in turn.
+    ///
+    /// # Errors
+    /// As [`Self::episode_from`].
+    pub fn watched_episode(
+        &mut self,
+        mdp: &FiniteMdp,
+        start: StateId,
+        limit: u32,
+        rng: &mut Rng,
+        on_reward: impl FnMut(f64),
+    ) -> Result<Episode, LearnError> {
         self.check(mdp)?;
         if !mdp.contains(start) {
             return Err(LearnError::UnknownState(start));
         }
         if self.weights.is_empty() {
-            self.run::<false>(mdp, start, limit, rng)
+            self.run::<false>(mdp, start, limit, rng, on_reward)
         } else {
-            self.run::<true>(mdp, start, limit, rng)
+            self.run::<true>(mdp, start, limit, rng, on_reward)
         }
     }
 
@@ -187,6 +202,7 @@ impl QAgent {
         mut state: StateId,
         limit: u32,
         rng: &mut Rng,
+        mut on_reward: impl FnMut(f64),
     ) -> Result<Episode, LearnError> {
         let QLearning { table_step, exploration, discount, .. } = self.settings;
         let mut episode = Episode { steps: 0, reward: 0.0, finished: mdp.is_terminal(state) };
@@ -200,6 +216,7 @@ impl QAgent {
             let Outcome { next, reward, .. } = choice.sample(rng);
             episode.steps += 1;
             episode.reward += reward;
+            on_reward(reward);
             choices = mdp.choice_range(next);
             episode.finished = choices.is_empty();
 

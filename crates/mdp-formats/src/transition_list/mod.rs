@@ -10,7 +10,7 @@ mod write;
 use std::io::Read;
 
 use header::{Column, Header, NAMES};
-use record::Record;
+pub(crate) use record::Record;
 pub(crate) use write::losses;
 pub use write::{write, write_tabs};
 
@@ -59,7 +59,11 @@ pub fn read(source: impl Read) -> Result<(Model, Vec<Note>), ReadError> {
 }
 
 /// Reads the row that starts in the current line.
-fn read_record(lines: &mut Lines<'_>, separator: u8, record: &mut Record) -> Result<(), ReadError> {
+pub(crate) fn read_record(
+    lines: &mut Lines<'_>,
+    separator: u8,
+    record: &mut Record,
+) -> Result<(), ReadError> {
     record.clear();
     record.extend(lines.text(), separator)?;
     while record.is_in_quotes() {
@@ -126,7 +130,7 @@ impl Table {
             action: self.actions.id(action)?,
             next: self.states.id(name(Column::NextState).map_err(in_choice)?)?,
             probability: self.numbers.probability(field(Column::Probability)).map_err(in_choice)?,
-            reward: self.numbers.reward(field(Column::Reward), line).map_err(in_choice)?,
+            reward: self.numbers.amount(field(Column::Reward), line).map_err(in_choice)?,
             done: flag(Column::Done).map_err(in_choice)?,
             line,
         };

@@ -7,41 +7,41 @@ use crate::ReadError;
 
 /// The fields of one row, which may span lines.
 #[derive(Default)]
-pub(super) struct Record {
+pub(crate) struct Record {
     text: String,
     ends: Vec<usize>,
     is_in_quotes: bool,
 }
 
 impl Record {
-    pub(super) fn clear(&mut self) {
+    pub(crate) fn clear(&mut self) {
         self.text.clear();
         self.ends.clear();
         self.is_in_quotes = false;
     }
 
     /// The field at `index`, which is empty beyond the end of the row.
-    pub(super) fn field(&self, index: usize) -> &str {
+    pub(crate) fn field(&self, index: usize) -> &str {
         let Some(&end) = self.ends.get(index) else { return "" };
         &self.text[index.checked_sub(1).map_or(0, |before| self.ends[before])..end]
     }
 
-    pub(super) fn fields(&self) -> impl Iterator<Item = &str> {
+    pub(crate) fn fields(&self) -> impl Iterator<Item = &str> {
         (0..self.ends.len()).map(|index| self.field(index))
     }
 
     /// The length of all fields together.
-    pub(super) fn bytes(&self) -> usize {
+    pub(crate) fn bytes(&self) -> usize {
         self.text.len()
     }
 
     /// Whether the row goes on in the next line.
-    pub(super) fn is_in_quotes(&self) -> bool {
+    pub(crate) fn is_in_quotes(&self) -> bool {
         self.is_in_quotes
     }
 
     /// Adds the fields of a line.
-    pub(super) fn extend(&mut self, mut rest: &str, separator: u8) -> Result<(), ReadError> {
+    pub(crate) fn extend(&mut self, mut rest: &str, separator: u8) -> Result<(), ReadError> {
         loop {
             let was_quoted = self.is_in_quotes;
             while self.is_in_quotes {

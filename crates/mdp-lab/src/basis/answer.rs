@@ -7,6 +7,7 @@ use mdp_report::{ColourScale, Field, Map, Table, significant};
 use serde::ser::{Serialize, SerializeStruct, Serializer};
 use spectral_bases::Spectrum;
 
+use super::options::Options;
 use crate::Failure;
 use crate::console::counted;
 use crate::model::Loaded;
@@ -19,6 +20,7 @@ const MAPS_IN_A_ROW: usize = 4;
 pub(super) struct Answer<'a> {
     pub(super) loaded: &'a Loaded,
     pub(super) spectrum: Spectrum,
+    pub(super) options: Option<Options<'a>>,
     pub(super) seconds: f64,
 }
 
@@ -29,6 +31,9 @@ impl Serialize for Answer<'_> {
         object.serialize_field("states", &states)?;
         object.serialize_field("eigenvalues", self.spectrum.values())?;
         object.serialize_field("vectors", self.spectrum.vectors())?;
+        if let Some(options) = &self.options {
+            object.serialize_field("eigenoptions", options)?;
+        }
         object.serialize_field("solve_seconds", &self.seconds)?;
         object.end()
     }
@@ -45,10 +50,12 @@ impl Answer<'_> {
         if values.len() > VALUES_SHOWN {
             writeln!(out, "… and {} more", values.len() - VALUES_SHOWN)?;
         }
+        self.options.iter().try_for_each(|options| options.summarise(out))?;
         writeln!(out, "\n--json or --out DIR gives the vectors")
     }
 
     pub(super) fn write(&self, folder: &mut Folder<'_>) -> Result<(), Failure> {
+        self.options.iter().try_for_each(|options| options.write(folder))?;
         let (values, vectors) = (self.spectrum.values(), self.spectrum.vectors());
         let rows =
             values.iter().enumerate().map(|(index, &value)| [Field::from(index), value.into()]);

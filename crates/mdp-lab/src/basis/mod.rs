@@ -1,30 +1,34 @@
 //! The `basis` command.
 
 mod answer;
+mod options;
 
-use std::num::NonZeroUsize;
 use std::time::Instant;
 
 use mdp_core::Seed;
 use mdp_domains::maze::Dynamics;
-use spectral_bases::{Eigensolver, Graph, Laplacian, SpectralError, Spectrum};
+use spectral_bases::{Eigenoptions, Eigensolver, Graph, Laplacian, SpectralError, Spectrum};
 
 use crate::console::{Spinner, counted, print_json};
-use crate::model::{Loaded, ModelOptions};
+use crate::model::{Loaded, ModelOptions, count};
 use crate::output::OutputOptions;
 use crate::{Failure, note, print};
 use answer::Answer;
+use options::Options;
 
 /// The arguments of `basis`.
 #[derive(Clone, Debug, clap::Args)]
 #[command(about = None, long_about = None)]
 pub struct Basis {
-    /// How many of the lowest eigenpairs to find
-    #[arg(short = 'k', long, value_name = "K", allow_negative_numbers = true, value_parser = count)]
-    count: NonZeroUsize,
+    /// How many of the lowest eigenpairs to find [default with --eigenoptions: those behind the options]
+    #[arg(short = 'k', long, value_name = "K", required_unless_present = "eigenoptions", allow_negative_numbers = true, value_parser = count)]
+    count: Option<usize>,
     /// Which matrix of the state graph
     #[arg(long, ignore_case = true, default_value = "normalized")]
     laplacian: Kind,
+    /// Also find N options, two for each eigenvector above 0, that climb it up and down
+    #[arg(long, value_name = "N", allow_negative_numbers = true, value_parser = count)]
+    eigenoptions: Option<usize>,
     #[command(flatten)]
     output: OutputOptions,
     #[command(flatten)]
@@ -42,8 +46,14 @@ enum Kind {
     Directed,
 }
 
-fn count(text: &str) -> Result<NonZeroUsize, &'static str> {
-    text.parse().map_err(|_| "give a whole number from 1, such as 10")
+impl From<Kind> for Laplacian {
+    fn from(kind: Kind) -> Self {
+        match kind {
+            Kind::Normalized => Self::Normalized,
+            Kind::Combinatorial => Self::Combinatorial,
+            Kind::Directed => Self::Directed,
+        }
+    }
 }
 
 /// The graph of the moves between a model's named states. A maze's goals are ordinary cells.
@@ -68,8 +78,12 @@ impl Basis {
         let folder = self.output.folder(&loaded.files)?;
 
         let started = Instant::now();
-        let spectrum = self.solve(&state_graph(&loaded)?)?;
-        let answer = Answer { loaded: &loaded, spectrum, seconds: started.elapsed().as_secs_f64() };
+        let options = self.eigenoptions.map(|count| self.options(&loaded, count)).transpose()?;
+        let last_option = options.as_ref().and_then(|options| options.found.last());
+        let count = self.count.unwrap_or(last_option.map_or(1, |last| last.eigenvector + 1));
+        let spectrum = self.solve(&state_graph(&loaded)?, count)?;
+        let answer =
+            Answer { loaded: &loaded, spectrum, options, seconds: started.elapsed().as_secs_f64() };
         if let Some(repeats) = answer.spectrum.split() {
             let fewer =
                 if repeats.start > 0 { format!("-k {} or ", repeats.start) } else { String::new() };
@@ -77,7 +91,7 @@ impl Basis {
                 "warning: {}: -k {} cuts through an eigenvalue that occurs {} times, so its vectors \
                  are an arbitrary part of its eigenspace; use {fewer}-k {}",
                 self.model.name(),
-                self.count,
+                count,
                 repeats.len(),
                 repeats.end,
             ));
@@ -97,16 +111,27 @@ impl Basis {
         })
     }
 
-    fn solve(&self, graph: &Graph) -> Result<Spectrum, Failure> {
-        let laplacian = match self.laplacian {
-            Kind::Normalized => Laplacian::Normalized,
-            Kind::Combinatorial => Laplacian::Combinatorial,
-            Kind::Directed => Laplacian::Directed,
-        };
-        let solver = Eigensolver::new(self.count.get()).laplacian(laplacian);
+    fn options<'a>(&self, loaded: &'a Loaded, count: usize) -> Result<Options<'a>, Failure> {
+        let (open, mut spinner) = (self.model.maze_without_goals(loaded)?, Spinner::new());
+        let progress = |done| spinner.update(|| format!("Solving: {done} of {count} eigenoptions"));
+        let found = Eigenoptions::new(count)
+            .laplacian(self.laplacian.into())
+            .seed(Seed::new(self.model.seed))
+            .find_with_progress(open.as_ref().unwrap_or(loaded.model.table()), progress);
+        let found = found.map_err(|error| match error {
+            SpectralError::OptionCount { .. } | SpectralError::TooLarge { .. } => {
+                self.model.refuse(format!("{error}; give a smaller --eigenoptions"))
+            }
+            _ => Failure::other(format!("{}: {error}", self.model.name())),
+        })?;
+        Ok(Options { loaded, found })
+    }
+
+    fn solve(&self, graph: &Graph, count: usize) -> Result<Spectrum, Failure> {
+        let solver = Eigensolver::new(count).laplacian(self.laplacian.into());
         let mut spinner = Spinner::new();
         let solved = solver.seed(Seed::new(self.model.seed)).solve_with_progress(graph, |done| {
-            spinner.update(|| format!("Solving: {} of {} eigenvectors", done.found, self.count));
+            spinner.update(|| format!("Solving: {} of {count} eigenvectors", done.found));
         });
         solved.map_err(|error| match error {
             SpectralError::Count { count, vertices } => self.model.refuse(format!(

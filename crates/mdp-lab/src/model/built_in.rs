@@ -59,7 +59,7 @@ pub(crate) const BUILT_INS: &[BuiltIn] = &[
     },
     BuiltIn {
         name: "boyan",
-        description: "Boyan's chain: 13 states and an end",
+        description: "Boyan's chain: 14 states with its end",
         make: |_| Ok(Model::numbered(mdp_domains::BoyanChain::new(4)?.mdp().clone()).into()),
     },
     BuiltIn {

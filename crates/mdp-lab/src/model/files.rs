@@ -40,7 +40,7 @@ impl InputFormat {
 }
 
 /// Gives the file at `path` to `reader`, and adds it to the `files` that were read.
-fn read_file<T>(
+pub(crate) fn read_file<T>(
     path: &Path,
     files: &mut Vec<PathBuf>,
     reader: impl FnOnce(File) -> Result<T, ReadError>,

@@ -6,12 +6,13 @@ mod files;
 use std::fmt::Display;
 use std::path::PathBuf;
 
-use mdp_core::StateId;
+use mdp_core::{FiniteMdp, StateId};
 use mdp_domains::maze::{Cell, Dynamics, Maze};
 use mdp_formats::Model;
 
 pub(crate) use built_in::{BUILT_INS, PREFIX};
 use files::InputFormat;
+pub(crate) use files::read_file;
 
 use crate::console::counted;
 use crate::{Failure, note};
@@ -50,6 +51,11 @@ pub(crate) fn unit_interval(text: &str) -> Result<f64, &'static str> {
         .ok()
         .filter(|number| (0.0..=1.0).contains(number))
         .ok_or("give a number from 0 to 1, such as 0.9")
+}
+
+/// Parses an argument that counts something.
+pub(crate) fn count(text: &str) -> Result<usize, &'static str> {
+    text.parse().ok().filter(|&count| count > 0).ok_or("give a whole number from 1, such as 10")
 }
 
 /// What a file or a built-in holds.
@@ -132,6 +138,16 @@ impl ModelOptions {
         !self.goal.is_empty()
     }
 
+    /// If the model is a maze, its moves with the goals as ordinary cells.
+    pub(crate) fn maze_without_goals(&self, loaded: &Loaded) -> Result<Option<FiniteMdp>, Failure> {
+        let open = |maze: &Maze| maze.clone().with_goals([])?.mdp(self.dynamics());
+        loaded.maze.as_ref().map(open).transpose().map_err(|error| self.refuse(error))
+    }
+
+    fn dynamics(&self) -> Dynamics {
+        Dynamics::Slip(self.slip.unwrap_or(0.0))
+    }
+
     /// A refusal that names the model.
     pub(crate) fn refuse(&self, message: impl Display) -> Failure {
         Failure::input(format!("{}: {message}", self.name()))
@@ -149,9 +165,7 @@ impl ModelOptions {
                 .with_starts(starts)
                 .map_err(|error| self.refuse(format!("--start: {error}")))?;
         }
-        let mdp = maze
-            .mdp(Dynamics::Slip(self.slip.unwrap_or(0.0)))
-            .map_err(|error| self.refuse(error))?;
+        let mdp = maze.mdp(self.dynamics()).map_err(|error| self.refuse(error))?;
         let states = maze.cells().iter().map(|(row, column)| format!("{row},{column}")).collect();
         let actions = maze.directions().iter().map(|direction| direction.name()).collect();
         Ok((Model::new(mdp, states, actions).map_err(Failure::other)?, maze))

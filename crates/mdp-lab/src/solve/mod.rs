@@ -34,7 +34,7 @@ pub struct Solve {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
-enum Aim {
+pub(crate) enum Aim {
     Max,
     Min,
 }
@@ -111,7 +111,7 @@ impl Solve {
                 bound => format!("Solving: sweep {}, error at most {bound:.1e}", progress.sweeps),
             });
         });
-        let solution = solved.map_err(|error| self.explain(&error, model))?;
+        let solution = solved.map_err(|error| explain(&error, model, &self.model))?;
         if self.discount.is_none()
             && !can_end(&mdp)
             && solution.values().iter().all(|value| value.is_infinite())
@@ -122,25 +122,24 @@ impl Solve {
         }
         Ok(solution)
     }
+}
 
-    /// The solver's error, with names for numbers and options for settings.
-    fn explain(&self, error: &SolveError, model: &Model) -> Failure {
-        let mut message = error.to_string();
-        if let SolveError::NegativeReward { state, action, .. }
-        | SolveError::MixedRewards { state, action, .. } = *error
-        {
-            let names =
-                (&model.state_names()[state.index()], &model.action_names()[action.index()]);
-            let place = format!("state {:?}, action {:?}", names.0, names.1);
-            message = message.replacen(&format!("state {state}, action {action}"), &place, 1);
-            message.push_str(" (see --discount and --goal)");
-        } else if matches!(error, SolveError::NotConverged { .. }) {
-            message.push_str(" (see --tolerance)");
-        }
-        if error.is_bad_input() {
-            self.model.refuse(message)
-        } else {
-            Failure::other(format!("{}: {message}", self.model.name()))
-        }
+/// The solver's error, with names for numbers and options for settings.
+pub(crate) fn explain(error: &SolveError, model: &Model, options: &ModelOptions) -> Failure {
+    let mut message = error.to_string();
+    if let SolveError::NegativeReward { state, action, .. }
+    | SolveError::MixedRewards { state, action, .. } = *error
+    {
+        let names = (&model.state_names()[state.index()], &model.action_names()[action.index()]);
+        let place = format!("state {:?}, action {:?}", names.0, names.1);
+        message = message.replacen(&format!("state {state}, action {action}"), &place, 1);
+        message.push_str(" (see --discount and --goal)");
+    } else if matches!(error, SolveError::NotConverged { .. }) {
+        message.push_str(" (see --tolerance)");
+    }
+    if error.is_bad_input() {
+        options.refuse(message)
+    } else {
+        Failure::other(format!("{}: {message}", options.name()))
     }
 }

@@ -6,6 +6,7 @@ mod flat_structure;
 mod goal_learning;
 mod hierarchical_learning;
 mod hierarchical_structure;
+mod linear;
 mod mazes;
 mod protocol;
 mod scaling;
@@ -31,7 +32,7 @@ const SUMMARY: &str = "The paper fits mixtures to the optimal value functions of
     available, so every experiment here runs on a reconstruction. Fragmentations count as alike when their adjusted \
     Rand index (ARI) is at least 0.8; that is 1 for equal groupings and about 0 for unrelated ones.";
 
-const DEVIATIONS: [&str; 14] = [
+const DEVIATIONS: [&str; 15] = [
     "The paper's pictures were not available, so all mazes are reconstructions with its numbers of states and rooms. \
      Maze B was chosen to match its one absolute figure, the naive actor's 643 ± 8 steps; that figure does not \
      identify a layout. Mazes A and C are guesses, and so are all the goals that the paper marks only in pictures.",
@@ -61,12 +62,13 @@ const DEVIATIONS: [&str; 14] = [
     "Equation 21 lacks two indices as printed. Here the FS weights also depend on the goal, and the SF weights on the \
      state. The four pairs of rates in Figure 12's caption are read as SS, FS, SF and FF.",
     "The paper gives no counts for Figure 12. Here it has 200 trials a goal and 50 runs, like Figure 8.",
+    "The paper gives no settings for its linear fragments. Ours are planes over row and column on maze B, fitted like \
+     the constant ones. The learner gets each membership, and its products with both coordinates, standardised within \
+     the fragment. Its table has the rates (0.7, 0.03), and both kinds of fragments get the same grid of rates.",
     "Optimal values are rounded to multiples of 1/4,096, so that no result depends on the last bits of a solver.",
 ];
 
-const UNTESTED: [&str; 2] = [
-    "Linear fragments differ little from constant ones, and do not speed up the actor-critic further. The paper \
-     mentions this as a preliminary study and gives no settings.",
+const UNTESTED: [&str; 1] = [
     "Augmented representations give all the speed-up of feudal Q-learning in simple mazes. The paper mentions this as \
      a preliminary result and gives no settings.",
 ];
@@ -93,5 +95,6 @@ fn experiments(context: Context) -> Result<Findings> {
     hierarchical_structure::figure_10(context, &c, &mut findings)?;
     hierarchical_learning::figure_11(context, &c, &mut findings)?;
     goal_learning::figure_12(context, &b, &fragments, &mut findings)?;
+    linear::section_6(context, &b, &fragments, &mut findings)?;
     Ok(findings)
 }

@@ -170,6 +170,12 @@ impl Eigensolver {
         Ok(Spectrum { values, vectors, split: (last.end > count).then_some(last) })
     }
 
+    /// The lowest eigenvalues of `matrix` above its 0, with their vectors.
+    pub(crate) fn lowest_of(&self, matrix: &Matrix) -> Result<Vec<(f64, Vec<f64>)>, SpectralError> {
+        let pairs = self.solve_block(matrix, self.count, &mut |_| {})?.into_iter().take(self.count);
+        Ok(pairs.map(|pair| (pair.value, pair.vector)).collect())
+    }
+
     /// The `count` lowest canonical pairs above the block's 0, and then any further repeats of the
     /// last eigenvalue, without their vectors.
     fn solve_block(

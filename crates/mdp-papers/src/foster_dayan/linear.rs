@@ -1,0 +1,142 @@
+//! Section 6's remark on linear fragments.
+
+use actor_critic::LearnError;
+use actor_critic::softmax::Rates;
+use mdp_core::FeatureTable;
+use mdp_report::{ColourScale, Estimate, Figure, Findings, Rule, Setting, mean};
+use value_mixtures::{Fragments, LinearFragments, LinearMixture};
+
+use super::fits::{Fits, agreement, likeliest};
+use super::protocol::{Measured, excess_chart, learner, run_over_goals, steps_chart};
+use super::settings::{ALIKE, FIGURE_5_GOALS, fits, flat_mixture};
+use super::world::World;
+use crate::claims::Claims;
+use crate::paper::{Context, Result};
+
+/// Near the best of Figure 8's search.
+const TABLE: Rates = Rates::new(0.7, 0.03);
+const CRITIC_RATES: [f64; 4] = [0.003, 0.01, 0.03, 0.1];
+const ACTOR_RATES: [f64; 4] = [1e-5, 1e-4, 3e-4, 1e-3];
+
+/// `constant` holds the fragments of Figure 5.
+pub(super) fn section_6(
+    context: Context,
+    world: &World,
+    constant: &Fragments,
+    findings: &mut Findings,
+) -> Result<()> {
+    let flat = Fits::new(context, "Section 6: constant fragments", world, 4, &[])?;
+    let linear = linear_fits(context, "Section 6: linear fragments", world, &[])?;
+    let partitions = Vec::from_iter(linear.iter().map(LinearFragments::partition));
+    let alike = Estimate::median(&agreement(&partitions, &flat.partitions())?)?;
+    let purity = partitions.iter().map(|partition| partition.purity(&world.rooms));
+    let purity = Estimate::median(&purity.collect::<Result<Vec<_>, _>>()?)?;
+    findings.metric("linear.room_purity", purity.value);
+
+    let from_two = linear_fits(context, "Section 6: linear, two goals", world, &FIGURE_5_GOALS)?;
+    let [linear, from_two] =
+        [&linear, &from_two].map(|all| &all[likeliest(all.iter().map(|fit| fit.log_likelihood()))]);
+    let shown = [
+        ("Constant, all goals", flat.likeliest().partition(), &[][..]),
+        ("Linear, all goals", linear.partition(), &[]),
+        ("Constant, two goals", constant.partition(), &FIGURE_5_GOALS),
+        ("Linear, two goals", from_two.partition(), &FIGURE_5_GOALS),
+    ];
+    let maps = shown.map(|(title, partition, goals)| {
+        let labels = Vec::from_iter(partition.blocks().iter().map(|&block| f64::from(block)));
+        let scale = ColourScale { label: "fragment".into(), range: [0.0, 3.0] };
+        world.map(title, goals).values(labels, scale).numbered()
+    });
+    findings.figures.push(Figure::maps("linear-fragments", 2, &maps)?.captioned(
+        "Linear fragments",
+        "The most probable of four fragments of maze B, in the likeliest fit of each kind.",
+    ));
+
+    let (with_constant, with_linear) = (
+        learn(
+            context,
+            world,
+            ("constant", "constant fragments", 0),
+            constant.features(),
+            findings,
+        )?,
+        learn(context, world, ("linear", "linear fragments", 5), &from_two.features()?, findings)?,
+    );
+    let charts = [
+        steps_chart("A: Learning curves", &[&with_constant, &with_linear])?,
+        excess_chart("B: Over constant fragments", &with_constant, &[&with_linear])?,
+    ];
+    findings.figures.push(Figure::charts("linear-learning", &charts)?.captioned(
+        "Learning with linear fragments",
+        format!(
+            "Figure 8's task with the fragments from two goals, each kind with its best rates from one grid. Bands are \
+             95% intervals over {} runs.",
+            runs(context)
+        ),
+    ));
+
+    let steps = [&with_linear, &with_constant].map(|measured| measured.curves.run_means());
+    Claims::new(findings, "Section 6", Setting::Reconstructed)
+        .add(
+            "linear.same_fragments",
+            "Linear fragments do not differ greatly from constant ones.",
+            "median ARI between a linear and a constant fit to all goals of maze B",
+            ALIKE,
+            alike,
+        )
+        .add(
+            "linear.learns_no_faster",
+            "Linear fragments do not speed up the actor-critic any further.",
+            "mean steps, linear over constant fragments, tuned alike (the margin is ours)",
+            Rule::AtLeast(0.98),
+            Estimate::paired_ratio(&steps[0], &steps[1])?,
+        );
+    Ok(())
+}
+
+fn runs(context: Context) -> usize {
+    context.scale.pick(50, 3)
+}
+
+fn linear_fits(
+    context: Context,
+    stage: &str,
+    world: &World,
+    goals: &[(usize, usize)],
+) -> Result<Vec<LinearFragments>> {
+    let places = world.maze.cells().iter().flat_map(|&(row, column)| [row as f64, column as f64]);
+    let (places, values) = (FeatureTable::dense(2, places.collect())?, world.training_set(goals)?);
+    let fit = |_, seed| LinearMixture::new(flat_mixture(4)).fit(&values, &places, seed);
+    Ok(context.runner.run(stage, context.seed.child(stage, 0), fits(context.scale), fit)?)
+}
+
+/// Tunes the rates of the `features`, and measures the learner that has the best.
+fn learn(
+    context: Context,
+    world: &World,
+    (key, name, style): (&str, &'static str, usize),
+    features: &FeatureTable,
+    findings: &mut Findings,
+) -> Result<Measured> {
+    let (Context { seed, scale, runner }, tasks) = (context, world.novel_tasks(&FIGURE_5_GOALS)?);
+    let grid = CRITIC_RATES.map(|critic| ACTOR_RATES.map(|actor| Rates::new(critic, actor)));
+    let loss = |&rates: &Rates, _, seed| -> Result<f64> {
+        let tasks = tasks.iter().step_by(scale.pick(1, 6));
+        match run_over_goals(&learner(&[TABLE, rates], &[features]), tasks, seed) {
+            Err(error) if matches!(error.downcast_ref(), Some(LearnError::Diverged { .. })) => {
+                Ok(f64::INFINITY)
+            }
+            curve => Ok(mean(&curve?)),
+        }
+    };
+    let stage = format!("Section 6, tuning: {key}");
+    let best = runner.tune(&stage, seed, grid.as_flattened(), 1, loss)?.best;
+    findings.metric(format!("linear.{key}.critic_rate"), best.critic);
+    findings.metric(format!("linear.{key}.actor_rate"), best.actor);
+
+    let tuned = learner(&[TABLE, best], &[features]);
+    let (stage, seed) = (format!("Section 6, tuned: {key}"), seed.child("Section 6", 0));
+    let curves =
+        runner.run(&stage, seed, runs(context), |_, seed| run_over_goals(&tuned, &tasks, seed))?;
+    Measured::new((&format!("linear.{key}"), name, style), curves, findings)
+}

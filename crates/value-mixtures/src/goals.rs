@@ -1,0 +1,202 @@
+//! Training tasks for any model: goals spread over it, and the steps to each.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use mdp_core::{
+    ActionId, FiniteMdp, MdpBuilder, Outcome, Seed, SolveError, Solver, StateId, ValueSet,
+};
+use rand::seq::IndexedRandom;
+
+use crate::FitError;
+
+/// The most numbers in all the value functions: 4 GB.
+const MAX_VALUES: usize = 500_000_000;
+/// Steps are rounded to multiples of one over this, so that no fit depends on a solver's last bits.
+const GRID: f64 = 64.0;
+/// So many goals are solved between two reports of progress.
+const BATCH: usize = 4;
+
+/// Goals that lie far apart, and the steps to each from every state. Rewards play no part.
+///
+/// ```
+/// use mdp_core::Seed;
+/// use mdp_domains::maze::{Dynamics, Maze};
+/// use value_mixtures::{FlatMixture, TrainingGoals};
+///
+/// let maze: Maze = "....#....\n.........\n....#....".parse()?;
+/// let training = TrainingGoals::spread(&maze.mdp(Dynamics::Slip(0.2))?, 8, Seed::new(0))?;
+/// let rooms = FlatMixture::new(2).fit(&training.steps, Seed::new(0))?.partition();
+/// assert_ne!(rooms.block_of(maze.state((0, 3))?), rooms.block_of(maze.state((0, 5))?));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+pub struct TrainingGoals {
+    /// The first is drawn at random, and each other is as far as can be from those before it.
+    pub goals: Vec<StateId>,
+    /// For each goal, the least expected steps to it, to the nearest 1/64. They are infinite where
+    /// no path leads to the goal.
+    pub steps: ValueSet,
+    /// Whether some state has a path to a goal but can be trapped on the way, so that its expected
+    /// steps are infinite. All `steps` are then the lengths of shortest paths instead, in which a
+    /// move of probability p counts as 1/p steps.
+    pub is_optimistic: bool,
+}
+
+impl TrainingGoals {
+    /// Goals for each fragment that find the rooms of a maze reliably.
+    pub const PER_FRAGMENT: usize = 4;
+
+    /// Picks `count` goals of `mdp`, or every state if there are fewer.
+    ///
+    /// # Errors
+    /// If `count` is 0, there would be over 5 · 10⁸ values, or the solver fails.
+    pub fn spread(mdp: &FiniteMdp, count: usize, seed: Seed) -> Result<Self, FitError> {
+        Self::spread_with_progress(mdp, count, seed, |_| {})
+    }
+
+    /// As [`Self::spread`], and tells `progress` the share of the work that is done.
+    ///
+    /// # Errors
+    /// As [`Self::spread`].
+    pub fn spread_with_progress(
+        mdp: &FiniteMdp,
+        count: usize,
+        seed: Seed,
+        mut progress: impl FnMut(f64),
+    ) -> Result<Self, FitError> {
+        let (states, count) = (mdp.state_count(), count.min(mdp.state_count()));
+        if count == 0 {
+            return Err(FitError::Zero("training goals"));
+        }
+        if count.saturating_mul(states) > MAX_VALUES {
+            return Err(FitError::TooManyGoals { goals: count, most: MAX_VALUES / states });
+        }
+        // Where every move is certain, shortest paths are the answer.
+        let is_certain = mdp.transition_count() == mdp.choice_count();
+        let path_share = if is_certain { 1.0 } else { 0.2 };
+        let (goals, paths) = farthest_first(mdp, count, seed, |done| progress(path_share * done));
+        let expected = if is_certain {
+            None
+        } else {
+            expected_steps(mdp, &goals, &paths, |done| progress(0.2 + 0.8 * done))?
+        };
+        let is_optimistic = !is_certain && expected.is_none();
+        let steps = ValueSet::new(states, expected.unwrap_or(paths))?;
+        let steps = steps.map(|steps| (steps * GRID).round() / GRID)?;
+        Ok(Self { goals, steps, is_optimistic })
+    }
+}
+
+/// The goals, and the lengths of the shortest paths to each.
+fn farthest_first(
+    mdp: &FiniteMdp,
+    count: usize,
+    seed: Seed,
+    mut progress: impl FnMut(f64),
+) -> (Vec<StateId>, Vec<f64>) {
+    let (rng, arrivals, states) = (&mut seed.rng(), Arrivals::new(mdp), mdp.state_count());
+    let (mut goals, mut paths) = (Vec::new(), Vec::with_capacity(count * states));
+    let mut nearest = vec![f64::INFINITY; states];
+    while goals.len() < count {
+        let (cut_off, near): (Vec<_>, Vec<_>) =
+            mdp.states().partition(|state| nearest[state.index()].is_infinite());
+        let distance = |state: &StateId| nearest[state.index()];
+        let farthest = near.into_iter().max_by(|a, b| distance(a).total_cmp(&distance(b)));
+        // States that reach no goal yet get one if they are many. Small islands would waste them all.
+        let deserves_one = cut_off.len() * count >= states && 2 * goals.len() < count;
+        let farthest = farthest.filter(|state| distance(state) > 0.0 && !deserves_one);
+        let Some(goal) = farthest.or_else(|| cut_off.choose(rng).copied()) else { break };
+        let lengths = arrivals.paths_to(goal);
+        nearest.iter_mut().zip(&lengths).for_each(|(near, &new)| *near = near.min(new));
+        paths.extend(lengths);
+        goals.push(goal);
+        progress(goals.len() as f64 / count as f64);
+    }
+    (goals, paths)
+}
+
+/// The least expected steps, unless they are infinite somewhere that `paths` are not.
+fn expected_steps(
+    mdp: &FiniteMdp,
+    goals: &[StateId],
+    paths: &[f64],
+    mut progress: impl FnMut(f64),
+) -> Result<Option<Vec<f64>>, SolveError> {
+    let mut builder = MdpBuilder::new(mdp.state_count());
+    builder.reserve(mdp.choice_count(), mdp.transition_count());
+    for state in mdp.states() {
+        for choice in mdp.choices(state) {
+            let outcomes = choice.outcomes().map(|outcome| Outcome { reward: -1.0, ..outcome });
+            builder.action(state, choice.action, outcomes)?;
+        }
+        // A run that ends elsewhere never reaches the goal.
+        if mdp.is_terminal(state) {
+            builder.action(state, ActionId(0), [Outcome::new(state, 1.0, -1.0)])?;
+        }
+    }
+    let (walk, mut steps) = (builder.build()?, Vec::with_capacity(paths.len()));
+    for batch in goals.chunks(BATCH) {
+        let values = Solver::new().tolerance(0.1 / GRID).solve_goals(&walk, batch)?;
+        for &value in values.tasks().flatten() {
+            if value.is_infinite() && paths[steps.len()].is_finite() {
+                return Ok(None);
+            }
+            steps.push(value.abs());
+        }
+        progress(steps.len() as f64 / paths.len() as f64);
+    }
+    Ok(Some(steps))
+}
+
+/// For each state, the states that can move to it, and the tries that their best action needs.
+struct Arrivals {
+    starts: Vec<usize>,
+    moves: Vec<(StateId, StateId, f64)>,
+}
+
+impl Arrivals {
+    fn new(mdp: &FiniteMdp) -> Self {
+        let (mut moves, mut row, mut own) = (Vec::new(), Vec::new(), Vec::new());
+        for state in mdp.states() {
+            row.clear();
+            for choice in mdp.choices(state) {
+                own.clear();
+                own.extend(choice.outcomes().filter(|outcome| outcome.next != state));
+                own.sort_by_key(|outcome| outcome.next);
+                for same in own.chunk_by(|a, b| a.next == b.next) {
+                    let chance: f64 = same.iter().map(|outcome| outcome.probability).sum();
+                    row.push((same[0].next, state, 1.0 / chance));
+                }
+            }
+            row.sort_by(|a, b| a.0.cmp(&b.0).then(a.2.total_cmp(&b.2)));
+            row.dedup_by_key(|entry| entry.0);
+            moves.extend_from_slice(&row);
+        }
+        moves.sort_unstable_by_key(|&(to, from, _)| (to, from));
+        let mut starts = vec![0; mdp.state_count() + 1];
+        moves.iter().for_each(|entry| starts[entry.0.index() + 1] += 1);
+        (1..starts.len()).for_each(|state| starts[state] += starts[state - 1]);
+        Self { starts, moves }
+    }
+
+    /// Dijkstra's algorithm. Lengths are not negative, so their bits are in their order.
+    fn paths_to(&self, goal: StateId) -> Vec<f64> {
+        let mut lengths = vec![f64::INFINITY; self.starts.len() - 1];
+        lengths[goal.index()] = 0.0;
+        let mut queue = BinaryHeap::from([Reverse((0, goal.index()))]);
+        while let Some(Reverse((bits, state))) = queue.pop() {
+            if bits != lengths[state].to_bits() {
+                continue;
+            }
+            for &(_, from, tries) in &self.moves[self.starts[state]..self.starts[state + 1]] {
+                let length = lengths[state] + tries;
+                if length < lengths[from.index()] {
+                    lengths[from.index()] = length;
+                    queue.push(Reverse((length.to_bits(), from.index())));
+                }
+            }
+        }
+        lengths
+    }
+}

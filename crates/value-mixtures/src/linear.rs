@@ -1,0 +1,130 @@
+//! The linear fragments of section 6.
+
+use mdp_core::{FeatureTable, Partition, Seed, ShapeError, StateId, ValueSet};
+
+use crate::data::Data;
+use crate::{FitError, FlatMixture, Fragments};
+
+/// A flat mixture in which each fragment's value is a plane eᵢᵍ + dᵢᵍ · x over the states' coordinates.
+///
+/// ```
+/// use mdp_core::{FeatureTable, Seed, ValueSet};
+/// use value_mixtures::{FlatMixture, LinearMixture};
+///
+/// let places = FeatureTable::dense(1, vec![0.0, 1.0, 2.0, 3.0, 4.0, 5.0])?;
+/// let values = ValueSet::from_tasks([[0.0, 1.0, 2.0, 50.0, 48.0, 46.0]])?;
+/// let mixture = LinearMixture::new(FlatMixture::new(2).variance(4.0));
+/// let fit = mixture.fit(&values, &places, Seed::new(0))?;
+/// assert_eq!(fit.partition().sizes(), [3, 3]);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct LinearMixture(FlatMixture);
+
+/// Fitted linear fragments.
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct LinearFragments {
+    /// For each task and fragment, its levels hold e and then d, over the standardised coordinates.
+    fit: Fragments,
+    coordinates: Vec<Vec<f64>>,
+}
+
+impl LinearMixture {
+    /// Takes the number of fragments and all other settings from `flat`.
+    pub fn new(flat: FlatMixture) -> Self {
+        Self(flat)
+    }
+
+    /// Fits the mixture to `values`. `coordinates` has a row for each state; its units do not matter.
+    ///
+    /// # Errors
+    /// As [`FlatMixture::fit`], or if the numbers of states differ.
+    pub fn fit(
+        &self,
+        values: &ValueSet,
+        coordinates: &FeatureTable,
+        seed: Seed,
+    ) -> Result<LinearFragments, FitError> {
+        let (expected, found) = (values.state_count(), coordinates.state_count());
+        if expected != found {
+            return Err(ShapeError::Length { expected, found }.into());
+        }
+        let column = |at| standardised(&coordinates.column(at), &vec![1.0; expected]);
+        let coordinates = (0..coordinates.dimension()).map(column).collect();
+        let data = Data { coordinates, ..Data::new(values)? };
+        Ok(LinearFragments {
+            fit: self.0.fit_to(&data, seed, |_| {})?,
+            coordinates: data.coordinates,
+        })
+    }
+}
+
+/// `coordinate` with mean 0 and variance 1 under these `weights`, or all 0 if it is constant there.
+fn standardised(coordinate: &[f64], weights: &[f64]) -> Vec<f64> {
+    let mean = |term: &dyn Fn(f64) -> f64| {
+        let sum: f64 = coordinate.iter().zip(weights).map(|(&x, weight)| weight * term(x)).sum();
+        sum / weights.iter().sum::<f64>()
+    };
+    let centre = mean(&|x| x);
+    let spread = mean(&|x| (x - centre) * (x - centre)).sqrt();
+    let varies = spread > 1e-12 * centre.abs();
+    coordinate.iter().map(|x| if varies { (x - centre) / spread } else { 0.0 }).collect()
+}
+
+impl LinearFragments {
+    /// The memberships πᵢ(x): a row for each state, which sums to 1.
+    pub fn memberships(&self) -> &FeatureTable {
+        self.fit.features()
+    }
+
+    /// The states, grouped by their most probable fragment.
+    pub fn partition(&self) -> Partition {
+        self.fit.partition()
+    }
+
+    /// The mean over training tasks and states of ln P\[V(x)\].
+    pub fn log_likelihood(&self) -> f64 {
+        self.fit.log_likelihood()
+    }
+
+    /// Features with which a linear learner can give each fragment a plane: for each, πᵢ(x) and then
+    /// πᵢ(x) times each coordinate, standardised within the fragment.
+    ///
+    /// # Errors
+    /// If the fit was decoded from damaged data.
+    pub fn features(&self) -> Result<FeatureTable, FitError> {
+        let mut columns = Vec::new();
+        for shares in (0..self.fit.count()).map(|fragment| self.fit.membership(fragment)) {
+            columns.push(shares.clone());
+            for coordinate in &self.coordinates {
+                let local = standardised(coordinate, &shares);
+                columns.push(local.iter().zip(&shares).map(|(x, share)| x * share).collect());
+            }
+        }
+        let columns = ValueSet::from_tasks(columns)?;
+        let row = |state: usize| columns.tasks().map(move |column| column[state]);
+        let entries = (0..columns.state_count()).flat_map(row).collect();
+        Ok(FeatureTable::dense(columns.task_count(), entries)?)
+    }
+
+    /// The model's mean of every training task's values, Σᵢ πᵢ(x) (eᵢᵍ + dᵢᵍ · x).
+    ///
+    /// # Errors
+    /// If the fit was decoded from damaged data.
+    pub fn mean_values(&self) -> Result<ValueSet, FitError> {
+        let (states, width) = (self.memberships().state_count(), 1 + self.coordinates.len());
+        let mut means = Vec::new();
+        for planes in self.fit.levels.chunks_exact(width * self.fit.count()) {
+            means.extend((0..states).map(|state| {
+                let place = self.coordinates.iter().map(|x| x.get(state).unwrap_or(&f64::NAN));
+                let height = |plane: &[f64]| {
+                    place.clone().zip(&plane[1..]).fold(plane[0], |e, (x, d)| e + d * x)
+                };
+                let heights: Vec<f64> = planes.chunks_exact(width).map(height).collect();
+                self.memberships().row(StateId(state as u32)).dot(&heights)
+            }));
+        }
+        Ok(ValueSet::new(states, means)?)
+    }
+}

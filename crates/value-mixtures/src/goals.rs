@@ -4,7 +4,8 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use mdp_core::{
-    ActionId, FiniteMdp, MdpBuilder, Outcome, Seed, SolveError, Solver, StateId, ValueSet,
+    ActionId, Choice, FiniteMdp, MdpBuilder, ModelError, Outcome, Seed, SolveError, Solver,
+    StateId, ValueSet,
 };
 use rand::seq::IndexedRandom;
 
@@ -123,30 +124,45 @@ fn expected_steps(
     paths: &[f64],
     mut progress: impl FnMut(f64),
 ) -> Result<Option<Vec<f64>>, SolveError> {
+    let (states, mut steps) = (mdp.state_count(), Vec::with_capacity(paths.len()));
+    let tasks = Vec::from_iter(goals.iter().copied().zip(paths.chunks_exact(states)));
+    let same_reach =
+        |a: &[f64], b: &[f64]| a.iter().zip(b).all(|(a, b)| a.is_finite() == b.is_finite());
+    for alike in tasks.chunk_by(|a, b| same_reach(a.1, b.1)) {
+        let walk = walk(mdp, |state| alike[0].1[state.index()].is_finite())?;
+        for batch in alike.chunks(BATCH) {
+            let goals = Vec::from_iter(batch.iter().map(|task| task.0));
+            let values = Solver::new().tolerance(0.1 / GRID).solve_goals(&walk, &goals)?;
+            if values.tasks().flatten().any(|value| value.is_infinite()) {
+                return Ok(None);
+            }
+            let pairs = values.tasks().flatten().zip(&paths[steps.len()..]);
+            steps.extend(
+                pairs.map(|(value, &path)| if path.is_finite() { value.abs() } else { path }),
+            );
+            progress(steps.len() as f64 / paths.len() as f64);
+        }
+    }
+    Ok(Some(steps))
+}
+
+/// The actions that stay among the states that have a path, at a cost of 1. No other state has any.
+fn walk(mdp: &FiniteMdp, has_path: impl Fn(StateId) -> bool) -> Result<FiniteMdp, ModelError> {
     let mut builder = MdpBuilder::new(mdp.state_count());
     builder.reserve(mdp.choice_count(), mdp.transition_count());
-    for state in mdp.states() {
-        for choice in mdp.choices(state) {
+    for state in mdp.states().filter(|&state| has_path(state)) {
+        let is_safe = |choice: &Choice| choice.next.iter().all(|&next| has_path(next));
+        let mut safe = mdp.choices(state).filter(is_safe).peekable();
+        // Only the goal may end a run.
+        if safe.peek().is_none() {
+            builder.action(state, ActionId(0), [Outcome::new(state, 1.0, -1.0)])?;
+        }
+        for choice in safe {
             let outcomes = choice.outcomes().map(|outcome| Outcome { reward: -1.0, ..outcome });
             builder.action(state, choice.action, outcomes)?;
         }
-        // A run that ends elsewhere never reaches the goal.
-        if mdp.is_terminal(state) {
-            builder.action(state, ActionId(0), [Outcome::new(state, 1.0, -1.0)])?;
-        }
     }
-    let (walk, mut steps) = (builder.build()?, Vec::with_capacity(paths.len()));
-    for batch in goals.chunks(BATCH) {
-        let values = Solver::new().tolerance(0.1 / GRID).solve_goals(&walk, batch)?;
-        for &value in values.tasks().flatten() {
-            if value.is_infinite() && paths[steps.len()].is_finite() {
-                return Ok(None);
-            }
-            steps.push(value.abs());
-        }
-        progress(steps.len() as f64 / paths.len() as f64);
-    }
-    Ok(Some(steps))
+    builder.build()
 }
 
 /// For each state, the states that can move to it, and the tries that their best action needs.

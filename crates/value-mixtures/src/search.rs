@@ -10,14 +10,15 @@ use crate::{FitError, FlatMixture, Fragments};
 /// Each number of fragments is tried on at most so many states, and scored on so many tasks.
 const SAMPLE: usize = 512;
 const TASKS_SCORED: usize = 128;
-/// Values are described to within their mean range over this.
-const RANGE_IN_PRECISIONS: f64 = 40.0;
+/// Values are described to within their mean range over this. From about 17 to 24 it counts the rooms
+/// of mazes: a coarser description misses their walls, and a finer one cuts the rooms up.
+const RANGE_IN_PRECISIONS: f64 = 20.0;
 
 /// A search for the number of fragments that describes the values most briefly.
 ///
 /// The description has three parts: each fragment's levels; each state's fragment; and what the
 /// levels leave unexplained, under one Gaussian whose covariance links the tasks. Cutting a smooth
-/// slope in two saves no more than naming the halves costs, so only gaps earn a fragment.
+/// slope in two saves about what naming the halves costs, so it is mostly gaps that earn a fragment.
 ///
 /// ```
 /// use mdp_core::{Seed, ValueSet};

@@ -54,7 +54,8 @@ impl Tuning {
         Self {
             step_size: along(STEP_SIZES, point[0]),
             policy_rate: along(policy_rates, point[1]),
-            feature_share: odds / (1.0 + odds),
+            // Both parts are then exact. Rounding would break ties that the table alone keeps.
+            feature_share: (1024.0 * odds / (1.0 + odds)).round() / 1024.0,
         }
     }
 }

@@ -28,6 +28,7 @@ mod task;
 pub use error::CompareError;
 pub use learner::{Learner, Tuning};
 use mdp_core::{FiniteMdp, Seed};
+use mdp_report::mean;
 use representation::Built;
 pub use representation::Representation;
 pub use results::{Compared, Effect, Measured};
@@ -42,10 +43,11 @@ const MAX_EPISODES: usize = 100_000_000;
 const MAX_DIMENSION: usize = 256;
 const LARGEST_DEFAULT_DIMENSION: usize = 16;
 const FEWEST_EPISODES: usize = 50;
-const PILOT_RUNS: usize = 4;
+const PILOT_RUNS: usize = 6;
+const NEAR_OPTIMAL: f64 = 0.025;
 /// The pilot stops doubling the episodes once a run takes so many steps for each state-action
 /// pair, within these ends.
-const STEPS_FOR_EACH_CHOICE: usize = 50;
+const STEPS_FOR_EACH_CHOICE: usize = 200;
 const PILOT_STEPS: [usize; 2] = [50_000, 500_000];
 
 /// The settings of a comparison.
@@ -97,7 +99,7 @@ impl Comparison {
     }
 
     /// Sets the episodes of a run. By default, a pilot doubles them from 50 until the tuned table's
-    /// greedy policy is within 2% of the optimum, or until runs grow too long.
+    /// greedy policy is within 2.5% of the optimum, or until runs grow too long.
     pub fn episodes(self, episodes: usize) -> Self {
         Self { episodes: Some(episodes), ..self }
     }
@@ -172,7 +174,8 @@ impl Comparison {
             // An episode that starts in a terminal state takes no step.
             let work = |run: &Run| run.steps.max(episodes as u64);
             let is_long = runs.iter().map(work).sum::<u64>() >= budget * PILOT_RUNS as u64;
-            if is_long || runs.iter().all(|run| task.is_near_optimal(run.final_return, 0.02)) {
+            let ends = Vec::from_iter(runs.iter().map(|run| run.final_return));
+            if is_long || task.is_near_optimal(mean(&ends), NEAR_OPTIMAL) {
                 return Ok(episodes);
             }
             episodes *= 2;

@@ -110,6 +110,9 @@ impl Built {
                 }
                 Representation::Quotient => {
                     let quotient = Minimizer::new().minimize(mdp)?;
+                    if quotient.partition().block_count() == mdp.state_count() {
+                        return Ok(None);
+                    }
                     recoded = Some(recode(mdp, &quotient)?);
                     return Ok(Some(quotient.partition().features()?));
                 }
@@ -122,7 +125,8 @@ impl Built {
             cause: cause.to_string(),
         };
         let features = build().map_err(failure)?;
-        let seconds = if features.is_some() { started.elapsed().as_secs_f64() } else { 0.0 };
+        let seconds =
+            if kind == Representation::Table { 0.0 } else { started.elapsed().as_secs_f64() };
         Ok(Self { kind, features, recoded, seconds })
     }
 

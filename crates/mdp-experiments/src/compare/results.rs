@@ -152,14 +152,15 @@ impl Compared {
         ranked.sort_by(|a, b| b.mean_return.value.total_cmp(&a.mean_return.value));
         let with = |effect| ranked.iter().copied().filter(move |it| it.effect() == Some(effect));
         let mut sentences = vec![match listed(with(Effect::Helped)) {
-            Some(names) => format!("Learning was faster than with the table alone with {names}."),
+            Some(names) => format!("These helped, best first: {names}."),
             None if ranked.len() == 1 => "The table was compared with nothing.".to_owned(),
             None => {
                 "No representation helped: none was clearly faster than the table alone.".to_owned()
             }
         }];
-        sentences
-            .extend(listed(with(Effect::Hurt)).map(|names| format!("It was slower with {names}.")));
+        sentences.extend(
+            listed(with(Effect::Hurt)).map(|names| format!("These slowed learning: {names}.")),
+        );
         if with(Effect::Helped).any(|result| result.representation == Representation::Random) {
             let beats_noise =
                 |it: &&Measured| it.over_random.map(Effect::of) == Some(Effect::Helped);
@@ -188,12 +189,11 @@ fn cautions(result: &Measured, task: &Task) -> impl Iterator<Item = String> {
     let is_unfinished =
         result.over_table.is_none() && !task.is_near_optimal(final_return.value, 0.05);
     let excess = result.mean_return.bounds()[0].max(final_return.bounds()[0]) - task.optimum;
-    let merges_nothing =
-        *name == Representation::Quotient && result.dimension == task.mdp.state_count();
+    let merges_nothing = *name == Representation::Quotient && result.dimension == 0;
     [
         is_unfinished.then(|| {
             format!(
-                "The table's greedy policy ends at {}, over 5% short of the optimum. More episodes may change the conclusion.",
+                "The table's greedy policy ends at {}, over 5% short of the optimum. More episodes, or a lower discount, may change the conclusion.",
                 significant(final_return.value, 4)
             )
         }),
@@ -203,7 +203,7 @@ fn cautions(result: &Measured, task: &Task) -> impl Iterator<Item = String> {
         (*diverged_runs > 0).then(|| {
             format!("With {name}, {diverged_runs} of the runs diverged, and count as acting at random from then on.")
         }),
-        merges_nothing.then(|| "The quotient merges no states, so it is only a second table.".to_owned()),
+        merges_nothing.then(|| "The quotient merges no states, so it adds nothing to the table.".to_owned()),
     ]
     .into_iter()
     .flatten()

@@ -6,6 +6,7 @@ mod gymnasium;
 mod prism;
 mod round_trip;
 mod transition_list;
+mod value_table;
 
 use mdp_formats::{Model, ReadError};
 

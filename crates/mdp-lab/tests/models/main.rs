@@ -3,6 +3,8 @@
 
 mod basis;
 mod commands;
+mod comparing;
+mod fragmenting;
 mod minimizing;
 mod reading;
 mod solving;

@@ -149,11 +149,18 @@ impl FlatMixture {
     ) -> Result<Fragments, FitError> {
         let (values, variance) = (&*data.values, self.variance.unwrap_or(data.default_variance()));
         let mut best: Option<Fragments> = None;
-        for restart in 0..self.restarts {
+        // From a random start, planes often settle on a trend across the true fragments. So each
+        // restart is made again with the slopes held at 0 for the first quarter.
+        let delays = [0, self.iterations / 4].into_iter().take(1 + data.coordinates.len());
+        for (delay, restart) in
+            delays.flat_map(|delay| (0..self.restarts).map(move |at| (delay, at)))
+        {
             let rng = &mut seed.child("restart", restart).rng();
-            let mut level = Level::new(&data.parents, self.fragments, variance, rng)
-                .sloped(data.coordinates.clone());
+            let mut level = Level::new(&data.parents, self.fragments, variance, rng);
             for iteration in 0..self.iterations {
+                if iteration == delay {
+                    level = level.sloped(data.coordinates.clone());
+                }
                 let task = values.task(rng.random_range(0..values.task_count()));
                 vectorized(
                     #[inline(always)]

@@ -17,6 +17,8 @@ const MAX_VALUES: usize = 500_000_000;
 const GRID: f64 = 64.0;
 /// So many goals are solved between two reports of progress.
 const BATCH: usize = 4;
+/// A random goal is the one of so many that most states can reach.
+const DRAWS: usize = 3;
 
 /// Goals that lie far apart, and the steps to each from every state. Rewards play no part.
 ///
@@ -107,8 +109,13 @@ fn farthest_first(
         // States that reach no goal yet get one if they are many. Small islands would waste them all.
         let deserves_one = cut_off.len() * count >= states && 2 * goals.len() < count;
         let farthest = farthest.filter(|state| distance(state) > 0.0 && !deserves_one);
-        let Some(goal) = farthest.or_else(|| cut_off.choose(rng).copied()) else { break };
-        let lengths = arrivals.paths_to(goal);
+        let candidates = farthest
+            .map_or_else(|| cut_off.sample(rng, DRAWS).copied().collect(), |goal| vec![goal]);
+        let reached = candidates.into_iter().map(|goal| (goal, arrivals.paths_to(goal)));
+        let gain = |(_, lengths): &(_, Vec<f64>)| {
+            cut_off.iter().filter(|s| lengths[s.index()].is_finite()).count()
+        };
+        let Some((goal, lengths)) = reached.max_by_key(gain) else { break };
         nearest.iter_mut().zip(&lengths).for_each(|(near, &new)| *near = near.min(new));
         paths.extend(lengths);
         goals.push(goal);

@@ -44,7 +44,7 @@ const MAX_DIMENSION: usize = 256;
 const LARGEST_DEFAULT_DIMENSION: usize = 16;
 const FEWEST_EPISODES: usize = 50;
 const PILOT_RUNS: usize = 6;
-const NEAR_OPTIMAL: f64 = 0.025;
+const NEAR_OPTIMAL: f64 = 0.03;
 /// The pilot stops doubling the episodes once a run takes so many steps for each state-action
 /// pair, within these ends.
 const STEPS_FOR_EACH_CHOICE: usize = 200;
@@ -99,7 +99,7 @@ impl Comparison {
     }
 
     /// Sets the episodes of a run. By default, a pilot doubles them from 50 until the tuned table's
-    /// greedy policy is within 2.5% of the optimum, or until runs grow too long.
+    /// greedy policy is within 3% of the optimum, and once more; or until runs grow too long.
     pub fn episodes(self, episodes: usize) -> Self {
         Self { episodes: Some(episodes), ..self }
     }
@@ -175,10 +175,14 @@ impl Comparison {
             let work = |run: &Run| run.steps.max(episodes as u64);
             let is_long = runs.iter().map(work).sum::<u64>() >= budget * PILOT_RUNS as u64;
             let ends = Vec::from_iter(runs.iter().map(|run| run.final_return));
-            if is_long || task.is_near_optimal(mean(&ends), NEAR_OPTIMAL) {
+            if is_long {
                 return Ok(episodes);
             }
+            // A few runs can arrive early by luck, so the result is doubled even then.
             episodes *= 2;
+            if task.is_near_optimal(mean(&ends), NEAR_OPTIMAL) {
+                return Ok(episodes);
+            }
         }
     }
 

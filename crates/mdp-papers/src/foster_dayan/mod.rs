@@ -63,8 +63,9 @@ const DEVIATIONS: [&str; 15] = [
      state. The four pairs of rates in Figure 12's caption are read as SS, FS, SF and FF.",
     "The paper gives no counts for Figure 12. Here it has 200 trials a goal and 50 runs, like Figure 8.",
     "The paper gives no settings for its linear fragments. Ours are planes over row and column on maze B, fitted like \
-     the constant ones. The learner gets each membership, and its products with both coordinates, standardised within \
-     the fragment. Its table has the rates (0.7, 0.03), and both kinds of fragments get the same grid of rates.",
+     the constant ones; each fit is the likelier of two, one of which holds its slopes at 0 for the first quarter. \
+     The learner gets each membership, and its products with both coordinates, standardised within the fragment. \
+ Its table has the rates (0.7, 0.03), and both kinds of fragments get the same grid of rates.",
     "Optimal values are rounded to multiples of 1/4,096, so that no result depends on the last bits of a solver.",
 ];
 

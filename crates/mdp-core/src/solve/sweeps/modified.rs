@@ -118,6 +118,8 @@ impl Greedy {
         let mdp = problem.mdp;
         self.rise += problem.discount * range_of_changes(&self.last_values, values).1;
         self.last_values.copy_from_slice(values);
+        // Rises add up over the rounds, so the largest value often gives the lower ceiling.
+        let most = problem.discount * values.iter().copied().fold(-f64::MAX, larger);
         let (mut rivals, mut outcomes) = (Vec::new(), Vec::new());
         for first in (0..next.len()).step_by(BATCH) {
             let mut count = 0;
@@ -132,7 +134,9 @@ impl Greedy {
                 for choice in choices {
                     // Always writing, and only sometimes counting, leaves no branch to guess.
                     rivals[count] = (state, choice);
-                    count += usize::from(self.ceilings[choice] > to_beat);
+                    let is_rival = (self.ceilings[choice] > to_beat)
+                        & (problem.rewards[choice] + most > *current);
+                    count += usize::from(is_rival);
                 }
                 self.ceilings[self.policy[state]] = to_beat;
             }

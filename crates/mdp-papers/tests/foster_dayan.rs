@@ -18,7 +18,7 @@ const SLOWER_AND_FASTER: [(&str, &str); 11] = [
     ("fig11.flat", "fig11.all_goals"),
 ];
 
-const VERDICTS: [(&str, Verdict); 14] = [
+const VERDICTS: [(&str, Verdict); 15] = [
     ("naive_steps", Verdict::Reproduced),
     ("fig3.one_goal_suffices", Verdict::Reproduced),
     ("fig4.follows_the_rooms", Verdict::Reproduced),
@@ -33,6 +33,7 @@ const VERDICTS: [(&str, Verdict); 14] = [
     ("fig10.four_goals_suffice_below", Verdict::NotReproduced),
     ("fig12.learns_new_goals_rapidly", Verdict::Reproduced),
     ("fig12.beats_conventional", Verdict::Reproduced),
+    ("linear.same_fragments", Verdict::Reproduced),
 ];
 
 #[test]

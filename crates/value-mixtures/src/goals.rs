@@ -7,7 +7,7 @@ use mdp_core::{
     ActionId, Choice, FiniteMdp, MdpBuilder, ModelError, Outcome, Seed, SolveError, Solver,
     StateId, ValueSet,
 };
-use rand::seq::IndexedRandom;
+use rand::seq::{IndexedRandom, SliceRandom};
 
 use crate::FitError;
 
@@ -101,9 +101,14 @@ fn farthest_first(
     let (rng, arrivals, states) = (&mut seed.rng(), Arrivals::new(mdp), mdp.state_count());
     let (mut goals, mut paths) = (Vec::new(), Vec::with_capacity(count * states));
     let mut nearest = vec![f64::INFINITY; states];
+    // Many states tie for the farthest, and their numbers must not decide.
+    let mut order = Vec::from_iter(mdp.states());
+    order.shuffle(rng);
     while goals.len() < count {
-        let (cut_off, near): (Vec<_>, Vec<_>) =
-            mdp.states().partition(|state| nearest[state.index()].is_infinite());
+        let (cut_off, near) = order
+            .iter()
+            .copied()
+            .partition::<Vec<StateId>, _>(|state| nearest[state.index()].is_infinite());
         let distance = |state: &StateId| nearest[state.index()];
         let farthest = near.into_iter().max_by(|a, b| distance(a).total_cmp(&distance(b)));
         // States that reach no goal yet get one if they are many. Small islands would waste them all.

@@ -8,15 +8,15 @@ use value_mixtures::{Fragments, LinearFragments, LinearMixture};
 
 use super::fits::{Fits, agreement, likeliest};
 use super::protocol::{Measured, excess_chart, learner, run_over_goals, steps_chart};
-use super::settings::{ALIKE, FIGURE_5_GOALS, fits, flat_mixture};
+use super::settings::{ALIKE, FIGURE_5_GOALS, TRIALS, fits, flat_mixture};
 use super::world::World;
 use crate::claims::Claims;
 use crate::paper::{Context, Result};
 
 /// Near the best of Figure 8's search.
 const TABLE: Rates = Rates::new(0.7, 0.03);
-const CRITIC_RATES: [f64; 4] = [0.003, 0.01, 0.03, 0.1];
-const ACTOR_RATES: [f64; 4] = [1e-5, 1e-4, 3e-4, 1e-3];
+const CRITIC_RATES: [f64; 4] = [0.01, 0.03, 0.1, 0.3];
+const ACTOR_RATES: [f64; 4] = [3e-4, 0.001, 0.003, 0.01];
 
 /// `constant` holds the fragments of Figure 5.
 pub(super) fn section_6(
@@ -70,11 +70,14 @@ pub(super) fn section_6(
         "Learning with linear fragments",
         format!(
             "Figure 8's task with the fragments from two goals, each kind with its best rates from one grid. Bands are \
-             95% intervals over {} runs.",
+             95% intervals over {} runs. The verdict covers all of learning; panel B shows how the gap changes.",
             runs(context)
         ),
     ));
 
+    let [last_linear, last_constant] =
+        [&with_linear, &with_constant].map(|it| it.curves.at(TRIALS as f64));
+    findings.metric("linear.final_steps_ratio", mean(&last_linear?) / mean(&last_constant?));
     let steps = [&with_linear, &with_constant].map(|measured| measured.curves.run_means());
     Claims::new(findings, "Section 6", Setting::Reconstructed)
         .add(
@@ -87,7 +90,7 @@ pub(super) fn section_6(
         .add(
             "linear.learns_no_faster",
             "Linear fragments do not speed up the actor-critic any further.",
-            "mean steps, linear over constant fragments, tuned alike (the margin is ours)",
+            "mean steps over all of learning, linear over constant fragments, tuned alike (the margin is ours)",
             Rule::AtLeast(0.98),
             Estimate::paired_ratio(&steps[0], &steps[1])?,
         );

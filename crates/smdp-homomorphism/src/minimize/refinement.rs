@@ -20,7 +20,7 @@ const BLOCKS_FOR_EACH_FETCH: usize = 32;
 struct Member {
     state: u32,
     class: u32,
-    /// Shared by the choices of one state in one class.
+    /// Shared by the choices of one state in one class, or `NONE` once it is known to be the only one.
     tally: u32,
     /// Its place among the weighed choices, if it is one.
     slot: u32,
@@ -37,7 +37,7 @@ struct Class {
 
 impl Class {
     fn of_size(size: u32) -> Self {
-        Self { size, weighed: 0, low: 0.0, high: 0.0 }
+        Self { size, weighed: 0, low: f64::INFINITY, high: f64::NEG_INFINITY }
     }
 }
 
@@ -169,11 +169,13 @@ impl Refinement {
     /// where those of the real work, which branches on them, would wait one after another.
     fn fetch(&self, incoming: &Incoming, choices: &mut Vec<u32>) {
         for state in self.blocks.upcoming(BLOCKS_FOR_EACH_FETCH) {
-            choices.extend(incoming.of(state).iter().step_by(4).take(8).map(|edge| edge.choice));
+            choices.extend(incoming.of(state).chunks(4).take(8).map(|edges| edges[0].choice));
         }
         let touch = |bits, choice: u32| {
             let member = self.members[choice as usize];
-            bits ^ self.classes[member.class as usize].size ^ self.blocks.block_of(member.state)
+            bits ^ self.classes[member.class as usize].size
+                ^ self.tallies.get(member.tally as usize).map_or(0, |tally| tally.count)
+                ^ u32::from(self.blocks.is_alone(member.state))
         };
         std::hint::black_box(choices.drain(..).fold(0, touch));
     }
@@ -224,24 +226,29 @@ impl Refinement {
     /// Drops the weighed choices of classes that plainly stay whole, which spares most sorting.
     fn keep_uneven(&mut self, closeness: Closeness, scratch: &mut Scratch) {
         let Scratch { weighed, classes, .. } = scratch;
+        classes.resize(weighed.len(), 0);
+        let mut count = 0;
         for choice in weighed.iter() {
             self.members[choice.choice as usize].slot = NONE;
             let (class, weight) = (&mut self.classes[choice.class as usize], choice.weight.total());
-            if class.weighed == 0 {
-                classes.push(choice.class);
-                (class.low, class.high) = (weight, weight);
-            }
+            // Always writing, and only sometimes counting, leaves no branch to guess.
+            classes[count] = choice.class;
+            count += usize::from(class.weighed == 0);
             class.weighed += 1;
             class.low = if weight < class.low { weight } else { class.low };
             class.high = if weight > class.high { weight } else { class.high };
         }
-        for &class in classes.iter() {
-            let Class { size, weighed, low, high } = &mut self.classes[class as usize];
-            if closeness.joins(if weighed < size { 0.0 } else { *low }, *high) {
-                *weighed = 0;
-            }
+        let mut uneven = 0;
+        for at in 0..count {
+            let (id, class) = (classes[at], &mut self.classes[classes[at] as usize]);
+            let low = if class.weighed < class.size { 0.0 } else { class.low };
+            let is_uneven = !closeness.joins(low, class.high);
+            *class = Class { weighed: is_uneven.into(), ..Class::of_size(class.size) };
+            classes[uneven] = id;
+            uneven += usize::from(is_uneven);
         }
-        weighed.retain(|choice| self.classes[choice.class as usize].weighed > 0);
+        classes.truncate(uneven);
+        weighed.retain(|choice| uneven > 0 && self.classes[choice.class as usize].weighed > 0);
         classes.drain(..).for_each(|class| self.classes[class as usize].weighed = 0);
     }
 
@@ -257,6 +264,11 @@ impl Refinement {
                 continue;
             }
             let old = member.tally as usize;
+            if self.tallies.get(old).is_none_or(|tally| (tally.count, tally.heir) == (1, NONE)) {
+                member.tally = NONE;
+                self.blocks.mark(member.state);
+                continue;
+            }
             if self.tallies[old].heir == NONE {
                 self.tallies[old].heir = self.free_tallies.pop().unwrap_or_else(|| {
                     self.tallies.push(Tally { count: 0, heir: NONE });

@@ -62,6 +62,10 @@ pub(super) fn section_6(
         )?,
         learn(context, world, ("linear", "linear fragments", 5), &from_two.features()?, findings)?,
     );
+    let [last_linear, last_constant] =
+        [&with_linear, &with_constant].map(|it| it.curves.at(TRIALS as f64));
+    let final_ratio = mean(&last_linear?) / mean(&last_constant?);
+    findings.metric("linear.final_steps_ratio", final_ratio);
     let charts = [
         steps_chart("A: Learning curves", &[&with_constant, &with_linear])?,
         excess_chart("B: Over constant fragments", &with_constant, &[&with_linear])?,
@@ -70,14 +74,12 @@ pub(super) fn section_6(
         "Learning with linear fragments",
         format!(
             "Figure 8's task with the fragments from two goals, each kind with its best rates from one grid. Bands are \
-             95% intervals over {} runs. The verdict covers all of learning; panel B shows how the gap changes.",
+             95% intervals over {} runs. The verdict covers all of learning. After the last trial, linear fragments \
+             take {final_ratio:.2} times the steps of constant ones.",
             runs(context)
         ),
     ));
 
-    let [last_linear, last_constant] =
-        [&with_linear, &with_constant].map(|it| it.curves.at(TRIALS as f64));
-    findings.metric("linear.final_steps_ratio", mean(&last_linear?) / mean(&last_constant?));
     let steps = [&with_linear, &with_constant].map(|measured| measured.curves.run_means());
     Claims::new(findings, "Section 6", Setting::Reconstructed)
         .add(

@@ -20,7 +20,7 @@ const SIZES: [(&str, u32); 8] = [
     ("noisy_taxi.root.blocks", 475),
     ("grid12.blocks", 12 * 13 / 2),
     ("grid13_centre.blocks", 14 * 16 / 8),
-    ("hanoi6.blocks", (729 + 12 + 3) / 4),
+    ("hanoi6.blocks", 186),
     // Exact arithmetic agrees, so rounding does not decide the verdict on Section 7.
     ("grid15_off_centre.root.krylov_dimension", 224),
 ];

@@ -84,7 +84,9 @@ impl Lanczos<'_> {
             }
             if is_full {
                 let (near, far) = (1.0 / value(0), 1.0 / value(self.wanted + WIDTH));
-                if self.may_give_up && restarts == 0 && far > 0.0 && far - near < CROWDED * near {
+                // The first estimates of many crowded eigenvalues are too far apart to show it.
+                let is_early = restarts == 0 || converged == 0;
+                if self.may_give_up && is_early && far > 0.0 && far - near < CROWDED * near {
                     return Ok(Outcome::Crowded(near, far));
                 }
                 block::rotate(&mut basis, kept, weight);

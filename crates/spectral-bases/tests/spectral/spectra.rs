@@ -93,10 +93,12 @@ fn cycles_match_their_closed_form() {
 
 #[test]
 fn a_long_directed_cycle_is_solved_though_its_eigenvalues_crowd() {
-    let length = 5000;
-    let cycle = graph(length, (0..length).map(|at| (at, (at + 1) % length)));
-    let values = (1..length).map(|at| 1.0 - 0.99 * libm::cos(2.0 * PI * at as f64 / length as f64));
-    assert_lowest(&solve(&cycle, Directed, 9, Method::Automatic), values.chain([0.0]));
+    for (length, count) in [(5000, 9), (60_000, 31)] {
+        let cycle = graph(length, (0..length).map(|at| (at, (at + 1) % length)));
+        let values =
+            (1..length).map(|at| 1.0 - 0.99 * libm::cos(2.0 * PI * at as f64 / length as f64));
+        assert_lowest(&solve(&cycle, Directed, count, Method::Automatic), values.chain([0.0]));
+    }
 }
 
 #[test]

@@ -60,8 +60,9 @@ pub fn read(source: impl Read, states: &Names) -> Result<ValueSet, ReadError> {
     // A column with no heading before the names is a data frame's index.
     let is_index = |at: usize| at == 0 && header.is_some_and(|row| row.fields.field(0).is_empty());
     let is_task = |at: &usize| !(is_index(*at) || named.as_ref().is_some_and(|it| it.contains(at)));
+    let has_number = |at: &usize| body.iter().any(|row| is_number(row.fields.field(*at)));
     let width = body.iter().map(Row::width).max().unwrap_or(0);
-    let tasks: Vec<usize> = (0..width).filter(is_task).collect();
+    let tasks: Vec<usize> = (0..width).filter(is_task).filter(has_number).collect();
     let mut by_state = vec![None; states.len()];
     for (position, row) in body.iter().enumerate() {
         let refuse = |message: String| ReadError::invalid(message).at(row.line);

@@ -11,6 +11,9 @@ use super::task::Task;
 use super::{CompareError, Comparison, Learner, Representation, Tuning};
 use crate::{Curves, bootstrap_mean};
 
+/// A final return that misses the optimum by more than this share gets a caution.
+const SHORT: f64 = 0.05;
+
 /// The result of a [`Comparison`].
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -141,7 +144,11 @@ impl Compared {
             episodes,
             step_limit: task.step_limit,
             optimal_return: task.optimum,
-            cautions: results.iter().flat_map(|result| cautions(result, task)).collect(),
+            cautions: results
+                .iter()
+                .flat_map(|result| cautions(result, task))
+                .chain(worse_endings(&results, task))
+                .collect(),
             results,
         })
     }
@@ -184,10 +191,23 @@ fn listed<'a>(results: impl Iterator<Item = &'a Measured>) -> Option<String> {
     })
 }
 
+/// A faster start can hide a worse policy in the end.
+fn worse_endings(results: &[Measured], task: &Task) -> Option<String> {
+    let falls_short = |result: &&Measured| !task.is_near_optimal(result.final_return.value, SHORT);
+    results
+        .iter()
+        .find(|result| result.over_table.is_none())
+        .filter(|table| !falls_short(table))?;
+    let names = listed(results.iter().filter(falls_short))?;
+    Some(format!(
+        "With {names}, the greedy policy ends over 5% short of the optimum on average. The table's does not."
+    ))
+}
+
 fn cautions(result: &Measured, task: &Task) -> impl Iterator<Item = String> {
     let Measured { representation: name, final_return, diverged_runs, .. } = result;
     let is_unfinished =
-        result.over_table.is_none() && !task.is_near_optimal(final_return.value, 0.05);
+        result.over_table.is_none() && !task.is_near_optimal(final_return.value, SHORT);
     let excess = result.mean_return.bounds()[0].max(final_return.bounds()[0]) - task.optimum;
     let merges_nothing = *name == Representation::Quotient && result.dimension == 0;
     [

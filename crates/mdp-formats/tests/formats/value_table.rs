@@ -21,6 +21,7 @@ fn every_layout_gives_the_same_values() {
         ("0.0e0 1.0e0\n1.5e0 -2.0e0\n7.0e0 inf\n", CELLS),
         ("\u{feff}My values\r\n\r\nleft;right\r\n0;1\r\n1,5;−2\r\n7;Inf\r\n;\r\n", LETTERS),
         ("c\t7\tInfinity\na\t0\t1\n'=b\t1.5\t-2\n", LETTERS),
+        ("state,x,note,y\na,0,seen,1\n=b,1.5,,-2\nc,7,new,inf\n", LETTERS),
         ("x,State,y\n7,2,inf\n0,0,1\n1.5,1,-2\n", NUMBERS),
         (",0,1\n0,0,1\n1,1.5,-2\n2,7,inf\n", NUMBERS),
         (",state,x,y\n0,a,0,1\n1,=b,1.5,-2\n2,c,7,inf\n", LETTERS),

@@ -15,7 +15,7 @@ pub enum FitError {
     TooManyFragments { fragments: usize, states: usize },
     #[error("{goals} training goals are over this model's limit of {most}")]
     TooManyGoals { goals: usize, most: usize },
-    #[error("the fit overflowed; scale the values down or raise the variance")]
+    #[error("the fit overflowed; scale the values towards 1, or raise the variance")]
     Overflow,
     #[error(transparent)]
     Shape(#[from] ShapeError),

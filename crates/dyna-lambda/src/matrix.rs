@@ -109,7 +109,8 @@ impl Square {
         vectorized(
             #[inline(always)]
             || {
-                for (row, factor) in entries(left) {
+                // Backwards, as the pass before has left the last rows in the cache.
+                for (row, factor) in entries(left).rev() {
                     add_scaled(&mut self.entries[row * self.order..], scale * factor, right);
                 }
             },
@@ -145,7 +146,8 @@ impl Square {
         vectorized(
             #[inline(always)]
             || {
-                for (row, factor) in self.entries.chunks_exact_mut(self.order).zip(left) {
+                // Backwards too, for the same reason.
+                for (row, factor) in self.entries.chunks_exact_mut(self.order).zip(left).rev() {
                     let factor = scale * factor;
                     for (entry, right) in row.iter_mut().zip(right) {
                         *entry = keep * *entry + factor * right;
@@ -158,7 +160,7 @@ impl Square {
 
 /// Unlike a callback, an iterator leaves the loop's body inside the vectorised kernel.
 #[inline(always)]
-fn entries(vector: FeatureVector<'_>) -> impl Iterator<Item = (usize, f64)> {
+fn entries(vector: FeatureVector<'_>) -> impl DoubleEndedIterator<Item = (usize, f64)> {
     let (indices, values) = match vector {
         FeatureVector::Dense(values) => (None, values),
         FeatureVector::Sparse { indices, values } => (Some(indices), values),

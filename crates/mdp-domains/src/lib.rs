@@ -1,6 +1,7 @@
 #![doc = include_str!("../README.md")]
 
 mod boyan;
+pub mod chimp;
 mod garnet;
 mod hanoi;
 pub mod maze;

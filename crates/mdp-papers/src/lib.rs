@@ -2,6 +2,7 @@
 
 mod claims;
 mod foster_dayan;
+mod macglashan_desjardins;
 mod osentoski_mahadevan;
 mod paper;
 mod rohanimanesh_et_al;
@@ -13,6 +14,7 @@ pub use paper::{Paper, ReproduceError, UnknownPaper};
 /// Every paper that can be reproduced.
 pub const PAPERS: &[Paper] = &[
     foster_dayan::PAPER,
+    macglashan_desjardins::PAPER,
     osentoski_mahadevan::PAPER,
     rohanimanesh_et_al::PAPER,
     wolfe::PAPER,

@@ -13,10 +13,12 @@
 
 mod hierarchy;
 mod rules;
+mod shift;
 mod variants;
 
 use mdp_core::{ActionId, FiniteMdp, MdpBuilder, ModelError, Outcome, StateId, StateSpace};
 
+pub use shift::{Passenger, Shift, ShiftAction};
 pub use variants::{Fuel, TaxiError};
 
 use crate::maze::Maze;

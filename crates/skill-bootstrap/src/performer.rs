@@ -1,0 +1,170 @@
+//! Running operators, in the model or in the world.
+
+use mdp_core::Rng;
+
+use crate::model::{Model, Trace};
+use crate::{Domain, FeatureSet, Operator, Skill, Term, skill};
+
+/// How a skill picks its next operator.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Selection {
+    /// By Q(s, a), which needs no model. Agents work this way.
+    ActionValues,
+    /// By simulating every operator and comparing V(s) after each, which the paper argues against.
+    LookAhead,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Ending {
+    Done,
+    /// Nothing happened, so the caller can try something else.
+    Refused,
+    Failed,
+}
+
+pub(crate) struct Performer<'a, D> {
+    pub(crate) model: Model<'a, D>,
+    pub(crate) skills: &'a [Skill],
+    pub(crate) selection: Selection,
+    /// The source of the world's chance. Without it, actions go as the model expects.
+    pub(crate) world: Option<Rng>,
+    decisions: u32,
+}
+
+impl<'a, D: Domain> Performer<'a, D> {
+    pub(crate) fn new(domain: &'a D, skills: &'a [Skill], decisions: u32) -> Self {
+        Self {
+            model: Model::new(domain),
+            skills,
+            selection: Selection::ActionValues,
+            world: None,
+            decisions,
+        }
+    }
+
+    /// Takes one step of a plan. For a primitive, the plan already holds the model's answer.
+    pub(crate) fn follow(
+        &mut self,
+        operator: &Operator,
+        expected: &D::State,
+        trace: &mut Trace<D::State>,
+    ) {
+        match *operator {
+            Operator::Primitive(action) => self.act(action, expected.clone(), trace),
+            Operator::Skill(_) => _ = self.step(operator, trace),
+        }
+    }
+
+    fn act(&mut self, action: Term, expected: D::State, trace: &mut Trace<D::State>) {
+        let next = match &mut self.world {
+            Some(rng) => self.model.domain.act(trace.end(), action, expected, rng),
+            None => expected,
+        };
+        trace.push(action, next);
+    }
+
+    /// Runs `operator` from the end of `trace`. A skill whose goal already holds is refused.
+    pub(crate) fn step(&mut self, operator: &Operator, trace: &mut Trace<D::State>) -> Ending {
+        match operator {
+            &Operator::Primitive(action) => {
+                let Some(expected) = self.model.apply(trace.end(), action) else {
+                    return Ending::Refused;
+                };
+                self.act(action, expected, trace);
+                Ending::Done
+            }
+            Operator::Skill(goal) => match skill::find(self.skills, goal) {
+                Some(skill) if !self.model.satisfies(trace.end(), goal) => {
+                    self.run(skill, goal, trace, &mut Vec::new())
+                }
+                _ => Ending::Refused,
+            },
+        }
+    }
+
+    /// Follows `skill` towards `goal`, and adds each of its own choices to `chosen`.
+    pub(crate) fn run(
+        &mut self,
+        skill: &Skill,
+        goal: &[Term],
+        trace: &mut Trace<D::State>,
+        chosen: &mut Vec<usize>,
+    ) -> Ending {
+        let mut decided_at: Vec<usize> = Vec::new();
+        let start = trace.actions.len();
+        while !self.model.satisfies(trace.end(), goal) {
+            // In the model, a state that comes again will come again for ever.
+            let loops = self.world.is_none()
+                && decided_at.iter().any(|&at| trace.states[at] == *trace.end());
+            if loops || decided_at.len() >= self.decisions as usize {
+                return Ending::Failed;
+            }
+            decided_at.push(trace.actions.len());
+            let choice = match self.selection {
+                Selection::ActionValues => self.take_the_best(skill, goal, trace),
+                Selection::LookAhead => self.look_ahead(skill, goal, trace),
+            };
+            match choice {
+                Some(choice) => chosen.push(choice),
+                None if trace.actions.len() == start => return Ending::Refused,
+                None => return Ending::Failed,
+            }
+        }
+        Ending::Done
+    }
+
+    /// Takes the choice of highest value that is not refused. One worth nothing is not tried.
+    fn take_the_best(
+        &mut self,
+        skill: &Skill,
+        goal: &[Term],
+        trace: &mut Trace<D::State>,
+    ) -> Option<usize> {
+        let values = skill.values(&FeatureSet::of(self.model.domain, trace.end(), goal));
+        let roles = self.model.roles(trace.end(), goal);
+        let mut ranked: Vec<usize> =
+            (0..values.len()).filter(|&choice| values[choice] > 0.0).collect();
+        ranked.sort_by(|&a, &b| values[b].total_cmp(&values[a]));
+        for choice in ranked {
+            match skill.choices[choice]
+                .operator::<D>(&roles)
+                .map(|operator| self.step(&operator, trace))
+            {
+                Some(Ending::Done) => return Some(choice),
+                Some(Ending::Failed) => return None,
+                Some(Ending::Refused) | None => {}
+            }
+        }
+        None
+    }
+
+    /// Keeps the best simulation rather than run it again, which is the cheapest that looking ahead gets.
+    fn look_ahead(
+        &mut self,
+        skill: &Skill,
+        goal: &[Term],
+        trace: &mut Trace<D::State>,
+    ) -> Option<usize> {
+        let roles = self.model.roles(trace.end(), goal);
+        let (mut best_value, mut best) = (0.0, None);
+        for (choice, template) in skill.choices.iter().enumerate() {
+            let mut ahead = Trace::new(trace.end());
+            if template
+                .operator::<D>(&roles)
+                .is_some_and(|operator| self.step(&operator, &mut ahead) == Ending::Done)
+            {
+                let value = match self.model.satisfies(ahead.end(), goal) {
+                    true => f64::INFINITY,
+                    false => skill.value(&FeatureSet::of(self.model.domain, ahead.end(), goal)),
+                };
+                if value > best_value {
+                    (best_value, best) = (value, Some((choice, ahead)));
+                }
+            }
+        }
+        let (choice, ahead) = best?;
+        trace.actions.extend(ahead.actions);
+        trace.states.extend(ahead.states.into_iter().skip(1));
+        Some(choice)
+    }
+}

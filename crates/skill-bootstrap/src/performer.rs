@@ -5,6 +5,9 @@ use mdp_core::Rng;
 use crate::model::{Model, Trace};
 use crate::{Domain, FeatureSet, Operator, Skill, Term, skill};
 
+/// How often a skill may come back to a state by its own doing, and try another choice there.
+const SECOND_THOUGHTS: u32 = 4;
+
 /// How a skill picks its next operator.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Selection {
@@ -29,6 +32,8 @@ pub(crate) struct Performer<'a, D> {
     /// The source of the world's chance. Without it, actions go as the model expects.
     pub(crate) world: Option<Rng>,
     decisions: u32,
+    /// The actions so far that did not go as the model expected.
+    surprises: u64,
 }
 
 impl<'a, D: Domain> Performer<'a, D> {
@@ -39,6 +44,7 @@ impl<'a, D: Domain> Performer<'a, D> {
             selection: Selection::ActionValues,
             world: None,
             decisions,
+            surprises: 0,
         }
     }
 
@@ -57,7 +63,11 @@ impl<'a, D: Domain> Performer<'a, D> {
 
     fn act(&mut self, action: Term, expected: D::State, trace: &mut Trace<D::State>) {
         let next = match &mut self.world {
-            Some(rng) => self.model.domain.act(trace.end(), action, expected, rng),
+            Some(rng) => {
+                let next = self.model.domain.act(trace.end(), action, expected.clone(), rng);
+                self.surprises += u64::from(next != expected);
+                next
+            }
             None => expected,
         };
         trace.push(action, next);
@@ -90,27 +100,35 @@ impl<'a, D: Domain> Performer<'a, D> {
         trace: &mut Trace<D::State>,
         chosen: &mut Vec<usize>,
     ) -> Ending {
-        let mut decided_at: Vec<usize> = Vec::new();
-        let start = trace.actions.len();
-        while !self.model.satisfies(trace.end(), goal) {
-            // In the model, a state that comes again will come again for ever.
-            let loops = self.world.is_none()
-                && decided_at.iter().any(|&at| trace.states[at] == *trace.end());
-            if loops || decided_at.len() >= self.decisions as usize {
-                return Ending::Failed;
+        // The time and the choice of each decision since the last surprise.
+        let mut decided: Vec<(usize, usize)> = Vec::new();
+        let (start, mut returns) = (trace.actions.len(), 0);
+        for _ in 0..self.decisions {
+            if self.model.satisfies(trace.end(), goal) {
+                break;
             }
-            decided_at.push(trace.actions.len());
+            // The same choice in the same state would go round the same loop for ever.
+            let here = decided.iter().filter(|&&(at, _)| trace.states[at] == *trace.end());
+            let tried: Vec<usize> = here.map(|&(_, choice)| choice).collect();
+            returns += u32::from(!tried.is_empty());
+            if returns > SECOND_THOUGHTS {
+                break;
+            }
+            let (time, surprises) = (trace.actions.len(), self.surprises);
             let choice = match self.selection {
-                Selection::ActionValues => self.take_the_best(skill, goal, trace),
-                Selection::LookAhead => self.look_ahead(skill, goal, trace),
+                Selection::ActionValues => self.take_the_best(skill, goal, &tried, trace),
+                Selection::LookAhead => self.look_ahead(skill, goal, &tried, trace),
             };
-            match choice {
-                Some(choice) => chosen.push(choice),
-                None if trace.actions.len() == start => return Ending::Refused,
-                None => return Ending::Failed,
+            let Some(choice) = choice else {
+                return if trace.actions.len() == start { Ending::Refused } else { Ending::Failed };
+            };
+            chosen.push(choice);
+            decided.push((time, choice));
+            if self.surprises > surprises {
+                decided.clear();
             }
         }
-        Ending::Done
+        if self.model.satisfies(trace.end(), goal) { Ending::Done } else { Ending::Failed }
     }
 
     /// Takes the choice of highest value that is not refused. One worth nothing is not tried.
@@ -118,12 +136,14 @@ impl<'a, D: Domain> Performer<'a, D> {
         &mut self,
         skill: &Skill,
         goal: &[Term],
+        tried: &[usize],
         trace: &mut Trace<D::State>,
     ) -> Option<usize> {
         let values = skill.values(&FeatureSet::of(self.model.domain, trace.end(), goal));
         let roles = self.model.roles(trace.end(), goal);
-        let mut ranked: Vec<usize> =
-            (0..values.len()).filter(|&choice| values[choice] > 0.0).collect();
+        let mut ranked: Vec<usize> = (0..values.len())
+            .filter(|&choice| values[choice] > 0.0 && !tried.contains(&choice))
+            .collect();
         ranked.sort_by(|&a, &b| values[b].total_cmp(&values[a]));
         for choice in ranked {
             match skill.choices[choice]
@@ -143,15 +163,17 @@ impl<'a, D: Domain> Performer<'a, D> {
         &mut self,
         skill: &Skill,
         goal: &[Term],
+        tried: &[usize],
         trace: &mut Trace<D::State>,
     ) -> Option<usize> {
         let roles = self.model.roles(trace.end(), goal);
         let (mut best_value, mut best) = (0.0, None);
         for (choice, template) in skill.choices.iter().enumerate() {
             let mut ahead = Trace::new(trace.end());
-            if template
-                .operator::<D>(&roles)
-                .is_some_and(|operator| self.step(&operator, &mut ahead) == Ending::Done)
+            if !tried.contains(&choice)
+                && template
+                    .operator::<D>(&roles)
+                    .is_some_and(|operator| self.step(&operator, &mut ahead) == Ending::Done)
             {
                 let value = match self.model.satisfies(ahead.end(), goal) {
                     true => f64::INFINITY,

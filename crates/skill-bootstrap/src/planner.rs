@@ -1,7 +1,7 @@
 //! A* over primitives and skills.
 
 use std::cmp::Reverse;
-use std::collections::{BinaryHeap, HashMap};
+use std::collections::{BTreeMap, BinaryHeap, HashMap};
 
 use crate::model::Trace;
 use crate::performer::{Ending, Performer};
@@ -64,16 +64,24 @@ struct Node<S> {
     /// The primitives of that step, if it is a skill.
     skill_actions: Vec<Term>,
     cost: u32,
+    /// For a skill not yet simulated, the doubt that its place in the queue allows for.
+    doubt: u64,
 }
+
+/// The estimated total, the estimated rest, and the node's place, which is its age.
+type Rank = (u64, u32, usize);
 
 struct Search<'a, D: Domain> {
     performer: Performer<'a, D>,
     goal: &'a [Term],
     weight: u64,
     nodes: Vec<Node<D::State>>,
-    /// By estimated total, then by estimated rest, then by age.
-    open: BinaryHeap<Reverse<(u64, u32, usize)>>,
+
+    open: BinaryHeap<Reverse<Rank>>,
     least_costs: HashMap<D::State, u32>,
+    /// For each goal type, how often its skill has failed or led nowhere new. Each time puts all its
+    /// candidates back by one, so a skill that does not suit the problem soon gives way to primitives.
+    doubts: BTreeMap<Vec<usize>, u64>,
 }
 
 impl<'a, D: Domain> Search<'a, D> {
@@ -85,6 +93,7 @@ impl<'a, D: Domain> Search<'a, D> {
             nodes: Vec::new(),
             open: BinaryHeap::new(),
             least_costs: HashMap::new(),
+            doubts: BTreeMap::new(),
         }
     }
 
@@ -98,7 +107,7 @@ impl<'a, D: Domain> Search<'a, D> {
         let (actions, skill_goals) = (self.performer.model.actions(start), self.skill_goals(start));
         self.reach(start.clone(), None, Vec::new());
         let mut is_spent = false;
-        while let Some(Reverse((_, _, index))) = self.open.pop() {
+        while let Some(Reverse(rank @ (_, _, index))) = self.open.pop() {
             let Node { state, cost, .. } = &self.nodes[index];
             match state {
                 Some(state) if self.performer.model.satisfies(state, self.goal) => {
@@ -113,7 +122,7 @@ impl<'a, D: Domain> Search<'a, D> {
             match state.clone() {
                 _ if is_spent => break,
                 Some(state) => self.expand(index, &state, &actions, &skill_goals),
-                None => self.simulate(index),
+                None => self.simulate(rank),
             }
         }
         earlier += self.performer.model.effort;
@@ -163,6 +172,7 @@ impl<'a, D: Domain> Search<'a, D> {
                         origin,
                         skill_actions: Vec::new(),
                         cost: self.nodes[index].cost + 1,
+                        doubt: 0,
                     },
                     rest,
                 );
@@ -171,16 +181,25 @@ impl<'a, D: Domain> Search<'a, D> {
     }
 
     /// Finds out what the skill of a node really does, side effects included.
-    fn simulate(&mut self, index: usize) {
-        let Some((parent, operator)) = self.nodes[index].origin.take() else { return };
+    fn simulate(&mut self, (total, rest, index): Rank) {
+        let node = &mut self.nodes[index];
+        let Some((parent, operator @ Operator::Skill(atoms))) = &node.origin else { return };
+        let (parent, goal_type) = (*parent, skill::goal_type(atoms));
+        let doubt = self.doubts.get(&goal_type).copied().unwrap_or(0);
+        if doubt > node.doubt {
+            let raised = total + doubt - std::mem::replace(&mut node.doubt, doubt);
+            return self.open.push(Reverse((raised, rest, index)));
+        }
+        let operator = operator.clone();
         let Some(mut trace) = self.nodes[parent].state.as_ref().map(Trace::new) else { return };
         match self.performer.step(&operator, &mut trace) {
-            Ending::Done => {
-                self.reach(trace.end().clone(), Some((parent, operator)), trace.actions)
+            Ending::Done if !self.least_costs.contains_key(trace.end()) => {
+                return self.reach(trace.end().clone(), Some((parent, operator)), trace.actions);
             }
-            Ending::Failed => self.performer.model.effort.failed_skills += 1,
-            Ending::Refused => {}
+            Ending::Done => {}
+            Ending::Failed | Ending::Refused => self.performer.model.effort.failed_skills += 1,
         }
+        self.doubts.insert(goal_type, doubt + 1);
     }
 
     fn reach(
@@ -197,7 +216,7 @@ impl<'a, D: Domain> Search<'a, D> {
         }
         self.least_costs.insert(state.clone(), cost);
         let rest = self.estimate(&state, self.goal);
-        self.push(Node { state: Some(state), origin, skill_actions, cost }, rest);
+        self.push(Node { state: Some(state), origin, skill_actions, cost, doubt: 0 }, rest);
     }
 
     fn push(&mut self, node: Node<D::State>, rest: u32) {

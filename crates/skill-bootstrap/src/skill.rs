@@ -12,9 +12,16 @@ pub struct Skill {
     goal_type: Vec<usize>,
     pub(crate) choices: Vec<Choice>,
     /// For each feature that was met, its weight in the value of each choice.
-    weights: BTreeMap<u64, Vec<f64>>,
+    weights: BTreeMap<u64, Vec<Weight>>,
     /// Which choices led to success in the last exam.
     pub(crate) used: Vec<bool>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+struct Weight {
+    value: f64,
+    updates: u32,
 }
 
 /// A primitive or another skill, with a role in place of each argument.
@@ -94,7 +101,7 @@ impl Skill {
     pub(crate) fn values(&self, features: &[u64]) -> Vec<f64> {
         let mut values = vec![0.0; self.choices.len()];
         for weights in features.iter().filter_map(|feature| self.weights.get(feature)) {
-            values.iter_mut().zip(weights).for_each(|(value, weight)| *value += weight);
+            values.iter_mut().zip(weights).for_each(|(value, weight)| *value += weight.value);
         }
         values
     }
@@ -104,12 +111,24 @@ impl Skill {
         self.values(features).into_iter().fold(0.0, f64::max).min(1.0)
     }
 
-    /// Linear Q-learning: w += α (target − Q(s, a)) φ / ‖φ‖².
+    /// Linear Q-learning, w += α (target − Q(s, a)) φ, with the step shared among the active features in
+    /// inverse proportion to their updates so far. Specific features then take up the exceptions, and
+    /// leave the general ones at the rule.
     pub(crate) fn learn(&mut self, features: &[u64], choice: usize, target: f64, rate: f64) {
-        let step = rate * (target - self.values(features)[choice]) / features.len() as f64;
+        let step = rate * (target - self.values(features)[choice]);
+        let mut total = 0.0;
         for &feature in features {
-            self.weights.entry(feature).or_insert_with(|| vec![0.0; self.choices.len()])[choice] +=
-                step;
+            let weights = self.weights.entry(feature);
+            let weight =
+                &mut weights.or_insert_with(|| vec![Weight::default(); self.choices.len()])[choice];
+            weight.updates = weight.updates.saturating_add(1);
+            total += 1.0 / f64::from(weight.updates);
+        }
+        for feature in features {
+            if let Some(weights) = self.weights.get_mut(feature) {
+                let weight = &mut weights[choice];
+                weight.value += step / (total * f64::from(weight.updates));
+            }
         }
     }
 
@@ -120,6 +139,7 @@ impl Skill {
         };
         self.goal_type.iter().all(|&predicate| predicate < D::PREDICATES.len())
             && self.choices.iter().all(is_known)
+            && self.weights.values().all(|weights| weights.len() == self.choices.len())
     }
 }
 

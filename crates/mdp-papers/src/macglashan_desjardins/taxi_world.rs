@@ -171,7 +171,9 @@ impl Domain for TaxiWorld {
         match (atom.symbol, atom.arguments) {
             (TAXI_AT, [cell, ..]) => assumed.taxi = StateId(cell as u32),
             (_, [passenger, cell, ..]) => {
-                assumed.taxi = StateId(cell as u32);
+                // A passenger leaves the taxi nowhere else.
+                assumed.taxi = Some(shift.passengers[passenger].destination)
+                    .filter(|at| at.index() == cell)?;
                 assumed.passengers[passenger].cell = Some(assumed.taxi);
             }
         }

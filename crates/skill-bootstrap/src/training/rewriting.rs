@@ -1,6 +1,6 @@
 //! Stored plans, which are all primitives, told again as the choices of a skill.
 
-use super::{Aftermath, Experience};
+use super::experience::{Aftermath, Experience};
 use crate::library::{Example, Shelf};
 use crate::model::Trace;
 use crate::performer::{Ending, Performer};

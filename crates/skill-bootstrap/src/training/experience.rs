@@ -1,0 +1,68 @@
+//! What came of a skill's choices, and the Q-learning update from that.
+
+use std::collections::BTreeSet;
+
+use mdp_core::Rng;
+use rand::seq::SliceRandom;
+
+use crate::performer::Performer;
+use crate::{Bootstrap, Domain, FeatureSet, Skill, Term};
+
+/// The passes over all experience that follow each round of practice.
+const REHEARSALS: usize = 10;
+
+/// One choice of a skill, and what came of it.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Experience {
+    pub(super) features: Vec<u64>,
+    pub(super) choice: usize,
+    pub(super) result: Aftermath,
+}
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Aftermath {
+    Goal,
+    Failure,
+    /// The features of the state that followed.
+    State(Vec<u64>),
+}
+
+impl Aftermath {
+    pub(super) fn at<D: Domain>(performer: &Performer<D>, state: &D::State, goal: &[Term]) -> Self {
+        match performer.model.satisfies(state, goal) {
+            true => Self::Goal,
+            false => Self::State(FeatureSet::of(performer.model.domain, state, goal)),
+        }
+    }
+}
+
+impl Experience {
+    /// Moves Q(s, a) towards 1 at the goal, 0 after a failure, and otherwise γ max Q(s′, ·).
+    pub(super) fn teach(&self, settings: &Bootstrap, skill: &mut Skill) {
+        let target = match &self.result {
+            Aftermath::Goal => 1.0,
+            Aftermath::Failure => 0.0,
+            Aftermath::State(next) => settings.discount * skill.value(next),
+        };
+        skill.learn(&self.features, self.choice, target, settings.rate);
+    }
+}
+
+/// Going backwards carries the reward to the start in one pass.
+pub(super) fn replay(settings: &Bootstrap, skill: &mut Skill, episode: &[Experience]) {
+    episode.iter().rev().for_each(|experience| experience.teach(settings, skill));
+}
+
+/// Goes over all that has been experienced, which costs no call of the model.
+pub(super) fn rehearse(
+    settings: &Bootstrap,
+    skill: &mut Skill,
+    memory: &BTreeSet<Experience>,
+    rng: &mut Rng,
+) {
+    let mut order: Vec<&Experience> = memory.iter().collect();
+    for _ in 0..REHEARSALS {
+        order.shuffle(rng);
+        order.iter().for_each(|experience| experience.teach(settings, skill));
+    }
+}

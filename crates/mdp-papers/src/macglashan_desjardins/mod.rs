@@ -33,10 +33,12 @@ const SUMMARY: [&str; 2] = [
 
 const DEVIATIONS: [&str; 7] = [
     "The planner is A* in which a primitive and a skill each cost 1, while the heuristic counts primitives. With skills \
-     it is therefore greedy. A refused action counts as a call of the model.",
+     it is therefore greedy. A refused action counts as a call of the model. A skill that fails in a search \
+     falls back in its queue.",
     "Ten plans of one type make a skill, which learns by linear Q-learning (discount 0.95, step 0.5, exploration 0.2) \
-     from ten backward replays of those plans and then from practice in the model. It fails after 30 decisions. A skill \
-     that keeps failing is trained again, and may then call younger skills, but never one that calls it.",
+     from ten backward replays of those plans and then from practice in the model. Practice is also told again \
+     for the goals that it met by chance, and rehearsed. A skill fails after 30 decisions, or on its fifth return to a \
+     state. One that keeps failing is trained again, and may then call younger skills, but never one that calls it.",
     "The domains supply features for each predicate, the properties of objects, and the heuristic. That is knowledge \
      that the agent did not learn. It includes, for the chimp, which box is the nearest that can be spared.",
     "The taxi has one seat. Its heuristic adds the Manhattan distances of the rides, the pickups and putdowns, and the \

@@ -1,7 +1,7 @@
 //! What an agent went through, what it made of it, and how its plans changed.
 
 use mdp_experiments::Curves;
-use mdp_report::{Axis, Chart, Estimate, Field, Figure, Findings, Series, Table, mean};
+use mdp_report::{Axis, Chart, Diagram, Estimate, Field, Figure, Findings, Series, Table, mean};
 use skill_bootstrap::{Agent, Bootstrap, Operator, Symbol, Term};
 
 use super::curriculum::{Named, Problem, Pupil};
@@ -78,18 +78,35 @@ fn running_sum(numbers: impl Iterator<Item = f64>) -> Vec<f64> {
 /// The skills of one agent, and what each was seen to call.
 pub(super) fn hierarchy<D: Named>(
     id: &str,
-    _title: &str,
+    title: &str,
     pupil: &Pupil<D>,
     findings: &mut Findings,
 ) -> Result<()> {
-    for s in pupil.agent.skills() {
-        findings.summary.push(format!(
-            "{id} {:?} {:?} {:?}",
-            s.goal_type(),
-            s.skills_called(),
-            s.actions_taken()
+    let skills = pupil.agent.skills();
+    let mut nodes = Vec::new();
+    let mut leaves = Vec::new();
+    for (skill, (_, birth)) in skills.iter().zip(&pupil.births) {
+        let called = skill.skills_called().into_iter();
+        let place = |predicate| skills.iter().position(|other| other.goal_type() == [predicate]);
+        let mut children: Vec<usize> = called.filter_map(place).collect();
+        let actions: Vec<&str> =
+            skill.actions_taken().iter().map(|&action| D::ACTIONS[action].name).collect();
+        if !actions.is_empty() {
+            children.push(skills.len() + leaves.len());
+            let lines: Vec<String> = actions.chunks(2).map(|line| line.join(", ")).collect();
+            leaves.push((lines.join("\n"), Vec::new()));
+        }
+        nodes.push((
+            format!("{}\nfrom problem {birth}", D::skill_name(skill.goal_type())),
+            children,
         ));
     }
+    nodes.extend(leaves);
+    findings.figures.push(Figure::diagram(format!("{id}-skills"), &Diagram::layered(&nodes)?)?.captioned(
+        format!("{title}: the hierarchy that emerged"),
+        "The skills of the first run, tinted, each with the problem after which it arose. Arrows lead to the skills \
+         that it was seen to call, and to a white box with the primitives that it took itself.",
+    ));
     Ok(())
 }
 

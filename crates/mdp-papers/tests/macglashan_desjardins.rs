@@ -1,0 +1,30 @@
+//! The findings, asserted apart from the snapshots so that `--bless` cannot hide a regression.
+
+use mdp_experiments::Runner;
+use mdp_papers::Paper;
+use mdp_report::{Scale, Verdict};
+
+const REPRODUCED: [&str; 9] = [
+    "taxi.drive_to_gives_four_actions",
+    "taxi.transport_gives_one_action",
+    "taxi.hierarchy_arises",
+    "three_passengers.skills_cut_search",
+    "chimp.skills_cut_search",
+    "seeding",
+    "transfer",
+    "noise",
+    "action_values",
+];
+
+#[test]
+fn the_findings_hold_at_a_seed_that_has_no_snapshot() {
+    let paper = Paper::named("macglashan-desjardins").unwrap();
+    let findings = paper.reproduce(1, Scale::Quick, Runner::silent()).unwrap().findings;
+
+    assert!((findings.metrics["taxi.primitive.plan_length"] - 13.07).abs() < 1e-9);
+    assert_eq!(findings.metrics["chimp.primitive.plan_length"], 25.0);
+    assert!(findings.metrics["three_passengers.model_call_ratio"] > 4.0);
+    for id in REPRODUCED {
+        assert_eq!(findings.claim(id).unwrap().verdict(), Verdict::Reproduced, "{id}");
+    }
+}

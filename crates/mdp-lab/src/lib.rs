@@ -2,6 +2,7 @@
 
 mod basis;
 mod compare;
+mod completions;
 mod console;
 mod convert;
 mod failure;
@@ -16,6 +17,7 @@ mod threads;
 
 pub use basis::Basis;
 pub use compare::Compare;
+pub use completions::Completions;
 pub use console::{note, print};
 pub use convert::Convert;
 pub use failure::{Failure, exit_code};

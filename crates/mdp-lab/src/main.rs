@@ -2,9 +2,10 @@
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 use mdp_lab::{
-    Basis, Compare, Convert, Failure, Fragment, List, Minimize, Reproduce, Solve, Threads,
+    Basis, Compare, Completions, Convert, Failure, Fragment, List, Minimize, Reproduce, Solve,
+    Threads,
 };
 
 /// Find and use structure in Markov decision processes.
@@ -63,6 +64,11 @@ enum Command {
         after_help = "Examples:\n  mdp-lab reproduce foster-dayan\n  mdp-lab reproduce all --quick --seed 1 --out results"
     )]
     Reproduce(Reproduce),
+    /// Print a script that completes this command's arguments in a shell
+    #[command(after_help = "Examples:
+  source <(mdp-lab completions bash)
+  mdp-lab completions fish > ~/.config/fish/completions/mdp-lab.fish")]
+    Completions(Completions),
 }
 
 fn main() -> ExitCode {
@@ -80,5 +86,6 @@ fn run(cli: Cli) -> Result<(), Failure> {
         Command::Compare(command) => command.run(),
         Command::List(command) => command.run(),
         Command::Reproduce(command) => command.run().map(drop),
+        Command::Completions(command) => command.run(Cli::command()),
     }
 }

@@ -3,19 +3,20 @@
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use mdp_experiments::Runner;
 use mdp_papers::{PAPERS, Paper};
 use mdp_report::{Report, Scale, StagedFiles, Verdict};
 
 use crate::console::StageBar;
-use crate::{Failure, print};
+use crate::{Failure, note, print};
 
 /// The arguments of `reproduce`.
 #[derive(Clone, Debug, clap::Args)]
 #[command(about = None, long_about = None)]
 pub struct Reproduce {
-    /// A paper's name, such as foster-dayan, or `all`
-    #[arg(value_parser = selection)]
+    /// The paper to reproduce
+    #[arg(value_parser = selection(), ignore_case = true)]
     paper: Selection,
     /// Run the same experiments with fewer runs
     #[arg(long)]
@@ -23,7 +24,7 @@ pub struct Reproduce {
     /// The seed behind every run
     #[arg(long, value_name = "N", default_value_t = 0)]
     pub seed: u64,
-    /// Write each report into DIR/PAPER/
+    /// Write each report into DIR/PAPER/ and, for `all`, their verdicts into DIR/index.html
     #[arg(long, value_name = "DIR", default_value = "reports")]
     out: PathBuf,
     /// Print report.json instead of the verdicts; for `all`, as {"reports": [...]}
@@ -37,11 +38,10 @@ enum Selection {
     One(Paper),
 }
 
-fn selection(name: &str) -> Result<Selection, String> {
-    if name.eq_ignore_ascii_case("all") {
-        return Ok(Selection::All);
-    }
-    Paper::named(name).map(Selection::One).map_err(|error| format!("{error}, or all"))
+fn selection() -> impl TypedValueParser<Value = Selection> {
+    let names = PAPERS.iter().map(|paper| paper.name).chain(["all"]);
+    PossibleValuesParser::new(names)
+        .map(|name| Paper::named(&name).map_or(Selection::All, Selection::One))
 }
 
 impl Reproduce {
@@ -71,6 +71,10 @@ impl Reproduce {
                 print(|out| verdict_table(out, &report, &folder))?;
             }
             reports.push(report);
+        }
+        if matches!(self.paper, Selection::All) {
+            Report::write_index(&reports, &self.out).map_err(Failure::other)?;
+            note(format_args!("All verdicts: {}", self.out.join("index.html").display()));
         }
         if self.json {
             let answer = match self.paper {

@@ -16,7 +16,7 @@ fn an_unknown_paper_is_refused_with_the_known_ones() {
     let folder = tempfile::tempdir().unwrap();
     let output = reproduce("foster", folder.path()).output().unwrap();
     assert_eq!(output.status.code(), Some(2));
-    assert!(String::from_utf8_lossy(&output.stderr).contains("choose from foster-dayan"));
+    assert!(String::from_utf8_lossy(&output.stderr).contains("possible values: foster-dayan"));
 }
 
 #[test]

@@ -68,12 +68,12 @@ fn claim_table(claims: &[Claim]) -> Markup {
     }
 }
 
-fn how_to_read() -> Markup {
+pub(crate) fn how_to_read() -> Markup {
     html! {
         p.quiet {
             "Intervals are 95% over independent runs. A claim is " i { "reproduced" } " when its interval lies wholly on "
             "the claimed side, " i { "not-reproduced" } " when wholly on the other, and else " i { "inconclusive" } ". "
-            "Under each verdict stands its setting: " i { "as-printed" } "; " i { "reconstructed" } ", where we filled in "
+            "With each verdict stands its setting: " i { "as-printed" } "; " i { "reconstructed" } ", where we filled in "
             "what the paper leaves out; " i { "fitted" } ", where we chose something to match the paper, so that agreement "
             "is no evidence; or " i { "extension" } ", beyond the paper."
         }

@@ -4,6 +4,7 @@ mod claim;
 mod figure;
 mod files;
 mod html;
+mod index;
 mod number;
 mod page;
 mod report;

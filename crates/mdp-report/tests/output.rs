@@ -3,8 +3,8 @@
 use std::{fs, io};
 
 use mdp_report::{
-    Axis, Chart, ColourScale, Estimate, Figure, FigureError, Findings, Grid, Map, Report, Scale,
-    Series, StagedFiles, Table,
+    Axis, Chart, Claim, ColourScale, Estimate, Figure, FigureError, Findings, Grid, Map, Report,
+    Rule, Scale, Series, Setting, StagedFiles, Table,
 };
 
 const MARKUP: &str = "<b>&</b>";
@@ -33,6 +33,27 @@ fn markup_in_a_name_stays_text_on_the_page() {
     let [paper, title, citation] = [MARKUP; 3].map(String::from);
     let page = Report { paper, title, citation, seed: 0, scale: Scale::Full, findings }.html();
     assert!(!page.contains(MARKUP) && page.contains("&lt;b&gt;&amp;&lt;/b&gt;"));
+}
+
+#[test]
+fn the_index_links_each_verdict_to_its_report() {
+    let claim = Claim {
+        id: "speed".into(),
+        source: "Figure 1".into(),
+        statement: MARKUP.into(),
+        setting: Setting::AsPrinted,
+        quantity: "the ratio".into(),
+        rule: Rule::Above(1.0),
+        estimate: Estimate::exact(0.5),
+    };
+    let findings = Findings { claims: vec![claim], ..Findings::default() };
+    let [paper, title, citation] = ["toy", MARKUP, MARKUP].map(String::from);
+    let report = Report { paper, title, citation, seed: 0, scale: Scale::Full, findings };
+    let folder = tempfile::tempdir().unwrap();
+    Report::write_index(&[report], folder.path()).unwrap();
+    let page = fs::read_to_string(folder.path().join("index.html")).unwrap();
+    assert!(page.contains(r#"href="toy/report.html#speed""#) && !page.contains(MARKUP));
+    assert!(page.contains(r#"class="verdict not-reproduced""#));
 }
 
 #[test]

@@ -80,6 +80,14 @@ fn out_gets_a_safe_table_and_pictures_of_a_maze() {
 }
 
 #[test]
+fn completions_know_the_commands_options_and_papers() {
+    let script = Desk::new().succeeds("completions Bash").out;
+    for word in ["minimize", "--no-recoding", "yao-et-al"] {
+        assert!(script.contains(word), "{word}");
+    }
+}
+
+#[test]
 fn a_closed_pipe_is_no_failure() {
     let desk = Desk::new().with("m.txt", format!("G{}", ".".repeat(5000)));
     let mut child = desk.command("solve m.txt --json").stdout(Stdio::piped()).spawn().unwrap();

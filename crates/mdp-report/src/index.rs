@@ -1,0 +1,47 @@
+//! One page with the verdicts of several reports.
+
+use std::path::Path;
+
+use maud::html;
+
+use crate::{Report, StagedFiles, Verdict, WriteError};
+
+impl Report {
+    /// Writes `index.html` into `folder`: the verdicts of all the `reports`, with links to their pages,
+    /// each of which is taken to lie in the subfolder named after its paper.
+    ///
+    /// # Errors
+    /// If the folder or the file cannot be written.
+    pub fn write_index(reports: &[Self], folder: &Path) -> Result<(), WriteError> {
+        let mut files = StagedFiles::new(folder)?;
+        files.write("index.html", |out| out.write_all(index(reports).as_bytes()))?;
+        files.commit()
+    }
+}
+
+fn index(reports: &[Report]) -> String {
+    const TITLE: &str = "Verdicts of all reproductions";
+    let page = |report: &Report| format!("{}/report.html", report.paper);
+    let body = html! {
+        h1 { (TITLE) }
+        (crate::html::how_to_read())
+        div.wide { table {
+            thead { tr { th { "Paper" } @for verdict in Verdict::ALL { th { (verdict) } } th { "untested" } } }
+            tbody { @for report in reports { tr {
+                td { a href=(page(report)) { (report.title) } br; small { (report.citation) } }
+                @for verdict in Verdict::ALL { td.number { (report.findings.count(verdict)) } }
+                td.number { (report.findings.untested.len()) }
+            } } }
+        } }
+        @for report in reports {
+            h2 { a href=(page(report)) { (report.title) } }
+            p.quiet { "Seed " (report.seed) ", at " (report.scale) " scale." }
+            div.wide { table { @for claim in &report.findings.claims { tr {
+                td { span.verdict.(claim.verdict()) { (claim.verdict()) } }
+                td.number { small { (claim.setting) } }
+                td { a href={ (page(report)) "#" (claim.id) } { (claim.source) } ". " (claim.statement) }
+            } } } }
+        }
+    };
+    crate::page::frame(TITLE, &body)
+}

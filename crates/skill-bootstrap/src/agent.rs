@@ -106,6 +106,14 @@ impl<D: Domain> Agent<D> {
         Self(Memory { settings, library: Vec::new(), skills: Vec::new() })
     }
 
+    /// This agent's plans and skills under other `settings`, such as a larger budget.
+    ///
+    /// # Errors
+    /// On a setting out of range.
+    pub fn with_settings(self, settings: Bootstrap) -> Result<Self, BootstrapError> {
+        settings.check::<D>().map(|()| Self(Memory { settings, ..self.0 }))
+    }
+
     /// The skills, in the order in which they arose.
     pub fn skills(&self) -> &[Skill] {
         &self.0.skills

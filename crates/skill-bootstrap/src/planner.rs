@@ -10,6 +10,10 @@ use crate::{Bootstrap, BootstrapError, Domain, Effort, Skill, Term, skill};
 /// A search with skills gets this fraction of the budget, before one without them takes over.
 const SHARE_FOR_SKILLS: u64 = 10;
 
+/// So many setbacks of a skill in one search put all its candidates back by one. A skill that does not
+/// suit the problem then gives way to primitives, and one that fails only for some arguments does not.
+const SETBACKS_FOR_A_DOUBT: u64 = 8;
+
 /// One step of a plan.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Operator {
@@ -79,9 +83,8 @@ struct Search<'a, D: Domain> {
 
     open: BinaryHeap<Reverse<Rank>>,
     least_costs: HashMap<D::State, u32>,
-    /// For each goal type, how often its skill has failed or led nowhere new. Each time puts all its
-    /// candidates back by one, so a skill that does not suit the problem soon gives way to primitives.
-    doubts: BTreeMap<Vec<usize>, u64>,
+    /// For each goal type, how often its skill has failed or led nowhere new.
+    setbacks: BTreeMap<Vec<usize>, u64>,
 }
 
 impl<'a, D: Domain> Search<'a, D> {
@@ -93,7 +96,7 @@ impl<'a, D: Domain> Search<'a, D> {
             nodes: Vec::new(),
             open: BinaryHeap::new(),
             least_costs: HashMap::new(),
-            doubts: BTreeMap::new(),
+            setbacks: BTreeMap::new(),
         }
     }
 
@@ -185,7 +188,7 @@ impl<'a, D: Domain> Search<'a, D> {
         let node = &mut self.nodes[index];
         let Some((parent, operator @ Operator::Skill(atoms))) = &node.origin else { return };
         let (parent, goal_type) = (*parent, skill::goal_type(atoms));
-        let doubt = self.doubts.get(&goal_type).copied().unwrap_or(0);
+        let doubt = self.setbacks.get(&goal_type).map_or(0, |count| count / SETBACKS_FOR_A_DOUBT);
         if doubt > node.doubt {
             let raised = total + doubt - std::mem::replace(&mut node.doubt, doubt);
             return self.open.push(Reverse((raised, rest, index)));
@@ -199,7 +202,7 @@ impl<'a, D: Domain> Search<'a, D> {
             Ending::Done => {}
             Ending::Failed | Ending::Refused => self.performer.model.effort.failed_skills += 1,
         }
-        self.doubts.insert(goal_type, doubt + 1);
+        *self.setbacks.entry(goal_type).or_default() += 1;
     }
 
     fn reach(

@@ -70,7 +70,8 @@ impl Bootstrap {
         Self { decisions, ..self }
     }
 
-    /// Sets how often the stored plans are replayed to seed a skill. The default is 10.
+    /// Sets how often the stored plans are replayed to seed a skill. The default is 10; with 0 they
+    /// only set its exercises.
     pub fn replays(self, replays: u32) -> Self {
         Self { replays, ..self }
     }

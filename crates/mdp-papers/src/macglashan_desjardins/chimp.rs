@@ -60,6 +60,7 @@ pub(super) fn experiments(context: Context, runs: usize, findings: &mut Findings
         id: "chimp",
         name: "a banana two boxes high",
         source: "Section 3.2",
+        training: "the whole curriculum",
         domain: &ChimpWorld,
         draw: &draw,
     };

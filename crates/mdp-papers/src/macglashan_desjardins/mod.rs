@@ -27,13 +27,14 @@ const SUMMARY: [&str; 2] = [
      that design does what the paper expects. Each agent sees only a stream of problems: nothing tells it which skills \
      to make, or when.",
     "Search is counted in calls of the model, those inside skills and during execution too. Both sides of every \
-     comparison use the same heuristic. A planner with skills gives up shortest plans, so besides A* we compare it with \
-     a planner that does the same without skills, by trusting the heuristic more.",
+     comparison use the same heuristic. Ranking skills takes many calls of that heuristic, so a second verdict counts \
+     those too. A planner with skills gives up shortest plans, so a third compares it with a planner that does the \
+     same without skills, by trusting the heuristic more.",
 ];
 
 const DEVIATIONS: [&str; 7] = [
     "The planner is A* in which a primitive and a skill each cost 1, while the heuristic counts primitives. With skills \
-     it is therefore greedy. A refused action counts as a call of the model. A skill that fails in a search \
+     it is therefore greedy. A refused action counts as a call of the model. A skill that keeps failing in a search \
      falls back in its queue.",
     "Ten plans of one type make a skill, which learns by linear Q-learning (discount 0.95, step 0.5, exploration 0.2) \
      from ten backward replays of those plans and then from practice in the model. Practice is also told again \
@@ -48,8 +49,8 @@ const DEVIATIONS: [&str; 7] = [
      the banana by way of a box, and the grasp. Both heuristics never overestimate.",
     "Each run trains one agent on its own curriculum and tests it, frozen, on problems of its own. Intervals are over \
      runs.",
-    "The rival without skills is weighted A*, with the weight that needs the fewest calls on problems apart from those \
-     reported.",
+    "Where the heuristic's weight is tuned, both planners get the one that needs the fewest calls of the model and the \
+     heuristic, on problems apart from those reported.",
 ];
 
 const QUESTIONS: [[&str; 2]; 5] = [

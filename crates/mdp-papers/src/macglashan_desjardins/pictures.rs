@@ -1,7 +1,9 @@
 //! What an agent went through, what it made of it, and how its plans changed.
 
 use mdp_experiments::Curves;
-use mdp_report::{Axis, Chart, Diagram, Estimate, Field, Figure, Findings, Series, Table, mean};
+use mdp_report::{
+    Axis, Chart, Diagram, Emphasis, Estimate, Field, Figure, Findings, Series, Table, mean,
+};
 use skill_bootstrap::{Agent, Bootstrap, Operator, Symbol, Term};
 
 use super::curriculum::{Named, Problem, Pupil};
@@ -83,29 +85,38 @@ pub(super) fn hierarchy<D: Named>(
     findings: &mut Findings,
 ) -> Result<()> {
     let skills = pupil.agent.skills();
-    let mut nodes = Vec::new();
-    let mut leaves = Vec::new();
-    for (skill, (_, birth)) in skills.iter().zip(&pupil.births) {
-        let called = skill.skills_called().into_iter();
+    let callees = |caller: usize| {
         let place = |predicate| skills.iter().position(|other| other.goal_type() == [predicate]);
-        let mut children: Vec<usize> = called.filter_map(place).collect();
+        skills[caller].skills_called().into_iter().filter_map(place)
+    };
+    let mut heights = vec![0; skills.len()];
+    for caller in (0..skills.len()).cycle().take(skills.len() * skills.len()) {
+        heights[caller] = callees(caller).map(|callee| heights[callee] + 1).max().unwrap_or(0);
+    }
+
+    let mut diagram = Diagram::new();
+    for (at, (skill, (_, birth))) in skills.iter().zip(&pupil.births).enumerate() {
         let actions: Vec<&str> =
             skill.actions_taken().iter().map(|&action| D::ACTIONS[action].name).collect();
-        if !actions.is_empty() {
-            children.push(skills.len() + leaves.len());
-            let lines: Vec<String> = actions.chunks(2).map(|line| line.join(", ")).collect();
-            leaves.push((lines.join("\n"), Vec::new()));
-        }
-        nodes.push((
-            format!("{}\nfrom problem {birth}", D::skill_name(skill.goal_type())),
-            children,
-        ));
+        let name = format!("{}, from problem {birth}", D::skill_name(skill.goal_type()));
+        let lines: Vec<String> =
+            [name].into_iter().chain(actions.chunks(3).map(|line| line.join(", "))).collect();
+        // Rows zigzag, so that an arrow that skips one passes no box.
+        let row =
+            (0..skills.len()).filter(|&other| (heights[other], other) > (heights[at], at)).count();
+        diagram.node(
+            lines.join("\n"),
+            (7.0 * (row % 2) as f64, 2.5 * row as f64),
+            Emphasis::Normal,
+        );
     }
-    nodes.extend(leaves);
-    findings.figures.push(Figure::diagram(format!("{id}-skills"), &Diagram::layered(&nodes)?)?.captioned(
+    for caller in 0..skills.len() {
+        callees(caller).for_each(|callee| diagram.arrow(caller, callee, Emphasis::Normal));
+    }
+    findings.figures.push(Figure::diagram(format!("{id}-skills"), &diagram)?.captioned(
         format!("{title}: the hierarchy that emerged"),
-        "The skills of the first run, tinted, each with the problem after which it arose. Arrows lead to the skills \
-         that it was seen to call, and to a white box with the primitives that it took itself.",
+        "The skills of the first run, each with the problem after which it arose and the primitives that it took \
+         itself. Arrows lead to the skills that it called.",
     ));
     Ok(())
 }

@@ -9,7 +9,8 @@ use crate::claims::Claims;
 use crate::paper::{Context, Result};
 
 const PROBLEMS: usize = 20;
-const WEIGHTS: [u32; 5] = [2, 3, 5, 10, 1000];
+const WEIGHTS: [u32; 6] = [1, 2, 3, 5, 10, 1000];
+const TUNING_RUNS: usize = 3;
 
 /// One kind of test problem.
 pub(super) struct Contest<'a, D: Domain> {
@@ -17,6 +18,8 @@ pub(super) struct Contest<'a, D: Domain> {
     /// Completes "for …".
     pub(super) name: &'a str,
     pub(super) source: &'a str,
+    /// The problems that the pupils have seen.
+    pub(super) training: &'a str,
     pub(super) domain: &'a D,
     /// Draws a problem for this pupil.
     pub(super) draw: &'a (dyn Fn(Seed) -> Problem<D::State> + Sync),
@@ -31,6 +34,12 @@ struct Score {
     actions: f64,
     without_fall_back: f64,
     without_failed_skill: f64,
+}
+
+impl Score {
+    fn all_calls(&self) -> f64 {
+        self.model_calls + self.heuristic_calls
+    }
 }
 
 type Column = (&'static str, fn(&Score) -> f64);
@@ -68,33 +77,46 @@ impl<D: Named> Contest<'_, D> {
         pupils: &[&Pupil<D>],
         findings: &mut Findings,
     ) -> Result<Estimate> {
-        let Self { id, name, source, .. } = *self;
+        let Self { id, name, source, training: stages, .. } = *self;
         let seed = context.seed.child(id, 0);
-        let weighted = |weight| Bootstrap::new().heuristic_weight(weight).agent();
-        let loss = |&weight: &u32, _, seed| {
-            Result::<_>::Ok(self.score(&weighted(weight)?, seed)?.model_calls)
+        let planner = |has_skills: bool, weight, run: usize| {
+            let settings = Bootstrap::new().heuristic_weight(weight);
+            match has_skills {
+                true => pupils[run].agent.clone().with_settings(settings),
+                false => settings.agent(),
+            }
         };
-        let weight =
-            context.runner.tune(&format!("Tuning the rival for {name}"), seed, &WEIGHTS, 3, loss);
-        let weight = weight.map_err(|error| error.to_string())?.best;
-
-        let rivals = [weighted(1)?, weighted(weight)?];
+        let tuned = |has_skills| -> Result<u32> {
+            let loss = |&weight: &u32, run, seed| {
+                Result::<_>::Ok(self.score(&planner(has_skills, weight, run)?, seed)?.all_calls())
+            };
+            let tuned = context.runner.tune(
+                &format!("Tuning for {name}"),
+                seed,
+                &WEIGHTS,
+                TUNING_RUNS,
+                loss,
+            );
+            Ok(tuned.map_err(|error| error.to_string())?.best)
+        };
+        let sides = [(false, 1), (false, tuned(false)?), (true, 1), (true, tuned(true)?)];
         let scores = context.runner.run_each(
             &format!("Planning for {name}"),
             seed,
-            &[0, 1, 2],
+            &sides,
             pupils.len(),
-            |&side, run, seed| self.score(rivals.get(side).unwrap_or(&pupils[run].agent), seed),
+            |&(has_skills, weight), run, seed| self.score(&planner(has_skills, weight, run)?, seed),
         )?;
         let column = |side: usize, field: fn(&Score) -> f64| -> Vec<f64> {
             scores[side].iter().map(field).collect()
         };
         let mut table = Table::new(["Planner"].into_iter().chain(COLUMNS.map(|(title, _)| title)));
-        for (side, planner) in
-            ["A*".into(), format!("A* with weight {weight}"), "With skills".into()]
-                .into_iter()
-                .enumerate()
-        {
+        for (side, (has_skills, weight)) in sides.into_iter().enumerate() {
+            let planner = format!(
+                "{}, weight {weight}{}",
+                if has_skills { "Skills" } else { "Primitives" },
+                ["", " (tuned)"][side % 2]
+            );
             table.push(
                 [Field::from(planner)]
                     .into_iter()
@@ -102,8 +124,9 @@ impl<D: Named> Contest<'_, D> {
             );
         }
 
-        let [exact, greedy, skilled] =
-            [0, 1, 2].map(|side| column(side, |score| score.model_calls));
+        let [exact, skilled] = [0, 2].map(|side| column(side, |score| score.model_calls));
+        let [exact_work, tuned_work, skilled_work, tuned_skilled_work] =
+            [0, 1, 2, 3].map(|side| column(side, Score::all_calls));
         let ratio = Estimate::paired_ratio(&exact, &skilled)?;
         let longer = Estimate::paired_ratio(
             &column(2, |score| score.actions),
@@ -113,7 +136,6 @@ impl<D: Named> Contest<'_, D> {
         for (metric, value) in [
             ("model_call_ratio", ratio.value),
             ("primitive.model_calls", mean(&exact)),
-            ("weighted.model_calls", mean(&greedy)),
             ("skills.model_calls", mean(&skilled)),
             ("percent_longer", 100.0 * (longer.value - 1.0)),
             ("solved_without_fall_back", mean(&column(2, |score| score.without_fall_back))),
@@ -122,23 +144,19 @@ impl<D: Named> Contest<'_, D> {
         ] {
             findings.metric(format!("{id}.{metric}"), value);
         }
-        let mut payback = |rival: &str, calls: &[f64]| {
-            let saving = mean(calls) - mean(&skilled);
-            if saving <= 0.0 {
-                return "never".to_owned();
-            }
+        let saving = mean(&exact) - mean(&skilled);
+        let mut payback = "never".to_owned();
+        if saving > 0.0 {
             let problems = (training / saving).ceil();
-            findings.metric(format!("{id}.problems_to_pay_back_against_{rival}"), problems);
-            format!("after {problems} of these problems")
-        };
+            findings.metric(format!("{id}.problems_to_pay_back"), problems);
+            payback = format!("after {problems} of these problems");
+        }
         let caption = format!(
-            "Planning for {name}: means over {} runs of {PROBLEMS} unseen problems. Plans with skills run {:.3}% longer \
-             than the shortest. The whole curriculum, solving and learning, cost {training:.0} model calls. Against A* \
-             that is paid back {}, and against weighted A* {}.",
+            "Planning for {name}: means over {} runs of {PROBLEMS} unseen problems. At weight 1, plans with skills run \
+             {:.3}% longer than the shortest. The agents had seen {stages}; solving and learning from those cost \
+             {training:.0} model calls. Against A*, in model calls alone, that is paid back {payback}.",
             pupils.len(),
             longer.map(|ratio| 100.0 * (ratio - 1.0)),
-            payback("primitive", &exact),
-            payback("weighted", &greedy),
         );
         findings.tables.push((caption, table));
 
@@ -150,11 +168,17 @@ impl<D: Named> Contest<'_, D> {
             ratio,
         );
         Claims::new(findings, "Our question", Setting::Extension).add(
+            &format!("{id}.skills_cut_all_calls"),
+            &format!("For {name}, skills cut the search even if the heuristic costs as much as the model."),
+            "calls of the model and the heuristic, of A* over those with skills,",
+            Rule::Above(1.0),
+            Estimate::paired_ratio(&exact_work, &skilled_work)?,
+        ).add(
             &format!("{id}.skills_beat_weighted_search"),
             &format!("For {name}, skills also beat a planner that merely gives up shortest plans."),
-            "model calls of weighted A* over those with skills",
+            "calls of the model and the heuristic, without skills over with them, each at its tuned weight,",
             Rule::Above(1.0),
-            Estimate::paired_ratio(&greedy, &skilled)?,
+            Estimate::paired_ratio(&tuned_work, &tuned_skilled_work)?,
         );
         Ok(ratio)
     }

@@ -34,7 +34,7 @@ impl Pair<'_> {
     ) -> Result<()> {
         let seed = context.seed.child(self.id, 0);
         let results = context.runner.run_each(
-            self.id,
+            &format!("Testing {}", self.id.replace('_', " ")),
             seed,
             &[true, false],
             runs,

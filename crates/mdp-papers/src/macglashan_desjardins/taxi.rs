@@ -78,6 +78,7 @@ pub(super) fn experiments(
         id: "three_passengers",
         name: "three passengers",
         source: "Section 3.1",
+        training: "the drives and single deliveries of the curriculum, without fuel",
         domain: &world,
         draw: &three,
     }
@@ -89,6 +90,7 @@ pub(super) fn experiments(
         id: "fuel",
         name: "a delivery with fuel",
         source: "Section 3.1",
+        training: "the drives and single deliveries of the curriculum, without fuel",
         domain: &thirsty,
         draw: &one,
     }

@@ -38,8 +38,7 @@ const DEVIATIONS: [&str; 8] = [
      all 13 states before runs are averaged.",
     "Figures 3 and 4 do not say after how many episodes they measure. We take 100, which comes close to their values, so \
      verdicts at that episode are marked as fitted.",
-    "The paper says \"faster\" of whole curves. We judge at episodes 10, 100 and 1,000 as each claim states, or by the \
-     mean RMSE over the first 100 episodes.",
+    "The paper says \"faster\" of whole curves. We judge at episodes 10, 100 and 1,000 as each claim states.",
     "The values marked as the paper's were read off its plots, to about two digits.",
     "The comparisons with equal tuning and at equal arithmetic, the chain of 97 states and the random chains are ours.",
 ];

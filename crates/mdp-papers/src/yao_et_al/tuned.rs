@@ -3,7 +3,7 @@
 use dyna_lambda::{LearnError, Schedule};
 use mdp_core::{Rng, Seed};
 use mdp_domains::BoyanChain;
-use mdp_experiments::Curves;
+use mdp_experiments::{Curves, Runner};
 use mdp_report::{Axis, Chart, Estimate, Figure, Findings, Rule, Series, Setting, mean};
 use rand::RngExt;
 
@@ -13,6 +13,9 @@ use crate::paper::{Context, Result};
 
 const EPISODES: u32 = 1000;
 const TUNING_EPISODES: u32 = 100;
+const TUNING_RUNS: usize = 2;
+/// The sets of trajectories on which the result of one search is measured.
+const SETS: usize = 4;
 
 /// The arithmetic of this many episodes of Dyna(∞) is the budget at which methods are compared.
 const BUDGET_EPISODES: f64 = 10.0;
@@ -38,13 +41,13 @@ impl Outcome {
 }
 
 pub(super) fn comparison(context: Context, findings: &mut Findings) -> Result<()> {
-    let (candidates, sets) = context.scale.pick((100, 30), (24, 10));
+    let (candidates, searches) = context.scale.pick((60, 15), (16, 4));
     let mut charts = Vec::new();
     for features in [4, 25] {
         let chain = BoyanChain::new(features)?;
         let states = chain.mdp().choice_count();
         let context = Context { seed: context.seed.child("tuned", features), ..context };
-        let outcome = |method| tune_and_run(context, &chain, method, candidates, sets);
+        let outcome = |method| tune_and_run(context, &chain, method, candidates, searches);
         let outcomes = Method::ALL.into_iter().map(outcome).collect::<Result<Vec<_>>>()?;
 
         let (mut by_episodes, mut by_work) = (Vec::new(), Vec::new());
@@ -80,8 +83,9 @@ pub(super) fn comparison(context: Context, findings: &mut Findings) -> Result<()
             "Each method gets the best of the same {candidates} candidates: the printed settings, and random draws of \
              the step sizes, their decay, λ and the start of A. They are scored on seeds of their own, by the mean \
              logarithm of the RMSE over the first {TUNING_EPISODES} episodes, as spaced on this axis. Every Dyna plans \
-             once a transition. Means over {sets} shared sets of trajectories, with 95% bands. Arithmetic is counted as \
-             done, so it gains from a state having at most two features."
+             once a transition. The search is made {searches} times, each measured on {SETS} shared sets of trajectories, so the \
+             95% bands cover the luck of tuning too. Arithmetic is counted as done, \
+ so it gains from a state having at most two features."
         ),
     ));
     Ok(())
@@ -92,9 +96,33 @@ fn tune_and_run(
     chain: &BoyanChain,
     method: Method,
     candidates: usize,
-    sets: usize,
+    searches: usize,
 ) -> Result<Outcome> {
-    let mut rng = context.seed.child("candidates", 0).rng();
+    // The first episodes are all measured, so that no method leaves part of its budget unused.
+    let later = logarithmic_episodes(EPISODES).into_iter().filter(|&episode| episode > 20);
+    let episodes: Vec<u32> = (1..=20).chain(later).collect();
+    let stage = format!("Tuning {} with {} features", method.name(), chain.features().dimension());
+    let runs = context.runner.run(&stage, context.seed, searches, |_, seed| {
+        let best = search(chain, method, candidates, seed)?;
+        let sets = (0..SETS).map(|set| best.run(chain, &episodes, seed.child("set", set)));
+        Result::<_>::Ok(mean_run(&sets.collect::<Result<Vec<_>, _>>()?))
+    })?;
+    let errors = curves(&episodes, &runs, |checkpoint| checkpoint.error)?;
+    let work = curves(&episodes, &runs, |checkpoint| checkpoint.multiply_adds as f64)?;
+    Ok(Outcome { method, runs, errors, work })
+}
+
+fn mean_run(runs: &[Vec<Checkpoint>]) -> Vec<Checkpoint> {
+    let at = |point: usize| Checkpoint {
+        error: runs.iter().map(|run| run[point].error).sum::<f64>() / runs.len() as f64,
+        multiply_adds: runs.iter().map(|run| run[point].multiply_adds).sum::<u64>()
+            / runs.len() as u64,
+    };
+    (0..runs[0].len()).map(at).collect()
+}
+
+fn search(chain: &BoyanChain, method: Method, candidates: usize, seed: Seed) -> Result<Learner> {
+    let mut rng = seed.child("candidates", 0).rng();
     let drawn = (1..candidates).map(|_| draw(method, &mut rng));
     let candidates: Vec<Learner> = [method.as_printed()].into_iter().chain(drawn).collect();
     let early = logarithmic_episodes(TUNING_EPISODES);
@@ -105,19 +133,7 @@ fn tune_and_run(
         Err(LearnError::Diverged { .. } | LearnError::Singular { .. }) => Ok(f64::INFINITY),
         Err(error) => Err(error),
     };
-    let stage = format!("{} with {} features", method.name(), chain.features().dimension());
-    let best =
-        context.runner.tune(&format!("Tuning {stage}"), context.seed, &candidates, 4, loss)?.best;
-
-    // The first episodes are all measured, so that no method leaves part of its budget unused.
-    let later = logarithmic_episodes(EPISODES).into_iter().filter(|&episode| episode > 20);
-    let episodes: Vec<u32> = (1..=20).chain(later).collect();
-    let runs = context
-        .runner
-        .run(&stage, context.seed, sets, |_, seed| best.run(chain, &episodes, seed))?;
-    let errors = curves(&episodes, &runs, |checkpoint| checkpoint.error)?;
-    let work = curves(&episodes, &runs, |checkpoint| checkpoint.multiply_adds as f64)?;
-    Ok(Outcome { method, runs, errors, work })
+    Ok(Runner::silent().tune("", seed, &candidates, TUNING_RUNS, loss)?.best)
 }
 
 /// Every setting is drawn for every method, so that all methods get the same candidates.

@@ -46,7 +46,8 @@ pub(crate) fn train<D: Domain>(
     exam.extend((0..EXAM_EXERCISES).map(|_| exercises.draw(&performer.model, rng)));
     let (mut best_mark, mut best) = examine(performer, &skill, &exam);
     let (mut left, mut idle_rounds) = (settings.practice, 0);
-    let mut memory: BTreeSet<Experience> = lessons.into_iter().flatten().collect();
+    let seeds = lessons.into_iter().flatten().filter(|_| settings.replays > 0);
+    let mut memory: BTreeSet<Experience> = seeds.collect();
     while left > 0 && idle_rounds < PATIENCE {
         for _ in 0..left.min(EPISODES_IN_A_ROUND) {
             let exercise = exercises.draw(&performer.model, rng);

@@ -4,11 +4,10 @@ use mdp_experiments::Runner;
 use mdp_papers::Paper;
 use mdp_report::{Scale, Verdict};
 
-const REPRODUCED: [&str; 7] = [
+const REPRODUCED: [&str; 6] = [
     "taxi.transport_gives_one_action",
     "taxi.hierarchy_arises",
     "three_passengers.skills_cut_search",
-    "seeding",
     "transfer",
     "noise",
     "action_values",

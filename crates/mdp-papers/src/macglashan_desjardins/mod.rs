@@ -48,7 +48,7 @@ const DEVIATIONS: [&str; 7] = [
      grasps, in a room of 4 × 4 cells with three boxes. Its heuristic counts the boxes still to be moved, the steps to \
      the banana by way of a box, and the grasp. Both heuristics never overestimate.",
     "Each run trains one agent on its own curriculum and tests it, frozen, on problems of its own. Intervals are over \
-     runs.",
+     runs. We developed the design on these same kinds of problem, at other seeds, so it may suit them better than others.",
     "Where the heuristic's weight is tuned, both planners get the one that needs the fewest calls of the model and the \
      heuristic, on problems apart from those reported.",
 ];

@@ -3,11 +3,10 @@
 use std::f64::consts::PI;
 use std::hint::black_box;
 
+use actor_critic::features::{Barycentric, MeshAxis, Perturbed, Polynomial};
 use actor_critic::gaussian::{ActorCritic, Deviation};
 use criterion::{BenchmarkId, Criterion};
-use mdp_core::continuous::{
-    Barycentric, Interpolated, MeshAxis, Perturbed, PointCloud, Polynomial,
-};
+use mdp_core::continuous::{Interpolated, PointCloud};
 use mdp_core::{FeatureBuffer, Features, Rbf, Seed, Simulator};
 use mdp_domains::Pendulum;
 use rand::RngExt;

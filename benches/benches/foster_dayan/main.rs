@@ -7,6 +7,7 @@ use std::time::Instant;
 
 use actor_critic::softmax::{ActorCritic, Rates};
 use criterion::{Criterion, Throughput};
+use mdp_core::learn::Episodic;
 use mdp_core::{FiniteMdp, Policy, Seed, Solver, ValueSet, evaluate};
 use mdp_domains::maze::{BuiltInMaze, Dynamics};
 use value_mixtures::{FlatMixture, HierarchicalMixture};

@@ -1,9 +1,8 @@
 #![doc = include_str!("../README.md")]
 
 mod diagnosis;
-mod error;
+pub mod features;
 pub mod gaussian;
 pub mod softmax;
 
 pub use diagnosis::{Diagnosis, DiagnosisError};
-pub use error::LearnError;

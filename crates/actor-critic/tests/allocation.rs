@@ -1,10 +1,10 @@
 //! A learning step allocates nothing.
 
+use actor_critic::features::{Barycentric, MeshAxis, Perturbed, Polynomial, Rescaled};
 use actor_critic::gaussian;
 use actor_critic::softmax::{ActorCritic, Rates};
-use mdp_core::continuous::{
-    Barycentric, Interpolated, MeshAxis, Perturbed, PointCloud, Polynomial, Rescaled,
-};
+use mdp_core::continuous::{Interpolated, PointCloud};
+use mdp_core::learn::Episodic;
 use mdp_core::{Features, Partition, Rbf, Seed};
 use mdp_domains::Pendulum;
 use mdp_domains::maze::{BuiltInMaze, Dynamics};

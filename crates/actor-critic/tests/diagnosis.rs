@@ -1,8 +1,8 @@
 //! Diagnoses of features whose answers are known.
 #![expect(clippy::unwrap_used, reason = "a failed unwrap is a failed test")]
 
+use actor_critic::features::Polynomial;
 use actor_critic::{Diagnosis, DiagnosisError};
-use mdp_core::continuous::Polynomial;
 use mdp_core::{FeatureTable, StateId};
 
 fn of_rows<const N: usize>(rows: &[[f64; N]]) -> Diagnosis {

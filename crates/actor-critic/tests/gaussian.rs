@@ -1,9 +1,9 @@
 //! The Gaussian learners against finite differences, Riccati's equation and their written updates.
 #![expect(clippy::unwrap_used, reason = "a failed unwrap is a failed test")]
 
-use actor_critic::LearnError;
-use actor_critic::gaussian::{ActorCritic, Agent, Deviation, GaussianPolicy};
-use mdp_core::continuous::{Barycentric, MeshAxis, Polynomial, Rescaled};
+use actor_critic::features::{Barycentric, MeshAxis, Polynomial, Rescaled};
+use actor_critic::gaussian::{ActorCritic, Agent, Deviation, GaussianError, GaussianPolicy};
+use mdp_core::learn::LearnError;
 use mdp_core::math::normal_pair;
 use mdp_core::{
     FeatureBuffer, FeatureVector, Features, Rng, Seed, Simulator, Step, UnavailableAction,
@@ -232,11 +232,12 @@ fn divergence_names_its_step_and_stays() {
         };
         let fresh = settings.agent(15, Seed::new(0)).unwrap();
         let mut agent = fresh.clone();
-        let Err(LearnError::Diverged { step }) = learn(&mut agent, 10_000) else {
+        let Err(GaussianError::Learn(LearnError::Diverged { step })) = learn(&mut agent, 10_000)
+        else {
             panic!("it is stable")
         };
         assert!(learn(&mut fresh.clone(), step - 1).is_ok());
-        assert_eq!(learn(&mut agent, 1), Err(LearnError::Diverged { step }));
+        assert_eq!(learn(&mut agent, 1), Err(GaussianError::Learn(LearnError::Diverged { step })));
     }
 }
 
@@ -250,7 +251,10 @@ fn faults_are_errors() {
         ActorCritic::state_value(0.1, f64::NAN, 0.9),
         ActorCritic::state_value(0.1, 0.1, 1.1),
     ] {
-        assert!(matches!(settings.agent::<1>(3, Seed::new(0)), Err(LearnError::Setting { .. })));
+        assert!(matches!(
+            settings.agent::<1>(3, Seed::new(0)),
+            Err(GaussianError::Learn(LearnError::Setting { .. }))
+        ));
     }
     assert!(
         sound.agent::<1>(0, Seed::new(0)).is_err()
@@ -258,7 +262,7 @@ fn faults_are_errors() {
     );
     assert_eq!(
         GaussianPolicy::<2>::new(3, LEARNED, vec![0.0; 6]),
-        Err(LearnError::Weights { expected: 9 })
+        Err(GaussianError::Weights { expected: 9 })
     );
     let learn = |features: Polynomial| {
         sound.agent(3, Seed::new(0))?.learn(
@@ -270,9 +274,9 @@ fn faults_are_errors() {
     };
     assert_eq!(
         learn(Polynomial::new(2, 2).unwrap()),
-        Err(LearnError::OtherFeatures { expected: 3, found: 6 })
+        Err(GaussianError::OtherFeatures { expected: 3, found: 6 })
     );
-    assert_eq!(learn(Polynomial::new(1, 2).unwrap()), Err(LearnError::Uncovered { step: 0 }));
+    assert_eq!(learn(Polynomial::new(1, 2).unwrap()), Err(GaussianError::Uncovered { step: 0 }));
 }
 
 #[cfg(feature = "serde")]

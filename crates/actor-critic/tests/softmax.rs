@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use actor_critic::LearnError;
 use actor_critic::softmax::{ActorCritic, Agent, GoalRates, Rates};
+use mdp_core::learn::{Episodic, LearnError};
 use mdp_core::{
     ActionId, FeatureTable, FiniteMdp, MdpBuilder, Outcome, Policy, Rng, Seed, Simulator, Solver,
     StateId, evaluate,
@@ -255,6 +255,42 @@ fn an_agent_survives_serde() -> Result<()> {
     let mdp = ring(4)?;
     let mut agent = ActorCritic::tabular(TABLE).goal_agent(&mdp, features(2, 1)?, GOAL_RATES)?;
     train(agent.pursue(StateId(4), &mdp)?, &mdp, 10, &mut Seed::new(0).rng())?;
-    assert_eq!(agent, serde_json::from_str(&serde_json::to_string(&agent)?)?);
+    let config = bincode::config::standard();
+    let bytes = bincode::serde::encode_to_vec(&agent, config)?;
+    let mut stored: actor_critic::softmax::GoalAgent =
+        bincode::serde::decode_from_slice(&bytes, config)?.0;
+    for agent in [&mut agent, &mut stored] {
+        train(agent.pursue(StateId(4), &mdp)?, &mdp, 10, &mut Seed::new(1).rng())?;
+    }
+    assert_eq!(agent, stored);
+    Ok(())
+}
+
+#[cfg(feature = "serde")]
+#[test]
+fn a_damaged_agent_is_refused_or_runs_without_a_panic() -> Result<()> {
+    let (mdp, config) = (ring(4)?, bincode::config::standard().with_limit::<1_000_000>());
+    let settings = ActorCritic::tabular(TABLE).augment(features(1, 2)?, ZERO);
+    let mut agent = settings.goal_agent(&mdp, features(2, 1)?, GOAL_RATES)?;
+    agent.pursue(StateId(4), &mdp)?;
+    let (bytes, mut refused) = (bincode::serde::encode_to_vec(&agent, config)?, 0);
+    for (at, byte) in (0..bytes.len()).flat_map(|at| [(at, 0), (at, 1), (at, 200)]) {
+        let mut damaged = bytes.clone();
+        damaged[at] = byte;
+        match bincode::serde::decode_from_slice(&damaged, config) {
+            Ok((decoded, _)) => agent = decoded,
+            Err(error) => {
+                refused += usize::from(error.to_string().contains("stored agent is damaged"));
+                continue;
+            }
+        }
+        for goal in [4, 0].map(StateId) {
+            let _ = agent.pursue(goal, &mdp).and_then(|agent| {
+                agent.episode(&mdp, 5, &mut Seed::new(0).rng())?;
+                agent.policy(&mdp)
+            });
+        }
+    }
+    assert!(refused > 50, "{refused}");
     Ok(())
 }

@@ -91,13 +91,17 @@ impl<S, A> Agent<'_, S, A> {
     /// and acts greedily.
     ///
     /// # Errors
-    /// If a task has nothing to call there or cannot see the state, or learning has diverged.
+    /// If the hierarchy has no such task, a task has nothing to call there or cannot see the state,
+    /// or learning has diverged.
     pub fn value(
         &self,
         simulator: &impl Simulator<State = S, Action = A>,
         task: TaskId,
         state: &S,
     ) -> Result<f64, MaxqError> {
+        if task.index() >= self.learners.len() {
+            return Err(MaxqError::ForeignTask);
+        }
         let mut scratch = Scratch::default();
         self.forget(&mut scratch);
         self.value_in(simulator, task, state, &mut scratch)

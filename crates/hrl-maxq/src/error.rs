@@ -18,6 +18,8 @@ pub enum MaxqError {
     Uncovered(String),
     #[error("the weights were learned with another hierarchy or other features")]
     OtherWeights,
+    #[error("the task belongs to another hierarchy")]
+    ForeignTask,
     #[error(transparent)]
     Hierarchy(#[from] HierarchyError),
     #[error(transparent)]

@@ -69,6 +69,16 @@ impl<'h, S, A> Maxq<'h, S, A> {
         Self { default_abstraction: Some(abstraction.into()), ..self }
     }
 
+    /// Makes the task called `name` keep a table over `abstraction`, in place of its own.
+    pub fn abstraction_of(
+        mut self,
+        name: impl Into<String>,
+        abstraction: impl Into<Abstraction<S>>,
+    ) -> Self {
+        self.features.push((name.into(), Representation::Table(abstraction.into())));
+        self
+    }
+
     /// Makes the values of the task called `name` linear in `features`, with separate weights for
     /// each child and each instance.
     pub fn features_of(

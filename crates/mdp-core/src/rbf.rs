@@ -1,5 +1,6 @@
 //! Gaussian radial basis functions.
 
+use crate::continuous::is_point;
 use crate::math::exp;
 use crate::table::check_rows;
 use crate::{FeatureBuffer, FeatureVector, Features, ShapeError};
@@ -25,7 +26,7 @@ pub enum RbfError {
 /// The features exp(−½ Σᵢ ((xᵢ − cᵢ) / σᵢ)²) of a point x, one for each centre c.
 ///
 /// A state is anything that lends its coordinates, such as `[f64; 2]`. One with another number of
-/// coordinates than the centres is not covered, and its features are NaN.
+/// coordinates than the centres, or one that is not finite, is not covered, and its features are NaN.
 ///
 /// ```
 /// use mdp_core::{FeatureBuffer, FeatureVector, Features, Rbf};
@@ -100,13 +101,13 @@ impl<S: AsRef<[f64]> + ?Sized> Features<S> for Rbf {
     }
 
     fn covers(&self, state: &S) -> bool {
-        state.as_ref().len() == self.widths.len()
+        is_point(state.as_ref(), self.widths.len())
     }
 
     #[inline]
     fn vector<'a>(&'a self, state: &S, buffer: &'a mut FeatureBuffer) -> FeatureVector<'a> {
         let (point, values) = (state.as_ref(), &mut buffer.values);
-        let nothing_yet = if point.len() == self.widths.len() { 0.0 } else { f64::NAN };
+        let nothing_yet = if self.covers(state) { 0.0 } else { f64::NAN };
         values.clear();
         values.resize(self.centres[0].len(), nothing_yet);
         for ((coordinate, centres), width) in point.iter().zip(&self.centres).zip(&self.widths) {

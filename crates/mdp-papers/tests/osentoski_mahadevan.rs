@@ -4,14 +4,17 @@ use mdp_experiments::Runner;
 use mdp_papers::Paper;
 use mdp_report::{Scale, Verdict};
 
-const VERDICTS: [(&str, Verdict); 8] = [
+const VERDICTS: [(&str, Verdict); 11] = [
     ("fig6.nine_vertices", Verdict::Reproduced),
     ("fig7.recursive_beats_directed", Verdict::Reproduced),
     ("fig7.recursive_beats_table", Verdict::Reproduced),
     ("fig7.substantially_quicker", Verdict::NotReproduced),
     ("quicker_with_sampling_counted", Verdict::NotReproduced),
     ("reduction_shrinks_get", Verdict::Reproduced),
-    ("reduction_shrinks_the_largest_problem", Verdict::NotReproduced),
+    ("reduction_scales_with_cells", Verdict::NotReproduced),
+    ("reduction_scales_with_landmarks", Verdict::Reproduced),
+    ("hierarchy_alone_speeds_learning", Verdict::NotReproduced),
+    ("hierarchy_ends_ahead", Verdict::NotReproduced),
     ("hierarchy_speeds_learning", Verdict::Reproduced),
 ];
 
@@ -29,6 +32,9 @@ fn the_findings_hold_at_a_seed_that_has_no_snapshot() {
         let last = findings.metrics[&format!("fig7.{method}.final_steps")];
         assert!((12.5..16.5).contains(&last), "{method} ends at {last} steps");
     }
+    let [learned, best, optimum] = ["maxq.final", "best_hierarchical", "optimal"]
+        .map(|name| findings.metrics[&format!("fickle.{name}_return")]);
+    assert!(learned < best && best < optimum, "{learned}, {best}, {optimum}");
     for (id, verdict) in VERDICTS {
         assert_eq!(findings.claim(id).unwrap().verdict(), verdict, "{id}");
     }

@@ -15,8 +15,8 @@ const VERDICTS: [(&str, Verdict); 12] = [
     ("polynomials_diverge_at_every_rate", Verdict::NotReproduced),
     ("independent_sets_converge_when_large", Verdict::NotReproduced),
     ("failing_sets_fail_when_small", Verdict::NotReproduced),
-    ("dependent_sets_are_unstable", Verdict::NotReproduced),
-    ("swing_up.by_the_papers_learner", Verdict::NotReproduced),
+    ("repeated_rbf_less_stable_than_rbf", Verdict::NotReproduced),
+    ("mixtures_less_stable_than_rotated", Verdict::NotReproduced),
 ];
 
 #[test]
@@ -31,6 +31,8 @@ fn the_findings_hold_at_a_seed_that_has_no_snapshot() {
     assert_eq!(findings.metrics["propositions.mixtures.dependent_critic_features"], 14.0);
     assert!(findings.metrics["table1.rbf.drifted"] > findings.metrics["table1.rbf.blew_up"]);
     assert!(findings.metrics["swing_up.balanced"] > 60.0);
+    let cost = |name: &str| findings.metrics[&format!("fig1.{name}.mean_cost")];
+    assert!(cost("equal_size.pvf") < cost("pvf") - 0.02, "PVFs learn once they are large enough");
     for (id, verdict) in VERDICTS {
         assert_eq!(findings.claim(id).unwrap().verdict(), verdict, "{id}");
     }

@@ -70,11 +70,6 @@ impl Graph {
         self.starts.len() - 1
     }
 
-    /// The number of directed edges, loops included.
-    pub fn edge_count(&self) -> usize {
-        self.targets.len()
-    }
-
     /// The target and weight of each edge from `vertex`, ascending. Like a slice, it panics past
     /// the end.
     #[inline]

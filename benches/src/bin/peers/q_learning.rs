@@ -1,7 +1,7 @@
 //! Tabular Q-learning on Taxi through the public API, against a numba loop over the table.
 
 use mdp_core::Seed;
-use mdp_core::learn::{Exploration, QLearning};
+use mdp_core::learn::{Episodic, Exploration, QLearning};
 use mdp_domains::taxi::Taxi;
 
 use crate::Result;

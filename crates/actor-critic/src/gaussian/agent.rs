@@ -1,11 +1,11 @@
 //! An agent, and a run in which it learns.
 
+use mdp_core::learn::LearnError;
 use mdp_core::{FeatureBuffer, FeatureVector, Features, Rng, Simulator};
 
 use super::critic::{Experience, Memory};
 use super::settings::Critic;
-use super::{ActorCritic, GaussianPolicy};
-use crate::LearnError;
+use super::{ActorCritic, GaussianError, GaussianPolicy};
 
 /// A Gaussian actor-critic and all that it has learned. [`ActorCritic`] builds it.
 #[derive(Clone, Debug, PartialEq)]
@@ -103,7 +103,7 @@ impl<const A: usize> Agent<A> {
         features: &(impl Features<M::State> + ?Sized),
         steps: u64,
         rng: &mut Rng,
-    ) -> Result<f64, LearnError> {
+    ) -> Result<f64, GaussianError> {
         let mut run = self.run(simulator, features, simulator.start(rng))?;
         (0..steps).try_fold(0.0, |sum, _| Ok(sum + run.step(rng)?.reward))
     }
@@ -117,16 +117,16 @@ impl<const A: usize> Agent<A> {
         simulator: &'a M,
         features: &'a F,
         start: M::State,
-    ) -> Result<Run<'a, M, F, A>, LearnError> {
+    ) -> Result<Run<'a, M, F, A>, GaussianError> {
         // A decoded agent has not been checked yet.
         self.settings.check()?;
         let critic_size = self.settings.critic_size(&self.policy);
         if self.critic.len() != critic_size {
-            return Err(LearnError::Weights { expected: critic_size });
+            return Err(GaussianError::Weights { expected: critic_size });
         }
         let (expected, found) = (self.policy.feature_count(), features.dimension());
         if expected != found {
-            return Err(LearnError::OtherFeatures { expected, found });
+            return Err(GaussianError::OtherFeatures { expected, found });
         }
         let (mut here, mut buffer) = (Kept::default(), FeatureBuffer::default());
         here.set(covered(features, &start, &mut buffer, self.steps)?);
@@ -162,10 +162,10 @@ impl<M: Simulator<Action = [f64; A]>, F: Features<M::State> + ?Sized, const A: u
     /// If learning has diverged, now or earlier, the simulator refuses the action, or the features do
     /// not cover the next state.
     #[inline]
-    pub fn step(&mut self, rng: &mut Rng) -> Result<Transition<M::State, A>, LearnError> {
+    pub fn step(&mut self, rng: &mut Rng) -> Result<Transition<M::State, A>, GaussianError> {
         let agent = &mut *self.agent;
         if agent.has_diverged {
-            return Err(LearnError::Diverged { step: agent.steps });
+            return Err(LearnError::Diverged { step: agent.steps }.into());
         }
         agent.steps += 1;
         let features = self.here.get();
@@ -186,7 +186,7 @@ impl<M: Simulator<Action = [f64; A]>, F: Features<M::State> + ?Sized, const A: u
         };
         if !is_sound {
             agent.has_diverged = true;
-            return Err(LearnError::Diverged { step: agent.steps });
+            return Err(LearnError::Diverged { step: agent.steps }.into());
         }
         self.here.set(there);
         let state = std::mem::replace(&mut self.state, next);
@@ -200,10 +200,10 @@ fn covered<'a, S>(
     state: &S,
     buffer: &'a mut FeatureBuffer,
     step: u64,
-) -> Result<FeatureVector<'a>, LearnError> {
+) -> Result<FeatureVector<'a>, GaussianError> {
     if features.covers(state) {
         Ok(features.vector(state, buffer))
     } else {
-        Err(LearnError::Uncovered { step })
+        Err(GaussianError::Uncovered { step })
     }
 }

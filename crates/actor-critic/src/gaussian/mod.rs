@@ -6,9 +6,11 @@
 
 mod agent;
 mod critic;
+mod error;
 mod policy;
 mod settings;
 
 pub use agent::{Agent, Run, Transition};
+pub use error::GaussianError;
 pub use policy::{Deviation, GaussianPolicy};
 pub use settings::ActorCritic;

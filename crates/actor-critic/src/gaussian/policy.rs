@@ -1,9 +1,10 @@
 //! The Gaussian policy: equations 6 to 8, and the end of section 3.
 
+use mdp_core::learn::LearnError;
 use mdp_core::math::{exp, normal_pair};
 use mdp_core::{FeatureVector, Rng};
 
-use crate::LearnError;
+use super::GaussianError;
 
 /// The standard deviation σ of every component of the action.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -77,7 +78,7 @@ impl<const A: usize> GaussianPolicy<A> {
         features: usize,
         deviation: Deviation,
         weights: Vec<f64>,
-    ) -> Result<Self, LearnError> {
+    ) -> Result<Self, GaussianError> {
         Parts { deviation, features, weights }.try_into()
     }
 
@@ -183,14 +184,14 @@ fn score<const A: usize>(noise: [f64; A], (deviation, slope): (f64, f64)) -> Sco
 }
 
 impl<const A: usize> TryFrom<Parts> for GaussianPolicy<A> {
-    type Error = LearnError;
+    type Error = GaussianError;
 
-    fn try_from(parts: Parts) -> Result<Self, LearnError> {
+    fn try_from(parts: Parts) -> Result<Self, GaussianError> {
         parts.deviation.check()?;
-        LearnError::check_feature_count(parts.features, usize::MAX)?;
+        GaussianError::check_feature_count(parts.features, usize::MAX)?;
         let expected = Self::weight_count(parts.features, parts.deviation);
         let fits = parts.weights.len() == expected
             && parts.weights.iter().all(|weight| weight.is_finite());
-        fits.then_some(Self(parts)).ok_or(LearnError::Weights { expected })
+        fits.then_some(Self(parts)).ok_or(GaussianError::Weights { expected })
     }
 }

@@ -1,10 +1,10 @@
 //! The settings of a Gaussian actor-critic.
 
 use mdp_core::Seed;
+use mdp_core::learn::LearnError;
 use mdp_core::math::normal_pair;
 
-use super::{Agent, Deviation, GaussianPolicy};
-use crate::LearnError;
+use super::{Agent, Deviation, GaussianError, GaussianPolicy};
 
 const MAX_FEATURES: usize = 100_000_000;
 
@@ -97,9 +97,9 @@ impl ActorCritic {
         &self,
         features: usize,
         seed: Seed,
-    ) -> Result<Agent<A>, LearnError> {
+    ) -> Result<Agent<A>, GaussianError> {
         self.check()?;
-        LearnError::check_feature_count(features, MAX_FEATURES)?;
+        GaussianError::check_feature_count(features, MAX_FEATURES)?;
         let mut rng = seed.child("weights", 0).rng();
         let mut draws = std::iter::repeat_with(|| normal_pair(&mut rng)).flatten();
         let mut draw =

@@ -1,20 +1,25 @@
 //! The learning loop.
 
+use mdp_core::learn::{Episode, Episodic, LearnError};
 use mdp_core::math::exp;
 use mdp_core::simd::vectorized;
-use mdp_core::{FiniteMdp, Outcome, Policy, Rng, Simulator, StateId};
+use mdp_core::{FiniteMdp, Outcome, Policy, Rng, StateId};
 use rand::RngExt;
 
 use super::Rates;
 use super::weights::{FeatureWeights, GROUP, Table};
-use crate::LearnError;
+#[cfg(feature = "serde")]
+use super::{DAMAGED, settings::check_softmax};
 
 /// A softmax actor-critic and all that it has learned. [`ActorCritic`](super::ActorCritic) builds it.
 ///
-/// Each call takes the model, which must have the states and actions that the agent was built for.
-/// Its rewards and probabilities may change.
+/// It learns through [`Episodic`]. The model's rewards and probabilities may change between calls.
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(try_from = "Stored")
+)]
 pub struct Agent {
     pub(super) table: Table,
     pub(super) features: FeatureWeights,
@@ -24,61 +29,8 @@ pub struct Agent {
     steps: u64,
 }
 
-/// How one episode of learning went.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Episode {
-    /// The actions taken.
-    pub steps: u32,
-    /// The sum of the rewards, without discount.
-    pub reward: f64,
-    /// Whether it reached a terminal state within its limit.
-    pub finished: bool,
-}
-
-impl Agent {
-    pub(super) fn new(
-        table: Table,
-        table_rates: Rates,
-        features: FeatureWeights,
-        gain: f64,
-        discount: f64,
-    ) -> Self {
-        Self { table, features, table_rates, gain, discount, steps: 0 }
-    }
-
-    /// Learns from one episode of at most `limit` steps, from a start that the model draws.
-    ///
-    /// # Errors
-    /// If learning diverges, or the agent was built for another model.
-    pub fn episode(
-        &mut self,
-        mdp: &FiniteMdp,
-        limit: u32,
-        rng: &mut Rng,
-    ) -> Result<Episode, LearnError> {
-        self.episode_from(mdp, mdp.start(rng), limit, rng)
-    }
-
-    /// Learns from one episode of at most `limit` steps from `start`. The limit only stops the
-    /// episode: the last state keeps its value.
-    ///
-    /// # Errors
-    /// As [`Self::episode`], or if the model has no such state.
-    pub fn episode_from(
-        &mut self,
-        mdp: &FiniteMdp,
-        start: StateId,
-        limit: u32,
-        rng: &mut Rng,
-    ) -> Result<Episode, LearnError> {
-        self.watched_episode(mdp, start, limit, rng, |_| {})
-    }
-
-    /// As [`Self::episode_from`], and shows `on_reward` each reward in turn.
-    ///
-    /// # Errors
-    /// As [`Self::episode_from`].
-    pub fn watched_episode(
+impl Episodic for Agent {
+    fn watched_episode(
         &mut self,
         mdp: &FiniteMdp,
         start: StateId,
@@ -110,11 +62,23 @@ impl Agent {
             },
         )
     }
+}
+
+impl Agent {
+    pub(super) fn new(
+        table: Table,
+        table_rates: Rates,
+        features: FeatureWeights,
+        gain: f64,
+        discount: f64,
+    ) -> Self {
+        Self { table, features, table_rates, gain, discount, steps: 0 }
+    }
 
     /// The critic's value U(x) of every state: equation 10, or 0 in a terminal state.
     ///
     /// # Errors
-    /// As [`Self::episode`].
+    /// As [`Episodic::episode`].
     pub fn values(&self, mdp: &FiniteMdp) -> Result<Vec<f64>, LearnError> {
         self.check(mdp)?;
         let values: Vec<f64> = mdp.states().map(|state| self.value(mdp, state)).collect();
@@ -124,7 +88,7 @@ impl Agent {
     /// The actor's policy as it stands, frozen.
     ///
     /// # Errors
-    /// As [`Self::episode`].
+    /// As [`Episodic::episode`].
     pub fn policy<'a>(&self, mdp: &'a FiniteMdp) -> Result<Policy<'a>, LearnError> {
         self.check(mdp)?;
         let (mut probabilities, mut odds) = (vec![0.0; mdp.choice_count()], Vec::new());
@@ -220,5 +184,30 @@ impl Agent {
 
     fn diverged(&self) -> LearnError {
         LearnError::Diverged { step: self.steps }
+    }
+}
+
+/// An [`Agent`] as it was decoded. Its table is checked against the model at each call.
+#[cfg(feature = "serde")]
+#[derive(serde::Deserialize)]
+struct Stored {
+    table: Table,
+    features: FeatureWeights,
+    table_rates: Rates,
+    gain: f64,
+    discount: f64,
+    steps: u64,
+}
+
+#[cfg(feature = "serde")]
+impl TryFrom<Stored> for Agent {
+    type Error = &'static str;
+
+    fn try_from(stored: Stored) -> Result<Self, Self::Error> {
+        let Stored { table, features, table_rates, gain, discount, steps } = stored;
+        let is_sound = features.is_sound() && check_softmax(table_rates, gain, discount).is_ok();
+        is_sound
+            .then_some(Self { table, features, table_rates, gain, discount, steps })
+            .ok_or(DAMAGED)
     }
 }

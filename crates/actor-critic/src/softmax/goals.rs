@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use mdp_core::learn::LearnError;
 use mdp_core::{FeatureTable, FiniteMdp, StateId};
 
 use super::weights::{Rows, Table};
 use super::{Agent, Rates};
-use crate::LearnError;
 
 /// The rates of the three terms that equation 21 adds to the table.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -20,6 +20,14 @@ pub struct GoalRates {
     pub fragment_by_fragment: Rates,
 }
 
+impl GoalRates {
+    fn check(self) -> Result<(), LearnError> {
+        [self.fragment_by_goal, self.state_by_fragment, self.fragment_by_fragment]
+            .into_iter()
+            .try_for_each(Rates::check)
+    }
+}
+
 /// An actor-critic over pairs of a state x and a goal g, which carries experience to new goals:
 ///
 /// U(x, g) = uˢˢ(x, g) + Σᵢ πᵢ(x) uᶠˢ(i, g) + Σⱼ πⱼ(g) uˢᶠ(x, j) + Σᵢⱼ πᵢ(x) πⱼ(g) uᶠᶠ(i, j)
@@ -27,7 +35,11 @@ pub struct GoalRates {
 /// The actor has the same form. [`ActorCritic::goal_agent`](super::ActorCritic::goal_agent) builds it.
 /// Memory grows with the goals that it has pursued, not with all that there are.
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(try_from = "Stored")
+)]
 pub struct GoalAgent {
     /// Holds every feature's weights, and the table and the rows of the current goal.
     agent: Agent,
@@ -49,9 +61,7 @@ impl GoalAgent {
         fragments: FeatureTable,
         rates: GoalRates,
     ) -> Result<Self, LearnError> {
-        [rates.fragment_by_goal, rates.state_by_fragment, rates.fragment_by_fragment]
-            .into_iter()
-            .try_for_each(Rates::check)?;
+        rates.check()?;
         let count = fragments.dimension();
         Ok(Self {
             first_sf: agent.features.add(fragments.state_count() * count, rates.state_by_fragment),
@@ -105,5 +115,61 @@ impl GoalAgent {
                 });
             });
         });
+    }
+}
+
+/// A [`GoalAgent`] as it was decoded.
+#[cfg(feature = "serde")]
+#[derive(serde::Deserialize)]
+struct Stored {
+    agent: Agent,
+    current: Option<StateId>,
+    other_tables: BTreeMap<StateId, Table>,
+    fragments: FeatureTable,
+    rates: GoalRates,
+    blocks: Rows,
+    first_fs: BTreeMap<StateId, usize>,
+    first_sf: usize,
+    first_ff: usize,
+}
+
+#[cfg(feature = "serde")]
+impl TryFrom<Stored> for GoalAgent {
+    type Error = &'static str;
+
+    fn try_from(stored: Stored) -> Result<Self, Self::Error> {
+        let Stored {
+            agent,
+            current,
+            other_tables,
+            fragments,
+            rates,
+            blocks,
+            first_fs,
+            first_sf,
+            first_ff,
+        } = stored;
+        let (states, count) = (fragments.state_count(), fragments.dimension());
+        let features = agent.features.count();
+        let has_room = |first: usize, rows: usize| {
+            first.saturating_add(rows.saturating_mul(count)) <= features
+        };
+        let is_sound = rates.check().is_ok()
+            && [&blocks, &agent.features.rows].iter().all(|rows| rows.fit(states, features))
+            && first_fs.values().all(|&first| has_room(first, 1))
+            && has_room(first_sf, states)
+            && has_room(first_ff, count);
+        let decoded = Self {
+            agent,
+            current,
+            other_tables,
+            fragments,
+            rates,
+            blocks,
+            first_fs,
+            first_sf,
+            first_ff,
+        };
+        is_sound.then_some(decoded).ok_or(super::DAMAGED)
     }
 }

@@ -9,6 +9,9 @@ mod goals;
 mod settings;
 mod weights;
 
-pub use agent::{Agent, Episode};
+pub use agent::Agent;
 pub use goals::{GoalAgent, GoalRates};
 pub use settings::{ActorCritic, Rates};
+
+#[cfg(feature = "serde")]
+const DAMAGED: &str = "the stored agent is damaged: its parts do not fit together";

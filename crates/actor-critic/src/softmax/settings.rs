@@ -1,10 +1,10 @@
 //! The settings of a softmax actor-critic.
 
+use mdp_core::learn::LearnError;
 use mdp_core::{FeatureTable, FiniteMdp};
 
 use super::weights::{FeatureWeights, Table};
 use super::{Agent, GoalAgent, GoalRates};
-use crate::LearnError;
 
 /// The learning rates of one representation.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -64,21 +64,7 @@ impl ActorCritic {
     /// # Errors
     /// On a setting out of range, or features that do not have a row for each state.
     pub fn agent(&self, mdp: &FiniteMdp) -> Result<Agent, LearnError> {
-        self.table_rates.check()?;
-        if !(self.gain > 0.0 && self.gain.is_finite()) {
-            return Err(LearnError::Setting {
-                name: "gain",
-                allowed: "finite and positive",
-                value: self.gain,
-            });
-        }
-        if !(0.0..=1.0).contains(&self.discount) {
-            return Err(LearnError::Setting {
-                name: "discount",
-                allowed: "in [0, 1]",
-                value: self.discount,
-            });
-        }
+        check_softmax(self.table_rates, self.gain, self.discount)?;
         for (features, rates) in &self.blocks {
             rates.check()?;
             check_rows(features, mdp)?;
@@ -112,6 +98,18 @@ impl ActorCritic {
         check_rows(&fragments, mdp)?;
         GoalAgent::new(self.agent(mdp)?, fragments, rates)
     }
+}
+
+pub(super) fn check_softmax(rates: Rates, gain: f64, discount: f64) -> Result<(), LearnError> {
+    rates.check()?;
+    if !(gain > 0.0 && gain.is_finite()) {
+        return Err(LearnError::Setting {
+            name: "gain",
+            allowed: "finite and positive",
+            value: gain,
+        });
+    }
+    LearnError::check_share("discount", discount)
 }
 
 fn check_rows(features: &FeatureTable, mdp: &FiniteMdp) -> Result<(), LearnError> {

@@ -62,7 +62,8 @@ impl FeatureWeights {
     }
 
     pub(super) fn covers(&self, mdp: &FiniteMdp) -> bool {
-        mdp.action_count() <= self.groups * GROUP && self.rows.starts.len() == mdp.state_count() + 1
+        mdp.action_count().div_ceil(GROUP) <= self.groups
+            && self.rows.starts.len() == mdp.state_count() + 1
     }
 
     /// Adds `count` features with weights of 0, and returns the number of the first.
@@ -147,5 +148,30 @@ impl FeatureWeights {
                 *weight += rates.actor * value * error;
             }
         }
+    }
+}
+
+#[cfg(feature = "serde")]
+impl Rows {
+    /// Whether there is a row for each of so many `states`, over at most so many `features`.
+    pub(super) fn fit(&self, states: usize, features: usize) -> bool {
+        self.starts.len() == states + 1
+            && self.starts.is_sorted()
+            && self.starts.last() == Some(&self.entries.len())
+            && self.entries.iter().all(|&(feature, value)| feature < features && value.is_finite())
+    }
+}
+
+#[cfg(feature = "serde")]
+impl FeatureWeights {
+    pub(super) fn count(&self) -> usize {
+        self.critic.len()
+    }
+
+    pub(super) fn is_sound(&self) -> bool {
+        self.rates.len() == self.count()
+            && self.rates.iter().all(|rates| rates.check().is_ok())
+            && self.count().checked_mul(self.groups) == Some(self.actor.len())
+            && self.rows.fit(self.rows.starts.len().saturating_sub(1), self.count())
     }
 }

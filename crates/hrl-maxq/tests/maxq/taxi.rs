@@ -97,6 +97,9 @@ fn faults_are_errors_that_name_their_cause() {
     let weights = sound().agent().unwrap().weights().clone();
     let other = Taxi::fickle().hierarchy();
     assert_eq!(Maxq::new(&other, 0.5).resume(weights).unwrap_err(), MaxqError::OtherWeights);
+    let larger = Taxi::classic().with_fuel(Fuel::CLASSIC).unwrap().hierarchy();
+    let foreign = sound().agent().unwrap().value(&mdp, larger.root(), &mdp.starts()[0].0);
+    assert_eq!(foreign, Err(MaxqError::ForeignTask));
 }
 
 #[cfg(feature = "serde")]

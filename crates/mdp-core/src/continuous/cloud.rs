@@ -1,7 +1,7 @@
 //! Points, and the search for those nearest to another.
 
 use super::kd_tree::{KdTree, Search};
-use super::{FeatureError, MAX_FEATURES, is_point};
+use super::{FeatureError, MAX_POINTS, is_point};
 use crate::FeatureBuffer;
 
 /// Points numbered from 0, indexed for searches by Euclidean distance.
@@ -103,7 +103,7 @@ impl PointCloud {
         if !is_point(point, self.dimension) {
             return Err(FeatureError::Point(self.dimension));
         }
-        if self.point_count() == MAX_FEATURES {
+        if self.point_count() == MAX_POINTS {
             return Err(FeatureError::TooMany);
         }
         self.coordinates.extend_from_slice(point);

@@ -1,7 +1,7 @@
-//! Flat Q-learning, and what learners of action values share.
+//! Flat Q-learning, and what learners share.
 //!
 //! ```
-//! use mdp_core::learn::{Exploration, QLearning};
+//! use mdp_core::learn::{Episodic, Exploration, QLearning};
 //! use mdp_core::{ActionId, MdpBuilder, Outcome, Seed, StateId};
 //!
 //! // A loop that pays 1 for ever is worth 10, however early each episode is cut.
@@ -18,9 +18,11 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod episodic;
 mod exploration;
 mod q_learning;
 
+pub use episodic::Episodic;
 pub use exploration::Exploration;
 pub use q_learning::{QAgent, QLearning};
 

@@ -1,8 +1,8 @@
 //! Watkins' Q-learning on a finite model.
 
 use super::exploration::Best;
-use super::{DivergenceWatch, Episode, Exploration, LearnError};
-use crate::{ActionId, FeatureTable, FiniteMdp, Outcome, Policy, Rng, Simulator, StateId};
+use super::{DivergenceWatch, Episode, Episodic, Exploration, LearnError};
+use crate::{ActionId, FeatureTable, FiniteMdp, Outcome, Policy, Rng, StateId};
 
 /// The settings of Q-learning. Q(s, a) is the sum of a table's entry and any number of blocks of
 /// features, each with its own step size and with separate weights for each action.
@@ -54,21 +54,25 @@ impl QLearning {
         Self { initial_value, ..self }
     }
 
+    fn check(&self) -> Result<(), LearnError> {
+        let mut step_sizes = self.blocks.iter().map(|block| block.1).chain([self.table_step]);
+        step_sizes.try_for_each(|size| LearnError::check_not_negative("step size", size))?;
+        LearnError::check_share("discount", self.discount)?;
+        self.exploration.check()
+    }
+
     /// An agent for `mdp` that has learned nothing.
     ///
     /// # Errors
     /// On a setting out of range, or features that do not have a row for each state.
     pub fn agent(&self, mdp: &FiniteMdp) -> Result<QAgent, LearnError> {
-        LearnError::check_not_negative("step size", self.table_step)?;
-        LearnError::check_share("discount", self.discount)?;
-        self.exploration.check()?;
+        self.check()?;
         let value = self.initial_value;
         if !value.is_finite() {
             return Err(LearnError::Setting { name: "initial value", allowed: "finite", value });
         }
         let mut weights = Vec::new();
-        for (features, step_size) in &self.blocks {
-            LearnError::check_not_negative("step size", *step_size)?;
+        for (features, _) in &self.blocks {
             let (rows, states) = (features.state_count(), mdp.state_count());
             if rows != states {
                 return Err(LearnError::FeatureRows { rows, states });
@@ -84,7 +88,7 @@ impl QLearning {
 
 /// A Q-learner and all that it has learned. [`QLearning`] builds it.
 ///
-/// Each call takes the model, which must have the states and actions that the agent was built for.
+/// It learns through [`Episodic`].
 #[derive(Clone, Debug, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct QAgent {
@@ -97,40 +101,8 @@ pub struct QAgent {
     steps: u64,
 }
 
-impl QAgent {
-    /// Learns from one episode of at most `limit` steps, from a start that the model draws.
-    ///
-    /// # Errors
-    /// If learning diverges, or the agent was built for another model.
-    pub fn episode(
-        &mut self,
-        mdp: &FiniteMdp,
-        limit: u32,
-        rng: &mut Rng,
-    ) -> Result<Episode, LearnError> {
-        self.episode_from(mdp, mdp.start(rng), limit, rng)
-    }
-
-    /// Learns from one episode of at most `limit` steps from `start`. The limit only stops the
-    /// episode: the last state keeps its value.
-    ///
-    /// # Errors
-    /// As [`Self::episode`], or if the model has no such state.
-    pub fn episode_from(
-        &mut self,
-        mdp: &FiniteMdp,
-        start: StateId,
-        limit: u32,
-        rng: &mut Rng,
-    ) -> Result<Episode, LearnError> {
-        self.watched_episode(mdp, start, limit, rng, |_| {})
-    }
-
-    /// As [`Self::episode_from`], and shows `on_reward` each reward in turn.
-    ///
-    /// # Errors
-    /// As [`Self::episode_from`].
-    pub fn watched_episode(
+impl Episodic for QAgent {
+    fn watched_episode(
         &mut self,
         mdp: &FiniteMdp,
         start: StateId,
@@ -148,7 +120,9 @@ impl QAgent {
             self.run::<true>(mdp, start, limit, rng, on_reward)
         }
     }
+}
 
+impl QAgent {
     /// Changes how actions are chosen from now on, for a schedule.
     ///
     /// # Errors
@@ -160,7 +134,7 @@ impl QAgent {
     /// Q(s, a) for every choice, by [`Choice::index`](crate::Choice::index).
     ///
     /// # Errors
-    /// As [`Self::episode`].
+    /// As [`Episodic::episode`].
     pub fn action_values(&self, mdp: &FiniteMdp) -> Result<Vec<f64>, LearnError> {
         self.check(mdp)?;
         let (mut values, mut row) = (Vec::with_capacity(mdp.choice_count()), Vec::new());
@@ -174,7 +148,7 @@ impl QAgent {
     /// The best action value in every state, or 0 in a terminal one.
     ///
     /// # Errors
-    /// As [`Self::episode`].
+    /// As [`Episodic::episode`].
     pub fn values(&self, mdp: &FiniteMdp) -> Result<Vec<f64>, LearnError> {
         let values = self.action_values(mdp)?;
         let rows = mdp.states().map(|state| &values[mdp.choice_range(state)]);
@@ -184,7 +158,7 @@ impl QAgent {
     /// The greedy policy as it stands, which picks evenly among actions that tie.
     ///
     /// # Errors
-    /// As [`Self::episode`].
+    /// As [`Episodic::episode`].
     pub fn policy<'a>(&self, mdp: &'a FiniteMdp) -> Result<Policy<'a>, LearnError> {
         let mut values = self.action_values(mdp)?;
         for state in mdp.states() {
@@ -276,6 +250,8 @@ impl QAgent {
     }
 
     fn check(&self, mdp: &FiniteMdp) -> Result<(), LearnError> {
+        // A decoded agent has not been checked yet.
+        self.settings.check()?;
         let blocks = &self.settings.blocks;
         let fits = self.table.len() == mdp.choice_count()
             && blocks.len() == self.weights.len()

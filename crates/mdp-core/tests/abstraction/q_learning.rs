@@ -1,4 +1,4 @@
-use mdp_core::learn::{Exploration, LearnError, QAgent, QLearning};
+use mdp_core::learn::{Episodic, Exploration, LearnError, QAgent, QLearning};
 use mdp_core::{
     ActionId, FeatureTable, FiniteMdp, MdpBuilder, Outcome, Partition, Seed, Solver, StateId,
 };

@@ -28,6 +28,8 @@ fn radial_basis_functions_follow_their_formula() {
         assert!((value - expected).abs() < 1e-15);
     });
     assert!(rbf.vector(&[0.0], &mut buffer).dot(&[1.0; 6]).is_nan());
+    assert!(rbf.covers(&point) && !rbf.covers(&[0.0, f64::NAN, 0.0]));
+    assert!(!rbf.covers(&[f64::INFINITY; 3]));
     assert!(Rbf::new(&[0.0], &[0.0]).is_err() && Rbf::new(&[0.0; 3], &[1.0; 2]).is_err());
     assert!(Rbf::grid(&[(0.0, 1.0, usize::MAX); 2], &[1.0; 2]).is_err());
     assert!(Rbf::grid(&[], &[]).is_err() && Rbf::grid(&[(0.0, 1.0, 0)], &[1.0]).is_err());

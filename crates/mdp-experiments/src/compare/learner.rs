@@ -3,7 +3,7 @@
 use std::fmt;
 
 use actor_critic::softmax::{self, ActorCritic, Rates};
-use mdp_core::learn::{self, Exploration, QAgent, QLearning};
+use mdp_core::learn::{self, Episodic, Exploration, QAgent, QLearning};
 use mdp_core::math::exp;
 use mdp_core::{FeatureTable, FiniteMdp, Policy, Rng, Simulator};
 
@@ -68,16 +68,9 @@ pub(super) enum Agent {
 /// `None` stands for divergence, which rules out a setting but not the comparison.
 type Learned<T> = Result<Option<T>, CompareError>;
 
-fn of_q<T>(result: Result<T, learn::LearnError>) -> Learned<T> {
+fn unless_diverged<T>(result: Result<T, learn::LearnError>) -> Learned<T> {
     match result {
         Err(learn::LearnError::Diverged { .. }) => Ok(None),
-        other => other.map(Some).map_err(CompareError::learning),
-    }
-}
-
-fn of_softmax<T>(result: Result<T, actor_critic::LearnError>) -> Learned<T> {
-    match result {
-        Err(actor_critic::LearnError::Diverged { .. }) => Ok(None),
         other => other.map(Some).map_err(CompareError::learning),
     }
 }
@@ -126,10 +119,12 @@ impl Agent {
         };
         let steps = match self {
             Self::Q(agent) => {
-                of_q(agent.watched_episode(mdp, start, limit, rng, watch))?.map(|e| e.steps)
+                unless_diverged(agent.watched_episode(mdp, start, limit, rng, watch))?
+                    .map(|e| e.steps)
             }
             Self::Softmax(agent) => {
-                of_softmax(agent.watched_episode(mdp, start, limit, rng, watch))?.map(|e| e.steps)
+                unless_diverged(agent.watched_episode(mdp, start, limit, rng, watch))?
+                    .map(|e| e.steps)
             }
         };
         Ok(steps.map(|steps| (total, steps)))
@@ -138,8 +133,8 @@ impl Agent {
     /// The policy that takes a best or most probable action, and picks evenly among ties.
     pub(super) fn greedy<'a>(&self, mdp: &'a FiniteMdp) -> Learned<Policy<'a>> {
         let soft = match self {
-            Self::Q(agent) => return of_q(agent.policy(mdp)),
-            Self::Softmax(agent) => of_softmax(agent.policy(mdp))?,
+            Self::Q(agent) => return unless_diverged(agent.policy(mdp)),
+            Self::Softmax(agent) => unless_diverged(agent.policy(mdp))?,
         };
         let harden = |soft: Policy| {
             let row = |state| {

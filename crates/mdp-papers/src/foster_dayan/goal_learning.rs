@@ -1,6 +1,7 @@
 //! Figure 12: carrying experience from one goal to the next.
 
 use mdp_core::Seed;
+use mdp_core::learn::Episodic;
 use mdp_report::{Estimate, Figure, Findings, Rule, Setting, mean};
 use rand::seq::SliceRandom;
 use value_mixtures::Fragments;

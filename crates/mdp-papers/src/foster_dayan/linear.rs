@@ -1,8 +1,8 @@
 //! Section 6's remark on linear fragments.
 
-use actor_critic::LearnError;
 use actor_critic::softmax::Rates;
 use mdp_core::FeatureTable;
+use mdp_core::learn::LearnError;
 use mdp_report::{ColourScale, Estimate, Figure, Findings, Rule, Setting, mean};
 use value_mixtures::{Fragments, LinearFragments, LinearMixture};
 

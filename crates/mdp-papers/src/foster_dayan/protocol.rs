@@ -1,6 +1,7 @@
 //! How the paper trains and measures an actor-critic, and how two learners are compared.
 
 use actor_critic::softmax::{ActorCritic, Agent, Rates};
+use mdp_core::learn::Episodic;
 use mdp_core::math::exp;
 use mdp_core::{FeatureTable, FiniteMdp, Rng, Seed, evaluate};
 use mdp_experiments::Curves;

@@ -1,6 +1,7 @@
 //! Figure 9: how the critic's values spread through the maze.
 
 use actor_critic::softmax::ActorCritic;
+use mdp_core::learn::Episodic;
 use mdp_core::{FiniteMdp, Partition, Seed};
 use mdp_domains::maze::Cell;
 use mdp_report::{ColourScale, Estimate, Figure, Findings, Rule, Setting, correlation, mean};

@@ -205,9 +205,9 @@ fn claims(outcomes: &[Outcome], findings: &mut Findings) -> Result<()> {
     for (rival, name) in rivals {
         let estimate = ratio(rival, Recursive)?;
         against_rivals.push(estimate);
-        Claims::new(findings, "Figure 7", Setting::Reconstructed).add(
+        Claims::new(findings, "Our question", Setting::Reconstructed).add(
             &format!("fig7.recursive_beats_{}", rival.id()),
-            &format!("Recursive bases learn quicker than {name}."),
+            &format!("In Figure 7, recursive bases learn quicker than {name}."),
             "steps of the rival over those of recursive bases",
             Rule::Above(1.0),
             estimate,
@@ -227,16 +227,16 @@ fn claims(outcomes: &[Outcome], findings: &mut Findings) -> Result<()> {
         Rule::Below(SUBSTANTIALLY),
         ratio(Rbf, DoubledRbf)?,
     );
-    Claims::new(findings, "Section 4", Setting::Extension).add(
+    Claims::new(findings, "Our question", Setting::Extension).add(
         "child_bases_help",
-        "The bases of the tasks below give a better approximation.",
+        "Appending the bases of the tasks below makes learning quicker.",
         "steps without child bases over those with them",
         Rule::Above(1.0),
         ratio(WithoutChildren, Recursive)?,
     );
-    Claims::new(findings, "Section 3.1.2", Setting::Extension).add(
+    Claims::new(findings, "Our question", Setting::Extension).add(
         "orthonormal_bases_do_no_harm",
-        "The joined bases can be made orthogonal again if need be.",
+        "Making the joined bases orthonormal does not slow learning greatly.",
         "steps of orthonormal bases over those of the bases as joined",
         Rule::Below(SUBSTANTIALLY),
         ratio(Orthonormal, Recursive)?,

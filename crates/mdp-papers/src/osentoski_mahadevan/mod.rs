@@ -1,6 +1,7 @@
 //! Osentoski and Mahadevan (2009): Laplacian bases for each task of a MAXQ hierarchy.
 
 mod bases;
+mod commitment;
 mod fickle;
 mod graphs;
 mod learning;
@@ -33,7 +34,8 @@ const SUMMARY: &str = "The paper gives each task of a MAXQ hierarchy the lowest 
 const SUBSTANTIALLY: f64 = 1.1;
 
 const DEVIATIONS: [&str; 11] = [
-    "We had the paper's text without the picture of Figure 7, so we judge what the text says of it. The axes, the 300 \
+    "We had the paper's text without the picture of Figure 7, so its ranking is inferred from section 5, and stands as our question. \
+     The axes, the 300 \
      episodes and their limit of 1,000 steps are ours. There is no discount, weights start at 0, and ties are broken \
      at random.",
     "The printed update leaves out pseudo-rewards, the end of a task and the values of primitives. We use \
@@ -56,10 +58,15 @@ const DEVIATIONS: [&str; 11] = [
      of 6 × 6 and 3 × 3, with widths that shrink with the spacing. The search does not cover widths.",
     "A trial whose weights diverge counts the limit of 1,000 steps for each episode that it has left.",
     "The runs without child bases, with orthonormal bases and with one shared setting, the fickle Taxi and the larger \
-     maps are ours.",
+     domains are ours.",
 ];
 
-const UNTESTED: [(&str, &str); 3] = [
+const UNTESTED: [(&str, &str); 4] = [
+    (
+        "Section 4",
+        "The bases of the tasks below give a better approximation. We measure how fast the agent learns with them, \
+         and not the error of its values.",
+    ),
     (
         "Section 3.1.2",
         "The reduction saves time in the eigensolver. Reports hold no timings; `cargo xtask peers reduction` \
@@ -87,7 +94,7 @@ fn experiments(context: Context) -> Result<Findings> {
     graphs::figures(&world, &mut findings)?;
     let totals = learning::figure_7(part("learning"), &world, &mut findings)?;
     sampling::cost(part("sampling"), &world, &totals, &mut findings)?;
-    scaling::larger_maps(part("scaling"), &mut findings)?;
+    scaling::larger_domains(part("scaling"), &mut findings)?;
     fickle::comparison(part("fickle"), &mut findings)?;
     Ok(findings)
 }

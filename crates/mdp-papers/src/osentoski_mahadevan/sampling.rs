@@ -73,7 +73,7 @@ pub(super) fn cost(
     findings
         .metric("sampling.steps_saved_in_learning", mean(&totals.table) - mean(&totals.recursive));
     let with_samples: Vec<f64> = steps.iter().zip(&totals.recursive).map(|(a, b)| a + b).collect();
-    Claims::new(findings, "Figure 3", Setting::Extension).add(
+    Claims::new(findings, "Our question", Setting::Extension).add(
         "quicker_with_sampling_counted",
         "Recursive bases learn quicker than tables when the samples that complete the graph of get are counted.",
         "steps of tables over those of sampling and then learning with recursive bases",

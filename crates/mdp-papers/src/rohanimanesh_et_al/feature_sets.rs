@@ -1,10 +1,9 @@
-//! The feature sets of section 5, two dependent ones, and the samples behind them.
+//! The feature sets of section 5, two dependent ones with their twins, and the samples behind them.
 
 use std::f64::consts::{FRAC_PI_2, PI};
 
-use mdp_core::continuous::{
-    Barycentric, Interpolated, MeshAxis, Perturbed, PointCloud, Polynomial,
-};
+use actor_critic::features::{Barycentric, MeshAxis, Perturbed, Polynomial};
+use mdp_core::continuous::{Interpolated, PointCloud};
 use mdp_core::math::normal_pair;
 use mdp_core::{FeatureTable, Features, Rbf, Rng, Seed, StateId};
 use mdp_domains::Pendulum;
@@ -35,6 +34,8 @@ pub(super) struct Lab {
     pub(super) cloud: PointCloud,
     pvfs: Interpolated,
     mixtures: Interpolated,
+    unmixed: Interpolated,
+    rotated: Interpolated,
     /// A sample of the states that the policy with mean 0 visits.
     pub(super) untrained_states: Vec<State>,
     pub(super) untrained_cost: f64,
@@ -51,9 +52,16 @@ impl Lab {
         let mut mixture =
             || std::array::from_fn(|at| if at < MIXED { rng.random_range(-1.0..1.0) } else { 0.0 });
         let mixtures: [[f64; COUNT]; COUNT] = std::array::from_fn(|_| mixture());
-        let row = |node| mixtures.map(|weights| pvfs.table().row(StateId(node)).dot(&weights));
-        let table = FeatureTable::dense(COUNT, (0..NODES as u32).flat_map(row).collect())?;
-        let mixtures = Interpolated::new(cloud.clone(), table, NEIGHBOURS)?;
+        let combine = |weights: &[[f64; COUNT]]| -> Result<Interpolated> {
+            let of_nodes = (0..NODES as u32).map(|node| pvfs.table().row(StateId(node)));
+            let rows = of_nodes.flat_map(|row| weights.iter().map(move |weights| row.dot(weights)));
+            let table = FeatureTable::dense(weights.len(), rows.collect())?;
+            Ok(Interpolated::new(cloud.clone(), table, NEIGHBOURS)?)
+        };
+        let identity: [_; MIXED] =
+            std::array::from_fn(|i| std::array::from_fn(|j| f64::from(i == j)));
+        let (unmixed, rotated) = (combine(&identity)?, combine(&rotate(&mixtures))?);
+        let mixtures = combine(&mixtures)?;
 
         // A second run with the opposite torques cancels most of the noise in the mean cost.
         let ([mut state, mut mirrored], mut total, mut untrained_states) =
@@ -71,10 +79,27 @@ impl Lab {
             cloud,
             pvfs,
             mixtures,
+            unmixed,
+            rotated,
             untrained_states,
             untrained_cost: total / UNTRAINED_STEPS as f64,
         })
     }
+}
+
+/// The rows of R in W = QR, for the `mixtures` W. Q is a rotation, and R has full rank.
+fn rotate(mixtures: &[[f64; COUNT]; COUNT]) -> [[f64; COUNT]; MIXED] {
+    // Cholesky's factorisation of WᵀW.
+    let mut rows = [[0.0; COUNT]; MIXED];
+    for i in 0..MIXED {
+        for j in i..MIXED {
+            let product =
+                |rows: &[[f64; COUNT]]| rows.iter().map(|row| row[i] * row[j]).sum::<f64>();
+            let rest = product(mixtures) - product(&rows[..i]);
+            rows[i][j] = if i == j { rest.sqrt() } else { rest / rows[i][i] };
+        }
+    }
+    rows
 }
 
 /// The mesh of 16 by 10 cells.
@@ -97,13 +122,15 @@ pub(super) enum Set {
     Polynomial,
     /// Ten mixtures of three PVFs.
     Mixtures,
+    /// Those three PVFs.
+    Unmixed,
+    /// The mixtures, rotated into three independent features and seven zeros, which are dropped.
+    Rotated,
     /// The RBFs with every centre twice.
     RepeatedRbf,
 }
 
 impl Set {
-    pub(super) const DEPENDENT: [Self; 2] = [Self::Mixtures, Self::RepeatedRbf];
-
     pub(super) fn id(self) -> String {
         match self {
             Self::Noise(deviation) => format!("noise_{deviation:.1}").replace('.', "_"),
@@ -118,6 +145,8 @@ impl Set {
             Self::Rbf => "RBF".into(),
             Self::Noise(deviation) => format!("PVF + noise {deviation}"),
             Self::Mixtures => "10 mixtures of 3 PVFs".into(),
+            Self::Unmixed => "The 3 PVFs".into(),
+            Self::Rotated => "The mixtures rotated into 3".into(),
             Self::RepeatedRbf => "Every RBF twice".into(),
             _ => format!("{self:?}"),
         }
@@ -132,6 +161,8 @@ impl Set {
             Self::Polynomial => 3,
             Self::Mixtures => 4,
             Self::RepeatedRbf => 5,
+            Self::Unmixed => 6,
+            Self::Rotated => 7,
             Self::Noise(deviation) => 3 + (2.0 * deviation) as usize,
         }
     }
@@ -157,6 +188,8 @@ impl Set {
             Self::Noise(deviation) => Box::new(Perturbed::new(&lab.pvfs, deviation, seed)?),
             Self::Polynomial => Box::new(Polynomial::new(2, 4)?),
             Self::Mixtures => Box::new(&lab.mixtures),
+            Self::Unmixed => Box::new(&lab.unmixed),
+            Self::Rotated => Box::new(&lab.rotated),
             Self::RepeatedRbf => Box::new(rbf(2)?),
         })
     }

@@ -40,7 +40,9 @@ const DEVIATIONS: [&str; 11] = [
      to Table 1 of 180 settings, in a pilot search that is not part of this run.",
     "The paper does not define convergence. A run of 4,000 steps has blown up once a weight passes 10⁶. It has \
      converged if its last 1,000 steps changed the mean torque by under 0.1 (root mean square over the features that \
-     they saw), and cost at most 0.02 a step more than the untrained policy. Otherwise it has drifted.",
+     they saw), and cost at most 0.02 a step more than the untrained policy. Otherwise it has drifted. \
+     A run that passes those tests with a mean torque above 2 (root mean square), twice the motor's limit, has \
+     saturated instead: nearly all its actions are clipped, so that nothing moves its weights.",
     "We read the cost as ½(q − π/2)² + ½q̇² + τ²/10, with the angle error not wrapped, since our copy of the formula is \
      damaged. A step of 0.1 s is one step of fourth-order Runge-Kutta.",
     "The paper has 20 runs of each set, and the full scale has 200. A share agrees with the paper's if it lies within \
@@ -55,7 +57,8 @@ const DEVIATIONS: [&str; 11] = [
      did not blow up.",
     "The propositions are checked by numerical rank on samples, which illustrates them and is no proof.",
     "Rescaling, the dependent sets, the limits of the pendulum and the swing-up are ours. The swing-up's settings were \
-     found by trial beforehand, and its variants were not tuned again.",
+     found by trial beforehand, and its variants were not tuned again. The paper's learner had no such search, so we \
+     do not compare it there.",
 ];
 
 const UNTESTED: [(&str, &str); 1] = [(
@@ -78,8 +81,30 @@ fn experiments(context: Context) -> Result<Findings> {
     let least_cost = limits::of_the_pendulum(&mut findings)?;
     let rows = table::table_1(part("table"), &lab, &mut findings)?;
     costs::figure_1(&lab, &rows, least_cost, &mut findings)?;
+    costs::at_equal_size(part("equal size"), &lab, &mut findings)?;
     rates::polynomials(part("rates"), &lab, least_cost, &mut findings)?;
     scale::control(part("scale"), &lab, &mut findings)?;
     swing_up::learn(part("swing-up"), &mut findings)?;
+    findings.summary.insert(1, what_we_found(&findings));
     Ok(findings)
+}
+
+fn what_we_found(findings: &Findings) -> String {
+    let metric = |name: &str| findings.metrics[name];
+    format!(
+        "The size of the features explains Table 1: at a mean squared norm of 0.1 every set that can be rescaled \
+         converges in at least {:.0}% of runs, and at 62 in at most {:.0}%. Unit features and PVFs converge by \
+         learning nothing: they cost {:.3} and {:.3} a step, the untrained policy {:.3}, and the best one {:.3}. At \
+         equal size PVFs do learn, and cost {:.3} against {:.3} for barycentric features. The printed pendulum cannot \
+         swing up: no policy takes it further than {:.2} rad from hanging.",
+        metric("rescaled.worst.converged"),
+        metric("enlarged.best.converged"),
+        metric("fig1.unit.mean_cost"),
+        metric("fig1.pvf.mean_cost"),
+        metric("untrained_cost"),
+        metric("cost.planned"),
+        metric("fig1.equal_size.pvf.mean_cost"),
+        metric("fig1.equal_size.barycentric.mean_cost"),
+        metric("max_amplitude"),
+    )
 }

@@ -54,7 +54,11 @@ pub(super) fn polynomials(
         y,
         series,
     };
-    let endings = vec![over_rates("Converged", 0, &converged), over_rates("Blew up", 1, &blew_up)];
+    let endings = vec![
+        over_rates("Converged", 0, &converged),
+        over_rates("Saturated", 2, &shares(Ending::Saturated)?),
+        over_rates("Blew up", 1, &blew_up),
+    ];
     let costs = vec![
         Series::marks("Polynomial", Set::Polynomial.style(), costs),
         level("Untrained", 7, lab.untrained_cost),
@@ -67,7 +71,8 @@ pub(super) fn polynomials(
     findings.figures.push(Figure::charts("rates", &charts)?.captioned(
         "Polynomials at other learning rates",
         format!(
-            "Each point has {runs} runs, with 95% intervals. Costs leave out the runs that blew up."
+            "Each point has {runs} runs, with 95% intervals. Costs leave out the runs that blew up. The best policy is \
+             full torque, so a run that saturates or drifts can still reach the least cost."
         ),
     ));
     Claims::new(findings, "Section 5", Setting::Reconstructed).add(

@@ -2,9 +2,9 @@
 
 use std::f64::consts::{PI, TAU};
 
-use actor_critic::LearnError;
-use actor_critic::gaussian::{ActorCritic, Deviation, GaussianPolicy};
-use mdp_core::continuous::{Barycentric, MeshAxis};
+use actor_critic::features::{Barycentric, MeshAxis};
+use actor_critic::gaussian::{ActorCritic, Deviation, GaussianError, GaussianPolicy};
+use mdp_core::learn::LearnError;
 use mdp_core::math::normal_pair;
 use mdp_core::{FeatureBuffer, Features, Seed};
 use mdp_domains::{Pendulum, PendulumSettings};
@@ -24,33 +24,21 @@ const TEST_STEPS: usize = 1000;
 const TEST_NOISE: f64 = 0.05;
 /// Within so many radians of upright, the pendulum counts as up.
 const NEAR: f64 = 0.5;
-/// The (rows, columns) of the policy map. Odd rows give the speed 0 one of its own.
-const MAP: (usize, usize) = (61, 98);
+/// The (rows, columns) of the policy map. Odd counts put hanging at rest in the middle of a cell.
+const MAP: (usize, usize) = (61, 97);
+const ANGLE: &str = "Angle from hanging (rad)";
+const SPEED: &str = "Speed (rad/s)";
 
 #[derive(Clone, Copy)]
 struct Variant {
     id: &'static str,
-    name: &'static str,
     damping: f64,
     cells: [usize; 2],
-    has_papers_learner: bool,
 }
 
-const MAIN: Variant = Variant {
-    id: "swing_up",
-    name: "State-value critic",
-    damping: 0.1,
-    cells: [32, 20],
-    has_papers_learner: false,
-};
-const VARIANTS: [Variant; 4] = [
+const MAIN: Variant = Variant { id: "swing_up", damping: 0.1, cells: [32, 20] };
+const VARIANTS: [Variant; 3] = [
     MAIN,
-    Variant {
-        id: "swing_up.papers_learner",
-        name: "The paper's learner",
-        has_papers_learner: true,
-        ..MAIN
-    },
     Variant { id: "swing_up.coarse_mesh", cells: [16, 10], ..MAIN },
     Variant { id: "swing_up.more_friction", damping: 0.2, ..MAIN },
 ];
@@ -80,14 +68,10 @@ impl Variant {
         let settings =
             PendulumSettings { damping: self.damping, wraps_error: true, ..Default::default() };
         let (pendulum, mesh, mut rng) = (Pendulum::new(settings)?, self.mesh()?, seed.rng());
-        let learner = if self.has_papers_learner {
-            trial::learner(trial::RATE)
-        } else {
-            ActorCritic::state_value(0.0018, 0.1, 0.98).deviation(Deviation::Fixed(0.6))
-        };
+        let learner = ActorCritic::state_value(0.0018, 0.1, 0.98).deviation(Deviation::Fixed(0.6));
         let mut agent = learner.agent(mesh.points().len(), seed)?;
         match agent.learn(&pendulum, &mesh, LEARNING_STEPS, &mut rng) {
-            Err(LearnError::Diverged { .. }) => return Ok(None),
+            Err(GaussianError::Learn(LearnError::Diverged { .. })) => return Ok(None),
             other => other?,
         };
         let (policy, mut buffer) = (agent.policy().clone(), FeatureBuffer::default());
@@ -110,15 +94,13 @@ pub(super) fn learn(context: Context, findings: &mut Findings) -> Result<()> {
         |variant, _, seed| variant.run(seed),
     )?;
 
-    let mut table =
-        Table::new(["Learner", "Friction", "Mesh", "Percent that balance", "Runs that blew up"]);
+    let mut table = Table::new(["Friction", "Mesh", "Percent that balance", "Runs that blew up"]);
     let mut shares = Vec::new();
     for (variant, results) in VARIANTS.into_iter().zip(&all) {
         let balanced = results.iter().flatten().filter(|learned| learned.balances()).count();
         let share = Estimate::proportion(balanced, runs)?.map(|share| 100.0 * share);
         findings.metric(format!("{}.balanced", variant.id), share.value);
         table.push([
-            variant.name.into(),
             variant.damping.into(),
             format!("{} × {}", variant.cells[0], variant.cells[1]).into(),
             trial::shown(share),
@@ -129,25 +111,18 @@ pub(super) fn learn(context: Context, findings: &mut Findings) -> Result<()> {
     let caption = format!(
         "Swing-up with the angle error wrapped, in {runs} runs of 500,000 steps. A policy balances if, from hanging and \
          with noise {TEST_NOISE}, it is within {NEAR} rad of upright for most of steps 500 to 1,000. The state-value \
-         critic has γ = 0.98, σ = 0.6, and the rates 0.1 and, for the actor, 0.0018."
+         critic has γ = 0.98, σ = 0.6, and the rates 0.1 and, for the actor, 0.0018. They were tuned for the first row \
+         alone, so the other rows show how fragile they are, and not what can be learned there."
     );
     findings.tables.push((caption, table));
 
-    let quantity = "percent of runs that swing up and balance";
     Claims::new(findings, "Our question", Setting::Extension)
         .add(
             "swing_up.is_learned",
             "With a tenth of the friction, barycentric features and a state-value critic learn the swing-up.",
-            quantity,
+            "percent of runs that swing up and balance",
             Rule::Above(50.0),
             shares[0],
-        )
-        .add(
-            "swing_up.by_the_papers_learner",
-            "The paper's learner, with the settings of Table 1, learns it too.",
-            quantity,
-            Rule::Above(50.0),
-            shares[1],
         );
     // Only a failure of every run leaves nothing to draw, and the claim then says so.
     all[0]
@@ -162,15 +137,16 @@ fn draw(Learned { policy, states }: &Learned, findings: &mut Findings) -> Result
     let cells = (0..rows * columns).map(|at| (at / columns, at % columns)).collect();
     let grid = Grid { rows, columns, cells, walls: Vec::new() };
     let torque = |&(row, column): &(usize, usize)| {
-        let angle = -PI + TAU * (column as f64 + 0.5) / columns as f64;
+        let angle = Pendulum::HANGING - PI + TAU * (column as f64 + 0.5) / columns as f64;
         let speed = TOP_SPEED * (1.0 - 2.0 * (row as f64 + 0.5) / rows as f64);
         policy.mean(mesh.vector(&[angle, speed], &mut buffer))[0].clamp(-1.0, 1.0)
     };
     let torques: Vec<f64> = grid.cells.iter().map(torque).collect();
-    let map = Map::new("Angle from −π to π across, speed from −8 to 8 upwards", &grid)
+    let map = Map::new("The learned torque", &grid)
+        .axes((ANGLE, [-PI, PI]), (SPEED, [-TOP_SPEED, TOP_SPEED]))
         .values(torques, ColourScale { label: "mean torque, clipped".into(), range: [-1.0, 1.0] })
-        .marked(Marker::Start, [(rows / 2, columns / 4)])
-        .marked(Marker::Goal, [(rows / 2, 3 * columns / 4)]);
+        .marked(Marker::Start, [(rows / 2, columns / 2)])
+        .marked(Marker::Goal, [(rows / 2, 0), (rows / 2, columns - 1)]);
     findings.figures.push(Figure::maps("swing_up_policy", 1, &[map])?.captioned(
         "A learned swing-up: the policy",
         "The first run that balances. The start is hanging, and the goal upright. States that it never met keep the \
@@ -184,7 +160,7 @@ fn draw(Learned { policy, states }: &Learned, findings: &mut Findings) -> Result
         point
     };
     let path: Vec<State> = states.windows(2).map(unwrapped).collect();
-    let angle = || Axis::linear("Angle from hanging (rad)");
+    let angle = || Axis::linear(ANGLE);
     let line = |points: Vec<(f64, f64)>| {
         vec![Series::line("Test run", 0, points.into_iter().map(|(x, y)| (x, Estimate::exact(y))))]
     };
@@ -195,7 +171,7 @@ fn draw(Learned { policy, states }: &Learned, findings: &mut Findings) -> Result
         Chart {
             title: "Phase portrait".into(),
             x: angle(),
-            y: Axis::linear("Speed (rad/s)"),
+            y: Axis::linear(SPEED),
             series: phases,
         },
         Chart { title: "In time".into(), x: Axis::linear("Seconds"), y: angle(), series: in_time },

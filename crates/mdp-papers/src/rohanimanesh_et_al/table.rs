@@ -48,6 +48,7 @@ pub(super) fn table_1(
         "Mean ‖ρ‖²",
         "Converged in the paper",
         "Converged",
+        "Saturated",
         "Drifted",
         "Blew up",
         "Cost of the last 1,000 steps",
@@ -64,6 +65,7 @@ pub(super) fn table_1(
         ];
         for (name, ending) in [
             ("converged", Ending::Converged),
+            ("saturated", Ending::Saturated),
             ("drifted", Ending::Drifted),
             ("blew_up", Ending::BlewUp),
         ] {

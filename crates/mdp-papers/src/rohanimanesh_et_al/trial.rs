@@ -1,7 +1,7 @@
 //! One run of 4,000 steps on the printed pendulum, and how it ended.
 
-use actor_critic::LearnError;
-use actor_critic::gaussian::{ActorCritic, Deviation};
+use actor_critic::gaussian::{ActorCritic, Deviation, GaussianError};
+use mdp_core::learn::LearnError;
 use mdp_core::{FeatureBuffer, Features, Seed};
 use mdp_domains::Pendulum;
 use mdp_report::{Estimate, Field, mean, significant};
@@ -24,10 +24,14 @@ const JUDGED: usize = 1000;
 const BLOWN_UP: f64 = 1e6;
 const MAX_TORQUE_CHANGE: f64 = 0.1;
 const MAX_EXTRA_COST: f64 = 0.02;
+/// Over three deviations past the motor's limit of 1, so that nearly every action is clipped.
+const SATURATED: f64 = 2.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Ending {
     Converged,
+    /// It stands still only because its actions are all clipped, and so teach it nothing.
+    Saturated,
     Drifted,
     BlewUp,
 }
@@ -39,7 +43,7 @@ pub(super) struct Trial {
 }
 
 /// The paper's learner, as we reconstruct it.
-pub(super) fn learner(rate: f64) -> ActorCritic {
+fn learner(rate: f64) -> ActorCritic {
     let settings = ActorCritic::compatible(rate, rate).lambda(LAMBDA).bounded(false);
     let at_rest = Pendulum::default().cost(AT_REST, 0.0);
     settings
@@ -86,7 +90,7 @@ pub(super) fn run(
             earlier = Some(run.agent().policy().clone());
         }
         let transition = match run.step(&mut rng) {
-            Err(LearnError::Diverged { .. }) => {
+            Err(GaussianError::Learn(LearnError::Diverged { .. })) => {
                 return Ok(Trial { ending: Ending::BlewUp, costs: None });
             }
             other => other?,
@@ -97,16 +101,20 @@ pub(super) fn run(
 
     let (earlier, mut buffer) =
         (earlier.ok_or("the run is too short to judge")?, FeatureBuffer::default());
-    let squared_change = |state: &State| {
+    let (mut squared_change, mut squared_torque) = (0.0, 0.0);
+    for state in &states {
         let features = features.vector(state, &mut buffer);
-        let change = agent.policy().mean(features)[0] - earlier.mean(features)[0];
-        change * change
-    };
-    let change = mean(&states.iter().map(squared_change).collect::<Vec<_>>()).sqrt();
+        let ([now], [before]) = (agent.policy().mean(features), earlier.mean(features));
+        squared_change += (now - before) * (now - before);
+        squared_torque += now * now;
+    }
+    let [change, torque] = [squared_change, squared_torque].map(|sum| (sum / JUDGED as f64).sqrt());
     let has_settled =
         change < MAX_TORQUE_CHANGE && final_cost(&costs) <= lab.untrained_cost + MAX_EXTRA_COST;
-    Ok(Trial {
-        ending: if has_settled { Ending::Converged } else { Ending::Drifted },
-        costs: Some(costs),
-    })
+    let ending = match (has_settled, torque > SATURATED) {
+        (true, false) => Ending::Converged,
+        (true, true) => Ending::Saturated,
+        (false, _) => Ending::Drifted,
+    };
+    Ok(Trial { ending, costs: Some(costs) })
 }

@@ -12,6 +12,7 @@ const PAGE_WIDTH: f64 = 960.0;
 const GAP: f64 = 26.0;
 const TITLE_HEIGHT: f64 = 24.0;
 const SCALE_HEIGHT: f64 = 44.0;
+const AXIS_ROOM: f64 = 40.0;
 const KEY_HEIGHT: f64 = 24.0;
 const LARGEST_CELL: f64 = 32.0;
 const SMALLEST_CELL_WITH_ARROW: f64 = 5.0;
@@ -35,12 +36,13 @@ pub struct Grid {
     pub walls: Vec<[(usize, usize); 2]>,
 }
 
-/// The meaning of a map's colours, which run through viridis.
+/// The meaning of a map's colours. They run through viridis, or from blue through white to red if
+/// the range is symmetric about 0.
 #[derive(Clone, Debug, PartialEq)]
 pub struct ColourScale {
     /// What the colour stands for.
     pub label: String,
-    /// The values of the darkest and the lightest colour.
+    /// The values of the first and the last colour.
     pub range: [f64; 2],
 }
 
@@ -53,6 +55,23 @@ impl ColourScale {
         let finite = values.into_iter().filter(|value| value.is_finite()).map(|&value| [value; 2]);
         let range = finite.reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]).unwrap_or_default();
         Self { label: label.into(), range }
+    }
+
+    fn colour(&self, shade: usize) -> String {
+        let colour = if self.is_signed() {
+            colorous::RED_BLUE.eval_rational(SHADES - 1 - shade, SHADES)
+        } else {
+            colorous::VIRIDIS.eval_rational(shade, SHADES)
+        };
+        format!("#{colour:x}")
+    }
+
+    fn is_dark(&self, shade: usize) -> bool {
+        if self.is_signed() { shade.abs_diff(SHADES / 2) > SHADES / 3 } else { shade < SHADES / 2 }
+    }
+
+    fn is_signed(&self) -> bool {
+        self.range[1] > 0.0 && self.range[0] == -self.range[1]
     }
 
     fn shade(&self, value: f64) -> Option<usize> {
@@ -78,6 +97,7 @@ pub struct Map<'a> {
     grid: &'a Grid,
     colours: Option<(Vec<f64>, ColourScale)>,
     shows_numbers: bool,
+    axes: Option<[(String, [f64; 2]); 2]>,
     markers: Vec<((usize, usize), Marker)>,
     arrows: Vec<((usize, usize), (isize, isize))>,
 }
@@ -86,7 +106,15 @@ impl<'a> Map<'a> {
     /// The bare grid.
     pub fn new(title: impl Into<String>, grid: &'a Grid) -> Self {
         let (markers, arrows) = (Vec::new(), Vec::new());
-        Self { title: title.into(), grid, colours: None, shows_numbers: false, markers, arrows }
+        Self {
+            title: title.into(),
+            grid,
+            colours: None,
+            shows_numbers: false,
+            axes: None,
+            markers,
+            arrows,
+        }
     }
 
     /// Colours the grid's open cells, with one value for each. An infinite value is grey.
@@ -97,6 +125,12 @@ impl<'a> Map<'a> {
     /// Writes each finite value in its cell too, if the cells are large enough.
     pub fn numbered(self) -> Self {
         Self { shows_numbers: true, ..self }
+    }
+
+    /// Adds labelled axes with ticks, for a grid that samples a plane. The ranges run from left to
+    /// right and from bottom to top.
+    pub fn axes(self, across: (&str, [f64; 2]), upwards: (&str, [f64; 2])) -> Self {
+        Self { axes: Some([across, upwards].map(|(label, range)| (label.into(), range))), ..self }
     }
 
     /// Puts `marker` on each (row, column).
@@ -158,10 +192,28 @@ impl<'a> Map<'a> {
                 }
                 (self.draw_arrows(cell))
             }
+            (self.draw_axes(cell))
             @if self.shows_numbers && cell >= SMALLEST_CELL_WITH_NUMBER { (self.draw_numbers(cell)) }
             @for &((row, column), marker) in &self.markers {
                 (sign(marker, (column as f64 + 0.5) * cell, (row as f64 + 0.5) * cell, (0.5 * cell).max(7.0)))
             }
+        }
+    }
+
+    fn draw_axes(&self, cell: f64) -> Markup {
+        let Some([across, upwards]) = &self.axes else { return html! {} };
+        let [width, height] = [self.grid.columns, self.grid.rows].map(|count| count as f64 * cell);
+        let tick = |[low, high]: [f64; 2], share: f64| significant(low + share * (high - low), 3);
+        let at = |place: f64| format!("{place:.1}");
+        html! {
+            @for share in [0.0, 0.25, 0.5, 0.75, 1.0] {
+                @let (x, y) = (share * width, (1.0 - share) * height);
+                path d=(format!("M{x:.1} {height:.1}v6M0 {y:.1}h-6")) stroke="#000" {}
+                text x=(at(x)) y=(at(height + 20.0)) text-anchor="middle" { (tick(across.1, share)) }
+                text x="-9" y=(at(y + 4.0)) text-anchor="end" { (tick(upwards.1, share)) }
+            }
+            text x=(at(width / 2.0)) y=(at(height + 37.0)) text-anchor="middle" { (across.0) }
+            text transform="rotate(-90)" x=(at(-height / 2.0)) y="-42" text-anchor="middle" { (upwards.0) }
         }
     }
 
@@ -174,8 +226,11 @@ impl<'a> Map<'a> {
         let mut outlines = BTreeMap::<String, String>::new();
         for run in shaded.chunk_by(|a, b| a.1 == b.1 && (a.0.0, a.0.1 + 1) == b.0) {
             let ((row, column), shade) = run[0];
-            let fill =
-                shade.map_or(FLOOR.to_owned(), |shade| shade.map_or(INFINITE.to_owned(), colour));
+            let fill = match shade.zip(self.scale()) {
+                Some((Some(shade), scale)) => scale.colour(shade),
+                Some((None, _)) => INFINITE.to_owned(),
+                None => FLOOR.to_owned(),
+            };
             let _ =
                 write!(outlines.entry(fill).or_default(), "M{column} {row}h{0}v1h-{0}z", run.len());
         }
@@ -189,7 +244,7 @@ impl<'a> Map<'a> {
             g text-anchor="middle" font-size=(format!("{:.1}", 0.42 * cell)) {
                 @for (&(row, column), &value) in self.grid.cells.iter().zip(values) {
                     @if let Some(shade) = scale.shade(value) {
-                        text x=(at(column, 0.5)) y=(at(row, 0.65)) fill=(if shade < SHADES / 2 { "#fff" } else { "#000" }) {
+                        text x=(at(column, 0.5)) y=(at(row, 0.65)) fill=(if scale.is_dark(shade) { "#fff" } else { "#000" }) {
                             (significant(value, 3))
                         }
                     }
@@ -239,10 +294,11 @@ pub(super) fn draw(maps: &[Map], columns: usize) -> Result<String, FigureError> 
         }
     }
 
-    let room = (PAGE_WIDTH - GAP) / columns as f64 - GAP;
+    let margin = if maps.iter().any(|map| map.axes.is_some()) { AXIS_ROOM } else { 0.0 };
+    let room = (PAGE_WIDTH - GAP) / columns as f64 - GAP - margin;
     let widest =
         maps.iter().map(|map| map.cell_size(room) * map.grid.columns as f64).fold(0.0, f64::max);
-    let pitch = widest.max(room.min(300.0)) + GAP;
+    let pitch = widest.max(room.min(300.0)) + GAP + margin;
     let shared_scale =
         maps[0].scale().filter(|&first| maps.iter().all(|map| map.scale() == Some(first)));
 
@@ -255,11 +311,11 @@ pub(super) fn draw(maps: &[Map], columns: usize) -> Result<String, FigureError> 
         top += TITLE_HEIGHT + 6.0;
         let mut row_height: f64 = 0.0;
         for (column, map) in row.iter().enumerate() {
-            let (left, cell) = (GAP + column as f64 * pitch, map.cell_size(room));
-            let mut height = cell * map.grid.rows as f64;
+            let (left, cell) = (GAP + margin + column as f64 * pitch, map.cell_size(room));
+            let mut height = cell * map.grid.rows as f64 + margin;
             place(left, top, map.draw(cell));
             if let (Some(scale), None) = (map.scale(), shared_scale) {
-                place(left, top + height, colour_bar(scale, (pitch - GAP).min(300.0)));
+                place(left, top + height, colour_bar(scale, (pitch - GAP - margin).min(300.0)));
                 height += SCALE_HEIGHT;
             }
             row_height = row_height.max(height);
@@ -295,10 +351,6 @@ pub(super) fn data(maps: &[Map]) -> Table {
     table
 }
 
-fn colour(shade: usize) -> String {
-    format!("#{:x}", colorous::VIRIDIS.eval_rational(shade, SHADES))
-}
-
 fn grid_lines(rows: usize, columns: usize) -> String {
     let across = (1..rows).map(|row| format!("M0 {row}H{columns}"));
     across.chain((1..columns).map(|column| format!("M{column} 0V{rows}"))).collect()
@@ -308,7 +360,7 @@ fn colour_bar(scale: &ColourScale, width: f64) -> Markup {
     let [low, high] = scale.range.map(|end| significant(end, 3));
     html! {
         g transform=(format!("translate(0 10) scale({:.4} 10)", width / SHADES as f64)) shape-rendering="crispEdges" {
-            @for shade in 0..SHADES { rect x=(shade) width="1" height="1" fill=(colour(shade)) {} }
+            @for shade in 0..SHADES { rect x=(shade) width="1" height="1" fill=(scale.colour(shade)) {} }
         }
         text y="35" { (low) }
         text x=(format!("{:.1}", width / 2.0)) y="35" text-anchor="middle" { (scale.label) }

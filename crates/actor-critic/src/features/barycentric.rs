@@ -1,7 +1,9 @@
 //! Piecewise linear interpolation on a mesh (Munos and Moore, 1998).
 
-use super::{FeatureError, MAX_FEATURES, UNCOVERED, is_point};
-use crate::{FeatureBuffer, FeatureVector, Features};
+use mdp_core::continuous::{UNCOVERED, is_point};
+use mdp_core::{FeatureBuffer, FeatureVector, Features};
+
+use super::{FeatureError, MAX_FEATURES};
 
 /// Even cells along one coordinate.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -56,7 +58,9 @@ impl Barycentric {
     /// If there is no axis, one is empty or not finite, or the mesh is huge.
     pub fn new(axes: impl IntoIterator<Item = MeshAxis>) -> Result<Self, FeatureError> {
         let mut axes: Vec<_> = axes.into_iter().map(|axis| (axis, 0)).collect();
-        FeatureError::check_some("number of axes", axes.len())?;
+        if axes.is_empty() {
+            return Err(FeatureError::NoCoordinates);
+        }
         let mut points: usize = 1;
         for (index, (axis, stride)) in axes.iter_mut().enumerate().rev() {
             if !(1e-150..=1e150).contains(&(axis.high - axis.low)) || axis.points() < 2 {

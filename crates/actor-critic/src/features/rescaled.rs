@@ -1,7 +1,9 @@
 //! Features times a factor.
 
+use mdp_core::learn::LearnError;
+use mdp_core::{FeatureBuffer, FeatureVector, Features};
+
 use super::FeatureError;
-use crate::{FeatureBuffer, FeatureVector, Features};
 
 /// Other features, all times one factor. To a linear learner that is a change of its step sizes by
 /// the factor's square.
@@ -17,7 +19,8 @@ impl<F> Rescaled<F> {
     /// # Errors
     /// If the factor is negative or not finite.
     pub fn new(features: F, factor: f64) -> Result<Self, FeatureError> {
-        FeatureError::check_not_negative("factor", factor).map(|()| Self { features, factor })
+        LearnError::check_not_negative("factor", factor)?;
+        Ok(Self { features, factor })
     }
 
     /// The `features`, scaled so that their squared norm has the mean `target` over the `states`.
@@ -28,7 +31,7 @@ impl<F> Rescaled<F> {
     where
         F: Features<S>,
     {
-        FeatureError::check_not_negative("mean square", target)?;
+        LearnError::check_not_negative("mean square", target)?;
         let (mut sum, mut buffer) = (0.0, FeatureBuffer::default());
         for (index, state) in states.iter().enumerate() {
             if !features.covers(state) {

@@ -1,8 +1,10 @@
 //! Features with noise.
 
+use mdp_core::learn::LearnError;
+use mdp_core::math::normal_pair;
+use mdp_core::{FeatureBuffer, FeatureVector, Features, Seed};
+
 use super::FeatureError;
-use crate::math::normal_pair;
-use crate::{FeatureBuffer, FeatureVector, Features, Seed};
 
 /// Other features, with independent Gaussian noise added to each.
 ///
@@ -21,7 +23,7 @@ impl<F> Perturbed<F> {
     /// # Errors
     /// If the deviation is negative or not finite.
     pub fn new(features: F, deviation: f64, seed: Seed) -> Result<Self, FeatureError> {
-        FeatureError::check_not_negative("deviation", deviation)?;
+        LearnError::check_not_negative("deviation", deviation)?;
         Ok(Self { features, deviation, seed: seed.child("perturbed", 0) })
     }
 }

@@ -1,7 +1,9 @@
 //! Monomials.
 
-use super::{FeatureError, MAX_FEATURES, UNCOVERED, is_point};
-use crate::{FeatureBuffer, FeatureVector, Features};
+use mdp_core::continuous::{UNCOVERED, is_point};
+use mdp_core::{FeatureBuffer, FeatureVector, Features};
+
+use super::{FeatureError, MAX_FEATURES};
 
 /// Every monomial up to a total degree, lowest degree first: 1, x, y, x², xy, y², and so on.
 ///
@@ -19,7 +21,9 @@ impl Polynomial {
     /// # Errors
     /// If there is no coordinate, or a huge number of monomials.
     pub fn new(coordinates: usize, degree: usize) -> Result<Self, FeatureError> {
-        FeatureError::check_some("number of coordinates", coordinates)?;
+        if coordinates == 0 {
+            return Err(FeatureError::NoCoordinates);
+        }
         let binomial = (1..=coordinates.min(degree)).try_fold(1_usize, |count, at| {
             let more = count.checked_mul(coordinates.max(degree).checked_add(at)?)? / at;
             (more <= MAX_FEATURES).then_some(more)

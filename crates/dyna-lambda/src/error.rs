@@ -9,7 +9,7 @@ pub(crate) const MOST_FEATURES: usize = 16_384;
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 #[expect(missing_docs, reason = "each message explains its variant and fields")]
-pub enum LearnError {
+pub enum DynaError {
     #[error("the {name} must be {allowed}, not {value}")]
     Setting { name: &'static str, allowed: &'static str, value: f64 },
     #[error("the number of features must be from 1 to {most}, not {found}")]
@@ -40,7 +40,7 @@ pub enum LearnError {
     Damaged,
 }
 
-impl LearnError {
+impl DynaError {
     pub(crate) fn check_fraction(name: &'static str, value: f64) -> Result<(), Self> {
         let error = Self::Setting { name, allowed: "in [0, 1]", value };
         (0.0..=1.0).contains(&value).then_some(()).ok_or(error)

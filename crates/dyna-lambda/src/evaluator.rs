@@ -2,7 +2,7 @@
 
 use mdp_core::{FeatureBuffer, FeatureVector, Features, Rng, Simulator};
 
-use crate::LearnError;
+use crate::DynaError;
 
 /// One step of experience, as the features see it.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -27,10 +27,10 @@ impl<'a> Transition<'a> {
     }
 
     #[inline]
-    pub(crate) fn check(self, dimension: usize) -> Result<(), LearnError> {
-        LearnError::check_vector(self.features, dimension)?;
-        LearnError::check_vector(self.next_or_zero(), dimension)?;
-        self.reward.is_finite().then_some(()).ok_or(LearnError::NotFinite)
+    pub(crate) fn check(self, dimension: usize) -> Result<(), DynaError> {
+        DynaError::check_vector(self.features, dimension)?;
+        DynaError::check_vector(self.next_or_zero(), dimension)?;
+        self.reward.is_finite().then_some(()).ok_or(DynaError::NotFinite)
     }
 
     #[inline]
@@ -46,7 +46,7 @@ pub trait Evaluator {
     /// # Errors
     /// If the transition is malformed or would make a matrix singular; the learner is then unchanged,
     /// and may go on. After an overflow or divergence, it is of no further use.
-    fn observe(&mut self, transition: Transition) -> Result<(), LearnError>;
+    fn observe(&mut self, transition: Transition) -> Result<(), DynaError>;
 
     /// Ends an episode that has not reached a terminal state, as at a time limit.
     fn cut_episode(&mut self);
@@ -61,8 +61,8 @@ pub trait Evaluator {
     ///
     /// # Errors
     /// If they are malformed.
-    fn value(&self, features: FeatureVector) -> Result<f64, LearnError> {
-        LearnError::check_vector(features, self.weights().len())?;
+    fn value(&self, features: FeatureVector) -> Result<f64, DynaError> {
+        DynaError::check_vector(features, self.weights().len())?;
         Ok(features.dot(self.weights()))
     }
 }
@@ -79,7 +79,7 @@ pub fn run_episode<S: Simulator>(
     mut policy: impl FnMut(&S::State, &mut Rng) -> S::Action,
     limit: u32,
     rng: &mut Rng,
-) -> Result<u32, LearnError> {
+) -> Result<u32, DynaError> {
     let (mut here, mut there) = (FeatureBuffer::default(), FeatureBuffer::default());
     let mut state = simulator.start(rng);
     for steps in 1..=limit {

@@ -4,7 +4,7 @@ use mdp_core::{FeatureTable, Policy, StateId};
 use nalgebra::{DMatrix, DVector};
 
 use crate::matrix::Square;
-use crate::{Horizon, LearnError, LinearModel};
+use crate::{DynaError, Horizon, LinearModel};
 
 /// The order of the largest system that is solved, for states or for features.
 const LARGEST_SYSTEM: usize = 4096;
@@ -18,7 +18,7 @@ const SMALLEST_PIVOT: f64 = 1e-12;
 #[expect(missing_docs, reason = "each message explains its variant and fields")]
 pub enum ExactError {
     #[error(transparent)]
-    Setting(#[from] LearnError),
+    Setting(#[from] DynaError),
     #[error("the features have {rows} rows, but the model has {states} states")]
     FeatureRows { rows: usize, states: usize },
     #[error("each state needs a weight that is finite and not negative")]
@@ -72,8 +72,8 @@ impl ExactModels {
         weights: &[f64],
     ) -> Result<Self, ExactError> {
         let (mdp, order) = (policy.mdp(), features.dimension());
-        LearnError::check_fraction("discount", discount)?;
-        LearnError::check_dimension(order, LARGEST_SYSTEM)?;
+        DynaError::check_fraction("discount", discount)?;
+        DynaError::check_dimension(order, LARGEST_SYSTEM)?;
         let (rows, states) = (features.state_count(), mdp.state_count());
         if rows != states {
             return Err(ExactError::FeatureRows { rows, states });

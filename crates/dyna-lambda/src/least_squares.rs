@@ -6,7 +6,7 @@ use crate::error::MOST_FEATURES;
 use crate::matrix::{LARGEST, Square, stored, try_add};
 use crate::schedule::Clock;
 use crate::td::td_error;
-use crate::{LearnError, Schedule, Transition};
+use crate::{DynaError, Schedule, Transition};
 
 /// A step that changes the determinant of A by more than this factor, either way, would leave the
 /// inverse with fewer than five good digits.
@@ -23,7 +23,7 @@ pub(crate) struct Weighting {
 impl Weighting {
     pub(crate) const PAPER: Self = Self { recency: Schedule::AVERAGE, regularisation: 0.1 };
 
-    pub(crate) fn check(self) -> Result<(), LearnError> {
+    pub(crate) fn check(self) -> Result<(), DynaError> {
         self.recency.check("recency weight")?;
         let (name, allowed, value) = match (self.recency.largest(), self.regularisation) {
             (weight, _) if weight >= 1.0 || weight <= 0.0 => {
@@ -34,7 +34,7 @@ impl Weighting {
             }
             _ => return Ok(()),
         };
-        Err(LearnError::Setting { name, allowed, value })
+        Err(DynaError::Setting { name, allowed, value })
     }
 }
 
@@ -49,9 +49,9 @@ pub(crate) struct LeastSquares {
 }
 
 impl LeastSquares {
-    pub(crate) fn new(weighting: Weighting, dimension: usize) -> Result<Self, LearnError> {
+    pub(crate) fn new(weighting: Weighting, dimension: usize) -> Result<Self, DynaError> {
         weighting.check()?;
-        LearnError::check_dimension(dimension, MOST_FEATURES)?;
+        DynaError::check_dimension(dimension, MOST_FEATURES)?;
         Ok(Self {
             recency: weighting.recency,
             inverse: Square::diagonal(dimension, -1.0 / weighting.regularisation),
@@ -62,7 +62,7 @@ impl LeastSquares {
 
     pub(crate) fn fits(&self, dimension: usize) -> bool {
         self.inverse.has_order(dimension)
-            && LearnError::check_vector(Dense(&self.solution), dimension).is_ok()
+            && DynaError::check_vector(Dense(&self.solution), dimension).is_ok()
             && self.scratch.iter().all(|vector| vector.len() == dimension)
     }
 
@@ -83,11 +83,11 @@ impl LeastSquares {
         transition: Transition,
         direction: FeatureVector,
         clock: Clock,
-    ) -> Result<u64, LearnError> {
+    ) -> Result<u64, DynaError> {
         let Self { recency, inverse, solution, scratch: [difference, column, row] } = self;
         let (step, order) = (clock.step, solution.len());
         if let Some(feature) = (0..order).find(|&at| inverse.row(at)[at].abs() > LARGEST) {
-            return Err(LearnError::Overflow { step, feature });
+            return Err(DynaError::Overflow { step, feature });
         }
 
         difference.fill(0.0);
@@ -99,7 +99,7 @@ impl LeastSquares {
         let denominator = 1.0 - weight + weight * direction.dot(row);
         let change = (denominator / (1.0 - weight)).abs();
         if !(1.0 / LARGEST_CHANGE..=LARGEST_CHANGE).contains(&change) {
-            return Err(LearnError::Singular { step });
+            return Err(DynaError::Singular { step });
         }
 
         // The new A and b leave the old solution a residual of βδz. Removing that is the same as
@@ -107,7 +107,7 @@ impl LeastSquares {
         let gain = -weight / denominator;
         let error = td_error(solution, discount, transition);
         if !try_add(solution, gain * error, Dense(column)) {
-            return Err(LearnError::Diverged { step });
+            return Err(DynaError::Diverged { step });
         }
         let growth = 1.0 / (1.0 - weight);
         inverse.blend_outer(growth, gain * growth, column, row);

@@ -13,7 +13,7 @@ mod schedule;
 mod td;
 
 pub use dyna::{Dyna, DynaLearner, Horizon};
-pub use error::LearnError;
+pub use error::DynaError;
 pub use evaluator::{Evaluator, Transition, run_episode};
 pub use exact::{ExactError, ExactModels};
 pub use lstd::{Lstd, LstdLearner};

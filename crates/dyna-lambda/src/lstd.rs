@@ -3,7 +3,7 @@
 use crate::least_squares::{LeastSquares, Weighting};
 use crate::schedule::Clock;
 use crate::td::Trace;
-use crate::{Evaluator, LearnError, Schedule, Transition};
+use crate::{DynaError, Evaluator, Schedule, Transition};
 
 /// The settings of recursive LSTD(λ).
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -51,7 +51,7 @@ impl Lstd {
     ///
     /// # Errors
     /// On a setting out of range.
-    pub fn learner(&self, dimension: usize) -> Result<LstdLearner, LearnError> {
+    pub fn learner(&self, dimension: usize) -> Result<LstdLearner, DynaError> {
         let system = LeastSquares::new(self.weighting, dimension)?;
         let trace = Trace::new(self.lambda, dimension);
         LstdState { settings: *self, system, trace, clock: Clock::START, work: 0 }.try_into()
@@ -78,14 +78,14 @@ struct LstdState {
 }
 
 impl TryFrom<LstdState> for LstdLearner {
-    type Error = LearnError;
+    type Error = DynaError;
 
-    fn try_from(state: LstdState) -> Result<Self, LearnError> {
-        LearnError::check_fraction("discount", state.settings.discount)?;
-        LearnError::check_fraction("trace's λ", state.settings.lambda)?;
+    fn try_from(state: LstdState) -> Result<Self, DynaError> {
+        DynaError::check_fraction("discount", state.settings.discount)?;
+        DynaError::check_fraction("trace's λ", state.settings.lambda)?;
         let dimension = state.system.solution().len();
         let fits = state.system.fits(dimension) && state.trace.fits(dimension);
-        fits.then_some(Self(state)).ok_or(LearnError::Damaged)
+        fits.then_some(Self(state)).ok_or(DynaError::Damaged)
     }
 }
 
@@ -97,7 +97,7 @@ impl LstdLearner {
 }
 
 impl Evaluator for LstdLearner {
-    fn observe(&mut self, transition: Transition) -> Result<(), LearnError> {
+    fn observe(&mut self, transition: Transition) -> Result<(), DynaError> {
         let LstdState { settings, system, trace, clock, work } = &mut self.0;
         transition.check(system.solution().len())?;
         let direction = trace.with(settings.discount * settings.lambda, transition.features);

@@ -2,7 +2,7 @@
 
 use mdp_core::FeatureVector::{self, Dense};
 
-use crate::LearnError;
+use crate::DynaError;
 use crate::matrix::{Square, dot};
 
 /// A matrix F and a vector f, which predict the features Fφ and the reward fᵀφ that follow φ.
@@ -26,11 +26,11 @@ struct Parts {
 }
 
 impl TryFrom<Parts> for LinearModel {
-    type Error = LearnError;
+    type Error = DynaError;
 
-    fn try_from(parts: Parts) -> Result<Self, LearnError> {
+    fn try_from(parts: Parts) -> Result<Self, DynaError> {
         let fits = parts.successors.has_order(parts.rewards.len());
-        fits.then_some(Self(parts)).ok_or(LearnError::Damaged)
+        fits.then_some(Self(parts)).ok_or(DynaError::Damaged)
     }
 }
 
@@ -67,8 +67,8 @@ impl LinearModel {
     ///
     /// # Errors
     /// If the `features` are malformed.
-    pub fn predict(&self, features: FeatureVector) -> Result<(Vec<f64>, f64), LearnError> {
-        LearnError::check_vector(features, self.0.rewards.len())?;
+    pub fn predict(&self, features: FeatureVector) -> Result<(Vec<f64>, f64), DynaError> {
+        DynaError::check_vector(features, self.0.rewards.len())?;
         let mut next = vec![0.0; self.0.rewards.len()];
         self.0.successors.add_rows_to(&mut next, 1.0, features);
         Ok((next, dot(features, &self.0.rewards)))
@@ -78,8 +78,8 @@ impl LinearModel {
     ///
     /// # Errors
     /// If the `weights` are malformed.
-    pub fn backup(&self, weights: &[f64]) -> Result<Vec<f64>, LearnError> {
-        LearnError::check_vector(Dense(weights), self.0.rewards.len())?;
+    pub fn backup(&self, weights: &[f64]) -> Result<Vec<f64>, DynaError> {
+        DynaError::check_vector(Dense(weights), self.0.rewards.len())?;
         let backed_up = |(next, reward)| reward + dot(Dense(weights), next);
         Ok(self.successors().zip(self.rewards()).map(backed_up).collect())
     }

@@ -3,7 +3,7 @@
 use mdp_core::{FeatureTable, FeatureVector, Rng, StateId};
 use rand::RngExt;
 
-use crate::LearnError;
+use crate::DynaError;
 
 /// Where a planning step starts. For any other distribution, draw vectors yourself and call
 /// [`DynaLearner::plan_from`](crate::DynaLearner::plan_from).
@@ -28,7 +28,7 @@ impl PlanningDistribution {
     ///
     /// # Errors
     /// Unless each row has a weight, none is negative and one is positive.
-    pub fn rows(features: FeatureTable, weights: &[f64]) -> Result<Self, LearnError> {
+    pub fn rows(features: FeatureTable, weights: &[f64]) -> Result<Self, DynaError> {
         let sums = weights.iter().scan(0.0, |sum, weight| {
             *sum += weight;
             Some(*sum)
@@ -38,16 +38,16 @@ impl PlanningDistribution {
         distribution.check(dimension).map(|()| distribution)
     }
 
-    pub(crate) fn check(&self, dimension: usize) -> Result<(), LearnError> {
+    pub(crate) fn check(&self, dimension: usize) -> Result<(), DynaError> {
         let Some(Rows { features, cumulative_weights: sums }) = &self.0 else { return Ok(()) };
         if features.dimension() != dimension {
-            return Err(LearnError::Shape { dimension });
+            return Err(DynaError::Shape { dimension });
         }
         let valid = sums.len() == features.state_count()
             && sums.is_sorted()
             && sums.first().is_some_and(|&first| first >= 0.0)
             && sums.last().is_some_and(|&total| total > 0.0 && total.is_finite());
-        valid.then_some(()).ok_or(LearnError::PlanningWeights)
+        valid.then_some(()).ok_or(DynaError::PlanningWeights)
     }
 
     /// `place` is room for the index of a unit vector.

@@ -1,6 +1,6 @@
 //! Step sizes that fall with time.
 
-use crate::LearnError;
+use crate::DynaError;
 
 /// A step size as a function of the number of the transition or the episode, both counted from 1.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -58,7 +58,7 @@ impl Schedule {
         self.first.max(self.floor)
     }
 
-    pub(crate) fn check(self, name: &'static str) -> Result<(), LearnError> {
+    pub(crate) fn check(self, name: &'static str) -> Result<(), DynaError> {
         let delay = match self.decay {
             Decay::Never => 0.0,
             Decay::ByStep { delay } | Decay::ByEpisode { delay } => delay,
@@ -66,7 +66,7 @@ impl Schedule {
         let allowed = "made of numbers that are finite and not negative";
         let mut numbers = [self.first, self.floor, delay].into_iter();
         match numbers.find(|&value| !(value >= 0.0 && value.is_finite())) {
-            Some(value) => Err(LearnError::Setting { name, allowed, value }),
+            Some(value) => Err(DynaError::Setting { name, allowed, value }),
             None => Ok(()),
         }
     }

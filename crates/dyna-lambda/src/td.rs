@@ -4,7 +4,7 @@ use mdp_core::FeatureVector;
 
 use crate::matrix::{dot, stored, try_add};
 use crate::schedule::Clock;
-use crate::{Evaluator, LearnError, Schedule, Transition};
+use crate::{DynaError, Evaluator, Schedule, Transition};
 
 /// The settings of TD(λ).
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -35,8 +35,8 @@ impl Td {
     ///
     /// # Errors
     /// On a setting out of range.
-    pub fn learner(&self, dimension: usize) -> Result<TdLearner, LearnError> {
-        LearnError::check_dimension(dimension, u32::MAX as usize)?;
+    pub fn learner(&self, dimension: usize) -> Result<TdLearner, DynaError> {
+        DynaError::check_dimension(dimension, u32::MAX as usize)?;
         let (weights, trace) = (vec![0.0; dimension], Trace::new(self.lambda, dimension));
         TdState { settings: *self, weights, trace, clock: Clock::START, work: 0 }.try_into()
     }
@@ -62,19 +62,19 @@ struct TdState {
 }
 
 impl TryFrom<TdState> for TdLearner {
-    type Error = LearnError;
+    type Error = DynaError;
 
-    fn try_from(state: TdState) -> Result<Self, LearnError> {
+    fn try_from(state: TdState) -> Result<Self, DynaError> {
         state.settings.rate.check("rate")?;
-        LearnError::check_fraction("discount", state.settings.discount)?;
-        LearnError::check_fraction("trace's λ", state.settings.lambda)?;
-        LearnError::check_vector(FeatureVector::Dense(&state.weights), state.weights.len())?;
-        state.trace.fits(state.weights.len()).then_some(Self(state)).ok_or(LearnError::Damaged)
+        DynaError::check_fraction("discount", state.settings.discount)?;
+        DynaError::check_fraction("trace's λ", state.settings.lambda)?;
+        DynaError::check_vector(FeatureVector::Dense(&state.weights), state.weights.len())?;
+        state.trace.fits(state.weights.len()).then_some(Self(state)).ok_or(DynaError::Damaged)
     }
 }
 
 impl Evaluator for TdLearner {
-    fn observe(&mut self, transition: Transition) -> Result<(), LearnError> {
+    fn observe(&mut self, transition: Transition) -> Result<(), DynaError> {
         let TdState { settings, weights, trace, clock, work } = &mut self.0;
         transition.check(weights.len())?;
         let direction = trace.with(settings.discount * settings.lambda, transition.features);
@@ -118,10 +118,10 @@ pub(crate) fn td_update(
     transition: Transition,
     direction: FeatureVector,
     clock: Clock,
-) -> Result<u64, LearnError> {
+) -> Result<u64, DynaError> {
     let error = td_error(weights, discount, transition);
     if !try_add(weights, rate.at(clock) * error, direction) {
-        return Err(LearnError::Diverged { step: clock.step });
+        return Err(DynaError::Diverged { step: clock.step });
     }
     Ok(stored(transition.features) + stored(transition.next_or_zero()) + stored(direction))
 }

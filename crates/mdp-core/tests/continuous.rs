@@ -1,6 +1,6 @@
 //! Features of points, against their definitions and brute force.
 
-use mdp_core::continuous::{FeatureError, Interpolated, PointCloud};
+use mdp_core::continuous::{CloudError, Interpolated, PointCloud};
 use mdp_core::math::normal_pair;
 use mdp_core::{FeatureBuffer, FeatureTable, Features, Rng, Seed};
 use rand::RngExt;
@@ -73,7 +73,7 @@ fn normal_draws_have_the_normal_distribution() {
 
 #[test]
 fn bad_settings_are_refused_and_bad_states_are_not_covered() {
-    assert_eq!(PointCloud::new([&[0.0][..], &[0.0, 1.0]]), Err(FeatureError::Point(1)));
+    assert_eq!(PointCloud::new([&[0.0][..], &[0.0, 1.0]]), Err(CloudError::Point(1)));
     assert!(PointCloud::new([[0.0; 1]; 0]).is_err() && PointCloud::new([[f64::NAN]]).is_err());
 
     let cloud = PointCloud::new([[0.0], [1.0]]).unwrap();

@@ -190,3 +190,47 @@ impl<'a, D: Domain> Performer<'a, D> {
         Some(choice)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Symbol;
+    use crate::skill::Choice;
+
+    struct Lamp;
+
+    impl Domain for Lamp {
+        type State = bool;
+        const ACTIONS: &[Symbol] = &[Symbol::new("wait", &[]), Symbol::new("switch", &[])];
+        const PREDICATES: &[Symbol] = &[Symbol::new("lit", &[])];
+
+        fn count(&self, _: &bool, _: usize) -> usize {
+            0
+        }
+
+        fn apply(&self, &is_lit: &bool, action: Term) -> Option<bool> {
+            Some(is_lit != (action.symbol == 1))
+        }
+
+        fn holds(&self, &is_lit: &bool, _: Term) -> bool {
+            is_lit
+        }
+
+        fn features(&self, is_lit: &bool, _: Term, features: &mut FeatureSet) {
+            features.add(is_lit);
+        }
+    }
+
+    #[test]
+    fn a_skill_that_comes_back_to_a_state_tries_its_next_best_choice() {
+        let goal = [Term::new(0, [])];
+        let mut skill = Skill::untrained(vec![0], vec![Choice::primitive(0), Choice::primitive(1)]);
+        let dark = FeatureSet::of(&Lamp, &false, &goal);
+        skill.learn(&dark, 0, 0.9, 1.0);
+        skill.learn(&dark, 1, 0.5, 1.0);
+        let mut chosen = Vec::new();
+        let ending =
+            Performer::new(&Lamp, &[], 20).run(&skill, &goal, &mut Trace::new(&false), &mut chosen);
+        assert_eq!((ending, chosen), (Ending::Done, vec![0, 1]));
+    }
+}

@@ -34,6 +34,12 @@ pub(crate) struct Choice {
 }
 
 impl Choice {
+    /// An action without arguments.
+    #[cfg(test)]
+    pub(crate) fn primitive(symbol: usize) -> Self {
+        Self { is_skill: false, symbol, roles: Vec::new() }
+    }
+
     /// The action or the skill `symbol`, with every assignment of `roles` that has the right kinds.
     pub(crate) fn all<D: Domain>(
         is_skill: bool,

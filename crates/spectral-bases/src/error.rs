@@ -1,6 +1,6 @@
 //! What can go wrong with graphs and their spectra.
 
-use mdp_core::continuous::FeatureError;
+use mdp_core::continuous::CloudError;
 use mdp_core::hierarchy::HierarchyError;
 use mdp_core::{ModelError, ShapeError, SolveError, StateId, UnavailableAction};
 
@@ -40,7 +40,7 @@ pub enum SpectralError {
     #[error(transparent)]
     Shape(#[from] ShapeError),
     #[error(transparent)]
-    Feature(#[from] FeatureError),
+    Cloud(#[from] CloudError),
     #[error(transparent)]
     Action(#[from] UnavailableAction),
     #[error(transparent)]

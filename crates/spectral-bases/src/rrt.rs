@@ -1,6 +1,6 @@
 //! Sampling the reachable states with a rapidly exploring random tree (LaValle and Kuffner).
 
-use mdp_core::continuous::{FeatureError, PointCloud};
+use mdp_core::continuous::{CloudError, PointCloud};
 use mdp_core::{FeatureBuffer, Rng, Simulator};
 use rand::RngExt;
 
@@ -46,8 +46,8 @@ impl Rrt {
                 self.targets.iter().map(|(low, high)| low + (high - low) * rng.random::<f64>()),
             );
             let nearest = cloud.nearest(&target, 1, &mut buffer).points.first();
-            let from = &states
-                [extendable[*nearest.ok_or(FeatureError::Point(cloud.dimension()))? as usize]];
+            let from =
+                &states[extendable[*nearest.ok_or(CloudError::Point(cloud.dimension()))? as usize]];
             let step = simulator.step(from, draw_action(from, rng), rng)?;
             if !step.terminal {
                 cloud.push(step.next.as_ref())?;

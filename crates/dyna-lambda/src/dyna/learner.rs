@@ -7,7 +7,7 @@ use super::world_model::WorldModel;
 use crate::matrix::{stored, try_add};
 use crate::schedule::Clock;
 use crate::td::td_update;
-use crate::{Evaluator, LearnError, LinearModel, Transition};
+use crate::{DynaError, Evaluator, LinearModel, Transition};
 
 /// Linear Dyna: TD(0) on each real transition, and on others imagined with a learned model.
 #[derive(Clone, Debug, PartialEq)]
@@ -30,18 +30,18 @@ struct DynaState {
 }
 
 impl TryFrom<DynaState> for DynaLearner {
-    type Error = LearnError;
+    type Error = DynaError;
 
-    fn try_from(state: DynaState) -> Result<Self, LearnError> {
+    fn try_from(state: DynaState) -> Result<Self, DynaError> {
         let dimension = state.weights.len();
         state.settings.check(dimension)?;
-        LearnError::check_vector(FeatureVector::Dense(&state.weights), dimension)?;
-        state.model.fits(dimension).then_some(Self(state)).ok_or(LearnError::Damaged)
+        DynaError::check_vector(FeatureVector::Dense(&state.weights), dimension)?;
+        state.model.fits(dimension).then_some(Self(state)).ok_or(DynaError::Damaged)
     }
 }
 
 impl DynaLearner {
-    pub(super) fn new(settings: Dyna, dimension: usize, seed: Seed) -> Result<Self, LearnError> {
+    pub(super) fn new(settings: Dyna, dimension: usize, seed: Seed) -> Result<Self, DynaError> {
         let model = WorldModel::new(&settings, dimension)?;
         let (weights, rng) = (vec![0.0; dimension], seed.rng());
         DynaState { settings, weights, model, rng, clock: Clock::START, work: 0 }.try_into()
@@ -51,9 +51,9 @@ impl DynaLearner {
     ///
     /// # Errors
     /// If they are malformed, or the weights diverge.
-    pub fn plan_from(&mut self, features: FeatureVector) -> Result<(), LearnError> {
+    pub fn plan_from(&mut self, features: FeatureVector) -> Result<(), DynaError> {
         let DynaState { settings, weights, model, clock, work, .. } = &mut self.0;
-        LearnError::check_vector(features, weights.len())?;
+        DynaError::check_vector(features, weights.len())?;
         *work += plan(weights, model, features, settings.planning_rate.at(*clock), *clock)?;
         Ok(())
     }
@@ -65,7 +65,7 @@ impl DynaLearner {
 }
 
 impl Evaluator for DynaLearner {
-    fn observe(&mut self, transition: Transition) -> Result<(), LearnError> {
+    fn observe(&mut self, transition: Transition) -> Result<(), DynaError> {
         let DynaState { settings, weights, model, rng, clock, work } = &mut self.0;
         transition.check(weights.len())?;
         // The model goes first, because only it can refuse a transition.
@@ -106,10 +106,10 @@ fn plan(
     features: FeatureVector,
     rate: f64,
     clock: Clock,
-) -> Result<u64, LearnError> {
+) -> Result<u64, DynaError> {
     let (error, work) = model.planning_error(weights, features);
     if !try_add(weights, rate * error, features) {
-        return Err(LearnError::Diverged { step: clock.step });
+        return Err(DynaError::Diverged { step: clock.step });
     }
     Ok(work + stored(features))
 }

@@ -8,7 +8,7 @@ pub use learner::DynaLearner;
 use mdp_core::Seed;
 
 use crate::least_squares::Weighting;
-use crate::{LearnError, PlanningDistribution, Schedule};
+use crate::{DynaError, PlanningDistribution, Schedule};
 
 /// How many steps a model looks ahead: the k of Dyna(k).
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,13 +22,13 @@ pub enum Horizon {
 
 impl Horizon {
     /// The factor (λγ)ᵏ⁻¹γ between F and the λ-model's transitions (section 4.3).
-    pub(crate) fn factor(self, discount: f64, lambda: f64) -> Result<f64, LearnError> {
-        LearnError::check_fraction("discount", discount)?;
-        LearnError::check_fraction("model's λ", lambda)?;
+    pub(crate) fn factor(self, discount: f64, lambda: f64) -> Result<f64, DynaError> {
+        DynaError::check_fraction("discount", discount)?;
+        DynaError::check_fraction("model's λ", lambda)?;
         match self {
             Self::Infinite => Ok(0.0),
             Self::Steps(0) => {
-                Err(LearnError::Setting { name: "horizon", allowed: "at least 1", value: 0.0 })
+                Err(DynaError::Setting { name: "horizon", allowed: "at least 1", value: 0.0 })
             }
             Self::Steps(steps) => Ok(discount * libm::pow(lambda * discount, (steps - 1).into())),
         }
@@ -124,11 +124,11 @@ impl Dyna {
     ///
     /// # Errors
     /// On a setting out of range.
-    pub fn learner(&self, dimension: usize, seed: Seed) -> Result<DynaLearner, LearnError> {
+    pub fn learner(&self, dimension: usize, seed: Seed) -> Result<DynaLearner, DynaError> {
         DynaLearner::new(self.clone(), dimension, seed)
     }
 
-    fn check(&self, dimension: usize) -> Result<(), LearnError> {
+    fn check(&self, dimension: usize) -> Result<(), DynaError> {
         self.horizon.unwrap_or(Horizon::Steps(1)).factor(self.discount, self.lambda)?;
         self.rate.check("rate")?;
         self.model_rate.check("model's rate")?;

@@ -7,7 +7,7 @@ use crate::error::MOST_FEATURES;
 use crate::least_squares::LeastSquares;
 use crate::matrix::{LARGEST, Square, dot, stored, try_add};
 use crate::schedule::Clock;
-use crate::{LearnError, LinearModel, Transition};
+use crate::{DynaError, LinearModel, Transition};
 
 #[derive(Clone, Debug, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
@@ -30,8 +30,8 @@ enum Rewards {
 }
 
 impl WorldModel {
-    pub(super) fn new(settings: &Dyna, dimension: usize) -> Result<Self, LearnError> {
-        LearnError::check_dimension(dimension, MOST_FEATURES)?;
+    pub(super) fn new(settings: &Dyna, dimension: usize) -> Result<Self, DynaError> {
+        DynaError::check_dimension(dimension, MOST_FEATURES)?;
         let horizon = settings.horizon.unwrap_or(Horizon::Steps(1));
         Ok(Self {
             factor: horizon.factor(settings.discount, settings.lambda)?,
@@ -60,7 +60,7 @@ impl WorldModel {
         settings: &Dyna,
         transition: Transition,
         clock: Clock,
-    ) -> Result<u64, LearnError> {
+    ) -> Result<u64, DynaError> {
         let Transition { features, reward, .. } = transition;
         let (rate, step) = (settings.model_rate.at(clock), clock.step);
         let mut work = match &mut self.rewards {
@@ -71,7 +71,7 @@ impl WorldModel {
                 // Equation 1: f += a(r − fᵀφ)φ.
                 let error = reward - dot(features, rewards);
                 if !try_add(rewards, rate * error, features) {
-                    return Err(LearnError::Diverged { step });
+                    return Err(DynaError::Diverged { step });
                 }
                 2 * stored(features)
             }
@@ -83,7 +83,7 @@ impl WorldModel {
             transition.next_or_zero().add_to(error, 1.0);
             successors.add_rows_to(error, -1.0, features);
             if !error.iter().all(|entry| (rate * entry).abs() <= LARGEST) {
-                return Err(LearnError::Diverged { step });
+                return Err(DynaError::Diverged { step });
             }
             successors.add_outer(rate, features, error);
             work += 2 * stored(features) * error.len() as u64;

@@ -1,11 +1,11 @@
 use dyna_lambda::{
-    Dyna, Evaluator, Horizon, LearnError, Lstd, PlanningDistribution, Schedule, Td, Transition,
+    Dyna, DynaError, Evaluator, Horizon, Lstd, PlanningDistribution, Schedule, Td, Transition,
 };
 use mdp_core::FeatureVector::{Dense, Sparse};
 use mdp_core::{FeatureTable, Seed};
 
 /// The first error when `transition` repeats, after which the weights must still be finite.
-fn first_error(mut learner: impl Evaluator, transition: Transition) -> LearnError {
+fn first_error(mut learner: impl Evaluator, transition: Transition) -> DynaError {
     let error = (0..100_000).find_map(|_| learner.observe(transition).err()).unwrap();
     assert!(learner.weights().iter().all(|weight| weight.is_finite()));
     error
@@ -17,13 +17,13 @@ fn a_transition_that_makes_a_singular_is_refused_and_learning_goes_on() {
     let (fatal, benign) =
         (Transition::new(Dense(&[1.0]), 1.0, Dense(&[2.0])), Transition::last(Dense(&[1.0]), 4.0));
     let mut lstd = Lstd::new().regularisation(1.0).learner(1).unwrap();
-    assert_eq!(lstd.observe(fatal), Err(LearnError::Singular { step: 1 }));
+    assert_eq!(lstd.observe(fatal), Err(DynaError::Singular { step: 1 }));
     lstd.observe(benign).unwrap();
     assert_eq!(lstd.weights(), [2.0]);
 
     let fresh = Dyna::new(Horizon::Steps(2)).regularisation(1.0).learner(1, Seed::new(0)).unwrap();
     let (mut refused, mut spared) = (fresh.clone(), fresh);
-    assert_eq!(refused.observe(fatal), Err(LearnError::Singular { step: 1 }));
+    assert_eq!(refused.observe(fatal), Err(DynaError::Singular { step: 1 }));
     refused.observe(benign).unwrap();
     spared.observe(benign).unwrap();
     assert_eq!(refused, spared);
@@ -35,19 +35,19 @@ fn forgetting_a_feature_is_reported_before_it_corrupts_the_solution() {
     let first_only = Transition::last(Dense(&[1.0, 0.0]), 1.0);
     assert!(matches!(
         first_error(forgetful.clone(), first_only),
-        LearnError::Overflow { feature: 1, .. }
+        DynaError::Overflow { feature: 1, .. }
     ));
 
     let mut lstd = forgetful;
     (0..500).try_for_each(|_| lstd.observe(first_only)).unwrap();
     let returning = Transition::last(Dense(&[0.3, 0.7]), 1.0);
-    assert_eq!(lstd.observe(returning), Err(LearnError::Singular { step: 501 }));
+    assert_eq!(lstd.observe(returning), Err(DynaError::Singular { step: 501 }));
 }
 
 #[test]
 fn divergence_is_an_error() {
     let large = Transition::last(Dense(&[30.0]), 1.0);
-    let diverged = |error| matches!(error, LearnError::Diverged { step: 2.. });
+    let diverged = |error| matches!(error, DynaError::Diverged { step: 2.. });
     assert!(diverged(first_error(Td::new(Schedule::constant(0.1)).learner(1).unwrap(), large)));
 
     let (calm, wild) = (Schedule::constant(1e-4), Schedule::constant(5.0));
@@ -64,13 +64,13 @@ fn divergence_is_an_error() {
 #[test]
 fn malformed_transitions_are_refused() {
     let good = Dense(&[1.0, 0.0]);
-    let shape = LearnError::Shape { dimension: 2 };
+    let shape = DynaError::Shape { dimension: 2 };
     for (transition, error) in [
         (Transition::last(Dense(&[1.0]), 0.0), shape.clone()),
         (Transition::new(good, 0.0, Sparse { indices: &[2], values: &[1.0] }), shape.clone()),
         (Transition::last(Sparse { indices: &[0, 1], values: &[1.0] }, 0.0), shape),
-        (Transition::last(good, f64::NAN), LearnError::NotFinite),
-        (Transition::new(good, 0.0, Dense(&[0.0, f64::INFINITY])), LearnError::NotFinite),
+        (Transition::last(good, f64::NAN), DynaError::NotFinite),
+        (Transition::new(good, 0.0, Dense(&[0.0, f64::INFINITY])), DynaError::NotFinite),
     ] {
         assert_eq!(first_error(Td::new(Schedule::AVERAGE).learner(2).unwrap(), transition), error);
         assert_eq!(first_error(Lstd::new().learner(2).unwrap(), transition), error);
@@ -101,7 +101,7 @@ fn settings_out_of_range_are_named() {
     for weights in [&[0.0][..], &[-1.0], &[f64::NAN], &[1.0, 1.0]] {
         assert_eq!(
             PlanningDistribution::rows(three.clone(), weights),
-            Err(LearnError::PlanningWeights)
+            Err(DynaError::PlanningWeights)
         );
     }
 }

@@ -1,7 +1,7 @@
 //! Points, and the search for those nearest to another.
 
 use super::kd_tree::{KdTree, Search};
-use super::{FeatureError, MAX_POINTS, is_point};
+use super::{CloudError, MAX_POINTS, is_point};
 use crate::FeatureBuffer;
 
 /// Points numbered from 0, indexed for searches by Euclidean distance.
@@ -35,10 +35,10 @@ impl PointCloud {
     ///
     /// # Errors
     /// If there is no point or no coordinate, the points differ in length, or one is not finite.
-    pub fn new(points: impl IntoIterator<Item: AsRef<[f64]>>) -> Result<Self, FeatureError> {
+    pub fn new(points: impl IntoIterator<Item: AsRef<[f64]>>) -> Result<Self, CloudError> {
         let mut points = points.into_iter().peekable();
         let dimension = points.peek().ok_or(crate::ShapeError::Empty)?.as_ref().len();
-        FeatureError::check_some("number of coordinates", dimension)?;
+        CloudError::check_some("number of coordinates", dimension)?;
         let mut cloud = Self { dimension, coordinates: Vec::new(), trees: Vec::new() };
         points.try_for_each(|point| cloud.append(point.as_ref()))?;
         cloud.trees.push(KdTree::new(dimension, &cloud.coordinates, 0..cloud.point_count()));
@@ -49,7 +49,7 @@ impl PointCloud {
     ///
     /// # Errors
     /// If it has another length than the others, or is not finite.
-    pub fn push(&mut self, point: &[f64]) -> Result<(), FeatureError> {
+    pub fn push(&mut self, point: &[f64]) -> Result<(), CloudError> {
         self.append(point)?;
         let mut length = 1;
         while let Some(tree) = self.trees.pop_if(|tree| tree.len() < 2 * length) {
@@ -99,12 +99,12 @@ impl PointCloud {
         search.measured
     }
 
-    fn append(&mut self, point: &[f64]) -> Result<(), FeatureError> {
+    fn append(&mut self, point: &[f64]) -> Result<(), CloudError> {
         if !is_point(point, self.dimension) {
-            return Err(FeatureError::Point(self.dimension));
+            return Err(CloudError::Point(self.dimension));
         }
         if self.point_count() == MAX_POINTS {
-            return Err(FeatureError::TooMany);
+            return Err(CloudError::TooMany);
         }
         self.coordinates.extend_from_slice(point);
         Ok(())
@@ -119,9 +119,9 @@ impl PartialEq for PointCloud {
 }
 
 impl TryFrom<Vec<Vec<f64>>> for PointCloud {
-    type Error = FeatureError;
+    type Error = CloudError;
 
-    fn try_from(points: Vec<Vec<f64>>) -> Result<Self, FeatureError> {
+    fn try_from(points: Vec<Vec<f64>>) -> Result<Self, CloudError> {
         Self::new(points)
     }
 }

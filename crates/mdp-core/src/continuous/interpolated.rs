@@ -1,6 +1,6 @@
 //! Features that are known at some points, and carried to the states between them.
 
-use super::{FeatureError, PointCloud, UNCOVERED, is_point};
+use super::{CloudError, PointCloud, UNCOVERED, is_point};
 use crate::table::check_length;
 use crate::{FeatureBuffer, FeatureTable, FeatureVector, Features, StateId};
 
@@ -31,7 +31,7 @@ impl Interpolated {
         cloud: PointCloud,
         table: FeatureTable,
         neighbours: usize,
-    ) -> Result<Self, FeatureError> {
+    ) -> Result<Self, CloudError> {
         Parts { cloud, table, neighbours }.try_into()
     }
 
@@ -43,10 +43,10 @@ impl Interpolated {
         cloud: PointCloud,
         points: &[usize],
         neighbours: usize,
-    ) -> Result<Self, FeatureError> {
+    ) -> Result<Self, CloudError> {
         let mut rows = vec![Vec::new(); cloud.point_count()];
         for (feature, &point) in (0..).zip(points) {
-            let unknown = FeatureError::UnknownPoint { point, points: cloud.point_count() };
+            let unknown = CloudError::UnknownPoint { point, points: cloud.point_count() };
             rows.get_mut(point).ok_or(unknown)?.push((feature, 1.0));
         }
         Self::new(cloud, FeatureTable::sparse(points.len(), rows)?, neighbours)
@@ -59,10 +59,10 @@ impl Interpolated {
 }
 
 impl TryFrom<Parts> for Interpolated {
-    type Error = FeatureError;
+    type Error = CloudError;
 
-    fn try_from(parts: Parts) -> Result<Self, FeatureError> {
-        FeatureError::check_some("number of neighbours", parts.neighbours)?;
+    fn try_from(parts: Parts) -> Result<Self, CloudError> {
+        CloudError::check_some("number of neighbours", parts.neighbours)?;
         check_length(parts.cloud.point_count(), parts.table.state_count())?;
         Ok(Self(parts))
     }

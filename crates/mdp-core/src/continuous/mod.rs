@@ -15,11 +15,11 @@ use crate::ShapeError;
 /// The most points of a cloud.
 const MAX_POINTS: usize = 100_000_000;
 
-/// Why settings do not make features.
+/// Why points do not make a cloud, or features over one.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 #[expect(missing_docs, reason = "each message explains its variant and fields")]
-pub enum FeatureError {
+pub enum CloudError {
     #[error("the {name} must be {allowed}, not {value}")]
     Setting { name: &'static str, allowed: &'static str, value: f64 },
     #[error("there would be over {MAX_POINTS} points")]
@@ -32,7 +32,7 @@ pub enum FeatureError {
     Shape(#[from] ShapeError),
 }
 
-impl FeatureError {
+impl CloudError {
     fn check_some(name: &'static str, count: usize) -> Result<(), Self> {
         (count > 0).then_some(()).ok_or(Self::Setting { name, allowed: "at least 1", value: 0.0 })
     }

@@ -1,6 +1,6 @@
 //! The methods that are compared, their settings, and one run of any of them.
 
-use dyna_lambda::{Dyna, Evaluator, Horizon, LearnError, Lstd, Schedule, Td, run_episode};
+use dyna_lambda::{Dyna, DynaError, Evaluator, Horizon, Lstd, Schedule, Td, run_episode};
 use mdp_core::{ActionId, Seed};
 use mdp_domains::BoyanChain;
 use mdp_experiments::Curves;
@@ -93,7 +93,7 @@ pub(super) struct Checkpoint {
 }
 
 impl Learner {
-    fn evaluator(&self, dimension: usize, seed: Seed) -> Result<Box<dyn Evaluator>, LearnError> {
+    fn evaluator(&self, dimension: usize, seed: Seed) -> Result<Box<dyn Evaluator>, DynaError> {
         let dyna = match self.method {
             Method::Td => return Ok(Box::new(Td::new(self.rate).learner(dimension)?)),
             Method::Lstd => {
@@ -121,7 +121,7 @@ impl Learner {
         chain: &BoyanChain,
         episodes: &[u32],
         seed: Seed,
-    ) -> Result<Vec<Checkpoint>, LearnError> {
+    ) -> Result<Vec<Checkpoint>, DynaError> {
         let dimension = chain.features().dimension();
         let mut evaluator = self.evaluator(dimension, seed.child("planning", 0))?;
         let (mut rng, mut done) = (seed.child("trajectories", 0).rng(), 0);
@@ -136,7 +136,7 @@ impl Learner {
                     &mut rng,
                 )?;
             }
-            let error = chain.error(evaluator.weights()).ok_or(LearnError::Shape { dimension })?;
+            let error = chain.error(evaluator.weights()).ok_or(DynaError::Shape { dimension })?;
             Ok(Checkpoint { error, multiply_adds: evaluator.multiply_adds() })
         };
         episodes.iter().map(&mut measure_at).collect()

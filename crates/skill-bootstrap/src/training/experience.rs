@@ -66,3 +66,29 @@ pub(super) fn rehearse(
         order.iter().for_each(|experience| experience.teach(settings, skill));
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::skill::Choice;
+
+    #[test]
+    fn values_are_the_discount_to_the_power_of_the_choices_left_and_zero_for_a_failure() {
+        let settings = Bootstrap { rate: 1.0, discount: 0.5, ..Bootstrap::new() };
+        let mut skill = Skill::untrained(vec![0], vec![Choice::primitive(0), Choice::primitive(1)]);
+        let episode = [
+            (0, 0, Aftermath::State(vec![1])),
+            (1, 0, Aftermath::State(vec![2])),
+            (2, 1, Aftermath::Failure),
+            (2, 0, Aftermath::Goal),
+        ];
+        let episode = episode.map(|(state, choice, result)| Experience {
+            features: vec![state],
+            choice,
+            result,
+        });
+        replay(&settings, &mut skill, &episode);
+        let values = [0, 1, 2].map(|state| skill.values(&[state]));
+        assert_eq!(values, [[0.25, 0.0], [0.5, 0.0], [1.0, 0.0]]);
+    }
+}

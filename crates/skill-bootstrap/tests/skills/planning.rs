@@ -52,18 +52,25 @@ fn a_sabotaged_skill_costs_time_but_no_solvable_problem() {
 
 #[test]
 fn a_search_that_skills_lead_astray_begins_again_without_them() {
-    // Enough to try all 501 states of five blocks with primitives, but not a tenth as much.
-    let (mut agent, domain) = (Bootstrap::new().budget(20_000).agent().unwrap(), Rigged::default());
-    let mut rng = Seed::new(3).rng();
-    while agent.skills().len() < 2 {
-        let (start, goal) = problem(5, &mut rng);
-        agent.solve(&domain, &start, &goal, Seed::new(0)).unwrap();
+    let (novice, lying) =
+        (Bootstrap::new().agent().unwrap(), Rigged { lies: true, ..Rigged::default() });
+    let (mut agent, mut rng) = (trained(Bootstrap::new(), 0), Seed::new(3).rng());
+    let mut fall_backs = 0;
+    for _ in 0..20 {
+        let (start, _) = problem(5, &mut rng);
+        // The budget is just enough for primitives, and the search with skills gets a tenth of it.
+        let needed = novice.plan(&lying, &start, &tower()).unwrap().effort;
+        let budget = needed.model_calls + needed.heuristic_calls + 1;
+        agent = agent.with_settings(Bootstrap::new().budget(budget)).unwrap();
+        let plan = agent.plan(&lying, &start, &tower()).unwrap();
+        assert!(replays_to(&tower(), &start, &plan.actions));
+        if plan.effort.fall_backs == 1 {
+            fall_backs += 1;
+            assert_eq!(Some(plan.actions.len()), shortest(&start, &tower()));
+            assert!(plan.effort.model_calls > needed.model_calls);
+        }
     }
-    let start = vec![None, Some(0), Some(1), Some(2), Some(3)];
-    let goal = [[0, 2], [2, 4], [4, 1], [1, 3]].map(|blocks| Term::new(ON, blocks));
-    let plan = agent.plan(&Rigged { lies: true, ..domain }, &start, &goal).unwrap();
-    assert_eq!(plan.effort.fall_backs, 1);
-    assert_eq!(Some(plan.actions.len()), shortest(&start, &goal));
+    assert!(fall_backs >= 5, "{fall_backs} searches began again");
 }
 
 #[test]

@@ -116,8 +116,14 @@ impl MdpBuilder {
         for state in 0..self.state_count {
             first_choice[state + 1] += first_choice[state];
         }
+        // FNV-1a by words. Stored agents hold it, so it must be the same in every version.
+        let words = first_choice.iter().copied().chain(self.actions.iter().map(|action| action.0));
+        let layout = words.fold(0xcbf2_9ce4_8422_2325, |hash: u64, word| {
+            (hash ^ u64::from(word)).wrapping_mul(0x100_0000_01b3)
+        });
         Ok(FiniteMdp {
             first_choice,
+            layout,
             action_count: self.actions.iter().max().map_or(0, |action| action.index() + 1),
             actions: self.actions,
             first_outcome: self.first_outcome,

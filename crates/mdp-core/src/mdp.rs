@@ -21,6 +21,7 @@ pub struct FiniteMdp {
     pub(crate) probabilities: Vec<f64>,
     pub(crate) rewards: Vec<f64>,
     pub(crate) action_count: usize,
+    pub(crate) layout: u64,
     pub(crate) starts: Vec<(StateId, f64)>,
     /// Running sums of the probabilities in `starts`, for sampling by bisection.
     pub(crate) cumulative_starts: Vec<f64>,
@@ -88,6 +89,15 @@ impl FiniteMdp {
     #[inline]
     pub fn action_count(&self) -> usize {
         self.action_count
+    }
+
+    /// A fingerprint of which states offer which actions, whatever their outcomes.
+    ///
+    /// A table by choice fits only models of one layout. Equal counts do not show that: moving a
+    /// maze's goal keeps them, and shifts the choices in between.
+    #[inline]
+    pub fn layout(&self) -> u64 {
+        self.layout
     }
 
     /// The number of state-action pairs.

@@ -177,9 +177,9 @@ impl Agent {
     }
 
     pub(super) fn check(&self, mdp: &FiniteMdp) -> Result<(), LearnError> {
-        let fits = (self.table.critic.len(), self.table.actor.len())
-            == (mdp.state_count(), mdp.choice_count());
-        (fits && self.features.covers(mdp)).then_some(()).ok_or(LearnError::OtherModel)
+        (self.table.fits(mdp) && self.features.covers(mdp))
+            .then_some(())
+            .ok_or(LearnError::OtherModel)
     }
 
     fn diverged(&self) -> LearnError {

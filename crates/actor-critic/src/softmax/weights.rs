@@ -11,13 +11,21 @@ pub(super) const GROUP: usize = 4;
 #[derive(Clone, Debug, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(super) struct Table {
+    layout: u64,
     pub(super) critic: Vec<f64>,
     pub(super) actor: Vec<f64>,
 }
 
 impl Table {
     pub(super) fn new(mdp: &FiniteMdp) -> Self {
-        Self { critic: vec![0.0; mdp.state_count()], actor: vec![0.0; mdp.choice_count()] }
+        let (critic, actor) = (vec![0.0; mdp.state_count()], vec![0.0; mdp.choice_count()]);
+        Self { layout: mdp.layout(), critic, actor }
+    }
+
+    /// A decoded table may have the right layout and the wrong lengths.
+    pub(super) fn fits(&self, mdp: &FiniteMdp) -> bool {
+        (self.layout, self.critic.len(), self.actor.len())
+            == (mdp.layout(), mdp.state_count(), mdp.choice_count())
     }
 }
 

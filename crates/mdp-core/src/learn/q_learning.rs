@@ -82,7 +82,7 @@ impl QLearning {
         let mut watch = DivergenceWatch::default();
         watch.saw(value);
         let table = vec![value; mdp.choice_count()];
-        Ok(QAgent { settings: self.clone(), table, weights, watch, steps: 0 })
+        Ok(QAgent { settings: self.clone(), layout: mdp.layout(), table, weights, watch, steps: 0 })
     }
 }
 
@@ -93,6 +93,7 @@ impl QLearning {
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct QAgent {
     settings: QLearning,
+    layout: u64,
     /// By choice.
     table: Vec<f64>,
     /// For each block: by feature, then by action.
@@ -253,7 +254,8 @@ impl QAgent {
         // A decoded agent has not been checked yet.
         self.settings.check()?;
         let blocks = &self.settings.blocks;
-        let fits = self.table.len() == mdp.choice_count()
+        let fits = self.layout == mdp.layout()
+            && self.table.len() == mdp.choice_count()
             && blocks.len() == self.weights.len()
             && blocks.iter().zip(&self.weights).all(|((features, _), weights)| {
                 features.state_count() == mdp.state_count()

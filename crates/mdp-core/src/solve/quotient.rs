@@ -31,6 +31,7 @@ impl Quotient {
             probabilities: Vec::new(),
             rewards: Vec::new(),
             action_count: 0,
+            layout: 0,
             starts: Vec::new(),
             cumulative_starts: Vec::new(),
         };

@@ -87,6 +87,12 @@ fn divergence_and_bad_settings_are_errors() {
     }
     let agent = QLearning::tabular(0.1).agent(&mdp).unwrap();
     assert_eq!(agent.values(&corridor(3)), Err(LearnError::OtherModel));
+
+    let [here, there] = [0, 1].map(|goal| corridor(5).with_goals(&[StateId(goal)]).unwrap());
+    assert_eq!(here.choice_count(), there.choice_count());
+    let agent = QLearning::tabular(0.1).agent(&here).unwrap();
+    assert_eq!(agent.values(&there), Err(LearnError::OtherModel));
+    assert!(agent.values(&here.map_rewards(|reward| 2.0 * reward).unwrap()).is_ok());
 }
 
 #[cfg(feature = "serde")]

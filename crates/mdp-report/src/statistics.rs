@@ -69,7 +69,8 @@ impl Estimate {
         Ok(Self::student(a - b, of_a + of_b, freedom))
     }
 
-    /// The ratio of the means of paired runs, with the delta method's interval.
+    /// The ratio of the means of paired runs, with the delta method's interval. That stops at 0 if
+    /// no run is negative.
     ///
     /// # Errors
     /// As [`Self::paired_difference`], or if the denominator's mean is 0.
@@ -79,7 +80,11 @@ impl Estimate {
         let residuals: Vec<f64> =
             pairs(numerator, denominator)?.map(|(a, b)| (a - ratio * b) / scale).collect();
         let (_, variance) = mean_and_its_variance(&residuals)?;
-        Ok(Self::student(ratio, variance, residuals.len() as f64 - 1.0))
+        let mut estimate = Self::student(ratio, variance, residuals.len() as f64 - 1.0);
+        if numerator.iter().chain(denominator).all(|&run| run >= 0.0) {
+            estimate.interval = estimate.interval.map(|[low, high]| [low.max(0.0), high]);
+        }
+        Ok(estimate)
     }
 
     /// The median of independent runs. The interval is the narrowest pair of order statistics that

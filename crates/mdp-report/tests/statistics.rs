@@ -102,3 +102,10 @@ fn a_proportion_has_wilsons_interval() {
     assert_eq!(Estimate::proportion(20, 20).unwrap().bounds()[1], 1.0);
     assert!(Estimate::proportion(0, 0).is_err() && Estimate::proportion(3, 2).is_err());
 }
+
+#[test]
+fn a_ratio_of_positive_runs_has_no_negative_end() {
+    let ratio = |numerator| Estimate::paired_ratio(numerator, &[1.0; 3]).unwrap().interval.unwrap();
+    assert_eq!(ratio(&[0.1, 0.2, 9.0])[0], 0.0);
+    assert!(ratio(&[-0.1, 0.2, 9.0])[0] < -5.0);
+}

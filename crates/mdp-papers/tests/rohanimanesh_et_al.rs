@@ -4,7 +4,7 @@ use mdp_experiments::Runner;
 use mdp_papers::Paper;
 use mdp_report::{Scale, Verdict};
 
-const VERDICTS: [(&str, Verdict); 12] = [
+const VERDICTS: [(&str, Verdict); 11] = [
     ("proposition1", Verdict::Reproduced),
     ("proposition2", Verdict::Reproduced),
     ("proposition5", Verdict::Reproduced),
@@ -16,7 +16,6 @@ const VERDICTS: [(&str, Verdict); 12] = [
     ("independent_sets_converge_when_large", Verdict::NotReproduced),
     ("failing_sets_fail_when_small", Verdict::NotReproduced),
     ("repeated_rbf_less_stable_than_rbf", Verdict::NotReproduced),
-    ("mixtures_less_stable_than_rotated", Verdict::NotReproduced),
 ];
 
 #[test]
@@ -33,6 +32,9 @@ fn the_findings_hold_at_a_seed_that_has_no_snapshot() {
     assert!(findings.metrics["swing_up.balanced"] > 60.0);
     let cost = |name: &str| findings.metrics[&format!("fig1.{name}.mean_cost")];
     assert!(cost("equal_size.pvf") < cost("pvf") - 0.02, "PVFs learn once they are large enough");
+    // The quick scale has too few runs to refute this one.
+    let mixtures = findings.claim("mixtures_less_stable_than_rotated").unwrap();
+    assert_ne!(mixtures.verdict(), Verdict::Reproduced);
     for (id, verdict) in VERDICTS {
         assert_eq!(findings.claim(id).unwrap().verdict(), verdict, "{id}");
     }

@@ -4,7 +4,7 @@ use mdp_experiments::Runner;
 use mdp_papers::Paper;
 use mdp_report::{Scale, Verdict};
 
-const VERDICTS: [(&str, Verdict); 10] = [
+const VERDICTS: [(&str, Verdict); 9] = [
     ("theorem1", Verdict::Reproduced),
     ("theorem2", Verdict::Reproduced),
     ("equation3", Verdict::Reproduced),
@@ -14,7 +14,6 @@ const VERDICTS: [(&str, Verdict); 10] = [
     ("more_planning_is_faster_at_10", Verdict::Reproduced),
     ("learned_transitions_approach_the_exact_ones", Verdict::Reproduced),
     ("tuned_97.beats_td", Verdict::Reproduced),
-    ("tuned_13.beats_td_at_equal_arithmetic", Verdict::NotReproduced),
 ];
 
 #[test]
@@ -27,6 +26,8 @@ fn the_findings_hold_at_a_seed_that_has_no_snapshot() {
     assert!(errors.is_sorted(), "{errors:?}");
     assert!((errors[5] - 9.08).abs() < 0.25, "the paper's TD(0) is at 9.08");
     assert!(findings.metrics["fig4.dyna_3.rmse_rise"] > 0.0);
+    // The quick scale has too few runs for a verdict, so only the side is asserted.
+    assert!(findings.claim("tuned_13.beats_td_at_equal_arithmetic").unwrap().estimate.value < 1.0);
     for (id, verdict) in VERDICTS {
         assert_eq!(findings.claim(id).unwrap().verdict(), verdict, "{id}");
     }

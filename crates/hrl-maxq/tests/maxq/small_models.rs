@@ -83,6 +83,21 @@ fn all_states_updating_teaches_the_states_passed_through() {
 }
 
 #[test]
+fn all_states_updating_skips_states_that_could_not_make_the_call() {
+    let mdp = model(4, &[(0, 0, 1, 0.0), (1, 0, 2, 0.0), (2, 1, 3, 8.0)]);
+    let mdp = mdp.with_starts([(FIRST, 1.0)]).unwrap();
+    let walk =
+        Task::calling(["a"]).when(|&state| state == FIRST).until(|&state| state == StateId(2));
+    let builder = Hierarchy::builder().actions(["a", "b"]).task("walk", walk);
+    let hierarchy = builder.task("root", Task::calling(["walk", "b"])).build("root").unwrap();
+    let [one, all] = [false, true].map(|all_states| {
+        train(&tables(&hierarchy, &mdp, 1.0).discount(0.5).all_states(all_states), &mdp, 2, 10)
+    });
+    assert_eq!(all.value(&mdp, hierarchy.root(), &FIRST), Ok(2.0));
+    assert_eq!(one.weights(), all.weights());
+}
+
+#[test]
 fn a_tasks_own_aim_steers_it_and_stays_out_of_its_value() {
     // From 0, action a ends for −1. Action b takes two steps to another end, for −2 − 0.5 · 2.
     let mdp = model(4, &[(0, 0, 2, -1.0), (0, 1, 1, -2.0), (1, 1, 3, -2.0)]);

@@ -7,7 +7,7 @@ use mdp_core::{ActionId, ModelError, ShapeError, SolveError, StateId};
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 #[expect(missing_docs, reason = "each message explains its variant and fields")]
-pub enum Error {
+pub enum HomomorphismError {
     #[error("the discount {0} is outside [0, 1]")]
     Discount(f64),
     #[error("epsilon must be finite and at least 0, not {0}")]

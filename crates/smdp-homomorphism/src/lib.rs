@@ -7,7 +7,7 @@ mod minimize;
 mod options;
 mod rounding;
 
-pub use error::Error;
+pub use error::HomomorphismError;
 pub use krylov::{Krylov, KrylovBasis, Recurrence};
 pub use mapping::{Mapping, Violation};
 pub use minimize::{Minimizer, Quotient};

@@ -5,7 +5,7 @@ mod recurrence;
 use mdp_core::{FiniteMdp, Partition};
 pub use recurrence::Recurrence;
 
-use crate::{Error, Minimizer};
+use crate::{HomomorphismError, Minimizer};
 
 /// A vector is dependent when less than this part of it lies outside the basis.
 const TOLERANCE: f64 = 1e-10;
@@ -48,7 +48,7 @@ impl Krylov {
     ///
     /// # Errors
     /// If the solution is too large for doubles.
-    pub fn basis(&self, recurrence: &Recurrence) -> Result<KrylovBasis, Error> {
+    pub fn basis(&self, recurrence: &Recurrence) -> Result<KrylovBasis, HomomorphismError> {
         let Recurrence { chain, discount } = recurrence;
         if !self.lumping {
             let alone = Partition::from_labels(chain.states());
@@ -64,7 +64,7 @@ impl Krylov {
         chain: &FiniteMdp,
         discount: f64,
         partition: &Partition,
-    ) -> Result<KrylovBasis, Error> {
+    ) -> Result<KrylovBasis, HomomorphismError> {
         let weights: Vec<f64> = partition.sizes().into_iter().map(|size| size as f64).collect();
         let first = |state| chain.choices(state).next();
         let times_t = |vector: &[f64]| -> Vec<f64> {
@@ -94,7 +94,7 @@ impl Krylov {
 
             // Least squares for (I − γT) P d̄ = c. On a whole basis, that is d̄ = c̄ + γ T̄ d̄.
             let image = newest.iter().zip(&stepped).map(|(v, tv)| v - discount * tv).collect();
-            triangle.push(images.extend(image, 0.0).ok_or(Error::TooLarge)?);
+            triangle.push(images.extend(image, 0.0).ok_or(HomomorphismError::TooLarge)?);
             along.push(largest * images.take_out(images.vectors.len() - 1, &mut left));
             coordinates.push(back_substitute(&triangle, &along));
 
@@ -104,7 +104,7 @@ impl Krylov {
             };
         }
         if !coordinates.iter().flatten().all(|entry| entry.is_finite()) {
-            return Err(Error::TooLarge);
+            return Err(HomomorphismError::TooLarge);
         }
         let vectors = basis.vectors.iter().map(|v| partition.lift(v)).collect::<Result<_, _>>()?;
         let residual = if size > 0.0 { basis.norm(&left) / size } else { 0.0 };
@@ -175,7 +175,7 @@ pub struct KrylovBasis {
 }
 
 impl KrylovBasis {
-    /// The number of vectors.
+    /// The number of vectors. It is a numerical dimension: rounding can put it above the exact rank.
     pub fn dimension(&self) -> usize {
         self.vectors.len()
     }

@@ -3,7 +3,7 @@
 use mdp_core::solve::AbsorbingChain;
 use mdp_core::{ActionId, Choice, FiniteMdp, MdpBuilder, Outcome, ShapeError, SolveError, StateId};
 
-use crate::Error;
+use crate::HomomorphismError;
 use crate::rounding::expected_reward;
 
 /// d = c + γ T d, where T holds a fixed policy's chances of going on (section 10).
@@ -26,9 +26,9 @@ impl Recurrence {
         mdp: &FiniteMdp,
         policy: &[Option<ActionId>],
         discount: f64,
-    ) -> Result<Self, Error> {
+    ) -> Result<Self, HomomorphismError> {
         if !(0.0..=1.0).contains(&discount) {
-            return Err(Error::Discount(discount));
+            return Err(HomomorphismError::Discount(discount));
         }
         let (expected, found) = (mdp.state_count(), policy.len());
         if expected != found {
@@ -36,7 +36,7 @@ impl Recurrence {
         }
         let recurrence = Self::from_choices(mdp, discount, |state| {
             match policy[state.index()].and_then(|action| mdp.find_choice(state, action)) {
-                None if !mdp.is_terminal(state) => Err(Error::Policy(state)),
+                None if !mdp.is_terminal(state) => Err(HomomorphismError::Policy(state)),
                 choice => Ok(choice.map(|choice| (choice, expected_reward(choice)))),
             }
         })?;
@@ -50,8 +50,8 @@ impl Recurrence {
     pub(crate) fn from_choices<'a>(
         mdp: &FiniteMdp,
         discount: f64,
-        choice: impl Fn(StateId) -> Result<Option<(Choice<'a>, f64)>, Error>,
-    ) -> Result<Self, Error> {
+        choice: impl Fn(StateId) -> Result<Option<(Choice<'a>, f64)>, HomomorphismError>,
+    ) -> Result<Self, HomomorphismError> {
         let mut builder = MdpBuilder::new(mdp.state_count());
         for state in mdp.states() {
             if let Some((choice, reward)) = choice(state)? {

@@ -4,13 +4,17 @@ use mdp_core::solve::Objective;
 use mdp_core::{FiniteMdp, Solver, StateId};
 
 use super::Quotient;
-use crate::Error;
+use crate::HomomorphismError;
 
 /// Lifts the quotient's optimal values to U, and takes their Bellman residuals in the ground model.
 ///
 /// If no action gains more than `rise` on U, then V* ≤ U + rise / (1 − γ). If no action that stands
 /// for an optimal one loses more than `fall`, a lifted policy earns at least U − fall / (1 − γ).
-pub(super) fn bound(ground: &FiniteMdp, quotient: &Quotient, discount: f64) -> Result<f64, Error> {
+pub(super) fn bound(
+    ground: &FiniteMdp,
+    quotient: &Quotient,
+    discount: f64,
+) -> Result<f64, HomomorphismError> {
     let mut bound: f64 = 0.0;
     for (objective, sign) in [(Objective::Max, 1.0), (Objective::Min, -1.0)] {
         let solution =

@@ -10,7 +10,7 @@ use mdp_core::FiniteMdp;
 pub use quotient::Quotient;
 use refinement::Refinement;
 
-use crate::Error;
+use crate::HomomorphismError;
 use crate::rounding::Closeness;
 
 /// Finds the smallest model that loses nothing: the coarsest homomorphism (equations 2 and 8).
@@ -59,7 +59,7 @@ impl Minimizer {
     ///
     /// # Errors
     /// On a setting out of range, or if an approximate quotient cannot be solved for its bound.
-    pub fn minimize(&self, mdp: &FiniteMdp) -> Result<Quotient, Error> {
+    pub fn minimize(&self, mdp: &FiniteMdp) -> Result<Quotient, HomomorphismError> {
         self.minimize_with_progress(mdp, |_| {})
     }
 
@@ -71,13 +71,13 @@ impl Minimizer {
         &self,
         mdp: &FiniteMdp,
         mut progress: impl FnMut(usize),
-    ) -> Result<Quotient, Error> {
+    ) -> Result<Quotient, HomomorphismError> {
         let (epsilon, discount) = self.approximation.unwrap_or_default();
         if !(epsilon >= 0.0 && epsilon.is_finite()) {
-            return Err(Error::Epsilon(epsilon));
+            return Err(HomomorphismError::Epsilon(epsilon));
         }
         if !(0.0..1.0).contains(&discount) {
-            return Err(Error::ApproximationDiscount(discount));
+            return Err(HomomorphismError::ApproximationDiscount(discount));
         }
         let refinement = Refinement::run(mdp, self.recoding, Closeness { epsilon }, &mut progress);
         let mut quotient = Quotient::new(mdp, &refinement, epsilon > 0.0)?;

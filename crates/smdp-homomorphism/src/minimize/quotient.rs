@@ -4,7 +4,7 @@ use mdp_core::{ActionId, FiniteMdp, MdpBuilder, Outcome, Partition, ShapeError, 
 
 use super::refinement::Refinement;
 use crate::rounding::{Sum, Sums, expected_reward};
-use crate::{Error, Mapping};
+use crate::{HomomorphismError, Mapping};
 
 /// A model with one state for each block, and the homomorphism that leads to it.
 ///
@@ -23,7 +23,7 @@ impl Quotient {
         ground: &FiniteMdp,
         refinement: &Refinement,
         averages: bool,
-    ) -> Result<Self, Error> {
+    ) -> Result<Self, HomomorphismError> {
         let blocks = &refinement.blocks;
         let partition =
             Partition::from(Vec::from_iter(ground.states().map(|s| blocks.block_of(s.0))));
@@ -108,12 +108,17 @@ impl Quotient {
     ///
     /// # Errors
     /// Unless `policy` has an entry for each block, and each action in it is one of that block's.
-    pub fn lift_policy(&self, policy: &[Option<ActionId>]) -> Result<Vec<Option<ActionId>>, Error> {
+    pub fn lift_policy(
+        &self,
+        policy: &[Option<ActionId>],
+    ) -> Result<Vec<Option<ActionId>>, HomomorphismError> {
         let lift = |(state, wanted): (StateId, Option<ActionId>)| {
             let Some(action) = wanted else { return Ok(None) };
             let found = self.mapping.images(state).find(|&(_, image)| image == action);
             let block = self.partition().block_of(state);
-            found.map(|(ground, _)| Some(ground)).ok_or(Error::AbstractAction { block, action })
+            found
+                .map(|(ground, _)| Some(ground))
+                .ok_or(HomomorphismError::AbstractAction { block, action })
         };
         (0..).map(StateId).zip(self.partition().lift(policy)?).map(lift).collect()
     }

@@ -11,7 +11,7 @@ pub use model::OptionModel;
 use node::Node;
 pub use plan::{Plan, SolvedTask};
 
-use crate::{Error, Minimizer};
+use crate::{HomomorphismError, Minimizer};
 
 /// Finds the recursively optimal policy of a hierarchy, and the exact model of each of its tasks.
 ///
@@ -46,7 +46,7 @@ impl Planner {
     /// # Errors
     /// On a setting out of range, or a task that can get stuck or cannot be solved. At discount 1,
     /// also on a task that may never end.
-    pub fn plan(&self, mdp: &FiniteMdp, hierarchy: &Hierarchy) -> Result<Plan, Error> {
+    pub fn plan(&self, mdp: &FiniteMdp, hierarchy: &Hierarchy) -> Result<Plan, HomomorphismError> {
         self.plan_with_progress(mdp, hierarchy, |_| {})
     }
 
@@ -59,7 +59,7 @@ impl Planner {
         mdp: &FiniteMdp,
         hierarchy: &Hierarchy,
         mut progress: impl FnMut(TaskId),
-    ) -> Result<Plan, Error> {
+    ) -> Result<Plan, HomomorphismError> {
         let mut close = |task, closed: &[Option<SolvedTask>]| {
             let solved =
                 self.close(&Node { mdp, hierarchy, task, closed, discount: self.discount });
@@ -77,7 +77,11 @@ impl Planner {
     ///
     /// # Errors
     /// As [`plan`](Self::plan), and if the option is for another number of states.
-    pub fn plan_option(&self, mdp: &FiniteMdp, option: &MarkovOption) -> Result<SolvedTask, Error> {
+    pub fn plan_option(
+        &self,
+        mdp: &FiniteMdp,
+        option: &MarkovOption,
+    ) -> Result<SolvedTask, HomomorphismError> {
         let (name, expected, found) = ("option", mdp.state_count(), option.state_count());
         if expected != found {
             return Err(HierarchyError::OptionSize { name: name.into(), expected, found }.into());
@@ -88,9 +92,9 @@ impl Planner {
     }
 
     /// Lemmas 6.1 to 6.3: the policy, the transition model, and each ancestor's reward.
-    fn close(&self, node: &Node) -> Result<SolvedTask, Error> {
+    fn close(&self, node: &Node) -> Result<SolvedTask, HomomorphismError> {
         if !(0.0..=1.0).contains(&self.discount) {
-            return Err(Error::Discount(self.discount));
+            return Err(HomomorphismError::Discount(self.discount));
         }
         let exact = Minimizer::new().recoding(self.recoding);
         let minimizer = self.epsilon.map_or(exact, |e| exact.approximate(e, self.discount));

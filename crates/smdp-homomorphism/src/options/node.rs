@@ -6,7 +6,7 @@ use mdp_core::{ActionId, Choice, FiniteMdp, MdpBuilder, Outcome, SolveError, Sta
 
 use super::model::{Columns, Rows};
 use super::{OptionModel, SolvedTask};
-use crate::Error;
+use crate::HomomorphismError;
 use crate::rounding::{Sums, expected_reward};
 
 pub(super) struct Node<'a> {
@@ -70,7 +70,7 @@ impl Node<'_> {
     }
 
     /// β in each state.
-    pub(super) fn termination(&self) -> Result<Vec<f64>, Error> {
+    pub(super) fn termination(&self) -> Result<Vec<f64>, HomomorphismError> {
         let chance = |state| match self.mdp.is_terminal(state) {
             true => Ok(1.0),
             false => Ok(self.hierarchy.termination(self.task, &state)?),
@@ -80,7 +80,7 @@ impl Node<'_> {
 
     /// Section 4, with the children as actions. Each call lasts at least a step, so γ is taken out
     /// of its model, and what later steps lose to the discount leads to the termination state.
-    pub(super) fn option_mdp(&self, termination: &[f64]) -> Result<FiniteMdp, Error> {
+    pub(super) fn option_mdp(&self, termination: &[f64]) -> Result<FiniteMdp, HomomorphismError> {
         let count = self.mdp.state_count();
         let is_live = reachable(count, self.starts(), |state, open| {
             for (_, call) in self.calls(state) {
@@ -92,7 +92,7 @@ impl Node<'_> {
         let (mut builder, mut outcomes) = (MdpBuilder::new(count + 1), Vec::new());
         for state in self.mdp.states().filter(|state| is_live[state.index()]) {
             let mut calls = self.calls(state).peekable();
-            calls.peek().ok_or_else(|| Error::Stuck { task: self.name(), state })?;
+            calls.peek().ok_or_else(|| HomomorphismError::Stuck { task: self.name(), state })?;
             for (position, call) in calls {
                 let (mut ends, mut pseudo_reward) = (0.0, 0.0);
                 let lapse = call.arrivals(|next, weight| {
@@ -106,7 +106,7 @@ impl Node<'_> {
                 let reward =
                     self.reward(call, self.judge(self.task))? + self.discount * pseudo_reward;
                 if !reward.is_finite() {
-                    return Err(Error::Reward { task: self.name(), state });
+                    return Err(HomomorphismError::Reward { task: self.name(), state });
                 }
                 outcomes.push((StateId(count as u32), ends + lapse));
                 // An iterative solve can leave a weight that is all but 0 on the wrong side of it.
@@ -125,7 +125,7 @@ impl Node<'_> {
         termination: &[f64],
         option_mdp: &FiniteMdp,
         policy: &[Option<ActionId>],
-    ) -> Result<OptionModel, Error> {
+    ) -> Result<OptionModel, HomomorphismError> {
         let (count, discount) = (self.mdp.state_count(), self.discount);
         let scope = reachable(count, self.starts(), |state, open| {
             let choice =
@@ -163,8 +163,10 @@ impl Node<'_> {
             chain.push(weights.drain(..), leak, right.drain(..));
         }
         let solved = chain.solve().map_err(|cause| match cause {
-            SolveError::Endless { state } => Error::NeverEnds { task: self.name(), state },
-            cause => Error::Task { task: self.name(), cause },
+            SolveError::Endless { state } => {
+                HomomorphismError::NeverEnds { task: self.name(), state }
+            }
+            cause => HomomorphismError::Task { task: self.name(), cause },
         })?;
         let mut totals = Rows::default();
         self.mdp.states().for_each(|state| totals.push(solved.of(state)));
@@ -207,7 +209,7 @@ impl Node<'_> {
         self.hierarchy.task(task).has_own_aim().then_some(task)
     }
 
-    fn reward(&self, call: Call, judge: Option<TaskId>) -> Result<f64, Error> {
+    fn reward(&self, call: Call, judge: Option<TaskId>) -> Result<f64, HomomorphismError> {
         match (call, judge) {
             (Call::Option(state, model), _) => {
                 Ok(model.totals.get(state, model.columns.reward(judge)))
@@ -218,7 +220,10 @@ impl Node<'_> {
                 let own = |o: Outcome| task.reward(&state, &choice.action, &o.next, o.reward);
                 let rewards: Vec<f64> = choice.outcomes().map(own).collect();
                 if !rewards.iter().all(|reward| reward.is_finite()) {
-                    return Err(Error::Reward { task: self.hierarchy.name(judge).into(), state });
+                    return Err(HomomorphismError::Reward {
+                        task: self.hierarchy.name(judge).into(),
+                        state,
+                    });
                 }
                 Ok(expected_reward(Choice { rewards: &rewards, ..choice }))
             }

@@ -4,7 +4,7 @@ use mdp_core::hierarchy::TaskId;
 use mdp_core::{ActionId, Choice, FiniteMdp, StateId};
 
 use super::OptionModel;
-use crate::{Error, Quotient, Recurrence};
+use crate::{HomomorphismError, Quotient, Recurrence};
 
 /// Every task of a hierarchy, solved and modelled.
 #[derive(Clone, Debug, PartialEq)]
@@ -84,7 +84,7 @@ impl SolvedTask {
     ///
     /// # Errors
     /// Only if the task was decoded from corrupt data.
-    pub fn value_recurrence(&self) -> Result<Recurrence, Error> {
+    pub fn value_recurrence(&self) -> Result<Recurrence, HomomorphismError> {
         self.recurrence(|_, choice| choice.rewards[0])
     }
 
@@ -92,9 +92,12 @@ impl SolvedTask {
     ///
     /// # Errors
     /// If the judge is neither this task nor an ancestor.
-    pub fn reward_recurrence(&self, judge: Option<TaskId>) -> Result<Recurrence, Error> {
+    pub fn reward_recurrence(
+        &self,
+        judge: Option<TaskId>,
+    ) -> Result<Recurrence, HomomorphismError> {
         let column = match judge {
-            Some(judge) => self.model.column_of(judge).ok_or(Error::NotAnAncestor)?,
+            Some(judge) => self.model.column_of(judge).ok_or(HomomorphismError::NotAnAncestor)?,
             None => self.model.columns.reward(None),
         };
         self.recurrence(|state, _| self.model.first_calls.get(state, column))
@@ -104,7 +107,7 @@ impl SolvedTask {
     ///
     /// # Errors
     /// If the exit is not a ground state.
-    pub fn exit_recurrence(&self, exit: StateId) -> Result<Recurrence, Error> {
+    pub fn exit_recurrence(&self, exit: StateId) -> Result<Recurrence, HomomorphismError> {
         let state_count = self.model.columns.states as usize;
         if exit.index() >= state_count {
             return Err(mdp_core::ModelError::UnknownState { state: exit, state_count }.into());
@@ -112,7 +115,10 @@ impl SolvedTask {
         self.recurrence(|state, _| self.model.discount * self.model.first_calls.get(state, exit.0))
     }
 
-    fn recurrence(&self, first_term: impl Fn(StateId, Choice) -> f64) -> Result<Recurrence, Error> {
+    fn recurrence(
+        &self,
+        first_term: impl Fn(StateId, Choice) -> f64,
+    ) -> Result<Recurrence, HomomorphismError> {
         let choice = |state| {
             let child = self.child(state).filter(|_| self.model.covers(state));
             let choice =

@@ -3,7 +3,7 @@
 use mdp_core::{ActionId, SolveError, Solver, StateId};
 
 use super::node::Node;
-use crate::{Error, Quotient};
+use crate::{HomomorphismError, Quotient};
 
 /// Children tie when they differ by about this part of the largest reward.
 const TOLERANCE: f64 = 1e-10;
@@ -11,7 +11,10 @@ const TOLERANCE: f64 = 1e-10;
 const FINEST: f64 = 1e-14;
 
 /// The position of the child to call in each state of the option MDP.
-pub(super) fn choose(node: &Node, quotient: &Quotient) -> Result<Vec<Option<ActionId>>, Error> {
+pub(super) fn choose(
+    node: &Node,
+    quotient: &Quotient,
+) -> Result<Vec<Option<ActionId>>, HomomorphismError> {
     let (mdp, discount) = (quotient.mdp(), node.discount);
     let states =
         || (0..).map(StateId).zip(quotient.partition().blocks().iter().copied().map(StateId));
@@ -34,7 +37,7 @@ pub(super) fn choose(node: &Node, quotient: &Quotient) -> Result<Vec<Option<Acti
             // The quotient's actions are those of each block's first state.
             *state = states().find(|(_, block)| block == state).map_or(*state, |found| found.0);
         }
-        Error::Task { task: node.name(), cause }
+        HomomorphismError::Task { task: node.name(), cause }
     })?;
     if discount == 1.0 {
         // Here a child that merely ties may idle for ever, and the solver's choice never does.

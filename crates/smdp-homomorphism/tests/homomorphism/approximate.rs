@@ -1,7 +1,7 @@
 use mdp_core::solve::Objective;
 use mdp_core::{FiniteMdp, Partition, Seed, StateId};
 use rand::RngExt;
-use smdp_homomorphism::{Error, Minimizer, Quotient};
+use smdp_homomorphism::{HomomorphismError, Minimizer, Quotient};
 
 use crate::{
     actions_of, blown_up, coarse_model, distance, model, open_grid, policy_values, solver,
@@ -78,7 +78,7 @@ fn noise_hides_a_symmetry_and_epsilon_finds_it() {
 #[test]
 fn settings_are_checked() {
     let error = |e, g| Minimizer::new().approximate(e, g).minimize(&model([vec![]])).unwrap_err();
-    assert_eq!(error(-0.1, 0.9), Error::Epsilon(-0.1));
-    assert_eq!(error(0.1, 1.0), Error::ApproximationDiscount(1.0));
-    assert!(matches!(error(f64::NAN, 0.9), Error::Epsilon(_)));
+    assert_eq!(error(-0.1, 0.9), HomomorphismError::Epsilon(-0.1));
+    assert_eq!(error(0.1, 1.0), HomomorphismError::ApproximationDiscount(1.0));
+    assert!(matches!(error(f64::NAN, 0.9), HomomorphismError::Epsilon(_)));
 }

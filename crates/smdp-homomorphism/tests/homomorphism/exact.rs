@@ -1,7 +1,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use mdp_core::{ActionId, Choice, FiniteMdp, Partition, Seed, StateId};
-use smdp_homomorphism::{Error, Mapping, Minimizer, Violation};
+use smdp_homomorphism::{HomomorphismError, Mapping, Minimizer, Violation};
 
 use crate::{blown_up, coarse_model, distance, model, open_grid, policy_values, shuffled, solver};
 
@@ -156,5 +156,5 @@ fn the_checker_names_the_first_violation() {
     let quotient = Minimizer::new().minimize(&mdp).unwrap();
     assert_eq!(quotient.mapping().check(&open_grid(2, (0, 0))), Err(Violation::OtherModel));
     let wrong = quotient.lift_policy(&[Some(ActionId(9)); 4]);
-    assert_eq!(wrong, Err(Error::AbstractAction { block: 0, action: ActionId(9) }));
+    assert_eq!(wrong, Err(HomomorphismError::AbstractAction { block: 0, action: ActionId(9) }));
 }

@@ -1,5 +1,5 @@
 use mdp_core::{ActionId, SolveError, StateId};
-use smdp_homomorphism::{Error, Krylov, Planner, Recurrence};
+use smdp_homomorphism::{HomomorphismError, Krylov, Planner, Recurrence};
 
 use crate::options::nested;
 use crate::{distance, model, open_grid, policy_values, solver};
@@ -9,7 +9,8 @@ fn a_basis_holds_an_options_value_rewards_and_exits() {
     let (mdp, hierarchy) = nested();
     let plan = Planner::new(0.9).plan(&mdp, &hierarchy).unwrap();
     let (task, root) = (plan.task(hierarchy.find("roam").unwrap()).unwrap(), hierarchy.root());
-    let check = |recurrence: Result<Recurrence, Error>, exact: &dyn Fn(StateId) -> Option<f64>| {
+    let check = |recurrence: Result<Recurrence, HomomorphismError>,
+                 exact: &dyn Fn(StateId) -> Option<f64>| {
         let exact = Vec::from_iter((0..17).map(|state| exact(StateId(state)).unwrap_or(0.0)));
         let basis = Krylov::stable().basis(&recurrence.unwrap()).unwrap();
         assert!(distance(&basis.solution(), &exact) < 1e-9 && basis.residual() < 1e-9);
@@ -22,7 +23,7 @@ fn a_basis_holds_an_options_value_rewards_and_exits() {
         check(task.exit_recurrence(exit), &|state| Some(mass(state)?.1));
     }
     let below = hierarchy.find("drift").unwrap();
-    assert_eq!(task.reward_recurrence(Some(below)), Err(Error::NotAnAncestor));
+    assert_eq!(task.reward_recurrence(Some(below)), Err(HomomorphismError::NotAnAncestor));
 }
 
 #[test]
@@ -58,7 +59,7 @@ fn raw_powers_lose_rank_and_arnoldi_does_not() {
 #[test]
 fn a_policy_must_act_everywhere_and_end() {
     let (mdp, state) = (model([vec![vec![(0, 1.0, 1.0)]]]), StateId(0));
-    assert_eq!(Recurrence::of_policy(&mdp, &[None], 0.9), Err(Error::Policy(state)));
+    assert_eq!(Recurrence::of_policy(&mdp, &[None], 0.9), Err(HomomorphismError::Policy(state)));
     let endless = Recurrence::of_policy(&mdp, &[Some(ActionId(0))], 1.0);
     assert_eq!(endless, Err(SolveError::Endless { state }.into()));
 }

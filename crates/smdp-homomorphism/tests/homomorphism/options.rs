@@ -2,7 +2,7 @@ use mdp_core::hierarchy::{Aim, Hierarchy, HierarchyError, MarkovOption, Task};
 use mdp_core::{ActionId, FiniteMdp, Seed, StateId};
 use mdp_domains::taxi::Taxi;
 use rand::RngExt;
-use smdp_homomorphism::{Error, Planner};
+use smdp_homomorphism::{HomomorphismError, Planner};
 
 use crate::{coarse_model, model, open_grid, solver};
 
@@ -148,12 +148,15 @@ fn an_option_that_may_never_end_has_no_model_at_discount_1() {
     };
     let (task, state) = ("option".to_owned(), StateId(1));
     let risky = |in_trap| Aim::Policy(vec![Some(ActionId(1)), in_trap, None]);
-    assert_eq!(plan(risky(Some(ActionId(0)))), Err(Error::NeverEnds { task: task.clone(), state }));
-    assert_eq!(plan(risky(None)), Err(Error::Stuck { task, state }));
+    assert_eq!(
+        plan(risky(Some(ActionId(0)))),
+        Err(HomomorphismError::NeverEnds { task: task.clone(), state })
+    );
+    assert_eq!(plan(risky(None)), Err(HomomorphismError::Stuck { task, state }));
     let careful = plan(Aim::Subgoal(vec![0.0, 0.0, 5.0])).unwrap();
     assert_eq!([0, 1].map(|state| careful.value(StateId(state))), [Some(4.0), None]);
 
     let (mdp, option) = waiting(0.5);
-    assert_eq!(Planner::new(1.5).plan_option(&mdp, &option), Err(Error::Discount(1.5)));
+    assert_eq!(Planner::new(1.5).plan_option(&mdp, &option), Err(HomomorphismError::Discount(1.5)));
     assert!(Planner::new(0.9).plan_option(&open_grid(2, (0, 0)), &option).is_err());
 }

@@ -32,6 +32,10 @@ fn spellings_of_one_grid_agree() {
         "\tS.#\n\t.#G\n",
         "2,3\nS.#\n.#G",
         "2, 3\n\n  S.#\n  .#G\n",
+        "S . #\n. # G",
+        "  s  -  x \n\n  -  w  g\n",
+        "S\t.\t#\n.\t#\tG",
+        "2 3\nS . #\n. # G",
         "201\n013",
         "2 0 1\n0 1 3\n",
         "My maze;;\n;;\n2;0;1\n0;1;3\n",
@@ -51,6 +55,13 @@ fn spaces_are_floor_even_where_an_editor_stripped_them() {
 }
 
 #[test]
+fn spaces_beside_dots_are_floor_where_the_rows_or_a_size_line_show_it() {
+    assert_eq!(maze("S. #\n#..G"), maze("S..#\n#..G"));
+    assert_eq!(maze("2,5\nS . #\n. # G"), maze("S...#\n..#.G"));
+    assert_eq!(maze("2,5\n# # #\nS   G"), maze("#.#.#\nS...G"));
+}
+
+#[test]
 fn a_drawing_may_have_a_title_an_indent_and_a_door() {
     let clean = maze("+--+--+\n|S |G |\n+  +  +\n|     |\n+--+--+");
     assert_eq!(maze("Hook\r\r  +--+--+\r  |s |g |\r  +  +  +\r  |\r  +--+--+\r"), clean);
@@ -65,6 +76,11 @@ fn faults_are_refused_with_their_place() {
         ("Rooms\nS.G", "no title"),
         ("S..\n.G", "line 2 has 2 cells where 3 belong"),
         ("S #\n\n# G", "line 2 is blank"),
+        ("S . .\n. ? G", "line 2, column 3: found '?'"),
+        ("S . .\n. G", "line 2 has 2 cells where 3 belong"),
+        ("# # # # #\n# S   G #\n# # # # #", "line 1: its spaces may be floor"),
+        ("S . .\n. .#\n. . G", "line 1: its spaces may be floor"),
+        ("#######\n# S . #\n# . G #\n#######", "line 2: its spaces may be floor"),
         ("3,3\nS.G", "line 1 announces 3 rows, but 1 follow"),
         ("1,9000000\nS G", "line 2 has 3 cells"),
         ("1,99999999999\nS G", "at most"),
@@ -103,8 +119,14 @@ fn water_is_crossed_but_not_entered_from_land() {
 #[test]
 fn damaged_text_never_panics() {
     let map = moving_ai(&["..T", "W.@"]);
-    let samples =
-        ["2,3\nS #\n.#G\n", "2 0 1\n0 1. 3\n", "+--+-+\n|S |G|\n+--+-+\n", " S \n\n# G", &map];
+    let samples = [
+        "2,3\nS #\n.#G\n",
+        "2 0 1\n0 1. 3\n",
+        "+--+-+\n|S |G|\n+--+-+\n",
+        " S \n\n# G",
+        "S . #\n. # G",
+        &map,
+    ];
     let alphabet: Vec<char> = " \t\r\n+-|#.SG019,;é\u{a0}\u{2003}".chars().collect();
     let mut rng = Seed::new(0).rng();
     let rounds = std::env::var("FUZZ_ROUNDS").map_or(20_000, |rounds| rounds.parse().unwrap());

@@ -6,7 +6,7 @@
 use std::ops::Range;
 
 use super::text::{Line, Tile, check_size, maze_of_tiles};
-use super::{Maze, MazeError};
+use super::{Maze, MazeError, spacing};
 
 const EXPECTED: &str = "a wall (# X W), floor (. - or a space), a start (S A) or a goal (G)";
 const EXPECTED_ON_TOP: &str =
@@ -57,17 +57,35 @@ pub(super) fn parse(lines: &[Line<'_>]) -> Result<Maze, MazeError> {
     let size = lines[first].size();
     let body = if size.is_some() { &lines[first + 1..] } else { lines };
     let drawn: Vec<&Line<'_>> = body.iter().filter(|line| !line.is_blank()).collect();
-    let (Some(top), Some(bottom)) = (drawn.first(), drawn.last()) else {
-        return Err(MazeError::Empty);
-    };
+    let top = drawn.first().ok_or(MazeError::Empty)?;
+    let is_spaced = spacing::separates_cells(&drawn, size.map(|(_, columns)| columns));
+    let is_known = |byte| tile(byte).is_some() || (byte == b'\t' && is_spaced == Ok(true));
     for line in &drawn {
         let mut bytes = line.text.trim_end().bytes().enumerate().skip(line.indent());
-        if let Some((at, _)) = bytes.find(|&(_, byte)| tile(byte).is_none()) {
+        if let Some((at, _)) = bytes.find(|&(_, byte)| !is_known(byte)) {
             let expected = if line.number == top.number { EXPECTED_ON_TOP } else { EXPECTED };
             return Err(line.unexpected(at, expected));
         }
     }
+    if !is_spaced? {
+        return parse_rows(body, size, lines[first].number);
+    }
+    let packed: Vec<String> =
+        drawn.iter().map(|line| line.text.split_whitespace().collect()).collect();
+    let rows = drawn.iter().zip(&packed).map(|(line, text)| Line { number: line.number, text });
+    parse_rows(&Vec::from_iter(rows), size, lines[first].number)
+}
 
+/// Reads a `body` in which each character is a cell. Any `size` stood in the line `size_line`.
+fn parse_rows(
+    body: &[Line<'_>],
+    size: Option<(usize, usize)>,
+    size_line: usize,
+) -> Result<Maze, MazeError> {
+    let drawn: Vec<&Line<'_>> = body.iter().filter(|line| !line.is_blank()).collect();
+    let (Some(top), Some(bottom)) = (drawn.first(), drawn.last()) else {
+        return Err(MazeError::Empty);
+    };
     let frame = Frame::of(&drawn, size);
     let (Range { start: left, end: right }, width) = (frame.columns.clone(), frame.columns.len());
     let mut rows: Vec<&Line<'_>> = Vec::new();
@@ -86,7 +104,7 @@ pub(super) fn parse(lines: &[Line<'_>]) -> Result<Maze, MazeError> {
         rows.extend(is_row.then_some(line));
     }
     if let Some((expected, _)) = size.filter(|&(height, _)| height != rows.len()) {
-        return Err(MazeError::RowCount { line: lines[first].number, expected, found: rows.len() });
+        return Err(MazeError::RowCount { line: size_line, expected, found: rows.len() });
     }
     check_size(rows.len(), width)?;
     // Some row must bear out the width, or a size line could claim any.

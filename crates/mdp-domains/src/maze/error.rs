@@ -28,6 +28,10 @@ pub enum MazeError {
     )]
     BlankRow { line: usize },
     #[error(
+        "line {line}: its spaces may be floor or may only part the cells; draw the floor with '.' and space every row alike, or start with a line 'rows,columns'"
+    )]
+    Spacing { line: usize },
+    #[error(
         "line {line}: a MovingAI map starts with the lines 'type octile', 'height N', 'width N' and 'map'"
     )]
     MapHeader { line: usize },

@@ -7,6 +7,7 @@ mod direction;
 mod dynamics;
 mod error;
 mod moving_ai;
+mod spacing;
 mod text;
 mod thin_walls;
 
@@ -35,7 +36,8 @@ pub type Cell = (usize, usize);
 /// - a drawing with thin walls of `+`, `-` and `|`, whose cells may hold `S` or `G`;
 /// - a grid of digits, with or without separators: 0 floor, 1 wall, 2 start, 3 goal;
 /// - a grid of characters, with an optional first line `rows,columns`: walls `#`, `X`, `W`; floor
-///   `.`, `-` or a space; start `S` or `A`; goal `G`; in either letter case.
+///   `.`, `-` or a space; start `S` or `A`; goal `G`; in either letter case. If the floor is
+///   `.` or `-`, blanks may stand between all the cells.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Maze {
     rows: usize,

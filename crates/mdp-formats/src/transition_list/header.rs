@@ -1,8 +1,9 @@
 //! Finding the header, and the columns that it names.
 
 use super::record::Record;
-use crate::ReadError;
+use crate::error::Quoted;
 use crate::lines::Lines;
+use crate::{Note, ReadError};
 
 /// How far down a title may push the header.
 const LINES_SEARCHED: u64 = 1000;
@@ -25,11 +26,19 @@ pub(super) const NAMES: [&str; 7] =
     ["state", "action", "next_state", "probability", "reward", "done", "apostrophe_added"];
 pub(super) const REQUIRED: usize = 5;
 
+/// What other tools call `done`. One of these stands for it where no column has that name.
+const DONE_SYNONYMS: [&str; 7] =
+    ["terminated", "terminal", "isdone", "isterminated", "isterminal", "dones", "terminals"];
+
+/// A column's name without its case and punctuation.
+fn letters(name: &str) -> String {
+    let kept = name.chars().filter(|c| !(c.is_whitespace() || "_-.#\"\u{feff}".contains(*c)));
+    kept.collect::<String>().to_ascii_lowercase()
+}
+
 impl Column {
     pub(super) fn named(name: &str) -> Option<Self> {
-        let letters =
-            name.chars().filter(|c| !(c.is_whitespace() || "_-.#\"\u{feff}".contains(*c)));
-        Some(match letters.collect::<String>().to_ascii_lowercase().as_str() {
+        Some(match letters(name).as_str() {
             "state" | "idstatefrom" => Self::State,
             "action" | "idaction" => Self::Action,
             "nextstate" | "idstateto" => Self::NextState,
@@ -47,6 +56,10 @@ pub(super) struct Header {
     pub(super) width: usize,
     places: [Option<usize>; NAMES.len()],
     repeated: Option<Column>,
+    /// The heading of the column that stands for `done` under another name.
+    done_synonym: Option<String>,
+    /// The headings of the columns that are passed over.
+    unread: Vec<String>,
 }
 
 impl Header {
@@ -85,16 +98,48 @@ impl Header {
     fn of(line: &str, separator: u8) -> Option<Self> {
         let mut record = Record::default();
         record.extend(line, separator).ok().filter(|()| !record.is_in_quotes())?;
-        let mut header = Self { separator, width: 0, places: [None; NAMES.len()], repeated: None };
+        let mut header = Self {
+            separator,
+            width: 0,
+            places: [None; NAMES.len()],
+            repeated: None,
+            done_synonym: None,
+            unread: Vec::new(),
+        };
+        let has_done = record.fields().any(|name| Column::named(name) == Some(Column::Done));
         for (place, name) in record.fields().enumerate() {
             header.width += 1;
-            if let Some(column) = Column::named(name)
-                && header.places[column as usize].replace(place).is_some()
-            {
-                header.repeated = Some(column);
+            let mut column = Column::named(name);
+            if !has_done && DONE_SYNONYMS.contains(&letters(name).as_str()) {
+                (column, header.done_synonym) = (Some(Column::Done), Some(name.to_owned()));
+            }
+            match column {
+                Some(column) if header.places[column as usize].replace(place).is_some() => {
+                    header.repeated = Some(column);
+                }
+                None if !name.is_empty() => header.unread.push(name.to_owned()),
+                _ => {}
             }
         }
         Some(header)
+    }
+
+    /// What to call `column` in a message.
+    pub(super) fn name(&self, column: Column) -> &str {
+        let synonym = self.done_synonym.as_deref().filter(|_| column == Column::Done);
+        synonym.unwrap_or(NAMES[column as usize])
+    }
+
+    /// Names every column that is not taken at its word, since any might have changed the values.
+    pub(super) fn notes(&self) -> impl Iterator<Item = Note> {
+        let synonym = self.done_synonym.iter().map(|name| {
+            Note::new(format!(
+                "the column {} is read as done: nothing follows such a row",
+                Quoted(name)
+            ))
+        });
+        let unread = self.unread.iter().map(String::as_str);
+        synonym.chain(Note::naming("these columns are passed over", unread))
     }
 
     fn missing(&self) -> impl Iterator<Item = &'static str> {

@@ -2,6 +2,7 @@
 //!
 //! The columns are `state`, `action`, `next_state`, `probability`, `reward` and optionally `done`,
 //! in any order and letter case. The header shows whether commas, tabs or semicolons separate them.
+//! Without a `done`, a column such as `terminated`, `terminal` or `is_done` stands for it.
 
 mod header;
 mod record;
@@ -45,13 +46,14 @@ pub fn read(source: impl Read) -> Result<(Model, Vec<Note>), ReadError> {
             .and_then(|()| table.push(&record, line))
             .map_err(|error| error.at(line))?;
     }
-    let Table { numbers, states, actions, mut rows, .. } = table;
+    let Table { header, numbers, states, actions, mut rows } = table;
     numbers.finish()?;
     if rows.is_empty() {
         return Err(ReadError::invalid("no transition follows the header; give each one a row"));
     }
     let (states, actions) = rows::renumber(&mut rows, states, actions);
     let (model, mut notes) = rows::assemble(rows, states, actions)?;
+    notes.extend(header.notes());
     let terminal = model.table.states().filter(|&state| model.table.is_terminal(state));
     let names = terminal.map(|state| &model.states[state.index()]);
     notes.extend(Note::naming("these states have no rows, so they are terminal", names));
@@ -102,7 +104,7 @@ impl Table {
         let flag = |column: Column| {
             let text = field(column);
             truth(text).ok_or_else(|| {
-                let name = NAMES[column as usize];
+                let name = header.name(column);
                 ReadError::malformed(format!(
                     "{name} is {}; write true, false, 1 or 0",
                     Quoted(text)

@@ -29,6 +29,23 @@ fn untidy_files_read_like_the_clean_one() {
 }
 
 #[test]
+fn other_names_for_done_are_read_and_unread_columns_are_named() {
+    let read = |columns: &str, flags: &str| {
+        let text = format!("{},{columns}\na,x,a,1,1,{flags}\n", HEADER.trim_end());
+        let (model, notes) = read(text.as_bytes()).unwrap();
+        (model, String::from_iter(notes.iter().map(ToString::to_string)))
+    };
+    let [(ends, silence), (goes_on, _)] = ["true", "false"].map(|flag| read("done", flag));
+    assert!(ends != goes_on && silence.is_empty());
+    for name in ["terminated", "Terminal", "is_done"] {
+        let (model, notes) = read(name, "true");
+        assert!(model == ends && notes.contains(&format!("{name:?} is read as done")), "{notes}");
+    }
+    let unread = "these columns are passed over: \"terminal\", \"over\"";
+    assert_eq!(read("terminal,done,over", "B,false,true"), (goes_on, unread.to_owned()));
+}
+
+#[test]
 fn names_are_taken_as_written() {
     let model = model(&format!("{HEADER}=1+1,x,'=1+1,1,0\n\" a \",x,a,1,0\n#1,x,007,1,0\n"));
     assert!(model.state_names().iter().eq(["=1+1", " a ", "#1", "'=1+1", "a", "007"]));
@@ -81,6 +98,11 @@ fn faulty_files_are_refused_with_their_cause() {
         (b"state,action,next_state,probability,reward,Reward", "two columns stand for reward"),
         (b"state;action;next_state;probability;reward\na;x;b;1;1.234", "1.234 is ambiguous"),
         (b"state,action,next_state,probability,reward,done\na,x,b,1,0,2", "done is \"2\""),
+        (b"state,action,next_state,probability,reward,terminal\na,x,b,1,0,B", "terminal is \"B\""),
+        (
+            b"state,action,next_state,probability,reward,terminal,is_done",
+            "two columns stand for done",
+        ),
         (b"\xff\xfes\0t\0", "UTF-16"),
         (b"s\0t\0a\0", "UTF-16"),
         (b"Title\nZ\xfcrich", "line 2: the text is not UTF-8"),

@@ -141,6 +141,14 @@ impl Model {
         Ok(Cow::Owned(builder.build()?.with_starts(self.table.starts().iter().copied())?))
     }
 
+    /// The states in which a run can end, ascending: the terminal ones, and those that a `done`
+    /// transition leads to.
+    pub fn end_states(&self) -> Vec<StateId> {
+        let mut is_end = Vec::from_iter(self.table.states().map(|s| self.table.is_terminal(s)));
+        self.transitions().filter(|t| t.done).for_each(|t| is_end[t.outcome.next.index()] = true);
+        self.table.states().filter(|state| is_end[state.index()]).collect()
+    }
+
     /// The named states and their transitions as written, with no regard to `done`.
     pub fn table(&self) -> &FiniteMdp {
         &self.table

@@ -25,7 +25,7 @@ pub(crate) struct ModelOptions {
     /// Read MODEL in this format, whatever its extension
     #[arg(long, ignore_case = true, help_heading = "Model")]
     format: Option<InputFormat>,
-    /// A state, a maze's ROW,COLUMN or a label at which runs end; repeatable; replaces the file's own
+    /// A state, a maze's ROW,COLUMN or a label at which runs end; repeatable; replaces a maze's goals, but adds to the ends of any other model, even one converted from a maze
     #[arg(long, value_name = "STATE", allow_negative_numbers = true, help_heading = "Model")]
     goal: Vec<String>,
     /// Where runs start, given like --goal; repeatable; replaces the file's own
@@ -191,12 +191,27 @@ impl ModelOptions {
         if self.has_goal() {
             let goals = self.states(&model, "--goal", &self.goal)?;
             model = model.with_goals(&goals).map_err(Failure::other)?;
+            self.note_other_ends(&model, goals);
         }
         if !self.start.is_empty() {
             let starts = self.states(&model, "--start", &self.start)?;
             model = model.with_starts(&starts).map_err(Failure::other)?;
         }
         Ok(model)
+    }
+
+    /// A table has no moves out of its old goals, so `--goal` cannot turn them into ordinary states.
+    fn note_other_ends(&self, model: &Model, mut goals: Vec<StateId>) {
+        goals.sort_unstable();
+        let mut others = model.end_states();
+        others.retain(|state| goals.binary_search(state).is_err());
+        if !others.is_empty() {
+            note(format_args!(
+                "note: {}: --goal adds to this model's own ends, so runs still end at {}",
+                self.name(),
+                some(others.iter().map(|state| &model.state_names()[state.index()]))
+            ));
+        }
     }
 
     /// The states that bear each label, or else each name.
@@ -227,13 +242,15 @@ impl ModelOptions {
     }
 }
 
+/// The first few `names`, in quotes.
+fn some<'a>(names: impl ExactSizeIterator<Item = &'a str>) -> String {
+    const SHOWN: usize = 12;
+    let more = if names.len() > SHOWN { ", …" } else { "" };
+    names.take(SHOWN).map(|name| format!("{name:?}")).collect::<Vec<_>>().join(", ") + more
+}
+
 /// What `--goal` and `--start` could name.
 pub(crate) fn choices(model: &Model) -> String {
-    fn some<'a>(names: impl ExactSizeIterator<Item = &'a str>) -> String {
-        const SHOWN: usize = 12;
-        let more = if names.len() > SHOWN { ", …" } else { "" };
-        names.take(SHOWN).map(|name| format!("{name:?}")).collect::<Vec<_>>().join(", ") + more
-    }
     match model.labels() {
         [] => format!("its states are {}", some(model.state_names().iter())),
         labels => {

@@ -108,6 +108,16 @@ fn goals_and_starts_replace_the_files_own() {
 }
 
 #[test]
+fn a_note_names_the_old_goal_that_a_converted_maze_keeps() {
+    let desk = Desk::new().with("m.txt", "S.G..");
+    for file in ["m.csv", "m.json", "m.mdpb"] {
+        desk.succeeds(&format!("convert m.txt {file}"));
+        desk.solve(&format!("{file} --goal 0,4")).value("0,0", -2.0).says("still end at \"0,2\"");
+        assert!(!desk.solve(&format!("{file} --goal 0,2")).notes.contains("still end"));
+    }
+}
+
+#[test]
 fn options_that_do_not_fit_are_refused() {
     for (arguments, message) in [
         ("rooms.txt --objective min", "leave out --objective min"),

@@ -1,10 +1,11 @@
 //! The `compare` command.
 
+mod task;
+
 use std::io::{self, Write};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use mdp_core::solve::EndlessRuns;
-use mdp_core::{FiniteMdp, Seed};
+use mdp_core::Seed;
 use mdp_experiments::Runner;
 use mdp_experiments::compare::{CompareError, Compared, Comparison, Learner, Representation};
 use mdp_report::significant;
@@ -100,23 +101,6 @@ impl Compare {
                 writeln!(out, "--out DIR writes a page with the learning curves")
             }
         })
-    }
-
-    /// The model, turned so that more reward is better.
-    fn task(&self, loaded: &Loaded) -> Result<FiniteMdp, Failure> {
-        let mdp = loaded.model.mdp().map_err(Failure::other)?;
-        match self.objective {
-            None if loaded.model.endless_runs() == EndlessRuns::Infinite => Err(self
-                .model
-                .refuse("a PRISM or Storm model needs --objective min or --objective max")),
-            Some(Aim::Min) if loaded.maze.is_some() => {
-                Err(self.model.refuse("a maze pays −1 a move; leave out --objective min"))
-            }
-            Some(Aim::Min) => {
-                mdp.into_owned().map_rewards(|cost| 0.0 - cost).map_err(Failure::other)
-            }
-            _ => Ok(mdp.into_owned()),
-        }
     }
 
     fn comparison(&self, loaded: &Loaded) -> Result<Comparison, Failure> {

@@ -1,0 +1,95 @@
+//! From a model as it was read to the task that the learners get.
+
+use mdp_core::solve::{EndlessRuns, Objective};
+use mdp_core::{FiniteMdp, Solver, StateId};
+use mdp_experiments::compare::CompareError;
+use mdp_report::significant;
+
+use super::Compare;
+use crate::console::counted;
+use crate::model::Loaded;
+use crate::solve::{Aim, explain};
+use crate::{Failure, note};
+
+impl Compare {
+    /// The model with its starts, turned so that more reward is better.
+    pub(super) fn task(&self, loaded: &Loaded) -> Result<FiniteMdp, Failure> {
+        let must_end = loaded.model.endless_runs() == EndlessRuns::Infinite;
+        let objective = match self.objective {
+            None if must_end => {
+                let message = "a PRISM or Storm model needs --objective min or --objective max";
+                return Err(self.model.refuse(message));
+            }
+            Some(Aim::Min) if loaded.maze.is_some() => {
+                return Err(self.model.refuse("a maze pays −1 a move; leave out --objective min"));
+            }
+            Some(Aim::Min) => Objective::Min,
+            _ => Objective::Max,
+        };
+        let mut mdp = loaded.model.mdp().map_err(Failure::other)?.into_owned();
+        if mdp.starts().is_empty() {
+            let starts = self.default_starts(loaded)?.into_iter().map(|start| (start, 1.0));
+            mdp = mdp.with_starts(starts).map_err(Failure::other)?;
+        }
+        if must_end && self.discount == 1.0 {
+            self.check_endless_runs(&mdp, objective, loaded)?;
+        }
+        match objective {
+            Objective::Min => mdp.map_rewards(|cost| 0.0 - cost).map_err(Failure::other),
+            Objective::Max => Ok(mdp),
+        }
+    }
+
+    /// The states in which a run is not yet over. Gymnasium and others write an end as a state that
+    /// only loops for nothing.
+    fn default_starts(&self, loaded: &Loaded) -> Result<Vec<StateId>, Failure> {
+        let table = loaded.model.table();
+        let is_over = |&state: &StateId| {
+            let mut outcomes = table.choices(state).flat_map(|choice| choice.outcomes());
+            outcomes.all(|outcome| outcome.next == state && outcome.reward == 0.0)
+        };
+        let (over, starts): (Vec<_>, Vec<_>) =
+            table.states().filter(|&state| !table.is_terminal(state)).partition(is_over);
+        if starts.is_empty() {
+            return Err(self.model.refuse(CompareError::NothingToLearn));
+        }
+        if !over.is_empty() {
+            note(format_args!(
+                "note: {}: episodes start anywhere but in the {} whose actions only loop for nothing",
+                self.model.name(),
+                counted(over.len(), "state")
+            ));
+        }
+        Ok(starts)
+    }
+
+    /// Learners only ever see rewards, so they cannot aim at an optimum that rests on the format's
+    /// infinite price for a run without end.
+    fn check_endless_runs(
+        &self,
+        mdp: &FiniteMdp,
+        objective: Objective,
+        loaded: &Loaded,
+    ) -> Result<(), Failure> {
+        let solve = |rule| {
+            let solved = Solver::new().objective(objective).endless_runs(rule).solve(mdp);
+            solved.map_err(|error| explain(&error, &loaded.model, &self.model))
+        };
+        let (by_format, by_rewards) =
+            (solve(EndlessRuns::Infinite)?, solve(EndlessRuns::TotalReward)?);
+        let doubt = by_format.error_bound() + by_rewards.error_bound();
+        for &(start, _) in mdp.starts() {
+            let [wanted, learned] = [&by_format, &by_rewards].map(|it| it.values()[start.index()]);
+            if wanted != learned && (wanted - learned).abs() > doubt {
+                let advice = if self.model.has_goal() { "another --goal" } else { "a --goal" };
+                return Err(self.model.refuse(format!(
+                    "state {:?} is worth {} to `solve`, where a run that misses the goal costs infinity, but {} to a learner, who sees only rewards; give a --discount below 1, or {advice}",
+                    &loaded.model.state_names()[start.index()],
+                    significant(wanted, 7),
+                    significant(learned, 7)
+                )));
+            }
+        }
+        Ok(())
+    }
+}

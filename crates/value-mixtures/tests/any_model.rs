@@ -198,5 +198,9 @@ fn linear_and_chosen_fragments_survive_serde() {
     let linear = LinearMixture::new(FlatMixture::new(2)).fit(&values, &places, Seed::new(0));
     let fits = (linear.unwrap(), FragmentSearch::new(3).fit(&values, Seed::new(0)).unwrap());
     let bytes = bincode::serde::encode_to_vec(&fits, config).unwrap();
-    assert_eq!(fits, bincode::serde::decode_from_slice(&bytes, config).unwrap().0);
+    let copies: (value_mixtures::LinearFragments, value_mixtures::ChosenFragments) =
+        bincode::serde::decode_from_slice(&bytes, config).unwrap().0;
+    assert_eq!(copies, fits);
+    assert_eq!(copies.0.features().unwrap(), fits.0.features().unwrap());
+    assert_eq!(copies.0.mean_values().unwrap(), fits.0.mean_values().unwrap());
 }

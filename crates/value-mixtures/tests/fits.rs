@@ -142,10 +142,20 @@ fn bad_settings_and_values_are_clear_errors() {
 
 #[cfg(feature = "serde")]
 #[test]
-fn a_fit_survives_serde() {
+fn a_fit_survives_json_and_bincode() {
     let (values, _) = planted(1.0, Seed::new(0));
     let fit = HierarchicalMixture::new(FlatMixture::new(3).restarts(1), 2)
         .fit(&values, Seed::new(0))
         .unwrap();
     assert_eq!(fit, serde_json::from_str(&serde_json::to_string(&fit).unwrap()).unwrap());
+
+    let config = bincode::config::standard();
+    let bytes = bincode::serde::encode_to_vec(&fit, config).unwrap();
+    let copy: value_mixtures::HierarchicalFragments =
+        bincode::serde::decode_from_slice(&bytes, config).unwrap().0;
+    assert_eq!(copy, fit);
+    for (copy, level) in [(copy.top, fit.top), (copy.children, fit.children)] {
+        assert_eq!(copy.partition(), level.partition());
+        assert_eq!(copy.mean_values().unwrap(), level.mean_values().unwrap());
+    }
 }

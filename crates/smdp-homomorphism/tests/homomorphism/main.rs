@@ -5,6 +5,8 @@ mod approximate;
 mod exact;
 mod krylov;
 mod options;
+#[cfg(feature = "serde")]
+mod storage;
 
 use mdp_core::{ActionId, FiniteMdp, MdpBuilder, Outcome, Rng, Solver, StateId};
 use mdp_domains::maze::{Dynamics, Maze};
@@ -109,17 +111,4 @@ fn policy_values(mdp: &FiniteMdp, policy: &[Option<ActionId>], discount: f64) ->
 fn distance(a: &[f64], b: &[f64]) -> f64 {
     assert_eq!(a.len(), b.len());
     a.iter().zip(b).map(|(a, b)| (a - b).abs()).max_by(f64::total_cmp).unwrap()
-}
-
-#[cfg(feature = "serde")]
-#[test]
-fn results_survive_bincode() {
-    use smdp_homomorphism::{Krylov, Planner};
-
-    let taxi = mdp_domains::taxi::Taxi::noisy();
-    let plan = Planner::new(0.95).plan(&taxi.mdp().unwrap(), &taxi.hierarchy()).unwrap();
-    let basis = Krylov::stable().max_dimension(5).basis(&plan.root().value_recurrence().unwrap());
-    let (results, config) = ((plan, basis.unwrap()), bincode::config::standard());
-    let bytes = bincode::serde::encode_to_vec(&results, config).unwrap();
-    assert!(results == bincode::serde::decode_from_slice(&bytes, config).unwrap().0);
 }

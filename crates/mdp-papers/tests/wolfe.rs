@@ -4,7 +4,8 @@ use mdp_experiments::Runner;
 use mdp_papers::Paper;
 use mdp_report::{Scale, Verdict};
 
-const NOT_REPRODUCED: [&str; 6] = [
+const NOT_REPRODUCED: [&str; 7] = [
+    "algorithm2.finds_the_basis",
     "eq5.probabilistic_termination",
     "eq5.nested",
     "eq6.nested",

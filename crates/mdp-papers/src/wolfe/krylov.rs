@@ -51,7 +51,7 @@ pub(super) fn claims(taxis: [&World; 2], findings: &mut Findings) -> Result<()> 
         "Algorithm 2",
         "Algorithm 2's error",
     ]);
-    let (mut errors, mut shares) = ([Vec::new(), Vec::new()], Vec::new());
+    let (mut errors, mut shares, mut missed) = ([Vec::new(), Vec::new()], Vec::new(), Vec::new());
     for world in worlds {
         for (name, key) in TASKS.into_iter().filter(|task| world.hierarchy.find(task.0).is_ok()) {
             let task = world.task(name)?.1;
@@ -68,6 +68,7 @@ pub(super) fn claims(taxis: [&World; 2], findings: &mut Findings) -> Result<()> 
             let [stable, alone, printed] = bases.each_ref().map(|basis| basis.dimension());
             findings.metric(format!("{}.{key}.krylov_dimension", world.id), stable as f64);
             shares.push(stable as f64 / task.block_count() as f64);
+            missed.push(1.0 - printed as f64 / stable as f64);
             let sizes =
                 [task.state_count(), task.block_count(), stable, alone, printed].map(Field::from);
             let error = significant(distance(&bases[2].solution(), &exact), 2);
@@ -85,7 +86,7 @@ pub(super) fn claims(taxis: [&World; 2], findings: &mut Findings) -> Result<()> 
     Claims::new(findings, "Section 7", Setting::Reconstructed).add(
         "section7.krylov_is_smaller",
         "Once a policy is fixed, a smaller representation than the one for control will do.",
-        "largest ratio of a reward's Krylov dimension to its task's blocks, over both Taxis' tasks and two grids",
+        "largest ratio of a reward's numerical Krylov dimension to its task's blocks, over both Taxis' tasks and two grids",
         Rule::Below(1.0),
         largest(shares),
     );
@@ -96,15 +97,24 @@ pub(super) fn claims(taxis: [&World; 2], findings: &mut Findings) -> Result<()> 
         AGREES,
         largest(stable),
     );
-    Claims::new(findings, "Algorithm 2", Setting::AsPrinted).add(
-        "algorithm2.finds_the_basis",
-        "Testing raw powers for independence gives such a basis, here in double precision.",
-        "the same error, with Algorithm 2's basis",
-        AGREES,
-        largest(printed),
-    );
-    let caption = "The dimension of the Krylov basis for each task's reward. The stable method merges equivalent \
-        states and then runs Arnoldi's. Where Algorithm 2's basis is smaller, it has stopped early.";
+    Claims::new(findings, "Algorithm 2", Setting::Reconstructed)
+        .add(
+            "algorithm2.finds_the_basis",
+            "Testing raw powers for independence finds a basis of the whole Krylov subspace, here in double precision.",
+            "largest share of a reward's numerical Krylov dimension that Algorithm 2 misses (the margin is ours)",
+            Rule::AtMost(0.1),
+            largest(missed),
+        )
+        .add(
+            "algorithm2.solves_accurately",
+            "The vectors that Algorithm 2 finds, even if it stops early, are enough for an accurate solution.",
+            "the same error as for Theorem 10.1, within Algorithm 2's vectors",
+            AGREES,
+            largest(printed),
+        );
+    let caption = "The numerical dimension of the Krylov subspace of each task's reward; rounding can put it above \
+        the exact rank. The stable method merges equivalent states and then runs Arnoldi's. Where Algorithm 2's basis \
+        is much smaller, it has stopped early.";
     findings.tables.push((caption.into(), table));
 
     let charts = worlds.into_iter().map(chart).collect::<Result<Vec<_>>>()?;

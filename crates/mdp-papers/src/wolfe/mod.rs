@@ -46,7 +46,8 @@ const DEVIATIONS: [&str; 9] = [
      by partition refinement, and treat numbers as equal when they differ by at most 1e-11 of their size.",
     "A tie goes to the first of north, south, east and west, and to a primitive before navigate R, G, Y and B.",
     "Theorem 10.1 calls P a projection, but its proof needs a basis. Ours is orthonormal. A vector counts as dependent \
-     when under 1e-10 of it is new. Within part of a basis, we take the solution with the least residual.",
+     when under 1e-10 of it is new, so every krylov_dimension is a numerical dimension, which can exceed the exact \
+     rank. Within part of a basis, we take the solution with the least residual.",
     "Time-indexed models keep durations of up to 40 steps, and each call's expected reward, not its reward by duration.",
     "Errors below 1e-9 are reported as 0, so that no result depends on the last bits of a solver. Approximate quotients \
      are our extension; the paper only looks forward to them.",

@@ -12,7 +12,9 @@ use super::{EndlessRuns, SolveError};
 use crate::{FiniteMdp, StateId};
 
 pub(super) struct Reduction<'a> {
-    graph: ChoiceGraph<'a>,
+    original: &'a FiniteMdp,
+    /// Kept only if there are free loops to walk in, since it is a quarter of the model's size.
+    graph: Option<ChoiceGraph<'a>>,
     quotient: Quotient,
     free_loops: EndComponents,
     /// The value of each state if it is infinite, and otherwise 0.
@@ -86,13 +88,16 @@ impl<'a> Reduction<'a> {
             _ => 0.0,
         };
         let infinities: Vec<f64> = states.map(infinity).collect();
+        let kept: Vec<bool> =
+            choices.map(|c| !risky[c] && infinities[graph.owner(c)] == 0.0).collect();
+        let graph = free_loops.inside.contains(&true).then_some(graph);
         let quotient = Quotient::new(
             mdp,
             &free_loops.leader,
-            |choice| !risky[choice] && infinities[graph.owner(choice)] == 0.0,
+            |choice| kept[choice],
             |state| infinities[state] == 0.0 && may_rest(state),
         );
-        Ok(Some(Self { graph, quotient, free_loops, infinities, policy }))
+        Ok(Some(Self { original: mdp, graph, quotient, free_loops, infinities, policy }))
     }
 
     /// The model that remains to be solved.
@@ -109,17 +114,22 @@ impl<'a> Reduction<'a> {
     /// In a free loop, all states walk to the one whose way out was chosen, or else all stay.
     pub(super) fn lift(&self, answer: &Answer) -> Answer {
         let mut policy = self.policy.clone();
-        let chosen = answer.policy.iter().filter(|&&choice| choice != NONE);
-        for origin in chosen.map(|&choice| self.quotient.origins[choice as usize]) {
+        let chosen = answer.policy.iter().enumerate().filter(|&(_, &choice)| choice != NONE);
+        for (leader, &choice) in chosen {
+            let origin = self.quotient.origins[choice as usize];
             if origin != NONE {
-                policy[self.graph.owner(origin as usize)] = origin;
+                let owner =
+                    self.graph.as_ref().map_or(leader, |graph| graph.owner(origin as usize));
+                policy[owner] = origin;
             }
         }
         let is_free = |choice: usize| self.free_loops.inside[choice];
         let mut settled: Vec<bool> = policy.iter().map(|&choice| choice != NONE).collect();
-        self.graph.attract(&mut settled, &mut policy, is_free);
+        if let Some(graph) = &self.graph {
+            graph.attract(&mut settled, &mut policy, is_free);
+        }
         for state in (0..policy.len()).filter(|&state| !settled[state]) {
-            let stay = self.graph.mdp.choices_of(state).find(|&choice| is_free(choice));
+            let stay = self.original.choices_of(state).find(|&choice| is_free(choice));
             policy[state] = stay.map_or(NONE, |choice| choice as u32);
         }
         let values = self.lift_values(&answer.values);

@@ -2,20 +2,19 @@
 
 use actor_critic::softmax::{ActorCritic, Rates};
 use mdp_core::{FeatureTable, Seed};
-use mdp_report::{Estimate, Figure, Findings, Rule, Setting, Table, mean};
+use mdp_report::{Estimate, Figure, Findings, Rule, Setting};
 use value_mixtures::Fragments;
 
 use super::protocol::{
     Measured, excess_chart, learner, random_memberships, run_over_goals, steps_chart,
 };
+use super::search::{RateSearch, rescaled};
 use super::settings::{CONVENTIONAL, FIGURE_5_GOALS, FIGURE_8_AUGMENTED, FIGURE_8_RANDOM, GAIN};
 use super::world::{Task, World};
 use crate::claims::Claims;
 use crate::paper::{Context, Result};
 
 const LOW_GAIN: f64 = 0.1;
-const CRITIC_RATES: [f64; 4] = [0.3, 0.5, 0.7, 0.9];
-const ACTOR_RATES: [f64; 7] = [0.003, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0];
 
 struct Experiment<'a> {
     context: Context<'a>,
@@ -171,62 +170,21 @@ impl Experiment<'_> {
 
     /// The augmented and the conventional learner, each with its best rates from the same grid.
     fn with_tuned_rates(&self, findings: &mut Findings) -> Result<[Measured; 2]> {
-        let augmented = |table: Rates| {
-            let [printed_table, printed] = FIGURE_8_AUGMENTED;
-            let critic = printed.critic * table.critic / printed_table.critic;
-            let actor = printed.actor * table.actor / printed_table.actor;
-            learner(&[table, Rates::new(critic, actor)], &[self.fragments])
+        let mut search = RateSearch::for_figure(self.context, 8, 1);
+        let mut tune = |key, name, style, learner: &(dyn Fn(Rates) -> ActorCritic + Sync)| {
+            let tasks = || self.tasks.iter().step_by(self.context.scale.pick(1, 6));
+            let curve = |rates, _, seed| run_over_goals(&learner(rates), tasks(), seed);
+            let best = search.best(key, curve, findings)?;
+            let runs = self.curves(&format!("Figure 8, tuned: {key}"), &|_| Ok(learner(best)))?;
+            Measured::new((&format!("fig8_tuned.{key}"), name, style), runs, findings)
         };
-        let grid: Vec<Rates> = CRITIC_RATES
-            .iter()
-            .flat_map(|&critic| ACTOR_RATES.map(|actor| Rates::new(critic, actor)))
-            .collect();
-        let (augmented, with_fragments) =
-            self.tune(("augmented", "augmented, tuned", 3), &grid, augmented, findings)?;
-        let (conventional, without) = self.tune(
-            ("conventional", "conventional, tuned", 4),
-            &grid,
-            |table| learner(&[table], &[]),
-            findings,
-        )?;
-
-        let mut table = Table::new(
-            ["Learner".to_owned(), "ε".to_owned()]
-                .into_iter()
-                .chain(ACTOR_RATES.map(|rate| format!("η = {rate}"))),
-        );
-        for (name, losses) in [("augmented", with_fragments), ("conventional", without)] {
-            for (critic, row) in CRITIC_RATES.into_iter().zip(losses.chunks(ACTOR_RATES.len())) {
-                let rounded = row.iter().map(|loss| ((loss * 10.0).round() / 10.0).into());
-                table.push([name.into(), critic.into()].into_iter().chain(rounded));
-            }
-        }
-        let caption = "The search behind Figure 8's tuned rates: mean steps on the tuning seeds, at gain 10, by the table's rates.";
-        findings.tables.push((caption.into(), table));
-        Ok([augmented, conventional])
-    }
-
-    fn tune(
-        &self,
-        (key, name, style): (&str, &'static str, usize),
-        grid: &[Rates],
-        learner: impl Fn(Rates) -> ActorCritic + Sync,
-        findings: &mut Findings,
-    ) -> Result<(Measured, Vec<f64>)> {
-        let Context { seed, scale, runner } = self.context;
-        let tasks = || self.tasks.iter().step_by(scale.pick(1, 6));
-        let loss = |&rates: &Rates, _, seed| -> Result<f64> {
-            Ok(mean(&run_over_goals(&learner(rates), tasks(), seed)?))
-        };
-        let tuned = runner.tune(&format!("Figure 8, tuning: {key}"), seed, grid, 1, loss)?;
-        findings.metric(format!("fig8_tuned.{key}.critic_rate"), tuned.best.critic);
-        findings.metric(format!("fig8_tuned.{key}.actor_rate"), tuned.best.actor);
-
-        let runs = self.curves(&format!("Figure 8, tuned: {key}"), &|_| Ok(learner(tuned.best)))?;
-        Ok((
-            Measured::new((&format!("fig8_tuned.{key}"), name, style), runs, findings)?,
-            tuned.losses,
-        ))
+        let augmented = |table| learner(&rescaled(FIGURE_8_AUGMENTED, table), &[self.fragments]);
+        let learners = [
+            tune("augmented", "augmented, tuned", 3, &augmented)?,
+            tune("conventional", "conventional, tuned", 4, &|table| learner(&[table], &[]))?,
+        ];
+        search.report(findings);
+        Ok(learners)
     }
 
     fn curves(

@@ -2,12 +2,12 @@
 
 use actor_critic::softmax::Rates;
 use mdp_core::FeatureTable;
-use mdp_core::learn::LearnError;
-use mdp_report::{ColourScale, Estimate, Figure, Findings, Rule, Setting, mean};
+use mdp_report::{ColourScale, Estimate, Figure, Findings, Rule, Setting};
 use value_mixtures::{Fragments, LinearFragments, LinearMixture};
 
 use super::fits::{Fits, agreement, likeliest};
 use super::protocol::{Measured, excess_chart, learner, run_over_goals, steps_chart};
+use super::search::{Grid, RateSearch};
 use super::settings::{ALIKE, FIGURE_5_GOALS, TRIALS, fits, flat_mixture};
 use super::world::World;
 use crate::claims::Claims;
@@ -15,8 +15,11 @@ use crate::paper::{Context, Result};
 
 /// Near the best of Figure 8's search.
 const TABLE: Rates = Rates::new(0.7, 0.03);
-const CRITIC_RATES: [f64; 4] = [0.01, 0.03, 0.1, 0.3];
-const ACTOR_RATES: [f64; 4] = [3e-4, 0.001, 0.003, 0.01];
+const GRID: Grid = Grid {
+    owner: "the fragments'",
+    critic: &[0.003, 0.01, 0.03, 0.1, 0.3, 1.0],
+    actor: &[1e-4, 3e-4, 0.001, 0.003, 0.01, 0.03],
+};
 
 /// `constant` holds the fragments of Figure 5.
 pub(super) fn section_6(
@@ -52,20 +55,19 @@ pub(super) fn section_6(
         "The most probable of four fragments of maze B, in the likeliest fit of each kind.",
     ));
 
-    let (with_constant, with_linear) = (
-        learn(
-            context,
-            world,
-            ("constant", "constant fragments", 0),
-            constant.features(),
-            findings,
-        )?,
-        learn(context, world, ("linear", "linear fragments", 5), &from_two.features()?, findings)?,
-    );
+    let tuning_runs = context.scale.pick(3, 2);
+    let mut search =
+        RateSearch::new(context, "Section 6".into(), "linear".into(), GRID, tuning_runs);
+    let mut tuned = |label, features: &FeatureTable| {
+        learn(context, world, &mut search, label, features, findings)
+    };
+    let with_constant = tuned(("constant", "constant fragments", 0), constant.features())?;
+    let with_linear = tuned(("linear", "linear fragments", 5), &from_two.features()?)?;
+    search.report(findings);
     let [last_linear, last_constant] =
         [&with_linear, &with_constant].map(|it| it.curves.at(TRIALS as f64));
-    let final_ratio = mean(&last_linear?) / mean(&last_constant?);
-    findings.metric("linear.final_steps_ratio", final_ratio);
+    let final_ratio = Estimate::paired_ratio(&last_linear?, &last_constant?)?;
+    findings.metric("linear.final_steps_ratio", final_ratio.value);
     let charts = [
         steps_chart("A: Learning curves", &[&with_constant, &with_linear])?,
         excess_chart("B: Over constant fragments", &with_constant, &[&with_linear])?,
@@ -74,8 +76,7 @@ pub(super) fn section_6(
         "Learning with linear fragments",
         format!(
             "Figure 8's task with the fragments from two goals, each kind with its best rates from one grid. Bands are \
-             95% intervals over {} runs. The verdict covers all of learning. After the last trial, linear fragments \
-             take {final_ratio:.2} times the steps of constant ones.",
+             95% intervals over {} runs.",
             runs(context)
         ),
     ));
@@ -91,10 +92,17 @@ pub(super) fn section_6(
         )
         .add(
             "linear.learns_no_faster",
-            "Linear fragments do not speed up the actor-critic any further.",
+            "Linear fragments do not improve the actor-critic at all: over the whole of learning.",
             "mean steps over all of learning, linear over constant fragments, tuned alike (the margin is ours)",
             Rule::AtLeast(0.98),
             Estimate::paired_ratio(&steps[0], &steps[1])?,
+        )
+        .add(
+            "linear.ends_no_better",
+            "Linear fragments do not improve the actor-critic at all: in its final performance.",
+            "steps after the last trial, linear over constant fragments, tuned alike (the margin is ours)",
+            Rule::AtLeast(0.98),
+            final_ratio,
         );
     Ok(())
 }
@@ -119,25 +127,17 @@ fn linear_fits(
 fn learn(
     context: Context,
     world: &World,
+    search: &mut RateSearch,
     (key, name, style): (&str, &'static str, usize),
     features: &FeatureTable,
     findings: &mut Findings,
 ) -> Result<Measured> {
     let (Context { seed, scale, runner }, tasks) = (context, world.novel_tasks(&FIGURE_5_GOALS)?);
-    let grid = CRITIC_RATES.map(|critic| ACTOR_RATES.map(|actor| Rates::new(critic, actor)));
-    let loss = |&rates: &Rates, _, seed| -> Result<f64> {
-        let tasks = tasks.iter().step_by(scale.pick(1, 6));
-        match run_over_goals(&learner(&[TABLE, rates], &[features]), tasks, seed) {
-            Err(error) if matches!(error.downcast_ref(), Some(LearnError::Diverged { .. })) => {
-                Ok(f64::INFINITY)
-            }
-            curve => Ok(mean(&curve?)),
-        }
+    let curve = |rates, _, seed| {
+        let tasks = tasks.iter().step_by(scale.pick(1, 12));
+        run_over_goals(&learner(&[TABLE, rates], &[features]), tasks, seed)
     };
-    let stage = format!("Section 6, tuning: {key}");
-    let best = runner.tune(&stage, seed, grid.as_flattened(), 1, loss)?.best;
-    findings.metric(format!("linear.{key}.critic_rate"), best.critic);
-    findings.metric(format!("linear.{key}.actor_rate"), best.actor);
+    let best = search.best(key, curve, findings)?;
 
     let tuned = learner(&[TABLE, best], &[features]);
     let (stage, seed) = (format!("Section 6, tuned: {key}"), seed.child("Section 6", 0));

@@ -10,6 +10,7 @@ mod linear;
 mod mazes;
 mod protocol;
 mod scaling;
+mod search;
 mod settings;
 mod value_spread;
 mod world;
@@ -32,7 +33,7 @@ const SUMMARY: &str = "The paper fits mixtures to the optimal value functions of
     available, so every experiment here runs on a reconstruction. Fragmentations count as alike when their adjusted \
     Rand index (ARI) is at least 0.8; that is 1 for equal groupings and about 0 for unrelated ones.";
 
-const DEVIATIONS: [&str; 15] = [
+const DEVIATIONS: [&str; 16] = [
     "The paper's pictures were not available, so all mazes are reconstructions with its numbers of states and rooms. \
      Maze B was chosen to match its one absolute figure, the naive actor's 643 ± 8 steps; that figure does not \
      identify a layout. Mazes A and C are guesses, and so are all the goals that the paper marks only in pictures.",
@@ -52,6 +53,9 @@ const DEVIATIONS: [&str; 15] = [
     "Figure 8 is run again with a softmax gain of 0.1 for the printed 10, which suits the printed rates far better, and \
      with rates that we tuned at gain 10. Both tuned learners get the same grid of table rates, on seeds that no \
      reported run uses; the fragments' rates keep their printed ratio to the table's.",
+    "Figures 11 and 12 are run again with rates from the same search, with 10 runs for each learner. To save time, \
+     Figure 11's search takes two runs, each on a seventh of the goals, and leaves out the hierarchies from two and \
+     four goals. Figure 12's takes one run, which learns every goal and measures a third of them.",
     "Bands are 95% intervals over runs, where the paper shows standard errors. Excess steps are ratios of means. A \
      learner's mean steps average all its checkpoints.",
     "Figure 9 rests on one goal, which the paper marks only in its picture. Our verdicts average 12 goals drawn at \
@@ -65,7 +69,8 @@ const DEVIATIONS: [&str; 15] = [
     "The paper gives no settings for its linear fragments. Ours are planes over row and column on maze B, fitted like \
      the constant ones; each fit is the likelier of two, one of which holds its slopes at 0 for the first quarter. \
      The learner gets each membership, and its products with both coordinates, standardised within the fragment. \
- Its table has the rates (0.7, 0.03), and both kinds of fragments get the same grid of rates.",
+     Its table has the rates (0.7, 0.03). Both kinds of fragments get the same grid, of critic rates from 0.003 to 1 \
+     and actor rates from 0.0001 to 0.03, and three tuning runs that score the whole of learning.",
     "Optimal values are rounded to multiples of 1/4,096, so that no result depends on the last bits of a solver.",
 ];
 

@@ -97,9 +97,12 @@ impl Measured {
         Ok(Self { name, style, curves })
     }
 
-    /// How many more steps this learner takes than `other`, over the whole of learning.
+    /// How many more steps this learner takes than `other`, over the whole of learning, in the runs
+    /// that both have.
     pub(super) fn minus(&self, other: &Self) -> Result<Estimate> {
-        Ok(Estimate::paired_difference(&self.curves.run_means(), &other.curves.run_means())?)
+        let [own, others] = [self, other].map(|measured| measured.curves.run_means());
+        let shared = own.len().min(others.len());
+        Ok(Estimate::paired_difference(&own[..shared], &others[..shared])?)
     }
 }
 

@@ -100,7 +100,7 @@ fn faults_are_refused_with_their_place() {
 
 #[test]
 fn moving_ai_maps_have_diagonals_that_cut_no_corner() {
-    for (rows, length) in [(["GS", ".."], SQRT_2), ([".T", ".."], 2.0)] {
+    for (rows, length) in [(["GS", ".."], SQRT_2), ([".T", ".."], 2.0), (["..", "T."], 2.0)] {
         let map = maze(&moving_ai(&rows));
         assert!(map.starts().is_empty() && map.goals().is_empty());
         let mdp = map.with_goals([(1, 1)]).unwrap().mdp(Dynamics::Slip(0.0)).unwrap();

@@ -29,6 +29,20 @@ fn untidy_files_read_like_the_clean_one() {
 }
 
 #[test]
+fn every_spelling_of_a_flag_says_whether_the_run_ends() {
+    let ends = |flag: &str| {
+        let text = format!("{},done\na,x,a,1,1,\"{flag}\"\n", HEADER.trim_end());
+        !model(&text).end_states().is_empty()
+    };
+    for flag in ["true", "TRUE", "1", "1.0", "1,0", "yes"] {
+        assert!(ends(flag), "{flag:?}");
+    }
+    for flag in ["false", "False", "0", "0.0", "0,0", "no", ""] {
+        assert!(!ends(flag), "{flag:?}");
+    }
+}
+
+#[test]
 fn other_names_for_done_are_read_and_unread_columns_are_named() {
     let read = |columns: &str, flags: &str| {
         let text = format!("{},{columns}\na,x,a,1,1,{flags}\n", HEADER.trim_end());

@@ -4,7 +4,7 @@ use mdp_experiments::Runner;
 use mdp_papers::Paper;
 use mdp_report::{Scale, Verdict};
 
-const SLOWER_AND_FASTER: [(&str, &str); 11] = [
+const SLOWER_AND_FASTER: [(&str, &str); 15] = [
     ("fig8.conventional", "fig8.augmented"),
     ("fig8.random", "fig8.augmented"),
     ("fig8.augmented", "fig8_tuned.conventional"),
@@ -16,6 +16,10 @@ const SLOWER_AND_FASTER: [(&str, &str); 11] = [
     ("fig11.one_goal", "fig11.two_goals"),
     ("fig11.two_goals", "fig11.four_goals"),
     ("fig11.flat", "fig11.all_goals"),
+    ("fig11_tuned.conventional", "fig11_tuned.all_goals"),
+    ("fig11_tuned.random", "fig11_tuned.all_goals"),
+    ("fig12.conventional", "fig12_tuned.conventional"),
+    ("fig12_tuned.conventional", "fig12_tuned.augmented"),
 ];
 
 const VERDICTS: [(&str, Verdict); 15] = [

@@ -27,6 +27,7 @@ enum Command {
         workload: Option<String>,
     },
     /// Run a paper's experiments, write its report and, at seed 0, check its snapshot
+    #[group(skip)]
     Reproduce {
         #[command(flatten)]
         reproduce: Reproduce,
@@ -51,4 +52,9 @@ fn run(cli: Cli) -> Result<(), Failure> {
 /// The root of the checkout.
 fn root() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("xtask lies inside the workspace")
+}
+
+#[test]
+fn the_arguments_are_consistent() {
+    <Cli as clap::CommandFactory>::command().debug_assert();
 }

@@ -58,7 +58,8 @@ const STAGE: &str = "Figure 11: learning in four rooms";
 
 pub(super) fn figure_11(context: Context, world: &World, findings: &mut Findings) -> Result<()> {
     let runs = context.scale.pick(25, 3);
-    let tasks = world.novel_tasks(&FIGURE_10_GOALS)?;
+    let tasks = world.novel_tasks(&FIGURE_10_GOALS)?.into_iter().step_by(context.scale.pick(1, 3));
+    let tasks = Vec::from_iter(tasks);
     let curves = context.runner.run_each(
         STAGE,
         context.seed.child(STAGE, 0),
@@ -80,8 +81,9 @@ pub(super) fn figure_11(context: Context, world: &World, findings: &mut Findings
     findings.figures.push(Figure::charts("fig11", &charts)?.captioned(
         "Figure 11",
         format!(
-            "Learning 252 goals of maze C. A and B show the excess over the learner whose hierarchy was fitted to all \
-             goals; C and D are not in the paper. Bands are 95% intervals over {runs} runs, each with its own fit."
+            "Learning {} goals of maze C. A and B show the excess over the learner whose hierarchy was fitted to all \
+             goals; C and D are not in the paper. Bands are 95% intervals over {runs} runs, each with its own fit.",
+ tasks.len()
         ),
     ));
 
@@ -144,7 +146,7 @@ fn with_tuned_rates(
         let stage = format!("Figure 11, fits for tuning: {key}");
         let fits = runner.run(&stage, seed.child("Figure 11, tuning", 0), tuning_runs, fit)?;
         let curve = |rates, run: usize, seed| {
-            let tasks = tasks.iter().skip(3 * run).step_by(scale.pick(7, 23));
+            let tasks = tasks.iter().skip(3 * run).step_by(7);
             run_over_goals(&representation.learner(&fits[run], Some(rates)), tasks, seed)
         };
         let best = search.best(key, curve, findings)?;

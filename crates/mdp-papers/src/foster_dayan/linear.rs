@@ -2,7 +2,7 @@
 
 use actor_critic::softmax::Rates;
 use mdp_core::FeatureTable;
-use mdp_report::{ColourScale, Estimate, Figure, Findings, Rule, Setting};
+use mdp_report::{ColourScale, Estimate, Figure, Findings, Rule, Setting, mean};
 use value_mixtures::{Fragments, LinearFragments, LinearMixture};
 
 use super::fits::{Fits, agreement, likeliest};
@@ -20,6 +20,9 @@ const GRID: Grid = Grid {
     critic: &[0.003, 0.01, 0.03, 0.1, 0.3, 1.0],
     actor: &[1e-4, 3e-4, 0.001, 0.003, 0.01, 0.03],
 };
+
+/// Far worse than an untrained actor. Such rates time out in most trials, which costs a hundred times more.
+const HOPELESS_STEPS: f64 = 1000.0;
 
 /// `constant` holds the fragments of Figure 5.
 pub(super) fn section_6(
@@ -134,8 +137,13 @@ fn learn(
 ) -> Result<Measured> {
     let (Context { seed, scale, runner }, tasks) = (context, world.novel_tasks(&FIGURE_5_GOALS)?);
     let curve = |rates, _, seed| {
+        let learner = learner(&[TABLE, rates], &[features]);
         let tasks = tasks.iter().step_by(scale.pick(1, 12));
-        run_over_goals(&learner(&[TABLE, rates], &[features]), tasks, seed)
+        let pilot = run_over_goals(&learner, tasks.clone().take(1), seed)?;
+        if mean(&pilot) > HOPELESS_STEPS {
+            return Ok(pilot);
+        }
+        run_over_goals(&learner, tasks, seed)
     };
     let best = search.best(key, curve, findings)?;
 

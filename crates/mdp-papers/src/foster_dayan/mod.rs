@@ -70,7 +70,8 @@ const DEVIATIONS: [&str; 16] = [
      the constant ones; each fit is the likelier of two, one of which holds its slopes at 0 for the first quarter. \
      The learner gets each membership, and its products with both coordinates, standardised within the fragment. \
      Its table has the rates (0.7, 0.03). Both kinds of fragments get the same grid, of critic rates from 0.003 to 1 \
-     and actor rates from 0.0001 to 0.03, and three tuning runs that score the whole of learning.",
+     and actor rates from 0.0001 to 0.03, and three tuning runs that score the whole of learning. \
+     A tuning run that averages over 1,000 steps on its first goal stops there, with that score.",
     "Optimal values are rounded to multiples of 1/4,096, so that no result depends on the last bits of a solver.",
 ];
 
@@ -86,7 +87,7 @@ fn experiments(context: Context) -> Result<Findings> {
         untested: UNTESTED.map(|text| Untested::from(("Section 6", text))).into(),
         ..Findings::default()
     };
-    findings.deviations.extend(context.scale.pick(None, Some("This is the quick scale: there are fewer fits and runs than stated above. Each caption gives its own count.".to_owned())));
+    findings.deviations.extend(context.scale.pick(None, Some("This is the quick scale: there are fewer fits, runs and goals than stated above. Each caption gives its own count.".to_owned())));
 
     let a = World::new(BuiltInMaze::FosterDayanA, |(_, column)| column / 6)?;
     let b = World::new(BuiltInMaze::FosterDayanB, |(_, column)| column / 7)?;

@@ -51,6 +51,14 @@ fn add_scaled(target: &mut [f64], scale: f64, source: &[f64]) {
     target.iter_mut().zip(source).for_each(|(target, source)| *target += scale * source);
 }
 
+/// As four calls of [`add_scaled`], to the bit, with a quarter of the stores.
+#[inline(always)]
+fn add_four(target: &mut [f64], scales: [f64; 4], [a, b, c, d]: [&[f64]; 4]) {
+    for ((((target, a), b), c), d) in target.iter_mut().zip(a).zip(b).zip(c).zip(d) {
+        *target = *target + scales[0] * a + scales[1] * b + scales[2] * c + scales[3] * d;
+    }
+}
+
 /// Adds `scale` times `vector` to `weights`, unless that would take one past [`LARGEST`].
 #[inline]
 #[must_use]
@@ -96,7 +104,13 @@ impl Square {
         vectorized(
             #[inline(always)]
             || {
-                for (row, factor) in entries(factors) {
+                let (count, mut rows) = (stored(factors), entries(factors));
+                for _ in 0..count / 4 {
+                    let [a, b, c, d] = [(); 4].map(|()| rows.next().unwrap_or_default());
+                    let rows = [self.row(a.0), self.row(b.0), self.row(c.0), self.row(d.0)];
+                    add_four(sum, [scale * a.1, scale * b.1, scale * c.1, scale * d.1], rows);
+                }
+                for (row, factor) in rows {
                     add_scaled(sum, scale * factor, self.row(row));
                 }
             },
@@ -128,13 +142,21 @@ impl Square {
         vectorized(
             #[inline(always)]
             || {
+                let (mut scales, mut rows, mut waiting) = ([0.0; 4], [&[][..]; 4], 0);
                 for (own, (&factor, entry)) in
                     self.entries.chunks_exact(self.order).zip(left.iter().zip(column))
                 {
                     *entry = dot(right, own);
                     if factor != 0.0 {
-                        add_scaled(row, factor, own);
+                        (scales[waiting], rows[waiting]) = (factor, own);
+                        waiting = (waiting + 1) % 4;
+                        if waiting == 0 {
+                            add_four(row, scales, rows);
+                        }
                     }
+                }
+                for at in 0..waiting {
+                    add_scaled(row, scales[at], rows[at]);
                 }
             },
         );

@@ -120,3 +120,22 @@ fn bad_settings_are_refused_and_bad_states_are_not_covered() {
         assert!(!features.covers(state) && dense(features, state)[0].is_nan());
     }
 }
+
+#[cfg(feature = "serde")]
+#[test]
+fn rescaled_features_survive_serde() {
+    type Both = (Rescaled<Polynomial>, Rescaled<Barycentric>);
+    let (states, config) = ([[0.3, -2.0], [1.5, 0.4]], bincode::config::standard());
+    let mesh = Barycentric::new([MeshAxis::periodic(0.0, 2.0, 3), MeshAxis::bounded(-3.0, 1.0, 2)]);
+    let fitted: Both = (
+        Rescaled::to_mean_square(Polynomial::new(2, 3).unwrap(), &states, 0.1).unwrap(),
+        Rescaled::to_mean_square(mesh.unwrap(), &states, 0.1).unwrap(),
+    );
+    let decode = |bytes: &[u8]| bincode::serde::decode_from_slice::<Both, _>(bytes, config);
+    let mut bytes = bincode::serde::encode_to_vec(&fitted, config).unwrap();
+    assert_eq!(decode(&bytes).unwrap().0, fitted);
+
+    // The last byte holds the sign of a factor.
+    *bytes.last_mut().unwrap() |= 0x80;
+    assert!(decode(&bytes).unwrap_err().to_string().contains("factor"));
+}

@@ -7,6 +7,7 @@ use super::{FeatureError, MAX_FEATURES};
 
 /// Even cells along one coordinate.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct MeshAxis {
     low: f64,
     high: f64,
@@ -124,5 +125,20 @@ impl<S: AsRef<[f64]> + ?Sized> Features<S> for Barycentric {
             values[at - 1] -= values[at];
         }
         FeatureVector::Sparse { indices, values }
+    }
+}
+
+/// It is stored as its axes.
+#[cfg(feature = "serde")]
+impl serde::Serialize for Barycentric {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        Vec::from_iter(self.axes.iter().map(|&(axis, _)| axis)).serialize(serializer)
+    }
+}
+
+#[cfg(feature = "serde")]
+impl<'de> serde::Deserialize<'de> for Barycentric {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Self::new(Vec::<MeshAxis>::deserialize(deserializer)?).map_err(serde::de::Error::custom)
     }
 }

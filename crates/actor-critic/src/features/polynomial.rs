@@ -11,6 +11,7 @@ use super::{FeatureError, MAX_FEATURES};
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Polynomial {
     coordinates: usize,
+    degree: usize,
     /// Each monomial after the 1 is an earlier one times a coordinate.
     factors: Vec<(u32, u32)>,
 }
@@ -37,7 +38,7 @@ impl Polynomial {
             factors.extend((last..coordinates as u32).map(|coordinate| (earlier, coordinate)));
             earlier += 1;
         }
-        Ok(Self { coordinates, factors })
+        Ok(Self { coordinates, degree, factors })
     }
 }
 
@@ -63,5 +64,21 @@ impl<S: AsRef<[f64]> + ?Sized> Features<S> for Polynomial {
             values[at] = values[earlier as usize] * point[coordinate as usize];
         }
         FeatureVector::Dense(values)
+    }
+}
+
+/// It is stored as its coordinates and degree.
+#[cfg(feature = "serde")]
+impl serde::Serialize for Polynomial {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        (self.coordinates, self.degree).serialize(serializer)
+    }
+}
+
+#[cfg(feature = "serde")]
+impl<'de> serde::Deserialize<'de> for Polynomial {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let (coordinates, degree) = serde::Deserialize::deserialize(deserializer)?;
+        Self::new(coordinates, degree).map_err(serde::de::Error::custom)
     }
 }

@@ -8,9 +8,31 @@ use super::FeatureError;
 /// Other features, all times one factor. To a linear learner that is a change of its step sizes by
 /// the factor's square.
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(try_from = "Stored<F>")
+)]
 pub struct Rescaled<F> {
     features: F,
     factor: f64,
+}
+
+/// [`Rescaled`] features as they were decoded.
+#[cfg(feature = "serde")]
+#[derive(serde::Deserialize)]
+struct Stored<F> {
+    features: F,
+    factor: f64,
+}
+
+#[cfg(feature = "serde")]
+impl<F> TryFrom<Stored<F>> for Rescaled<F> {
+    type Error = FeatureError;
+
+    fn try_from(stored: Stored<F>) -> Result<Self, FeatureError> {
+        Self::new(stored.features, stored.factor)
+    }
 }
 
 impl<F> Rescaled<F> {

@@ -1,6 +1,6 @@
 //! The rules of `docs/architecture.md` on who may depend on whom, checked against `cargo metadata`.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::process::Command;
 
 use serde_json::Value;
@@ -61,9 +61,6 @@ fn heavy_dependencies_stay_where_they_belong() {
     for (member, dependencies) in members() {
         let has = |other: &str| dependencies.contains_key(other);
         assert!(member == "xtask" || !has("insta"), "{member} would bring insta to users");
-        if ["mdp-core", "value-mixtures", "hrl-maxq"].contains(&member.as_str()) {
-            assert!(!has("faer"), "{member} must stay quick to compile");
-        }
         if member == "mdp-core" || METHODS.contains(&member.as_str()) {
             for other in ["serde", "rayon"] {
                 assert_ne!(
@@ -74,4 +71,23 @@ fn heavy_dependencies_stay_where_they_belong() {
             }
         }
     }
+}
+
+/// The crates that a program compiles if it depends on `package` alone.
+fn compiled_for(package: &str) -> BTreeSet<String> {
+    let mut cargo = Command::new(env!("CARGO"));
+    cargo.args(["tree", "--edges", "normal,build", "--prefix", "none", "--package", package]);
+    let tree = String::from_utf8(cargo.output().expect("cargo runs").stdout).expect("it is text");
+    tree.lines().map(|line| line.split(' ').take(2).collect::<Vec<_>>().join(" ")).collect()
+}
+
+#[test]
+fn light_crates_stay_light_with_all_that_they_pull_in() {
+    let core = compiled_for("mdp-core");
+    assert!((2..=15).contains(&core.len()), "{core:?}");
+    let has_faer = |package| compiled_for(package).iter().any(|name| name.starts_with("faer "));
+    assert_eq!(
+        ["spectral-bases", "value-mixtures", "hrl-maxq"].map(has_faer),
+        [true, false, false]
+    );
 }

@@ -1,4 +1,4 @@
-//! One search for settings, so that every method is tuned alike.
+//! The papers' search over a list of settings, so that every method is tuned alike.
 
 use mdp_core::Seed;
 use mdp_report::mean;

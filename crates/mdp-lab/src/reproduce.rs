@@ -90,17 +90,19 @@ impl Reproduce {
 fn verdict_table(out: &mut dyn Write, report: &Report, folder: &Path) -> io::Result<()> {
     let Report { title, seed, scale, findings, .. } = report;
     let id_width = findings.claims.iter().map(|claim| claim.id.len()).max().unwrap_or(0);
+    let rule_widths = findings.claims.iter().map(|claim| claim.rule.to_string().chars().count());
+    let rule_width = rule_widths.fold("claimed".len(), usize::max);
     writeln!(out, "{title} (seed {seed}, {scale} scale)\n")?;
     writeln!(
         out,
-        "{:14}  {:13}  {:id_width$}  {:14}  measured [95%]",
+        "{:14}  {:13}  {:id_width$}  {:rule_width$}  measured [95%]",
         "verdict", "setting", "claim", "claimed"
     )?;
     for claim in &findings.claims {
         let (verdict, setting, id) = (claim.verdict(), claim.setting, &claim.id);
         writeln!(
             out,
-            "{verdict:14}  {setting:13}  {id:id_width$}  {:14}  {:.3}",
+            "{verdict:14}  {setting:13}  {id:id_width$}  {:rule_width$}  {:.3}",
             claim.rule, claim.estimate
         )?;
     }

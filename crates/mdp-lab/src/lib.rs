@@ -8,6 +8,7 @@ mod convert;
 mod failure;
 mod fragment;
 mod list;
+mod memory;
 mod minimize;
 mod model;
 mod output;

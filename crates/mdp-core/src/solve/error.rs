@@ -17,8 +17,8 @@ pub enum SolveError {
     )]
     NegativeReward { state: StateId, action: ActionId, reward: f64 },
     #[error(
-        "state {state}, action {action}: an endless run from here can mix gains with losses, so \
-         its total may not exist; use a discount below 1"
+        "state {state}, action {action}: an endless run from here can mix gains with losses and \
+         need not lose on average, so its total may not exist; use a discount below 1"
     )]
     MixedRewards { state: StateId, action: ActionId },
     #[error("the values are too large for double precision; scale the rewards down")]

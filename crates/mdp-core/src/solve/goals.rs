@@ -2,12 +2,13 @@
 
 use std::array::from_fn;
 
-use super::effort::{Meter, Tolerance};
 use super::graph::{Layers, Lists};
+use super::meter::Meter;
 use super::problem::{Answer, Problem};
 use super::residual::Horizon;
 use super::sweeps::{Blocks, Window};
-use super::{EndlessRuns, SolveError, Solver};
+use super::tolerance::Tolerance;
+use super::{EndlessRuns, Method, SolveError, Solver};
 use crate::{FiniteMdp, StateId, ValueSet};
 
 /// So many goals are solved at once, one in each vector lane.
@@ -33,15 +34,17 @@ impl Solver {
         let mut solved = vec![false; goals.len()];
         if let Some(horizon) = horizon {
             Shared::new(problem, horizon, self.tolerance).solve(goals, |task, answer| {
-                if self.tolerance.is_met_by(&answer) {
+                if self.tolerance.is_met_by(problem, &answer) {
                     values[task * count..][..count].copy_from_slice(&self.for_user(answer.values));
                     solved[task] = true;
                 }
             });
         }
         for task in (0..goals.len()).filter(|&task| !solved[task]) {
-            let solution = self.solve(&mdp.with_goals(&[goals[task]])?)?;
-            values[task * count..][..count].copy_from_slice(solution.values());
+            let alone = mdp.with_goals(&[goals[task]])?;
+            let answer =
+                self.answer(&self.problem(&alone)?, Method::Fastest, &mut Meter::silent())?;
+            values[task * count..][..count].copy_from_slice(&self.for_user(answer.values));
         }
         Ok(ValueSet::new(count, values)?)
     }
@@ -100,6 +103,6 @@ impl<'a> Shared<'a> {
         }
         let goals = goals.map(|goal| Some(goal.index()));
         let window = Window { problem, horizon, tolerance, blocks, layers, rewards, rows, goals };
-        window.run(&mut Meter::new(rows.len(), &mut |_| {})).into()
+        window.run(&mut Meter::silent()).into()
     }
 }

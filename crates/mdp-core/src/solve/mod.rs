@@ -5,30 +5,35 @@
 //! covers all rounding. `docs/solver.md` in the repository has the proofs.
 
 mod absorbing;
-mod effort;
+mod ending;
 mod error;
 mod goals;
 mod graph;
 mod linear;
+mod meter;
 mod precise;
 mod problem;
-mod quotient;
 mod reduction;
 mod residual;
 mod solution;
+mod submodel;
 mod sweeps;
 mod textbook;
+mod ties;
+mod tolerance;
 
 pub use absorbing::{AbsorbingChain, Totals};
-use effort::{Meter, Tolerance};
 pub use error::SolveError;
 use graph::Layers;
+use meter::Meter;
 use problem::{Answer, Problem};
 use reduction::Reduction;
 use residual::Horizon;
 pub use solution::Solution;
 use sweeps::{Window, modified_policy_iteration};
 pub use textbook::Sweep;
+use ties::Ties;
+use tolerance::Tolerance;
 
 use crate::FiniteMdp;
 
@@ -66,6 +71,15 @@ pub struct Progress {
     pub error_bound: f64,
 }
 
+/// Which methods a solve may use.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Method {
+    /// The fastest that proves the tolerance.
+    Fastest,
+    /// Only the one that finds every digit of a double.
+    Precise,
+}
+
 /// Finds optimal values and actions, with a proven bound on the error.
 ///
 /// ```
@@ -97,7 +111,7 @@ impl Default for Solver {
             discount: 1.0,
             objective: Objective::Max,
             endless_runs: EndlessRuns::TotalReward,
-            tolerance: Tolerance(None),
+            tolerance: Tolerance::DEFAULT,
         }
     }
 }
@@ -123,10 +137,10 @@ impl Solver {
         Self { endless_runs, ..self }
     }
 
-    /// Sets the largest error allowed in any value. The default is 1e-6, or 1e-10 of the largest
-    /// finite value if that is more.
+    /// Sets the largest error allowed in any value. By default each state is allowed 1e-6, or 1e-10
+    /// of its own value if that is more.
     pub fn tolerance(self, tolerance: f64) -> Self {
-        Self { tolerance: Tolerance(Some(tolerance)), ..self }
+        Self { tolerance: Tolerance::new(tolerance, 0.0), ..self }
     }
 
     /// The optimal values and actions of `mdp`.
@@ -149,22 +163,46 @@ impl Solver {
     ) -> Result<Solution, SolveError> {
         let meter = &mut Meter::new(mdp.state_count(), &mut progress);
         let problem = self.problem(mdp)?;
-        let horizon = Horizon::new(&problem);
+        let mut with_policy = |method| -> Result<(Solution, bool), SolveError> {
+            let mut answer = self.answer(&problem, method, meter)?;
+            let ties = Ties::new(&problem, &mut answer);
+            let is_quick = ending::head_for_an_end(self, &problem, &ties, &mut answer, meter);
+            Ok((Solution::new(self, mdp, answer, &ties), is_quick))
+        };
+        let (solution, is_quick) = with_policy(Method::Fastest)?;
+        // Actions that lose when followed only seemed to tie. More digits tell them apart.
+        if !is_quick && let Ok((finer, _)) = with_policy(Method::Precise) {
+            return Ok(finer);
+        }
+        Ok(solution)
+    }
+
+    /// Proven values, and some policy that earns them.
+    fn answer(
+        &self,
+        problem: &Problem,
+        method: Method,
+        meter: &mut Meter,
+    ) -> Result<Answer, SolveError> {
+        let horizon = Horizon::new(problem);
         // If every loop loses and every state can reach an end, there is nothing to analyse.
         let loops_lose = self.endless_runs == EndlessRuns::TotalReward || self.sign() < 0.0;
         let layers =
             (self.discount == 1.0 && loops_lose && horizon.is_some()).then(|| problem.layers());
         let layers = layers.filter(Layers::hold_every_state);
-        let reduction = if layers.is_some() { None } else { self.reduction(&problem)? };
-        let answer = match reduction {
-            None => self.tolerance.accept(self.search(&problem, horizon, layers, meter))?,
-            Some(reduction) => {
-                let reduced = problem.on(reduction.mdp());
-                let answer = self.search(&reduced, Horizon::new(&reduced), None, meter);
-                reduction.lift(&self.tolerance.accept(answer)?)
-            }
+        let reduction = if layers.is_some() { None } else { self.reduction(problem)? };
+        let mut search = |problem: &Problem, horizon, layers| {
+            self.tolerance.accept(match method {
+                Method::Fastest => self.search(problem, horizon, layers, meter),
+                Method::Precise => precise::solve(problem, None, self.tolerance, meter),
+            })
         };
-        Ok(Solution::new(self, &problem, answer))
+        let Some(reduction) = reduction else { return search(problem, horizon, layers) };
+        let reduced = problem.on(reduction.mdp());
+        match search(&reduced, Horizon::new(&reduced), None) {
+            Ok(answer) => Ok(reduction.lift(&answer)),
+            Err(failure) => Err(reduction.explain(failure)),
+        }
     }
 
     /// Tries the methods from the fastest to the surest, on a problem whose values are all finite.
@@ -184,7 +222,7 @@ impl Solver {
             let (values, settled) = modified_policy_iteration(problem, tolerance, meter);
             if settled {
                 let answer = horizon.prove(problem, values, None);
-                meter.proved(answer.bound);
+                meter.proved(answer.bound());
                 return self.finish(problem, answer, meter);
             }
             guess = Some(values);
@@ -199,12 +237,12 @@ impl Solver {
 
     /// Hands an `answer` that misses the tolerance to the precise method.
     fn finish(&self, problem: &Problem, mut answer: Answer, meter: &mut Meter) -> Answer {
-        if self.tolerance.is_met_by(&answer) {
+        if self.tolerance.is_met_by(problem, &answer) {
             return answer;
         }
         answer.look_aheads = None;
         let other = precise::solve(problem, Some(answer.values.clone()), self.tolerance, meter);
-        if answer.bound < other.bound { answer } else { other }
+        self.tolerance.better(problem, other, answer)
     }
 
     fn problem<'a>(&self, mdp: &'a FiniteMdp) -> Result<Problem<'a>, SolveError> {
@@ -221,10 +259,11 @@ impl Solver {
         if !(0.0..=1.0).contains(&self.discount) {
             return Err(SolveError::Discount(self.discount));
         }
-        match self.tolerance.0 {
-            Some(bad) if !(bad > 0.0 && bad.is_finite()) => Err(SolveError::Tolerance(bad)),
-            _ => Ok(()),
+        let tolerance = self.tolerance.absolute;
+        if !(tolerance > 0.0 && tolerance.is_finite()) {
+            return Err(SolveError::Tolerance(tolerance));
         }
+        Ok(())
     }
 
     fn check_rewards(&self, mdp: &FiniteMdp) -> Result<(), SolveError> {

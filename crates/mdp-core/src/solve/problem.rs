@@ -20,11 +20,38 @@ pub(super) struct Problem<'a> {
 #[derive(Clone, Debug)]
 pub(super) struct Answer {
     pub(super) values: Vec<f64>,
-    pub(super) bound: f64,
+    /// The most by which each value can differ from the truth, and from what the policy earns.
+    pub(super) errors: Vec<f64>,
     /// A choice for each state, or `NONE` where it is terminal.
     pub(super) policy: Vec<u32>,
     /// The look-ahead of each choice on `values`, if the proof has already worked it out.
     pub(super) look_aheads: Option<Vec<f64>>,
+}
+
+impl Answer {
+    /// The largest error of any state.
+    pub(super) fn bound(&self) -> f64 {
+        largest(&self.errors)
+    }
+
+    /// The size of the largest finite value.
+    pub(super) fn size(&self) -> f64 {
+        let finite = self.values.iter().filter(|value| value.is_finite());
+        finite.fold(0.0, |size, value| larger(size, value.abs()))
+    }
+
+    /// The look-ahead of `choice` on these values.
+    #[inline]
+    pub(super) fn look_ahead(&self, problem: &Problem, choice: usize) -> f64 {
+        match &self.look_aheads {
+            Some(look_aheads) => look_aheads[choice],
+            None => problem.look_ahead(choice, &self.values),
+        }
+    }
+
+    pub(super) fn values_and_errors(&self) -> impl Iterator<Item = (f64, f64)> {
+        self.values.iter().copied().zip(self.errors.iter().copied())
+    }
 }
 
 impl<'a> Problem<'a> {
@@ -69,9 +96,43 @@ impl<'a> Problem<'a> {
     /// With k outcomes, their sum misses 1 by at most 1.5 k ε and a dot product adds k ε / 2.
     #[inline(always)]
     pub(super) fn rounding(&self, choice: usize, largest: f64) -> f64 {
+        self.rounding_of(choice, self.rewards[choice].abs() + self.cancellation + largest)
+    }
+
+    /// [`Self::rounding`] from the terms of this choice alone, so that no other state loosens it.
+    /// `value` is the one that is taken from the look-ahead.
+    #[inline]
+    pub(super) fn own_rounding(&self, choice: usize, values: &[f64], value: f64) -> f64 {
+        self.rounding_of(choice, larger(self.look_ahead_size(choice, values), value.abs()))
+    }
+
+    #[inline(always)]
+    fn rounding_of(&self, choice: usize, size: f64) -> f64 {
         let units = (2 * self.mdp.outcomes_of(choice).len() + 4) as f64 * f64::EPSILON;
         // The last term covers underflow.
-        units * (self.rewards[choice].abs() + self.cancellation + largest) + f64::MIN_POSITIVE
+        units * size + f64::MIN_POSITIVE
+    }
+
+    /// Σ p (|r| + γ |V|): the size of the terms of a look-ahead.
+    #[inline]
+    pub(super) fn look_ahead_size(&self, choice: usize, values: &[f64]) -> f64 {
+        self.reward_size(choice) + self.discount * self.mean_size(choice, values)
+    }
+
+    /// Σ p |x| over the outcomes of `choice`, for a number x of each state.
+    #[inline]
+    pub(super) fn mean_size(&self, choice: usize, numbers: &[f64]) -> f64 {
+        self.mdp.steps_of(choice).fold(0.0, |sum, (next, p)| sum + p * numbers[next].abs())
+    }
+
+    /// Σ p |r|.
+    #[inline]
+    pub(super) fn reward_size(&self, choice: usize) -> f64 {
+        if self.cancellation == 0.0 {
+            self.rewards[choice].abs()
+        } else {
+            reward_and_size(self.mdp, choice).1
+        }
     }
 
     /// Whether `choice` gains, loses or is free. A reward that cancels to within the rounding of its
@@ -85,7 +146,7 @@ impl<'a> Problem<'a> {
         let outcomes = || self.mdp.rewards[self.mdp.outcomes_of(choice)].iter();
         // Signs are read from the terms where they agree, since their products may underflow.
         match (outcomes().any(|r| self.sign * r > 0.0), outcomes().any(|r| self.sign * r < 0.0)) {
-            (true, true) if reward.abs() > units * reward_and_size(self.mdp, choice).1 => {
+            (true, true) if reward.abs() > units * self.reward_size(choice) => {
                 reward.total_cmp(&0.0)
             }
             (gains, loses) => gains.cmp(&loses),

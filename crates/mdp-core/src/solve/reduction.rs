@@ -1,13 +1,13 @@
 //! Graph analysis at discount 1: infinite values, traps and free loops.
 //!
 //! What remains is a model in which every state can end its run surely, and every endless run loses
-//! without limit. There the Bellman equation has exactly one solution.
+//! without limit, or else no bound can be proven. There the Bellman equation has exactly one solution.
 
 use std::cmp::Ordering::{self, Equal, Greater};
 
 use super::graph::{ChoiceGraph, EndComponents, Lists, NONE};
 use super::problem::{Answer, Problem};
-use super::quotient::Quotient;
+use super::submodel::Submodel;
 use super::{EndlessRuns, SolveError};
 use crate::{FiniteMdp, StateId};
 
@@ -15,12 +15,14 @@ pub(super) struct Reduction<'a> {
     original: &'a FiniteMdp,
     /// Kept only if there are free loops to walk in, since it is a quarter of the model's size.
     graph: Option<ChoiceGraph<'a>>,
-    quotient: Quotient,
+    quotient: Submodel,
     free_loops: EndComponents,
     /// The value of each state if it is infinite, and otherwise 0.
     infinities: Vec<f64>,
     /// The choices of the states of infinite value.
     policy: Vec<u32>,
+    /// The refusal for a loop with both gains and losses, if one remains.
+    mixed_loop: Option<SolveError>,
 }
 
 impl<'a> Reduction<'a> {
@@ -66,14 +68,20 @@ impl<'a> Reduction<'a> {
         graph.attract(&mut gains, &mut policy, |choice| !risky[choice]);
 
         // Elsewhere, a gain without end comes only together with a loss without end.
-        let into_gains = states.clone().filter(|&s| gains[s]).flat_map(|s| graph.incoming(s));
-        let mut mixed = repeatable_gains.iter().copied().chain(into_gains);
-        if let Some(choice) = mixed.find(|&choice| !gains[graph.owner(choice)]) {
+        let refusal = |choice: usize| {
             let state = StateId(graph.owner(choice) as u32);
-            return Err(SolveError::MixedRewards { state, action: mdp.actions[choice] });
+            SolveError::MixedRewards { state, action: mdp.actions[choice] }
+        };
+        let mut into_gains = states.clone().filter(|&s| gains[s]).flat_map(|s| graph.incoming(s));
+        let in_a_trap = repeatable_gains.iter().copied().find(|&c| doomed[graph.owner(c)]);
+        let outside_gains = |&choice: &usize| !gains[graph.owner(choice)];
+        if let Some(choice) = in_a_trap.or_else(|| into_gains.find(outside_gains)) {
+            return Err(refusal(choice));
         }
-        drop(mixed);
-        if !(gains.contains(&true) || doomed.contains(&true) || free_loops.inside.contains(&true)) {
+        drop(into_gains);
+        let mixed_loop = repeatable_gains.iter().copied().find(outside_gains).map(refusal);
+        let sets_aside = gains.contains(&true) || doomed.contains(&true);
+        if !(sets_aside || free_loops.inside.contains(&true) || mixed_loop.is_some()) {
             return Ok(None);
         }
 
@@ -91,18 +99,42 @@ impl<'a> Reduction<'a> {
         let kept: Vec<bool> =
             choices.map(|c| !risky[c] && infinities[graph.owner(c)] == 0.0).collect();
         let graph = free_loops.inside.contains(&true).then_some(graph);
-        let quotient = Quotient::new(
+        let quotient = Submodel::quotient(
             mdp,
             &free_loops.leader,
             |choice| kept[choice],
             |state| infinities[state] == 0.0 && may_rest(state),
         );
-        Ok(Some(Self { original: mdp, graph, quotient, free_loops, infinities, policy }))
+        Ok(Some(Self {
+            original: mdp,
+            graph,
+            quotient,
+            free_loops,
+            infinities,
+            policy,
+            mixed_loop,
+        }))
     }
 
     /// The model that remains to be solved.
     pub(super) fn mdp(&self) -> &FiniteMdp {
         &self.quotient.mdp
+    }
+
+    /// What a failure to solve the model that remains means.
+    ///
+    /// The graph cannot tell whether a loop with gains and losses loses on average. A proven upper
+    /// bound shows that it does, and there is no such bound if it does not.
+    pub(super) fn explain(&self, failure: SolveError) -> SolveError {
+        let has_a_bound = matches!(failure, SolveError::NotConverged { error_bound, .. } if error_bound.is_finite());
+        match &self.mixed_loop {
+            Some(refusal) if !has_a_bound => refusal.clone(),
+            _ => failure,
+        }
+    }
+
+    pub(super) fn has_a_mixed_loop(&self) -> bool {
+        self.mixed_loop.is_some()
     }
 
     /// The values of the original states, from those of the reduced model.
@@ -111,12 +143,17 @@ impl<'a> Reduction<'a> {
         states.map(|(&leader, infinity)| infinity + values[leader as usize]).collect()
     }
 
+    /// The original of each choice in a `policy` of the reduced model, by the state that leads its
+    /// free loop. States of infinite value have `NONE`.
+    pub(super) fn original_choices(&self, policy: &[u32]) -> Vec<u32> {
+        let origin = |&choice: &u32| *self.quotient.origins.get(choice as usize).unwrap_or(&NONE);
+        policy[..self.original.state_count()].iter().map(origin).collect()
+    }
+
     /// In a free loop, all states walk to the one whose way out was chosen, or else all stay.
     pub(super) fn lift(&self, answer: &Answer) -> Answer {
         let mut policy = self.policy.clone();
-        let chosen = answer.policy.iter().enumerate().filter(|&(_, &choice)| choice != NONE);
-        for (leader, &choice) in chosen {
-            let origin = self.quotient.origins[choice as usize];
+        for (leader, origin) in self.original_choices(&answer.policy).into_iter().enumerate() {
             if origin != NONE {
                 let owner =
                     self.graph.as_ref().map_or(leader, |graph| graph.owner(origin as usize));
@@ -133,7 +170,9 @@ impl<'a> Reduction<'a> {
             policy[state] = stay.map_or(NONE, |choice| choice as u32);
         }
         let values = self.lift_values(&answer.values);
-        Answer { values, bound: answer.bound, policy, look_aheads: None }
+        let leaders = self.free_loops.leader.iter();
+        let errors = leaders.map(|&leader| answer.errors[leader as usize]).collect();
+        Answer { values, errors, policy, look_aheads: None }
     }
 }
 

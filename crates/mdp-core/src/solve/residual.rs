@@ -2,6 +2,7 @@
 
 use super::graph::NONE;
 use super::problem::{Answer, Problem, larger, largest};
+use super::tolerance::Tolerance;
 
 /// Covers the rounding of the few operations that turn residuals into a bound.
 pub(super) const ROUND_UP: f64 = 1.0 + 16.0 * f64::EPSILON;
@@ -47,19 +48,26 @@ impl Horizon {
         self.prize == 0.0
     }
 
-    /// The most by which values up to `largest` in size can be wrong, if no residual is larger
-    /// than `residual`. `docs/solver.md` has the proof.
-    pub(super) fn bound(self, residual: f64, largest: f64) -> f64 {
-        let mut steps = 1.0 / (1.0 - self.discount);
-        if residual < self.cost / 2.0 {
-            steps = steps.min((self.prize + largest) / (self.cost - residual));
+    /// The most by which a `value` can be wrong, if no residual is larger than `residual`.
+    /// `docs/solver.md` has the proof.
+    pub(super) fn error(self, residual: f64) -> impl Fn(f64) -> f64 {
+        let by_discount = residual / (1.0 - self.discount) * ROUND_UP;
+        let by_cost = (residual < self.cost / 2.0).then(|| residual / (self.cost - residual));
+        move |value| match by_cost {
+            Some(part) => by_discount.min(part * (self.prize + value.abs()) * ROUND_UP),
+            None => by_discount,
         }
-        if steps.is_finite() { residual * steps * ROUND_UP } else { f64::INFINITY }
     }
 
-    /// About the largest residual that proves `bound`.
-    pub(super) fn residual_for(self, bound: f64, largest: f64) -> f64 {
-        larger(bound * (1.0 - self.discount), self.cost * (bound / (self.prize + largest + bound)))
+    /// About the largest residual that meets the `tolerance`, for values whose sizes range from
+    /// `smallest` to `largest`.
+    pub(super) fn residual_for(self, tolerance: Tolerance, smallest: f64, largest: f64) -> f64 {
+        let by_discount = tolerance.aim(smallest, largest) * (1.0 - self.discount);
+        let by_cost = |size: f64| {
+            let error = tolerance.aim(size, largest);
+            self.cost * (error / (self.prize + size + error))
+        };
+        larger(by_discount, by_cost(smallest).min(by_cost(largest)))
     }
 
     /// Bounds the error of `values` and of their greedy policy. A `goal` counts as terminal.
@@ -84,9 +92,13 @@ impl Horizon {
             residual = larger(residual, larger(at_most, -at_least));
             best as u32
         };
-        let policy = (0..values.len()).map(greedy).collect();
+        let policy: Vec<u32> = (0..values.len()).map(greedy).collect();
         let overflowed = !(largest(&look_aheads) + size).is_finite();
-        let bound = if overflowed { f64::INFINITY } else { self.bound(residual, size) };
-        Answer { values, bound, policy, look_aheads: Some(look_aheads) }
+        let error =
+            self.error(if overflowed { f64::INFINITY } else { residual + f64::MIN_POSITIVE });
+        let errors = std::iter::zip(&values, &policy)
+            .map(|(&value, &choice)| if choice == NONE { 0.0 } else { error(value) })
+            .collect();
+        Answer { values, errors, policy, look_aheads: Some(look_aheads) }
     }
 }

@@ -1,15 +1,17 @@
 //! What a solver returns.
 
 use super::Solver;
-use super::problem::{Answer, Problem, larger};
-use crate::{ActionId, StateId};
+use super::problem::Answer;
+use super::ties::Ties;
+use crate::{ActionId, FiniteMdp, StateId};
 
 /// The optimal values of a model, a bound on their error, and how to earn them.
 ///
 /// Accessors index like slices: they panic on a state that is not of the model.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Solution {
-    pub(super) values: Vec<f64>,
+    values: Vec<f64>,
+    errors: Vec<f64>,
     error_bound: f64,
     policy: Vec<Option<ActionId>>,
     /// State `s` owns `optimal[first_optimal[s]..first_optimal[s + 1]]`.
@@ -19,26 +21,14 @@ pub struct Solution {
 }
 
 impl Solution {
-    pub(super) fn new(solver: &Solver, problem: &Problem, answer: Answer) -> Self {
-        let Answer { values, bound, policy, look_aheads } = answer;
-        let mdp = problem.mdp;
-        let look_aheads = look_aheads.unwrap_or_else(|| problem.look_aheads(&values));
-        let finite = values.iter().filter(|value| value.is_finite());
-        let size = finite.fold(0.0, |size, value| larger(size, value.abs()));
-
+    pub(super) fn new(solver: &Solver, mdp: &FiniteMdp, answer: Answer, ties: &Ties) -> Self {
+        let error_bound = answer.bound();
+        let Answer { values, errors, policy, .. } = answer;
         let mut first_optimal = Vec::with_capacity(values.len() + 1);
         let mut optimal = Vec::with_capacity(values.len());
         first_optimal.push(0);
-        for (state, &chosen) in policy.iter().enumerate() {
-            // Each look-ahead is within this of the truth, so no optimal action is missed.
-            let doubt = |choice| problem.discount * bound + problem.rounding(choice, size);
-            let at_least = mdp.choices_of(state).map(|choice| look_aheads[choice] - doubt(choice));
-            let best = at_least.fold(f64::NEG_INFINITY, larger);
-            for choice in mdp.choices_of(state) {
-                if look_aheads[choice] + doubt(choice) >= best || choice == chosen as usize {
-                    optimal.push(mdp.actions[choice]);
-                }
-            }
+        for state in 0..values.len() {
+            optimal.extend(ties.of(state).map(|choice| mdp.actions[choice]));
             first_optimal.push(optimal.len() as u32);
         }
 
@@ -46,7 +36,7 @@ impl Solution {
             policy.iter().map(|&choice| mdp.actions.get(choice as usize).copied()).collect();
         let values = solver.for_user(values);
         let start_value = mean(mdp.starts().iter().map(|&(state, p)| (p, values[state.index()])));
-        Self { values, error_bound: bound, policy, first_optimal, optimal, start_value }
+        Self { values, errors, error_bound, policy, first_optimal, optimal, start_value }
     }
 
     /// The value of each state. It may be infinite, but is never NaN.
@@ -59,9 +49,15 @@ impl Solution {
         self.error_bound
     }
 
+    /// The bound on the error of each value. The largest is the [`error_bound`](Self::error_bound).
+    pub fn error_bounds(&self) -> &[f64] {
+        &self.errors
+    }
+
     /// The action to take in `state`, or `None` if it is terminal.
     ///
-    /// Following these actions earns the values: they never idle in a loop that merely ties.
+    /// Following these actions earns the values: they never idle in a loop that merely ties. Among
+    /// actions that tie, they head for a terminal state, in about the fewest expected steps.
     pub fn action(&self, state: StateId) -> Option<ActionId> {
         self.policy[state.index()]
     }
@@ -71,8 +67,8 @@ impl Solution {
         &self.policy
     }
 
-    /// Every action of `state` whose one-step look-ahead ties with the best, within the bound, in
-    /// ascending order. Actions that only idle are among them.
+    /// Every action of `state` whose one-step look-ahead ties with the best, within the errors of the
+    /// states that they lead to, in ascending order. Actions that only idle are among them.
     pub fn optimal_actions(&self, state: StateId) -> &[ActionId] {
         let ends = &self.first_optimal[state.index()..];
         &self.optimal[ends[0] as usize..ends[1] as usize]

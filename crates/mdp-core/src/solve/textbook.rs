@@ -2,12 +2,14 @@
 
 use std::cell::OnceCell;
 
-use super::effort::{Meter, Tolerance};
 use super::graph::NONE;
+use super::meter::Meter;
 use super::problem::{Answer, Problem, larger, largest};
 use super::reduction::Reduction;
 use super::residual::{Horizon, ROUND_UP};
-use super::{Solution, SolveError, Solver, precise};
+use super::ties::Ties;
+use super::tolerance::Tolerance;
+use super::{Method, Solution, SolveError, Solver, ending, precise};
 use crate::FiniteMdp;
 
 /// The state of value iteration or policy iteration after one sweep.
@@ -65,7 +67,7 @@ impl Solver {
             } else {
                 improve(problem, values, &mut policy);
             }
-            precise::evaluate(problem, &policy, &mut Meter::new(values.len(), &mut |_| {}))
+            precise::evaluate(problem, &policy, &mut Meter::silent())
         })
     }
 
@@ -78,6 +80,10 @@ impl Solver {
     ) -> Result<Solution, SolveError> {
         let original = self.problem(mdp)?;
         let reduction = self.reduction(&original)?;
+        if reduction.as_ref().is_some_and(Reduction::has_a_mixed_loop) {
+            // Sweeps would never settle if the loop gains, so find that out first.
+            self.answer(&original, Method::Precise, &mut Meter::silent())?;
+        }
         let problem = original.on(reduction.as_ref().map_or(mdp, Reduction::mdp));
         let judge = Judge::new(&problem, self.tolerance);
         let mut values = vec![0.0; problem.state_count()];
@@ -91,25 +97,31 @@ impl Solver {
             let lifted =
                 reduction.as_ref().map_or_else(|| values.clone(), |r| r.lift_values(&values));
             on_sweep(Sweep { number, values: &self.for_user(lifted), change });
-            let is_slow = change <= self.tolerance.aim(largest(&values));
+            let size = largest(&values);
+            let is_slow = change <= self.tolerance.aim(size, size);
             let is_stuck = change == 0.0 && number > 1;
-            if is_stuck || is_slow && self.tolerance.is_met_by(&judge.prove(&values, false)) {
+            if is_stuck
+                || is_slow && self.tolerance.is_met_by(&problem, &judge.prove(&values, false))
+            {
                 break;
             }
         }
         let answer = self.tolerance.accept(judge.prove(&values, true))?;
         let lifted = reduction.map(|reduction| reduction.lift(&answer));
-        Ok(Solution::new(self, &original, lifted.unwrap_or(answer)))
+        let mut answer = lifted.unwrap_or(answer);
+        let ties = Ties::new(&original, &mut answer);
+        ending::head_for_an_end(self, &original, &ties, &mut answer, &mut Meter::silent());
+        Ok(Solution::new(self, mdp, answer, &ties))
     }
 }
 
 fn improve(problem: &Problem, values: &[f64], policy: &mut [u32]) {
-    let size = largest(values);
+    let rounding = |choice| problem.own_rounding(choice, values, 0.0);
     for (state, chosen) in policy.iter_mut().enumerate().filter(|(_, chosen)| **chosen != NONE) {
         let current = *chosen as usize;
-        let mut best = problem.look_ahead(current, values) + problem.rounding(current, size);
+        let mut best = problem.look_ahead(current, values) + rounding(current);
         for choice in problem.mdp.choices_of(state) {
-            let at_least = problem.look_ahead(choice, values) - problem.rounding(choice, size);
+            let at_least = problem.look_ahead(choice, values) - rounding(choice);
             if at_least > best {
                 (*chosen, best) = (choice as u32, at_least);
             }
@@ -137,21 +149,19 @@ impl<'a> Judge<'a> {
     /// Unless it is the `last` chance, it does not pay for a reference where residuals may yet do.
     fn prove(&self, values: &[f64], last: bool) -> Answer {
         let quick = self.horizon.map(|horizon| horizon.prove(self.problem, values.to_vec(), None));
-        if let Some(answer) = quick.filter(|answer| !last || self.tolerance.is_met_by(answer)) {
+        if let Some(answer) =
+            quick.filter(|answer| !last || self.tolerance.is_met_by(self.problem, answer))
+        {
             return answer;
         }
         let reference = self.reference.get_or_init(|| {
-            let tolerance = Tolerance(Some(self.tolerance.aim(largest(values)) / 100.0));
-            precise::solve(
-                self.problem,
-                None,
-                tolerance,
-                &mut Meter::new(values.len(), &mut |_| {}),
-            )
+            precise::solve(self.problem, None, self.tolerance.finer(100.0), &mut Meter::silent())
         });
+        let errors = std::iter::zip(values, reference.values_and_errors())
+            .map(|(value, (near, error))| ((value - near).abs() + error) * ROUND_UP);
         Answer {
             values: values.to_vec(),
-            bound: (distance(values, &reference.values) + reference.bound) * ROUND_UP,
+            errors: errors.collect(),
             policy: reference.policy.clone(),
             look_aheads: None,
         }

@@ -6,59 +6,54 @@
 use super::Wide;
 use super::advantage::Advantage;
 use super::leap::Leaps;
+use super::margins::{Bias, HUGE, Scale};
 use super::policy::Part;
 use crate::simd::vectorized;
-use crate::solve::effort::Meter;
 use crate::solve::graph::{Lists, NONE, components};
 use crate::solve::linear::System;
+use crate::solve::meter::Meter;
 use crate::solve::problem::{Problem, larger, largest};
 
 const MAX_ROUNDS: usize = 10_000;
 /// How often a component may fail to evaluate its policy to the margin.
 const MAX_ROUGH_ROUNDS: usize = 20;
 const MAX_REFINEMENTS: usize = 64;
-/// Keeps margins well above the numbers that underflow.
-const SMALLEST_MARGIN: f64 = 1e-300;
-/// Stands in for a value that overflowed, so that better policies can still be told from worse.
-const HUGE: f64 = f64::MAX / 2.0;
+/// Without refinement, a value is trusted to about this part of its scale.
+const ROUGH_PRECISION: f64 = 64.0 * f64::EPSILON;
+
+/// A rise is only a double. One that overshot after a huge loss would make a loop seem to gain.
+const JUST_SHORT: f64 = 1.0 - 1e-12;
 
 /// Values, and a policy that ends its runs.
 #[derive(Clone, Debug)]
-pub(crate) struct Estimate {
-    pub(crate) values: Vec<Wide>,
-    pub(crate) policy: Vec<u32>,
+pub(super) struct Estimate {
+    pub(super) values: Vec<Wide>,
+    pub(super) policy: Vec<u32>,
+    pub(super) scales: Vec<Scale>,
 }
 
-/// The extra pay for each move.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Bias {
-    /// Its size, as a part of the scale of the values in a component.
-    pub(super) precision: f64,
-    /// The scale of the largest choice that was too near a tie for a smaller margin to tell.
-    least_scale: f64,
-    /// 1, −1, or 0 for none.
-    side: f64,
-}
-
-impl Bias {
-    pub(super) fn new(precision: f64, side: f64) -> Self {
-        Self { precision, least_scale: 0.0, side }
-    }
-
-    #[inline(always)]
-    fn margin(self, scale: f64) -> f64 {
-        let scale = larger(self.least_scale, scale).min(HUGE);
-        if scale == 0.0 { 0.0 } else { larger(SMALLEST_MARGIN, self.precision * scale) }
-    }
+/// How well a policy's equations were solved.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Accuracy {
+    /// Every residual is within a quarter of its margin.
+    Fine,
+    /// The values are only doubles, and have no bias.
+    Rough,
 }
 
 impl Estimate {
-    pub(crate) fn doubles(&self) -> Vec<f64> {
+    pub(super) fn new(values: &[f64], policy: Vec<u32>) -> Self {
+        let scales = vec![Scale::default(); values.len()];
+        Self { values: values.iter().map(|&value| value.into()).collect(), policy, scales }
+    }
+
+    pub(super) fn doubles(&self) -> Vec<f64> {
         self.values.iter().map(|value| value.high).collect()
     }
 
     /// Iterates until no choice can raise a value by half the margin, or it cannot get further.
     pub(super) fn optimize(&mut self, problem: &Problem, bias: Bias, meter: &mut Meter) {
+        self.scales.fill(Scale::default());
         let mut places = vec![NONE; problem.state_count()];
         for states in components(&Lists::successors(problem.mdp)).iter() {
             if let &[state] = states {
@@ -80,15 +75,16 @@ impl Estimate {
     }
 
     #[inline(always)]
-    fn optimize_alone(&mut self, problem: &Problem, state: usize, mut bias: Bias) {
+    fn optimize_alone(&mut self, problem: &Problem, state: usize, bias: Bias) {
         if self.policy[state] == NONE {
             return;
         }
         for _ in 0..MAX_REFINEMENTS {
             let current = Advantage::new(problem, state, self.policy[state] as usize, &self.values);
-            let margin = bias.margin(current.scale);
-            let rise = self.choose(problem, state, current, margin, &mut bias.least_scale);
-            let margin = bias.margin(current.scale);
+            self.scales[state].follow(current.scale);
+            let rise = self.choose(problem, state, current, bias);
+            self.scales[state].follow(current.scale);
+            let margin = self.scales[state].margin(bias);
             let rise = rise + bias.side * margin;
             if rise.abs() <= margin / 4.0 {
                 return;
@@ -102,34 +98,37 @@ impl Estimate {
         problem: &Problem,
         part: Part,
         depth_first: &[u32],
-        mut bias: Bias,
+        bias: Bias,
         meter: &mut Meter,
     ) {
         let (mut doublings, mut rough_rounds) = (0, 0);
         let mut leaps = Leaps::new();
         let mut by_value = part.states.to_vec();
         for round in 0..MAX_ROUNDS {
-            let Some((margin, is_fine)) = self.evaluate(problem, part, bias, &mut doublings, meter)
-            else {
+            let Some(accuracy) = self.evaluate(problem, part, bias, &mut doublings, meter) else {
                 return;
             };
-            rough_rounds += usize::from(!is_fine);
+            rough_rounds += usize::from(accuracy == Accuracy::Rough);
             if rough_rounds > MAX_ROUGH_ROUNDS || round + 1 == MAX_ROUNDS {
                 return;
             }
-            let pay = if is_fine { bias.side * margin } else { 0.0 };
+            let mut achieved = bias;
+            if accuracy == Accuracy::Rough {
+                (achieved.precision, achieved.side) = (ROUGH_PRECISION, 0.0);
+            }
             let before = self.save(part);
             // Sweeps in several orders carry an improvement far, whichever way it has to travel.
             let value = |state: u32| self.values[state as usize].high;
             by_value.sort_by(|&a, &b| value(b).total_cmp(&value(a)));
-            if self.improve(problem, by_value.iter(), margin, pay, &mut bias.least_scale) {
-                self.improve(problem, depth_first.iter(), margin, pay, &mut bias.least_scale);
-                self.improve(problem, depth_first.iter().rev(), margin, pay, &mut bias.least_scale);
+            if self.improve(problem, by_value.iter(), achieved) {
+                self.improve(problem, depth_first.iter(), achieved);
+                self.improve(problem, depth_first.iter().rev(), achieved);
                 meter.count(3 * before.len());
                 self.undo_stuck(problem, part, &before);
             }
             let changed = self.changed_since(part, &before);
-            if changed.is_empty() && bias.margin(0.0) <= margin {
+            if changed.is_empty() && !part.members().any(|state| self.scales[state].is_too_small())
+            {
                 part.members().zip(&before).for_each(|(state, old)| self.values[state] = old.1);
                 return;
             }
@@ -155,9 +154,7 @@ impl Estimate {
         }
     }
 
-    /// Solves the policy's equations by iterative refinement. Returns the margin, and whether every
-    /// residual is within a quarter of it. If not, the values have no bias and the margin is coarse.
-    /// `None` if the equations could not be solved at all.
+    /// Solves the policy's equations by iterative refinement. `None` if they could not be solved.
     pub(super) fn evaluate(
         &mut self,
         problem: &Problem,
@@ -165,15 +162,15 @@ impl Estimate {
         bias: Bias,
         doublings: &mut u32,
         meter: &mut Meter,
-    ) -> Option<(f64, bool)> {
+    ) -> Option<Accuracy> {
         let mut system = System::new(part.matrix(problem, &self.policy), *doublings);
         let mut previous = f64::INFINITY;
         for _ in 0..MAX_REFINEMENTS {
-            let (residuals, worst, margin) = self.residuals(problem, part, bias);
+            let (residuals, worst) = self.residuals(problem, part, bias);
             meter.count(residuals.len());
             *doublings = system.doublings();
-            if worst <= margin / 4.0 {
-                return Some((margin, true));
+            if worst == 0.0 {
+                return Some(Accuracy::Fine);
             }
             if worst.is_infinite() || worst > previous / 2.0 && !system.try_harder() {
                 break;
@@ -186,33 +183,55 @@ impl Estimate {
         }
         // Refinement diverges when runs last over 10¹⁵ steps, but one plain solve is still accurate.
         part.members().for_each(|state| self.values[state] = Wide::default());
-        let (rewards, ..) = self.residuals(problem, part, Bias { side: 0.0, ..bias });
+        let reward = |state: usize| {
+            Advantage::new(problem, state, self.policy[state] as usize, &self.values).gain
+        };
+        let rewards: Vec<f64> = part.members().map(reward).collect();
         let values = system.solve(&rewards)?;
         for (state, &value) in part.members().zip(&values) {
             self.values[state] = finite(value.into(), value);
         }
-        Some((256.0 * f64::EPSILON * largest(&values).min(HUGE), false))
+        self.advantages(problem, part, bias);
+        Some(Accuracy::Rough)
     }
 
-    /// The right side for a correction, the largest rise that it asks for, and the margin.
-    fn residuals(&self, problem: &Problem, part: Part, bias: Bias) -> (Vec<f64>, f64, f64) {
-        let (mut terms, mut scale) = (Vec::with_capacity(part.states.len()), 0.0);
+    /// The right side for a correction, and the largest rise that any state still needs.
+    fn residuals(&mut self, problem: &Problem, part: Part, bias: Bias) -> (Vec<f64>, f64) {
+        let advantages = self.advantages(problem, part, bias);
+        let (mut residuals, mut needed) = (Vec::with_capacity(advantages.len()), Vec::new());
+        for (state, (gain, leaving)) in part.members().zip(advantages) {
+            let margin = self.scales[state].margin(bias);
+            let residual = gain + bias.side * margin * leaving;
+            let rise = (residual / leaving).abs();
+            // What is left of a huge value's residual would drown those of small values.
+            residuals.push(if rise <= margin / 16.0 { 0.0 } else { residual });
+            if rise > margin / 4.0 || rise.is_nan() {
+                needed.push(rise);
+            }
+        }
+        (residuals, largest(&needed))
+    }
+
+    /// The `gain` and `leaving` of each place's choice. It also brings the scales up to date.
+    fn advantages(&mut self, problem: &Problem, part: Part, bias: Bias) -> Vec<(f64, f64)> {
+        let mut terms = Vec::with_capacity(part.states.len());
+        let mut scales = Vec::with_capacity(part.states.len());
         vectorized(
             #[inline(always)]
             || {
                 for state in part.members() {
                     let choice = self.policy[state] as usize;
                     let advantage = Advantage::new(problem, state, choice, &self.values);
-                    scale = larger(scale, advantage.scale);
                     terms.push((advantage.gain, advantage.leaving));
+                    scales.push(advantage.scale);
                 }
             },
         );
-        let margin = bias.margin(scale);
-        let rises: Vec<f64> =
-            terms.iter().map(|(gain, by)| gain / by + bias.side * margin).collect();
-        let residuals = terms.iter().map(|(gain, by)| gain + bias.side * margin * by).collect();
-        (residuals, largest(&rises), margin)
+        let floor = bias.floor(largest(&scales));
+        for (state, scale) in part.members().zip(scales) {
+            self.scales[state].follow(larger(floor, scale));
+        }
+        terms
     }
 
     /// One Gauss-Seidel sweep, in which values only rise. Returns whether a choice changed.
@@ -220,9 +239,7 @@ impl Estimate {
         &mut self,
         problem: &Problem,
         states: impl Iterator<Item = &'s u32>,
-        margin: f64,
-        pay: f64,
-        least_scale: &mut f64,
+        bias: Bias,
     ) -> bool {
         let mut changed = false;
         vectorized(
@@ -231,8 +248,10 @@ impl Estimate {
                 for state in states.map(|&state| state as usize) {
                     let old = self.policy[state];
                     let current = Advantage::new(problem, state, old as usize, &self.values);
-                    let rise = self.choose(problem, state, current, margin, least_scale) + pay;
+                    let margin = self.scales[state].margin(bias);
+                    let rise = self.choose(problem, state, current, bias) + bias.side * margin;
                     if rise > margin / 2.0 {
+                        let rise = rise * JUST_SHORT;
                         self.values[state] = finite(self.values[state] + Wide::from(rise), rise);
                         changed |= self.policy[state] != old;
                     } else {
@@ -246,14 +265,8 @@ impl Estimate {
 
     /// Takes the best choice, unless the `current` one is nearly as good, and returns its rise.
     #[inline(always)]
-    fn choose(
-        &mut self,
-        problem: &Problem,
-        state: usize,
-        current: Advantage,
-        margin: f64,
-        least_scale: &mut f64,
-    ) -> f64 {
+    fn choose(&mut self, problem: &Problem, state: usize, current: Advantage, bias: Bias) -> f64 {
+        let margin = self.scales[state].margin(bias);
         let old = self.policy[state] as usize;
         let (mut rise, mut to_beat) = (current.rise(), current.rise() + margin / 4.0);
         for choice in problem.mdp.choices_of(state).filter(|&choice| choice != old) {
@@ -265,7 +278,7 @@ impl Estimate {
                     && (other.rise() - rise).abs() <= doubt + margin
                     && other.leaving > 0.0
                 {
-                    *least_scale = larger(*least_scale, other.scale);
+                    self.scales[state].widen_to(other.scale);
                 } else if other.rise() > to_beat {
                     (self.policy[state], rise, to_beat) =
                         (choice as u32, other.rise(), other.rise());

@@ -5,10 +5,11 @@
 //! better of the two results, so a wrong guess costs one evaluation and nothing else.
 
 use super::Estimate;
-use super::iteration::Bias;
+use super::iteration::Accuracy;
+use super::margins::Bias;
 use super::policy::Part;
-use crate::solve::effort::Meter;
 use crate::solve::graph::{Lists, NONE, likeliest};
+use crate::solve::meter::Meter;
 use crate::solve::problem::Problem;
 
 /// Most components are solved in fewer rounds than this, and never leap.
@@ -115,12 +116,10 @@ impl Estimate {
             self.policy[part.states[place as usize] as usize] = choice;
         }
         self.undo_stuck(problem, part, &before);
-        let margin = match self.evaluate(problem, part, bias, &mut doublings, meter) {
-            Some((margin, true)) => Some(margin),
-            _ => None,
-        };
+        let accuracy = self.evaluate(problem, part, bias, &mut doublings, meter);
         for (state, &(choice, value)) in part.members().zip(&before) {
-            if !margin.is_some_and(|margin| (self.values[state] - value).high > margin) {
+            let gains = (self.values[state] - value).high > self.scales[state].margin(bias);
+            if !(gains && accuracy == Some(Accuracy::Fine)) {
                 (self.policy[state], self.values[state]) = (choice, value);
             }
         }

@@ -3,21 +3,27 @@
 mod advantage;
 mod iteration;
 mod leap;
+mod margins;
 mod plateaus;
 mod policy;
 mod proof;
 mod wide;
 
-use iteration::{Bias, Estimate};
+use iteration::Estimate;
+use margins::Bias;
 use policy::Part;
 pub(super) use policy::first_policy;
 use wide::Wide;
 
-use super::effort::{Meter, Tolerance};
+use super::meter::Meter;
 use super::problem::{Answer, Problem, largest};
+use super::tolerance::Tolerance;
 
-/// The margins to try, as parts of the scale of the values. The last is near what wide numbers resolve.
-const PRECISIONS: [f64; 3] = [1e-18, 1e-24, 2e-29];
+/// The margins to try, as parts of a state's scale. The last is near what wide numbers resolve.
+const PRECISIONS: [f64; 3] = [1e-19, 1e-25, 3e-30];
+
+/// The margin for a policy that need not be proven. Runs of a million steps get three digits.
+const ROUGH_PRECISION: f64 = 1e-10;
 
 /// Up to this many states, the last digit of a double costs next to nothing.
 pub(super) const SMALL: usize = 100;
@@ -30,17 +36,14 @@ pub(super) fn solve(
     meter: &mut Meter,
 ) -> Answer {
     let count = problem.state_count();
-    let guess = guess.filter(|guess| largest(guess).is_finite());
-    let policy = first_policy(problem, guess.as_deref());
-    let values = guess.unwrap_or_else(|| vec![0.0; count]).into_iter().map(Wide::from).collect();
-    let mut lower = Estimate { values, policy };
+    let mut lower = first_estimate(problem, guess);
     let mut answers = Vec::new();
     for &precision in &PRECISIONS[usize::from(count <= SMALL)..] {
-        lower.optimize(problem, Bias::new(precision, -1.0), meter);
+        lower.optimize(problem, Bias::new(problem, precision, -1.0), meter);
         if !proof::is_lower_bound(problem, &lower) {
             break;
         }
-        let bias = Bias::new(precision, 1.0);
+        let bias = Bias::new(problem, precision, 1.0);
         for merge_plateaus in [true, false] {
             let upper = if merge_plateaus {
                 plateaus::upper_bound(problem, &lower, bias, meter)
@@ -51,8 +54,8 @@ pub(super) fn solve(
             };
             if let Some(upper) = upper.filter(|upper| proof::is_upper_bound(problem, upper)) {
                 let answer = proof::between(&lower, &upper);
-                meter.proved(answer.bound);
-                if tolerance.is_met_by(&answer) {
+                meter.proved(answer.bound());
+                if tolerance.is_met_by(problem, &answer) {
                     return answer;
                 }
                 answers.push(answer);
@@ -60,20 +63,37 @@ pub(super) fn solve(
         }
     }
     answers.extend(proof::by_elimination(problem, &lower.policy));
-    answers.into_iter().min_by(|a, b| a.bound.total_cmp(&b.bound)).unwrap_or_else(|| Answer {
+    let best = answers.into_iter().reduce(|a, b| tolerance.better(problem, a, b));
+    best.unwrap_or_else(|| Answer {
         values: lower.doubles(),
-        bound: f64::INFINITY,
+        errors: vec![f64::INFINITY; count],
         policy: lower.policy,
         look_aheads: None,
     })
 }
 
+/// A policy that ends its runs and is nearly optimal, without a proof.
+pub(super) fn good_policy(
+    problem: &Problem,
+    guess: Option<Vec<f64>>,
+    meter: &mut Meter,
+) -> Vec<u32> {
+    let mut estimate = first_estimate(problem, guess);
+    estimate.optimize(problem, Bias::new(problem, ROUGH_PRECISION, -1.0), meter);
+    estimate.policy
+}
+
+fn first_estimate(problem: &Problem, guess: Option<Vec<f64>>) -> Estimate {
+    let guess = guess.filter(|guess| largest(guess).is_finite());
+    let policy = first_policy(problem, guess.as_deref());
+    Estimate::new(&guess.unwrap_or_else(|| vec![0.0; policy.len()]), policy)
+}
+
 /// The values of a `policy` that ends its runs, to the precision of a double.
 pub(super) fn evaluate(problem: &Problem, policy: &[u32], meter: &mut Meter) -> Vec<f64> {
     let (states, places) = Part::whole(problem);
-    let values = vec![Wide::default(); problem.state_count()];
-    let mut estimate = Estimate { values, policy: policy.to_vec() };
-    let bias = Bias::new(PRECISIONS[1], 0.0);
+    let mut estimate = Estimate::new(&vec![0.0; policy.len()], policy.to_vec());
+    let bias = Bias::new(problem, PRECISIONS[1], 0.0);
     estimate.evaluate(problem, Part { states: &states, places: &places }, bias, &mut 0, meter);
     estimate.doubles()
 }

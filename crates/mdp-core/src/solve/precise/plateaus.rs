@@ -6,12 +6,12 @@
 
 use std::cmp::Ordering::Equal;
 
-use super::iteration::Bias;
+use super::margins::Bias;
 use super::{Estimate, Wide, first_policy};
-use crate::solve::effort::Meter;
 use crate::solve::graph::{ChoiceGraph, EndComponents, Lists, components};
-use crate::solve::problem::{Problem, largest};
-use crate::solve::quotient::Quotient;
+use crate::solve::meter::Meter;
+use crate::solve::problem::Problem;
+use crate::solve::submodel::Submodel;
 
 /// Values count as level if they differ by less than this many margins.
 const LEVEL: f64 = (1 << 24) as f64;
@@ -27,8 +27,8 @@ pub(super) fn upper_bound(
         return None;
     }
     let mut guess = lower.doubles();
-    let mut leader = plateaus(problem, &lower.values, LEVEL * bias.precision * largest(&guess))?;
-    let merged = |leader: &[u32]| Quotient::new(problem.mdp, leader, |_| true, |_| false).mdp;
+    let mut leader = plateaus(problem, lower, bias)?;
+    let merged = |leader: &[u32]| Submodel::quotient(problem.mdp, leader, |_| true, |_| false).mdp;
 
     // Merging can close new free loops.
     let mut mdp = merged(&leader);
@@ -44,16 +44,17 @@ pub(super) fn upper_bound(
     guess.push(0.0);
     coarse.terminals().for_each(|state| guess[state as usize] = 0.0);
     let policy = first_policy(&coarse, Some(&guess));
-    let mut upper = Estimate { values: guess.into_iter().map(Wide::from).collect(), policy };
+    let mut upper = Estimate::new(&guess, policy);
     upper.optimize(&coarse, bias, meter);
     Some(leader.iter().map(|&leader| upper.values[leader as usize]).collect())
 }
 
 /// For each state, one fixed member of the set to which steps that are level and free join it.
-fn plateaus(problem: &Problem, values: &[Wide], level: f64) -> Option<Vec<u32>> {
-    let mdp = problem.mdp;
+fn plateaus(problem: &Problem, lower: &Estimate, bias: Bias) -> Option<Vec<u32>> {
+    let (mdp, values) = (problem.mdp, &lower.values);
     let mut steps = Vec::new();
     for state in 0..values.len() {
+        let level = LEVEL * lower.scales[state].margin(bias);
         let is_free = |&choice: &usize| (-level..=0.0).contains(&problem.rewards[choice]);
         for (next, _) in mdp.choices_of(state).filter(is_free).flat_map(|c| mdp.steps_of(c)) {
             let is_level = (values[next] - values[state]).high.abs() <= level;

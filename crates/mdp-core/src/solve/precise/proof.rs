@@ -10,7 +10,10 @@ use crate::solve::residual::ROUND_UP;
 
 /// Whether the policy ends its runs and no step of it falls short of the values. Then it earns at
 /// least them.
-pub(super) fn is_lower_bound(problem: &Problem, Estimate { values, policy }: &Estimate) -> bool {
+pub(super) fn is_lower_bound(
+    problem: &Problem,
+    Estimate { values, policy, .. }: &Estimate,
+) -> bool {
     let (states, places) = Part::whole(problem);
     let whole = Part { states: &states, places: &places };
     let holds = |state: usize| {
@@ -24,34 +27,32 @@ pub(super) fn is_lower_bound(problem: &Problem, Estimate { values, policy }: &Es
 
 /// Whether no choice gains on the `values`. Then no policy earns more than them.
 pub(super) fn is_upper_bound(problem: &Problem, values: &[Wide]) -> bool {
-    ends_at_zero(problem, values) && loses_everywhere(problem, values, 0.0, |_, _| false)
+    ends_at_zero(problem, values) && loses_everywhere(problem, values, |_, _| Some(0.0))
 }
 
 fn ends_at_zero(problem: &Problem, values: &[Wide]) -> bool {
     problem.terminals().all(|state| values[state as usize] == Wide::default())
 }
 
-/// Whether each choice that is not `exempt` would lower its state's value by at least `margin`.
-/// A choice that can never end is in no policy that counts.
+/// Whether each choice falls short of its state's value by at least `margin(state, choice)`.
+/// `None` exempts a choice. One that can never end is in no policy that counts.
 fn loses_everywhere(
     problem: &Problem,
     values: &[Wide],
-    margin: f64,
-    exempt: impl Fn(usize, usize) -> bool,
+    margin: impl Fn(usize, usize) -> Option<f64>,
 ) -> bool {
     vectorized(
         #[inline(always)]
         || {
             for state in 0..values.len() {
                 for choice in problem.mdp.choices_of(state) {
-                    if exempt(state, choice)
-                        || Advantage::is_plainly_below(problem, (state, choice), values, margin)
-                    {
+                    let Some(margin) = margin(state, choice) else { continue };
+                    if Advantage::is_plainly_below(problem, (state, choice), values, margin) {
                         continue;
                     }
                     let Advantage { gain, error, leaving, .. } =
                         Advantage::new(problem, state, choice, values);
-                    if !(leaving == 0.0 || gain + error + margin * leaving <= 0.0) {
+                    if !(leaving == 0.0 || gain + error + margin <= 0.0) {
                         return false;
                     }
                 }
@@ -67,11 +68,10 @@ pub(super) fn between(lower: &Estimate, upper: &[Wide]) -> Answer {
         .map(|(&low, &high)| {
             let holds_zero = low.high <= 0.0 && high.high >= 0.0;
             let value = if holds_zero { 0.0 } else { (low * 0.5 + high * 0.5).high };
-            (value, largest(&[(high - value.into()).high, (low - value.into()).high]))
+            (value, largest(&[(high - value.into()).high, (low - value.into()).high]) * ROUND_UP)
         })
         .unzip();
-    let bound = largest(&errors) * ROUND_UP;
-    Answer { values, bound, policy: lower.policy.clone(), look_aheads: None }
+    Answer { values, errors, policy: lower.policy.clone(), look_aheads: None }
 }
 
 /// Evaluates `policy` by elimination alone, whose error does not grow with the length of the runs,
@@ -96,21 +96,24 @@ pub(super) fn by_elimination(problem: &Problem, policy: &[u32]) -> Option<Answer
         system.solve_with_bound(&choices().map(mean).collect::<Vec<_>>(), roundings)
     };
     let ((gains, error), (losses, _)) = (total_of(problem.sign)?, total_of(-problem.sign)?);
-    let bound = (error + f64::EPSILON) * (largest(&gains) + largest(&losses)) * ROUND_UP;
 
     let mut values = vec![0.0; problem.state_count()];
+    let mut errors = values.clone();
     for (place, state) in whole.members().enumerate() {
         values[state] = gains[place] - losses[place];
+        errors[state] = (error + f64::EPSILON) * (gains[place] + losses[place]) * ROUND_UP;
     }
-    let wide: Vec<Wide> = values.iter().map(|&value| value.into()).collect();
-    let is_taken = |state: usize, choice: usize| {
-        let (a, b) = (problem.mdp.choice(choice), problem.mdp.choice(policy[state] as usize));
-        a.outcomes().eq(b.outcomes())
+    // The errors can hide this much of a choice's gain. Staying put hides only what is discounted.
+    let doubt = |state: usize, choice: usize| {
+        let taken = problem.mdp.choice(policy[state] as usize);
+        if problem.mdp.choice(choice).outcomes().eq(taken.outcomes()) {
+            return None;
+        }
+        let moves = problem.mdp.steps_of(choice).filter(|&(next, _)| next != state);
+        let by_moves: f64 = moves.map(|(next, p)| p * (errors[next] + errors[state])).sum();
+        Some(1.5 * (by_moves + (1.0 - problem.discount) * errors[state]))
     };
-    (bound.is_finite() && loses_everywhere(problem, &wide, 3.0 * bound, is_taken)).then(|| Answer {
-        values,
-        bound,
-        policy: policy.to_vec(),
-        look_aheads: None,
-    })
+    let wide: Vec<Wide> = values.iter().map(|&value| value.into()).collect();
+    let is_proven = largest(&errors).is_finite() && loses_everywhere(problem, &wide, doubt);
+    is_proven.then(|| Answer { values, errors, policy: policy.to_vec(), look_aheads: None })
 }

@@ -8,8 +8,9 @@ use std::hint::select_unpredictable;
 use super::chain::Chain;
 use super::{BATCH, fetch};
 use crate::StateId;
-use crate::solve::effort::{Meter, Tolerance};
+use crate::solve::meter::Meter;
 use crate::solve::problem::{Problem, larger, largest};
+use crate::solve::tolerance::Tolerance;
 
 const MAX_ROUNDS: usize = 30;
 /// A policy is evaluated until the span of its residuals has shrunk to this part.
@@ -42,8 +43,13 @@ pub(crate) fn modified_policy_iteration(
         greedy.improve(problem, &values, &mut next);
         meter.count(count);
         let (shift, residual) = centre(&values, &next);
-        let size = values.iter().fold(0.0, |size, value| larger(size, (value + shift).abs()));
-        let needed = larger(0.5 * lapse * tolerance.aim(size), 16.0 * f64::EPSILON * size);
+        let (mut smallest, mut size) = (f64::MAX, 0.0);
+        for shifted in values.iter().map(|value| (value + shift).abs()) {
+            smallest = -larger(-smallest, -shifted);
+            size = larger(size, shifted);
+        }
+        let needed =
+            larger(0.5 * lapse * tolerance.aim(smallest, size), 16.0 * f64::EPSILON * size);
         if residual <= needed {
             values.iter_mut().for_each(|value| *value += shift);
             return (values, true);

@@ -6,10 +6,11 @@
 
 use super::Blocks;
 use crate::simd::vectorized;
-use crate::solve::effort::{Meter, Tolerance};
 use crate::solve::graph::Layers;
+use crate::solve::meter::Meter;
 use crate::solve::problem::{Answer, Problem, larger, largest};
 use crate::solve::residual::Horizon;
+use crate::solve::tolerance::Tolerance;
 
 /// A window that does not drop its layers grows by at least this part of itself at each sweep.
 const GROWTH: usize = 128;
@@ -68,22 +69,24 @@ impl<const N: usize> Window<'_, N> {
         // Elimination is cheap where the layers are thin, and Krylov methods where they are few.
         let breadth = (values.len() / self.layers.len()).min(self.layers.len());
         let mut budget = values.len() * (100 + 8 * breadth).min(4000);
-        let mut pass = 0;
+        let (mut pass, mut caution) = (0, 1.0);
         loop {
             let settled = vectorized(
                 #[inline(always)]
-                || self.slide(pass, &mut values, &mut budget, meter),
+                || self.slide(pass, caution, &mut values, &mut budget, meter),
             );
             let answers = std::array::from_fn(|task| {
                 let by_state = self.rows.iter().map(|&row| values[row as usize][task]).collect();
                 self.horizon.prove(self.problem, by_state, self.goals[task])
             });
-            meter.proved(answers.iter().map(|answer| answer.bound).fold(0.0, larger));
+            meter.proved(answers.iter().map(|answer| answer.bound()).fold(0.0, larger));
             pass += 1;
-            let are_met = answers.iter().all(|answer| self.tolerance.is_met_by(answer));
-            if !settled || pass == MAX_PASSES || are_met {
+            let excess = |answer| self.tolerance.excess_over_aim(self.problem, answer);
+            let excess = answers.iter().map(excess).fold(0.0, larger);
+            if !settled || pass == MAX_PASSES || excess <= 1.0 {
                 return answers;
             }
+            caution *= larger(8.0, 2.0 * excess);
         }
     }
 
@@ -111,12 +114,14 @@ impl<const N: usize> Window<'_, N> {
     fn slide(
         &self,
         pass: usize,
+        caution: f64,
         values: &mut [[f64; N]],
         budget: &mut usize,
         meter: &mut Meter,
     ) -> bool {
         let count = self.layers.len();
         let mut size = largest(values.as_flattened());
+        let mut smallest = 0.0;
         let (mut back, mut front) = (0, 0);
         let (mut full_sweeps, mut earlier_change) = (0, f64::INFINITY);
         while back < count {
@@ -125,10 +130,9 @@ impl<const N: usize> Window<'_, N> {
             if pass == 0 {
                 self.seed(count.min(admitted + 1)..count.min(front + 1), values);
             }
-            let needed = self.horizon.residual_for(self.tolerance.aim(size), size);
+            let needed = self.horizon.residual_for(self.tolerance, smallest, size);
             // A residual is a fraction of the last change. If the proof disagrees, the next pass asks more.
-            let small =
-                larger(2.0 * needed / f64::from(1 << (3 * pass)), 2.0 * f64::EPSILON * size);
+            let small = 2.0 * needed / caution;
             let work = self.positions(back..front).len();
             let (mut unsettled, mut change) = (front, 0.0);
             for layer in back..front {
@@ -155,12 +159,15 @@ impl<const N: usize> Window<'_, N> {
                     return false;
                 }
                 earlier_change = change;
+                // Where all values are large, so is the tolerance. Terminal states need none.
+                let sizes = values.as_flattened().iter().map(|value| value.abs());
+                smallest = sizes.filter(|&size| size > 0.0).fold(size, f64::min);
             }
         }
         true
     }
 
-    /// Updates one layer, and returns the largest change.
+    /// Updates one layer, and returns the largest change beyond the rounding of its own value.
     #[inline(always)]
     fn sweep(&self, layer: usize, values: &mut [[f64; N]]) -> f64 {
         let mut changes = [0.0; N];
@@ -172,8 +179,10 @@ impl<const N: usize> Window<'_, N> {
                 new = std::array::from_fn(|task| if is_goal(task) { 0.0 } else { new[task] });
             }
             let old = std::mem::replace(&mut values[row as usize], new);
-            changes =
-                std::array::from_fn(|task| larger(changes[task], (new[task] - old[task]).abs()));
+            for task in 0..N {
+                let rounding = 2.0 * f64::EPSILON * new[task].abs();
+                changes[task] = larger(changes[task], (new[task] - old[task]).abs() - rounding);
+            }
         }
         changes.into_iter().fold(0.0, larger)
     }

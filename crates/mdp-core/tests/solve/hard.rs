@@ -1,57 +1,10 @@
 //! Models on which plain sweeps or plain graph analysis take for ever, against closed forms.
 
 use mdp_core::solve::{AbsorbingChain, EndlessRuns, Objective};
-use mdp_core::{
-    ActionId, FiniteMdp, MdpBuilder, Outcome, Seed, Solution, SolveError, Solver, StateId,
-};
+use mdp_core::{ActionId, FiniteMdp, Outcome, Seed, SolveError, Solver, StateId};
 use rand::RngExt;
 
-/// `(next, probability, reward)` for each outcome of each action.
-type Actions = Vec<Vec<(usize, f64, f64)>>;
-
-fn model(count: usize, mut actions_of: impl FnMut(usize) -> Actions) -> FiniteMdp {
-    let mut builder = MdpBuilder::new(count);
-    for state in 0..count {
-        for (action, outcomes) in (0..).zip(actions_of(state)) {
-            let outcomes =
-                outcomes.iter().map(|&(next, p, r)| Outcome::new(StateId(next as u32), p, r));
-            builder
-                .action(StateId(state as u32), ActionId(action), outcomes)
-                .expect("a valid action");
-        }
-    }
-    builder.build().expect("a valid model")
-}
-
-#[track_caller]
-fn solves_to(solver: Solver, mdp: &FiniteMdp, truth: impl Fn(usize) -> f64) -> Solution {
-    let solution = solver.solve(mdp).expect("a solution");
-    for (state, &value) in solution.values().iter().enumerate() {
-        let (truth, bound) = (truth(state), solution.error_bound());
-        // The closed forms have rounding of their own.
-        let is_near = (value - truth).abs() <= bound + 1e-13 * value.abs().min(truth.abs());
-        assert!(value == truth || is_near, "state {state}: {value} is not {truth} ± {bound}");
-    }
-    solution
-}
-
-/// A square grid whose moves slip to a random neighbour with the given probability.
-fn grid(side: usize, slip: f64, ends: &[usize], reward: impl Fn(usize, usize) -> f64) -> FiniteMdp {
-    model(side * side, |state| {
-        let (row, column) = (state / side, state % side);
-        let moves = [
-            if row > 0 { state - side } else { state },
-            if row + 1 < side { state + side } else { state },
-            if column > 0 { state - 1 } else { state },
-            if column + 1 < side { state + 1 } else { state },
-        ];
-        let action = |aim| {
-            let chances = moves.iter().map(|&next| (next, slip / 4.0)).chain([(aim, 1.0 - slip)]);
-            chances.map(|(next, p)| (next, p, reward(state, next))).collect()
-        };
-        if ends.contains(&state) { vec![] } else { moves.map(action).to_vec() }
-    })
-}
+use crate::{grid, model, solves_to};
 
 /// Rewards under which `values` are optimal: action 0 earns them, and the others fall short.
 fn with_values(mdp: &FiniteMdp, discount: f64, values: &[f64]) -> FiniteMdp {
@@ -328,6 +281,25 @@ fn a_bet_that_is_fair_in_decimals_is_a_free_loop() {
         vec![vec![(0, 0.1, 9.0), (0, 0.9, -1.0)], vec![(0, 0.3, 7.0), (0, 0.7, -3.0)]]
     });
     solves_to(Solver::new(), &bet, |_| 0.0);
+}
+
+#[test]
+fn a_loop_of_gains_and_losses_is_solved_only_if_it_loses() {
+    for length in [2, 500] {
+        let lap = |toll: f64| {
+            model(length + 1, |state| match state {
+                _ if state == length => vec![],
+                0 => vec![vec![(length, 1.0, 0.0)], vec![(1, 1.0, -toll)]],
+                _ => vec![vec![((state + 1) % length, 1.0, 1.0)]],
+            })
+        };
+        let gains = (length - 1) as f64;
+        solves_to(Solver::new(), &lap(gains + 1e-9), |state| ((length - state) % length) as f64);
+        for toll in [gains, gains - 1e-9, 0.5] {
+            let error = Solver::new().solve(&lap(toll)).unwrap_err();
+            assert!(matches!(error, SolveError::MixedRewards { .. }), "{toll}: {error}");
+        }
+    }
 }
 
 #[test]

@@ -16,6 +16,7 @@ mod problem;
 mod reduction;
 mod residual;
 mod solution;
+mod statewise;
 mod submodel;
 mod sweeps;
 mod textbook;
@@ -167,11 +168,12 @@ impl Solver {
             let mut answer = self.answer(&problem, method, meter)?;
             let ties = Ties::new(&problem, &mut answer);
             let is_quick = ending::head_for_an_end(self, &problem, &ties, &mut answer, meter);
-            Ok((Solution::new(self, mdp, answer, &ties), is_quick))
+            let is_final = is_quick || answer.is_precise;
+            Ok((Solution::new(self, mdp, answer, &ties), is_final))
         };
-        let (solution, is_quick) = with_policy(Method::Fastest)?;
+        let (solution, is_final) = with_policy(Method::Fastest)?;
         // Actions that lose when followed only seemed to tie. More digits tell them apart.
-        if !is_quick && let Ok((finer, _)) = with_policy(Method::Precise) {
+        if !is_final && let Ok((finer, _)) = with_policy(Method::Precise) {
             return Ok(finer);
         }
         Ok(solution)
@@ -214,6 +216,7 @@ impl Solver {
         meter: &mut Meter,
     ) -> Answer {
         let tolerance = self.tolerance;
+        let horizon = horizon.or_else(|| Horizon::hoped_for(problem));
         let Some(horizon) = horizon.filter(|_| problem.state_count() > precise::SMALL) else {
             return precise::solve(problem, None, tolerance, meter);
         };
@@ -235,10 +238,16 @@ impl Solver {
         self.finish(problem, answer, meter)
     }
 
-    /// Hands an `answer` that misses the tolerance to the precise method.
+    /// If the quick proof misses the tolerance, tries the slower one, and then the precise method.
     fn finish(&self, problem: &Problem, mut answer: Answer, meter: &mut Meter) -> Answer {
         if self.tolerance.is_met_by(problem, &answer) {
             return answer;
+        }
+        if statewise::prove_optimal(problem, &mut answer, self.tolerance) {
+            meter.proved(answer.bound());
+            if self.tolerance.is_met_by(problem, &answer) {
+                return answer;
+            }
         }
         answer.look_aheads = None;
         let other = precise::solve(problem, Some(answer.values.clone()), self.tolerance, meter);

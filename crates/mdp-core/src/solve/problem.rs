@@ -26,6 +26,8 @@ pub(super) struct Answer {
     pub(super) policy: Vec<u32>,
     /// The look-ahead of each choice on `values`, if the proof has already worked it out.
     pub(super) look_aheads: Option<Vec<f64>>,
+    /// Whether the values were found to the last digit of a double, or as near as can be.
+    pub(super) is_precise: bool,
 }
 
 impl Answer {
@@ -106,8 +108,9 @@ impl<'a> Problem<'a> {
         self.rounding_of(choice, larger(self.look_ahead_size(choice, values), value.abs()))
     }
 
+    /// The rounding of a sum over the outcomes of `choice`, whose terms add up to this `size`.
     #[inline(always)]
-    fn rounding_of(&self, choice: usize, size: f64) -> f64 {
+    pub(super) fn rounding_of(&self, choice: usize, size: f64) -> f64 {
         let units = (2 * self.mdp.outcomes_of(choice).len() + 4) as f64 * f64::EPSILON;
         // The last term covers underflow.
         units * size + f64::MIN_POSITIVE
@@ -158,12 +161,26 @@ impl<'a> Problem<'a> {
     pub(super) fn layers(&self) -> Layers {
         let successors = Lists::successors(self.mdp);
         let predecessors = successors.reversed();
-        if self.discount == 1.0 {
-            return Layers::new(&predecessors, self.terminals());
-        }
         let states = 0..self.state_count() as u32;
-        let absorbing = states.clone().filter(|&state| successors.of(state as usize).is_empty());
-        let mut layers = Layers::new(&predecessors, absorbing);
+        let is_root = |&state: &u32| {
+            let state = state as usize;
+            if self.discount == 1.0 {
+                self.mdp.choices_of(state).is_empty()
+            } else {
+                successors.of(state).is_empty()
+            }
+        };
+        let roots = states.clone().filter(is_root);
+        // A way through a huge penalty is no shortcut, and guesses made along it would be far off.
+        let mut layers = match self.ruinous_reward() {
+            Some(ruin) => {
+                Layers::avoiding(&predecessors, roots, |s| self.best_reward(s as usize) < ruin)
+            }
+            None => Layers::new(&predecessors, roots),
+        };
+        if self.discount == 1.0 {
+            return layers;
+        }
         let mut rest: Vec<(f64, u32)> = states
             .filter(|&state| layers.depth[state as usize] == NONE)
             .map(|state| (self.best_reward(state as usize), state))
@@ -171,6 +188,18 @@ impl<'a> Problem<'a> {
         rest.sort_by(|a, b| b.0.total_cmp(&a.0));
         rest.into_iter().for_each(|(_, state)| layers.grow(&predecessors, [state]));
         layers
+    }
+
+    /// A reward below this is a penalty out of all proportion. `None` if no reward is.
+    fn ruinous_reward(&self) -> Option<f64> {
+        /// A penalty of this many typical rewards outweighs a walk across most models.
+        const RUIN: f64 = 1000.0;
+        const SAMPLES: usize = 100;
+        let sample = self.rewards.iter().step_by(1 + self.rewards.len() / SAMPLES);
+        let mut sizes: Vec<f64> = sample.map(|reward| reward.abs()).collect();
+        sizes.sort_by(f64::total_cmp);
+        let ruin = RUIN * sizes.get(sizes.len() / 2)?;
+        (ruin > 0.0 && largest(&self.rewards) > ruin).then_some(-ruin)
     }
 
     /// The best expected reward of `state`, or 0 if it is terminal.

@@ -14,6 +14,8 @@ pub(super) struct Horizon {
     /// Every choice has `reward − prize · P(the run ends) ≤ −cost`. Of use only if `cost` is positive.
     cost: f64,
     prize: f64,
+    /// If not, the horizon only tells sweeps how far to go, and proves nothing.
+    is_sure: bool,
 }
 
 impl Horizon {
@@ -25,7 +27,7 @@ impl Horizon {
         let least_cost = |gains: &mut dyn Iterator<Item = f64>| -gains.fold(-f64::MAX, larger);
         let cost = -choices().map(|choice| most(choice, 0.0)).fold(-f64::MAX, larger);
         if cost > 0.0 || discount < 1.0 {
-            return Some(Self { discount, cost, prize: 0.0 });
+            return Some(Self { discount, cost, prize: 0.0, is_sure: true });
         }
         let ending = |choice| -> f64 {
             let ends = |&(next, _): &(usize, f64)| mdp.choices_of(next).is_empty();
@@ -40,7 +42,17 @@ impl Horizon {
             .map(|choice| (problem.rewards[choice] + aim) / endings[choice])
             .fold(0.0, larger);
         let cost = least_cost(&mut choices().map(|c| most(c, prize) - prize * endings[c]));
-        (cost > 0.0 && prize.is_finite()).then_some(Self { discount, cost, prize })
+        (cost > 0.0 && prize.is_finite()).then_some(Self { discount, cost, prize, is_sure: true })
+    }
+
+    /// The horizon that `problem` would have without its few steps that are no loss.
+    pub(super) fn hoped_for(problem: &Problem) -> Option<Self> {
+        /// With more such steps than one in so many, sweeps seldom converge.
+        const FEW: usize = 10;
+        let costs = problem.rewards.iter().filter(|&&reward| reward < 0.0).map(|reward| -reward);
+        let free = problem.rewards.len() - costs.clone().count();
+        let cost = costs.reduce(f64::min).filter(|_| free * FEW <= problem.rewards.len())?;
+        Some(Self { discount: problem.discount, cost, prize: 0.0, is_sure: false })
     }
 
     /// Whether the horizon still holds when more states are made terminal.
@@ -94,11 +106,14 @@ impl Horizon {
         };
         let policy: Vec<u32> = (0..values.len()).map(greedy).collect();
         let overflowed = !(largest(&look_aheads) + size).is_finite();
-        let error =
-            self.error(if overflowed { f64::INFINITY } else { residual + f64::MIN_POSITIVE });
+        let error = self.error(if overflowed || !self.is_sure {
+            f64::INFINITY
+        } else {
+            residual + f64::MIN_POSITIVE
+        });
         let errors = std::iter::zip(&values, &policy)
             .map(|(&value, &choice)| if choice == NONE { 0.0 } else { error(value) })
             .collect();
-        Answer { values, errors, policy, look_aheads: Some(look_aheads) }
+        Answer { values, errors, policy, look_aheads: Some(look_aheads), is_precise: false }
     }
 }

@@ -164,6 +164,7 @@ impl<'a> Judge<'a> {
             errors: errors.collect(),
             policy: reference.policy.clone(),
             look_aheads: None,
+            is_precise: false,
         }
     }
 }

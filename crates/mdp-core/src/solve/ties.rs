@@ -11,7 +11,7 @@ impl Ties {
     /// Also leaves the look-aheads in `answer`.
     pub(super) fn new(problem: &Problem, answer: &mut Answer) -> Self {
         let (size, bound) = (answer.size(), answer.bound());
-        let Answer { values, errors, policy, look_aheads } = answer;
+        let Answer { values, errors, policy, look_aheads, .. } = answer;
         let look_aheads = look_aheads.get_or_insert_with(|| problem.look_aheads(values));
         // Each look-ahead is within its doubt of the truth. The doubt that holds for the whole
         // model is free, and settles most states. The rest get one at their own scale.

@@ -102,3 +102,22 @@ fn values_that_grow_by_a_factor_at_each_state_all_get_their_digits() {
         (1..=end as u32).all(|state| solution.optimal_actions(StateId(state)) == [ActionId(0)])
     );
 }
+
+#[test]
+fn a_crash_beside_the_goal_of_a_large_grid_costs_few_sweeps() {
+    let (side, goal) = (100, 100 * 100 - 1);
+    let mdp = grid(side, 0.2, &[goal], |_, _| -1.0);
+    let plain = Solver::new().solve(&mdp).unwrap();
+    for size in [1e12, 1e300] {
+        let changed = with_crash(&mdp, -size, goal, true);
+        let mut sweeps = 0;
+        let solved =
+            Solver::new().solve_with_progress(&changed, |now| sweeps = now.sweeps).unwrap();
+        for (state, value) in plain.values().iter().enumerate() {
+            let doubt = plain.error_bounds()[state] + solved.error_bounds()[state];
+            assert!((value - solved.values()[state]).abs() <= doubt && doubt <= 2e-6);
+        }
+        // Only the precise method, which is hundreds of times slower, finds every digit.
+        assert!(solved.error_bounds()[0] > 1e-12 && sweeps < 1000, "{sweeps}");
+    }
+}

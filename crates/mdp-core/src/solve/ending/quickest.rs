@@ -18,8 +18,9 @@ const STEPS: Tolerance = Tolerance::new(1e-3, 1e-3);
 /// discounted prize, every action is within the tolerance. Only those that seek it tie closely.
 const CLOSE: f64 = 1e-6;
 
-/// A choice that falls short by more than the quick proof allows counts as this many steps.
-/// It is then taken only where it saves time, and most policies need no slower proof.
+/// A change of choice counts as this many steps. It must be proven, so it should save some time.
+const CHANGED_STEP: f64 = 1.01;
+/// The same for a choice that falls short by so much that it would need the slowest proof.
 const DOUBTFUL_STEP: f64 = 1.1;
 
 /// A choice for each state. Where no tying choice leads to an end, it is that of `answer`.
@@ -58,6 +59,10 @@ pub(super) fn policy(
         }
         let best = answer.policy[state] as usize;
         let gap = answer.look_ahead(problem, best) - answer.look_ahead(problem, choice);
+        // Precise values show real gaps, and a run may pay one in every state.
+        if answer.is_precise && gap * values.len() as f64 > tolerance.allowed(values[state]) {
+            return false;
+        }
         gap <= 0.0 || gap <= CLOSE * problem.look_ahead_size(best, values)
     };
     let mut terminates = is_terminal.clone();
@@ -124,8 +129,13 @@ impl Search<'_> {
         open.set_rewards(|state, choice| {
             let shortfall =
                 self.answer.values[state] - self.answer.look_ahead(self.problem, choice);
-            let is_proven = choice == self.answer.policy[state] as usize;
-            if is_proven || shortfall <= self.provable_shortfall { -1.0 } else { -DOUBTFUL_STEP }
+            if choice == self.policy[state] as usize {
+                -1.0
+            } else if shortfall <= self.provable_shortfall {
+                -CHANGED_STEP
+            } else {
+                -DOUBTFUL_STEP
+            }
         });
         let quickest = fewest_steps(&Problem::new(&open.mdp, 1.0, 1.0), meter);
         for (state, choice) in quickest.into_iter().enumerate() {

@@ -21,6 +21,15 @@ pub(crate) struct Layers {
 
 impl Layers {
     pub(crate) fn new(predecessors: &Lists, roots: impl IntoIterator<Item = u32>) -> Self {
+        Self::avoiding(predecessors, roots, |_| false)
+    }
+
+    /// A search that passes through a state that `is_avoided` only when it has nowhere else to go.
+    pub(crate) fn avoiding(
+        predecessors: &Lists,
+        roots: impl IntoIterator<Item = u32>,
+        is_avoided: impl Fn(u32) -> bool,
+    ) -> Self {
         let count = predecessors.len();
         let mut layers = Self {
             order: Vec::with_capacity(count),
@@ -29,15 +38,28 @@ impl Layers {
             parents: Vec::with_capacity(count),
             first_reader: Vec::new(),
         };
-        layers.grow(predecessors, roots);
+        layers.search(predecessors, roots, is_avoided);
         layers
     }
 
     /// Appends the layers of a search from those `roots` that are not yet reached.
     pub(crate) fn grow(&mut self, predecessors: &Lists, roots: impl IntoIterator<Item = u32>) {
+        self.search(predecessors, roots, |_| false);
+    }
+
+    fn search(
+        &mut self,
+        predecessors: &Lists,
+        roots: impl IntoIterator<Item = u32>,
+        is_avoided: impl Fn(u32) -> bool,
+    ) {
         roots.into_iter().for_each(|root| self.visit(root, root, self.len() as u32));
+        let mut postponed = Vec::new();
         loop {
             let layer = self.len() as u32;
+            if self.first[layer as usize] as usize == self.order.len() {
+                postponed.drain(..).for_each(|(state, parent)| self.visit(state, parent, layer));
+            }
             let members = self.first[layer as usize] as usize..self.order.len();
             if members.is_empty() {
                 return;
@@ -48,7 +70,11 @@ impl Layers {
                 let state = self.order[position];
                 for &reader in predecessors.of(state as usize) {
                     first_reader = first_reader.min(self.depth[reader as usize]);
-                    self.visit(reader, state, layer + 1);
+                    if is_avoided(reader) {
+                        postponed.push((reader, state));
+                    } else {
+                        self.visit(reader, state, layer + 1);
+                    }
                 }
             }
             self.first_reader.push(first_reader);

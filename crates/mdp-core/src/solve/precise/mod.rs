@@ -69,6 +69,7 @@ pub(super) fn solve(
         errors: vec![f64::INFINITY; count],
         policy: lower.policy,
         look_aheads: None,
+        is_precise: true,
     })
 }
 

@@ -71,7 +71,7 @@ pub(super) fn between(lower: &Estimate, upper: &[Wide]) -> Answer {
             (value, largest(&[(high - value.into()).high, (low - value.into()).high]) * ROUND_UP)
         })
         .unzip();
-    Answer { values, errors, policy: lower.policy.clone(), look_aheads: None }
+    Answer { values, errors, policy: lower.policy.clone(), look_aheads: None, is_precise: true }
 }
 
 /// Evaluates `policy` by elimination alone, whose error does not grow with the length of the runs,
@@ -115,5 +115,11 @@ pub(super) fn by_elimination(problem: &Problem, policy: &[u32]) -> Option<Answer
     };
     let wide: Vec<Wide> = values.iter().map(|&value| value.into()).collect();
     let is_proven = largest(&errors).is_finite() && loses_everywhere(problem, &wide, doubt);
-    is_proven.then(|| Answer { values, errors, policy: policy.to_vec(), look_aheads: None })
+    is_proven.then(|| Answer {
+        values,
+        errors,
+        policy: policy.to_vec(),
+        look_aheads: None,
+        is_precise: true,
+    })
 }

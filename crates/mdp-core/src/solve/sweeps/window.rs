@@ -86,7 +86,7 @@ impl<const N: usize> Window<'_, N> {
             if !settled || pass == MAX_PASSES || excess <= 1.0 {
                 return answers;
             }
-            caution *= larger(8.0, 2.0 * excess);
+            caution *= (2.0 * excess).clamp(8.0, 1e6);
         }
     }
 

@@ -7,6 +7,7 @@ mod console;
 mod convert;
 mod failure;
 mod fragment;
+mod interrupt;
 mod list;
 mod memory;
 mod minimize;

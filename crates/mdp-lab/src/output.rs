@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use mdp_report::StagedFiles;
 
-use crate::Failure;
+use crate::{Failure, interrupt, note};
 
 /// The options for the results of a command on a model.
 #[derive(Clone, Debug, clap::Args)]
@@ -34,6 +34,8 @@ pub(crate) struct Folder<'a> {
     staged: StagedFiles,
     inputs: &'a [PathBuf],
     written: Vec<PathBuf>,
+    /// The files that the command writes only for some models or options.
+    optional: &'static [&'static str],
 }
 
 impl<'a> Folder<'a> {
@@ -41,7 +43,17 @@ impl<'a> Folder<'a> {
         let staged =
             StagedFiles::new(if path.as_os_str().is_empty() { Path::new(".") } else { path })
                 .map_err(|error| Failure::input(format!("{error}; choose another place")))?;
-        Ok(Self { path: path.to_owned(), staged, inputs, written: Vec::new() })
+        Ok(Self { path: path.to_owned(), staged, inputs, written: Vec::new(), optional: &[] })
+    }
+
+    /// Names the files that an earlier run of this command may have written, and this one may not.
+    pub(crate) fn may_hold(&mut self, names: &'static [&'static str]) {
+        self.optional = names;
+    }
+
+    fn is_input(&self, path: &Path) -> bool {
+        let Ok(real) = path.canonicalize() else { return false };
+        self.inputs.iter().any(|input| input.canonicalize().is_ok_and(|input| input == real))
     }
 
     pub(crate) fn write(
@@ -56,23 +68,37 @@ impl<'a> Folder<'a> {
                 path.display()
             ))
         };
-        let is_input = |real: PathBuf| {
-            self.inputs.iter().any(|input| input.canonicalize().is_ok_and(|input| input == real))
-        };
-        if path.canonicalize().is_ok_and(is_input) {
+        if self.is_input(&path) {
             return Err(refuse("an input, and would be overwritten"));
         }
         if path.is_dir() {
             return Err(refuse("a folder"));
         }
+        interrupt::clean_up_on_signals();
         self.staged.write(name, contents).map_err(Failure::other)?;
         self.written.push(path);
         Ok(())
     }
 
-    /// Puts the files in place, and gives their paths.
+    /// Puts the files in place, removes what is left of the results that they replace, and gives
+    /// their paths.
     pub(crate) fn commit(self) -> Result<Vec<String>, Failure> {
-        self.staged.commit().map_err(Failure::other)?;
+        let mut stale = Vec::new();
+        for &name in self.optional {
+            let path = self.path.join(name);
+            if !path.exists() || self.written.contains(&path) || self.is_input(&path) {
+                continue;
+            }
+            if self.staged.supersedes(name) {
+                stale.push(name);
+            } else {
+                note(format_args!(
+                    "note: {} is not of this run; it is kept, since it may be yours",
+                    path.display()
+                ));
+            }
+        }
+        self.staged.commit_and_remove(&stale).map_err(Failure::other)?;
         Ok(self.written.iter().map(|path| path.display().to_string()).collect())
     }
 }

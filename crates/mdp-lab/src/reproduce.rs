@@ -1,5 +1,6 @@
 //! The `reproduce` command.
 
+use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
@@ -9,7 +10,7 @@ use mdp_papers::{PAPERS, Paper};
 use mdp_report::{Report, Scale, StagedFiles, Verdict};
 
 use crate::console::StageBar;
-use crate::{Failure, note, print};
+use crate::{Failure, interrupt, note, print};
 
 /// The arguments of `reproduce`.
 #[derive(Clone, Debug, clap::Args)]
@@ -66,7 +67,12 @@ impl Reproduce {
         for paper in papers {
             let report = paper.reproduce(self.seed, scale, Runner::new(&StageBar::new()));
             let (report, folder) = (report.map_err(Failure::other)?, self.out.join(paper.name));
+            interrupt::clean_up_on_signals();
+            let earlier = fs::read(folder.join("report.json")).ok();
             report.write(&folder).map_err(Failure::other)?;
+            if earlier != fs::read(folder.join("report.json")).ok() {
+                Report::remove_index(&self.out).map_err(Failure::other)?;
+            }
             if !self.json {
                 print(|out| verdict_table(out, &report, &folder))?;
             }

@@ -1,10 +1,13 @@
 //! One page with the verdicts of several reports.
 
+use std::fs;
 use std::path::Path;
 
 use maud::html;
 
 use crate::{Report, StagedFiles, Verdict, WriteError};
+
+const TITLE: &str = "Verdicts of all reproductions";
 
 impl Report {
     /// Writes `index.html` into `folder`: the verdicts of all the `reports`, with links to their pages,
@@ -17,10 +20,23 @@ impl Report {
         files.write("index.html", |out| out.write_all(index(reports).as_bytes()))?;
         files.commit()
     }
+
+    /// Removes the page that [`Self::write_index`] wrote into `folder`, once one of its reports has
+    /// changed. Any other `index.html` stays.
+    ///
+    /// # Errors
+    /// If the page cannot be removed.
+    pub fn remove_index(folder: &Path) -> Result<(), WriteError> {
+        let path = folder.join("index.html");
+        let title = format!("<title>{TITLE}</title>");
+        if fs::read_to_string(&path).is_ok_and(|page| page.contains(&title)) {
+            fs::remove_file(&path).map_err(|cause| WriteError { path, cause })?;
+        }
+        Ok(())
+    }
 }
 
 fn index(reports: &[Report]) -> String {
-    const TITLE: &str = "Verdicts of all reproductions";
     let page = |report: &Report| format!("{}/report.html", report.paper);
     let body = html! {
         h1 { (TITLE) }

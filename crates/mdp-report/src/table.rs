@@ -62,10 +62,22 @@ impl Table {
 }
 
 /// A leading apostrophe keeps a spreadsheet from running text as a formula. Text that already has
-/// apostrophes before such a sign gets one more, so that a reader can always take one off.
+/// apostrophes before a formula gets one more, so that a reader can always take one off.
 fn as_spreadsheet_text(text: &str) -> String {
-    let is_formula = text.trim_start_matches('\'').starts_with(['=', '+', '-', '@', '\t', '\r']);
-    if is_formula { format!("'{text}") } else { text.to_owned() }
+    if is_formula(text.trim_start_matches('\'')) { format!("'{text}") } else { text.to_owned() }
+}
+
+/// Names such as `-1` and `-1,2` run nothing, and must stay as they are to join with other tables.
+fn is_formula(text: &str) -> bool {
+    let is_number = |part: &str| part.parse().is_ok_and(f64::is_finite);
+    let is_harmless = |text: &str| {
+        text.chars().all(|c| c == '+' || c == '-')
+            || text.split([',', ';', '_']).map(str::trim).all(is_number)
+    };
+    let bare = text.trim_start();
+    text.starts_with(['\t', '\r'])
+        || bare.starts_with(['=', '@'])
+        || (bare.starts_with(['+', '-']) && !is_harmless(bare))
 }
 
 impl From<&str> for Field {

@@ -42,11 +42,7 @@ impl Task {
             count => sizes.map(|size| size / count as f64).sum(),
         };
 
-        // The default tolerance would be too coarse for tiny rewards.
-        let solver = Solver::new().discount(discount);
-        let solver =
-            if reward_scale < 1e-2 { solver.tolerance(1e-4 * reward_scale) } else { solver };
-        let solution = solver.solve(&mdp)?;
+        let solution = Solver::new().discount(discount).solve(&mdp)?;
         let optimum = solution.start_value().filter(|value| value.is_finite());
         let optimum = optimum.ok_or(CompareError::Endless)?;
         let mut task = Self { mdp, discount, step_limit: 0, optimum, untrained: 0.0, reward_scale };

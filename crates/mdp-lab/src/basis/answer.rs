@@ -55,6 +55,7 @@ impl Answer<'_> {
     }
 
     pub(super) fn write(&self, folder: &mut Folder<'_>) -> Result<(), Failure> {
+        folder.may_hold(&["vectors.svg", "eigenoptions.csv", "eigenoptions.svg"]);
         self.options.iter().try_for_each(|options| options.write(folder))?;
         let (values, vectors) = (self.spectrum.values(), self.spectrum.vectors());
         let rows =

@@ -12,7 +12,7 @@ use spectral_bases::{Eigenoptions, Eigensolver, Graph, Laplacian, SpectralError,
 use crate::console::{Spinner, counted, print_json};
 use crate::model::{Loaded, ModelOptions, count};
 use crate::output::OutputOptions;
-use crate::{Failure, note, print};
+use crate::{Failure, memory, note, print};
 use answer::Answer;
 use options::Options;
 
@@ -78,10 +78,12 @@ impl Basis {
         let folder = self.output.folder(&loaded.files)?;
 
         let started = Instant::now();
+        let graph = state_graph(&loaded)?;
+        self.require_memory(&graph)?;
         let options = self.eigenoptions.map(|count| self.options(&loaded, count)).transpose()?;
         let last_option = options.as_ref().and_then(|options| options.found.last());
         let count = self.count.unwrap_or(last_option.map_or(1, |last| last.eigenvector + 1));
-        let spectrum = self.solve(&state_graph(&loaded)?, count)?;
+        let spectrum = self.solve(&graph, count)?;
         let answer =
             Answer { loaded: &loaded, spectrum, options, seconds: started.elapsed().as_secs_f64() };
         if let Some(repeats) = answer.spectrum.split() {
@@ -109,6 +111,24 @@ impl Basis {
             writeln!(out, "{}: {}, {kind} Laplacian", self.model.name(), loaded.size())?;
             answer.summarise(out)
         })
+    }
+
+    fn require_memory(&self, graph: &Graph) -> Result<(), Failure> {
+        /// An option holds a purpose, an action, and where it starts and ends.
+        const BYTES_PER_OPTION_AND_STATE: f64 = 25.0;
+        let needed =
+            |count| Eigensolver::new(count).laplacian(self.laplacian.into()).memory_needed(graph);
+        let name = self.model.name();
+        if let Some(count) = self.count {
+            memory::require(needed(count), format!("{name}: -k {count}"), "give a smaller -k")?;
+        }
+        if let Some(count) = self.eigenoptions.filter(|&count| count <= 2 * graph.vertex_count()) {
+            let options = BYTES_PER_OPTION_AND_STATE * count as f64 * graph.vertex_count() as f64;
+            let bytes = options + needed(1 + count.div_ceil(2));
+            let work = format!("{name}: --eigenoptions {count}");
+            memory::require(bytes, work, "give a smaller --eigenoptions")?;
+        }
+        Ok(())
     }
 
     fn options<'a>(&self, loaded: &'a Loaded, count: usize) -> Result<Options<'a>, Failure> {

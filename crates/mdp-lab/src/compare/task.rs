@@ -8,7 +8,7 @@ use mdp_report::significant;
 use super::Compare;
 use crate::console::counted;
 use crate::model::Loaded;
-use crate::solve::{Aim, explain};
+use crate::solve::{Aim, explain, only_idles};
 use crate::{Failure, note};
 
 impl Compare {
@@ -40,14 +40,10 @@ impl Compare {
         }
     }
 
-    /// The states in which a run is not yet over. Gymnasium and others write an end as a state that
-    /// only loops for nothing.
+    /// The states in which a run is not yet over.
     fn default_starts(&self, loaded: &Loaded) -> Result<Vec<StateId>, Failure> {
         let table = loaded.model.table();
-        let is_over = |&state: &StateId| {
-            let mut outcomes = table.choices(state).flat_map(|choice| choice.outcomes());
-            outcomes.all(|outcome| outcome.next == state && outcome.reward == 0.0)
-        };
+        let is_over = |&state: &StateId| only_idles(table, state);
         let (over, starts): (Vec<_>, Vec<_>) =
             table.states().filter(|&state| !table.is_terminal(state)).partition(is_over);
         if starts.is_empty() {
@@ -77,9 +73,10 @@ impl Compare {
         };
         let (by_format, by_rewards) =
             (solve(EndlessRuns::Infinite)?, solve(EndlessRuns::TotalReward)?);
-        let doubt = by_format.error_bound() + by_rewards.error_bound();
         for &(start, _) in mdp.starts() {
             let [wanted, learned] = [&by_format, &by_rewards].map(|it| it.values()[start.index()]);
+            let doubt =
+                by_format.error_bounds()[start.index()] + by_rewards.error_bounds()[start.index()];
             if wanted != learned && (wanted - learned).abs() > doubt {
                 let advice = if self.model.has_goal() { "another --goal" } else { "a --goal" };
                 return Err(self.model.refuse(format!(

@@ -95,6 +95,7 @@ impl Answer<'_> {
     }
 
     pub(super) fn write(&self, folder: &mut Folder<'_>) -> Result<(), Failure> {
+        folder.may_hold(&["blocks.svg"]);
         let model = &self.loaded.model;
         let rows =
             self.listed().map(|(state, block)| -> [Field; 2] { [state.into(), block.into()] });

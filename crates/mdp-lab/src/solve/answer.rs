@@ -75,27 +75,22 @@ impl Answer<'_> {
         })
     }
 
-    /// `value` with no more decimals than the bound vouches for.
-    fn rounded(&self, value: f64) -> String {
-        let decimals = (-self.solution.error_bound().log10()).clamp(0.0, 9.0) as usize;
-        let rounded = format!("{value:.decimals$}").parse().unwrap_or(value) + 0.0;
-        let is_tiny = rounded == 0.0 && value.abs() > 10.0 * self.solution.error_bound();
-        if is_tiny || rounded.abs() >= 1e16 { format!("{value:.1e}") } else { rounded.to_string() }
-    }
-
     pub(super) fn summarise(&self, out: &mut dyn Write) -> io::Result<()> {
+        let errors = self.solution.error_bounds();
         if let Some(value) = self.solution.start_value() {
-            writeln!(out, "Start value: {}", self.rounded(value))?;
+            let starts = self.loaded.model.table().starts().iter();
+            let error = starts.map(|&(start, weight)| weight * errors[start.index()]).sum();
+            writeln!(out, "Start value: {}", rounded(value, error))?;
         }
         // The margin keeps the two digits shown from rounding the bound down.
         let bound = self.solution.error_bound() * 1.06;
         writeln!(out, "Error at most {bound:.1e}; solved in {:.3} s\n", self.seconds)?;
 
         let mut lines = vec![["state", "value", "action"].map(str::to_owned)];
-        lines.extend(self.rows().take(STATES_SHOWN).map(|row| {
+        lines.extend(self.rows().zip(errors).take(STATES_SHOWN).map(|(row, &error)| {
             [
                 printable(row.state),
-                self.rounded(row.value.0),
+                rounded(row.value.0, error),
                 printable(row.action.unwrap_or("(terminal)")),
             ]
         }));
@@ -111,12 +106,13 @@ impl Answer<'_> {
     }
 
     pub(super) fn write(&self, folder: &mut Folder<'_>) -> Result<(), Failure> {
+        folder.may_hold(&["values.svg", "policy.svg"]);
         let rows = self.rows().map(|row| -> [Field; 4] {
             [
                 row.state.into(),
                 (row.value.0 + 0.0).into(),
                 row.action.into(),
-                row.optimal_actions.join("|").into(),
+                joined(&row.optimal_actions).into(),
             ]
         });
         let header = ["state", "value", "action", "optimal_actions"];
@@ -137,4 +133,24 @@ impl Answer<'_> {
         }
         Ok(())
     }
+}
+
+/// `value` with no more decimals than its `error` vouches for.
+fn rounded(value: f64, error: f64) -> String {
+    let decimals = (-error.log10()).clamp(0.0, 9.0) as usize;
+    let rounded = format!("{value:.decimals$}").parse().unwrap_or(value) + 0.0;
+    let is_tiny = rounded == 0.0 && value.abs() > 10.0 * error;
+    if is_tiny || rounded.abs() >= 1e16 { format!("{value:.1e}") } else { rounded.to_string() }
+}
+
+/// The `names` as one row of CSV with `|` between its fields.
+fn joined(names: &[&str]) -> String {
+    let field = |name: &&str| {
+        if name.is_empty() || name.contains(['|', '"', '\r', '\n']) {
+            format!("\"{}\"", name.replace('"', "\"\""))
+        } else {
+            (*name).to_owned()
+        }
+    };
+    names.iter().map(field).collect::<Vec<_>>().join("|")
 }

@@ -1,6 +1,7 @@
 //! The `solve` command.
 
 mod answer;
+mod infinite;
 
 use std::time::Instant;
 
@@ -11,8 +12,9 @@ use mdp_formats::Model;
 use crate::console::{Spinner, print_json};
 use crate::model::{self, Loaded, ModelOptions, unit_interval};
 use crate::output::OutputOptions;
-use crate::{Failure, note, print};
+use crate::{Failure, memory, note, print};
 use answer::Answer;
+pub(crate) use infinite::only_idles;
 
 /// The arguments of `solve`.
 #[derive(Clone, Debug, clap::Args)]
@@ -24,7 +26,7 @@ pub struct Solve {
     /// Seek rewards, or avoid them as costs [default: max; a .tra file has none]
     #[arg(long, ignore_case = true)]
     objective: Option<Aim>,
-    /// The largest error in any value [default: 1e-6, or 1e-10 of the largest value if that is more]
+    /// The largest error in any value [default: in each state 1e-6, or 1e-10 of its value if that is more]
     #[arg(long, value_name = "E", allow_negative_numbers = true, value_parser = positive)]
     tolerance: Option<f64>,
     #[command(flatten)]
@@ -96,14 +98,17 @@ impl Solve {
                     .refuse(format!("a PRISM or Storm model needs {}", wanted.join(" and "))));
             }
         }
-        let objective =
-            if self.objective == Some(Aim::Min) { Objective::Min } else { Objective::Max };
-        let solver = Solver::new().objective(objective).endless_runs(model.endless_runs());
+        let solver = Solver::new().objective(self.objective()).endless_runs(model.endless_runs());
         Ok(self.tolerance.map_or(solver, |tolerance| solver.tolerance(tolerance)))
+    }
+
+    fn objective(&self) -> Objective {
+        if self.objective == Some(Aim::Min) { Objective::Min } else { Objective::Max }
     }
 
     fn solve(&self, solver: Solver, model: &Model) -> Result<Solution, Failure> {
         let mdp = model.mdp().map_err(Failure::other)?;
+        require_memory(&mdp, &self.model)?;
         let mut spinner = Spinner::new();
         let solved = solver.solve_with_progress(&mdp, |progress| {
             spinner.update(|| match progress.error_bound {
@@ -120,8 +125,24 @@ impl Solve {
                 "no run can end, so no value is finite; give a --discount below 1, or a --goal",
             ));
         }
+        if let Some(why) =
+            infinite::explain(&mdp, &solution, self.objective(), model.endless_runs())
+        {
+            note(format_args!("note: {}: {why}", self.model.name()));
+        }
         Ok(solution)
     }
+}
+
+/// Refuses a model that leaves the solver no room. The figures are those of its leanest methods.
+fn require_memory(mdp: &FiniteMdp, options: &ModelOptions) -> Result<(), Failure> {
+    const BYTES_PER_STATE: f64 = 200.0;
+    const BYTES_PER_CHOICE: f64 = 16.0;
+    let bytes =
+        BYTES_PER_STATE * mdp.state_count() as f64 + BYTES_PER_CHOICE * mdp.choice_count() as f64;
+    let work =
+        format!("{}: beside the model, solving its {} states", options.name(), mdp.state_count());
+    memory::require(bytes, work, "use a smaller model, or a machine with more")
 }
 
 /// The solver's error, with names for numbers and options for settings.

@@ -76,7 +76,9 @@ impl ColourScale {
 
     fn shade(&self, value: f64) -> Option<usize> {
         let [low, high] = self.range;
-        let share = if high > low { (value - low) / (high - low) } else { 0.5 };
+        // Colours must not magnify rounding errors into a pattern.
+        let is_flat = high - low <= 1e-12 * low.abs().max(high.abs());
+        let share = if is_flat { 0.5 } else { (value - low) / (high - low) };
         value.is_finite().then(|| (share.clamp(0.0, 1.0) * (SHADES - 1) as f64).round() as usize)
     }
 }

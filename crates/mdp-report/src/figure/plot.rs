@@ -19,6 +19,11 @@ const PLOT_HEIGHT: i32 = 330 * ZOOM;
 const LEGEND_ROW: i32 = 19 * ZOOM;
 const LEFT_MARGIN: i32 = 66 * ZOOM;
 const FONT: &str = "sans-serif";
+/// An axis spans at least this part of its numbers, so that its labels of six digits differ.
+/// Plotters would fill an axis of a few rounding errors with millions of ticks.
+const NARROWEST_AXIS: f64 = 2e-4;
+/// Beyond this, the length of an axis could overflow.
+const LARGEST_ON_AN_AXIS: f64 = f64::MAX / 16.0;
 
 /// Okabe and Ito's colours, each with its own (dash, gap) so that grey prints work too.
 const STYLES: [(RGBColor, Option<(i32, i32)>); 8] = [
@@ -169,12 +174,20 @@ impl Ruler {
         let ends = values.chain(extra).map(|value| (value, value));
         let (low, high) =
             ends.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))).ok_or(FigureError::Empty)?;
+        let size = low.abs().max(high.abs());
+        if size > LARGEST_ON_AN_AXIS {
+            return Err(FigureError::Drawing(format!("{size:e} is too large for an axis")));
+        }
         if axis.logarithmic {
             let margin = 1.1;
             return Ok(Self::Logarithmic((low / margin..high * margin).log_scale().into()));
         }
-        let margin = if high > low { 0.03 * (high - low) } else { high.abs().max(1.0) };
-        let start = if extra == Some(low) && high > low { low } else { low - margin };
+        if high == low {
+            let margin = size.max(1.0);
+            return Ok(Self::Linear((low - margin..high + margin).into()));
+        }
+        let margin = (0.03 * (high - low)).max((NARROWEST_AXIS * size - (high - low)) / 2.0);
+        let start = if extra == Some(low) { low } else { low - margin };
         Ok(Self::Linear((start..high + margin).into()))
     }
 }

@@ -170,6 +170,50 @@ impl Eigensolver {
         Ok(Spectrum { values, vectors, split: (last.end > count).then_some(last) })
     }
 
+    /// About the most bytes that [`Self::solve`] holds at once, for a graph whose factorisation is
+    /// as sparse as a maze's. It is 0 for a count that is refused anyway.
+    pub fn memory_needed(&self, graph: &Graph) -> f64 {
+        /// The matrix, its vectors, and the work space of the dense solver, in matrices.
+        const DENSE_COPIES: f64 = 6.0;
+        /// The Lanczos basis and the vectors that a restart keeps, in vectors for each one wanted.
+        const SPARSE_COPIES: f64 = 3.5;
+        /// The factor, the matrix and the smallest basis, in numbers for each vertex.
+        const SPARSE_BASE: f64 = 70.0;
+
+        let (count, vertices) = (self.count, graph.vertex_count());
+        if count > vertices || count.saturating_mul(vertices) > MAX_ENTRIES {
+            return 0.0;
+        }
+        let sizes: Vec<usize> = match self.laplacian {
+            Laplacian::Directed => vec![vertices],
+            _ => graph.symmetric(f64::max).components().iter().map(Vec::len).collect(),
+        };
+        let mut numbers = (count * vertices) as f64;
+        for &size in &sizes {
+            let wanted = count.saturating_sub(sizes.len()).min(size - 1);
+            let (n, k) = (size as f64, wanted as f64);
+            if wanted > 0 && self.is_dense(size, wanted) {
+                numbers = numbers.max(DENSE_COPIES * n * n);
+            } else if wanted > 0 {
+                // Each restart also solves a dense problem of twice the count.
+                let restart = DENSE_COPIES * (2.0 * k) * (2.0 * k);
+                numbers = numbers.max(n * (SPARSE_BASE + SPARSE_COPIES * k) + restart);
+            }
+        }
+        8.0 * numbers
+    }
+
+    /// Whether `count` pairs of a connected part of this `size` are found by the dense method.
+    fn is_dense(&self, size: usize, count: usize) -> bool {
+        match self.method {
+            Method::Dense => true,
+            Method::Sparse => false,
+            Method::Automatic => {
+                size <= LARGEST_SMALL_GRAPH.max(5 * count) && size.saturating_pow(2) <= MAX_ENTRIES
+            }
+        }
+    }
+
     /// The lowest eigenvalues of `matrix` above its 0, with their vectors.
     pub(crate) fn lowest_of(&self, matrix: &Matrix) -> Result<Vec<(f64, Vec<f64>)>, SpectralError> {
         let pairs = self.solve_block(matrix, self.count, &mut |_| {})?.into_iter().take(self.count);
@@ -184,15 +228,13 @@ impl Eigensolver {
         count: usize,
         report: &mut dyn FnMut(usize),
     ) -> Result<Vec<Pair>, SpectralError> {
-        let (size, entries) = (matrix.size(), matrix.size().saturating_pow(2));
-        let suits_dense = size <= LARGEST_SMALL_GRAPH.max(5 * count) && entries <= MAX_ENTRIES;
-        let Lowest { pairs, further_repeats } =
-            if self.method == Method::Dense || self.method == Method::Automatic && suits_dense {
-                SpectralError::check_size("the dense matrix", entries, MAX_ENTRIES)?;
-                dense::lowest(matrix, count)?
-            } else {
-                sparse::lowest(matrix, count, self.seed, report)?
-            };
+        let entries = matrix.size().saturating_pow(2);
+        let Lowest { pairs, further_repeats } = if self.is_dense(matrix.size(), count) {
+            SpectralError::check_size("the dense matrix", entries, MAX_ENTRIES)?;
+            dense::lowest(matrix, count)?
+        } else {
+            sparse::lowest(matrix, count, self.seed, report)?
+        };
 
         let values: Vec<f64> = pairs.iter().map(|pair| pair.value).collect();
         let (mut pairs, mut result) = (pairs.into_iter(), Vec::new());

@@ -62,6 +62,11 @@ impl ReadError {
         Self { line: self.line.or((line > 0).then_some(line)), ..self }
     }
 
+    /// Adds a likely cause to the message.
+    pub(crate) fn suspecting(self, cause: impl fmt::Display) -> Self {
+        Self { message: format!("{}. {cause}", self.message), ..self }
+    }
+
     pub(crate) fn in_choice(self, state: &str, action: &str) -> Self {
         let message =
             format!("state {}, action {}: {}", Quoted(state), Quoted(action), self.message);

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use mdp_core::solve::EndlessRuns;
+use mdp_core::solve::{EndlessRuns, Objective};
 
 use crate::{Model, Note, prism, transition_list};
 
@@ -34,11 +34,19 @@ impl Format {
     /// What would be lost or changed by writing `model` in this format and reading it again.
     pub fn losses(self, model: &Model) -> Vec<Note> {
         let mut notes = match self {
-            Self::Stored => return Vec::new(),
-            Self::Prism => return prism::losses(model),
+            Self::Prism => prism::losses(model),
             Self::TransitionList => transition_list::losses(model),
-            Self::Gymnasium => Vec::new(),
+            Self::Gymnasium | Self::Stored => Vec::new(),
         };
+        if let Some(objective) = model.implied_objective {
+            let aim = if objective == Objective::Max { "maximum" } else { "minimum" };
+            notes.push(Note::warning(format!(
+                "the copy lacks the actions with infinite rewards, so only its {aim} is that of the original"
+            )));
+        }
+        if matches!(self, Self::Prism | Self::Stored) {
+            return notes;
+        }
         let labels = model.labels.iter().map(|label| label.name.as_str());
         notes.extend(Note::naming("this format cannot hold labels", labels));
         if model.endless_runs == EndlessRuns::Infinite {

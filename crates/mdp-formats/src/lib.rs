@@ -10,8 +10,10 @@ mod note;
 mod number;
 pub mod prism;
 mod rows;
+mod spelling;
 pub mod stored;
 pub mod transition_list;
+mod unavailable;
 pub mod value_table;
 
 pub use error::{ErrorKind, ReadError};
@@ -20,6 +22,7 @@ pub use lines::read_text;
 pub use model::{Label, Model};
 pub use names::Names;
 pub use note::Note;
+pub use spelling::numeric_id;
 
 /// The largest input that a reader takes.
 pub mod limits {

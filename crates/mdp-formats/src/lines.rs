@@ -31,13 +31,31 @@ impl<R: Read> Read for Limited<R> {
     }
 }
 
+/// The first bytes of the files in which people keep arrays and tables, and what to say of each.
+const NOT_TEXT: [(&[u8], &str); 8] = [
+    (
+        b"PK\x03\x04",
+        "a zip archive, such as NumPy's .npz or a workbook; write its transitions as a CSV file",
+    ),
+    (b"\x93NUMPY", "a NumPy array (.npy); write it as text, with numpy.savetxt or as a CSV file"),
+    (b"\x80\x04\x95", "a Python pickle; write its transitions as a CSV or JSON file"),
+    (b"\x80\x05\x95", "a Python pickle; write its transitions as a CSV or JSON file"),
+    (b"\x89HDF", "an HDF5 file; write its transitions as a CSV file"),
+    (b"PAR1\x15", "a Parquet file; write it as a CSV file"),
+    (b"\x1f\x8b", "a gzip file; unpack it"),
+    (b"\x89MDPB", "a stored model; end its name in .mdpb"),
+];
+
 /// The bytes of a text after any byte-order mark.
 pub(crate) fn text_bytes(mut source: impl Read) -> Result<BufReader<impl Read>, ReadError> {
     let mut head = Vec::new();
-    source.by_ref().take(3).read_to_end(&mut head)?;
+    source.by_ref().take(8).read_to_end(&mut head)?;
+    if let Some((_, kind)) = NOT_TEXT.iter().find(|(magic, _)| head.starts_with(magic)) {
+        return Err(ReadError::new(ErrorKind::Encoding, format!("this is not text, but {kind}")));
+    }
     match head[..] {
-        [0xef, 0xbb, 0xbf] => head.clear(),
-        [0xff, 0xfe, ..] | [0xfe, 0xff, ..] | [1..=255, 0, 1..=255] | [0, 1..=255, 0] => {
+        [0xef, 0xbb, 0xbf, ..] => drop(head.drain(..3)),
+        [0xff, 0xfe, ..] | [0xfe, 0xff, ..] | [1..=255, 0, 1..=255, ..] | [0, 1..=255, 0, ..] => {
             let message = "the text is UTF-16; save the file as UTF-8";
             return Err(ReadError::new(ErrorKind::Encoding, message));
         }

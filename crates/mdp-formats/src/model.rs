@@ -2,11 +2,11 @@
 
 use std::borrow::Cow;
 
-use mdp_core::solve::EndlessRuns;
+use mdp_core::solve::{EndlessRuns, Objective};
 use mdp_core::{ActionId, FiniteMdp, MdpBuilder, ModelError, Outcome, StateId};
 
 use crate::error::Quoted;
-use crate::{Names, ReadError};
+use crate::{Names, ReadError, numeric_id};
 
 /// A named set of states, as model checkers use for goals.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -39,6 +39,7 @@ pub struct Model {
     pub(crate) done: Vec<bool>,
     pub(crate) labels: Vec<Label>,
     pub(crate) endless_runs: EndlessRuns,
+    pub(crate) implied_objective: Option<Objective>,
 }
 
 impl Model {
@@ -68,8 +69,15 @@ impl Model {
     }
 
     pub(crate) fn named(table: FiniteMdp, states: Names, actions: Names) -> Self {
-        let endless_runs = EndlessRuns::TotalReward;
-        Self { table, states, actions, done: Vec::new(), labels: Vec::new(), endless_runs }
+        Self {
+            table,
+            states,
+            actions,
+            done: Vec::new(),
+            labels: Vec::new(),
+            endless_runs: EndlessRuns::TotalReward,
+            implied_objective: None,
+        }
     }
 
     /// Sets which transitions end the run, whatever their next state offers.
@@ -164,9 +172,14 @@ impl Model {
         &self.actions
     }
 
-    /// The state called `name`, found by looking at each.
+    /// The state called `name`, found by looking at each. Failing that, a whole number finds the
+    /// state that has it in another spelling, as `2.0` finds `2`.
     pub fn state(&self, name: &str) -> Option<StateId> {
-        self.states.iter().position(|known| known == name).map(|index| StateId(index as u32))
+        let index = self.states.iter().position(|known| known == name).or_else(|| {
+            let id = numeric_id(name)?;
+            self.states.iter().position(|known| numeric_id(known) == Some(id))
+        })?;
+        Some(StateId(index as u32))
     }
 
     /// The labels, in the order of their file.
@@ -177,6 +190,13 @@ impl Model {
     /// What the model's format says that a run without end is worth. Pass it to the solver.
     pub fn endless_runs(&self) -> EndlessRuns {
         self.endless_runs
+    }
+
+    /// The only objective for which this model is what its file says, if the file had infinite
+    /// rewards. Their actions were left out as forbidden, which is right for `-inf` only when
+    /// rewards are sought, and for `inf` only when they are costs. Check it before you solve.
+    pub fn implied_objective(&self) -> Option<Objective> {
+        self.implied_objective
     }
 
     pub(crate) fn transitions(&self) -> impl Iterator<Item = Transition> {

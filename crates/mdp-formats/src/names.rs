@@ -97,6 +97,12 @@ impl Interner {
         Ok(id)
     }
 
+    /// Gives each id its name in `names`, where equal names become one, and returns the new ids.
+    pub(crate) fn rename(&mut self, names: &Names) -> Result<Vec<u32>, ReadError> {
+        *self = Self::default();
+        names.iter().map(|name| self.id(name)).collect()
+    }
+
     /// The names in their final order, and the place there of each id. Whole numbers ascend. Other
     /// names come in the order of `preferred`, and then of their ids.
     pub(crate) fn sorted(self, preferred: impl Iterator<Item = u32>) -> (Names, Vec<u32>) {

@@ -29,18 +29,20 @@ impl Note {
     }
 
     /// The `message` followed by the `names`, unless there are none.
-    pub(crate) fn naming<'a>(
-        message: &str,
-        mut names: impl Iterator<Item = &'a str>,
-    ) -> Option<Self> {
-        let shown: Vec<String> =
-            names.by_ref().take(NAMES_SHOWN).map(|name| Quoted(name).to_string()).collect();
-        let more = match names.count() {
-            0 => String::new(),
-            count => format!(" and {count} more"),
-        };
-        (!shown.is_empty()).then(|| Self::new(format!("{message}: {}{more}", shown.join(", "))))
+    pub(crate) fn naming<'a>(message: &str, names: impl Iterator<Item = &'a str>) -> Option<Self> {
+        Some(Self::new(format!("{message}: {}", listed(names)?)))
     }
+}
+
+/// The first of the `names` in quotes, and how many more there are, unless there are none.
+pub(crate) fn listed<'a>(mut names: impl Iterator<Item = &'a str>) -> Option<String> {
+    let shown: Vec<String> =
+        names.by_ref().take(NAMES_SHOWN).map(|name| Quoted(name).to_string()).collect();
+    let more = match names.count() {
+        0 => String::new(),
+        count => format!(" and {count} more"),
+    };
+    (!shown.is_empty()).then(|| shown.join(", ") + &more)
 }
 
 impl fmt::Display for Note {

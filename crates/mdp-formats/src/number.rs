@@ -24,9 +24,30 @@ pub(crate) fn plain(text: &str) -> Option<f64> {
     })
 }
 
+/// An infinity that is spelled out, and so is no number that overflowed.
+pub(crate) fn infinity(text: &str) -> Option<f64> {
+    let text = text.trim();
+    let (sign, word) = match text.strip_prefix(['-', '\u{2212}', '\u{2013}']) {
+        Some(word) => (-1.0, word),
+        None => (1.0, text.strip_prefix('+').unwrap_or(text)),
+    };
+    let is_infinite = ["inf", "infinity", "∞"].iter().any(|it| it.eq_ignore_ascii_case(word));
+    is_infinite.then_some(sign * f64::INFINITY)
+}
+
+/// Whether `text` is a pair of bounds such as `[0.4,0.6]`, or the first word of one.
+pub(crate) fn is_interval(text: &str) -> bool {
+    text.starts_with('[') && (text.contains([',', ';']) || !text.ends_with(']'))
+}
+
+pub(crate) const NO_INTERVALS: &str =
+    "interval models cannot be read; choose one number in each interval";
+
 pub(crate) fn not_a_number(what: &str, text: &str) -> ReadError {
     ReadError::malformed(if text.is_empty() {
         format!("the {what} is missing; write a number, 0 if need be")
+    } else if is_interval(text) {
+        format!("the {what} {} is an interval, and {NO_INTERVALS}", Quoted(text))
     } else {
         format!(
             "the {what} {} is not a finite number; write one such as 2, 0.25 or 1/3",
@@ -84,8 +105,11 @@ impl Numbers {
         self.parse(text, None).ok_or_else(|| not_a_number("probability", text))
     }
 
+    /// An amount may be infinite.
     pub(crate) fn amount(&mut self, text: &str, line: u64) -> Result<f64, ReadError> {
-        self.parse(text, Some(line)).ok_or_else(|| not_a_number(self.noun, text))
+        self.parse(text, Some(line))
+            .or_else(|| infinity(text))
+            .ok_or_else(|| not_a_number(self.noun, text))
     }
 
     fn parse(&mut self, text: &str, line: Option<u64>) -> Option<f64> {

@@ -4,12 +4,14 @@ use mdp_core::{ActionId, MdpBuilder, Outcome, StateId};
 
 use crate::error::Quoted;
 use crate::names::Interner;
-use crate::{Model, Names, Note, ReadError, limits};
+use crate::{Model, Names, Note, ReadError, limits, unavailable};
 
 /// Probabilities that miss 1 by no more are rescaled. The excess covers the rounding of the sum.
 const LARGEST_MISS: f64 = 0.001 + 1e-12;
 /// A smaller miss is rounding, and not worth a note.
 const NOTEWORTHY_MISS: f64 = 1e-12;
+/// Room for rows grows by at least so many, so that small files take one allocation.
+const LEAST_GROWTH: usize = 1024;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Row {
@@ -27,11 +29,25 @@ impl Row {
     pub(crate) fn choice(&self) -> (u32, u32) {
         (self.state, self.action)
     }
+
+    pub(crate) fn names<'a>(&self, states: &'a Names, actions: &'a Names) -> (&'a str, &'a str) {
+        (&states[self.state as usize], &actions[self.action as usize])
+    }
+
+    /// A refusal that names this row's line, state and action.
+    pub(crate) fn fault(&self, message: String, states: &Names, actions: &Names) -> ReadError {
+        let (state, action) = self.names(states, actions);
+        ReadError::invalid(message).in_choice(state, action).at(self.line)
+    }
 }
 
 pub(crate) fn push(rows: &mut Vec<Row>, row: Row) -> Result<(), ReadError> {
     if rows.len() == limits::TRANSITIONS {
         return Err(ReadError::too_large(limits::TRANSITIONS, "transitions"));
+    }
+    // Doubling could claim as much again as the largest part of reading needs.
+    if rows.len() == rows.capacity() {
+        rows.reserve_exact(LEAST_GROWTH.max(rows.len() / 4));
     }
     rows.push(row);
     Ok(())
@@ -58,30 +74,62 @@ pub(crate) fn renumber(rows: &mut [Row], states: Interner, actions: Interner) ->
     (states, actions)
 }
 
+/// What one pass over the rows can tell. Large models make each pass costly.
+struct Survey {
+    is_sorted: bool,
+    /// Right only if the rows are sorted.
+    choice_count: usize,
+    /// Whether every probability is positive, and every reward finite.
+    is_plain: bool,
+}
+
+impl Survey {
+    fn of(rows: &[Row]) -> Self {
+        let mut survey = Self { is_sorted: true, choice_count: 0, is_plain: true };
+        let mut last = None;
+        for row in rows {
+            let choice = Some(row.choice());
+            survey.is_sorted &= last <= choice;
+            survey.choice_count += usize::from(last != choice);
+            survey.is_plain &= row.probability > 0.0 && row.reward.is_finite();
+            last = choice;
+        }
+        survey
+    }
+}
+
 /// The model of `rows`, whose ids are places among the names.
+///
+/// For probabilities whose sum is not 1, `suspect` may give a cause that only the format knows.
 pub(crate) fn assemble(
     mut rows: Vec<Row>,
     states: Names,
     actions: Names,
+    suspect: impl Fn(f64) -> Option<String>,
 ) -> Result<(Model, Vec<Note>), ReadError> {
-    if !rows.is_sorted_by_key(Row::choice) {
+    rows.shrink_to_fit();
+    let mut survey = Survey::of(&rows);
+    if !survey.is_sorted {
         rows.sort_by_key(Row::choice);
+        survey = Survey::of(&rows);
     }
-    let choices = || rows.chunk_by(|a, b| a.choice() == b.choice());
-    let names = |row: &Row| (&states[row.state as usize], &actions[row.action as usize]);
-    let fault = |row: &Row, message: String| {
-        let (state, action) = names(row);
-        ReadError::invalid(message).in_choice(state, action).at(row.line)
-    };
-
-    let mut builder = MdpBuilder::new(states.len());
-    builder.reserve(choices().count(), rows.len());
-    let (mut rescaled, mut first_rescaled) = (0_usize, None);
-    for choice in choices() {
-        let first = &choice[0];
-        if let Some(row) = choice.iter().find(|row| row.probability < 0.0) {
+    let fault = |row: &Row, message| row.fault(message, &states, &actions);
+    let Survey { mut choice_count, is_plain, .. } = survey;
+    let mut removed = unavailable::Removed::default();
+    if !is_plain {
+        if let Some(row) = rows.iter().find(|row| row.probability < 0.0) {
             return Err(fault(row, format!("the probability {} is negative", row.probability)));
         }
+        removed = unavailable::remove(&mut rows, &states, &actions)?;
+        choice_count = Survey::of(&rows).choice_count;
+    }
+
+    let mut builder = MdpBuilder::new(states.len());
+    builder.reserve(choice_count, rows.len());
+    let mut done = Vec::with_capacity(rows.len());
+    let (mut rescaled, mut first_rescaled) = (0_usize, None);
+    for choice in rows.chunk_by(|a, b| a.choice() == b.choice()) {
+        let first = &choice[0];
         let sum: f64 = choice.iter().map(|row| row.probability).sum();
         if !is_near_one(sum) {
             let advice = if sum < 1.0 { "a missing row" } else { "a repeated row" };
@@ -89,7 +137,11 @@ pub(crate) fn assemble(
                 "the probabilities sum to {}, not 1; look for {advice} or a wrong number",
                 tidy(sum)
             );
-            return Err(fault(first, message));
+            let error = fault(first, message);
+            return Err(match suspect(sum) {
+                Some(cause) => error.suspecting(cause),
+                None => error,
+            });
         }
         // The builder removes smaller misses, and leaves alone what rescaling could not better.
         let is_rescaled = (sum - 1.0).abs() > NOTEWORTHY_MISS;
@@ -104,10 +156,11 @@ pub(crate) fn assemble(
         builder
             .action(StateId(first.state), ActionId(first.action), outcomes)
             .map_err(|error| ReadError::from(error).at(first.line))?;
+        done.extend(choice.iter().map(|row| row.done));
     }
 
     let note = first_rescaled.map(|(row, sum)| {
-        let (state, action) = names(row);
+        let (state, action) = row.names(&states, &actions);
         let others = if rescaled > 1 {
             format!(", as were those of {} more actions", rescaled - 1)
         } else {
@@ -120,8 +173,7 @@ pub(crate) fn assemble(
             tidy(sum)
         ))
     });
-    // The builder drops what cannot happen.
-    let done = rows.iter().filter(|row| row.probability > 0.0).map(|row| row.done).collect();
-    let model = Model::named(builder.build()?, states, actions).with_done_flags(done);
-    Ok((model, note.into_iter().collect()))
+    let mut model = Model::named(builder.build()?, states, actions).with_done_flags(done);
+    model.implied_objective = removed.objective;
+    Ok((model, note.into_iter().chain(removed.notes).collect()))
 }

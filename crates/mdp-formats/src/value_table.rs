@@ -2,16 +2,21 @@
 
 use std::collections::BTreeMap;
 use std::io::Read;
+use std::ops::Range;
 
 use mdp_core::ValueSet;
 
 use crate::error::Quoted;
 use crate::lines::Lines;
-use crate::number::{Mark, Numbers};
+use crate::number::{Mark, Numbers, infinity};
+use crate::spelling::is_float_id;
 use crate::transition_list::{Record, read_record};
-use crate::{Names, ReadError, read_text};
+use crate::{Names, Note, ReadError, numeric_id, read_text};
 
 const MAX_BYTES: usize = 1 << 30;
+
+/// Headings under which a first column of floats such as `2.0` numbers the states.
+const ID_HEADINGS: [&str; 8] = ["", "s", "id", "index", "idstate", "state_id", "stateid", "states"];
 
 struct Row {
     line: u64,
@@ -26,29 +31,29 @@ struct Row {
 /// # Errors
 /// Unless each state has one row, with a number for each task.
 pub fn read(source: impl Read, states: &Names) -> Result<ValueSet, ReadError> {
+    Ok(read_with_notes(source, states)?.0)
+}
+
+/// Like [`read`], with notes that name any column that is passed over or in doubt.
+///
+/// # Errors
+/// As [`read`].
+pub fn read_with_notes(
+    source: impl Read,
+    states: &Names,
+) -> Result<(ValueSet, Vec<Note>), ReadError> {
     let text = read_text(source, MAX_BYTES)?;
-    let separator = separator(&text);
+    // NumPy writes its header as a remark.
+    let is_remark = |rest: &&str| rest.get(..5).is_some_and(|it| it.eq_ignore_ascii_case("state"));
+    let text = text.strip_prefix("# ").filter(is_remark).unwrap_or(&text);
+    let separator = separator(text);
     let mut numbers =
         Numbers::of("value", if separator == b';' { Mark::Comma } else { Mark::Point });
-    let rows = rows(&text, separator)?;
+    let rows = rows(text, separator)?;
     let (header, body) = split(&rows, states.len())?;
 
-    let places: BTreeMap<&str, usize> = states.iter().zip(0..).collect();
-    // A spreadsheet shows `'=a` as the text `=a`.
-    let find =
-        |name: &str| places.get(name).or_else(|| places.get(name.strip_prefix('\'')?)).copied();
-    let name = |row: &Row, columns: &std::ops::Range<usize>| {
-        Vec::from_iter(columns.clone().map(|at| row.fields.field(at))).join(",")
-    };
-    let names_all = |columns: &std::ops::Range<usize>| {
-        let mut found = Vec::from_iter(body.iter().map(|row| find(&name(row, columns))));
-        found.sort_unstable();
-        columns.end < body[0].width() && found[0].is_some() && found.is_sorted_by(|a, b| a < b)
-    };
-    let headed = header.and_then(Row::state_column).map(|at| at..at + 1);
-    let named = [0..2, 0..1].into_iter().filter(|_| headed.as_ref().is_none_or(|at| at.start == 0));
-    let is_text = !is_number(body[0].fields.field(0));
-    let named = named.into_iter().find(names_all).or(headed).or(is_text.then_some(0..1));
+    let places = Places::of(states);
+    let (named, doubt) = name_columns(header, body, &places);
     if named.is_none() && body.len() != states.len() {
         return Err(ReadError::invalid(format!(
             "there are {} rows of values, but the model has {} states; give each state one row",
@@ -60,19 +65,30 @@ pub fn read(source: impl Read, states: &Names) -> Result<ValueSet, ReadError> {
     // A column with no heading before the names is a data frame's index.
     let is_index = |at: usize| at == 0 && header.is_some_and(|row| row.fields.field(0).is_empty());
     let is_task = |at: &usize| !(is_index(*at) || named.as_ref().is_some_and(|it| it.contains(at)));
-    let has_number = |at: &usize| body.iter().any(|row| is_number(row.fields.field(*at)));
+    let has_number = |at: &usize| {
+        let mut fields = body.iter().map(|row| row.fields.field(*at));
+        fields.any(|field| is_number(field) || is_dressed_number(field))
+    };
     let width = body.iter().map(Row::width).max().unwrap_or(0);
-    let tasks: Vec<usize> = (0..width).filter(is_task).filter(has_number).collect();
+    let (tasks, unread): (Vec<_>, Vec<_>) = (0..width).filter(is_task).partition(has_number);
+    let heading = |at: usize| header.map_or("", |row| row.fields.field(at));
+    let title = |at: usize| match heading(at) {
+        "" => (at + 1).to_string(),
+        heading => heading.to_owned(),
+    };
     let mut by_state = vec![None; states.len()];
     for (position, row) in body.iter().enumerate() {
         let refuse = |message: String| ReadError::invalid(message).at(row.line);
         let state = named.as_ref().map_or(Ok(position), |columns| {
-            let name = name(row, columns);
-            find(&name).ok_or_else(|| refuse(format!("the model has no state {}", Quoted(&name))))
+            let unknown =
+                || refuse(format!("the model has no state {}", Quoted(&row.name(columns))));
+            places.find(row, columns).ok_or_else(unknown)
         })?;
         let value = |&at: &usize| {
-            let text = row.fields.field(at);
-            infinity(text).map_or_else(|| numbers.amount(text, row.line), Ok)
+            let value = numbers.amount(row.fields.field(at), row.line);
+            value.map_err(|error| {
+                error.suspecting(format_args!("It is in column {}", Quoted(&title(at))))
+            })
         };
         let values = tasks.iter().map(value).collect::<Result<Vec<_>, _>>();
         if by_state[state].replace(values.map_err(|error| error.at(row.line))?).is_some() {
@@ -85,8 +101,75 @@ pub fn read(source: impl Read, states: &Names) -> Result<ValueSet, ReadError> {
         return Err(ReadError::invalid(message));
     }
     let column = |task: usize| by_state.iter().flatten().map(move |row: &Vec<f64>| row[task]);
-    ValueSet::new(states.len(), (0..tasks.len()).flat_map(column).collect())
-        .map_err(|_| ReadError::invalid("there is no column of values; give each task one"))
+    let values = ValueSet::new(states.len(), (0..tasks.len()).flat_map(column).collect())
+        .map_err(|_| ReadError::invalid("there is no column of values; give each task one"))?;
+    // Where spaces part the fields, a heading may not stand above its column.
+    let headed_only = width..header.filter(|_| separator != b' ').map_or(0, Row::width);
+    let unread = Vec::from_iter(unread.into_iter().chain(headed_only).map(title));
+    let unread = unread.iter().map(String::as_str);
+    let note = Note::naming("these columns hold no number, and are passed over", unread);
+    Ok((values, doubt.into_iter().chain(note).collect()))
+}
+
+/// Finds states by their names.
+struct Places<'a> {
+    by_name: BTreeMap<&'a str, usize>,
+    /// The states whose names are whole numbers written as floats.
+    by_number: BTreeMap<i64, usize>,
+}
+
+impl<'a> Places<'a> {
+    fn of(states: &'a Names) -> Self {
+        let floats = states.iter().zip(0..).filter(|(name, _)| is_float_id(name));
+        let by_number = floats.filter_map(|(name, at)| Some((numeric_id(name)?, at))).collect();
+        Self { by_name: states.iter().zip(0..).collect(), by_number }
+    }
+
+    fn find_as_written(&self, row: &Row, columns: &Range<usize>) -> Option<usize> {
+        let name = row.name(columns);
+        // A spreadsheet shows `'=a` as the text `=a`.
+        self.by_name.get(&*name).or_else(|| self.by_name.get(name.strip_prefix('\'')?)).copied()
+    }
+
+    /// Whole numbers may be spelled in any way.
+    fn find(&self, row: &Row, columns: &Range<usize>) -> Option<usize> {
+        self.find_as_written(row, columns).or_else(|| {
+            let ids = columns.clone().map(|at| numeric_id(row.fields.field(at)));
+            let ids: Vec<i64> = ids.collect::<Option<_>>()?;
+            let name = Vec::from_iter(ids.iter().map(i64::to_string)).join(",");
+            let as_float = self.by_number.get(&ids[0]).filter(|_| ids.len() == 1);
+            self.by_name.get(&*name).or(as_float).copied()
+        })
+    }
+}
+
+/// The columns that name the states, if any do, and a note if that is in doubt.
+fn name_columns(
+    header: Option<&Row>,
+    body: &[Row],
+    places: &Places<'_>,
+) -> (Option<Range<usize>>, Option<Note>) {
+    let names_all = |columns: &Range<usize>| {
+        let mut found = Vec::from_iter(body.iter().map(|row| places.find(row, columns)));
+        found.sort_unstable();
+        columns.end < body[0].width() && found[0].is_some() && found.is_sorted_by(|a, b| a < b)
+    };
+    let headed = header.and_then(Row::state_column).map(|at| at..at + 1);
+    let first = [0..2, 0..1].into_iter().filter(|_| headed.as_ref().is_none_or(|at| at.start == 0));
+    let named = first.into_iter().find(names_all);
+
+    // The steps along a corridor are 0.0, 1.0, 2.0 and so on too.
+    let is_id = |heading: &str| ID_HEADINGS.iter().any(|it| it.eq_ignore_ascii_case(heading));
+    let is_in_doubt = named == Some(0..1)
+        && headed.is_none()
+        && !header.is_some_and(|row| is_id(row.fields.field(0).trim_start_matches(['#', ' '])))
+        && body.iter().any(|row| places.find_as_written(row, &(0..1)).is_none());
+    if is_in_doubt {
+        let message = "the first column is read as values, and the rows in the model's order; if it numbers the states, head it \"state\"";
+        return (None, Some(Note::new(message)));
+    }
+    let is_text = !is_number(body[0].fields.field(0));
+    (named.or(headed).or(is_text.then_some(0..1)), None)
 }
 
 /// The first separator that splits the last row.
@@ -139,14 +222,24 @@ impl Row {
         filled.last().map_or(0, |(at, _)| at + 1)
     }
 
+    fn name(&self, columns: &Range<usize>) -> String {
+        Vec::from_iter(columns.clone().map(|at| self.fields.field(at))).join(",")
+    }
+
     fn state_column(&self) -> Option<usize> {
         self.fields.fields().position(|field| field.eq_ignore_ascii_case("state"))
     }
 }
 
-fn infinity(text: &str) -> Option<f64> {
-    let is_word = text.ends_with(['f', 'F', 'y', 'Y']);
-    text.parse().ok().filter(|_| is_word)
+/// Whether `text` is a number with something round it, such as `(3)`, `$3`, `3 km` or `tensor(3.)`.
+/// A column of those is meant as values, so it must not be passed over as text.
+fn is_dressed_number(text: &str) -> bool {
+    let inside = text.rsplit_once('(').filter(|(name, _)| !name.contains(' '));
+    let bare = inside
+        .map_or(text, |(_, inside)| inside)
+        .trim_start_matches(|c: char| !c.is_alphanumeric())
+        .trim_end_matches(|c: char| !c.is_ascii_digit());
+    is_number(bare)
 }
 
 fn is_number(text: &str) -> bool {

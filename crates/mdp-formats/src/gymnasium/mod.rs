@@ -4,10 +4,12 @@
 //! stands alone, or as `P` in an object that may also hold `start` (a probability for each state),
 //! `state_names` and `action_names`.
 
+mod infinity;
 mod visitors;
 
-use std::io::{self, BufWriter, Read, Write};
+use std::io::{self, BufReader, BufWriter, Read, Write};
 
+use hashbrown::HashSet;
 use mdp_core::StateId;
 use serde::Deserializer;
 use serde_json::error::Category;
@@ -15,19 +17,37 @@ use serde_json::error::Category;
 use crate::names::whole_number;
 use crate::number::Shortest;
 use crate::{Model, Names, Note, ReadError, lines, rows};
-use visitors::{Document, Top};
+use infinity::Quoting;
+use visitors::{Document, ONE_MODEL, Top};
 
 /// Reads a table. A state that has no actions is terminal, and states ascend by their numbers.
+///
+/// An action with no possible outcome is left out, and so is one with an infinite reward: see
+/// [`Model::implied_objective`].
 ///
 /// # Errors
 /// If the text is no such table, or the table is no MDP.
 pub fn read(source: impl Read) -> Result<(Model, Vec<Note>), ReadError> {
-    let mut json = serde_json::Deserializer::from_reader(lines::text_bytes(source)?);
+    let text = BufReader::new(Quoting::new(lines::text_bytes(source)?));
+    let mut json = serde_json::Deserializer::from_reader(text);
     let mut document = Document::default();
-    let parsed = json.deserialize_any(Top(&mut document)).and_then(|()| json.end());
-    parsed.map_err(|error| explain(error, &mut document))?;
-    let Document { states, actions, mut rows, listed, start, state_names, action_names, .. } =
-        document;
+    json.deserialize_any(Top(&mut document)).map_err(|error| explain(error, &mut document))?;
+    json.end().map_err(|error| {
+        let message = format!("there is trailing text after the table; {ONE_MODEL}");
+        document.fault = Some(ReadError::malformed(message));
+        explain(error, &mut document)
+    })?;
+    let Document {
+        states,
+        actions,
+        mut rows,
+        listed,
+        start,
+        state_names,
+        action_names,
+        unread,
+        ..
+    } = document;
     if listed.is_empty() {
         return Err(ReadError::invalid(
             "there is no state; the file must hold env.unwrapped.P, bare or as {\"P\": …}",
@@ -37,13 +57,15 @@ pub fn read(source: impl Read) -> Result<(Model, Vec<Note>), ReadError> {
     let missing = states.names.iter().enumerate().filter(|&(id, _)| listed.get(id) != Some(&true));
     let note = Note::naming(
         "these states are not in the table, so they are terminal",
-        missing.map(|(_, name)| name),
+        missing.clone().map(|(_, name)| name),
     );
+    let unlisted = HashSet::from_iter(missing.map(|(_, name)| name.to_owned()));
     let (states, actions) = rows::renumber(&mut rows, states, actions);
-    let (mut model, mut notes) = rows::assemble(rows, states, actions)?;
+    let (mut model, mut notes) = rows::assemble(rows, states, actions, |_| None)?;
     notes.extend(note);
+    notes.extend(Note::naming("these keys are passed over", unread.iter().map(String::as_str)));
     if let Some(start) = start {
-        let weights = start_weights(&start, &model.states)?;
+        let weights = start_weights(&start, &model.states, &unlisted)?;
         let sum: f64 = start.iter().sum();
         if !rows::is_near_one(sum) {
             let sum = rows::tidy(sum);
@@ -53,8 +75,8 @@ pub fn read(source: impl Read) -> Result<(Model, Vec<Note>), ReadError> {
         }
         model.table = model.table.with_starts(weights)?;
     }
-    model.states = renamed(model.states, state_names, "state_names")?;
-    model.actions = renamed(model.actions, action_names, "action_names")?;
+    model.states = renamed(model.states, state_names, &unlisted, "state_names")?;
+    model.actions = renamed(model.actions, action_names, &HashSet::new(), "action_names")?;
     Ok((model, notes))
 }
 
@@ -65,7 +87,7 @@ fn explain(error: serde_json::Error, document: &mut Document) -> ReadError {
     let advice = match error.classify() {
         Category::Eof => "; the file is empty or cut short",
         Category::Syntax => {
-            "; this is not JSON, which has no NaN, Infinity, True or (…): export with json.dump and finite numbers"
+            "; this is not JSON, which has no NaN, inf, True or (…): export with json.dump, and with no NaN"
         }
         Category::Data | Category::Io => "",
     };
@@ -78,28 +100,49 @@ fn explain(error: serde_json::Error, document: &mut Document) -> ReadError {
     document.locate(fault).at(error.line() as u64)
 }
 
-/// What `list` holds for each of the `numbers`, if it is long enough.
-fn entries<'a, T>(list: &'a [T], numbers: &Names) -> Option<Vec<&'a T>> {
-    numbers.iter().map(|number| list.get(usize::try_from(whole_number(number)?).ok()?)).collect()
+/// What `list` holds for each of the `numbers`, if it is long enough. It need not reach those that
+/// are `unlisted` in the table, such as an end that is numbered past the last state.
+fn entries<'a, T>(
+    list: &'a [T],
+    numbers: &Names,
+    unlisted: &HashSet<String>,
+) -> Option<Vec<Option<&'a T>>> {
+    let entry = |number| {
+        let entry = list.get(usize::try_from(whole_number(number)?).ok()?);
+        (entry.is_some() || unlisted.contains(number)).then_some(entry)
+    };
+    numbers.iter().map(entry).collect()
 }
 
-fn start_weights(start: &[f64], states: &Names) -> Result<Vec<(StateId, f64)>, ReadError> {
-    let is_possible = |weight: &&f64| **weight != 0.0;
-    let weights = entries(start, states).filter(|weights| {
-        weights.iter().copied().filter(is_possible).count()
-            == start.iter().filter(is_possible).count()
-    });
+fn start_weights(
+    start: &[f64],
+    states: &Names,
+    unlisted: &HashSet<String>,
+) -> Result<Vec<(StateId, f64)>, ReadError> {
+    let possible = |weights: &[f64]| weights.iter().filter(|&&weight| weight != 0.0).count();
+    let weights = entries(start, states, unlisted)
+        .map(|found| Vec::from_iter(found.into_iter().map(|weight| *weight.unwrap_or(&0.0))))
+        .filter(|weights| possible(weights) == possible(start));
     let weights = weights.ok_or_else(|| {
         let (found, wanted) = (start.len(), states.len());
         ReadError::invalid(format!("\"start\" has {found} entries; give one probability for each of the {wanted} states, by number from 0"))
     })?;
-    Ok((0..).map(StateId).zip(weights.into_iter().copied()).collect())
+    Ok((0..).map(StateId).zip(weights).collect())
 }
 
-fn renamed(numbers: Names, names: Option<Vec<String>>, key: &str) -> Result<Names, ReadError> {
+fn renamed(
+    numbers: Names,
+    names: Option<Vec<String>>,
+    unlisted: &HashSet<String>,
+    key: &str,
+) -> Result<Names, ReadError> {
     let Some(names) = names else { return Ok(numbers) };
-    let names =
-        entries(&names, &numbers).map(Names::from_iter).filter(|names| names.unusable().is_none());
+    let names = entries(&names, &numbers, unlisted)
+        .map(|found| {
+            let name = |(name, number)| Option::map_or(name, number, String::as_str);
+            Names::from_iter(found.into_iter().zip(numbers.iter()).map(name))
+        })
+        .filter(|names| names.unusable().is_none());
     names.ok_or_else(|| {
         ReadError::invalid(format!(
             "\"{key}\" must hold a different name for each number in the table, from 0"

@@ -9,10 +9,10 @@ use serde::de::{
 use crate::error::Quoted;
 use crate::names::Interner;
 use crate::rows::{self, Row};
+use crate::spelling::LARGEST_ID;
 use crate::{ReadError, number};
 
-/// Doubles hold every whole number up to here.
-const LARGEST_ID: f64 = (1_u64 << 53) as f64;
+pub(super) const ONE_MODEL: &str = "if the file holds several models, give each its own";
 
 #[derive(Default)]
 pub(super) struct Document {
@@ -24,12 +24,16 @@ pub(super) struct Document {
     pub(super) start: Option<Vec<f64>>,
     pub(super) state_names: Option<Vec<String>>,
     pub(super) action_names: Option<Vec<String>>,
+    /// The keys beside the table that mean nothing to us.
+    pub(super) unread: Vec<String>,
     /// The error that stopped the parser, if it was ours: serde can carry only its text.
     pub(super) fault: Option<ReadError>,
     /// The state and action being read.
     choice: Option<(u32, u32)>,
     /// By id, the last state that offered an action.
     offered_by: Vec<Option<u32>>,
+    /// By number, the ids of next states, so that few outcomes need to spell a name and look it up.
+    next_ids: Vec<Option<u32>>,
 }
 
 impl Document {
@@ -65,12 +69,33 @@ impl Document {
         Ok(Level::State(state))
     }
 
+    fn next_id(&mut self, number: f64) -> Result<u32, ReadError> {
+        let index = number as usize;
+        if let Some(&Some(id)) = self.next_ids.get(index).filter(|_| index as f64 == number) {
+            return Ok(id);
+        }
+        let id = self.states.id(&name_of(number, "next state")?)?;
+        // A stray number must not claim memory.
+        if index <= self.rows.len() {
+            self.next_ids.resize(self.next_ids.len().max(index + 1), None);
+            self.next_ids[index] = Some(id);
+        }
+        Ok(id)
+    }
+
     fn push(&mut self, state: u32, action: u32, outcome: Listed) -> Result<(), ReadError> {
         let Listed([probability, next, reward, done]) = outcome;
         if done != 0.0 && done != 1.0 {
             return Err(ReadError::malformed(format!("done is {done}; write true or false")));
         }
-        let next = self.states.id(&name_of(next, "next state")?)?;
+        if !probability.is_finite() || reward.is_nan() {
+            let message = "the probability must be a finite number, and the reward a number";
+            return Err(ReadError::malformed(message));
+        }
+        let next = if next.is_nan() { NO_STATE } else { next };
+        // Nothing follows done, so it needs no next state.
+        let is_last = done == 1.0 && next == NO_STATE;
+        let next = if is_last { state } else { self.next_id(next)? };
         let row = Row { state, action, next, done: done == 1.0, probability, reward, line: 0 };
         rows::push(&mut self.rows, row)
     }
@@ -94,7 +119,7 @@ fn number_in(text: &str) -> Option<f64> {
     match inner.and_then(|(_, inner)| inner.strip_suffix(')')).unwrap_or(bare) {
         "True" | "True_" | "true" => Some(1.0),
         "False" | "False_" | "false" => Some(0.0),
-        digits => number::plain(digits),
+        digits => number::plain(digits).or_else(|| number::infinity(digits)),
     }
 }
 
@@ -110,7 +135,12 @@ impl Visitor<'_> for Scalar {
     type Value = Self;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("a finite number")
+        f.write_str("a number")
+    }
+
+    /// `null` is no number. Only an outcome's next state may be it.
+    fn visit_unit<E>(self) -> Result<Self, E> {
+        Ok(Self(f64::NAN))
     }
 
     fn visit_bool<E>(self, truth: bool) -> Result<Self, E> {
@@ -130,6 +160,9 @@ impl Visitor<'_> for Scalar {
     }
 
     fn visit_str<E: de::Error>(self, text: &str) -> Result<Self, E> {
+        if text == "P" {
+            return Err(E::custom(format!("\"P\" is inside the table; {ONE_MODEL}")));
+        }
         number_in(text)
             .map(Self)
             .ok_or_else(|| E::custom(format!("{} is not a finite number", Quoted(text))))
@@ -137,6 +170,9 @@ impl Visitor<'_> for Scalar {
 }
 
 const OUTCOME: &str = "[probability, next_state, reward, done]";
+
+/// What tables give as the next state of a `done` outcome that has none. `null` stands for it too.
+const NO_STATE: f64 = -1.0;
 
 /// An outcome as the table lists it.
 struct Listed([f64; 4]);
@@ -230,9 +266,9 @@ impl<'de> Visitor<'de> for Entries<'_> {
             document.push(state, action, outcome).map_err(|fault| document.fail(fault))?;
         }
         if document.rows.len() == before {
-            let message =
-                "there is no outcome, so the probabilities sum to 0; leave the action out";
-            return Err(document.fail(ReadError::invalid(message)));
+            // An outcome that cannot happen marks the action as absent.
+            let nothing = Listed([0.0, NO_STATE, 0.0, 1.0]);
+            document.push(state, action, nothing).map_err(|fault| document.fail(fault))?;
         }
         document.choice = None;
         Ok(())
@@ -255,9 +291,13 @@ impl<'de> Visitor<'de> for Top<'_> {
 
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<(), A::Error> {
         let document = self.0;
-        let (mut is_wrapped, mut other_key) = (false, None);
+        let mut is_wrapped = false;
         while let Some(key) = map.next_key::<String>()? {
             match key.trim().to_ascii_lowercase().as_str() {
+                "p" if is_wrapped => {
+                    let message = format!("there is a second \"P\"; {ONE_MODEL}");
+                    return Err(document.fail(ReadError::malformed(message)));
+                }
                 "p" => {
                     is_wrapped = true;
                     map.next_value_seed(Entries(document, Level::Table))?;
@@ -273,17 +313,17 @@ impl<'de> Visitor<'de> for Top<'_> {
                     Some(number) => map.next_value_seed(Entry(document, Level::Table, number))?,
                     None => {
                         map.next_value::<IgnoredAny>()?;
-                        other_key.get_or_insert(key);
+                        document.unread.push(key);
                     }
                 },
             }
         }
         // In a bare table, to pass over a key would be to drop a state.
-        match other_key.filter(|_| !is_wrapped) {
-            None => Ok(()),
-            Some(key) => Err(document.fail(ReadError::malformed(format!(
-                "the key {} is neither \"P\" nor the number of a state; the file must hold env.unwrapped.P", Quoted(&key)
-            )))),
-        }
+        let Some(key) = document.unread.first().filter(|_| !is_wrapped) else { return Ok(()) };
+        let message = format!(
+            "the key {} is neither \"P\" nor the number of a state; the file must hold env.unwrapped.P, and {ONE_MODEL}",
+            Quoted(key)
+        );
+        Err(document.fail(ReadError::malformed(message)))
     }
 }

@@ -51,7 +51,7 @@ fn read_declarations(lines: &mut Lines<'_>) -> Result<Option<Vec<(String, String
         if text.eq_ignore_ascii_case("#DECLARATION") {
             return read_storm_declarations(lines);
         }
-        if !(text.is_empty() || text.starts_with('#') || text.starts_with("//")) {
+        if !words::is_remark(text) {
             let pieces: Vec<&str> = text.split('"').collect();
             let (pairs, [""]) = pieces.as_chunks() else { return Ok(None) };
             let declaration = |[key, name]: &[&str; 2]| {

@@ -12,6 +12,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod header;
 mod labels;
 mod rewards;
 mod words;
@@ -24,27 +25,33 @@ use mdp_core::solve::EndlessRuns;
 use crate::lines::Lines;
 use crate::names::Interner;
 use crate::rows::{self, Row};
-use crate::{Label, Model, Names, Note, ReadError, limits};
+use crate::{Label, Model, Names, Note, ReadError, limits, number};
+use header::Header;
 use words::Words;
 pub(crate) use write::losses;
 pub use write::{Part, write};
 
 /// The label of the start states.
 const START_LABEL: &str = "init";
-const WANTED: &str = "a .tra file starts with 'mdp' or 'dtmc' (Storm), or with its numbers of states, choices (in an MDP) and transitions (PRISM)";
 
 /// Reads a `.tra` file, then any files of labels and rewards that go with it.
 #[derive(Debug)]
 pub struct Reader {
     state_count: usize,
     is_chain: bool,
+    /// Whether the file is a chain that does not say that its time is discrete.
+    may_hold_rates: bool,
     /// PRISM's files start with their counts, and Storm's do not.
     has_counts: bool,
     /// Ascending by state, choice and next state. The `action` is the number of the choice.
     rows: Vec<Row>,
     /// Each run of rows of one labelled choice: its state and number, and the id of its label.
     choice_labels: Vec<((u32, u32), u32)>,
+    /// The state, next state and id of the label of each labelled step of a chain, ascending.
+    step_labels: Vec<(u32, u32, u32)>,
     action_labels: Interner,
+    /// The different names that the files of rewards have given their structures.
+    reward_structures: Vec<String>,
     labels: Vec<Label>,
     allows_negative_rewards: bool,
 }
@@ -56,23 +63,29 @@ impl Reader {
     /// If the text is not the `.tra` file of an MDP or of a chain in discrete time.
     pub fn new(transitions: impl Read) -> Result<Self, ReadError> {
         let mut lines = Lines::new(transitions)?;
-        let (is_chain, counts) =
-            read_header(&mut lines).map_err(|error| error.at(lines.number()))?;
+        let Header { is_chain, is_declared, counts } =
+            header::read(&mut lines).map_err(|error| error.at(lines.number()))?;
         let header_line = lines.number();
         let mut reader = Self {
             state_count: counts.first().map_or(limits::STATES, |&states| states as usize),
             is_chain,
+            may_hold_rates: is_chain && !is_declared,
             has_counts: !counts.is_empty(),
             rows: Vec::new(),
             choice_labels: Vec::new(),
+            step_labels: Vec::new(),
             action_labels: Interner::default(),
+            reward_structures: Vec::new(),
             labels: Vec::new(),
             allows_negative_rewards: true,
         };
         while words::advance(&mut lines)? {
             let line = lines.number();
-            reader.push(Words::of(lines.text()).all(), line).map_err(|error| error.at(line))?;
+            let words = Words::of(lines.text());
+            let blame = |error| other_cause(&words, counts.len()).unwrap_or(error).at(line);
+            reader.push(words.all(), line).map_err(blame)?;
         }
+        reader.step_labels.sort_unstable();
         reader.rows.sort_by_key(place);
         if let Some(&transitions) = counts.last() {
             words::check_count(transitions, reader.rows.len(), "transitions", header_line)?;
@@ -109,8 +122,16 @@ impl Reader {
     /// If the transitions are no MDP.
     pub fn finish(mut self) -> Result<(Model, Vec<Note>), ReadError> {
         let actions = self.name_actions()?;
-        let (mut model, notes) =
-            rows::assemble(self.rows, (0..self.state_count).collect(), actions)?;
+        let suspect = |_| {
+            let cause = "If the numbers are rates, this is a chain in continuous time (CTMC), which cannot be read";
+            self.may_hold_rates.then(|| cause.to_owned())
+        };
+        let (mut model, mut notes) =
+            rows::assemble(self.rows, (0..self.state_count).collect(), actions, suspect)?;
+        if self.reward_structures.len() > 1 {
+            let names = self.reward_structures.iter().map(String::as_str);
+            notes.extend(Note::naming("these different reward structures are added up", names));
+        }
         if let Some(label) = self.labels.iter().find(|label| label.name == START_LABEL) {
             model = model.with_starts(&label.states)?;
         }
@@ -120,9 +141,8 @@ impl Reader {
     fn push(&mut self, words: &[&str], line: u64) -> Result<(), ReadError> {
         let (state, choice, next, probability, label) = match (self.is_chain, words) {
             (true, &[state, next, probability]) => (state, "0", next, probability, None),
-            // A chain has one action in each state, whatever labels its transitions bear.
             (true, &[state, next, probability, label]) if label.parse::<f64>().is_err() => {
-                (state, "0", next, probability, None)
+                (state, "0", next, probability, Some(label))
             }
             (false, &[state, choice, next, probability]) => {
                 (state, choice, next, probability, None)
@@ -152,15 +172,18 @@ impl Reader {
             line,
         };
         if let Some(label) = label {
-            let entry = (row.choice(), self.action_labels.id(label)?);
-            if self.choice_labels.last() != Some(&entry) {
-                self.choice_labels.push(entry);
+            let label = self.action_labels.id(label)?;
+            // A chain has one action in each state, whatever labels its steps bear.
+            if self.is_chain {
+                self.step_labels.push((row.state, row.next, label));
+            } else if self.choice_labels.last() != Some(&(row.choice(), label)) {
+                self.choice_labels.push((row.choice(), label));
             }
         }
         rows::push(&mut self.rows, row)
     }
 
-    /// Fixes the number of states, and gives a loop to each that has no rows.
+    /// Fixes the number of states, and gives a loop to each that has no row of any probability.
     fn settle_states(&mut self, header_line: u64) -> Result<(), ReadError> {
         let mut line = header_line;
         if !self.has_counts {
@@ -177,7 +200,7 @@ impl Reader {
             return Err(ReadError::new(crate::ErrorKind::TooLarge, message).at(line));
         }
         let mut has_rows = vec![false; states];
-        self.rows.iter().for_each(|row| has_rows[row.state as usize] = true);
+        self.rows.iter().for_each(|row| has_rows[row.state as usize] |= row.probability != 0.0);
         for state in (0..states as u32).filter(|&state| !has_rows[state as usize]) {
             let row = Row {
                 state,
@@ -190,7 +213,9 @@ impl Reader {
             };
             rows::push(&mut self.rows, row)?;
         }
-        self.rows.sort_by_key(place);
+        if self.rows.len() > rows {
+            self.rows.sort_by_key(place);
+        }
         Ok(())
     }
 
@@ -226,36 +251,13 @@ fn place(row: &Row) -> (u32, u32, u32) {
     (row.state, row.action, row.next)
 }
 
-/// Whether the model is a chain, and its counts if the file has them.
-fn read_header(lines: &mut Lines<'_>) -> Result<(bool, Vec<u64>), ReadError> {
-    let unsupported = || {
-        ReadError::malformed(
-            "this kind of model is not an MDP or a chain in discrete time (DTMC), and cannot be read",
-        )
-    };
-    while lines.advance()? {
-        let text = lines.text().trim().to_ascii_lowercase();
-        // Only PRISM's comment tells a chain's rates from probabilities.
-        if text.starts_with("# transitions (")
-            && !["(mdp)", "(dtmc)"].iter().any(|kind| text.contains(kind))
-        {
-            return Err(unsupported());
-        }
-        if text.is_empty() || text.starts_with('#') || text.starts_with("//") {
-            continue;
-        }
-        return match (text.as_str(), Words::of(&text).counts().as_deref()) {
-            ("mdp", _) => Ok((false, Vec::new())),
-            ("dtmc", _) => Ok((true, Vec::new())),
-            ("ctmc" | "ma" | "pomdp", _) => Err(unsupported()),
-            (_, Some(&[states, _] | &[states, _, _])) if states > limits::STATES as u64 => {
-                Err(ReadError::too_large(limits::STATES, "states"))
-            }
-            (_, Some(counts @ ([_, _] | [_, _, _]))) if counts[0] > 0 => {
-                Ok((counts.len() == 2, counts.to_vec()))
-            }
-            _ => Err(ReadError::malformed(format!("this is not a header; {WANTED}"))),
-        };
+/// A better reason to refuse a row than its shape, in a file whose header has so many `counts`.
+fn other_cause(words: &Words<'_>, counts: usize) -> Option<ReadError> {
+    if header::is_type_line(words.all()) || words.counts().is_some_and(|it| it.len() == counts) {
+        return Some(ReadError::malformed(
+            "this is a second header, or a row that is cut short; if the file holds several models, give each its own",
+        ));
     }
-    Err(ReadError::malformed(format!("the file is empty; {WANTED}")))
+    let interval = words.all().iter().find(|word| number::is_interval(word))?;
+    Some(number::not_a_number("probability", interval))
 }

@@ -2,7 +2,7 @@
 
 use crate::error::Quoted;
 use crate::lines::Lines;
-use crate::{ReadError, limits, number};
+use crate::{ReadError, limits, number, numeric_id};
 
 /// More words than any row of numbers has.
 const MOST_WORDS: usize = 6;
@@ -31,11 +31,16 @@ impl<'a> Words<'a> {
     }
 }
 
+/// Whether `line` is blank or a comment.
+pub(super) fn is_remark(line: &str) -> bool {
+    let text = line.trim_start();
+    text.is_empty() || text.starts_with('#') || text.starts_with("//")
+}
+
 /// Moves to the next line that is neither blank nor a comment, and tells whether there is one.
 pub(super) fn advance(lines: &mut Lines<'_>) -> Result<bool, ReadError> {
     while lines.advance()? {
-        let text = lines.text().trim_start();
-        if !(text.is_empty() || text.starts_with('#') || text.starts_with("//")) {
+        if !is_remark(lines.text()) {
             return Ok(true);
         }
     }
@@ -44,15 +49,15 @@ pub(super) fn advance(lines: &mut Lines<'_>) -> Result<bool, ReadError> {
 
 /// The number of a state or choice, of which there are `count`.
 pub(super) fn index(word: &str, what: &str, count: usize) -> Result<u32, ReadError> {
-    match word.parse::<u64>() {
-        Ok(index) if index < count as u64 => Ok(index as u32),
-        Ok(_) if count == limits::STATES => {
+    match word.parse::<u64>().ok().or_else(|| numeric_id(word)?.try_into().ok()) {
+        Some(index) if index < count as u64 => Ok(index as u32),
+        Some(_) if count == limits::STATES => {
             Err(ReadError::too_large(limits::STATES, &format!("{what}s")))
         }
-        Ok(index) => Err(ReadError::invalid(format!(
+        Some(index) => Err(ReadError::invalid(format!(
             "there is no {what} {index}: the model has {count}, numbered from 0"
         ))),
-        Err(_) => Err(ReadError::malformed(format!(
+        None => Err(ReadError::malformed(format!(
             "the {what} {} is not a whole number from 0",
             Quoted(word)
         ))),

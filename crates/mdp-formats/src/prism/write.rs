@@ -3,9 +3,10 @@
 use std::io::{self, BufWriter, Write};
 
 use mdp_core::solve::EndlessRuns;
-use mdp_core::{ActionId, FiniteMdp, Outcome, StateId};
+use mdp_core::{ActionId, Choice, FiniteMdp, Outcome, StateId};
 
 use super::START_LABEL;
+use crate::error::Quoted;
 use crate::number::Shortest;
 use crate::{Model, Names, Note};
 
@@ -14,11 +15,12 @@ use crate::{Model, Names, Note};
 pub enum Part {
     /// The transitions. A terminal state loops.
     Transitions,
-    /// The model's own labels, `init` for the starts, and `goal` for the terminal states.
+    /// The model's own labels, `init` for the starts, and `goal` for the terminal states. PRISM
+    /// needs a start, so in a model that has none the first state with actions is `init`.
     Labels,
     /// No rewards, since the transitions bear them all. It replaces any earlier file of its name.
     StateRewards,
-    /// The rewards.
+    /// The rewards. PRISM keeps one for a choice, so each transition bears the mean of its choice.
     TransitionRewards,
 }
 
@@ -41,7 +43,22 @@ struct Line {
     outcome: Outcome,
 }
 
-/// Calls `visit` with each row. A choice has one row for each next state, with its mean reward.
+fn has_one_reward(choice: Choice<'_>) -> bool {
+    choice.rewards.iter().all(|&reward| reward == choice.rewards[0])
+}
+
+fn mean_reward(choice: Choice<'_>) -> f64 {
+    // The sum would round a reward that needs no mean.
+    if has_one_reward(choice) { choice.rewards[0] } else { choice.expected_reward() }
+}
+
+/// The start of a model that has none.
+fn stand_in_start(mdp: &FiniteMdp) -> Option<StateId> {
+    let first = mdp.states().find(|&state| !mdp.is_terminal(state));
+    mdp.starts().is_empty().then_some(first.unwrap_or(StateId(0)))
+}
+
+/// Calls `visit` with each row. A choice has one row for each next state, all with its mean reward.
 fn for_each_line(mdp: &FiniteMdp, mut visit: impl FnMut(Line) -> io::Result<()>) -> io::Result<()> {
     let mut outcomes = Vec::new();
     for state in mdp.states() {
@@ -52,13 +69,10 @@ fn for_each_line(mdp: &FiniteMdp, mut visit: impl FnMut(Line) -> io::Result<()>)
             outcomes.clear();
             outcomes.extend(choice.outcomes());
             outcomes.sort_by_key(|outcome| outcome.next);
+            let reward = mean_reward(choice);
             for same in outcomes.chunk_by(|a, b| a.next == b.next) {
-                let mut outcome =
-                    Outcome { probability: same.iter().map(|o| o.probability).sum(), ..same[0] };
-                if same.iter().any(|other| other.reward != outcome.reward) {
-                    outcome.reward =
-                        same.iter().map(|o| o.probability / outcome.probability * o.reward).sum();
-                }
+                let probability = same.iter().map(|outcome| outcome.probability).sum();
+                let outcome = Outcome::new(same[0].next, probability, reward);
                 visit(Line { state, choice: index, action: Some(choice.action), outcome })?;
             }
         }
@@ -86,7 +100,8 @@ fn goal_label(model: &Model) -> String {
 }
 
 fn write_labels(model: &Model, mdp: &FiniteMdp, out: &mut impl Write) -> io::Result<()> {
-    let starts: Vec<StateId> = mdp.starts().iter().map(|&(state, _)| state).collect();
+    let starts: Vec<StateId> =
+        mdp.starts().iter().map(|&(state, _)| state).chain(stand_in_start(mdp)).collect();
     let goals: Vec<StateId> = mdp.states().filter(|&state| mdp.is_terminal(state)).collect();
     let goal = goal_label(model);
     let mut labels = vec![(START_LABEL, &starts)];
@@ -186,6 +201,18 @@ pub(crate) fn losses(model: &Model) -> Vec<Note> {
             "a .tra file cannot hold terminal states, so they loop and have the label \"{goal}\""
         )));
     }
+    if let Some(start) = stand_in_start(table) {
+        notes.push(Note::new(format!(
+            "the model has no start, and PRISM needs one, so state {start} ({}) has the label \"init\"",
+            Quoted(&model.states[start.index()])
+        )));
+    }
+    let choices = || table.states().flat_map(|state| table.choices(state));
+    if !choices().all(has_one_reward) {
+        notes.push(Note::new(
+            "PRISM keeps one reward for an action, so each outcome pays the action's mean, which changes no value",
+        ));
+    }
     if table.starts().windows(2).any(|pair| pair[0].1 != pair[1].1) {
         notes.push(Note::warning(
             "the start value can change: in a .tra file all starts weigh the same",
@@ -194,7 +221,7 @@ pub(crate) fn losses(model: &Model) -> Vec<Note> {
     if model.endless_runs != EndlessRuns::Infinite {
         notes.push(Note::warning("values can change: in a .tra file a run that misses the goal costs infinity, not the sum of its rewards"));
     }
-    if model.transitions().any(|transition| transition.outcome.reward < 0.0) {
+    if choices().any(|choice| mean_reward(choice) < 0.0) {
         notes.push(Note::warning("some rewards are negative, so the .tra file can be solved only with a discount below 1"));
     }
     notes

@@ -3,6 +3,8 @@
 use super::record::Record;
 use crate::error::Quoted;
 use crate::lines::Lines;
+use crate::note::listed;
+use crate::number::NO_INTERVALS;
 use crate::{Note, ReadError};
 
 /// How far down a title may push the header.
@@ -21,10 +23,10 @@ pub(super) enum Column {
     Escaped,
 }
 
-/// The names of the columns, in their order. The first five are required.
+/// The names of the columns, in their order. The first five are usual, but a chain needs no action.
 pub(super) const NAMES: [&str; 7] =
     ["state", "action", "next_state", "probability", "reward", "done", "apostrophe_added"];
-pub(super) const REQUIRED: usize = 5;
+pub(super) const USUAL: usize = 5;
 
 /// What other tools call `done`. One of these stands for it where no column has that name.
 const DONE_SYNONYMS: [&str; 7] =
@@ -71,8 +73,7 @@ impl Header {
             is_empty &= lines.text().trim().is_empty();
             for header in b",\t;".iter().filter_map(|&separator| Self::of(lines.text(), separator))
             {
-                let missing = header.missing().count();
-                if missing == 0 {
+                if header.missing().next().is_none() {
                     let Some(column) = header.repeated else { return Ok(header) };
                     let message = format!(
                         "two columns stand for {}; remove or rename one",
@@ -80,7 +81,7 @@ impl Header {
                     );
                     return Err(ReadError::malformed(message).at(lines.number()));
                 }
-                if missing < nearest.as_ref().map_or(REQUIRED, |(near, _)| near.missing().count()) {
+                if header.found() > nearest.as_ref().map_or(0, |(near, _)| near.found()) {
                     nearest = Some((header, lines.number()));
                 }
             }
@@ -88,7 +89,8 @@ impl Header {
         Err(match nearest {
             Some((header, line)) => {
                 let missing = header.missing().collect::<Vec<_>>().join(" or ");
-                ReadError::malformed(format!("there is no column {missing}; {WANTED}")).at(line)
+                let advice = header.other_kind().unwrap_or_else(|| WANTED.to_owned());
+                ReadError::malformed(format!("there is no column {missing}; {advice}")).at(line)
             }
             None if is_empty => ReadError::malformed(format!("the file is empty; {WANTED}")),
             None => ReadError::malformed(format!("there is no header; {WANTED}")),
@@ -139,11 +141,66 @@ impl Header {
             ))
         });
         let unread = self.unread.iter().map(String::as_str);
-        synonym.chain(Note::naming("these columns are passed over", unread))
+        let chain = (!self.has(Column::Action))
+            .then(|| Note::new("there is no column action, so the model is read as a chain"));
+        synonym.chain(chain).chain(Note::naming("these columns are passed over", unread))
+    }
+
+    /// Says what the file holds, if a column shows it to be another kind of model.
+    fn other_kind(&self) -> Option<String> {
+        self.unread.iter().find_map(|heading| {
+            let name = letters(heading);
+            let is_bound = ["lower", "upper", "low", "high", "min", "max"].iter().any(|bound| {
+                let rest = name.strip_prefix(bound).or(name.strip_suffix(bound));
+                rest.is_some_and(|rest| ["", "bound", "p", "prob", "probability"].contains(&rest))
+            });
+            let kind = match name.as_str() {
+                "rate" | "transitionrate" if !self.has(Column::Probability) => {
+                    "a model in continuous time (CTMC), which cannot be read; uniformise it"
+                        .to_owned()
+                }
+                "observation" | "idobservation" | "obs" if self.has(Column::State) => {
+                    "a POMDP, which cannot be read".to_owned()
+                }
+                _ if is_bound && !self.has(Column::Probability) => {
+                    format!("intervals, and {NO_INTERVALS}")
+                }
+                _ => return None,
+            };
+            Some(format!("the column {} suggests {kind}", Quoted(heading)))
+        })
+    }
+
+    /// What the header suggests as the cause of probabilities whose `sum` is not 1.
+    pub(super) fn suspect(&self, sum: f64) -> Option<String> {
+        if sum < 1.0 {
+            return None;
+        }
+        let unread = listed(self.unread.iter().map(String::as_str));
+        if !self.has(Column::Action) {
+            let unread = unread.map_or(String::new(), |names| format!(" (it passes over {names})"));
+            return Some(format!(
+                "With no column headed action, the file is read as a chain{unread}"
+            ));
+        }
+        self.other_kind().map(|kind| format!("Also, {kind}")).or(unread.map(|names| {
+            format!("If a column that is passed over ({names}) tells several models apart, keep the rows of one")
+        }))
+    }
+
+    pub(super) fn has(&self, column: Column) -> bool {
+        self.places[column as usize].is_some()
+    }
+
+    /// How many of the usual columns there are.
+    fn found(&self) -> usize {
+        self.places[..USUAL].iter().flatten().count()
     }
 
     fn missing(&self) -> impl Iterator<Item = &'static str> {
-        (0..REQUIRED).filter(|&column| self.places[column].is_none()).map(|column| NAMES[column])
+        use Column::{NextState, Probability, Reward, State};
+        let required = [State, NextState, Probability, Reward].into_iter();
+        required.filter(|&column| !self.has(column)).map(|column| NAMES[column as usize])
     }
 
     /// The field of `record` in `column`, which is empty if either lacks it.
@@ -159,7 +216,9 @@ impl Header {
     /// Whether `record` is this header again, as in files that were joined.
     pub(super) fn is_repeated_by(&self, record: &Record) -> bool {
         use Column::{Action, NextState, Probability, Reward, State};
-        let is_named = |&column: &Column| Column::named(self.field(record, column)) == Some(column);
+        let is_named = |&column: &Column| {
+            !self.has(column) || Column::named(self.field(record, column)) == Some(column)
+        };
         self.field(record, Reward).starts_with(['r', 'R'])
             && [State, Action, NextState, Probability, Reward].iter().all(is_named)
     }

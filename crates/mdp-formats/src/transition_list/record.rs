@@ -55,7 +55,7 @@ impl Record {
                 rest = &after[usize::from(self.is_in_quotes)..];
             }
             let end = rest.bytes().position(|byte| byte == separator);
-            let bare = rest[..end.unwrap_or(rest.len())].trim();
+            let bare = trimmed(&rest[..end.unwrap_or(rest.len())]);
             if was_quoted && !bare.is_empty() {
                 return Err(ReadError::malformed(
                     "text follows a closing quote; inside quotes, write a quote as two",
@@ -71,5 +71,15 @@ impl Record {
             let Some(end) = end else { return Ok(()) };
             rest = &rest[end + 1..];
         }
+    }
+}
+
+/// Few fields have spaces round them, and two bytes show it sooner than decoding would.
+fn trimmed(field: &str) -> &str {
+    let is_ink = |byte: Option<&u8>| byte.is_some_and(u8::is_ascii_graphic);
+    if is_ink(field.as_bytes().first()) && is_ink(field.as_bytes().last()) {
+        field
+    } else {
+        field.trim()
     }
 }

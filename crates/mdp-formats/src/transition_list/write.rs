@@ -2,8 +2,9 @@
 
 use std::io::{self, BufWriter, Write};
 
-use super::header::{Column, NAMES, REQUIRED};
+use super::header::{Column, NAMES, USUAL};
 use crate::number::Shortest;
+use crate::spelling::{is_float_id, without_decimal_commas};
 use crate::{Model, Names, Note};
 
 /// Whether a spreadsheet would run `name` as a formula.
@@ -29,7 +30,8 @@ fn fields(names: &Names, escapes: bool) -> Names {
 /// Writes `model` with commas.
 ///
 /// A name that a spreadsheet would run, such as `=1+1`, gets an apostrophe in front. The column
-/// `apostrophe_added` then tells [`read`](super::read) to take it off again.
+/// `apostrophe_added` then tells [`read`](super::read) to take it off again. With that column,
+/// names such as `1.0` are read as they stand, so a model that has such names gets it too.
 ///
 /// # Errors
 /// If `out` fails.
@@ -47,9 +49,12 @@ pub fn write_tabs(model: &Model, out: impl Write) -> io::Result<()> {
 
 fn write_with(model: &Model, separator: &str, out: impl Write) -> io::Result<()> {
     let mut out = BufWriter::new(out);
-    let escapes = model.states.iter().chain(model.actions.iter()).any(is_formula);
+    let escapes = [&model.states, &model.actions].into_iter().any(|names| {
+        names.iter().any(|name| is_formula(name) || is_float_id(name))
+            || without_decimal_commas(names).is_some()
+    });
     let (states, actions) = (fields(&model.states, escapes), fields(&model.actions, escapes));
-    let mut header = NAMES[..REQUIRED].to_vec();
+    let mut header = NAMES[..USUAL].to_vec();
     header.extend((!model.done.is_empty()).then_some(NAMES[Column::Done as usize]));
     header.extend(escapes.then_some(NAMES[Column::Escaped as usize]));
     writeln!(out, "{}", header.join(separator))?;

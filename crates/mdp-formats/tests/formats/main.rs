@@ -5,10 +5,12 @@ mod damage;
 mod gymnasium;
 mod prism;
 mod round_trip;
+mod spelling;
 mod transition_list;
+mod unavailable;
 mod value_table;
 
-use mdp_formats::{Model, ReadError};
+use mdp_formats::{Model, Note, ReadError};
 
 /// Every transition by its names, sorted, so that models compare whatever their order.
 fn listing(model: &Model) -> Vec<(String, String, Option<String>, u64, u64)> {
@@ -35,4 +37,18 @@ fn listing(model: &Model) -> Vec<(String, String, Option<String>, u64, u64)> {
 fn assert_refused<T: std::fmt::Debug>(result: Result<T, ReadError>, message: &str) {
     let error = result.expect_err(message).to_string();
     assert!(error.contains(message), "{error:?} lacks {message:?}");
+}
+
+#[track_caller]
+fn assert_noted(notes: &[Note], message: &str) {
+    assert!(
+        notes.iter().any(|note| note.to_string().contains(message)),
+        "{notes:?} lack {message:?}"
+    );
+}
+
+/// Reads a transition list whose `rows` are parted by ` / `.
+fn csv(rows: &str) -> Result<(Model, Vec<Note>), ReadError> {
+    let text = format!("state,action,next_state,probability,reward\n{}", rows.replace(" / ", "\n"));
+    mdp_formats::transition_list::read(text.as_bytes())
 }

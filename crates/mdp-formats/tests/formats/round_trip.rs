@@ -12,7 +12,12 @@ use crate::listing;
 const STATES: usize = 5;
 
 fn names(count: usize) -> impl Strategy<Value = Names> {
-    let name = prop_oneof!["[=+@'\" ,;#\t\r\n1aé\u{a0}\u{feff}-]{1,4}", "[0-9]{1,2}", "[a-z]{1,2}"];
+    let name = prop_oneof![
+        "[=+@'\" ,;#\t\r\n1aé\u{a0}\u{feff}-]{1,4}",
+        "[0-9]{1,2}",
+        "[01][.,]0",
+        "[a-z]{1,2}"
+    ];
     let names = btree_set(name, count).prop_map(Vec::from_iter).prop_shuffle();
     names.prop_map(Names::from_iter)
 }
@@ -105,7 +110,12 @@ proptest! {
         let copy = copy.with_goals(&goals)?;
         prop_assert_eq!(&stored::read(&written(|out| stored::write(&copy, out))[..])?, &copy);
         prop_assert_eq!(copy.table().state_count(), model.mdp()?.state_count());
-        prop_assert!(copy.table().starts().iter().map(|s| s.0).eq(model.table().starts().iter().map(|s| s.0)));
+        let starts = |model: &Model| Vec::from_iter(model.table().starts().iter().map(|s| s.0));
+        if starts(&model).is_empty() {
+            prop_assert_eq!(starts(&copy).len(), 1);
+        } else {
+            prop_assert_eq!(starts(&copy), starts(&model));
+        }
         for state in copy.table().states() {
             let (before, after) = (behaviour(&model, state), behaviour(&copy, state));
             prop_assert_eq!(before.len(), after.len());

@@ -3,7 +3,7 @@ use std::io::Read;
 use mdp_formats::transition_list::read;
 use mdp_formats::{ErrorKind, Model};
 
-use crate::assert_refused;
+use crate::{assert_noted, assert_refused};
 
 const HEADER: &str = "state,action,next_state,probability,reward\n";
 
@@ -34,10 +34,10 @@ fn every_spelling_of_a_flag_says_whether_the_run_ends() {
         let text = format!("{},done\na,x,a,1,1,\"{flag}\"\n", HEADER.trim_end());
         !model(&text).end_states().is_empty()
     };
-    for flag in ["true", "TRUE", "1", "1.0", "1,0", "yes"] {
+    for flag in ["true", "TRUE", "1", "1.0", "1,0", "yes", "1.", "1.000000000000000000e+00"] {
         assert!(ends(flag), "{flag:?}");
     }
-    for flag in ["false", "False", "0", "0.0", "0,0", "no", ""] {
+    for flag in ["false", "False", "0", "0.0", "0,0", "no", "", "0.000000000000000000e+00"] {
         assert!(!ends(flag), "{flag:?}");
     }
 }
@@ -87,7 +87,14 @@ fn faulty_rows_are_refused_with_their_place() {
         ("", "no transition"),
         ("a,x,b,0.998,0", "line 2: state \"a\", action \"x\": the probabilities sum to 0.998"),
         ("a,x,b,1.2,0\ra,x,c,-0.2,0", "line 3: state \"a\", action \"x\": the probability -0.2"),
-        ("a,x,b,1,inf", "the reward \"inf\" is not a finite number"),
+        ("a,x,b,inf,1", "the probability \"inf\" is not a finite number"),
+        ("a,x,b,\"[0.4,0.6]\",1", "is an interval"),
+        ("a,x,b,[0.4,0.6],1", "is an interval"),
+        ("a,x,,1,0", "the next_state is missing"),
+        (
+            "a,x,b,1,0\nstate,action,next_state,probability,reward\na,x,b,1,0",
+            "second header, in line 3",
+        ),
         ("a,x,b,1,1e999", "the reward \"1e999\""),
         ("a,x,b,1/0,0", "the probability \"1/0\""),
         ("a,x,b,1,1/inf", "the reward \"1/inf\""),
@@ -118,6 +125,22 @@ fn faulty_files_are_refused_with_their_cause() {
             "two columns stand for done",
         ),
         (b"\xff\xfes\0t\0", "UTF-16"),
+        (b"PK\x03\x04\x2d\0\0\0", "NumPy's .npz"),
+        (b"\x93NUMPY\x01\0", "a NumPy array"),
+        (b"state,next_state,rate,reward", "CTMC"),
+        (b"state,action,next_state,p_min,p_max,reward", "interval models"),
+        (
+            b"state,act,next_state,probability,reward\na,x,b,1,0\na,y,b,1,0",
+            "as a chain (it passes over \"act\")",
+        ),
+        (
+            b"state,action,next_state,observation,probability,reward\na,x,b,u,1,0\na,x,b,v,1,0",
+            "POMDP",
+        ),
+        (
+            b"run,state,action,next_state,probability,reward\n0,a,x,b,1,0\n1,a,x,b,1,0",
+            "(\"run\") tells several models apart",
+        ),
         (b"s\0t\0a\0", "UTF-16"),
         (b"Title\nZ\xfcrich", "line 2: the text is not UTF-8"),
     ] {
@@ -129,4 +152,17 @@ fn faulty_files_are_refused_with_their_cause() {
 fn an_endless_line_is_refused() {
     let error = read(HEADER.as_bytes().chain(std::io::repeat(b'a'))).unwrap_err();
     assert_eq!((error.kind(), error.line()), (ErrorKind::TooLarge, Some(2)));
+}
+
+#[test]
+fn a_chain_needs_no_action() {
+    let (chain, notes) = read(&b"state,next_state,probability,reward\na,b,1,2"[..]).unwrap();
+    assert_eq!(chain, model(&format!("{HEADER}a,0,b,1,2")));
+    assert_noted(&notes, "read as a chain");
+}
+
+#[test]
+fn done_needs_no_next_state() {
+    let ending = |next: &str| model(&format!("{},done\na,x,{next},1,2,true", HEADER.trim_end()));
+    assert_eq!(ending("").mdp(), ending("-1").mdp());
 }

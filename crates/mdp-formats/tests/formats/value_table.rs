@@ -2,7 +2,7 @@ use mdp_core::{Seed, ValueSet};
 use mdp_formats::{Names, ReadError, value_table};
 use rand::RngExt;
 
-use crate::assert_refused;
+use crate::{assert_noted, assert_refused};
 
 fn read(text: &str, states: [&str; 3]) -> Result<ValueSet, ReadError> {
     value_table::read(text.as_bytes(), &Names::from_iter(states))
@@ -28,6 +28,11 @@ fn every_layout_gives_the_same_values() {
         ("state,0,1\n\"1,0\",7,inf\n\"0,0\",0,1\n\"0,1\",1.5,-2\n", CELLS),
         ("state,\"3,4\",\"5,6\"\n\"1,0\",7,inf\n\"0,0\",0,1\n\"0,1\",1.5,-2\n", CELLS),
         ("state,x,y\n0,0,0,1\n0,1,1.5,-2\n1,0,7,inf\n", CELLS),
+        ("state,x,y\n2.0,7,inf\n0.0,0,1\n1.0,1.5,-2\n", NUMBERS),
+        ("id,x,y\n2.0,7,inf\n0.0,0,1\n1.0,1.5,-2\n", NUMBERS),
+        ("# state x y\n2.0e+00 7 inf\n0.0e+00 0 1\n1.0e+00 1.5 -2\n", NUMBERS),
+        ("state,x,y\n2,7,inf\n0,0,1\n0.5,1.5,-2\n", ["0.0", "0.5", "2.0"]),
+        ("1.0,0.0,7,inf\n0.0,0.0,0,1\n0.0,1.0,1.5,-2\n", CELLS),
         ("row,column,x,y\n1,0,7,inf\n0,0,0,1\n0,1,1.5,-2\n", CELLS),
     ] {
         assert_eq!(read(text, states).as_ref(), Ok(&expected), "{text}");
@@ -42,12 +47,33 @@ fn faults_are_refused_with_their_place() {
         ("5,6\n7,8\n", "2 rows of values, but the model has 3 states"),
         ("5,6\n7,nan\n9,9\n", "line 2: the value \"nan\" is not a finite number"),
         ("5,6\n7\n9,9\n", "line 2: the value is missing"),
+        ("state,x,y\na,1,(3)\n=b,2,(4.5)\nc,3,(2)\n", "It is in column \"y\""),
+        ("a,1,$3\n=b,2,$4\nc,3,$2\n", "It is in column \"3\""),
+        ("a,1,3 km\n=b,2,4 km\nc,3,2 km\n", "the value \"3 km\""),
+        ("a,1,np.float64(3.0)\n=b,2,\nc,3,\n", "the value \"np.float64(3.0)\""),
         ("a,1\nd,2\nc,3\n", "line 2: the model has no state \"d\""),
         ("a,1\nc,2\na,3\n", "line 3: state \"a\" has a second row"),
         ("a,1\nc,2\n", "state \"=b\" has no row"),
         ("a;1.234\n=b;2\nc;3\n", "line 1: the value 1.234 is ambiguous"),
     ] {
         assert_refused(read(text, LETTERS), message);
+    }
+}
+
+#[test]
+fn a_note_names_each_column_that_is_passed_over_or_in_doubt() {
+    for (text, tasks, note) in [
+        (
+            "state,x,room,y,z\n0,1,room 1,nan\n1,5,room2,nan\n2,3,,nan\n",
+            1,
+            "passed over: \"room\", \"y\", \"z\"",
+        ),
+        ("2.0,5\n1.0,6\n0.0,7\n", 2, "the first column is read as values"),
+    ] {
+        let (values, notes) =
+            value_table::read_with_notes(text.as_bytes(), &Names::from_iter(NUMBERS)).unwrap();
+        assert_eq!(values.task_count(), tasks);
+        assert_noted(&notes, note);
     }
 }
 

@@ -3,7 +3,7 @@
 use std::f64::consts::SQRT_2;
 
 use mdp_core::{Seed, Solver, StateId};
-use mdp_domains::maze::{Direction, Dynamics, Maze};
+use mdp_domains::maze::{Direction, Dynamics, Maze, MazeError};
 use rand::RngExt;
 
 #[track_caller]
@@ -95,6 +95,37 @@ fn faults_are_refused_with_their_place() {
     ] {
         let error = text.parse::<Maze>().unwrap_err().to_string();
         assert!(error.contains(message), "{text:?} gave {error:?}");
+    }
+}
+
+#[test]
+fn other_text_is_told_from_a_maze_with_a_wrong_cell() {
+    for text in [
+        "numStates 2\ntransition 0 0 0 2 0.5\n",
+        "0.5 0.5\n0.25 0.75\n",
+        "{\"P\": [[[[1, 0, 5, true]]]]}",
+    ] {
+        assert_eq!(text.parse::<Maze>(), Err(MazeError::OtherText), "{text}");
+    }
+    for text in ["SFFF\nFHFH\nFFFG", "My first maze\nS..\n..G", "2 0 4\n0 4 3"] {
+        assert!(matches!(text.parse::<Maze>(), Err(MazeError::Character { .. })), "{text}");
+    }
+}
+
+#[test]
+fn two_mazes_are_not_joined() {
+    for one in ["S.#\n..G", "2 0\n1 3", "+-+-+\n|S G|\n+-+-+"] {
+        let line = one.lines().count() + 2;
+        assert_eq!(format!("{one}\n\n{one}").parse::<Maze>(), Err(MazeError::SecondMaze { line }));
+    }
+    assert_eq!(maze("S.#\n...\n\n#..\n..G").rows(), 4);
+}
+
+#[test]
+fn transitions_are_counted_without_being_built() {
+    let maze = maze("S..#\n.#.G\n..#.");
+    for dynamics in [Dynamics::Slip(0.0), Dynamics::Slip(0.2), Dynamics::FosterDayan] {
+        assert_eq!(maze.transition_count(dynamics), maze.mdp(dynamics).unwrap().transition_count());
     }
 }
 

@@ -5,8 +5,8 @@
 
 use std::ops::Range;
 
-use super::text::{Line, Tile, check_size, maze_of_tiles};
-use super::{Maze, MazeError, spacing};
+use super::text::{Line, Tile, check_size, drawing_of_tiles};
+use super::{Drawing, MazeError, spacing};
 
 const EXPECTED: &str = "a wall (# X W), floor (. - or a space), a start (S A) or a goal (G)";
 const EXPECTED_ON_TOP: &str =
@@ -52,7 +52,7 @@ impl Frame {
     }
 }
 
-pub(super) fn parse(lines: &[Line<'_>]) -> Result<Maze, MazeError> {
+pub(super) fn parse(lines: &[Line<'_>]) -> Result<Drawing, MazeError> {
     let first = lines.iter().position(|line| !line.is_blank()).ok_or(MazeError::Empty)?;
     let size = lines[first].size();
     let body = if size.is_some() { &lines[first + 1..] } else { lines };
@@ -81,7 +81,7 @@ fn parse_rows(
     body: &[Line<'_>],
     size: Option<(usize, usize)>,
     size_line: usize,
-) -> Result<Maze, MazeError> {
+) -> Result<Drawing, MazeError> {
     let drawn: Vec<&Line<'_>> = body.iter().filter(|line| !line.is_blank()).collect();
     let (Some(top), Some(bottom)) = (drawn.first(), drawn.last()) else {
         return Err(MazeError::Empty);
@@ -123,5 +123,5 @@ fn parse_rows(
             tiles.push(tile(byte).ok_or_else(|| line.unexpected(at, EXPECTED))?);
         }
     }
-    maze_of_tiles(&tiles, width)
+    drawing_of_tiles(&tiles, width)
 }

@@ -1,7 +1,7 @@
 //! Grids of digits, bare or as spreadsheets and NumPy write them.
 
-use super::text::{Line, Tile, check_size, maze_of_tiles};
-use super::{Maze, MazeError};
+use super::text::{Line, Tile, check_size, drawing_of_tiles};
+use super::{Drawing, MazeError};
 
 const EXPECTED: &str = "0 (floor), 1 (wall), 2 (start) or 3 (goal)";
 const SEPARATORS: [char; 7] = [' ', '\t', ',', ';', '[', ']', '"'];
@@ -43,7 +43,7 @@ fn push_row(line: &Line<'_>, tiles: &mut Vec<Tile>) -> Result<(), MazeError> {
     Ok(())
 }
 
-pub(super) fn parse(lines: &[Line<'_>]) -> Result<Maze, MazeError> {
+pub(super) fn parse(lines: &[Line<'_>]) -> Result<Drawing, MazeError> {
     let is_row = |line: &&Line<'_>| !line.text.trim_matches(SEPARATORS).is_empty();
     let mut rows = lines.iter().filter(is_row).peekable();
     // A title has a word in it. One stray letter is a slip of the hand, to be reported.
@@ -61,5 +61,5 @@ pub(super) fn parse(lines: &[Line<'_>]) -> Result<Maze, MazeError> {
             return Err(MazeError::RowLength { line: line.number, expected, found });
         }
     }
-    maze_of_tiles(&tiles, columns.unwrap_or(0))
+    drawing_of_tiles(&tiles, columns.unwrap_or(0))
 }

@@ -39,6 +39,23 @@ impl Dynamics {
 }
 
 impl Maze {
+    /// The number of transitions in the [`mdp`](Self::mdp), found without building it.
+    pub fn transition_count(&self, dynamics: Dynamics) -> usize {
+        let counts = Vec::from_iter(
+            self.moves_by_exits(dynamics).iter().map(|aims| aims.iter().map(Vec::len).sum()),
+        );
+        let count = |exits: u8| -> usize { counts[usize::from(exits)] };
+        let of_goals = self.goals.iter().map(|goal| count(self.exits[goal.index()]));
+        self.exits.iter().copied().map(count).sum::<usize>() - of_goals.sum::<usize>()
+    }
+
+    /// Cells with the same exits move alike. For each set of exits, the moves of each aim.
+    fn moves_by_exits(&self, dynamics: Dynamics) -> Vec<Vec<Vec<(Direction, f64)>>> {
+        let aims =
+            |exits| self.directions.iter().map(|&aim| dynamics.moves(exits as u8, aim)).collect();
+        (0..1_u16 << self.directions.len()).map(aims).collect()
+    }
+
     /// The maze as an MDP, with its starts, and with its goals terminal.
     ///
     /// # Errors
@@ -51,15 +68,10 @@ impl Maze {
         }
         let is_goal = |state: StateId| self.goals.binary_search(&state).is_ok();
         let live = (0..self.cells.len() as u32).map(StateId).filter(|&state| !is_goal(state));
-        // Cells with the same exits move alike.
-        let moves_by_exits: Vec<Vec<_>> = (0..1_u16 << self.directions.len())
-            .map(|exits| {
-                self.directions.iter().map(|&aim| dynamics.moves(exits as u8, aim)).collect()
-            })
-            .collect();
+        let moves_by_exits = self.moves_by_exits(dynamics);
         let moves_of = |state: StateId| &moves_by_exits[usize::from(self.exits[state.index()])];
 
-        let transitions = live.clone().flat_map(moves_of).map(Vec::len).sum();
+        let transitions = self.transition_count(dynamics);
         if transitions > MAX_TRANSITIONS {
             return Err(MazeError::TooLarge);
         }

@@ -11,6 +11,12 @@ use super::{MAX_CELLS, MAX_TRANSITIONS};
 pub enum MazeError {
     #[error("the maze has no cells")]
     Empty,
+    #[error("this text is not a maze: most of its lines hold words or numbers, not cells")]
+    OtherText,
+    #[error(
+        "line {line}: a second maze starts here; give each its own file, or remove the empty line above if they are one"
+    )]
+    SecondMaze { line: usize },
     #[error("line {line}, column {column}: found {found:?} where {expected} belongs")]
     Character { line: usize, column: usize, found: char, expected: &'static str },
     #[error("line {line} has {found} characters, but the top wall has {expected}; make them match")]

@@ -4,6 +4,7 @@ mod built_in;
 mod characters;
 mod digits;
 mod direction;
+mod drawing;
 mod dynamics;
 mod error;
 mod moving_ai;
@@ -15,6 +16,7 @@ use mdp_core::StateId;
 
 pub use built_in::BuiltInMaze;
 pub use direction::Direction;
+pub use drawing::Drawing;
 pub use dynamics::Dynamics;
 pub use error::MazeError;
 
@@ -128,37 +130,5 @@ impl Maze {
         states.sort_unstable();
         states.dedup();
         Ok(states)
-    }
-
-    /// A maze whose states are the cells that are `floor`, joined wherever `passable` says so.
-    fn from_layout(
-        (rows, columns): (usize, usize),
-        directions: &'static [Direction],
-        floor: impl Fn(Cell) -> bool,
-        passable: impl Fn(Cell, Direction) -> bool,
-    ) -> Self {
-        let grid = (0..rows).flat_map(|row| (0..columns).map(move |column| (row, column)));
-        let cells: Vec<Cell> = grid.filter(|&cell| floor(cell)).collect();
-        let mut states = vec![None; rows * columns];
-        for (state, &(row, column)) in (0..).zip(&cells) {
-            states[row * columns + column] = Some(StateId(state));
-        }
-        let is_floor = |(row, column): Cell| row < rows && column < columns && floor((row, column));
-        let exits_of = |&cell: &Cell| {
-            let open =
-                |to: &&Direction| to.from(cell).is_some_and(is_floor) && passable(cell, **to);
-            directions.iter().filter(open).map(|direction| direction.bit()).sum()
-        };
-        let exits = cells.iter().map(exits_of).collect();
-        Self {
-            rows,
-            columns,
-            directions,
-            states,
-            cells,
-            exits,
-            starts: Vec::new(),
-            goals: Vec::new(),
-        }
     }
 }

@@ -1,7 +1,8 @@
 //! The maps of the MovingAI path-finding benchmarks.
 
+use super::drawing::Passages;
 use super::text::{Line, check_size};
-use super::{Cell, Direction, Maze, MazeError};
+use super::{Cell, Direction, Drawing, MazeError};
 
 /// A move stays on one kind of terrain: water can be crossed, but not entered from land.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -23,7 +24,7 @@ pub(super) fn find(lines: &[Line<'_>]) -> Option<usize> {
     lines.iter().position(|line| setting(line, "type").is_some_and(is_octile))
 }
 
-pub(super) fn parse(lines: &[Line<'_>]) -> Result<Maze, MazeError> {
+pub(super) fn parse(lines: &[Line<'_>]) -> Result<Drawing, MazeError> {
     let lines: Vec<&Line<'_>> = lines.iter().filter(|line| !line.is_blank()).collect();
     let fault = |at: usize| MazeError::MapHeader { line: lines[at.min(lines.len() - 1)].number };
     let size = |key| {
@@ -62,12 +63,19 @@ pub(super) fn parse(lines: &[Line<'_>]) -> Result<Maze, MazeError> {
         return Err(MazeError::Empty);
     }
 
-    let at = |(row, column): Cell| terrain[row * columns + column];
-    let passable = |from: Cell, direction: Direction| {
+    let is_floor = terrain.iter().map(|&kind| kind != Terrain::Solid).collect();
+    let passable = move |from: Cell, direction: Direction| {
+        let at = |(row, column): Cell| terrain[row * columns + column];
         // The two corners of a straight move are its own ends.
         let swept = |to: Cell| [to, (from.0, to.1), (to.0, from.1)];
         direction.from(from).is_some_and(|to| swept(to).iter().all(|&cell| at(cell) == at(from)))
     };
-    let floor = |cell| at(cell) != Terrain::Solid;
-    Ok(Maze::from_layout((rows, columns), &Direction::ALL, floor, passable))
+    Ok(Drawing {
+        columns,
+        directions: &Direction::ALL,
+        is_floor,
+        passages: Passages::Where(Box::new(passable)),
+        starts: Vec::new(),
+        goals: Vec::new(),
+    })
 }

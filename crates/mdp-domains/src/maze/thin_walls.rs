@@ -2,7 +2,8 @@
 //!
 //! Lines of walls alternate with lines of cells, and the `+` signs of the top wall mark the columns.
 
-use super::{Cell, Direction, Maze, MazeError, text};
+use super::drawing::Passages;
+use super::{Cell, Direction, Drawing, MazeError, text};
 
 struct Line {
     number: usize,
@@ -45,7 +46,7 @@ pub(super) fn find(lines: &[text::Line<'_>]) -> Option<usize> {
     (is_wall || comes_first).then_some(top)
 }
 
-pub(super) fn parse(lines: &[text::Line<'_>]) -> Result<Maze, MazeError> {
+pub(super) fn parse(lines: &[text::Line<'_>]) -> Result<Drawing, MazeError> {
     let drawn = || lines.iter().filter(|line| !line.is_blank());
     let indent = drawn().map(text::Line::indent).min().unwrap_or(0);
     let width = drawn().next().map_or(0, |top| top.text[indent..].trim_end().chars().count());
@@ -96,7 +97,7 @@ pub(super) fn parse(lines: &[text::Line<'_>]) -> Result<Maze, MazeError> {
         }
     }
 
-    let passable = |(row, column): Cell, direction| {
+    let passable = move |(row, column): Cell, direction| {
         let at = row * columns + column;
         !match direction {
             Direction::North => wall_above[at],
@@ -106,7 +107,12 @@ pub(super) fn parse(lines: &[text::Line<'_>]) -> Result<Maze, MazeError> {
             _ => true,
         }
     };
-    Maze::from_layout((rows, columns), &Direction::STRAIGHT, |_| true, passable)
-        .with_starts(starts)?
-        .with_goals(goals)
+    Ok(Drawing {
+        columns,
+        directions: &Direction::STRAIGHT,
+        is_floor: vec![true; rows * columns],
+        passages: Passages::Where(Box::new(passable)),
+        starts,
+        goals,
+    })
 }

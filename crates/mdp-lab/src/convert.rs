@@ -6,7 +6,7 @@ use mdp_formats::{Format, gymnasium, prism, stored, transition_list};
 use serde_json::json;
 
 use crate::console::print_json;
-use crate::model::ModelOptions;
+use crate::model::{ModelOptions, check_writing};
 use crate::output::Folder;
 use crate::{Failure, note, print};
 
@@ -43,6 +43,7 @@ impl Convert {
         };
         let loaded = self.model.load()?;
         let model = &loaded.model;
+        check_writing(model, format, &path)?;
         let mut folder = Folder::new(parent, &loaded.files)?;
         let has_tabs =
             path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("tsv"));
@@ -77,6 +78,9 @@ impl Convert {
             notes.push("the copy holds the maze's moves and slip but not its layout, so it cannot be drawn".to_owned());
         }
         notes.extend(losses.iter().filter(|loss| !loss.changes_values()).map(ToString::to_string));
+        if format == Format::Prism && model.table().starts().is_empty() {
+            notes.push("to choose the start of the copy, give --start".to_owned());
+        }
         let warnings = Vec::from_iter(
             losses.iter().filter(|loss| loss.changes_values()).map(ToString::to_string),
         );

@@ -26,6 +26,7 @@ impl Compare {
             Some(Aim::Min) => Objective::Min,
             _ => Objective::Max,
         };
+        self.model.check_objective(&loaded.model, objective)?;
         let mut mdp = loaded.model.mdp().map_err(Failure::other)?.into_owned();
         if mdp.starts().is_empty() {
             let starts = self.default_starts(loaded)?.into_iter().map(|start| (start, 1.0));

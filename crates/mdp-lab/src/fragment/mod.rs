@@ -6,13 +6,12 @@ use std::borrow::Cow;
 use std::path::PathBuf;
 
 use mdp_core::{Seed, StateId, ValueSet};
-use mdp_formats::value_table;
 use value_mixtures::{
     FitError, FlatMixture, FragmentSearch, HierarchicalMixture, Iteration, TrainingGoals,
 };
 
 use crate::console::{Spinner, counted, print_json};
-use crate::model::{Loaded, ModelOptions, count, read_file};
+use crate::model::{Loaded, ModelOptions, count};
 use crate::output::OutputOptions;
 use crate::{Failure, note, print};
 use answer::Answer;
@@ -65,11 +64,8 @@ impl Fragment {
     /// If the call, the model or the values are refused, or the result cannot be written.
     pub fn run(&self) -> Result<(), Failure> {
         let mut loaded = self.model.load()?;
-        let states = loaded.model.state_names();
-        self.check_size(states.len())?;
-        let read =
-            |path| read_file(path, &mut loaded.files, |file| value_table::read(file, states));
-        let own_values = self.values.as_deref().map(read).transpose()?;
+        self.check_size(loaded.model.state_names().len())?;
+        let own_values = self.values.as_deref().map(|path| loaded.read_values(path)).transpose()?;
         let folder = self.output.folder(&loaded.files)?;
 
         let (goals, values) = match own_values {

@@ -4,13 +4,11 @@ use std::fmt::Display;
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
-use mdp_domains::maze::Maze;
-use mdp_formats::{
-    Format, Model, Note, ReadError, gymnasium, limits, prism, stored, transition_list,
-};
+use mdp_domains::maze::{Drawing, Maze, MazeError};
+use mdp_formats::{Format, ReadError, gymnasium, limits, stored, transition_list};
 
-use super::{ModelOptions, PREFIX, Source};
-use crate::{Failure, note};
+use super::{ModelOptions, PREFIX, Source, footprint};
+use crate::Failure;
 
 /// Room for the most cells that a maze may have, in its most wordy dialect.
 const MAZE_BYTES: usize = 512 << 20;
@@ -73,6 +71,7 @@ impl ModelOptions {
         files: &mut Vec<PathBuf>,
     ) -> Result<Source, Failure> {
         let path = &self.model;
+        footprint::check_file(path, format)?;
         let (model, notes) = match format {
             InputFormat::Csv => read_file(path, files, transition_list::read)?,
             InputFormat::Gymnasium => read_file(path, files, gymnasium::read)?,
@@ -80,54 +79,29 @@ impl ModelOptions {
             InputFormat::Prism => self.read_prism(discount, files)?,
             InputFormat::Maze => return self.read_maze(files).map(Source::from),
         };
-        notes.iter().for_each(|text| note(format_args!("note: {}: {text}", self.name())));
+        notes.iter().for_each(|text| self.note(text));
         Ok(model.into())
     }
 
     fn read_maze(&self, files: &mut Vec<PathBuf>) -> Result<Maze, Failure> {
         let text = read_file(&self.model, files, |file| mdp_formats::read_text(file, MAZE_BYTES))?;
-        let hint = if self.format.is_none() {
-            " (read as a maze; for another format, give --format)"
-        } else {
-            ""
-        };
-        text.parse().map_err(|error| self.refuse(format!("{error}{hint}")))
+        let drawing: Drawing = text.parse().map_err(|error| self.refuse_maze(&error))?;
+        footprint::check_drawing(&drawing, &self.model)?;
+        drawing.into_maze().map_err(|error| self.refuse(error))
     }
 
-    fn read_prism(
-        &self,
-        discount: Option<f64>,
-        files: &mut Vec<PathBuf>,
-    ) -> Result<(Model, Vec<Note>), Failure> {
-        let beside = |extension: &str| {
-            let spellings = [extension.to_owned(), extension.to_uppercase()];
-            spellings
-                .into_iter()
-                .map(|spelling| self.model.with_extension(spelling))
-                .find(|path| path.is_file())
-        };
-        let mut reader = read_file(&self.model, files, prism::Reader::new)?
-            .allow_negative_rewards(discount != Some(1.0));
-        match self.labels.clone().or_else(|| beside("lab")) {
-            Some(path) => read_file(&path, files, |file| reader.labels(file))?,
-            None => note(format_args!(
-                "note: {}: no .lab file is beside it; name one with --labels",
-                self.name()
-            )),
+    /// A file is read as a maze when nothing else is known of it, so it may not be meant as one.
+    fn refuse_maze(&self, error: &MazeError) -> Failure {
+        if self.format.is_some() {
+            return self.refuse(error);
         }
-        let mut rewards = self.rewards.clone();
-        if rewards.is_empty() {
-            rewards.extend(["srew", "trew"].into_iter().filter_map(beside));
-        }
-        if rewards.is_empty() {
-            note(format_args!(
-                "note: {}: no .srew or .trew file is beside it, so all rewards are 0; name one with --rewards",
-                self.name()
-            ));
-        }
-        for path in rewards {
-            read_file(&path, files, |file| reader.rewards(file))?;
-        }
-        reader.finish().map_err(|error| self.refuse(error))
+        let extension = self.model.extension().unwrap_or_default().to_ascii_lowercase();
+        self.refuse(match (extension.to_str().unwrap_or(""), error) {
+            ("pomdp" | "pomdpx", _) => "by its name this is a POMDP, and only MDPs and chains can be read".to_owned(),
+            ("prism" | "pm" | "nm" | "jani" | "drn", _) => "this format cannot be read; have PRISM or Storm export the model as .tra, .lab and reward files".to_owned(),
+            ("lab" | "sta" | "srew" | "trew" | "rew", _) => "this file goes with a .tra file; give that as the model".to_owned(),
+            (_, MazeError::OtherText) => format!("{error}, and its extension names no other format; if it is a transition list, Gymnasium's table or a .tra file, give --format csv, gymnasium or prism"),
+            _ => format!("{error} (read as a maze; for another format, give --format)"),
+        })
     }
 }

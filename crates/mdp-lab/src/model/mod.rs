@@ -1,18 +1,21 @@
 //! The options that name a model, which every command on a model shares.
 
 mod built_in;
+mod companions;
 mod files;
+mod footprint;
 
-use std::fmt::Display;
-use std::path::PathBuf;
+use std::fmt::{self, Display};
+use std::path::{Path, PathBuf};
 
-use mdp_core::{FiniteMdp, StateId};
+use mdp_core::solve::Objective;
+use mdp_core::{FiniteMdp, StateId, ValueSet};
 use mdp_domains::maze::{Cell, Dynamics, Maze};
-use mdp_formats::Model;
+use mdp_formats::{Model, numeric_id, value_table};
 
 pub(crate) use built_in::{BUILT_INS, PREFIX};
-use files::InputFormat;
-pub(crate) use files::read_file;
+use files::{InputFormat, read_file};
+pub(crate) use footprint::check_writing;
 
 use crate::console::counted;
 use crate::{Failure, note};
@@ -95,6 +98,15 @@ impl Loaded {
             counted(table.transition_count(), "transition")
         )
     }
+
+    /// Reads a table of value functions over the model's states, and prints the reader's notes.
+    pub(crate) fn read_values(&mut self, path: &Path) -> Result<ValueSet, Failure> {
+        footprint::check_value_table(path)?;
+        let read = |file| value_table::read_with_notes(file, self.model.state_names());
+        let (values, notes) = read_file(path, &mut self.files, read)?;
+        notes.iter().for_each(|text| note(format_args!("note: {}: {text}", path.display())));
+        Ok(values)
+    }
 }
 
 impl ModelOptions {
@@ -140,12 +152,36 @@ impl ModelOptions {
 
     /// If the model is a maze, its moves with the goals as ordinary cells.
     pub(crate) fn maze_without_goals(&self, loaded: &Loaded) -> Result<Option<FiniteMdp>, Failure> {
-        let open = |maze: &Maze| maze.clone().with_goals([])?.mdp(self.dynamics());
-        loaded.maze.as_ref().map(open).transpose().map_err(|error| self.refuse(error))
+        let Some(maze) = &loaded.maze else { return Ok(None) };
+        footprint::check_moves(maze, self.dynamics(), &self.model)?;
+        let open = maze.clone().with_goals([]).and_then(|maze| maze.mdp(self.dynamics()));
+        open.map(Some).map_err(|error| self.refuse(error))
+    }
+
+    /// Refuses an `objective` for which the actions that were left out would be infinitely good.
+    pub(crate) fn check_objective(
+        &self,
+        model: &Model,
+        objective: Objective,
+    ) -> Result<(), Failure> {
+        match (model.implied_objective(), objective) {
+            (Some(Objective::Min), Objective::Max) => Err(self.refuse(
+                "a reward of inf is infinitely good when rewards are sought; if the numbers are costs, give --objective min, and otherwise forbid an action with -inf",
+            )),
+            (Some(Objective::Max), Objective::Min) => Err(self.refuse(
+                "a cost of -inf is infinitely good under --objective min; forbid an action with a cost of inf",
+            )),
+            _ => Ok(()),
+        }
     }
 
     fn dynamics(&self) -> Dynamics {
         Dynamics::Slip(self.slip.unwrap_or(0.0))
+    }
+
+    /// Prints a note that names the model.
+    fn note(&self, message: impl Display) {
+        note(format_args!("note: {}: {message}", self.name()));
     }
 
     /// A refusal that names the model.
@@ -165,16 +201,19 @@ impl ModelOptions {
                 .with_starts(starts)
                 .map_err(|error| self.refuse(format!("--start: {error}")))?;
         }
+        footprint::check_moves(&maze, self.dynamics(), &self.model)?;
         let mdp = maze.mdp(self.dynamics()).map_err(|error| self.refuse(error))?;
-        let states = maze.cells().iter().map(|(row, column)| format!("{row},{column}")).collect();
+        let name = |&(row, column): &Cell| fmt::from_fn(move |f| write!(f, "{row},{column}"));
+        let states = maze.cells().iter().map(name).collect();
         let actions = maze.directions().iter().map(|direction| direction.name()).collect();
         Ok((Model::new(mdp, states, actions).map_err(Failure::other)?, maze))
     }
 
     fn cells(&self, option: &str, names: &[String]) -> Result<Vec<Cell>, Failure> {
+        let index = |text: &str| text.parse().ok().or_else(|| numeric_id(text)?.try_into().ok());
         let cell = |name: &str| {
             let (row, column) = name.trim_matches(['(', ')', ' ']).split_once(',')?;
-            row.trim().parse().ok().zip(column.trim().parse().ok())
+            index(row.trim()).zip(index(column.trim()))
         };
         let refusal = |name| {
             self.refuse(format!(
@@ -206,9 +245,8 @@ impl ModelOptions {
         let mut others = model.end_states();
         others.retain(|state| goals.binary_search(state).is_err());
         if !others.is_empty() {
-            note(format_args!(
-                "note: {}: --goal adds to this model's own ends, so runs still end at {}",
-                self.name(),
+            self.note(format_args!(
+                "--goal adds to this model's own ends, so runs still end at {}",
                 some(others.iter().map(|state| &model.state_names()[state.index()]))
             ));
         }
@@ -225,7 +263,7 @@ impl ModelOptions {
         for name in names {
             if let Some(label) = model.labels().iter().find(|label| label.name == *name) {
                 if label.states.is_empty() {
-                    note(format_args!("note: {}: no state has the label {name:?}", self.name()));
+                    self.note(format_args!("no state has the label {name:?}"));
                 }
                 states.extend(&label.states);
             } else {

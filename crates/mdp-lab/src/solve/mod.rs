@@ -98,6 +98,7 @@ impl Solve {
                     .refuse(format!("a PRISM or Storm model needs {}", wanted.join(" and "))));
             }
         }
+        self.model.check_objective(model, self.objective())?;
         let solver = Solver::new().objective(self.objective()).endless_runs(model.endless_runs());
         Ok(self.tolerance.map_or(solver, |tolerance| solver.tolerance(tolerance)))
     }

@@ -4,7 +4,10 @@
 mod basis;
 mod commands;
 mod comparing;
+mod foreign_files;
 mod fragmenting;
+#[cfg(target_os = "linux")]
+mod loading_memory;
 mod minimizing;
 mod reading;
 mod solving;

@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+import sys
 import tempfile
 import unittest
 from pathlib import Path
@@ -13,6 +14,11 @@ MDP_LAB = ["cargo", "run", "--quiet", "--package", "mdp-lab", "--"]
 
 def mdp_lab(*arguments: str | Path) -> bytes:
     return subprocess.check_output([*MDP_LAB, *arguments])
+
+
+def script(*arguments: str | Path) -> subprocess.CompletedProcess[str]:
+    command = [sys.executable, Path(__file__).with_name("export_gymnasium.py"), *arguments]
+    return subprocess.run(command, capture_output=True, text=True, check=False)
 
 
 class Export(unittest.TestCase):
@@ -32,3 +38,26 @@ class Export(unittest.TestCase):
         mdp_lab("convert", "builtin:taxi", ours)
         for key in ("P", "start"):
             self.assertEqual(*(json.loads(f.read_text())[key] for f in (theirs, ours)))
+
+    def test_options_reach_the_environment(self) -> None:
+        path = self.folder / "model.json"
+        # Without slip, the only reward comes with the last move of the shortest way.
+        for options, moves in [("map_name=8x8", 14), ('desc=["SF","HG"]', 2)]:
+            script("FrozenLake-v1", path, options, "is_slippery=false").check_returncode()
+            answer = json.loads(mdp_lab("solve", path, "--discount", "0.9", "--json"))
+            self.assertAlmostEqual(answer["start_value"], 0.9 ** (moves - 1), delta=1e-6)
+
+    def test_a_refusal_names_its_cause_and_writes_nothing(self) -> None:
+        path = self.folder / "model.json"
+        for name, options, cause in [
+            ("CartPole-v1", [], "has no transition table"),
+            ("Blackjack-v1", [], "has no transition table"),
+            ("FrozenPond-v1", [], "there is no environment FrozenPond-v1"),
+            ("FrozenLake-v1", ["slippery=false"], "unexpected keyword argument 'slippery'"),
+            ("FrozenLake-v1", ["map_name=9x9"], "cannot be made with the options"),
+            ("FrozenLake-v1", ["8x8"], "NAME=VALUE"),
+        ]:
+            ran = script(name, path, *options)
+            self.assertEqual((ran.returncode, path.exists()), (2, False), ran.stderr)
+            self.assertIn(cause, ran.stderr)
+            self.assertNotIn("Traceback", ran.stderr)

@@ -2,6 +2,7 @@
 
 use std::fmt::Display;
 
+use mdp_core::FiniteMdp;
 use sysinfo::{MemoryRefreshKind, RefreshKind, System};
 
 use crate::Failure;
@@ -20,6 +21,24 @@ pub(crate) fn require(bytes: f64, work: impl Display, remedy: &str) -> Result<()
         "{work} needs about {} of memory, which is more than this process can have; {remedy}",
         in_units(bytes)
     )))
+}
+
+/// The bytes that some work holds beside its model, from measured peaks.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Needs {
+    pub(crate) per_state: f64,
+    pub(crate) per_choice: f64,
+    pub(crate) per_transition: f64,
+}
+
+impl Needs {
+    /// Refuses `work` on `mdp` unless there is room for it.
+    pub(crate) fn require(self, mdp: &FiniteMdp, work: impl Display) -> Result<(), Failure> {
+        let bytes = self.per_state * mdp.state_count() as f64
+            + self.per_choice * mdp.choice_count() as f64
+            + self.per_transition * mdp.transition_count() as f64;
+        require(bytes, work, "use a smaller model, or a machine with more memory")
+    }
 }
 
 /// The memory of the machine, or of the container if that is less.

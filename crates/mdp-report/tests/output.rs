@@ -54,6 +54,11 @@ fn the_index_links_each_verdict_to_its_report() {
     let page = fs::read_to_string(folder.path().join("index.html")).unwrap();
     assert!(page.contains(r#"href="toy/report.html#speed""#) && !page.contains(MARKUP));
     assert!(page.contains(r#"class="verdict not-reproduced""#));
+
+    Report::remove_index(folder.path()).unwrap();
+    fs::File::create_new(folder.path().join("index.html")).unwrap();
+    Report::remove_index(folder.path()).unwrap();
+    assert!(folder.path().join("index.html").exists(), "somebody else's page was removed");
 }
 
 #[test]
@@ -65,6 +70,21 @@ fn a_formula_stays_text_in_a_table_and_a_number_stays_a_number() {
     let mut csv = Vec::new();
     table.write_csv(&mut csv).unwrap();
     assert_eq!(String::from_utf8(csv).unwrap(), "'@name,value\n'=1+1,-1\n''=1,0.1\n\"a, b\",100\n");
+}
+
+#[test]
+fn an_axis_of_any_span_has_few_ticks_whose_labels_differ() {
+    for (low, high) in
+        [(31.8, 31.8f64.next_up()), (-1e15, -1e15 + 1.0), (0.0, 1e-320), (-1e300, 1e300)]
+    {
+        let points = [(1.0, Estimate::exact(low)), (1f64.next_up(), Estimate::exact(high))];
+        let (x, y) = (Axis::linear("x"), Axis::linear("y"));
+        let chart = Chart { title: "t".into(), x, y, series: vec![Series::line("s", 0, points)] };
+        let svg = Figure::charts("a", &[chart]).unwrap().svg;
+        let labels = Vec::from_iter(svg.lines().filter(|line| !line.starts_with('<')));
+        let distinct = std::collections::BTreeSet::from_iter(&labels);
+        assert!(svg.len() < 20_000 && distinct.len() == labels.len(), "{low} {high}: {labels:?}");
+    }
 }
 
 #[test]

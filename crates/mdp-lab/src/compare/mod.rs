@@ -12,10 +12,14 @@ use mdp_report::significant;
 use serde_json::{Value, json};
 
 use crate::console::{StageBar, print_json};
+use crate::memory::Needs;
 use crate::model::{Loaded, ModelOptions, count, unit_interval};
 use crate::output::OutputOptions;
 use crate::solve::{Aim, explain};
 use crate::{Failure, note, print};
+
+/// Two copies of the model, the solver, and one learner's table. Features take more.
+const MEMORY: Needs = Needs { per_state: 210.0, per_choice: 40.0, per_transition: 40.0 };
 
 /// The arguments of `compare`.
 #[derive(Clone, Debug, clap::Args)]
@@ -72,6 +76,7 @@ impl Compare {
     pub fn run(&self) -> Result<(), Failure> {
         let loaded = self.model.load_for_discount(Some(self.discount))?;
         let (name, folder) = (self.model.name().to_string(), self.output.folder(&loaded.files)?);
+        MEMORY.require(loaded.model.table(), format_args!("{name}: a comparison"))?;
         let (mdp, comparison, bar) =
             (self.task(&loaded)?, self.comparison(&loaded)?, StageBar::new());
         let compared = comparison.run(&mdp, Seed::new(self.model.seed), Runner::new(&bar));

@@ -7,10 +7,13 @@ use std::time::Instant;
 use smdp_homomorphism::Minimizer;
 
 use crate::console::{Spinner, print_json};
+use crate::memory::Needs;
 use crate::model::{self, ModelOptions, unit_interval};
 use crate::output::OutputOptions;
 use crate::{Failure, note, print};
 use answer::Answer;
+
+const MEMORY: Needs = Needs { per_state: 150.0, per_choice: 10.0, per_transition: 10.0 };
 
 /// The arguments of `minimize`.
 #[derive(Clone, Debug, clap::Args)]
@@ -56,6 +59,7 @@ impl Minimize {
 
         let (started, mut spinner) = (Instant::now(), Spinner::new());
         let mdp = loaded.model.mdp().map_err(Failure::other)?;
+        MEMORY.require(&mdp, format_args!("{name}: minimising it"))?;
         let progress = |blocks| spinner.update(|| format!("Minimising: {blocks} blocks so far"));
         let quotient = minimizer
             .minimize_with_progress(&mdp, progress)

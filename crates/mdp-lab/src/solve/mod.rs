@@ -10,11 +10,15 @@ use mdp_core::{FiniteMdp, Solution, SolveError, Solver};
 use mdp_formats::Model;
 
 use crate::console::{Spinner, print_json};
+use crate::memory::Needs;
 use crate::model::{self, Loaded, ModelOptions, unit_interval};
 use crate::output::OutputOptions;
-use crate::{Failure, memory, note, print};
+use crate::{Failure, note, print};
 use answer::Answer;
 pub(crate) use infinite::only_idles;
+
+/// That of the solver's leanest methods. Which one a model needs is not known beforehand.
+const MEMORY: Needs = Needs { per_state: 200.0, per_choice: 16.0, per_transition: 0.0 };
 
 /// The arguments of `solve`.
 #[derive(Clone, Debug, clap::Args)]
@@ -109,7 +113,7 @@ impl Solve {
 
     fn solve(&self, solver: Solver, model: &Model) -> Result<Solution, Failure> {
         let mdp = model.mdp().map_err(Failure::other)?;
-        require_memory(&mdp, &self.model)?;
+        MEMORY.require(&mdp, format_args!("{}: solving it", self.model.name()))?;
         let mut spinner = Spinner::new();
         let solved = solver.solve_with_progress(&mdp, |progress| {
             spinner.update(|| match progress.error_bound {
@@ -133,17 +137,6 @@ impl Solve {
         }
         Ok(solution)
     }
-}
-
-/// Refuses a model that leaves the solver no room. The figures are those of its leanest methods.
-fn require_memory(mdp: &FiniteMdp, options: &ModelOptions) -> Result<(), Failure> {
-    const BYTES_PER_STATE: f64 = 200.0;
-    const BYTES_PER_CHOICE: f64 = 16.0;
-    let bytes =
-        BYTES_PER_STATE * mdp.state_count() as f64 + BYTES_PER_CHOICE * mdp.choice_count() as f64;
-    let work =
-        format!("{}: beside the model, solving its {} states", options.name(), mdp.state_count());
-    memory::require(bytes, work, "use a smaller model, or a machine with more")
 }
 
 /// The solver's error, with names for numbers and options for settings.

@@ -7,8 +7,9 @@ mod comparing;
 mod foreign_files;
 mod fragmenting;
 #[cfg(target_os = "linux")]
-mod loading_memory;
+mod memory;
 mod minimizing;
+mod outputs;
 mod reading;
 mod solving;
 

@@ -25,6 +25,65 @@ fn the_default_tolerance_grows_with_the_values() {
 }
 
 #[test]
+fn a_penalty_that_no_good_policy_pays_loosens_nothing_else() {
+    let (side, mut rows) = (20, Vec::new());
+    for state in 0..side * side - 1 {
+        let (row, column) = (state / side, state % side);
+        let moves = [
+            if column > 0 { state - 1 } else { state },
+            if row + 1 < side { state + side } else { state },
+            if column + 1 < side { state + 1 } else { state },
+            if row > 0 { state - side } else { state },
+        ];
+        for action in 0..4 {
+            for (turn, chance) in [(0, 0.8), (1, 0.1), (3, 0.1)] {
+                rows.push(format!("{state},{action},{},{chance},-1", moves[(action + turn) % 4]));
+            }
+        }
+    }
+    let plain = solve(&rows.join(" / "), "");
+    rows.extend(["crash,pay,399,1,-1e12".to_owned(), "0,jump,crash,1,0".to_owned()]);
+    let penalised = solve(&rows.join(" / "), "");
+    assert!((penalised.row("0")["value"].as_f64().unwrap() + 46.237_464_8).abs() < 1e-6);
+    for state in (0..400).map(|state| state.to_string()) {
+        assert_eq!(plain.row(&state)["optimal_actions"], penalised.row(&state)["optimal_actions"]);
+    }
+}
+
+#[test]
+fn ties_and_digits_are_at_the_scale_of_the_state() {
+    let desk = Desk::with_rows(
+        "a,good,b,1,0 / a,bad,c,1,0 / b,x,end,1,5.25 / c,x,end,1,1 / a,forbidden,end,1,-1e18 / z,pay,end,0.3,-1e18 / z,pay,z,0.7,-1e18",
+    );
+    assert_eq!(desk.solve("m.csv").row("a")["optimal_actions"], json!(["good"]));
+    assert!(desk.succeeds("solve m.csv").out.contains(" 5.25  good"));
+}
+
+#[test]
+fn among_ties_the_action_heads_for_an_end() {
+    let far =
+        Desk::new().with("m.txt", format!("S{}G", ".".repeat(118))).solve("m.txt --discount 0.5");
+    far.value("0,0", -2.0).action("0,0", "east").action("0,60", "east");
+    let slow = solve("a,creep,a,0.99,0 / a,creep,won,0.01,1 / a,walk,b,1,0 / b,walk,won,1,1", "");
+    assert_eq!(slow.action("a", "walk").row("a")["optimal_actions"], json!(["creep", "walk"]));
+}
+
+#[test]
+fn infinite_values_come_with_their_cause() {
+    for (rows, options, cause) in [
+        ("a,x,a,1,4", "--discount 1", "no run can end"),
+        ("a,farm,a,1,1 / a,leave,end,1,5", "", "a loop that gains"),
+        ("a,farm,a,1,-1 / a,leave,end,1,5", "--objective min", "a loop that gains"),
+        ("a,x,b,0.5,-1 / a,x,end,0.5,-1 / b,x,b,1,-1", "", "no policy is sure to end"),
+        ("a,x,a,1,-1 / b,x,end,1,-1", "--start a", "the value of a start is infinite"),
+    ] {
+        solve(rows, options).says(cause).says("--discount below 1");
+    }
+    assert!(!solve("a,x,a,1,-1 / b,x,end,1,-1", "").notes.contains("infinite"));
+    assert!(!solve("a,x,a,1,0", "").notes.contains("infinite"));
+}
+
+#[test]
 fn a_tie_survives_rounding() {
     let solved = solve("a,direct,end,1,0.3 / a,detour,b,1,0.1 / b,x,end,1,0.2", "");
     assert_eq!(solved.value("a", 0.3).row("a")["optimal_actions"], json!(["direct", "detour"]));
@@ -94,7 +153,7 @@ fn in_a_prism_model_missing_the_goal_costs_infinity() {
         .with("m.lab", "0=\"init\" 1=\"done\"\n0: 0\n1: 1\n")
         .with("m.trew", "2 3 1\n0 1 1 5\n");
     desk.solve("m.tra --goal done --objective min").start(5.0).action("0", "go");
-    desk.solve("m.tra --goal done --objective max").start(INF);
+    desk.solve("m.tra --goal done --objective max").start(INF).says("can miss the goal");
 }
 
 #[test]

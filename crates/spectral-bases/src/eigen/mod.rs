@@ -174,11 +174,11 @@ impl Eigensolver {
     /// as sparse as a maze's. It is 0 for a count that is refused anyway.
     pub fn memory_needed(&self, graph: &Graph) -> f64 {
         /// The matrix, its vectors, and the work space of the dense solver, in matrices.
-        const DENSE_COPIES: f64 = 6.0;
+        const DENSE_COPIES: f64 = 5.0;
         /// The Lanczos basis and the vectors that a restart keeps, in vectors for each one wanted.
-        const SPARSE_COPIES: f64 = 3.5;
+        const SPARSE_COPIES: f64 = 2.5;
         /// The factor, the matrix and the smallest basis, in numbers for each vertex.
-        const SPARSE_BASE: f64 = 70.0;
+        const SPARSE_BASE: f64 = 90.0;
 
         let (count, vertices) = (self.count, graph.vertex_count());
         if count > vertices || count.saturating_mul(vertices) > MAX_ENTRIES {

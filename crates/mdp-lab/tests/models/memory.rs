@@ -1,4 +1,4 @@
-//! A model that cannot fit in memory is refused before it is loaded.
+//! Work that cannot fit in memory is refused before it starts.
 
 use std::process::Command;
 
@@ -62,5 +62,16 @@ fn a_large_file_is_refused_by_its_size() {
             Some(0),
             "{file}"
         );
+    }
+}
+
+#[test]
+fn the_work_on_a_model_counts_too() {
+    let desk = Desk::new().with("m.txt", ragged(100)).with("large.txt", ragged(1000));
+    assert_too_large(&desk, 2000, "basis m.txt -k 9000");
+    assert_too_large(&desk, 2000, "basis m.txt --eigenoptions 9000");
+    assert_eq!(run_within(&desk, 250, "basis m.txt -k 20").0, Some(0));
+    for command in ["solve", "minimize", "basis -k 2", "compare"] {
+        assert_too_large(&desk, 320, &format!("{command} large.txt"));
     }
 }

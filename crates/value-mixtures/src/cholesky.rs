@@ -17,11 +17,6 @@ impl Cholesky {
         factor
     }
 
-    /// Half the logarithm of the determinant.
-    pub(crate) fn half_log_determinant(&self) -> f64 {
-        self.0.iter().enumerate().map(|(at, row)| libm::log(row[at])).sum()
-    }
-
     /// The x for which LLᵀx is `right`.
     pub(crate) fn solve(&self, right: impl Iterator<Item = f64>) -> Vec<f64> {
         let mut solution = self.forward(right);
@@ -51,7 +46,6 @@ mod tests {
     fn a_system_of_rank_one_has_its_closed_form() {
         let u = [1.0, -2.0, 3.0];
         let factor = Cholesky::of_identity_plus(3, |row, column| u[row] * u[column]);
-        assert!((factor.half_log_determinant() - 0.5 * libm::log(15.0)).abs() < 1e-14);
         let solution = factor.solve(u.into_iter());
         assert!(solution.iter().zip(u).all(|(x, u)| (x - u / 15.0).abs() < 1e-14));
     }

@@ -1,4 +1,4 @@
-//! What one level is fitted to.
+//! What the paper's gradient ascent fits one level to.
 
 use std::borrow::Cow;
 
@@ -6,7 +6,7 @@ use mdp_core::{Rng, ShapeError, ValueSet};
 
 /// The default deviation is the values' mean range over this. On mazes of rooms, 4 and 10 both find
 /// the rooms less often.
-const RANGE_IN_DEVIATIONS: f64 = 7.0;
+pub(crate) const RANGE_IN_DEVIATIONS: f64 = 7.0;
 
 /// Finite values, and what else is known of each state.
 pub(crate) struct Data<'a> {

@@ -61,7 +61,8 @@ impl Fragments {
         Ok(ValueSet::new(self.memberships.state_count(), self.levels().flat_map(means).collect())?)
     }
 
-    /// The variance ω that the fit used.
+    /// The variance ω that the fit used. In a default fit, a task whose range is over four times or
+    /// under a quarter of the median range has a variance of its own, scaled to that range.
     pub fn variance(&self) -> f64 {
         self.variance
     }

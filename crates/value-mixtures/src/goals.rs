@@ -17,6 +17,9 @@ const MAX_VALUES: usize = 500_000_000;
 const GRID: f64 = 64.0;
 /// So many goals are solved between two reports of progress.
 const BATCH: usize = 4;
+/// Expected steps over this many times the longest shortest path measure the wait for a rare event,
+/// such as a queue that fills against its drift. They are then almost the same from every state.
+const MOST_STEPS_IN_PATHS: f64 = 1e6;
 /// A random goal is the one of so many that most states can reach.
 const DRAWS: usize = 3;
 
@@ -40,9 +43,9 @@ pub struct TrainingGoals {
     /// For each goal, the least expected steps to it, to the nearest 1/64. They are infinite where
     /// no path leads to the goal.
     pub steps: ValueSet,
-    /// Whether some state has a path to a goal but can be trapped on the way, so that its expected
-    /// steps are infinite. All `steps` are then the lengths of shortest paths instead, in which a
-    /// move of probability p counts as 1/p steps.
+    /// Whether some state has a path to a goal, but its expected steps are infinite or astronomical:
+    /// it can be trapped on the way, or must beat a drift. All `steps` are then the lengths of
+    /// shortest paths instead, in which a move of probability p counts as 1/p steps.
     pub is_optimistic: bool,
 }
 
@@ -53,7 +56,7 @@ impl TrainingGoals {
     /// Picks `count` goals of `mdp`, or every state if there are fewer.
     ///
     /// # Errors
-    /// If `count` is 0, there would be over 5 · 10⁸ values, or the solver fails.
+    /// If `count` is 0, or there would be over 5 · 10⁸ values.
     pub fn spread(mdp: &FiniteMdp, count: usize, seed: Seed) -> Result<Self, FitError> {
         Self::spread_with_progress(mdp, count, seed, |_| {})
     }
@@ -129,7 +132,7 @@ fn farthest_first(
     (goals, paths)
 }
 
-/// The least expected steps, unless they are infinite somewhere that `paths` are not.
+/// The least expected steps, unless they are infinite or astronomical somewhere that `paths` are not.
 fn expected_steps(
     mdp: &FiniteMdp,
     goals: &[StateId],
@@ -144,9 +147,18 @@ fn expected_steps(
         let walk = walk(mdp, |state| alike[0].1[state.index()].is_finite())?;
         for batch in alike.chunks(BATCH) {
             let goals = Vec::from_iter(batch.iter().map(|task| task.0));
-            let values = Solver::new().tolerance(0.1 / GRID).solve_goals(&walk, &goals)?;
-            if values.tasks().flatten().any(|value| value.is_infinite()) {
-                return Ok(None);
+            let values = match Solver::new().tolerance(0.1 / GRID).solve_goals(&walk, &goals) {
+                Ok(values) => values,
+                Err(error) if error.is_bad_input() => return Err(error),
+                // The steps are too many for double precision to hold to the tolerance.
+                Err(_) => return Ok(None),
+            };
+            for (values, (_, paths)) in values.tasks().zip(batch) {
+                let longest =
+                    paths.iter().copied().filter(|path| path.is_finite()).fold(0.0, f64::max);
+                if values.iter().any(|value| value.abs() > MOST_STEPS_IN_PATHS * longest.max(1.0)) {
+                    return Ok(None);
+                }
             }
             let pairs = values.tasks().flatten().zip(&paths[steps.len()..]);
             steps.extend(

@@ -4,7 +4,10 @@ use std::borrow::Cow;
 
 use mdp_core::{Seed, ShapeError, ValueSet};
 
+use crate::cloud::Embedding;
 use crate::data::Data;
+use crate::em::Em;
+use crate::priors::Priors;
 use crate::{FitError, FlatMixture, Fragments, Iteration};
 
 /// The paper's ω′ / ω.
@@ -99,15 +102,20 @@ impl HierarchicalMixture {
         progress: impl FnMut(Iteration),
     ) -> Result<Fragments, FitError> {
         let mut lower = self.lower(top.count(), values.state_count())?;
-        lower.variance.get_or_insert(CHILD_VARIANCE_SHARE * top.variance());
-        let (data, means) = (Data::new(values)?, top.mean_values()?);
-        for (expected, found) in
-            [(means.state_count(), values.state_count()), (means.task_count(), values.task_count())]
-        {
+        let variance = *lower.variance.get_or_insert(CHILD_VARIANCE_SHARE * top.variance());
+        let states = (top.features().state_count(), values.state_count());
+        for (expected, found) in [states, (top.levels().len(), values.task_count())] {
             if expected != found {
                 return Err(ShapeError::Length { expected, found }.into());
             }
         }
+        let seed = seed.child("children", 0);
+        if lower.ascent.is_none() {
+            let embedding = Embedding::new(values)?;
+            let priors = Priors::under(top, &embedding, self.children, seed);
+            return Em::under(top, &embedding, priors, variance).fit(progress);
+        }
+        let (data, means) = (Data::new(values)?, top.mean_values()?);
         let residuals = data
             .values
             .tasks()
@@ -116,11 +124,7 @@ impl HierarchicalMixture {
             .map(|(value, mean)| value - mean);
         let residuals = Cow::Owned(ValueSet::new(values.state_count(), residuals.collect())?);
         let parents = (0..top.count()).map(|parent| top.membership(parent)).collect();
-        lower.fit_to(
-            &Data { values: residuals, parents, ..data },
-            seed.child("children", 0),
-            progress,
-        )
+        lower.by_ascent().fit_to(&Data { values: residuals, parents, ..data }, seed, progress)
     }
 
     fn lower(&self, parents: usize, states: usize) -> Result<FlatMixture, FitError> {

@@ -1,16 +1,27 @@
 #![doc = include_str!("../README.md")]
 
+mod ascent;
 mod cholesky;
+mod clarity;
+mod cloud;
+mod communities;
 mod data;
+mod em;
 mod error;
 mod flat;
 mod fragments;
 mod goals;
 mod hierarchical;
 mod kernels;
+mod kmeans;
 mod level;
 mod linear;
+mod neighbourhood;
+mod plateaus;
+mod priors;
+mod scale;
 mod search;
+mod start;
 
 pub use error::FitError;
 pub use flat::{FlatMixture, Iteration};
@@ -18,4 +29,4 @@ pub use fragments::Fragments;
 pub use goals::TrainingGoals;
 pub use hierarchical::{HierarchicalFragments, HierarchicalMixture};
 pub use linear::{LinearFragments, LinearMixture};
-pub use search::{ChosenFragments, FragmentSearch};
+pub use search::{ChosenFragments, FragmentSearch, Survey};

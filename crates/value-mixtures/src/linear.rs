@@ -31,7 +31,8 @@ pub struct LinearFragments {
 }
 
 impl LinearMixture {
-    /// Takes the number of fragments and all other settings from `flat`.
+    /// Takes the number of fragments and all other settings from `flat`. Planes are always fitted by
+    /// the paper's gradient ascent.
     pub fn new(flat: FlatMixture) -> Self {
         Self(flat)
     }
@@ -50,11 +51,12 @@ impl LinearMixture {
         if expected != found {
             return Err(ShapeError::Length { expected, found }.into());
         }
+        self.0.check(1, expected)?;
         let column = |at| standardised(&coordinates.column(at), &vec![1.0; expected]);
         let coordinates = (0..coordinates.dimension()).map(column).collect();
         let data = Data { coordinates, ..Data::new(values)? };
         Ok(LinearFragments {
-            fit: self.0.fit_to(&data, seed, |_| {})?,
+            fit: self.0.by_ascent().fit_to(&data, seed, |_| {})?,
             coordinates: data.coordinates,
         })
     }

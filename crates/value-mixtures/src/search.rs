@@ -1,24 +1,20 @@
 //! Choosing the number of fragments, which the paper leaves open.
 
-use mdp_core::{Partition, Seed, ValueSet};
+use mdp_core::{Seed, ValueSet};
 
-use crate::cholesky::Cholesky;
-use crate::data::Data;
-use crate::kernels::sum_of_pairs;
-use crate::{FitError, FlatMixture, Fragments};
+use crate::cloud::Embedding;
+use crate::em::Em;
+use crate::priors::Priors;
+use crate::start::Start;
+use crate::{FitError, Fragments, Iteration};
 
-/// Each number of fragments is tried on at most so many states, and scored on so many tasks.
-const SAMPLE: usize = 512;
-const TASKS_SCORED: usize = 128;
-/// Values are described to within their mean range over this. From about 17 to 24 it counts the rooms
-/// of mazes: a coarser description misses their walls, and a finer one cuts the rooms up.
-const RANGE_IN_PRECISIONS: f64 = 20.0;
-
-/// A search for the number of fragments that describes the values most briefly.
+/// A search for the number of fragments that the values show most clearly.
 ///
-/// The description has three parts: each fragment's levels; each state's fragment; and what the
-/// levels leave unexplained, under one Gaussian whose covariance links the tasks. Cutting a smooth
-/// slope in two saves about what naming the halves costs, so it is mostly gaps that earn a fragment.
+/// Each state is linked to those whose values are most like its own. A partition of that graph has a
+/// description length: the nats that name a state within its fragment, and a price for each link that
+/// it cuts. A low price favours many fragments, and a high one few. A fragment that is bounded by
+/// bottlenecks, such as doors, neither splits nor joins another over a wide range of prices. The
+/// finest partition into such fragments is chosen, so values without a bottleneck or a gap get one.
 ///
 /// ```
 /// use mdp_core::{Seed, ValueSet};
@@ -38,28 +34,28 @@ pub struct FragmentSearch {
 #[derive(Clone, Debug, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct ChosenFragments {
-    /// The fit with the shortest description, without any fragment that no state preferred.
+    /// The fit with the shortest description.
     pub fragments: Fragments,
-    /// For each number of fragments that some fit used, ascending, its shortest description in nats
-    /// a state.
+    /// For each number of fragments that is the best at some price, ascending, its description in
+    /// nats a state. All are at one price, from the middle of the chosen number's range.
     pub lengths: Vec<(usize, f64)>,
 }
 
 impl FragmentSearch {
-    /// Tries from 1 to `most` fragments, each with the defaults of [`FlatMixture`].
+    /// Considers from 1 to `most` fragments. The time hardly depends on `most`.
     pub fn new(most: usize) -> Self {
         Self { most }
     }
 
-    /// Fits each number of fragments to `values`, and keeps the best.
+    /// Chooses the number of fragments, and fits them to `values`.
     ///
     /// # Errors
-    /// As [`FlatMixture::fit`].
+    /// As [`FlatMixture::fit`](crate::FlatMixture::fit).
     pub fn fit(&self, values: &ValueSet, seed: Seed) -> Result<ChosenFragments, FitError> {
         self.fit_with_progress(values, seed, |_| {})
     }
 
-    /// As [`Self::fit`], and tells `progress` each number before it is tried.
+    /// As [`Self::fit`], and tells `progress` each number that was considered, before the fit.
     ///
     /// # Errors
     /// As [`Self::fit`].
@@ -69,63 +65,89 @@ impl FragmentSearch {
         seed: Seed,
         mut progress: impl FnMut(usize),
     ) -> Result<ChosenFragments, FitError> {
-        let data = Data::new(values)?;
-        let sample = data.sample(SAMPLE, &mut seed.child("sample", 0).rng())?;
-        let (mut lengths, mut best) = (Vec::new(), None::<(f64, Fragments)>);
-        for count in 1..=self.most.min(sample.values.state_count()) {
+        let survey = self.survey(values, seed)?;
+        for &(count, _) in survey.lengths() {
             progress(count);
-            let fit =
-                FlatMixture::new(count).fit_to(&sample, seed.child("count", count), |_| {})?;
-            let partition = fit.partition();
-            let length = description_length(&sample, &partition);
-            lengths.push((partition.block_count(), length));
-            if best.as_ref().is_none_or(|(least, _)| length < *least) {
-                best = Some((length, fit));
-            }
         }
-        lengths.sort_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
-        lengths.dedup_by_key(|entry| entry.0);
+        Ok(ChosenFragments { fragments: survey.fit(|_| {})?, lengths: survey.lengths })
+    }
 
-        let (_, best) = best.ok_or(FitError::Zero("fragments"))?;
-        // Fragments are numbered in the order of their first states.
-        let mut used = Vec::new();
-        for label in best.labels() {
-            if !used.contains(&label) {
-                used.push(label);
+    /// Only chooses the number. The [`Survey`] also tells which others nearly tie with it.
+    ///
+    /// # Errors
+    /// As [`Self::fit`].
+    pub fn survey<'a>(&self, values: &'a ValueSet, seed: Seed) -> Result<Survey<'a>, FitError> {
+        if self.most == 0 {
+            return Err(FitError::Zero("fragments"));
+        }
+        let embedding = Embedding::new(values)?;
+        let start = Start::new(&embedding, &Vec::from_iter(0..values.state_count()), 1, seed);
+        let mut chosen = start.finest_clear(self.most);
+        // Clear fragments that are too many are better joined than ignored.
+        if chosen.count() == 1 {
+            chosen = start.finest_clear(usize::MAX);
+        }
+        let (count, price) = (chosen.count().min(self.most), chosen.plateau.price());
+
+        let least = start.description_length(count, price);
+        let mut lengths = vec![(count, least)];
+        let mut near_ties = Vec::new();
+        if chosen.is_borderline() && count == chosen.count() {
+            near_ties.push(start.finest_clear(count - 1).count());
+        }
+        for other in start.candidates.iter().filter(|other| other.count() <= self.most) {
+            let length = other.plateau.communities.cost(price);
+            if other.count() != count && length > least {
+                lengths.push((other.count(), length));
+            }
+            if other.count() > count && other.is_borderline() {
+                near_ties.push(other.count());
             }
         }
-        let levels = best.levels().flat_map(|levels| used.iter().map(|&at| levels[at])).collect();
-        let fragments = FlatMixture::new(used.len()).assign(&data, levels, seed, |_, _| {})?;
-        Ok(ChosenFragments { fragments, lengths })
+        lengths.sort_by_key(|entry| entry.0);
+        let has_more = start.finest_clear(usize::MAX).count() > self.most;
+        Ok(Survey { embedding, start, count, lengths, near_ties, has_more })
     }
 }
 
-/// In nats a state. A fragment's levels cost as much as the values of one state would alone.
-fn description_length(data: &Data, partition: &Partition) -> f64 {
-    let states = partition.state_count();
-    let shares = partition.sizes().into_iter().map(|size| size as f64 / states as f64);
-    let naming: f64 = shares.map(|share| -share * libm::log(share)).sum();
-    let alone = residual_length(data, &Partition::from(vec![0; states]));
-    naming
-        + residual_length(data, partition)
-        + alone * partition.block_count() as f64 / states as f64
+/// A choice of the number of fragments, ready to be fitted.
+#[derive(Debug)]
+pub struct Survey<'a> {
+    embedding: Embedding<'a>,
+    start: Start,
+    count: usize,
+    lengths: Vec<(usize, f64)>,
+    near_ties: Vec<usize>,
+    has_more: bool,
 }
 
-/// ½ ln det(I + Σ / δ²), for the covariance Σ of the residuals and the precision δ. Σ is divided by
-/// the number of tasks, so that repeating the tasks changes nothing.
-fn residual_length(data: &Data, partition: &Partition) -> f64 {
-    let (blocks, sizes) = (partition.blocks(), partition.sizes());
-    let residuals = |task: &[f64]| {
-        let mut means = vec![0.0; sizes.len()];
-        for (&block, value) in blocks.iter().zip(task) {
-            means[block as usize] += value / sizes[block as usize] as f64;
-        }
-        let residual = |(&block, value): (&u32, &f64)| (value - means[block as usize]) / data.range;
-        Vec::from_iter(blocks.iter().zip(task).map(residual))
-    };
-    let stride = data.values.task_count().div_ceil(TASKS_SCORED);
-    let tasks: Vec<Vec<f64>> = data.values.tasks().step_by(stride).map(residuals).collect();
-    let scale = RANGE_IN_PRECISIONS * RANGE_IN_PRECISIONS / (blocks.len() * tasks.len()) as f64;
-    let entry = |a: usize, b: usize| scale * sum_of_pairs(&tasks[a], &tasks[b], |a, b| a * b);
-    Cholesky::of_identity_plus(tasks.len(), entry).half_log_determinant()
+impl Survey<'_> {
+    /// The chosen number of fragments.
+    pub fn count(&self) -> usize {
+        self.count
+    }
+
+    /// As [`ChosenFragments::lengths`].
+    pub fn lengths(&self) -> &[(usize, f64)] {
+        &self.lengths
+    }
+
+    /// The other numbers that were almost chosen, ascending.
+    pub fn near_ties(&self) -> &[usize] {
+        &self.near_ties
+    }
+
+    /// Whether the values clearly show more fragments than the search was allowed.
+    pub fn has_more(&self) -> bool {
+        self.has_more
+    }
+
+    /// Fits the chosen number of fragments, and calls `progress` after every round of EM.
+    ///
+    /// # Errors
+    /// If the values are so large that their squares overflow.
+    pub fn fit(&self, progress: impl FnMut(Iteration)) -> Result<Fragments, FitError> {
+        let priors = Priors::flat(&self.embedding, &self.start.borders(self.count));
+        Em::flat(&self.embedding, priors, None).fit(progress)
+    }
 }

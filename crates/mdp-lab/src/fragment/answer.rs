@@ -4,17 +4,21 @@ use std::io::{self, Write};
 
 use mdp_core::{StateId, ValueSet};
 use mdp_experiments::maze_grid;
-use mdp_report::{ColourScale, Field, Map, Marker, Table, significant};
+use mdp_report::{Field, Map, Marker, Table, significant};
 use serde::ser::{Serialize, SerializeStruct, Serializer};
 use value_mixtures::Fragments;
 
+use super::pictures::{membership, most_probable};
 use crate::Failure;
 use crate::console::{counted, printable};
 use crate::model::Loaded;
 use crate::output::Folder;
 
-const FRAGMENTS_SHOWN: usize = 24;
+/// Every fragment that `auto` can find is listed and drawn.
+const FRAGMENTS_SHOWN: usize = super::MOST_CHOSEN;
 const MEMBERS_SHOWN: usize = 6;
+/// The summary gives this many description lengths on each side of the chosen one.
+const LENGTHS_BESIDE: usize = 3;
 const MAPS_IN_A_ROW: usize = 4;
 
 pub(super) struct Answer<'a> {
@@ -26,6 +30,8 @@ pub(super) struct Answer<'a> {
     pub(super) children: Option<Fragments>,
     /// The description length of each number of fragments, if it was chosen.
     pub(super) lengths: Vec<(usize, f64)>,
+    /// The other numbers that were almost chosen.
+    pub(super) near_ties: Vec<usize>,
 }
 
 /// The memberships of each state, made one at a time.
@@ -49,7 +55,7 @@ impl Serialize for Rows<'_> {
 
 impl Serialize for Answer<'_> {
     fn serialize<S: Serializer>(&self, json: S) -> Result<S::Ok, S::Error> {
-        let mut object = json.serialize_struct("Answer", 8)?;
+        let mut object = json.serialize_struct("Answer", 9)?;
         object
             .serialize_field("states", &Vec::from_iter(self.loaded.model.state_names().iter()))?;
         object.serialize_field("membership", &Rows(&self.top))?;
@@ -59,6 +65,7 @@ impl Serialize for Answer<'_> {
         object.serialize_field("goals", &Vec::from_iter(self.goal_names()))?;
         object.serialize_field("child_membership", &self.children.as_ref().map(Rows))?;
         object.serialize_field("description_lengths", &self.lengths)?;
+        object.serialize_field("near_ties", &self.near_ties)?;
         object.end()
     }
 }
@@ -89,8 +96,11 @@ impl Answer<'_> {
             significant(self.top.log_likelihood(), 4)
         )?;
         if !self.lengths.is_empty() {
-            let lengths =
-                self.lengths.iter().map(|(count, length)| format!("{count}: {length:.2}"));
+            let chosen = self.lengths.partition_point(|entry| entry.0 < self.top.count());
+            let near = self.lengths.iter().skip(chosen.saturating_sub(LENGTHS_BESIDE));
+            let lengths = near
+                .take(2 * LENGTHS_BESIDE + 1)
+                .map(|(count, length)| format!("{count}: {length:.2}"));
             writeln!(
                 out,
                 "Description lengths, in nats a state:  {}",
@@ -152,25 +162,16 @@ impl Answer<'_> {
     fn draw(&self, folder: &mut Folder<'_>) -> Result<(), Failure> {
         let Some(maze) = &self.loaded.maze else { return Ok(()) };
         let grid = maze_grid(maze);
-        let most_probable = |title: &str, level: &Fragments| {
-            let scale =
-                ColourScale { label: "fragment".into(), range: [0.0, (level.count() - 1) as f64] };
-            let labels = Vec::from_iter(level.labels().into_iter().map(|label| label as f64));
-            Map::new(title, &grid).values(labels, scale).numbered()
-        };
-        let mut overview = vec![most_probable("Most probable fragment", &self.top)];
-        overview
-            .extend(self.children.iter().map(|level| most_probable("Most probable child", level)));
+        let mut overview = vec![most_probable("Most probable fragment", &grid, &self.top)];
+        if let Some(children) = &self.children {
+            overview.push(most_probable("Most probable child", &grid, children));
+        }
         if !self.goals.is_empty() {
             let goals = self.goals.iter().map(|goal| maze.cells()[goal.index()]);
             overview.push(Map::new("Training goals", &grid).marked(Marker::Goal, goals));
         }
-        let membership = |fragment| {
-            let scale = ColourScale { label: "membership".into(), range: [0.0, 1.0] };
-            Map::new(format!("Fragment {fragment}"), &grid)
-                .values(self.top.membership(fragment), scale)
-        };
-        let each = Vec::from_iter((0..self.top.count().min(FRAGMENTS_SHOWN)).map(membership));
+        let shown = 0..self.top.count().min(FRAGMENTS_SHOWN);
+        let each = Vec::from_iter(shown.map(|fragment| membership(&grid, &self.top, fragment)));
         for (file, maps) in [("fragments.svg", overview), ("memberships.svg", each)] {
             let svg =
                 Map::draw_all(&maps, MAPS_IN_A_ROW.min(maps.len())).map_err(Failure::other)?;

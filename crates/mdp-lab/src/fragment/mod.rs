@@ -1,13 +1,15 @@
 //! The `fragment` command.
 
 mod answer;
+mod pictures;
+mod size;
 
 use std::borrow::Cow;
 use std::path::PathBuf;
 
 use mdp_core::{Seed, StateId, ValueSet};
 use value_mixtures::{
-    FitError, FlatMixture, FragmentSearch, HierarchicalMixture, Iteration, TrainingGoals,
+    FitError, FlatMixture, FragmentSearch, HierarchicalMixture, Iteration, Survey, TrainingGoals,
 };
 
 use crate::console::{Spinner, counted, print_json};
@@ -16,8 +18,10 @@ use crate::output::OutputOptions;
 use crate::{Failure, note, print};
 use answer::Answer;
 
-/// The most fragments that `auto` tries.
-const MOST_TRIED: usize = 16;
+/// The most fragments that `auto` chooses.
+const MOST_CHOSEN: usize = 100;
+/// The training goals of `auto`. They tell apart more rooms than there are goals.
+const AUTO_GOALS: usize = 64;
 /// The most fragments on both levels, and the most memberships.
 const MAX_FRAGMENTS: usize = 1000;
 const MAX_MEMBERSHIPS: usize = 200_000_000;
@@ -26,13 +30,13 @@ const MAX_MEMBERSHIPS: usize = 200_000_000;
 #[derive(Clone, Debug, clap::Args)]
 #[command(about = None, long_about = None)]
 pub struct Fragment {
-    /// How many fragments, or auto for the number up to 16 that describes the values most briefly
+    /// How many fragments, or auto for as many as the values clearly show, up to 100
     #[arg(long, value_name = "K|auto", default_value = "auto", allow_negative_numbers = true, value_parser = amount)]
     fragments: Amount,
     /// Split each fragment into J children too
     #[arg(long, value_name = "J", allow_negative_numbers = true, value_parser = count)]
     children: Option<usize>,
-    /// How many goals to spread over the model [default: 4 for each fragment]
+    /// How many goals to spread over the model [default: 4 for each fragment; 64 for auto]
     #[arg(long, value_name = "N", allow_negative_numbers = true, value_parser = count)]
     train_goals: Option<usize>,
     /// Fit to your own value functions instead: a state a row, and a task a column
@@ -72,16 +76,11 @@ impl Fragment {
             Some(values) => (Vec::new(), values),
             None => self.steps_to_goals(&loaded)?,
         };
-        let answer = self.fit(&loaded, goals, values).map_err(|error| self.explain(&error))?;
+        let answer = self.fit(&loaded, goals, values)?;
         let (name, empty) = (self.model.name(), answer.sizes().iter().filter(|&&n| n == 0).count());
         if empty > 0 {
             let empty = counted(empty, "fragment");
             note(format_args!("note: {name}: no state prefers {empty}; fewer would do"));
-        }
-        if !answer.lengths.is_empty() && answer.top.count() == MOST_TRIED {
-            note(format_args!(
-                "note: {name}: auto stops at {MOST_TRIED} fragments; more may fit better"
-            ));
         }
 
         if let Some(mut folder) = folder {
@@ -97,25 +96,30 @@ impl Fragment {
         })
     }
 
-    fn most_fragments(&self) -> usize {
+    /// The number of fragments on the top level, or the least that `auto` can choose.
+    fn least_fragments(&self) -> usize {
         match self.fragments {
             Amount::Exactly(count) => count,
-            Amount::Auto => MOST_TRIED,
+            Amount::Auto => 1,
         }
     }
 
+    /// The memberships of one state on both levels, under this many `top` fragments.
+    fn memberships(&self, top: usize) -> usize {
+        top * (1 + self.children.unwrap_or(0))
+    }
+
     fn check_size(&self, states: usize) -> Result<(), Failure> {
-        let top = if let Amount::Exactly(count) = self.fragments { count } else { 1 };
-        let fragments = top.saturating_mul(self.children.unwrap_or(1));
+        let fragments = self.least_fragments().saturating_mul(self.children.unwrap_or(1));
         if fragments > states {
             return Err(self.model.refuse(FitError::TooManyFragments { fragments, states }));
         }
-        let most = MAX_FRAGMENTS.min(MAX_MEMBERSHIPS / states);
+        let most = most_fragments(states);
         if fragments > most {
             let message = format!("{fragments} fragments are over this model's limit of {most}");
             return Err(self.model.refuse(message));
         }
-        Ok(())
+        size::require_fit(self.model.name(), states, self.memberships(self.least_fragments()))
     }
 
     /// The goals, and the steps to each from the named states. A maze's goals are ordinary cells.
@@ -124,7 +128,16 @@ impl Fragment {
         let open = if has_goals { self.model.maze_without_goals(loaded)? } else { None };
         let mdp = open.map_or_else(|| loaded.model.mdp(), |open| Ok(Cow::Owned(open)));
         let mdp = mdp.map_err(Failure::other)?;
-        let count = self.train_goals.unwrap_or(TrainingGoals::PER_FRAGMENT * self.most_fragments());
+        let count = self.train_goals.unwrap_or(match self.fragments {
+            Amount::Exactly(count) => TrainingGoals::PER_FRAGMENT * count,
+            Amount::Auto => AUTO_GOALS,
+        });
+        size::require_goals(
+            self.model.name(),
+            &mdp,
+            count,
+            self.memberships(self.least_fragments()),
+        )?;
         let mut spinner = Spinner::new();
         let progress =
             |done: f64| spinner.update(|| format!("Solving the goals: {:.0}%", 100.0 * done));
@@ -141,8 +154,8 @@ impl Fragment {
         }
         if is_optimistic {
             note(format_args!(
-                "note: {name}: runs can be trapped on the way to a goal, so the steps are those of \
-                 shortest paths, where a move of probability p counts as 1/p"
+                "note: {name}: runs can be trapped on the way to a goal, or take astronomically long, so \
+                 the steps are those of shortest paths, where a move of probability p counts as 1/p"
             ));
         }
         if steps.tasks().flatten().any(|steps| steps.is_infinite()) {
@@ -158,29 +171,56 @@ impl Fragment {
         loaded: &'a Loaded,
         goals: Vec<StateId>,
         values: ValueSet,
-    ) -> Result<Answer<'a>, FitError> {
-        let (seed, mut spinner) = (self.seed("fit"), Spinner::new());
-        let percent = |step: Iteration| format!("Fitting: {}%", 100 * step.done / step.total);
-        let (top, lengths) = match self.fragments {
+    ) -> Result<Answer<'a>, Failure> {
+        let (seed, states) = (self.seed("fit"), values.state_count());
+        let explain = |error| self.explain(&error);
+        let (mut lengths, mut near_ties) = (Vec::new(), Vec::new());
+        let top = match self.fragments {
             Amount::Exactly(count) => {
-                let progress = |step: Iteration| spinner.update(|| percent(step));
-                (FlatMixture::new(count).fit_with_progress(&values, seed, progress)?, Vec::new())
+                size::require_fit(self.model.name(), states, self.memberships(count))?;
+                FlatMixture::new(count).fit_with_progress(&values, seed, show_progress())
             }
             Amount::Auto => {
-                let most = MOST_TRIED.min(values.state_count() / self.children.unwrap_or(1));
-                let progress =
-                    |count| spinner.update(|| format!("Trying {count} of {most} fragments"));
-                let chosen =
-                    FragmentSearch::new(most).fit_with_progress(&values, seed, progress)?;
-                (chosen.fragments, chosen.lengths)
+                let most = MOST_CHOSEN.min(most_fragments(states) / self.children.unwrap_or(1));
+                let survey = FragmentSearch::new(most).survey(&values, seed).map_err(explain)?;
+                size::require_fit(self.model.name(), states, self.memberships(survey.count()))?;
+                self.note_doubts(&survey, most);
+                lengths.extend(survey.lengths());
+                near_ties.extend(survey.near_ties());
+                survey.fit(show_progress())
             }
         };
+        let top = top.map_err(explain)?;
         let split = |children| {
             let mixture = HierarchicalMixture::new(FlatMixture::new(top.count()), children);
-            mixture.split(&top, &values, seed, |step| spinner.update(|| percent(step)))
+            mixture.split(&top, &values, seed, show_progress())
         };
-        let children = self.children.map(split).transpose()?;
-        Ok(Answer { loaded, goals, values, top, children, lengths })
+        let children = self.children.map(split).transpose().map_err(explain)?;
+        Ok(Answer { loaded, goals, values, top, children, lengths, near_ties })
+    }
+
+    /// Says where the number that `auto` chose, from up to `most`, needs a second look.
+    fn note_doubts(&self, survey: &Survey, most: usize) {
+        let name = self.model.name();
+        if survey.has_more() {
+            note(format_args!(
+                "note: {name}: auto stops at {}, but the values show more",
+                counted(most, "fragment")
+            ));
+        } else if survey.count() == 1 {
+            note(format_args!(
+                "note: {name}: the values show no clear bottleneck or gap; --fragments K divides the \
+                 states all the same"
+            ));
+        }
+        if !survey.near_ties().is_empty() {
+            let others = Vec::from_iter(survey.near_ties().iter().map(usize::to_string));
+            note(format_args!(
+                "note: {name}: the choice of {} nearly ties with {}; --fragments K fits another number",
+                counted(survey.count(), "fragment"),
+                others.join(", ")
+            ));
+        }
     }
 
     fn seed(&self, work: &str) -> Seed {
@@ -193,7 +233,20 @@ impl Fragment {
             FitError::TooManyGoals { .. } => {
                 self.model.refuse(format!("{error}; lower --train-goals"))
             }
+            FitError::Overflow => {
+                self.model.refuse("the values are too large to square; scale them towards 1")
+            }
             _ => self.model.refuse(error),
         }
     }
+}
+
+/// The limit on the fragments of the lowest level.
+fn most_fragments(states: usize) -> usize {
+    MAX_FRAGMENTS.min(MAX_MEMBERSHIPS / states).min(states)
+}
+
+fn show_progress() -> impl FnMut(Iteration) {
+    let mut spinner = Spinner::new();
+    move |step| spinner.update(|| format!("Fitting: {}%", 100 * step.done / step.total))
 }

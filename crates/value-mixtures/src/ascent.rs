@@ -1,0 +1,186 @@
+//! The paper's search: stochastic gradient ascent from random starts.
+
+use mdp_core::simd::vectorized;
+use mdp_core::{FeatureTable, Seed, ValueSet};
+use rand::RngExt;
+use rand::seq::SliceRandom;
+
+use crate::data::Data;
+use crate::level::Level;
+use crate::{FitError, Fragments, Iteration};
+
+/// The levels are fitted on at most so many states, or so many for each fragment if that is more.
+const SAMPLE: usize = 2048;
+const SAMPLE_FOR_EACH_FRAGMENT: usize = 32;
+/// So many states are assigned together, which keeps their tables in the cache.
+const CHUNK: usize = 256;
+
+/// The settings that only gradient ascent has.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct AscentSettings {
+    pub(crate) iterations: usize,
+    pub(crate) em_steps: usize,
+    pub(crate) step_size: f64,
+    pub(crate) restarts: usize,
+}
+
+impl Default for AscentSettings {
+    fn default() -> Self {
+        Self { iterations: 300, em_steps: 10, step_size: 1.0, restarts: 10 }
+    }
+}
+
+/// Gradient ascent for one level, with settings that have been checked.
+pub(crate) struct Ascent {
+    pub(crate) fragments: usize,
+    pub(crate) variance: Option<f64>,
+    pub(crate) settings: AscentSettings,
+}
+
+impl Ascent {
+    /// Fits `self.fragments` children under each of the frozen parents of `data`.
+    pub(crate) fn fit_to(
+        &self,
+        data: &Data,
+        seed: Seed,
+        mut progress: impl FnMut(Iteration),
+    ) -> Result<Fragments, FitError> {
+        let (parents, states) = (data.parents.len(), data.values.state_count());
+        let total = self.total_iterations(parents, states);
+        let mut report = |done, level: &Level| {
+            progress(Iteration { done, total, memberships: &|| level.memberships() })
+        };
+        let size = self.sample_size(parents);
+        if states <= size {
+            return self.likeliest(data, seed, report);
+        }
+        let sample = data.sample(size, &mut seed.child("sample", 0).rng())?;
+        let levels = self.likeliest(&sample, seed, &mut report)?.levels;
+        let before = total - states.div_ceil(CHUNK);
+        self.assign(data, levels, seed, |done, level| report(before + done, level))
+    }
+
+    /// The best of the restarts.
+    fn likeliest(
+        &self,
+        data: &Data,
+        seed: Seed,
+        mut report: impl FnMut(usize, &Level),
+    ) -> Result<Fragments, FitError> {
+        let (values, variance) = (&*data.values, self.variance.unwrap_or(data.default_variance()));
+        let mut best: Option<Fragments> = None;
+        // From a random start, planes often settle on a trend across the true fragments. So each
+        // restart is made again with the slopes held at 0 for the first quarter.
+        let delays = [0, self.settings.iterations / 4].into_iter().take(1 + data.coordinates.len());
+        for (delay, restart) in
+            delays.flat_map(|delay| (0..self.settings.restarts).map(move |at| (delay, at)))
+        {
+            let rng = &mut seed.child("restart", restart).rng();
+            let mut level = Level::new(&data.parents, self.fragments, variance, rng);
+            for iteration in 0..self.settings.iterations {
+                if iteration == delay {
+                    level = level.sloped(data.coordinates.clone());
+                }
+                let task = values.task(rng.random_range(0..values.task_count()));
+                vectorized(
+                    #[inline(always)]
+                    || {
+                        let levels = level.levels(task, self.settings.em_steps);
+                        level.ascend(task, &levels, self.settings.step_size);
+                    },
+                );
+                report(restart * self.settings.iterations + iteration + 1, &level);
+            }
+            let fit = self.summarise(&mut level, values, variance)?;
+            if best.as_ref().is_none_or(|best| fit.log_likelihood() > best.log_likelihood()) {
+                best = Some(fit);
+            }
+        }
+        best.ok_or(FitError::Zero("restarts"))
+    }
+
+    /// The memberships that go with these `levels`. With the levels fixed, no state depends on another.
+    fn assign(
+        &self,
+        data: &Data,
+        levels: Vec<f64>,
+        seed: Seed,
+        mut report: impl FnMut(usize, &Level),
+    ) -> Result<Fragments, FitError> {
+        let (states, tasks) = (data.values.state_count(), data.values.task_count());
+        let variance = self.variance.unwrap_or(data.default_variance());
+        let (fragments, rng) =
+            (data.parents.len() * self.fragments, &mut seed.child("assign", 0).rng());
+        let mut order = Vec::from_iter(levels.chunks_exact(levels.len() / tasks).enumerate());
+        order.shuffle(rng);
+        let (mut memberships, mut total) = (Vec::with_capacity(states * fragments), 0.0);
+        for (done, first) in (1..).zip((0..states).step_by(CHUNK)) {
+            let Data { values, parents, coordinates, .. } =
+                data.select(&Vec::from_iter(first..states.min(first + CHUNK)))?;
+            let mut level = Level::new(&parents, self.fragments, variance, rng).sloped(coordinates);
+            vectorized(
+                #[inline(always)]
+                || {
+                    for &(task, levels) in
+                        order.iter().cycle().take(self.settings.iterations.max(tasks))
+                    {
+                        level.ascend(values.task(task), levels, self.settings.step_size);
+                    }
+                    for &(task, levels) in &order {
+                        total += level.log_likelihood(values.task(task), levels);
+                    }
+                },
+            );
+            memberships.extend(level.memberships());
+            report(done, &level);
+        }
+        if !total.is_finite() {
+            return Err(FitError::Overflow);
+        }
+        let memberships = FeatureTable::dense(fragments, memberships)?;
+        Ok(Fragments {
+            memberships,
+            levels,
+            variance,
+            log_likelihood: total / (tasks * states) as f64,
+        })
+    }
+
+    fn sample_size(&self, parents: usize) -> usize {
+        SAMPLE.max(SAMPLE_FOR_EACH_FRAGMENT.saturating_mul(parents).saturating_mul(self.fragments))
+    }
+
+    /// The reports of progress in a fit of so many `states` under so many `parents`.
+    pub(crate) fn total_iterations(&self, parents: usize, states: usize) -> usize {
+        let chunks = if states > self.sample_size(parents) { states.div_ceil(CHUNK) } else { 0 };
+        self.settings.restarts.saturating_mul(self.settings.iterations).saturating_add(chunks)
+    }
+
+    fn summarise(
+        &self,
+        level: &mut Level,
+        values: &ValueSet,
+        variance: f64,
+    ) -> Result<Fragments, FitError> {
+        let (mut all_levels, mut total) = (Vec::new(), 0.0);
+        for task in values.tasks() {
+            vectorized(
+                #[inline(always)]
+                || {
+                    let levels = level.levels(task, self.settings.em_steps);
+                    total += level.log_likelihood(task, &levels);
+                    all_levels.extend(levels);
+                },
+            );
+        }
+        if !total.is_finite() {
+            return Err(FitError::Overflow);
+        }
+        Ok(Fragments {
+            memberships: FeatureTable::dense(level.fragments(), level.memberships())?,
+            levels: all_levels,
+            variance,
+            log_likelihood: total / (values.task_count() * values.state_count()) as f64,
+        })
+    }
+}

@@ -58,6 +58,10 @@ impl Persistence {
         let merged = graph.contracted(&partition.labels, partition.count);
         let persistence = |community: usize| {
             let mass = merged.masses[community];
+            // A lone state cannot split, which says nothing in its favour.
+            if mass == 1 {
+                return 1.0;
+            }
             let mut joining = f64::MAX;
             for &(other, weight) in &merged.links[community] {
                 let other = merged.masses[other];

@@ -12,7 +12,7 @@ const RUNS: usize = 4;
 const MOST_ROUNDS: usize = 25;
 /// A group under this share of the mean mass is joined first. It is usually a walled-off pocket, and
 /// so far from the rest that it would otherwise keep a fragment while two large groups shared one.
-pub(crate) const SMALL_GROUP: f64 = 1.0 / 3.0;
+pub(crate) const SMALL_GROUP: f64 = 0.5;
 
 /// Joins the `groups` in `labels` until `count` are left, by Ward's method.
 pub(crate) fn join(points: &Points, masses: &[usize], labels: &mut [usize], count: usize) {

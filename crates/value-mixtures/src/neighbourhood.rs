@@ -4,8 +4,8 @@
 //! by about that much. So the largest differences over the tasks recover the model's own graph, with
 //! its walls and doors, from the values alone.
 
-use mdp_core::Seed;
 use mdp_core::math::exp;
+use mdp_core::{Rng, Seed};
 
 use crate::cloud::{Embedding, Index, Neighbour, Points};
 use crate::communities::Graph;
@@ -20,11 +20,16 @@ const CANDIDATES: usize = 3 * LINKS;
 /// Weights fall off over the distance to this many other states (Zelnik-Manor and Perona's local
 /// scaling): on a grid, one step.
 const BANDWIDTH_RANK: usize = 4;
-/// A group of up to this many states takes its bandwidth from the states beyond it, however far they
-/// are, and so is joined to them. Outliers and walled-off cells then get no fragment of their own.
-const MOST_STRAYS: usize = 2;
-/// Among fewer states than this, a pair is no stray.
+/// A group that is smaller than this takes its bandwidth from the states beyond it, however far they
+/// are. It then counts as stray.
+const LEAST_GROUP: usize = 3;
+/// Among fewer states than this, a pair is a group too.
 const FEW_STATES: usize = 12;
+/// A point is stray if this much of its weight goes to points that are too far to link back. Outliers
+/// and walled-off cells are, and their links would be false doors between the fragments.
+const STRAY_SHARE: f64 = 0.25;
+/// Strays can hide each other, so they are dropped from the sample up to this many times.
+const STRAY_ROUNDS: usize = 4;
 /// A link over more bandwidths than this would weigh almost nothing.
 const REACH: f32 = 3.0;
 /// The least bandwidth, as a share of the range. A smaller gap is no sign of a border.
@@ -64,63 +69,57 @@ impl Neighbourhood {
         let drawn = rand::seq::index::sample(rng, states.len(), size);
         let mut sample = Vec::from_iter(drawn.into_iter().map(|at| states[at]));
         sample.sort_unstable();
-        let dimension = embedding.dimension();
-        let least_bandwidth =
-            LEAST_BANDWIDTH.max(LEAST_BANDWIDTH_OF_ONE_TASK / (dimension as f32).sqrt());
-        let (points, masses) = embedding.points(&sample).thinned(MERGING_RADIUS * least_bandwidth);
-        let mut this = Self { index: Index::new(&points, rng), points, masses, links: Vec::new() };
-        let strays = if size < FEW_STATES { 1 } else { MOST_STRAYS };
-        let links = |point| {
-            this.links_from(point, this.neighbours(point, dimension), least_bandwidth, strays)
-        };
-        this.links = (0..this.points.len()).map(links).collect();
+        let kernel = Kernel::new(embedding.dimension(), size);
+        let radius = MERGING_RADIUS * kernel.least_bandwidth;
+        let (points, masses) = embedding.points(&sample).thinned(radius);
+        let (mut this, mut kept) = Self::linked(points, masses, &kernel, rng);
+        for _ in 0..STRAY_ROUNDS {
+            if kept.len() == this.points.len() {
+                break;
+            }
+            let masses = kept.iter().map(|&point| this.masses[point]).collect();
+            (this, kept) = Self::linked(this.points.select(&kept), masses, &kernel, rng);
+        }
         this
     }
 
-    /// The point itself and those that it may link to, the nearest first.
-    fn neighbours(&self, from: usize, dimension: usize) -> Vec<Neighbour> {
-        let point = self.points.get(from);
-        let mut near = self.index.nearest(point, CANDIDATES);
-        let mut differences = vec![0.0; dimension];
-        for neighbour in &mut near {
-            let other = self.points.get(neighbour.point);
-            for (difference, (a, b)) in differences.iter_mut().zip(point.iter().zip(other)) {
-                *difference = (a - b).abs();
-            }
-            // The mean keeps apart states that differ only in the ignored tasks.
-            let mean = neighbour.distance / dimension as f32;
-            neighbour.distance = trimmed_maximum(&mut differences).max(mean);
-        }
-        near.sort_by(|a, b| a.distance.total_cmp(&b.distance));
-        near.truncate(1 + LINKS);
-        near
-    }
+    /// Links the `points`, and lists those that are not stray. The one with the least bandwidth never is.
+    fn linked(
+        points: Points,
+        masses: Vec<usize>,
+        kernel: &Kernel,
+        rng: &mut Rng,
+    ) -> (Self, Vec<usize>) {
+        let index = Index::new(&points, rng);
+        let near =
+            Vec::from_iter(points.iter().map(|point| kernel.neighbours(point, &points, &index)));
+        let others = |from: usize, to: usize| masses[to] - usize::from(to == from);
+        let bandwidth = |from: usize| kernel.bandwidth(&near[from], |to| others(from, to));
+        let bandwidths = Vec::from_iter((0..points.len()).map(bandwidth));
 
-    fn links_from(
-        &self,
-        from: usize,
-        mut near: Vec<Neighbour>,
-        least_bandwidth: f32,
-        strays: usize,
-    ) -> Vec<(usize, f64)> {
-        let others_at = |point: usize| self.masses[point] - usize::from(point == from);
-        let (mut bandwidth, mut seen) = (least_bandwidth, 0);
-        for neighbour in &near {
-            let is_across_gap = seen >= strays && neighbour.distance >= REACH * bandwidth;
-            if seen >= BANDWIDTH_RANK || is_across_gap {
-                break;
+        let (mut links, mut kept) = (Vec::new(), Vec::new());
+        for (from, near) in near.iter().enumerate() {
+            let (mut own, mut total, mut one_way) = (Vec::new(), 0.0, 0.0);
+            for &Neighbour { point, distance } in near {
+                if distance >= REACH * bandwidths[from] {
+                    break;
+                }
+                let gap = f64::from(distance / bandwidths[from]);
+                let weight = others(from, point) as f64 * exp(-gap * gap);
+                total += weight;
+                if point != from {
+                    own.push((point, weight));
+                }
+                if distance >= REACH * bandwidths[point] {
+                    one_way += weight;
+                }
             }
-            bandwidth = bandwidth.max(neighbour.distance);
-            seen += others_at(neighbour.point);
+            links.push(own.into_iter().map(|(to, weight)| (to, weight / total)).collect());
+            if one_way <= STRAY_SHARE * total {
+                kept.push(from);
+            }
         }
-        near.retain(|neighbour| neighbour.distance < REACH * bandwidth);
-        let weight = |neighbour: &Neighbour| {
-            let gap = f64::from(neighbour.distance / bandwidth);
-            others_at(neighbour.point) as f64 * exp(-gap * gap)
-        };
-        let total: f64 = near.iter().map(weight).sum();
-        let others = near.iter().filter(|neighbour| neighbour.point != from);
-        others.map(|neighbour| (neighbour.point, weight(neighbour) / total)).collect()
+        (Self { points, masses, links, index }, kept)
     }
 
     /// The graph in which each state sends out a weight of 1.
@@ -139,10 +138,57 @@ impl Neighbourhood {
     }
 }
 
-/// The largest of the `differences` that are not ignored.
-fn trimmed_maximum(differences: &mut [f32]) -> f32 {
-    let tasks = differences.len();
-    let ignored =
-        if tasks < LEAST_TASKS_TO_IGNORE_ONE { 0 } else { tasks.div_ceil(TASKS_FOR_EACH_IGNORED) };
-    *differences.select_nth_unstable_by(tasks - 1 - ignored, f32::total_cmp).1
+/// How near two points are.
+struct Kernel {
+    tasks: usize,
+    /// The number of largest differences that do not count.
+    ignored: usize,
+    least_bandwidth: f32,
+    least_group: usize,
+}
+
+impl Kernel {
+    fn new(tasks: usize, states: usize) -> Self {
+        let can_ignore = tasks >= LEAST_TASKS_TO_IGNORE_ONE;
+        Self {
+            tasks,
+            ignored: if can_ignore { tasks.div_ceil(TASKS_FOR_EACH_IGNORED) } else { 0 },
+            least_bandwidth: LEAST_BANDWIDTH
+                .max(LEAST_BANDWIDTH_OF_ONE_TASK / (tasks as f32).sqrt()),
+            least_group: if states < FEW_STATES { 2 } else { LEAST_GROUP },
+        }
+    }
+
+    /// `point` itself and the `points` that it may link to, in the order of their largest difference.
+    fn neighbours(&self, point: &[f32], points: &Points, index: &Index) -> Vec<Neighbour> {
+        let mut near = index.nearest(point, CANDIDATES);
+        let mut differences = vec![0.0; self.tasks];
+        for neighbour in &mut near {
+            let other = points.get(neighbour.point);
+            for (difference, (a, b)) in differences.iter_mut().zip(point.iter().zip(other)) {
+                *difference = (a - b).abs();
+            }
+            let rank = self.tasks - 1 - self.ignored;
+            let largest = *differences.select_nth_unstable_by(rank, f32::total_cmp).1;
+            // The mean keeps apart states that differ only in the ignored tasks.
+            neighbour.distance = largest.max(neighbour.distance / self.tasks as f32);
+        }
+        near.sort_by(|a, b| a.distance.total_cmp(&b.distance));
+        near.truncate(1 + LINKS);
+        near
+    }
+
+    /// The bandwidth of a point with these neighbours, where `others` counts the other states at each.
+    fn bandwidth(&self, near: &[Neighbour], others: impl Fn(usize) -> usize) -> f32 {
+        let (mut bandwidth, mut seen) = (self.least_bandwidth, 0);
+        for neighbour in near {
+            let is_group = 1 + seen >= self.least_group;
+            if seen >= BANDWIDTH_RANK || is_group && neighbour.distance >= REACH * bandwidth {
+                break;
+            }
+            bandwidth = bandwidth.max(neighbour.distance);
+            seen += others(neighbour.point);
+        }
+        bandwidth
+    }
 }

@@ -79,21 +79,27 @@ fn values_a_thousand_times_too_large_for_the_variance_give_no_nan() {
 #[test]
 fn the_likelihood_and_the_means_are_those_of_equations_4_and_6() {
     let (values, _) = planted(1.0, Seed::new(3));
-    let fit = FlatMixture::new(3).variance(50.0).iterations(5).fit(&values, Seed::new(3)).unwrap();
-    let (shares, means) = ([0, 1, 2].map(|i| fit.membership(i)), fit.mean_values().unwrap());
-    let mut total = 0.0;
-    for ((task, levels), means) in values.tasks().zip(fit.levels()).zip(means.tasks()) {
-        for x in 0..STATES {
-            let bell = |e: f64| {
-                libm::exp(-(task[x] - e).powi(2) / 100.0) / (100.0 * std::f64::consts::PI).sqrt()
-            };
-            total += libm::log((0..3).map(|i| shares[i][x] * bell(levels[i])).sum());
-            assert!(
-                (means[x] - (0..3).map(|i| shares[i][x] * levels[i]).sum::<f64>()).abs() < 1e-9
-            );
+    // Five fragments divide some groups, and so have soft borders.
+    let mixture = FlatMixture::new(5).variance(50.0);
+    for mixture in [mixture, mixture.iterations(5)] {
+        let fit = mixture.fit(&values, Seed::new(3)).unwrap();
+        let (shares, means) =
+            ([0, 1, 2, 3, 4].map(|i| fit.membership(i)), fit.mean_values().unwrap());
+        let mut total = 0.0;
+        for ((task, levels), means) in values.tasks().zip(fit.levels()).zip(means.tasks()) {
+            for x in 0..STATES {
+                let bell = |e: f64| {
+                    libm::exp(-(task[x] - e).powi(2) / 100.0)
+                        / (100.0 * std::f64::consts::PI).sqrt()
+                };
+                total += libm::log((0..5).map(|i| shares[i][x] * bell(levels[i])).sum());
+                assert!(
+                    (means[x] - (0..5).map(|i| shares[i][x] * levels[i]).sum::<f64>()).abs() < 1e-9
+                );
+            }
         }
+        assert!((fit.log_likelihood() - total / (12 * STATES) as f64).abs() < 1e-10);
     }
-    assert!((fit.log_likelihood() - total / (12 * STATES) as f64).abs() < 1e-10);
 }
 
 #[test]
@@ -115,6 +121,12 @@ fn progress_counts_every_iteration_of_both_levels() {
         .fit_with_progress(&values, Seed::new(0), |step| seen.push((step.done, step.total)))
         .unwrap();
     assert_eq!(seen, (1..=12).map(|done| (done, 12)).collect::<Vec<_>>());
+
+    let mut seen = Vec::new();
+    HierarchicalMixture::new(FlatMixture::new(2), 2)
+        .fit_with_progress(&values, Seed::new(0), |step| seen.push((step.done, step.total)))
+        .unwrap();
+    assert_eq!(seen, (1..=16).map(|done| (done, 16)).collect::<Vec<_>>());
 }
 
 #[test]

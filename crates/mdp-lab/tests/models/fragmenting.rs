@@ -53,6 +53,80 @@ fn traps_and_done_transitions_get_a_note_and_only_named_states_a_row() {
 }
 
 #[test]
+fn sixteen_rooms_are_found_by_default() {
+    let is_wall = |a: usize, b: usize| a % 8 == 7 && b % 8 != 3;
+    let cell = |row, column| if is_wall(row, column) || is_wall(column, row) { '#' } else { '.' };
+    let line = |row| (0..31).map(move |column| cell(row, column)).chain(['\n']);
+    let desk = Desk::new().with("m.txt", String::from_iter((0..31).flat_map(line)));
+    let found = json(&desk, "fragment m.txt --out o");
+    assert_eq!((&found["fragments"], &found["near_ties"]), (&16.into(), &Value::Array(vec![])));
+    assert!(desk.read("o/memberships.svg").contains("Fragment 15"));
+}
+
+#[test]
+fn a_doubtful_number_gets_a_note() {
+    let mut ties = 0;
+    for door in 1..=12 {
+        let line = |row| format!("{0}{1}{0}\n", ".".repeat(12), if row < door { '.' } else { '#' });
+        let desk = Desk::new().with("m.txt", String::from_iter((0..12).map(line)));
+        let run = desk.succeeds("fragment m.txt --json");
+        let found: Value = serde_json::from_str(&run.out).unwrap();
+        let has_tie = found["near_ties"] != Value::Array(vec![]);
+        assert_eq!(run.err.contains("nearly ties with"), has_tie);
+        assert_eq!(run.err.contains("no clear bottleneck"), found["fragments"] == 1);
+        ties += usize::from(has_tie);
+    }
+    assert!(ties > 0);
+}
+
+/// A transition list with these `rows` for each of the `states`.
+fn list(states: usize, rows: impl Fn(usize) -> String) -> String {
+    let rows = String::from_iter((0..states).map(rows));
+    format!("state,action,next_state,probability,reward\n{rows}")
+}
+
+#[test]
+fn queues_and_forests_are_fragmented_and_compared() {
+    let queue = list(45, |s| {
+        let (up, down) = ((s + 1).min(44), s.saturating_sub(1));
+        let serve = |action, service, idle, cost| {
+            let outcomes = [(up, 0.2), (down, service), (s, idle)];
+            outcomes.map(|(next, p)| format!("{s},{action},{next},{p},-{}\n", s + cost)).concat()
+        };
+        serve("slow", 0.4, 0.4, 0) + &serve("fast", 0.6, 0.2, 3)
+    });
+    let forest = list(300, |s| {
+        let (older, pay) = ((s + 1).min(299), 4 * usize::from(s == 299));
+        format!("{s},wait,0,0.1,{pay}\n{s},wait,{older},0.9,{pay}\n{s},cut,0,1,{}\n", s.min(1))
+    });
+    for model in [queue, forest] {
+        let desk = Desk::new().with("m.csv", model);
+        assert!(desk.succeeds("fragment m.csv").err.contains("astronomically long"));
+        assert_eq!(json(&desk, "fragment m.csv --fragments 3")["fragments"], 3);
+        desk.succeeds("compare m.csv --discount 0.95 --runs 2 --episodes 10 --features fragments");
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn work_that_cannot_fit_in_memory_is_refused() {
+    let desk = Desk::new().with("m.txt", format!("{}\n", ".".repeat(400)).repeat(400));
+    for options in
+        ["--train-goals 3000", "--fragments 1000", "--fragments 500 --children 2 --train-goals 9"]
+    {
+        let run = std::process::Command::new("sh")
+            .args(["-c", &format!("ulimit -v 1500000; exec \"$0\" fragment \"$1\" {options}")])
+            .arg(env!("CARGO_BIN_EXE_mdp-lab"))
+            .arg(desk.path("m.txt"))
+            .output()
+            .unwrap();
+        let message = String::from_utf8_lossy(&run.stderr);
+        assert_eq!(run.status.code(), Some(2), "{message}");
+        assert!(message.contains("GB of memory"), "{message}");
+    }
+}
+
+#[test]
 fn eigenoptions_run_to_both_ends_of_a_corridor() {
     let desk = Desk::new().with("m.txt", "..G.");
     let found = json(&desk, "basis m.txt --eigenoptions 2 --out o");

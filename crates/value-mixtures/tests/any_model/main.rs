@@ -1,6 +1,9 @@
 //! Training goals, large and infinite inputs, the choice of a number, and linear fragments.
 #![expect(clippy::unwrap_used, reason = "a failed unwrap is a failed test")]
 
+mod grids;
+mod robustness;
+
 use mdp_core::{
     ActionId, FeatureTable, FiniteMdp, MdpBuilder, Outcome, Partition, Seed, Solver, StateId,
     ValueSet,
@@ -127,9 +130,15 @@ fn planted(count: usize, states: usize, tasks: usize, noise: f64) -> ValueSet {
 
 #[test]
 fn the_search_finds_a_planted_number() {
-    for (count, states, noise) in
-        [(1, 60, 9.0), (2, 40, 9.0), (3, 600, 3.0), (5, 80, 15.0), (7, 70, 5.0)]
-    {
+    for (count, states, noise) in [
+        (1, 60, 9.0),
+        (2, 40, 9.0),
+        (3, 600, 3.0),
+        (5, 80, 15.0),
+        (7, 70, 5.0),
+        (8, 32, 3.0),
+        (30, 300, 9.0),
+    ] {
         let search = FragmentSearch::new(count + 2);
         let found = search.fit(&planted(count, states, 16, noise), Seed::new(0)).unwrap();
         assert_eq!(found.fragments.count(), count, "{:?}", found.lengths);

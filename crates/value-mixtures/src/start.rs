@@ -104,19 +104,19 @@ impl Start {
     /// A label for each sampled point. There are fewer than `count` only if the points are fewer.
     fn labels(&self, count: usize) -> Vec<usize> {
         let Neighbourhood { points, masses, .. } = &self.neighbourhood;
-        let finest = self.finest_clear(usize::MAX);
+        let is_certain = |candidate: &&Candidate| candidate.clarity >= NEAR_TIE;
+        let finest = self.candidates.iter().rfind(is_certain).unwrap_or(&self.candidates[0]);
         if let Some(exact) = self.candidates.iter().find(|candidate| candidate.count() == count) {
             let communities = &exact.plateau.communities;
+            let is_chosen = count == self.finest_clear(usize::MAX).count();
             // A pocket must not keep a fragment while larger regions share one.
             let small = kmeans::SMALL_GROUP * masses.iter().sum::<usize>() as f64 / count as f64;
             let has_pocket = communities.masses.iter().any(|&mass| (mass as f64) < small);
-            if (exact.is_clear() || exact.is_borderline())
-                && !(has_pocket && count < finest.count())
-            {
+            if is_chosen || (exact.is_clear() || exact.is_borderline()) && !has_pocket {
                 return communities.labels.clone();
             }
         }
-        // Any other number comes from the finest clear partition, so that its walls are respected.
+        // Any other number comes from the finest partition that is beyond doubt, whose walls it keeps.
         let mut labels = finest.plateau.communities.labels.clone();
         if count < finest.count() {
             kmeans::join(points, masses, &mut labels, count);

@@ -9,11 +9,13 @@ use mdp_core::{ActionId, FeatureTable, FiniteMdp, MdpBuilder, Policy, Seed};
 use rand::RngExt;
 use smdp_homomorphism::{Minimizer, Quotient};
 use spectral_bases::{Eigensolver, Graph, Successor};
-use value_mixtures::{FlatMixture, TrainingGoals};
+use value_mixtures::{FlatMixture, FragmentSearch, TrainingGoals};
 
 use super::CompareError;
 
 const SUCCESSOR_DISCOUNT: f64 = 0.95;
+/// The random starts of the fragments, where gradient ascent fits them.
+const RESTARTS: usize = 10;
 
 type Made<T> = Result<T, Box<dyn Error>>;
 
@@ -95,11 +97,7 @@ impl Built {
         let mut build = || -> Made<_> {
             let features = match kind {
                 Representation::Table => return Ok(None),
-                Representation::Fragments => {
-                    let goals = TrainingGoals::PER_FRAGMENT * dimension;
-                    let steps = TrainingGoals::spread(transitions, goals, seed)?.steps;
-                    FlatMixture::new(dimension).fit(&steps, seed)?.features().clone()
-                }
+                Representation::Fragments => fragments(transitions, dimension, seed)?,
                 Representation::Laplacian => {
                     Eigensolver::new(dimension).solve(&Graph::of_model(transitions)?)?.features()?
                 }
@@ -133,6 +131,22 @@ impl Built {
     pub(super) fn dimension(&self) -> usize {
         self.features.as_ref().map_or(0, FeatureTable::dimension)
     }
+}
+
+/// Where the bottlenecks are in doubt, as in Taxi, borders drawn at them slow a learner down. The
+/// paper's gradient ascent gives softer memberships there, which serve it better.
+fn fragments(transitions: &FiniteMdp, dimension: usize, seed: Seed) -> Made<FeatureTable> {
+    let goals = TrainingGoals::PER_FRAGMENT * dimension;
+    let steps = TrainingGoals::spread(transitions, goals, seed)?.steps;
+    let survey = FragmentSearch::new(steps.state_count()).survey(&steps, seed)?;
+    let mut mixture = FlatMixture::new(dimension);
+    // Goals that most states cannot reach show little of the walls between them.
+    let infinite = steps.tasks().flatten().filter(|steps| steps.is_infinite()).count();
+    let is_mostly_cut_off = 2 * infinite > steps.task_count() * steps.state_count();
+    if is_mostly_cut_off || survey.count() == 1 || !survey.near_ties().is_empty() {
+        mixture = mixture.restarts(RESTARTS);
+    }
+    Ok(mixture.fit(&steps, seed)?.features().clone())
 }
 
 /// The other features all span a constant, so the control has one too.

@@ -132,12 +132,8 @@ impl Fragment {
             Amount::Exactly(count) => TrainingGoals::PER_FRAGMENT * count,
             Amount::Auto => AUTO_GOALS,
         });
-        size::require_goals(
-            self.model.name(),
-            &mdp,
-            count,
-            self.memberships(self.least_fragments()),
-        )?;
+        let (name, named) = (self.model.name(), loaded.model.state_names().len());
+        size::require_goals(&name, &mdp, named, count, self.memberships(self.least_fragments()))?;
         let mut spinner = Spinner::new();
         let progress =
             |done: f64| spinner.update(|| format!("Solving the goals: {:.0}%", 100.0 * done));
@@ -147,10 +143,9 @@ impl Fragment {
         let TrainingGoals { goals, mut steps, is_optimistic } =
             training.map_err(|error| self.explain(&error))?;
 
-        let (name, named) = (self.model.name(), loaded.model.state_names().len());
         if steps.state_count() > named {
-            let tasks = steps.tasks().map(|task| &task[..named]);
-            steps = ValueSet::from_tasks(tasks).map_err(Failure::other)?;
+            let tasks = Vec::from_iter(steps.tasks().map(|task| &task[..named]));
+            steps = ValueSet::new(named, tasks.concat()).map_err(Failure::other)?;
         }
         if is_optimistic {
             note(format_args!(

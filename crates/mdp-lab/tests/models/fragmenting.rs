@@ -117,7 +117,7 @@ fn work_that_cannot_fit_in_memory_is_refused() {
         let run = std::process::Command::new("sh")
             .args(["-c", &format!("ulimit -v 1500000; exec \"$0\" fragment \"$1\" {options}")])
             .arg(env!("CARGO_BIN_EXE_mdp-lab"))
-            .arg(desk.path("m.txt"))
+            .arg(desk.0.path().join("m.txt"))
             .output()
             .unwrap();
         let message = String::from_utf8_lossy(&run.stderr);

@@ -123,6 +123,7 @@ impl Answer<'_> {
     }
 
     pub(super) fn write(&self, folder: &mut Folder<'_>) -> Result<(), Failure> {
+        folder.may_hold(&["children.csv", "steps.csv", "fragments.svg", "memberships.svg"]);
         let per_parent = self.children.as_ref().map_or(1, |all| all.count() / self.top.count());
         self.write_level(folder, "memberships.csv", &self.top, &|at| at.to_string())?;
         if let Some(children) = &self.children {

@@ -35,11 +35,14 @@ fn may_use(member: &str, other: &str) -> bool {
     let is_library =
         METHODS.contains(&other) || ["mdp-core", "mdp-domains", "mdp-report"].contains(&other);
     match member {
-        "mdp-core" | "mdp-report" => false,
+        "mdp-model" | "mdp-report" => false,
+        "mdp-solve" => other == "mdp-model",
+        "mdp-core" => ["mdp-model", "mdp-solve"].contains(&other),
         "mdp-domains" | "mdp-formats" => other == "mdp-core",
         _ if METHODS.contains(&member) => other == "mdp-core",
         "mdp-experiments" => is_library,
-        "mdp-papers" => is_library || other == "mdp-experiments",
+        _ if member.starts_with("paper-") => is_library || other == "mdp-experiments",
+        "mdp-papers" => other.starts_with("paper-") || other == "mdp-experiments",
         "mdp-lab" | "xtask" | "benches" => !["xtask", "benches"].contains(&other),
         _ => panic!("{member} has no place in the architecture yet"),
     }
@@ -59,9 +62,9 @@ fn crates_depend_only_on_the_layers_below_them() {
 #[test]
 fn heavy_dependencies_stay_where_they_belong() {
     for (member, dependencies) in members() {
-        let has = |other: &str| dependencies.contains_key(other);
-        assert!(member == "xtask" || !has("insta"), "{member} would bring insta to users");
-        if member == "mdp-core" || METHODS.contains(&member.as_str()) {
+        assert_ne!(dependencies.get("insta"), Some(&false), "{member} would bring insta to users");
+        let is_core = ["mdp-model", "mdp-solve", "mdp-core"].contains(&member.as_str());
+        if is_core || METHODS.contains(&member.as_str()) {
             for other in ["serde", "rayon"] {
                 assert_ne!(
                     dependencies.get(other),
@@ -84,7 +87,7 @@ fn compiled_for(package: &str) -> BTreeSet<String> {
 #[test]
 fn light_crates_stay_light_with_all_that_they_pull_in() {
     let core = compiled_for("mdp-core");
-    assert!((2..=15).contains(&core.len()), "{core:?}");
+    assert!((2..=17).contains(&core.len()), "{core:?}");
     let has_faer = |package| compiled_for(package).iter().any(|name| name.starts_with("faer "));
     assert_eq!(
         ["spectral-bases", "value-mixtures", "hrl-maxq"].map(has_faer),

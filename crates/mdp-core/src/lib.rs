@@ -1,37 +1,24 @@
 #![doc = include_str!("../README.md")]
 
-mod builder;
 pub mod continuous;
 pub mod evaluate;
 mod features;
 pub mod hierarchy;
-mod ids;
 pub mod learn;
-pub mod math;
-mod mdp;
-#[cfg(feature = "serde")]
-mod mdp_serde;
 mod partition;
-mod policy;
 mod rbf;
-mod seed;
-pub mod simd;
 mod simulator;
-pub mod solve;
 mod space;
-mod table;
-mod value_set;
 
-pub use builder::{MdpBuilder, ModelError};
 pub use features::{FeatureBuffer, FeatureTable, FeatureVector, Features};
-pub use ids::{ActionId, StateId};
-pub use mdp::{Choice, FiniteMdp, Outcome};
 pub use partition::Partition;
-pub use policy::{Policy, PolicyError};
 pub use rbf::{Rbf, RbfError};
-pub use seed::{Rng, Seed};
 pub use simulator::{Simulator, Step, UnavailableAction};
-pub use solve::{Solution, SolveError, Solver};
 pub use space::{SpaceError, StateSpace, Variable};
-pub use table::ShapeError;
-pub use value_set::ValueSet;
+
+use mdp_model::table;
+pub use mdp_model::{
+    ActionId, Choice, FiniteMdp, MdpBuilder, ModelError, Outcome, Policy, PolicyError, Rng, Seed,
+    ShapeError, SparseRows, StateId, ValueSet, math, simd,
+};
+pub use mdp_solve::{self as solve, Solution, SolveError, Solver};

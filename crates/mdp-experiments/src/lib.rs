@@ -3,6 +3,7 @@
 mod bootstrap;
 pub mod compare;
 mod curves;
+pub mod paper;
 mod pictures;
 mod runner;
 mod tuning;

@@ -14,35 +14,41 @@ impl Report {
             .iter()
             .for_each(|(name, &value)| metric_table.push([name.as_str().into(), value.into()]));
 
+        let is_reproduction = !self.citation.is_empty();
         let body = html! {
-        h1 { (self.title) }
-        p.quiet {
-            (self.citation) ". Reproduced by mdp-lab with seed " (self.seed) ", at " (self.scale) " scale."
-            @if self.scale == Scale::Quick { " Fewer runs make wider intervals, so more claims stay inconclusive." }
-        }
-        h2 { "Verdicts" }
-        p {
-            @for verdict in Verdict::ALL {
-                span.verdict.(verdict) { (self.findings.count(verdict)) " " (verdict) } " "
+            h1 { (self.title) }
+            p.quiet {
+                @if is_reproduction { (self.citation) ". Reproduced by mdp-lab" } @else { "Run" }
+                " with seed " (self.seed) ", at " (self.scale) " scale."
+                @if self.scale == Scale::Quick { " Fewer runs make wider intervals, so more claims stay inconclusive." }
             }
-        }
-        @for paragraph in summary { p { (paragraph) } }
-        (claim_table(claims))
-        (how_to_read())
-        @if !untested.is_empty() {
-            h2 { "Untested" }
-            ul { @for item in untested { li { b { (item.source) ". " } (item.statement) } } }
-        }
-        h2 { "Departures from the paper" }
-        ul { @for deviation in deviations { li { (deviation) } } }
-        h2 { "Figures" }
-        @for item in figures { (figure(item)) }
-        @if !tables.is_empty() { h2 { "Tables" } }
-        @for (caption, contents) in tables { p { (caption) } (table(contents)) }
-        h2 { "Metrics" }
-        details { summary { "The " (metrics.len()) " figures in report.json" } (table(&metric_table)) }
-            };
-        crate::page::frame(&format!("{}: a reproduction", self.title), &body)
+            @if !claims.is_empty() {
+                h2 { "Verdicts" }
+                p {
+                    @for verdict in Verdict::ALL {
+                        span.verdict.(verdict) { (self.findings.count(verdict)) " " (verdict) } " "
+                    }
+                }
+            }
+            @for paragraph in summary { p { (paragraph) } }
+            @if !claims.is_empty() { (claim_table(claims)) (how_to_read()) }
+            @if !untested.is_empty() {
+                h2 { "Untested" }
+                ul { @for item in untested { li { b { (item.source) ". " } (item.statement) } } }
+            }
+            @if !deviations.is_empty() {
+                h2 { @if is_reproduction { "Departures from the paper" } @else { "Notes" } }
+                ul { @for deviation in deviations { li { (deviation) } } }
+            }
+            @if !figures.is_empty() { h2 { "Figures" } }
+            @for item in figures { (figure(item)) }
+            @if !tables.is_empty() { h2 { "Tables" } }
+            @for (caption, contents) in tables { p { (caption) } (table(contents)) }
+            h2 { "Metrics" }
+            details { summary { "The " (metrics.len()) " figures in report.json" } (table(&metric_table)) }
+        };
+        let kind = if is_reproduction { ": a reproduction" } else { "" };
+        crate::page::frame(&format!("{}{kind}", self.title), &body)
     }
 }
 

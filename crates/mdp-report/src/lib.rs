@@ -1,6 +1,7 @@
 #![doc = include_str!("../README.md")]
 
 mod claim;
+mod claims;
 mod figure;
 mod files;
 mod html;
@@ -8,10 +9,13 @@ mod index;
 mod number;
 mod page;
 mod report;
+#[cfg(feature = "snapshots")]
+mod snapshots;
 mod statistics;
 mod table;
 
 pub use claim::{Claim, Rule, Setting, Verdict};
+pub use claims::Claims;
 pub use figure::{
     Axis, Chart, ColourScale, Diagram, Emphasis, Figure, FigureError, Grid, Map, Marker, Point,
     Series,
@@ -19,6 +23,8 @@ pub use figure::{
 pub use files::{StagedFiles, WriteError};
 pub use number::significant;
 pub use page::Page;
-pub use report::{Findings, Report, Scale, Untested};
+pub use report::{Findings, NanError, Report, Scale, Untested};
+#[cfg(feature = "snapshots")]
+pub use snapshots::{SnapshotError, Snapshots};
 pub use statistics::{Estimate, StatisticsError, correlation, mean};
 pub use table::{Field, Table};

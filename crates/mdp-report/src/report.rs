@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fmt::{self, Write as _};
+use std::io;
 use std::path::Path;
 
 use serde::Serialize;
@@ -72,10 +73,36 @@ pub struct Findings {
     pub tables: Vec<(String, Table)>,
 }
 
+/// A metric or a claim is NaN, which is a fault of the experiment and no result.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{name} is not a number")]
+pub struct NanError {
+    /// The name of the metric, or the id of the claim.
+    pub name: String,
+}
+
 impl Findings {
     /// Records a metric.
     pub fn metric(&mut self, name: impl Into<String>, value: f64) {
         self.metrics.insert(name.into(), value);
+    }
+
+    /// Checks that every metric, and every figure of a claim, is a number.
+    ///
+    /// # Errors
+    /// On the first NaN.
+    pub fn check(&self) -> Result<(), NanError> {
+        for (name, value) in &self.metrics {
+            if value.is_nan() {
+                return Err(NanError { name: name.clone() });
+            }
+        }
+        for Claim { id, estimate, .. } in &self.claims {
+            if estimate.value.is_nan() || estimate.bounds().iter().any(|end| end.is_nan()) {
+                return Err(NanError { name: id.clone() });
+            }
+        }
+        Ok(())
     }
 
     /// The claim called `id`.
@@ -97,7 +124,7 @@ pub struct Report {
     /// The paper's title.
     #[serde(skip)]
     pub title: String,
-    /// Its authors, venue and year.
+    /// Its authors, venue and year. Empty if the report reproduces no paper.
     #[serde(skip)]
     pub citation: String,
     /// The seed behind every run.
@@ -110,6 +137,20 @@ pub struct Report {
 }
 
 impl Report {
+    /// A report of your own experiment, at full scale. It cites no paper, so its page does not call
+    /// it a reproduction.
+    pub fn new(name: impl Into<String>, seed: u64, findings: Findings) -> Self {
+        let paper = name.into();
+        Self {
+            title: paper.clone(),
+            paper,
+            citation: String::new(),
+            seed,
+            scale: Scale::Full,
+            findings,
+        }
+    }
+
     /// Verdicts and rounded metrics, one a line: small, and readable in a diff.
     pub fn snapshot(&self) -> String {
         let mut text = String::from("[claims]\n");
@@ -128,8 +169,12 @@ impl Report {
     /// until all are complete.
     ///
     /// # Errors
-    /// If the folder or a file cannot be written.
+    /// If the folder or a file cannot be written, or the findings hold a NaN.
     pub fn write(&self, folder: &Path) -> Result<(), WriteError> {
+        if let Err(nan) = self.findings.check() {
+            let cause = io::Error::new(io::ErrorKind::InvalidData, nan);
+            return Err(WriteError { path: folder.to_owned(), cause });
+        }
         let mut files = StagedFiles::new(folder)?;
         self.findings.figures.iter().try_for_each(|figure| files.write_figure(figure))?;
         files.write("report.html", |out| out.write_all(self.html().as_bytes()))?;

@@ -36,6 +36,22 @@ fn markup_in_a_name_stays_text_on_the_page() {
 }
 
 #[test]
+fn a_report_of_your_own_is_no_reproduction_and_holds_no_nan() {
+    let mut report = Report::new("mine", 0, Findings::default());
+    report.findings.metric("steps", 12.0);
+    let page = report.html().to_lowercase();
+    let body = page.split("</style>").last().unwrap();
+    assert!(
+        !page.contains("reproduction") && !body.contains("reproduc") && !body.contains("paper")
+    );
+
+    let folder = tempfile::tempdir().unwrap();
+    report.findings.metric("ratio", f64::NAN);
+    assert!(report.write(folder.path()).unwrap_err().to_string().contains("ratio is not a number"));
+    assert_eq!(folder.path().read_dir().unwrap().count(), 0);
+}
+
+#[test]
 fn the_index_links_each_verdict_to_its_report() {
     let claim = Claim {
         id: "speed".into(),

@@ -1,0 +1,22 @@
+#![doc = include_str!("../README.md")]
+
+mod builder;
+mod ids;
+pub mod math;
+mod mdp;
+#[cfg(feature = "serde")]
+mod mdp_serde;
+mod policy;
+mod sampling;
+mod seed;
+pub mod simd;
+pub mod table;
+mod value_set;
+
+pub use builder::{MdpBuilder, ModelError};
+pub use ids::{ActionId, StateId};
+pub use mdp::{Choice, FiniteMdp, Outcome, SparseRows};
+pub use policy::{Policy, PolicyError};
+pub use seed::{Rng, Seed};
+pub use table::ShapeError;
+pub use value_set::ValueSet;

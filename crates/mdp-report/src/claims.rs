@@ -1,0 +1,41 @@
+//! A short way to state claims.
+
+use crate::{Claim, Estimate, Findings, Rule, Setting};
+
+/// The claims of one part of a paper.
+#[derive(Debug)]
+pub struct Claims<'a> {
+    findings: &'a mut Findings,
+    source: &'a str,
+    setting: Setting,
+}
+
+impl<'a> Claims<'a> {
+    /// Claims that stand at `source` in the paper, and are tested in this `setting`.
+    pub fn new(findings: &'a mut Findings, source: &'a str, setting: Setting) -> Self {
+        Self { findings, source, setting }
+    }
+
+    /// Records the paper's `statement`, which puts `quantity` on the side of `rule`.
+    pub fn add(
+        &mut self,
+        id: &str,
+        statement: &str,
+        quantity: &str,
+        rule: Rule,
+        estimate: Estimate,
+    ) -> &mut Self {
+        let [id, source, statement, quantity] =
+            [id, self.source, statement, quantity].map(str::to_owned);
+        self.findings.claims.push(Claim {
+            id,
+            source,
+            statement,
+            setting: self.setting,
+            quantity,
+            rule,
+            estimate,
+        });
+        self
+    }
+}

@@ -1,0 +1,110 @@
+//! Comparing reports with stored snapshots, in the text format of insta.
+
+use std::path::PathBuf;
+
+use similar::TextDiff;
+
+use crate::{NanError, Report, StagedFiles, WriteError};
+
+/// What insta puts before a text snapshot.
+const HEADER: &str = "---\nsource: mdp-report\nexpression: report.snapshot()\n---\n";
+
+/// A folder with a snapshot of each report, at each scale.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Snapshots {
+    folder: PathBuf,
+}
+
+/// Why a report does not match its snapshot, or did not become one.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "each message explains its variant and fields")]
+pub enum SnapshotError {
+    #[error("cannot read snapshot {}: {cause}", path.display())]
+    Unreadable { path: PathBuf, cause: String },
+    #[error("the results differ from {}\n{difference}", path.display())]
+    Changed { path: PathBuf, difference: String },
+    #[error(transparent)]
+    Nan(#[from] NanError),
+    #[error(transparent)]
+    Write(#[from] WriteError),
+}
+
+impl Snapshots {
+    /// The snapshots in `folder`, which need not exist yet.
+    pub fn new(folder: impl Into<PathBuf>) -> Self {
+        Self { folder: folder.into() }
+    }
+
+    /// The name of the file for `report`, such as `foster-dayan-full.snap`.
+    pub fn file_name(report: &Report) -> String {
+        format!("{}-{}.snap", report.paper, report.scale)
+    }
+
+    /// Compares the verdicts and rounded metrics of `report` with its snapshot.
+    ///
+    /// Unlike insta's own assertion, it does not panic, and no environment variable turns it off.
+    ///
+    /// # Errors
+    /// If the snapshot is missing or differs, or the report holds a NaN.
+    pub fn check(&self, report: &Report) -> Result<(), SnapshotError> {
+        report.findings.check()?;
+        let path = self.folder.join(Self::file_name(report));
+        let stored = match insta::Snapshot::from_file(&path) {
+            Ok(stored) => stored.as_text().map(ToString::to_string).unwrap_or_default(),
+            Err(cause) => return Err(SnapshotError::Unreadable { path, cause: cause.to_string() }),
+        };
+        let (stored, found) = (stored + "\n", report.snapshot());
+        if stored == found {
+            return Ok(());
+        }
+        let lines = TextDiff::from_lines(&stored, &found);
+        let difference =
+            lines.unified_diff().context_radius(0).header("snapshot", "this run").to_string();
+        Err(SnapshotError::Changed { path, difference })
+    }
+
+    /// Makes `report` the snapshot that later ones must match.
+    ///
+    /// # Errors
+    /// If the file cannot be written, or the report holds a NaN.
+    pub fn bless(&self, report: &Report) -> Result<(), SnapshotError> {
+        report.findings.check()?;
+        let mut files = StagedFiles::new(&self.folder)?;
+        files.write(Self::file_name(report), |out| write!(out, "{HEADER}{}", report.snapshot()))?;
+        Ok(files.commit()?)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Findings;
+
+    fn report_with_steps(steps: f64) -> Report {
+        let mut findings = Findings::default();
+        findings.metric("steps", steps);
+        Report::new("toy", 0, findings)
+    }
+
+    #[test]
+    fn a_missing_or_changed_snapshot_fails_and_a_blessed_one_passes() {
+        let folder = tempfile::tempdir().unwrap();
+        let snapshots = Snapshots::new(folder.path().join("new"));
+        let (old, new) = (report_with_steps(43.0), report_with_steps(47.5));
+        assert!(matches!(snapshots.check(&old), Err(SnapshotError::Unreadable { .. })));
+
+        snapshots.bless(&old).unwrap();
+        snapshots.check(&old).unwrap();
+        let difference = snapshots.check(&new).unwrap_err().to_string();
+        assert!(difference.contains("-steps = 43\n+steps = 47.5\n"), "{difference}");
+    }
+
+    #[test]
+    fn a_nan_is_never_blessed() {
+        let folder = tempfile::tempdir().unwrap();
+        let error = Snapshots::new(folder.path()).bless(&report_with_steps(f64::NAN)).unwrap_err();
+        assert!(error.to_string().contains("steps"), "{error}");
+        assert_eq!(folder.path().read_dir().unwrap().count(), 0);
+    }
+}

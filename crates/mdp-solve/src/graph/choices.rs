@@ -1,0 +1,80 @@
+//! The model as a graph that can be walked backwards, choice by choice.
+
+use mdp_model::FiniteMdp;
+
+use super::{Lists, NONE};
+use crate::rows::Rows as _;
+
+pub(crate) struct ChoiceGraph<'a> {
+    pub(crate) mdp: &'a FiniteMdp,
+    owners: Vec<u32>,
+    incoming: Lists,
+}
+
+impl<'a> ChoiceGraph<'a> {
+    pub(crate) fn new(mdp: &'a FiniteMdp) -> Self {
+        let owners = mdp.states().flat_map(|state| mdp.choice_range(state).map(move |_| state.0));
+        let edges = |choice| mdp.next_of(choice).iter().map(move |next| (next.0, choice as u32));
+        let incoming = Lists::group(mdp.state_count(), (0..mdp.choice_count()).flat_map(edges));
+        Self { mdp, owners: owners.collect(), incoming }
+    }
+
+    /// The state that offers `choice`.
+    pub(crate) fn owner(&self, choice: usize) -> usize {
+        self.owners[choice] as usize
+    }
+
+    /// The choices that can lead to `state`, with repeats.
+    pub(crate) fn incoming(&self, state: usize) -> impl Iterator<Item = usize> {
+        self.incoming.of(state).iter().map(|&choice| choice as usize)
+    }
+
+    /// Adds to `reached` every state from which `allowed` choices can lead into it. Each gets, in
+    /// `policy`, the allowed choice that is likeliest to step nearer.
+    pub(crate) fn attract(
+        &self,
+        reached: &mut [bool],
+        policy: &mut [u32],
+        allowed: impl Fn(usize) -> bool,
+    ) {
+        let mut depth: Vec<u32> = reached.iter().map(|&is| if is { 0 } else { NONE }).collect();
+        let mut queue: Vec<usize> = (0..reached.len()).filter(|&state| reached[state]).collect();
+        let mut done = 0;
+        while let Some(&target) = queue.get(done) {
+            done += 1;
+            for choice in self.incoming(target) {
+                let state = self.owner(choice);
+                if reached[state] || !allowed(choice) {
+                    continue;
+                }
+                let choices = self.mdp.choices_of(state).filter(|&choice| allowed(choice));
+                let is_nearer = |next: usize| depth[next] <= depth[target];
+                policy[state] = likeliest(self.mdp, state, choices, is_nearer);
+                (reached[state], depth[state]) = (true, depth[target] + 1);
+                queue.push(state);
+            }
+        }
+    }
+}
+
+/// Of the `choices` of `state`, the first with the best odds of leaving it for a `wanted` state.
+/// `NONE` if none can.
+pub(crate) fn likeliest(
+    mdp: &FiniteMdp,
+    state: usize,
+    choices: impl Iterator<Item = usize>,
+    wanted: impl Fn(usize) -> bool,
+) -> u32 {
+    let (mut best, mut best_share) = (NONE, 0.0);
+    for choice in choices {
+        let (mut good, mut all) = (0.0, 0.0);
+        for (next, probability) in mdp.steps_of(choice).filter(|&(next, _)| next != state) {
+            all += probability;
+            good += if wanted(next) { probability } else { 0.0 };
+        }
+        if good > 0.0 && good / all > best_share {
+            (best, best_share) = (choice as u32, good / all);
+        }
+    }
+    best
+}

@@ -1,0 +1,162 @@
+//! Maximal end components: the sets of states in which a run can stay for ever.
+
+use super::{ChoiceGraph, Lists, NONE, components};
+use crate::rows::Rows as _;
+
+/// The steps that the first search from a state may take. Each later one may take four times more.
+const FIRST_SEARCH: usize = 16;
+
+pub(crate) struct EndComponents {
+    /// For each state, one fixed member of its component, or itself if it is in none.
+    pub(crate) leader: Vec<u32>,
+    /// Whether each choice belongs to a component, and so cannot leave it.
+    pub(crate) inside: Vec<bool>,
+}
+
+impl EndComponents {
+    /// The maximal end components that the `allowed` choices form.
+    ///
+    /// Splitting into strongly connected components until no choice crosses between two takes
+    /// quadratic time on a chain, which loses one link a round. So between rounds, short searches
+    /// from the states that lost a choice split off the small closed sets.
+    pub(crate) fn new(graph: &ChoiceGraph, allowed: Vec<bool>) -> Self {
+        let count = graph.mdp.state_count();
+        let mut search = Search {
+            graph,
+            pending: Vec::new(),
+            found: Self { leader: (0..count as u32).collect(), inside: allowed },
+            label: vec![0; count],
+            split_off: vec![false; count],
+            seen: vec![false; count],
+            level: vec![NONE; count],
+        };
+        if search.found.inside.contains(&true) {
+            search.pending.push((0..count as u32).collect());
+        }
+        while let Some(part) = search.pending.pop() {
+            search.split(&part);
+        }
+        search.found
+    }
+}
+
+struct Search<'a> {
+    graph: &'a ChoiceGraph<'a>,
+    /// Sets of states that no remaining choice leaves.
+    pending: Vec<Vec<u32>>,
+    found: EndComponents,
+    label: Vec<u32>,
+    split_off: Vec<bool>,
+    seen: Vec<bool>,
+    /// The queue in which a state waits for a search, or `NONE`.
+    level: Vec<u32>,
+}
+
+impl Search<'_> {
+    fn split(&mut self, part: &[u32]) {
+        let mdp = self.graph.mdp;
+        (0..).zip(part).for_each(|(position, &state)| self.label[state as usize] = position);
+        let mut edges = Lists::new();
+        for &state in part {
+            for choice in mdp.choices_of(state as usize).filter(|&c| self.found.inside[c]) {
+                mdp.next_of(choice).iter().for_each(|next| edges.push(self.label[next.index()]));
+            }
+            edges.close();
+        }
+        let pieces = components(&edges);
+        for (label, piece) in (0..).zip(pieces.iter()) {
+            piece.iter().for_each(|&member| self.label[part[member as usize] as usize] = label);
+        }
+        for state in part.iter().map(|&state| state as usize) {
+            (self.split_off[state], self.level[state]) = (false, NONE);
+            for choice in mdp.choices_of(state) {
+                let crosses = |(next, _): (usize, f64)| self.label[next] != self.label[state];
+                if self.found.inside[choice] && mdp.steps_of(choice).any(crosses) {
+                    self.found.inside[choice] = false;
+                    self.level[state] = 0;
+                }
+            }
+        }
+        for piece in pieces.iter().filter(|piece| piece.len() > 1) {
+            let mut states: Vec<u32> = piece.iter().map(|&member| part[member as usize]).collect();
+            if states.iter().all(|&state| self.level[state as usize] == NONE) {
+                states.iter().for_each(|&state| self.found.leader[state as usize] = states[0]);
+                continue;
+            }
+            self.split_off_closed_sets(&states);
+            states.retain(|&state| !self.split_off[state as usize]);
+            self.pending.push(states);
+        }
+    }
+
+    /// Always runs the shortest search that waits, until failed ones have cost one pass.
+    fn split_off_closed_sets(&mut self, states: &[u32]) {
+        let size = |&state: &u32| self.graph.mdp.outcomes_of_state(state as usize).len();
+        let mut allowance: usize = states.iter().map(size).sum();
+        let changed = states.iter().copied().filter(|&state| self.level[state as usize] == 0);
+        let mut queues = vec![changed.collect::<Vec<_>>()];
+        let mut set = Vec::new();
+        while let Some((level, state)) =
+            queues.iter_mut().enumerate().find_map(|(level, queue)| Some((level, queue.pop()?)))
+        {
+            if self.split_off[state as usize] || self.level[state as usize] != level as u32 {
+                continue;
+            }
+            let limit = FIRST_SEARCH << (2 * level);
+            if self.find_closed_set(state, limit, &mut set) {
+                self.detach(&set, &mut queues[0]);
+                continue;
+            }
+            if level > 0 {
+                let Some(left) = allowance.checked_sub(limit) else { return };
+                allowance = left;
+            }
+            self.level[state as usize] += 1;
+            queues.resize_with(queues.len().max(level + 2), Vec::new);
+            queues[level + 1].push(state);
+        }
+    }
+
+    /// Whether all that `start` can reach was collected in `set` within `limit` steps.
+    fn find_closed_set(&mut self, start: u32, limit: usize, set: &mut Vec<u32>) -> bool {
+        let mdp = self.graph.mdp;
+        set.clear();
+        set.push(start);
+        self.seen[start as usize] = true;
+        let (mut done, mut steps) = (0, 0);
+        'search: while let Some(&state) = set.get(done) {
+            for choice in mdp.choices_of(state as usize) {
+                let targets = if self.found.inside[choice] { mdp.next_of(choice) } else { &[] };
+                steps += targets.len().max(1);
+                if steps > limit {
+                    break 'search;
+                }
+                for next in targets {
+                    if !std::mem::replace(&mut self.seen[next.index()], true) {
+                        set.push(next.0);
+                    }
+                }
+            }
+            done += 1;
+        }
+        set.iter().for_each(|&state| self.seen[state as usize] = false);
+        done == set.len()
+    }
+
+    /// No run returns from a closed set, so no choice that enters it is in an end component.
+    fn detach(&mut self, set: &[u32], changed: &mut Vec<u32>) {
+        set.iter().for_each(|&state| self.split_off[state as usize] = true);
+        for choice in set.iter().flat_map(|&state| self.graph.incoming(state as usize)) {
+            let owner = self.graph.owner(choice);
+            if self.found.inside[choice] && !self.split_off[owner] {
+                self.found.inside[choice] = false;
+                if std::mem::replace(&mut self.level[owner], 0) != 0 {
+                    changed.push(owner as u32);
+                }
+            }
+        }
+        if set.len() > 1 {
+            self.pending.push(set.to_vec());
+        }
+    }
+}

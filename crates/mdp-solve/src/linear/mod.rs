@@ -1,0 +1,165 @@
+//! The linear equations of one policy.
+//!
+//! Elimination is exact however stiff they are, but fills in on well-connected graphs. Those are the
+//! graphs on which a Krylov method is quick. So states are eliminated while that is cheap, the Krylov
+//! method gets the rest, and each time it fails both get twice the work.
+
+mod elimination;
+mod krylov;
+mod matrix;
+mod multilevel;
+
+use elimination::{Plan, Round};
+pub(crate) use matrix::{Matrix, Rows, is_far_from_underflow};
+use multilevel::Level;
+
+use crate::problem::largest;
+
+/// Work on elimination that is too little to weigh against anything.
+const FREE_WORK: usize = 100_000;
+/// Elimination stops before the matrix has this many entries more than four times its first.
+const SPARE_ENTRIES: usize = 20_000_000;
+const FIRST_ITERATIONS: usize = 40;
+/// Well-connected graphs take fewer. On those that take more, some elimination pays.
+const QUICK_ITERATIONS: usize = 12;
+const MAX_DOUBLINGS: u32 = 7;
+const MAX_CORRECTIONS: usize = 8;
+/// A correction that is this part of the solution leaves only rounding.
+const SMALL_CORRECTION: f64 = 1e-13;
+
+pub(crate) struct System {
+    rounds: Vec<Round>,
+    core: Matrix,
+    levels: Option<Vec<Level>>,
+    first_size: usize,
+    work: usize,
+    /// Those of the last solve.
+    iterations: usize,
+    doublings: u32,
+    far_from_underflow: bool,
+}
+
+impl System {
+    /// Starts from the `doublings` that a similar system needed.
+    pub(crate) fn new(matrix: Matrix, doublings: u32) -> Self {
+        let mut system = Self {
+            rounds: Vec::new(),
+            first_size: matrix.size(),
+            far_from_underflow: matrix.is_far_from_underflow(),
+            core: matrix,
+            levels: None,
+            work: 0,
+            iterations: 0,
+            doublings,
+        };
+        system.eliminate();
+        system
+    }
+
+    pub(crate) fn doublings(&self) -> u32 {
+        self.doublings
+    }
+
+    /// Doubles the work allowed. False if that cannot help any more.
+    pub(crate) fn try_harder(&mut self) -> bool {
+        let can = self.core.len() > 0 && self.doublings < MAX_DOUBLINGS;
+        if can {
+            self.doublings += 1;
+            self.eliminate();
+        }
+        can
+    }
+
+    fn eliminate(&mut self) {
+        let passes = FIRST_ITERATIONS * ((1 << self.doublings) - 1);
+        let allowed = FREE_WORK.saturating_add(passes.saturating_mul(self.first_size));
+        while self.core.len() > 0 {
+            let plan = Plan::new(&self.core);
+            let work = self.core.size() + plan.products;
+            let fits = work <= 4 * self.first_size + SPARE_ENTRIES;
+            if !(plan.shrinks || fits && self.work + work <= allowed) {
+                return;
+            }
+            let (round, rest) = Round::new(&self.core, &plan);
+            self.far_from_underflow &= rest.is_far_from_underflow();
+            self.rounds.push(round);
+            (self.core, self.levels) = (rest, None);
+            self.work += work;
+        }
+    }
+
+    /// An approximate solution, or `None` if none was found.
+    pub(crate) fn solve(&mut self, right: &[f64]) -> Option<Vec<f64>> {
+        if self.doublings == 0 && self.iterations > QUICK_ITERATIONS {
+            self.try_harder();
+        }
+        loop {
+            let solution = self.substitute(right, |_| true);
+            if solution.is_some() || !self.try_harder() {
+                return solution;
+            }
+        }
+    }
+
+    /// The solution to about the precision of doubles, where `matrix` is the one given to `new`.
+    pub(crate) fn solve_fully(&mut self, matrix: &Matrix, right: &[f64]) -> Option<Vec<f64>> {
+        // Only elimination finds the small entries as accurately as the large ones.
+        while self.try_harder() {}
+        let mut x = self.solve(right)?;
+        if self.core.len() == 0 {
+            return Some(x);
+        }
+        for _ in 0..MAX_CORRECTIONS {
+            let residual = (0..x.len()).map(|row| matrix.residual(row, &x, right[row]));
+            let correction = self.solve(&residual.collect::<Vec<_>>())?;
+            x.iter_mut().zip(&correction).for_each(|(x, correction)| *x += correction);
+            if largest(&correction) <= SMALL_CORRECTION * largest(&x) {
+                return Some(x);
+            }
+        }
+        None
+    }
+
+    /// The solution for a right side without negative entries, and a bound on the relative error of
+    /// each of its entries. `None` unless every state could be eliminated without underflow.
+    ///
+    /// `roundings` is the sum over the rows of those that an entry had met before it came here.
+    pub(crate) fn solve_with_bound(
+        &mut self,
+        right: &[f64],
+        roundings: usize,
+    ) -> Option<(Vec<f64>, f64)> {
+        while self.try_harder() {}
+        if self.core.len() > 0 || !self.far_from_underflow {
+            return None;
+        }
+        let is_sound = |vector: &[f64]| vector.iter().all(|&entry| is_far_from_underflow(entry));
+        let solution = self.substitute(right, is_sound).filter(|_| is_sound(right))?;
+        // By the matrix-tree theorem, the solution is a ratio of two sums of products that take one
+        // entry from each row. A rounding of ε / 2 in one row so moves it by at most ε.
+        let roundings = roundings + self.rounds.iter().map(|round| round.roundings).sum::<usize>();
+        let error = 2.0 * f64::EPSILON * roundings as f64;
+        (error < 0.1).then_some((solution, error))
+    }
+
+    fn substitute(&mut self, right: &[f64], is_sound: impl Fn(&[f64]) -> bool) -> Option<Vec<f64>> {
+        let mut vector = right.to_vec();
+        let mut own_parts = Vec::with_capacity(self.rounds.len());
+        for round in &self.rounds {
+            let (own, rest) = round.down(&vector);
+            (is_sound(&own) && is_sound(&rest)).then_some(())?;
+            own_parts.push(own);
+            vector = rest;
+        }
+        if self.core.len() > 0 {
+            let levels = self.levels.get_or_insert_with(|| Level::all(&self.core));
+            (vector, self.iterations) =
+                krylov::solve(levels, &vector, FIRST_ITERATIONS << self.doublings)?;
+        }
+        for (round, own) in self.rounds.iter().zip(&own_parts).rev() {
+            vector = round.up(own, &vector);
+            is_sound(&vector).then_some(())?;
+        }
+        Some(vector)
+    }
+}

@@ -1,0 +1,156 @@
+//! A preconditioner: Gauss-Seidel on the states, and on ever larger groups of them.
+//!
+//! Sweeps are slow to move the common value of a set of states that a run seldom leaves. On the
+//! level where that set has become one state, a single update does it.
+
+use super::matrix::{Matrix, Rows};
+use crate::graph::{Lists, NONE};
+
+/// A link is strong if it has this part of the weight of the strongest in its row.
+const STRONG: f64 = 0.5;
+
+/// A matrix as I − L − U, with each state placed after its likeliest successor.
+pub(super) struct Level {
+    /// The row of the matrix at each place.
+    pub(super) order: Vec<usize>,
+    pub(super) diagonals: Vec<f64>,
+    leaks: Vec<f64>,
+    lower: Rows,
+    upper: Rows,
+    /// For each place, that of its group on the next level, or `NONE`.
+    groups: Vec<u32>,
+}
+
+impl Level {
+    /// All levels, the finest first. Each has at most half the states of the one before.
+    pub(super) fn all(matrix: &Matrix) -> Vec<Self> {
+        let mut levels = vec![Self::new(matrix, &mut [])];
+        while let Some(finer) = levels.last_mut() {
+            let coarse = finer.group();
+            if coarse.len() == 0 {
+                break;
+            }
+            let level = Self::new(&coarse, &mut finer.groups);
+            levels.push(level);
+        }
+        levels
+    }
+
+    /// Also turns the `rows` of `matrix` into their places.
+    fn new(matrix: &Matrix, rows: &mut [u32]) -> Self {
+        let order = downstream_first(matrix);
+        let mut places = vec![0; order.len()];
+        (0..).zip(&order).for_each(|(place, &row)| places[row] = place);
+        rows.iter_mut().filter(|row| **row != NONE).for_each(|row| *row = places[*row as usize]);
+        let diagonals: Vec<f64> = order.iter().map(|&row| matrix.diagonal(row)).collect();
+        let (mut lower, mut upper) = (Rows::new(), Rows::new());
+        for (&row, diagonal) in order.iter().zip(&diagonals) {
+            for &(column, weight) in matrix.weights.of(row) {
+                let place = places[column as usize];
+                let side = if place < places[row] { &mut lower } else { &mut upper };
+                side.entries.push((place, weight / diagonal));
+            }
+            lower.close();
+            upper.close();
+        }
+        let leaks = order.iter().zip(&diagonals).map(|(&row, d)| matrix.leaks[row] / d).collect();
+        Self { order, diagonals, leaks, lower, upper, groups: Vec::new() }
+    }
+
+    #[inline]
+    fn links(&self, place: usize) -> impl Iterator<Item = (usize, f64)> {
+        let both = self.lower.of(place).iter().chain(self.upper.of(place));
+        both.map(|&(to, weight)| (to as usize, weight))
+    }
+
+    /// Groups states along strong links, and returns the sums of the groups' equations. A state that
+    /// mostly leaks needs no group.
+    fn group(&mut self) -> Matrix {
+        let places = 0..self.order.len();
+        let (mut groups, mut count) = (vec![NONE; places.len()], 0);
+        let strongest = |place| self.links(place).max_by(|a, b| a.1.total_cmp(&b.1));
+        let is_free =
+            |place: usize, groups: &[u32]| groups[place] == NONE && self.leaks[place] < 0.5;
+        for place in places.clone().rev() {
+            let Some((_, most)) = strongest(place).filter(|_| is_free(place, &groups)) else {
+                continue;
+            };
+            for (to, weight) in self.links(place) {
+                if weight >= STRONG * most && is_free(to, &groups) {
+                    (groups[place], groups[to]) = (count, count);
+                }
+            }
+            count += u32::from(groups[place] != NONE);
+        }
+        for place in places.clone() {
+            if is_free(place, &groups) {
+                groups[place] = strongest(place).map_or(NONE, |(to, _)| groups[to]);
+            }
+        }
+
+        let grouped =
+            groups.iter().copied().zip(0..places.end as u32).filter(|pair| pair.0 != NONE);
+        let mut coarse = Matrix::new(count as usize);
+        for members in Lists::group(count as usize, grouped).iter() {
+            let mut leak = 0.0;
+            for place in members.iter().map(|&place| place as usize) {
+                leak += self.diagonals[place] * self.leaks[place];
+                for (to, weight) in self.links(place) {
+                    match groups[to] {
+                        NONE => leak += self.diagonals[place] * weight,
+                        group => coarse.add(group, self.diagonals[place] * weight),
+                    }
+                }
+            }
+            coarse.close(leak);
+        }
+        self.groups = groups;
+        coarse
+    }
+
+    /// Works on differences, which keep a small leak from drowning in rounding.
+    pub(super) fn multiply(&self, x: &[f64], image: &mut [f64]) {
+        for (place, image) in image.iter_mut().enumerate() {
+            let flow = |sum, (to, weight): (usize, f64)| sum + weight * (x[place] - x[to]);
+            *image = self.links(place).fold(self.leaks[place] * x[place], flow);
+        }
+    }
+}
+
+/// One V-cycle: a sweep, a correction from the groups, and another sweep. There are
+/// at most 32 levels to recurse through.
+pub(super) fn precondition(levels: &[Level], right: &[f64], x: &mut [f64]) {
+    let Some((level, coarser)) = levels.split_first() else { return };
+    for place in 0..x.len() {
+        x[place] = right[place] + level.lower.dot(place, x);
+    }
+    if let Some(next) = coarser.first() {
+        let grouped = || level.groups.iter().enumerate().filter(|&(_, &group)| group != NONE);
+        let [mut sums, mut corrections] = std::array::from_fn(|_| vec![0.0; next.order.len()]);
+        for (place, &group) in grouped() {
+            sums[group as usize] += level.diagonals[place] * level.upper.dot(place, x);
+        }
+        sums.iter_mut().zip(&next.diagonals).for_each(|(sum, diagonal)| *sum /= diagonal);
+        precondition(coarser, &sums, &mut corrections);
+        grouped().for_each(|(place, &group)| x[place] += corrections[group as usize]);
+    }
+    for place in 0..x.len() {
+        x[place] = right[place] + level.lower.dot(place, x) + level.upper.dot(place, x);
+    }
+}
+
+fn downstream_first(matrix: &Matrix) -> Vec<usize> {
+    let mut placed = vec![false; matrix.len()];
+    let mut order = Vec::with_capacity(matrix.len());
+    for start in 0..matrix.len() {
+        let (first, mut next) = (order.len(), Some(start));
+        while let Some(row) = next.filter(|&row| !placed[row]) {
+            placed[row] = true;
+            order.push(row);
+            let likeliest = matrix.weights.of(row).iter().max_by(|a, b| a.1.total_cmp(&b.1));
+            next = likeliest.map(|&(column, _)| column as usize);
+        }
+        order[first..].reverse();
+    }
+    order
+}

@@ -1,0 +1,130 @@
+//! A shortcut for improvements that creep.
+//!
+//! On a long chain, each round of policy iteration can move the border between two actions by only a
+//! few states, which takes quadratic time. A leap tries moving it much further. Each state keeps the
+//! better of the two results, so a wrong guess costs one evaluation and nothing else.
+
+use super::Estimate;
+use super::iteration::Accuracy;
+use super::margins::Bias;
+use super::policy::Part;
+use crate::graph::{Lists, NONE, likeliest};
+use crate::meter::Meter;
+use crate::problem::Problem;
+use crate::rows::Rows as _;
+
+/// Most components are solved in fewer rounds than this, and never leap.
+const FIRST_ROUND: usize = 4;
+const SHORTEST: u32 = 32;
+const LONGEST_PAUSE: usize = 8;
+
+pub(super) struct Leaps {
+    /// By place, made when first needed.
+    predecessors: Option<Lists>,
+    /// The places whose choice changed in the last round. The border has come from there.
+    behind: Vec<u32>,
+    length: u32,
+    next_round: usize,
+    pause: usize,
+}
+
+impl Leaps {
+    pub(super) fn new() -> Self {
+        let (next_round, length) = (FIRST_ROUND, SHORTEST);
+        Self { predecessors: None, behind: Vec::new(), length, next_round, pause: 0 }
+    }
+
+    /// Ends a `round` in which the choices at the places `changed` were improved.
+    pub(super) fn follow(
+        &mut self,
+        estimate: &mut Estimate,
+        (problem, part, bias): (&Problem, Part, Bias),
+        (round, mut changed): (usize, Vec<u32>),
+        doublings: u32,
+        meter: &mut Meter,
+    ) {
+        if round >= self.next_round {
+            let guesses = self.guesses(problem, part, &changed, &estimate.policy);
+            let kept = estimate.try_choices(problem, part, bias, &guesses, doublings, meter);
+            if 2 * kept.len() > guesses.len() {
+                (self.length, self.pause) = (self.length.saturating_mul(4), 0);
+            } else {
+                self.length = SHORTEST.max(self.length / 8);
+                self.pause = LONGEST_PAUSE.min(self.pause + 1);
+            }
+            self.next_round = round + self.pause;
+            changed.extend(kept);
+        }
+        self.behind = changed;
+    }
+
+    /// For the places ahead of the `border`, the choices that lead to it.
+    fn guesses(
+        &mut self,
+        problem: &Problem,
+        part: Part,
+        border: &[u32],
+        policy: &[u32],
+    ) -> Vec<(u32, u32)> {
+        let mdp = problem.mdp;
+        let predecessors = self.predecessors.get_or_insert_with(|| {
+            let edges = part.members().zip(0..).flat_map(|(state, place)| {
+                let next = mdp.sparse_rows().next[mdp.outcomes_of_state(state)].iter();
+                next.map(move |next| (part.places[next.index()], place))
+            });
+            Lists::group(part.states.len(), edges.filter(|&(next, _)| next != NONE))
+        });
+        let mut depth = vec![NONE; part.states.len()];
+        self.behind.iter().chain(border).for_each(|&place| depth[place as usize] = 0);
+        let (mut queue, mut done, mut guesses) = (border.to_vec(), 0, Vec::new());
+        while let Some(&target) = queue.get(done).filter(|&&at| depth[at as usize] < self.length) {
+            done += 1;
+            let near = depth[target as usize];
+            for &place in predecessors.of(target as usize) {
+                if depth[place as usize] != NONE {
+                    continue;
+                }
+                let state = part.states[place as usize] as usize;
+                let is_nearer =
+                    |next: usize| depth.get(part.places[next] as usize).is_some_and(|&d| d <= near);
+                let choice = likeliest(mdp, state, mdp.choices_of(state), is_nearer);
+                guesses.extend((choice != policy[state]).then_some((place, choice)));
+                depth[place as usize] = near + 1;
+                queue.push(place);
+            }
+        }
+        guesses
+    }
+}
+
+impl Estimate {
+    /// Evaluates the policy with the `(place, choice)` `guesses`, and keeps the result in the states
+    /// that gain by it. Returns the places whose guess was kept.
+    fn try_choices(
+        &mut self,
+        problem: &Problem,
+        part: Part,
+        bias: Bias,
+        guesses: &[(u32, u32)],
+        mut doublings: u32,
+        meter: &mut Meter,
+    ) -> Vec<u32> {
+        if guesses.is_empty() {
+            return Vec::new();
+        }
+        let before = self.save(part);
+        for &(place, choice) in guesses {
+            self.policy[part.states[place as usize] as usize] = choice;
+        }
+        self.undo_stuck(problem, part, &before);
+        let accuracy = self.evaluate(problem, part, bias, &mut doublings, meter);
+        for (state, &(choice, value)) in part.members().zip(&before) {
+            let gains = (self.values[state] - value).high > self.scales[state].margin(bias);
+            if !(gains && accuracy == Some(Accuracy::Fine)) {
+                (self.policy[state], self.values[state]) = (choice, value);
+            }
+        }
+        self.undo_stuck(problem, part, &before);
+        self.changed_since(part, &before)
+    }
+}

@@ -1,0 +1,136 @@
+//! What a solver returns.
+
+use mdp_model::{ActionId, FiniteMdp, StateId};
+
+use crate::problem::Answer;
+use crate::ties::Ties;
+use crate::{SolveError, Solver};
+
+/// The optimal values of a model, a bound on their error, and how to earn them.
+///
+/// Accessors index like slices: they panic on a state that is not of the model.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Solution {
+    values: Vec<f64>,
+    errors: Vec<f64>,
+    error_bound: f64,
+    policy: Vec<Option<ActionId>>,
+    /// State `s` owns `optimal[first_optimal[s]..first_optimal[s + 1]]`.
+    first_optimal: Vec<u32>,
+    optimal: Vec<ActionId>,
+    start_value: Option<f64>,
+    discount: f64,
+    /// The [`FiniteMdp::layout`] of the model that was solved.
+    layout: u64,
+}
+
+impl Solution {
+    pub(crate) fn new(solver: &Solver, mdp: &FiniteMdp, answer: Answer, ties: &Ties) -> Self {
+        let error_bound = answer.bound();
+        let Answer { values, errors, policy, .. } = answer;
+        let mut first_optimal = Vec::with_capacity(values.len() + 1);
+        let mut optimal = Vec::with_capacity(values.len());
+        first_optimal.push(0);
+        for state in 0..values.len() {
+            optimal.extend(ties.of(state).map(|choice| mdp.sparse_rows().actions[choice]));
+            first_optimal.push(optimal.len() as u32);
+        }
+
+        let policy = policy
+            .iter()
+            .map(|&choice| mdp.sparse_rows().actions.get(choice as usize).copied())
+            .collect();
+        let values = solver.for_user(values);
+        let start_value = mean(mdp.starts().iter().map(|&(state, p)| (p, values[state.index()])));
+        Self {
+            values,
+            errors,
+            error_bound,
+            policy,
+            first_optimal,
+            optimal,
+            start_value,
+            discount: solver.discount,
+            layout: mdp.layout(),
+        }
+    }
+
+    /// The value of each state. It may be infinite, but is never NaN.
+    pub fn values(&self) -> &[f64] {
+        &self.values
+    }
+
+    /// No finite value is further than this from the truth. Infinite values are exact.
+    pub fn error_bound(&self) -> f64 {
+        self.error_bound
+    }
+
+    /// The bound on the error of each value. The largest is the [`error_bound`](Self::error_bound).
+    pub fn error_bounds(&self) -> &[f64] {
+        &self.errors
+    }
+
+    /// The action to take in `state`, or `None` if it is terminal.
+    ///
+    /// Following these actions earns the values: they never idle in a loop that merely ties. Among
+    /// actions that tie, they head for a terminal state, in about the fewest expected steps.
+    pub fn action(&self, state: StateId) -> Option<ActionId> {
+        self.policy[state.index()]
+    }
+
+    /// The [`action`](Self::action) of each state.
+    pub fn policy(&self) -> &[Option<ActionId>] {
+        &self.policy
+    }
+
+    /// Every action of `state` whose one-step look-ahead ties with the best, within the errors of the
+    /// states that they lead to, in ascending order. Actions that only idle are among them.
+    pub fn optimal_actions(&self, state: StateId) -> &[ActionId] {
+        let ends = &self.first_optimal[state.index()..];
+        &self.optimal[ends[0] as usize..ends[1] as usize]
+    }
+
+    /// The Q-value of each action of `state` in the model that was solved: its expected reward, plus
+    /// the discounted value of where it leads. Each is as exact as those values.
+    ///
+    /// # Errors
+    /// If `mdp` has other states or actions than that model, or no such state. If an action can lead
+    /// to both +∞ and −∞, since it then has no value.
+    pub fn q_values(
+        &self,
+        mdp: &FiniteMdp,
+        state: StateId,
+    ) -> Result<Vec<(ActionId, f64)>, SolveError> {
+        if mdp.layout() != self.layout || mdp.state_count() != self.values.len() {
+            return Err(SolveError::OtherModel);
+        }
+        mdp.check_state(state)?;
+        let mut q_values = Vec::new();
+        for choice in mdp.choices(state) {
+            let outcomes = choice.outcomes();
+            let future: f64 = outcomes.map(|o| o.probability * self.values[o.next.index()]).sum();
+            if future.is_nan() {
+                return Err(SolveError::MixedRewards { state, action: choice.action });
+            }
+            q_values.push((choice.action, choice.expected_reward() + self.discount * future));
+        }
+        Ok(q_values)
+    }
+
+    /// The mean value of the start states.
+    ///
+    /// `None` if the model names no start, or if starts of value +∞ and −∞ leave no mean.
+    pub fn start_value(&self) -> Option<f64> {
+        self.start_value
+    }
+}
+
+/// The mean of `(weight, value)` pairs, if there is one. Its rounding does not grow with their number.
+fn mean(terms: impl Iterator<Item = (f64, f64)> + Clone) -> Option<f64> {
+    let plain = terms.clone().map(|(weight, value)| weight * value).reduce(|a, b| a + b)?;
+    if !plain.is_finite() {
+        return Some(plain).filter(|mean| !mean.is_nan());
+    }
+    let correction: f64 = terms.map(|(weight, value)| weight * (value - plain)).sum();
+    Some(if correction.is_finite() { plain + correction } else { plain })
+}

@@ -1,0 +1,286 @@
+//! The settings of a solve, and its choice of method.
+
+use mdp_model::FiniteMdp;
+
+use crate::graph::Layers;
+use crate::meter::Meter;
+use crate::problem::{Answer, Problem};
+use crate::reduction::Reduction;
+use crate::residual::Horizon;
+use crate::sweeps::{Window, modified_policy_iteration};
+use crate::ties::Ties;
+use crate::tolerance::Tolerance;
+use crate::{Solution, SolveError, ending, precise, statewise};
+
+/// With fewer layers than this, a window has nowhere to slide.
+pub(crate) const FEW_LAYERS: usize = 12;
+
+/// Whether rewards are sought or avoided.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Objective {
+    /// The largest expected total.
+    #[default]
+    Max,
+    /// The smallest expected total: rewards are costs.
+    Min,
+}
+
+/// What a run that never reaches a terminal state is worth at discount 1.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum EndlessRuns {
+    /// The total of its rewards. Staying in a loop whose expected rewards are 0 is worth 0.
+    #[default]
+    TotalReward,
+    /// +∞ under either objective, as in the `Rmin=? [F goal]` and `Rmax=? [F goal]` of model
+    /// checkers. Negative rewards are refused. Below discount 1 this setting has no effect.
+    Infinite,
+}
+
+/// How far a solve has come.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Progress {
+    /// The work so far, in passes over the model.
+    pub sweeps: u64,
+    /// The best bound proven so far, which is infinite at first.
+    pub error_bound: f64,
+}
+
+/// Which methods a solve may use.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Method {
+    /// The fastest that proves the tolerance.
+    Fastest,
+    /// Only the one that finds every digit of a double.
+    Precise,
+}
+
+/// Finds optimal values and actions, with a proven bound on the error.
+///
+/// ```
+/// use mdp_solve::{Objective, Solver};
+/// use mdp_model::{ActionId, MdpBuilder, Outcome, StateId};
+///
+/// let (broken, fixed) = (StateId(0), StateId(1));
+/// let (replace, retry) = (ActionId(0), ActionId(1));
+/// let mut builder = MdpBuilder::new(2);
+/// builder.action(broken, replace, [Outcome::new(fixed, 1.0, 5.0)])?;
+/// builder.action(broken, retry, [Outcome::new(fixed, 0.25, 1.0), Outcome::new(broken, 0.75, 1.0)])?;
+///
+/// let solution = Solver::new().objective(Objective::Min).solve(&builder.build()?)?;
+/// assert!((solution.values()[broken.index()] - 4.0).abs() <= solution.error_bound());
+/// assert_eq!(solution.action(broken), Some(retry));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Solver {
+    pub(crate) discount: f64,
+    objective: Objective,
+    pub(crate) endless_runs: EndlessRuns,
+    pub(crate) tolerance: Tolerance,
+}
+
+impl Default for Solver {
+    fn default() -> Self {
+        Self {
+            discount: 1.0,
+            objective: Objective::Max,
+            endless_runs: EndlessRuns::TotalReward,
+            tolerance: Tolerance::DEFAULT,
+        }
+    }
+}
+
+impl Solver {
+    /// Maximises the undiscounted reward.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Sets the discount, in [0, 1].
+    pub fn discount(self, discount: f64) -> Self {
+        Self { discount, ..self }
+    }
+
+    /// Sets whether to maximise or minimise.
+    pub fn objective(self, objective: Objective) -> Self {
+        Self { objective, ..self }
+    }
+
+    /// Sets what a run that never ends is worth.
+    pub fn endless_runs(self, endless_runs: EndlessRuns) -> Self {
+        Self { endless_runs, ..self }
+    }
+
+    /// Sets the largest error allowed in any value. By default each state is allowed 1e-6, or 1e-10
+    /// of its own value if that is more.
+    pub fn tolerance(self, tolerance: f64) -> Self {
+        Self { tolerance: Tolerance::new(tolerance, 0.0), ..self }
+    }
+
+    /// The optimal values and actions of `mdp`.
+    ///
+    /// # Errors
+    /// On a setting out of range, on a model whose values are not defined, and if no bound within the
+    /// tolerance could be proven.
+    pub fn solve(&self, mdp: &FiniteMdp) -> Result<Solution, SolveError> {
+        self.solve_with_progress(mdp, |_| {})
+    }
+
+    /// Like [`solve`](Self::solve), and calls `progress` about once for each pass over the model.
+    ///
+    /// # Errors
+    /// As [`solve`](Self::solve).
+    pub fn solve_with_progress(
+        &self,
+        mdp: &FiniteMdp,
+        mut progress: impl FnMut(Progress),
+    ) -> Result<Solution, SolveError> {
+        let meter = &mut Meter::new(mdp.state_count(), &mut progress);
+        let problem = self.problem(mdp)?;
+        let mut with_policy = |method| -> Result<(Solution, bool), SolveError> {
+            let mut answer = self.answer(&problem, method, meter)?;
+            let ties = Ties::new(&problem, &mut answer);
+            let is_quick = ending::head_for_an_end(self, &problem, &ties, &mut answer, meter);
+            let is_final = is_quick || answer.is_precise;
+            Ok((Solution::new(self, mdp, answer, &ties), is_final))
+        };
+        let (solution, is_final) = with_policy(Method::Fastest)?;
+        // Actions that lose when followed only seemed to tie. More digits tell them apart.
+        if !is_final && let Ok((finer, _)) = with_policy(Method::Precise) {
+            return Ok(finer);
+        }
+        Ok(solution)
+    }
+
+    /// Proven values, and some policy that earns them.
+    pub(crate) fn answer(
+        &self,
+        problem: &Problem,
+        method: Method,
+        meter: &mut Meter,
+    ) -> Result<Answer, SolveError> {
+        let horizon = Horizon::new(problem);
+        // If every loop loses and every state can reach an end, there is nothing to analyse.
+        let loops_lose = self.endless_runs == EndlessRuns::TotalReward || self.sign() < 0.0;
+        let layers =
+            (self.discount == 1.0 && loops_lose && horizon.is_some()).then(|| problem.layers());
+        let layers = layers.filter(Layers::hold_every_state);
+        let reduction = if layers.is_some() { None } else { self.reduction(problem)? };
+        let mut search = |problem: &Problem, horizon, layers| {
+            self.tolerance.accept(match method {
+                Method::Fastest => self.search(problem, horizon, layers, meter),
+                Method::Precise => precise::solve(problem, None, self.tolerance, meter),
+            })
+        };
+        let Some(reduction) = reduction else { return search(problem, horizon, layers) };
+        let reduced = problem.on(reduction.mdp());
+        match search(&reduced, Horizon::new(&reduced), None) {
+            Ok(answer) => Ok(reduction.lift(&answer)),
+            Err(failure) => Err(reduction.explain(failure)),
+        }
+    }
+
+    /// Tries the methods from the fastest to the surest, on a problem whose values are all finite.
+    fn search(
+        &self,
+        problem: &Problem,
+        horizon: Option<Horizon>,
+        layers: Option<Layers>,
+        meter: &mut Meter,
+    ) -> Answer {
+        let tolerance = self.tolerance;
+        let horizon = horizon.or_else(|| Horizon::hoped_for(problem));
+        let Some(horizon) = horizon.filter(|_| problem.state_count() > precise::SMALL) else {
+            return precise::solve(problem, None, tolerance, meter);
+        };
+        let mut guess = None;
+        if self.discount < 1.0 {
+            let (values, settled) = modified_policy_iteration(problem, tolerance, meter);
+            if settled {
+                let answer = horizon.prove(problem, values, None);
+                meter.proved(answer.bound());
+                return self.finish(problem, answer, meter);
+            }
+            guess = Some(values);
+        }
+        let layers = layers.unwrap_or_else(|| problem.layers());
+        if layers.len() < FEW_LAYERS {
+            return precise::solve(problem, guess, tolerance, meter);
+        }
+        let answer = Window::solve(problem, layers, horizon, tolerance, meter);
+        self.finish(problem, answer, meter)
+    }
+
+    /// If the quick proof misses the tolerance, tries the slower one, and then the precise method.
+    fn finish(&self, problem: &Problem, mut answer: Answer, meter: &mut Meter) -> Answer {
+        if self.tolerance.is_met_by(problem, &answer) {
+            return answer;
+        }
+        if statewise::prove_optimal(problem, &mut answer, self.tolerance) {
+            meter.proved(answer.bound());
+            if self.tolerance.is_met_by(problem, &answer) {
+                return answer;
+            }
+        }
+        answer.look_aheads = None;
+        let other = precise::solve(problem, Some(answer.values.clone()), self.tolerance, meter);
+        self.tolerance.better(problem, other, answer)
+    }
+
+    pub(crate) fn problem<'a>(&self, mdp: &'a FiniteMdp) -> Result<Problem<'a>, SolveError> {
+        self.check_settings()?;
+        self.check_rewards(mdp)?;
+        Ok(Problem::new(mdp, self.discount, self.sign()))
+    }
+
+    pub(crate) fn reduction<'a>(
+        &self,
+        problem: &Problem<'a>,
+    ) -> Result<Option<Reduction<'a>>, SolveError> {
+        if self.discount < 1.0 { Ok(None) } else { Reduction::new(problem, self.endless_runs) }
+    }
+
+    pub(crate) fn check_settings(&self) -> Result<(), SolveError> {
+        if !(0.0..=1.0).contains(&self.discount) {
+            return Err(SolveError::Discount(self.discount));
+        }
+        let tolerance = self.tolerance.absolute;
+        if !(tolerance > 0.0 && tolerance.is_finite()) {
+            return Err(SolveError::Tolerance(tolerance));
+        }
+        Ok(())
+    }
+
+    pub(crate) fn check_rewards(&self, mdp: &FiniteMdp) -> Result<(), SolveError> {
+        if self.discount < 1.0 || self.endless_runs == EndlessRuns::TotalReward {
+            return Ok(());
+        }
+        for state in mdp.states() {
+            for choice in mdp.choices(state) {
+                if let Some(&reward) = choice.rewards.iter().find(|&&reward| reward < 0.0) {
+                    return Err(SolveError::NegativeReward {
+                        state,
+                        action: choice.action,
+                        reward,
+                    });
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Inside, rewards are multiplied by this and then maximised.
+    pub(crate) fn sign(&self) -> f64 {
+        match self.objective {
+            Objective::Max => 1.0,
+            Objective::Min => -1.0,
+        }
+    }
+
+    /// Undoes [`Self::sign`]. Adding 0 turns −0 into 0.
+    pub(crate) fn for_user(&self, mut values: Vec<f64>) -> Vec<f64> {
+        values.iter_mut().for_each(|value| *value = self.sign() * *value + 0.0);
+        values
+    }
+}

@@ -1,0 +1,92 @@
+//! Models made of another model's choices.
+
+use mdp_model::{ActionId, FiniteMdp, MdpBuilder, Outcome, StateId};
+
+use crate::graph::{Lists, NONE};
+use crate::rows::Rows as _;
+
+/// The states keep their numbers, and the probabilities their bits.
+pub(crate) struct Submodel {
+    pub(crate) mdp: FiniteMdp,
+    /// The original of each choice, or `NONE` for a choice to stop.
+    pub(crate) origins: Vec<u32>,
+}
+
+impl Submodel {
+    /// Each state offers only the choices that `offered` gives for it.
+    pub(crate) fn restriction<I: IntoIterator<Item = usize>>(
+        model: &FiniteMdp,
+        offered: impl Fn(usize) -> I,
+    ) -> Self {
+        Self::repaid(model, offered, |_, _| None)
+    }
+
+    /// A [`Self::restriction`] in which a choice pays `reward(state, choice)`, if that gives one.
+    pub(crate) fn repaid<I: IntoIterator<Item = usize>>(
+        model: &FiniteMdp,
+        offered: impl Fn(usize) -> I,
+        reward: impl Fn(usize, usize) -> Option<f64>,
+    ) -> Self {
+        let mut parts = Parts::new(model.state_count());
+        for state in 0..model.state_count() {
+            for choice in offered(state) {
+                let reward = reward(state, choice);
+                let repay = |old: Outcome| Outcome { reward: reward.unwrap_or(old.reward), ..old };
+                parts.add(state, choice as u32, model.choice(choice).outcomes().map(repay));
+            }
+        }
+        parts.finish()
+    }
+
+    /// Merges each set of states into its `leader`, and adds a terminal state at the end.
+    ///
+    /// A leader offers those choices of its members that are `kept` and can leave the set. The other
+    /// members are terminal and never entered. Leaders that `may_stop` can also end the run for nothing.
+    pub(crate) fn quotient(
+        model: &FiniteMdp,
+        leader: &[u32],
+        kept: impl Fn(usize) -> bool,
+        may_stop: impl Fn(usize) -> bool,
+    ) -> Self {
+        let end = model.state_count();
+        let members = Lists::group(end, leader.iter().copied().zip(0..end as u32));
+        let merge = |old: Outcome| Outcome { next: StateId(leader[old.next.index()]), ..old };
+        let mut parts = Parts::new(end + 1);
+        for (state, members) in members.iter().enumerate() {
+            if !members.is_empty() && may_stop(state) {
+                parts.add(state, NONE, [Outcome::new(StateId(end as u32), 1.0, 0.0)]);
+            }
+            for choice in members.iter().flat_map(|&member| model.choices_of(member as usize)) {
+                let outcomes = model.choice(choice).outcomes().map(merge);
+                if kept(choice) && outcomes.clone().any(|outcome| outcome.next.index() != state) {
+                    parts.add(state, choice as u32, outcomes);
+                }
+            }
+        }
+        parts.finish()
+    }
+}
+
+/// A submodel that is being built, state by state.
+struct Parts {
+    builder: MdpBuilder,
+    origins: Vec<u32>,
+}
+
+impl Parts {
+    fn new(state_count: usize) -> Self {
+        Self { builder: MdpBuilder::new(state_count), origins: Vec::new() }
+    }
+
+    /// Nothing reads a submodel's actions, so each is simply the number of its choice.
+    fn add(&mut self, state: usize, origin: u32, outcomes: impl IntoIterator<Item = Outcome>) {
+        let (state, action) = (StateId(state as u32), ActionId(self.origins.len() as u32));
+        self.builder.action(state, action, outcomes).expect("the choice comes from a valid model");
+        self.origins.push(origin);
+    }
+
+    fn finish(self) -> Submodel {
+        let mdp = self.builder.build().expect("there are states, and no action comes twice");
+        Submodel { mdp, origins: self.origins }
+    }
+}

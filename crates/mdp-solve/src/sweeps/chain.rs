@@ -1,0 +1,85 @@
+//! The transitions of one policy, laid out so that several states are updated together.
+
+use super::{BATCH, fetch};
+use crate::problem::Problem;
+use crate::rows::Rows as _;
+
+const LANES: usize = 4;
+
+/// One outcome of each of several states. A state with fewer outcomes has probability 0 here.
+#[derive(Clone, Copy, Default)]
+struct Column {
+    next: [u32; LANES],
+    probabilities: [f64; LANES],
+}
+
+/// Each state has room for its longest choice, so that a change of policy copies only what changed.
+pub(super) struct Chain {
+    policy: Vec<usize>,
+    rewards: Vec<[f64; LANES]>,
+    /// Group `g` of the states owns `columns[first[g]..first[g + 1]]`.
+    first: Vec<usize>,
+    columns: Vec<Column>,
+}
+
+impl Chain {
+    pub(super) fn new(problem: &Problem) -> Self {
+        let (mdp, count) = (problem.mdp, problem.state_count());
+        let mut first = vec![0];
+        for (group, state) in (0..count).step_by(LANES).enumerate() {
+            let last = count.min(state + LANES) - 1;
+            let ends = &mdp.sparse_rows().first_outcome
+                [mdp.choices_of(state).start..=mdp.choices_of(last).end];
+            let longest = ends.windows(2).map(|pair| pair[1] - pair[0]).max().unwrap_or(0);
+            first.push(first[group] + longest as usize);
+        }
+        let groups = first.len() - 1;
+        let columns = vec![Column::default(); first[groups]];
+        Self {
+            policy: vec![usize::MAX; count],
+            rewards: vec![[0.0; LANES]; groups],
+            first,
+            columns,
+        }
+    }
+
+    pub(super) fn follow(&mut self, problem: &Problem, policy: &[usize]) {
+        let mdp = problem.mdp;
+        let changed: Vec<usize> =
+            (0..policy.len()).filter(|&s| policy[s] != self.policy[s]).collect();
+        self.policy.copy_from_slice(policy);
+        let mut outcomes = Vec::with_capacity(BATCH);
+        for states in changed.chunks(BATCH) {
+            outcomes.clear();
+            outcomes.extend(states.iter().map(|&state| mdp.outcomes_of(policy[state])));
+            fetch(mdp, &outcomes);
+            for &state in states {
+                let (group, lane) = (state / LANES, state % LANES);
+                self.rewards[group][lane] = problem.rewards[policy[state]];
+                let mut steps = mdp.steps_of(policy[state]);
+                for column in &mut self.columns[self.first[group]..self.first[group + 1]] {
+                    let (next, probability) = steps.next().unwrap_or((state, 0.0));
+                    (column.next[lane], column.probabilities[lane]) = (next as u32, probability);
+                }
+            }
+        }
+    }
+
+    /// `result` becomes r + γ P `values`.
+    pub(super) fn step(&self, discount: f64, values: &[f64], result: &mut [f64]) {
+        let look_aheads = |group: usize| -> [f64; LANES] {
+            let mut sums = [0.0; LANES];
+            for column in &self.columns[self.first[group]..self.first[group + 1]] {
+                for (lane, sum) in sums.iter_mut().enumerate() {
+                    *sum += column.probabilities[lane] * values[column.next[lane] as usize];
+                }
+            }
+            std::array::from_fn(|lane| self.rewards[group][lane] + discount * sums[lane])
+        };
+        let (groups, rest) = result.as_chunks_mut();
+        groups.iter_mut().enumerate().for_each(|(group, result)| *result = look_aheads(group));
+        if !rest.is_empty() {
+            rest.copy_from_slice(&look_aheads(groups.len())[..rest.len()]);
+        }
+    }
+}

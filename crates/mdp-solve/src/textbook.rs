@@ -1,0 +1,173 @@
+//! Plain value iteration and policy iteration, to watch, to teach with and to compare against.
+
+use std::cell::OnceCell;
+
+use mdp_model::FiniteMdp;
+
+use crate::graph::NONE;
+use crate::meter::Meter;
+use crate::problem::{Answer, Problem, larger, largest};
+use crate::reduction::Reduction;
+use crate::residual::{Horizon, ROUND_UP};
+use crate::rows::Rows as _;
+use crate::solver::Method;
+use crate::ties::Ties;
+use crate::tolerance::Tolerance;
+use crate::{Solution, SolveError, Solver, ending, precise};
+
+/// The state of value iteration or policy iteration after one sweep.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Sweep<'a> {
+    /// How many sweeps have been made, from 1.
+    pub number: usize,
+    /// The value of each state so far.
+    pub values: &'a [f64],
+    /// The largest change of a finite value in this sweep. It is not a bound on the error.
+    pub change: f64,
+}
+
+impl Solver {
+    /// Value iteration from 0: V ← max (r + γ P V), in all states at once.
+    ///
+    /// It follows the same graph analysis as [`solve`](Self::solve) and makes the same promises.
+    /// Where residuals alone prove too little, the bound is its distance from a proven solution.
+    ///
+    /// # Errors
+    /// As [`solve`](Self::solve), and if `max_sweeps` do not bring the bound within the tolerance.
+    pub fn value_iteration(
+        &self,
+        mdp: &FiniteMdp,
+        max_sweeps: usize,
+        on_sweep: impl FnMut(Sweep),
+    ) -> Result<Solution, SolveError> {
+        self.iterate(mdp, max_sweeps, on_sweep, |problem, values| {
+            let best = |state| {
+                let choices = problem.mdp.choices_of(state);
+                choices.map(|choice| problem.look_ahead(choice, values)).reduce(larger)
+            };
+            (0..values.len()).map(|state| best(state).unwrap_or(0.0)).collect()
+        })
+    }
+
+    /// Howard's policy iteration: each sweep improves the policy and solves for its values. It
+    /// starts from a policy that ends its runs, and keeps an action on a tie, so it cannot cycle.
+    ///
+    /// Its promises are those of [`value_iteration`](Self::value_iteration).
+    ///
+    /// # Errors
+    /// As [`solve`](Self::solve), and if `max_sweeps` do not bring the bound within the tolerance.
+    pub fn policy_iteration(
+        &self,
+        mdp: &FiniteMdp,
+        max_sweeps: usize,
+        on_sweep: impl FnMut(Sweep),
+    ) -> Result<Solution, SolveError> {
+        let mut policy = Vec::new();
+        self.iterate(mdp, max_sweeps, on_sweep, |problem, values| {
+            if policy.is_empty() {
+                policy = precise::first_policy(problem, None);
+            } else {
+                improve(problem, values, &mut policy);
+            }
+            precise::evaluate(problem, &policy, &mut Meter::silent())
+        })
+    }
+
+    fn iterate(
+        &self,
+        mdp: &FiniteMdp,
+        max_sweeps: usize,
+        mut on_sweep: impl FnMut(Sweep),
+        mut sweep: impl FnMut(&Problem, &[f64]) -> Vec<f64>,
+    ) -> Result<Solution, SolveError> {
+        let original = self.problem(mdp)?;
+        let reduction = self.reduction(&original)?;
+        if reduction.as_ref().is_some_and(Reduction::has_a_mixed_loop) {
+            // Sweeps would never settle if the loop gains, so find that out first.
+            self.answer(&original, Method::Precise, &mut Meter::silent())?;
+        }
+        let problem = original.on(reduction.as_ref().map_or(mdp, Reduction::mdp));
+        let judge = Judge::new(&problem, self.tolerance);
+        let mut values = vec![0.0; problem.state_count()];
+        for number in 1..=max_sweeps {
+            let next = sweep(&problem, &values);
+            let change = distance(&values, &next);
+            values = next;
+            if !change.is_finite() {
+                return Err(SolveError::Overflow);
+            }
+            let lifted =
+                reduction.as_ref().map_or_else(|| values.clone(), |r| r.lift_values(&values));
+            on_sweep(Sweep { number, values: &self.for_user(lifted), change });
+            let size = largest(&values);
+            let is_slow = change <= self.tolerance.aim(size, size);
+            let is_stuck = change == 0.0 && number > 1;
+            if is_stuck
+                || is_slow && self.tolerance.is_met_by(&problem, &judge.prove(&values, false))
+            {
+                break;
+            }
+        }
+        let answer = self.tolerance.accept(judge.prove(&values, true))?;
+        let lifted = reduction.map(|reduction| reduction.lift(&answer));
+        let mut answer = lifted.unwrap_or(answer);
+        let ties = Ties::new(&original, &mut answer);
+        ending::head_for_an_end(self, &original, &ties, &mut answer, &mut Meter::silent());
+        Ok(Solution::new(self, mdp, answer, &ties))
+    }
+}
+
+fn improve(problem: &Problem, values: &[f64], policy: &mut [u32]) {
+    let rounding = |choice| problem.own_rounding(choice, values, 0.0);
+    for (state, chosen) in policy.iter_mut().enumerate().filter(|(_, chosen)| **chosen != NONE) {
+        let current = *chosen as usize;
+        let mut best = problem.look_ahead(current, values) + rounding(current);
+        for choice in problem.mdp.choices_of(state) {
+            let at_least = problem.look_ahead(choice, values) - rounding(choice);
+            if at_least > best {
+                (*chosen, best) = (choice as u32, at_least);
+            }
+        }
+    }
+}
+
+fn distance(a: &[f64], b: &[f64]) -> f64 {
+    largest(&a.iter().zip(b).map(|(a, b)| a - b).collect::<Vec<_>>())
+}
+
+/// Bounds the error of values from anywhere.
+struct Judge<'a> {
+    problem: &'a Problem<'a>,
+    tolerance: Tolerance,
+    horizon: Option<Horizon>,
+    reference: OnceCell<Answer>,
+}
+
+impl<'a> Judge<'a> {
+    fn new(problem: &'a Problem, tolerance: Tolerance) -> Self {
+        Self { problem, tolerance, horizon: Horizon::new(problem), reference: OnceCell::new() }
+    }
+
+    /// Unless it is the `last` chance, it does not pay for a reference where residuals may yet do.
+    fn prove(&self, values: &[f64], last: bool) -> Answer {
+        let quick = self.horizon.map(|horizon| horizon.prove(self.problem, values.to_vec(), None));
+        if let Some(answer) =
+            quick.filter(|answer| !last || self.tolerance.is_met_by(self.problem, answer))
+        {
+            return answer;
+        }
+        let reference = self.reference.get_or_init(|| {
+            precise::solve(self.problem, None, self.tolerance.finer(100.0), &mut Meter::silent())
+        });
+        let errors = std::iter::zip(values, reference.values_and_errors())
+            .map(|(value, (near, error))| ((value - near).abs() + error) * ROUND_UP);
+        Answer {
+            values: values.to_vec(),
+            errors: errors.collect(),
+            policy: reference.policy.clone(),
+            look_aheads: None,
+            is_precise: false,
+        }
+    }
+}

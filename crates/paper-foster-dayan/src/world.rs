@@ -1,0 +1,140 @@
+//! One maze with all its goals.
+
+use mdp_core::{FiniteMdp, Partition, Solver, StateId, ValueSet};
+use mdp_domains::maze::{BuiltInMaze, Cell, Dynamics, Maze};
+use mdp_experiments::maze_grid;
+use mdp_experiments::paper::Result;
+use mdp_report::{ColourScale, Grid, Map, Marker};
+use value_mixtures::Fragments;
+
+/// Values are rounded to multiples of one over this, far coarser than the solver's error.
+const VALUE_GRID: f64 = 4096.0;
+
+pub(crate) struct World {
+    pub(crate) maze: Maze,
+    pub(crate) grid: Grid,
+    pub(crate) rooms: Partition,
+    /// The optimal costs Vᵍ, with every state as the goal g in turn.
+    pub(crate) costs: ValueSet,
+}
+
+/// The task of reaching one goal.
+pub(crate) struct Task {
+    pub(crate) goal: StateId,
+    pub(crate) mdp: FiniteMdp,
+}
+
+impl World {
+    pub(crate) fn new(layout: BuiltInMaze, room_of: fn(Cell) -> usize) -> Result<Self> {
+        let maze = layout.maze();
+        let mdp = maze.mdp(Dynamics::FosterDayan)?;
+        let values =
+            Solver::new().tolerance(1e-9).solve_goals(&mdp, &mdp.states().collect::<Vec<_>>())?;
+        // This model names no goal, so it charges for the last move too, which the paper does not.
+        let costs =
+            values.map(|value| ((-value - 1.0).max(0.0) * VALUE_GRID).round() / VALUE_GRID)?;
+        let rooms = Partition::from_labels(maze.cells().iter().copied().map(room_of));
+        Ok(Self { grid: maze_grid(&maze), maze, rooms, costs })
+    }
+
+    pub(crate) fn costs_to(&self, goal: Cell) -> Result<&[f64]> {
+        Ok(self.costs.task(self.maze.state(goal)?.index()))
+    }
+
+    /// The costs to each of the `goals`, or to every goal if none is named.
+    pub(crate) fn training_set(&self, goals: &[Cell]) -> Result<ValueSet> {
+        if goals.is_empty() {
+            return Ok(self.costs.clone());
+        }
+        Ok(ValueSet::from_tasks(
+            goals.iter().map(|&goal| self.costs_to(goal)).collect::<Result<Vec<_>>>()?,
+        )?)
+    }
+
+    pub(crate) fn task(&self, goal: Cell) -> Result<Task> {
+        let mdp = self.maze.clone().with_goals([goal])?.mdp(Dynamics::FosterDayan)?;
+        Ok(Task { goal: self.maze.state(goal)?, mdp })
+    }
+
+    /// The task of every goal that is not among the `training_goals`.
+    pub(crate) fn novel_tasks(&self, training_goals: &[Cell]) -> Result<Vec<Task>> {
+        let novel = self.maze.cells().iter().filter(|cell| !training_goals.contains(cell));
+        novel.map(|&goal| self.task(goal)).collect()
+    }
+
+    pub(crate) fn map(&self, title: impl Into<String>, goals: &[Cell]) -> Map<'_> {
+        Map::new(title, &self.grid).marked(Marker::Goal, goals.iter().copied())
+    }
+
+    pub(crate) fn membership_map(
+        &self,
+        title: String,
+        fit: &Fragments,
+        fragment: usize,
+        goals: &[Cell],
+    ) -> Map<'_> {
+        let scale = ColourScale { label: "membership".into(), range: [0.0, 1.0] };
+        self.map(title, goals).values(fit.membership(fragment), scale)
+    }
+}
+
+/// The fragments of `fit` in reading order of their centres, so that pictures are easy to compare.
+pub(crate) fn reading_order(world: &World, fit: &Fragments) -> Vec<usize> {
+    let centre = |&fragment: &usize| {
+        let shares = fit.membership(fragment);
+        let mean = |coordinate: fn(&Cell) -> usize| {
+            let moments = world
+                .maze
+                .cells()
+                .iter()
+                .zip(&shares)
+                .map(|(cell, share)| coordinate(cell) as f64 * share);
+            moments.sum::<f64>() / shares.iter().sum::<f64>()
+        };
+        // Only the square maze has two rows of rooms.
+        let lower = world.rooms.block_count() > 2
+            && mean(|cell| cell.0) > (world.maze.rows() - 1) as f64 / 2.0;
+        (lower, (mean(|cell| cell.1) * 100.0) as usize)
+    };
+    let mut order: Vec<usize> = (0..fit.count()).collect();
+    order.sort_by_key(centre);
+    order
+}
+
+#[cfg(test)]
+mod tests {
+    use mdp_core::{Policy, evaluate};
+
+    use super::*;
+
+    /// The greedy policy of a goal's own model earns the costs, by a method that shares nothing with
+    /// the solver. Being greedy for its own values, it is optimal.
+    #[test]
+    fn costs_match_a_second_method() {
+        let world = World::new(BuiltInMaze::FosterDayanB, |_| 0).unwrap();
+        for goal in [(0, 0), (3, 12), (6, 7)] {
+            let (Task { mdp, .. }, costs) =
+                (world.task(goal).unwrap(), world.costs_to(goal).unwrap());
+            let look_ahead = |choice: &mdp_core::Choice| -> f64 {
+                choice.outcomes().map(|o| o.probability * (costs[o.next.index()] - o.reward)).sum()
+            };
+            let greedy = |state| {
+                Some(
+                    mdp.choices(state)
+                        .min_by(|a, b| look_ahead(a).total_cmp(&look_ahead(b)))?
+                        .action,
+                )
+            };
+            let returns = evaluate::truncated_return(
+                &Policy::deterministic(&mdp, greedy).unwrap(),
+                1.0,
+                2000,
+            )
+            .unwrap();
+            assert!(
+                returns.iter().zip(costs).all(|(earned, cost)| (earned + cost).abs() < 1e-3),
+                "goal {goal:?}"
+            );
+        }
+    }
+}

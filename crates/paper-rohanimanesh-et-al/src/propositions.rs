@@ -1,0 +1,184 @@
+//! Propositions 1 to 5, by the numerical rank of the actor's and the critic's features.
+
+use actor_critic::Diagnosis;
+use actor_critic::gaussian::{Deviation, GaussianPolicy};
+use mdp_core::math::normal_pair;
+use mdp_core::{FeatureBuffer, FeatureTable, Features, Seed, StateId};
+use mdp_experiments::paper::{Context, Result};
+use mdp_report::{Claims, Estimate, Field, Findings, Rule, Setting, Table};
+use spectral_bases::{CloudBasis, Laplacian};
+
+use crate::feature_sets::{Lab, Set, State, mesh};
+use crate::trial::DEVIATION;
+
+/// The components of an action. With one, the proof of Proposition 1 would have little to do.
+const COMPONENTS: usize = 2;
+/// More than the blocks of weights, so that a single state can show them independent.
+const ACTIONS_A_STATE: usize = 5;
+const FIXED: Deviation = Deviation::Fixed(DEVIATION);
+const LEARNED: Deviation = Deviation::Learned { least: 0.0, greatest: 1.0 };
+
+const CASES: [(Set, Deviation); 5] = [
+    (Set::Unit, FIXED),
+    (Set::Barycentric, FIXED),
+    (Set::Pvf, FIXED),
+    (Set::Pvf, LEARNED),
+    (Set::Mixtures, FIXED),
+];
+
+struct Ranks {
+    actor: Diagnosis,
+    critic: Diagnosis,
+}
+
+/// How many of the features depend on the others.
+fn dependent(found: &Diagnosis) -> usize {
+    found.dimension - found.rank
+}
+
+/// The same, with the constant as one more feature.
+fn dependent_with_constant(found: &Diagnosis) -> usize {
+    dependent(found) + usize::from(found.spans_constant)
+}
+
+pub(crate) fn by_rank(context: Context, lab: &Lab, findings: &mut Findings) -> Result<()> {
+    let ranks = context
+        .runner
+        .run("Ranks", context.seed, CASES.len(), |at, seed| measure(lab, CASES[at], seed))?;
+    let mut table = Table::new([
+        "Actor's features",
+        "Number",
+        "Rank",
+        "Spans 1",
+        "Critic's features",
+        "Rank",
+        "Spans 1",
+    ]);
+    for ((set, deviation), Ranks { actor, critic }) in CASES.into_iter().zip(&ranks) {
+        let name = set.name() + if deviation == LEARNED { ", learned deviation" } else { "" };
+        let fields = |found: &Diagnosis| -> [Field; 3] {
+            [
+                found.dimension.into(),
+                found.rank.into(),
+                if found.spans_constant { "yes" } else { "no" }.into(),
+            ]
+        };
+        table.push([name.into()].into_iter().chain(fields(actor)).chain(fields(critic)));
+    }
+    let caption = "The propositions: ranks for actions of two components, at random weights. The last set is dependent, \
+        to show that the check can fail.";
+    findings.tables.push((caption.into(), table));
+
+    let [unit, barycentric, pvf, learned, mixtures] = &ranks[..] else {
+        return Err("there are five cases".into());
+    };
+    findings.metric(
+        "propositions.mixtures.dependent_critic_features",
+        dependent(&mixtures.critic) as f64,
+    );
+    let of_critics = |ranks: &[&Ranks], count: fn(&Diagnosis) -> usize| {
+        ranks.iter().map(|r| count(&r.critic)).sum()
+    };
+    let with_constant = "dependent ones among the critic's features and the constant";
+    for (id, source, statement, quantity, count) in [
+        (
+            "proposition1",
+            "Proposition 1",
+            "Independent features of the actor give independent features of the critic.",
+            "dependent ones among the critic's features, for unit, barycentric and PVF actors,",
+            of_critics(&[unit, barycentric, pvf], dependent),
+        ),
+        (
+            "proposition2",
+            "Proposition 2",
+            "If the actor's features are independent of the constant too, so are the critic's.",
+            with_constant,
+            of_critics(&[unit, pvf], dependent_with_constant),
+        ),
+        (
+            "proposition2.without_its_premise",
+            "Our question",
+            "Proposition 2 also holds for barycentric features, although they sum to the constant.",
+            with_constant,
+            dependent_with_constant(&barycentric.critic),
+        ),
+        (
+            "learned_deviation_is_independent",
+            "Section 3",
+            "The eligibilities of a learned deviation are independent of those of the mean.",
+            with_constant,
+            dependent_with_constant(&learned.critic),
+        ),
+        (
+            "proposition3",
+            "Proposition 3",
+            "Fewer unit features than nodes give a critic that is independent of the constant.",
+            with_constant,
+            dependent_with_constant(&unit.critic),
+        ),
+        (
+            "proposition4",
+            "Proposition 4",
+            "Barycentric features are independent.",
+            "dependent ones among them",
+            dependent(&barycentric.actor),
+        ),
+        (
+            "proposition5",
+            "Proposition 5",
+            "PVFs give a critic that is independent of the constant.",
+            with_constant,
+            dependent_with_constant(&pvf.critic),
+        ),
+    ] {
+        let setting =
+            if source == "Our question" { Setting::Extension } else { Setting::Reconstructed };
+        Claims::new(findings, source, setting).add(
+            id,
+            statement,
+            quantity,
+            Rule::AtMost(0.0),
+            Estimate::exact(count as f64),
+        );
+    }
+
+    let first = CloudBasis::new(1)
+        .laplacian(Laplacian::Normalized)
+        .fit(lab.cloud.clone())?
+        .table()
+        .column(0);
+    let spread = first.iter().copied().fold(0.0, f64::max)
+        / first.iter().copied().fold(f64::INFINITY, f64::min);
+    Claims::new(findings, "Proposition 5", Setting::Reconstructed).add(
+        "proposition5.any_laplacian",
+        "The proof's step that the constant is an eigenvector of any graph Laplacian, with eigenvalue 0.",
+        "largest entry over the least of that eigenvector, for the normalized Laplacian,",
+        Rule::AtMost(1.001),
+        Estimate::exact(spread),
+    );
+    Ok(())
+}
+
+fn measure(lab: &Lab, (set, deviation): (Set, Deviation), seed: Seed) -> Result<Ranks> {
+    // The tree never reaches most of the mesh, so that gets its own points, and one inside each cell.
+    let over_mesh = |point: Vec<f64>| [[point[0], point[1]], [point[0] + 0.1, point[1] + 0.13]];
+    let states: Vec<State> = if set == Set::Barycentric {
+        mesh()?.points().flat_map(over_mesh).collect()
+    } else {
+        lab.nodes.clone()
+    };
+    let (features, mut rng) = (set.features(lab, seed)?, seed.rng());
+    let count = GaussianPolicy::<COMPONENTS>::weight_count(features.dimension(), deviation);
+    let weights = (0..count).map(|_| normal_pair(&mut rng)[0]).collect();
+    let policy = GaussianPolicy::<COMPONENTS>::new(features.dimension(), deviation, weights)?;
+
+    let (mut rows, mut buffer) = (Vec::new(), FeatureBuffer::default());
+    for state in &states {
+        let here = features.vector(state, &mut buffer);
+        (0..ACTIONS_A_STATE)
+            .for_each(|_| rows.extend(policy.eligibility(here, policy.sample(here, &mut rng))));
+    }
+    let critic = FeatureTable::dense(count, rows)?;
+    let pairs: Vec<StateId> = (0..critic.state_count() as u32).map(StateId).collect();
+    Ok(Ranks { actor: Diagnosis::of(&features, &states)?, critic: Diagnosis::of(&critic, &pairs)? })
+}

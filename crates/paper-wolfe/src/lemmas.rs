@@ -1,0 +1,114 @@
+//! Section 4 and Lemmas 6.1 to 6.3, on a hierarchy that uses all their generality.
+
+use mdp_core::hierarchy::{Hierarchy, Task, TaskId};
+use mdp_core::{ActionId, Solver, StateId};
+use mdp_domains::taxi::{Taxi, TaxiAction};
+use mdp_experiments::paper::{Context, Result};
+use mdp_report::{Claims, Findings, Setting};
+
+use crate::equations::{SAME_MASS, SAME_REWARD, SWEEPS};
+use crate::roll_outs::means;
+use crate::world::{AGREES, DISCOUNT, MOVES, World, distance, largest};
+
+const SETTING: &str =
+    "in a noisy Taxi whose navigate and get may give up, and whose root has rewards of its own";
+
+/// Navigate gives up with chance 0.25 after each step, and get with 0.1 after each call. The root
+/// pays double for driving south.
+fn restless_taxi() -> Result<World> {
+    let taxi = Taxi::noisy();
+    let space = taxi.space();
+    let (cell, passenger) = (space.variable("taxi")?, space.variable("passenger")?);
+    let is_aboard = move |&state: &StateId| passenger.of(state) == 4;
+    let root = Task::calling(["get", "put"]).rewarding(|_, &action: &ActionId, next: &StateId| {
+        let fare = if next.index() == 500 { 20.0 } else { -1.0 };
+        if action == TaxiAction::South.id() { 2.0 * fare } else { fare }
+    });
+    let hierarchy = Hierarchy::builder()
+        .actions(TaxiAction::ALL.map(TaxiAction::name))
+        .parameterised("navigate", ["R", "G", "Y", "B"], |place| {
+            let landmark = taxi.landmarks()[place].index();
+            Task::calling(MOVES).until(move |&state| cell.of(state) == landmark).ending(|_| 0.25)
+        })
+        .task("get", Task::calling(["pickup", "navigate"]).until(is_aboard).ending(|_| 0.1))
+        .task("put", Task::calling(["putdown", "navigate"]).until(move |state| !is_aboard(state)))
+        .task("root", root);
+    World::new("restless_taxi", "Restless Taxi", taxi.mdp()?, hierarchy.build("root")?)
+}
+
+pub(crate) fn claims(context: Context, findings: &mut Findings) -> Result<()> {
+    let world = &restless_taxi()?;
+    let (mut of_option_mdps, mut of_policies) = (Vec::new(), Vec::new());
+    for (task, solved) in world.tasks() {
+        let best = equation_7(world, task)?;
+        let solver = Solver::new().discount(DISCOUNT).tolerance(1e-10);
+        of_option_mdps.push(distance(&best, solver.solve(solved.option_mdp())?.values()));
+        of_policies.push(distance(&best, &world.values(solved)));
+    }
+    Claims::new(findings, "Section 4", Setting::Reconstructed).add(
+        "section4.option_mdp",
+        "Termination can be folded into the transitions, without changing any value.",
+        &format!("largest gap between an option MDP's values and value iteration with β explicit, {SETTING}"),
+        AGREES,
+        largest(of_option_mdps),
+    );
+    Claims::new(findings, "Lemma 6.1", Setting::Reconstructed).add(
+        "lemma6_1.policy",
+        "Once a task's children are closed, its policy can be found.",
+        "largest gap between the value of a task's policy and value iteration on equation 7, in that Taxi",
+        AGREES,
+        largest(of_policies),
+    );
+
+    let (model, root) = (world.task("get")?.1.model(), world.hierarchy.root());
+    // A weight that differs between exits tests where the option ends, and not only when.
+    let weight = |exit: StateId| f64::from(exit.0 % 7 + 1) / 7.0;
+    let errors = means(context, world, "get", |run| {
+        let exits: f64 = model.exits(run.start).map(|(exit, mass)| mass * weight(exit)).sum();
+        let reward = model.reward_for(root, run.start).unwrap_or(f64::NAN);
+        [exits - run.discount * weight(run.exit), reward - run.reward]
+    })?;
+    Claims::new(findings, "Lemma 6.2", Setting::Reconstructed).add(
+        "lemma6_2.transitions",
+        "The transition function can then be extended to the task.",
+        "discounted exits of get in that Taxi, each with a weight of its own, model minus roll-out",
+        SAME_MASS,
+        errors[0],
+    );
+    Claims::new(findings, "Lemma 6.3", Setting::Reconstructed).add(
+        "lemma6_3.rewards",
+        "So can the reward function of each ancestor.",
+        "the root's discounted reward during get in that Taxi, model minus roll-out",
+        SAME_REWARD,
+        errors[1],
+    );
+    Ok(())
+}
+
+/// The best values of `task`, by value iteration on ground states.
+fn equation_7(world: &World, task: TaskId) -> Result<Vec<f64>> {
+    let World { mdp, hierarchy, .. } = world;
+    let mut calls = vec![Vec::new(); mdp.state_count()];
+    for state in mdp.states().filter(|s| !mdp.is_terminal(*s) && hierarchy.task(task).can_start(s))
+    {
+        for position in hierarchy.choices(mdp, task, &state) {
+            calls[state.index()].push(world.call(
+                task,
+                hierarchy.children(task)[position],
+                state,
+            )?);
+        }
+    }
+    let ends =
+        mdp.states().map(|state| world.termination(task, state)).collect::<Result<Vec<_>>>()?;
+    let mut values = vec![0.0; mdp.state_count()];
+    for _ in 0..SWEEPS {
+        for (state, calls) in calls.iter().enumerate() {
+            let later = |&(x, m): &(StateId, f64)| m * (1.0 - ends[x.index()]) * values[x.index()];
+            let worth =
+                calls.iter().map(|(reward, exits)| reward + exits.iter().map(later).sum::<f64>());
+            values[state] = worth.reduce(f64::max).unwrap_or(0.0);
+        }
+    }
+    Ok(values)
+}

@@ -1,0 +1,108 @@
+//! A model with a hierarchy, and its plan.
+
+use mdp_core::hierarchy::{Hierarchy, Task, TaskId};
+use mdp_core::{Choice, FiniteMdp, Outcome, StateId};
+use mdp_domains::maze::{Cell, Dynamics, Maze};
+use mdp_domains::taxi::Taxi;
+use mdp_experiments::paper::Result;
+use mdp_report::{Estimate, Rule};
+use smdp_homomorphism::{Plan, Planner, SolvedTask};
+
+pub(crate) const DISCOUNT: f64 = 0.95;
+pub(crate) const SLIP: Dynamics = Dynamics::Slip(0.2);
+pub(crate) const MOVES: [&str; 4] = ["north", "south", "east", "west"];
+/// Two computations of one number agree.
+pub(crate) const AGREES: Rule = Rule::AtMost(1e-6);
+pub(crate) const NEGLIGIBLE: f64 = 1e-9;
+
+pub(crate) struct World {
+    /// The start of its metrics' names.
+    pub(crate) id: &'static str,
+    pub(crate) title: &'static str,
+    pub(crate) mdp: FiniteMdp,
+    pub(crate) hierarchy: Hierarchy,
+    pub(crate) plan: Plan,
+}
+
+impl World {
+    pub(crate) fn new(
+        id: &'static str,
+        title: &'static str,
+        mdp: FiniteMdp,
+        hierarchy: Hierarchy,
+    ) -> Result<Self> {
+        let plan = Planner::new(DISCOUNT).plan(&mdp, &hierarchy)?;
+        Ok(Self { id, title, mdp, hierarchy, plan })
+    }
+
+    pub(crate) fn taxi(id: &'static str, title: &'static str, taxi: &Taxi) -> Result<Self> {
+        Self::new(id, title, taxi.mdp()?, taxi.hierarchy())
+    }
+
+    /// One task that calls every action.
+    pub(crate) fn flat(id: &'static str, title: &'static str, mdp: FiniteMdp) -> Result<Self> {
+        let names = Vec::from_iter((0..mdp.action_count()).map(|action| action.to_string()));
+        let builder = Hierarchy::builder().actions(&names).task("root", Task::calling(&names));
+        Self::new(id, title, mdp, builder.build("root")?)
+    }
+
+    pub(crate) fn task(&self, name: &str) -> Result<(TaskId, &SolvedTask)> {
+        let id = self.hierarchy.find(name)?;
+        Ok((id, self.plan.task(id).ok_or("a primitive has no plan")?))
+    }
+
+    /// All but the primitives, from the leaves up.
+    pub(crate) fn tasks(&self) -> impl Iterator<Item = (TaskId, &SolvedTask)> {
+        self.hierarchy.tasks().filter_map(|id| Some((id, self.plan.task(id)?)))
+    }
+
+    /// β of `task`, which is 1 in a terminal state.
+    pub(crate) fn termination(&self, task: TaskId, state: StateId) -> Result<f64> {
+        let is_over = self.mdp.is_terminal(state);
+        Ok(if is_over { 1.0 } else { self.hierarchy.termination(task, &state)? })
+    }
+
+    /// What `child` pays `task` from `state`, and its discounted exits.
+    pub(crate) fn call(
+        &self,
+        task: TaskId,
+        child: TaskId,
+        state: StateId,
+    ) -> Result<(f64, Vec<(StateId, f64)>)> {
+        if let Some(model) = self.plan.task(child).map(SolvedTask::model) {
+            let reward = model.reward_for(task, state).ok_or("the child cannot start")?;
+            return Ok((reward, model.exits(state).collect()));
+        }
+        let (judge, choice) = (self.hierarchy.task(task), self.choice(child, state)?);
+        let pays =
+            |o: Outcome| o.probability * judge.reward(&state, &choice.action, &o.next, o.reward);
+        let exits = choice.outcomes().map(|o| (o.next, DISCOUNT * o.probability));
+        Ok((choice.outcomes().map(pays).sum(), exits.collect()))
+    }
+
+    pub(crate) fn choice(&self, primitive: TaskId, state: StateId) -> Result<Choice<'_>> {
+        let action = self.hierarchy.task(primitive).action();
+        Ok(action
+            .and_then(|&action| self.mdp.find_choice(state, action))
+            .ok_or("no such action")?)
+    }
+
+    /// The value of `task` in every state, with 0 where it does not run.
+    pub(crate) fn values(&self, task: &SolvedTask) -> Vec<f64> {
+        self.mdp.states().map(|state| task.value(state).unwrap_or(0.0)).collect()
+    }
+}
+
+pub(crate) fn open_grid(side: usize, goal: Cell) -> Result<Maze> {
+    Ok(format!("{}\n", ".".repeat(side)).repeat(side).parse::<Maze>()?.with_goals([goal])?)
+}
+
+/// The largest difference among the entries that both have, or 0 if that is negligible.
+pub(crate) fn distance(a: &[f64], b: &[f64]) -> f64 {
+    let gaps = a.iter().zip(b).map(|(a, b)| (a - b).abs());
+    gaps.max_by(f64::total_cmp).map_or(0.0, |gap| if gap < NEGLIGIBLE { 0.0 } else { gap })
+}
+
+pub(crate) fn largest(errors: impl IntoIterator<Item = f64>) -> Estimate {
+    Estimate::exact(errors.into_iter().max_by(f64::total_cmp).unwrap_or(f64::NAN))
+}

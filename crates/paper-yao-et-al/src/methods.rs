@@ -1,0 +1,175 @@
+//! The methods that are compared, their settings, and one run of any of them.
+
+use dyna_lambda::{Dyna, DynaError, Evaluator, Horizon, Lstd, Schedule, Td, run_episode};
+use mdp_core::{ActionId, Seed};
+use mdp_domains::BoyanChain;
+use mdp_experiments::Curves;
+use mdp_experiments::paper::{Context, Result};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Method {
+    Td,
+    GradientDyna,
+    Dyna(u32),
+    InfiniteDyna,
+    Lstd,
+}
+
+impl Method {
+    /// Those of Figure 2, from the slowest.
+    pub(crate) const ALL: [Self; 6] = [
+        Self::Td,
+        Self::GradientDyna,
+        Self::Dyna(1),
+        Self::Dyna(10),
+        Self::InfiniteDyna,
+        Self::Lstd,
+    ];
+
+    pub(crate) fn id(self) -> String {
+        match self {
+            Self::Td => "td".into(),
+            Self::GradientDyna => "gradient_dyna".into(),
+            Self::Dyna(steps) => format!("dyna_{steps}"),
+            Self::InfiniteDyna => "dyna_inf".into(),
+            Self::Lstd => "lstd".into(),
+        }
+    }
+
+    pub(crate) fn name(self) -> String {
+        match self {
+            Self::Td => "TD(0)".into(),
+            Self::GradientDyna => "Gradient Dyna".into(),
+            Self::Dyna(steps) => format!("Dyna({steps})"),
+            Self::InfiniteDyna => "Dyna(∞)".into(),
+            Self::Lstd => "LSTD".into(),
+        }
+    }
+
+    /// Dyna(5) never shares a chart with TD(0), nor Dyna(3) with LSTD.
+    pub(crate) fn style(self) -> usize {
+        match self {
+            Self::Td | Self::Dyna(5) => 7,
+            Self::GradientDyna => 1,
+            Self::Dyna(1) => 4,
+            Self::Dyna(10) => 2,
+            Self::InfiniteDyna => 0,
+            Self::Lstd | Self::Dyna(_) => 3,
+        }
+    }
+
+    /// The method with the settings of section 6.
+    pub(crate) fn as_printed(self) -> Learner {
+        Learner {
+            method: self,
+            rate: Schedule::by_episode(0.1, 100.0),
+            model_rate: Schedule::by_step(0.5, 10.0),
+            regularisation: 0.1,
+            lambda: 0.9,
+            planning_rate: 0.1,
+            planning_steps: 1,
+        }
+    }
+}
+
+/// A method with its settings, of which it reads those that it has.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Learner {
+    pub(crate) method: Method,
+    pub(crate) rate: Schedule,
+    pub(crate) model_rate: Schedule,
+    pub(crate) regularisation: f64,
+    pub(crate) lambda: f64,
+    pub(crate) planning_rate: f64,
+    pub(crate) planning_steps: u32,
+}
+
+/// Where a run stands after some episodes.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Checkpoint {
+    pub(crate) error: f64,
+    pub(crate) multiply_adds: u64,
+}
+
+impl Learner {
+    fn evaluator(&self, dimension: usize, seed: Seed) -> Result<Box<dyn Evaluator>, DynaError> {
+        let dyna = match self.method {
+            Method::Td => return Ok(Box::new(Td::new(self.rate).learner(dimension)?)),
+            Method::Lstd => {
+                return Ok(Box::new(
+                    Lstd::new().regularisation(self.regularisation).learner(dimension)?,
+                ));
+            }
+            Method::GradientDyna => Dyna::gradient(self.model_rate),
+            Method::Dyna(steps) => Dyna::new(Horizon::Steps(steps)).model_rate(self.model_rate),
+            Method::InfiniteDyna => Dyna::new(Horizon::Infinite),
+        };
+        let dyna = dyna
+            .rate(self.rate)
+            .regularisation(self.regularisation)
+            .lambda(self.lambda)
+            .planning_rate(Schedule::constant(self.planning_rate))
+            .planning_steps(self.planning_steps);
+        Ok(Box::new(dyna.learner(dimension, seed)?))
+    }
+
+    /// One run, measured after each of the ascending numbers of `episodes`. The trajectories depend
+    /// on `seed` alone.
+    pub(crate) fn run(
+        &self,
+        chain: &BoyanChain,
+        episodes: &[u32],
+        seed: Seed,
+    ) -> Result<Vec<Checkpoint>, DynaError> {
+        let dimension = chain.features().dimension();
+        let mut evaluator = self.evaluator(dimension, seed.child("planning", 0))?;
+        let (mut rng, mut done) = (seed.child("trajectories", 0).rng(), 0);
+        let mut measure_at = |&checkpoint: &u32| {
+            for _ in std::mem::replace(&mut done, checkpoint)..checkpoint {
+                run_episode(
+                    &mut *evaluator,
+                    chain.mdp(),
+                    chain.features(),
+                    |_, _| ActionId(0),
+                    u32::MAX,
+                    &mut rng,
+                )?;
+            }
+            let error = chain.error(evaluator.weights()).ok_or(DynaError::Shape { dimension })?;
+            Ok(Checkpoint { error, multiply_adds: evaluator.multiply_adds() })
+        };
+        episodes.iter().map(&mut measure_at).collect()
+    }
+}
+
+/// The error curves of each learner, on shared sets of trajectories.
+pub(crate) fn error_curves(
+    context: Context,
+    stage: &str,
+    chain: &BoyanChain,
+    learners: &[Learner],
+    episodes: &[u32],
+    sets: usize,
+) -> Result<Vec<Curves>> {
+    let run = |learner: &Learner, _, seed| learner.run(chain, episodes, seed);
+    let results =
+        context.runner.run_each(stage, context.seed.child(stage, 0), learners, sets, run)?;
+    results.iter().map(|runs| curves(episodes, runs, |checkpoint| checkpoint.error)).collect()
+}
+
+pub(crate) fn curves(
+    episodes: &[u32],
+    runs: &[Vec<Checkpoint>],
+    measure: fn(&Checkpoint) -> f64,
+) -> Result<Curves> {
+    let runs = runs.iter().map(|run| run.iter().map(measure).collect()).collect();
+    Ok(Curves::new(episodes.iter().copied().map(f64::from), runs)?)
+}
+
+/// Ten numbers to a decade, evenly spaced on a logarithmic axis, from 1 to `last`.
+pub(crate) fn logarithmic_episodes(last: u32) -> Vec<u32> {
+    let steps = (0..).map(|step| libm::pow(10.0, f64::from(step) / 10.0).round() as u32);
+    let mut episodes: Vec<u32> = steps.take_while(|&episode| episode <= last).collect();
+    episodes.dedup();
+    episodes
+}

@@ -43,7 +43,9 @@ fn may_use(member: &str, other: &str) -> bool {
         "mdp-experiments" => is_library,
         _ if member.starts_with("paper-") => is_library || other == "mdp-experiments",
         "mdp-papers" => other.starts_with("paper-") || other == "mdp-experiments",
-        "mdp-lab" | "xtask" | "benches" => !["xtask", "benches"].contains(&other),
+        "mdp-analysis" => is_library || ["mdp-experiments", "mdp-formats"].contains(&other),
+        "mdp-lab" => !METHODS.contains(&other) && !["xtask", "benches"].contains(&other),
+        "xtask" | "benches" => !["xtask", "benches"].contains(&other),
         _ => panic!("{member} has no place in the architecture yet"),
     }
 }

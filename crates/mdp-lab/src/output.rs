@@ -1,12 +1,12 @@
-//! Writing files without harm to the input.
+//! Showing an answer as the options ask.
 
-use std::ffi::OsStr;
-use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use mdp_report::StagedFiles;
+use mdp_analysis::{Answer, Folder, Loaded};
 
-use crate::{Failure, interrupt, note};
+use crate::console::print_json;
+use crate::terminal::Terminal;
+use crate::{Failure, interrupt, note, print};
 
 /// The options for the results of a command on a model.
 #[derive(Clone, Debug, clap::Args)]
@@ -22,83 +22,23 @@ pub(crate) struct OutputOptions {
 
 impl OutputOptions {
     /// The folder of `--out`, if any. Open it before long work, so that a wrong one is found at once.
-    pub(crate) fn folder<'a>(&self, inputs: &'a [PathBuf]) -> Result<Option<Folder<'a>>, Failure> {
-        self.out.as_deref().map(|path| Folder::new(path, inputs)).transpose()
-    }
-}
-
-/// Files that appear together once all are complete, and never in place of an input.
-#[derive(Debug)]
-pub(crate) struct Folder<'a> {
-    path: PathBuf,
-    staged: StagedFiles,
-    inputs: &'a [PathBuf],
-    written: Vec<PathBuf>,
-    /// The files that the command writes only for some models or options.
-    optional: &'static [&'static str],
-}
-
-impl<'a> Folder<'a> {
-    pub(crate) fn new(path: &Path, inputs: &'a [PathBuf]) -> Result<Self, Failure> {
-        let staged =
-            StagedFiles::new(if path.as_os_str().is_empty() { Path::new(".") } else { path })
-                .map_err(|error| Failure::input(format!("{error}; choose another place")))?;
-        Ok(Self { path: path.to_owned(), staged, inputs, written: Vec::new(), optional: &[] })
+    pub(crate) fn folder<'a>(&self, loaded: &'a Loaded) -> Result<Option<Folder<'a>>, Failure> {
+        self.out.as_deref().map(|path| Folder::new(path, loaded)).transpose()
     }
 
-    /// Names the files that an earlier run of this command may have written, and this one may not.
-    pub(crate) fn may_hold(&mut self, names: &'static [&'static str]) {
-        self.optional = names;
-    }
-
-    fn is_input(&self, path: &Path) -> bool {
-        let Ok(real) = path.canonicalize() else { return false };
-        self.inputs.iter().any(|input| input.canonicalize().is_ok_and(|input| input == real))
-    }
-
-    pub(crate) fn write(
-        &mut self,
-        name: impl AsRef<OsStr>,
-        contents: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    /// Writes the files of `answer` into the `folder`, if there is one, and prints its JSON or summary.
+    pub(crate) fn show(
+        &self,
+        answer: &impl Answer,
+        folder: Option<Folder<'_>>,
+        terminal: Terminal,
     ) -> Result<(), Failure> {
-        let path = self.path.join(name.as_ref());
-        let refuse = |cause| {
-            Failure::input(format!(
-                "{} is {cause}; choose another place for the output",
-                path.display()
-            ))
-        };
-        if self.is_input(&path) {
-            return Err(refuse("an input, and would be overwritten"));
+        terminal.clear();
+        if let Some(mut folder) = folder {
+            interrupt::clean_up_on_signals();
+            answer.write(&mut folder)?;
+            note(format_args!("Wrote {}", folder.commit(&terminal)?.join(", ")));
         }
-        if path.is_dir() {
-            return Err(refuse("a folder"));
-        }
-        interrupt::clean_up_on_signals();
-        self.staged.write(name, contents).map_err(Failure::other)?;
-        self.written.push(path);
-        Ok(())
-    }
-
-    /// Puts the files in place, removes what is left of the results that they replace, and gives
-    /// their paths.
-    pub(crate) fn commit(self) -> Result<Vec<String>, Failure> {
-        let mut stale = Vec::new();
-        for &name in self.optional {
-            let path = self.path.join(name);
-            if !path.exists() || self.written.contains(&path) || self.is_input(&path) {
-                continue;
-            }
-            if self.staged.supersedes(name) {
-                stale.push(name);
-            } else {
-                note(format_args!(
-                    "note: {} is not of this run; it is kept, since it may be yours",
-                    path.display()
-                ));
-            }
-        }
-        self.staged.commit_and_remove(&stale).map_err(Failure::other)?;
-        Ok(self.written.iter().map(|path| path.display().to_string()).collect())
+        if self.json { print_json(answer) } else { print(|out| answer.summarise(out)) }
     }
 }

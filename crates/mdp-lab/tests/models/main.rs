@@ -6,6 +6,7 @@ mod commands;
 mod comparing;
 mod foreign_files;
 mod fragmenting;
+mod library;
 #[cfg(target_os = "linux")]
 mod memory;
 mod minimizing;

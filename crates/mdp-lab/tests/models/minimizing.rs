@@ -62,6 +62,7 @@ fn the_written_quotient_has_the_values_of_the_model() {
             assert!(a == b || gap.unwrap() < 2e-6, "{model}, {state}: {a} {b}");
         }
     }
+    minimize(&desk, "m.txt --out o");
     assert!(desk.read("o/blocks.svg").starts_with("<svg"));
     assert!(desk.succeeds("minimize retry.tra").err.contains("labels keep no states apart"));
 }

@@ -1,0 +1,101 @@
+//! Eigenpairs as JSON, as a summary, and as files.
+
+use std::io::{self, Write};
+
+use mdp_experiments::maze_grid;
+use mdp_report::{ColourScale, Field, Map, Table, significant};
+use serde::ser::{Serialize, SerializeStruct, Serializer};
+use spectral_bases::{Eigenoption, Laplacian, Spectrum};
+
+use super::options::Options;
+use crate::text::counted;
+use crate::{Answer, Failure, Folder, Loaded};
+
+const VALUES_SHOWN: usize = 20;
+const VECTORS_DRAWN: usize = 24;
+const MAPS_IN_A_ROW: usize = 4;
+
+/// The lowest eigenpairs of a model's Laplacian, and any eigenoptions.
+#[derive(Debug)]
+pub struct BasisAnswer<'a> {
+    pub(super) loaded: &'a Loaded,
+    pub(super) laplacian: Laplacian,
+    /// The eigenvalues and their vectors.
+    pub spectrum: Spectrum,
+    pub(super) options: Option<Options<'a>>,
+    /// The time that finding them took.
+    pub seconds: f64,
+}
+
+impl BasisAnswer<'_> {
+    /// The eigenoptions, if any were asked for.
+    pub fn eigenoptions(&self) -> &[Eigenoption] {
+        self.options.as_ref().map_or(&[], |options| &options.found)
+    }
+}
+
+impl Serialize for BasisAnswer<'_> {
+    fn serialize<S: Serializer>(&self, json: S) -> Result<S::Ok, S::Error> {
+        let states: Vec<&str> = self.loaded.model.state_names().iter().collect();
+        let mut object = json.serialize_struct("Answer", 4)?;
+        object.serialize_field("states", &states)?;
+        object.serialize_field("eigenvalues", self.spectrum.values())?;
+        object.serialize_field("vectors", self.spectrum.vectors())?;
+        if let Some(options) = &self.options {
+            object.serialize_field("eigenoptions", options)?;
+        }
+        object.serialize_field("solve_seconds", &self.seconds)?;
+        object.end()
+    }
+}
+
+impl Answer for BasisAnswer<'_> {
+    fn summarise(&self, out: &mut dyn Write) -> io::Result<()> {
+        let kind = format!("{:?}", self.laplacian).to_lowercase();
+        writeln!(out, "{}: {}, {kind} Laplacian", self.loaded.name(), self.loaded.size())?;
+        let values = self.spectrum.values();
+        writeln!(out, "Found {} in {:.3} s\n", counted(values.len(), "eigenpair"), self.seconds)?;
+        writeln!(out, "vector  eigenvalue")?;
+        for (index, &value) in values.iter().enumerate().take(VALUES_SHOWN) {
+            writeln!(out, "{index:6}  {}", significant(value, 7))?;
+        }
+        if values.len() > VALUES_SHOWN {
+            writeln!(out, "… and {} more", values.len() - VALUES_SHOWN)?;
+        }
+        self.options.iter().try_for_each(|options| options.summarise(out))?;
+        writeln!(out, "\n--json or --out DIR gives the vectors")
+    }
+
+    fn write(&self, folder: &mut Folder<'_>) -> Result<(), Failure> {
+        folder.may_hold(&["vectors.svg", "eigenoptions.csv", "eigenoptions.svg"]);
+        self.options.iter().try_for_each(|options| options.write(folder))?;
+        let (values, vectors) = (self.spectrum.values(), self.spectrum.vectors());
+        let rows =
+            values.iter().enumerate().map(|(index, &value)| [Field::from(index), value.into()]);
+        folder.write("eigenvalues.csv", |out| {
+            Table::stream_csv(out, &["vector", "eigenvalue"], rows)
+        })?;
+
+        let columns = (0..values.len()).map(|index| format!("vector_{index}"));
+        let header: Vec<String> = ["state".to_owned()].into_iter().chain(columns).collect();
+        let rows = self.loaded.model.state_names().iter().enumerate().map(|(state, name)| {
+            let entries = vectors.iter().map(|vector| Field::from(vector[state] + 0.0));
+            [name.into()].into_iter().chain(entries).collect::<Vec<_>>()
+        });
+        folder.write("vectors.csv", |out| Table::stream_csv(out, &header, rows))?;
+
+        let Some(maze) = &self.loaded.maze else { return Ok(()) };
+        let grid = maze_grid(maze);
+        let map = |(index, (&value, vector)): (usize, (&f64, &Vec<f64>))| {
+            // A scale centred on 0 keeps rounding noise out of a constant vector's colours.
+            let largest = vector.iter().fold(0.0, |largest: f64, entry| largest.max(entry.abs()));
+            let shares: Vec<f64> = vector.iter().map(|entry| entry / largest).collect();
+            let scale = ColourScale { label: "entry / largest entry".into(), range: [-1.0, 1.0] };
+            Map::new(format!("{index}: λ = {}", significant(value, 4)), &grid).values(shares, scale)
+        };
+        let maps: Vec<Map> =
+            values.iter().zip(vectors).enumerate().take(VECTORS_DRAWN).map(map).collect();
+        let svg = Map::draw_all(&maps, MAPS_IN_A_ROW.min(maps.len())).map_err(Failure::other)?;
+        folder.write("vectors.svg", |out| out.write_all(svg.as_bytes()))
+    }
+}

@@ -1,0 +1,139 @@
+//! The `basis` command.
+
+mod answer;
+mod options;
+
+use std::time::Instant;
+
+use mdp_domains::maze::Dynamics;
+use spectral_bases::{Eigenoptions, Eigensolver, Graph, Laplacian, SpectralError, Spectrum};
+
+use crate::memory::Needs;
+use crate::text::counted;
+use crate::{Failure, Loaded, Observer, memory};
+pub use answer::BasisAnswer;
+use options::Options;
+
+/// A maze without its goals, the graph, and its symmetric copy. The eigensolver is checked later.
+const GRAPH: Needs = Needs { per_state: 100.0, per_choice: 60.0, per_transition: 0.0 };
+
+/// The settings of [`basis`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct BasisSettings {
+    /// How many of the lowest eigenpairs to find. By default those behind the options, or else one.
+    pub count: Option<usize>,
+    /// Which matrix of the state graph.
+    pub laplacian: Laplacian,
+    /// How many options to find, two for each eigenvector above 0.
+    pub eigenoptions: Option<usize>,
+}
+
+/// Finds the lowest eigenvectors of the state graph's Laplacian. A maze's goals are ordinary cells.
+///
+/// # Errors
+/// If a count is out of range or does not fit in memory, or the eigensolver fails.
+pub fn basis<'a>(
+    loaded: &'a Loaded,
+    settings: &BasisSettings,
+    observer: &dyn Observer,
+) -> Result<BasisAnswer<'a>, Failure> {
+    let started = Instant::now();
+    let job = Job { loaded, settings, observer };
+    GRAPH.require(loaded.model.table(), format_args!("{}: its graph", loaded.name()))?;
+    let graph = state_graph(loaded)?;
+    job.require_memory(&graph)?;
+    let options = settings.eigenoptions.map(|count| job.options(count)).transpose()?;
+    let last_option = options.as_ref().and_then(|options| options.found.last());
+    let count = settings.count.unwrap_or(last_option.map_or(1, |last| last.eigenvector + 1));
+    let spectrum = job.solve(&graph, count)?;
+    if let Some(repeats) = spectrum.split() {
+        let fewer =
+            if repeats.start > 0 { format!("-k {} or ", repeats.start) } else { String::new() };
+        observer.note(format_args!(
+            "warning: {}: -k {} cuts through an eigenvalue that occurs {} times, so its vectors \
+                 are an arbitrary part of its eigenspace; use {fewer}-k {}",
+            loaded.name(),
+            count,
+            repeats.len(),
+            repeats.end,
+        ));
+    }
+    let seconds = started.elapsed().as_secs_f64();
+    Ok(BasisAnswer { loaded, laplacian: settings.laplacian, spectrum, options, seconds })
+}
+
+/// The graph of the moves between a model's named states. A maze's goals are ordinary cells.
+fn state_graph(loaded: &Loaded) -> Result<Graph, Failure> {
+    let graph = match loaded.maze.as_ref().filter(|maze| !maze.goals().is_empty()) {
+        Some(maze) => {
+            let open = maze.clone().with_goals([]).map_err(Failure::other)?;
+            Graph::of_model(&open.mdp(Dynamics::Slip(0.0)).map_err(Failure::other)?)
+        }
+        None => Graph::of_model(loaded.model.table()),
+    };
+    graph.map_err(Failure::input)
+}
+
+struct Job<'a, 'b> {
+    loaded: &'a Loaded,
+    settings: &'b BasisSettings,
+    observer: &'b dyn Observer,
+}
+
+impl<'a> Job<'a, '_> {
+    fn require_memory(&self, graph: &Graph) -> Result<(), Failure> {
+        /// An option holds a purpose, an action, and where it starts and ends.
+        const BYTES_PER_OPTION_AND_STATE: f64 = 25.0;
+        let needed =
+            |count| Eigensolver::new(count).laplacian(self.settings.laplacian).memory_needed(graph);
+        let name = self.loaded.name();
+        if let Some(count) = self.settings.count {
+            memory::require(needed(count), format!("{name}: -k {count}"), "give a smaller -k")?;
+        }
+        if let Some(count) =
+            self.settings.eigenoptions.filter(|&count| count <= 2 * graph.vertex_count())
+        {
+            let options = BYTES_PER_OPTION_AND_STATE * count as f64 * graph.vertex_count() as f64;
+            let bytes = options + needed(1 + count.div_ceil(2));
+            let work = format!("{name}: --eigenoptions {count}");
+            memory::require(bytes, work, "give a smaller --eigenoptions")?;
+        }
+        Ok(())
+    }
+
+    fn options(&self, count: usize) -> Result<Options<'a>, Failure> {
+        let loaded = self.loaded;
+        let open = loaded.maze_without_goals()?;
+        let progress =
+            |done| self.observer.working(format_args!("Solving: {done} of {count} eigenoptions"));
+        let found = Eigenoptions::new(count)
+            .laplacian(self.settings.laplacian)
+            .seed(self.loaded.seed())
+            .find_with_progress(open.as_ref().unwrap_or(loaded.model.table()), progress);
+        let found = found.map_err(|error| match error {
+            SpectralError::OptionCount { .. } | SpectralError::TooLarge { .. } => {
+                self.loaded.refuse(format!("{error}; give a smaller --eigenoptions"))
+            }
+            _ => self.loaded.fail(error),
+        })?;
+        Ok(Options { loaded, found })
+    }
+
+    fn solve(&self, graph: &Graph, count: usize) -> Result<Spectrum, Failure> {
+        let solver = Eigensolver::new(count).laplacian(self.settings.laplacian);
+        let solved = solver.seed(self.loaded.seed()).solve_with_progress(graph, |done| {
+            self.observer.working(format_args!("Solving: {} of {count} eigenvectors", done.found));
+        });
+        solved.map_err(|error| match error {
+            SpectralError::Count { count, vertices } => self.loaded.refuse(format!(
+                "-k {count} is more than its {}; give at most -k {vertices}",
+                counted(vertices, "state")
+            )),
+            SpectralError::TooLarge { .. } => {
+                self.loaded.refuse(format!("{error}; give a smaller -k"))
+            }
+            SpectralError::TooConnected { .. } => self.loaded.refuse(error),
+            _ => self.loaded.fail(error),
+        })
+    }
+}

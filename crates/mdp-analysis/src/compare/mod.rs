@@ -1,0 +1,106 @@
+//! The `compare` command.
+
+mod answer;
+mod task;
+
+use mdp_core::solve::Objective;
+use mdp_experiments::Runner;
+use mdp_experiments::compare::{CompareError, Comparison, Learner, Representation};
+
+use crate::memory::Needs;
+use crate::{Failure, Loaded, Observer};
+pub use answer::CompareAnswer;
+
+/// Two copies of the model, the solver, and one learner's table. Features take more.
+const MEMORY: Needs = Needs { per_state: 210.0, per_choice: 40.0, per_transition: 40.0 };
+
+/// The settings of [`compare`].
+#[derive(Clone, Debug, PartialEq)]
+pub struct CompareSettings {
+    /// What to try beside the table. By default, all.
+    pub features: Vec<Representation>,
+    /// The learner that every representation is given to. By default, Q-learning.
+    pub learner: Learner,
+    /// From 0 to 1, and by default 1.
+    pub discount: f64,
+    /// By default rewards are sought. A PRISM or Storm model has no default.
+    pub objective: Option<Objective>,
+    /// Independent runs of each representation, each with its own tuning. By default 10.
+    pub runs: Option<usize>,
+    /// The episodes of a run. By default, as many as the table needs.
+    pub episodes: Option<usize>,
+    /// The most steps of an episode. By default four times what the optimal policy needs, from 200.
+    pub step_limit: Option<u32>,
+    /// How many features of each kind. By default the square root of the states, at most 16.
+    pub dimension: Option<usize>,
+}
+
+impl Default for CompareSettings {
+    fn default() -> Self {
+        Self {
+            features: Representation::ALL.into(),
+            learner: Learner::QLearning,
+            discount: 1.0,
+            objective: None,
+            runs: None,
+            episodes: None,
+            step_limit: None,
+            dimension: None,
+        }
+    }
+}
+
+/// Finds out which representation speeds up learning on a model, with each tuned alike.
+///
+/// # Errors
+/// If a setting does not suit the model, there is nothing to learn, or features cannot be built.
+pub fn compare<'a>(
+    loaded: &'a Loaded,
+    settings: &CompareSettings,
+    observer: &dyn Observer,
+) -> Result<CompareAnswer<'a>, Failure> {
+    MEMORY.require(loaded.model.table(), format_args!("{}: a comparison", loaded.name()))?;
+    let mdp = task::for_learners(loaded, settings, observer)?;
+    let compared = comparison(loaded, settings)?.run(&mdp, loaded.seed(), Runner::new(observer));
+    let compared = compared.map_err(|error| explain(&error, loaded))?;
+    for caution in &compared.cautions {
+        loaded.note(observer, caution);
+    }
+    Ok(CompareAnswer { loaded, compared })
+}
+
+fn comparison(loaded: &Loaded, settings: &CompareSettings) -> Result<Comparison, Failure> {
+    let features = settings.features.iter().copied();
+    let mut comparison =
+        Comparison::new(features).learner(settings.learner).discount(settings.discount);
+    if let Some(runs) = settings.runs {
+        comparison = comparison.runs(runs);
+    }
+    if let Some(episodes) = settings.episodes {
+        comparison = comparison.episodes(episodes);
+    }
+    if let Some(step_limit) = settings.step_limit {
+        comparison = comparison.step_limit(step_limit);
+    }
+    if let Some(dimension) = settings.dimension {
+        comparison = comparison.dimension(dimension);
+    }
+    if let Some(open) = loaded.maze_without_goals()? {
+        comparison = comparison.goal_free(open);
+    }
+    Ok(comparison)
+}
+
+fn explain(error: &CompareError, loaded: &Loaded) -> Failure {
+    let advice = match error {
+        CompareError::Solve(error) => return crate::solve::explain(error, loaded),
+        CompareError::Count { .. } => "",
+        CompareError::NothingToLearn => "; give another --start",
+        CompareError::Endless => {
+            "; give a --discount below 1, a --goal, or a --start that can reach one"
+        }
+        CompareError::Features { .. } => "; leave them out of --features",
+        _ => return loaded.fail(error),
+    };
+    loaded.refuse(format!("{error}{advice}"))
+}

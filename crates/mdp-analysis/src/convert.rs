@@ -1,0 +1,100 @@
+//! The `convert` command.
+
+use std::fmt;
+use std::path::Path;
+
+use mdp_formats::{Format, gymnasium, prism, stored, transition_list};
+
+use crate::model::check_writing;
+use crate::text::counted;
+use crate::{Failure, Folder, Loaded, Observer};
+
+/// What [`convert`] wrote and lost. It serialises as the command's JSON, and displays as its summary.
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
+#[non_exhaustive]
+pub struct Converted {
+    /// The paths of the files.
+    pub files: Vec<String>,
+    /// The number of states.
+    pub states: usize,
+    /// The number of transitions.
+    pub transitions: usize,
+    /// What the format cannot hold, where no value changes.
+    pub notes: Vec<String>,
+    /// What the format cannot hold, where values can change.
+    pub warnings: Vec<String>,
+}
+
+impl fmt::Display for Converted {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (states, transitions) =
+            (counted(self.states, "state"), counted(self.transitions, "transition"));
+        write!(f, "Wrote {}: {states}, {transitions}", self.files.join(", "))
+    }
+}
+
+/// The format that [`convert`] would write to `path`.
+///
+/// # Errors
+/// If its extension names none.
+pub fn output_format(path: &Path) -> Result<Format, Failure> {
+    Format::of(path).ok_or_else(|| {
+        let path = path.display();
+        Failure::input(format!("{path}: end the output's name in .csv, .tsv, .json, .tra or .mdpb"))
+    })
+}
+
+/// Writes the model to `path`, and says what that format cannot hold.
+///
+/// # Errors
+/// If the extension names no format, or a file cannot be written or would replace an input.
+pub fn convert(
+    loaded: &Loaded,
+    path: &Path,
+    observer: &dyn Observer,
+) -> Result<Converted, Failure> {
+    let format = output_format(path)?;
+    let (parent, name) = (path.parent().unwrap_or(path), path.file_name().unwrap_or_default());
+    let model = &loaded.model;
+    check_writing(model, format, path)?;
+    let mut folder = Folder::new(parent, loaded)?;
+    let has_tabs = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("tsv"));
+    match format {
+        Format::TransitionList if model.table().transition_count() == 0 => {
+            return Err(loaded.refuse("there is no transition to list; write .json or .mdpb"));
+        }
+        Format::TransitionList if has_tabs => {
+            folder.write(name, |out| transition_list::write_tabs(model, out))?
+        }
+        Format::TransitionList => folder.write(name, |out| transition_list::write(model, out))?,
+        Format::Gymnasium => folder.write(name, |out| gymnasium::write(model, out))?,
+        Format::Stored => folder.write(name, |out| stored::write(model, out))?,
+        Format::Prism => {
+            for part in prism::Part::ALL {
+                let beside = Path::new(name).with_extension(part.extension());
+                let name = if part == prism::Part::Transitions { name } else { beside.as_os_str() };
+                folder.write(name, |out| prism::write(model, part, out))?;
+            }
+        }
+    }
+    let files = folder.commit(observer)?;
+
+    let losses = format.losses(model);
+    let mut notes = Vec::new();
+    if loaded.maze.is_some() {
+        notes.push(
+            "the copy holds the maze's moves and slip but not its layout, so it cannot be drawn"
+                .to_owned(),
+        );
+    }
+    notes.extend(losses.iter().filter(|loss| !loss.changes_values()).map(ToString::to_string));
+    if format == Format::Prism && model.table().starts().is_empty() {
+        notes.push("to choose the start of the copy, give --start".to_owned());
+    }
+    let warnings =
+        Vec::from_iter(losses.iter().filter(|loss| loss.changes_values()).map(ToString::to_string));
+    notes.iter().for_each(|text| observer.note(format_args!("note: {text}")));
+    warnings.iter().for_each(|text| observer.note(format_args!("warning: {text}")));
+    let (states, transitions) = (model.table().state_count(), model.table().transition_count());
+    Ok(Converted { files, states, transitions, notes, warnings })
+}

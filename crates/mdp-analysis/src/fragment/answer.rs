@@ -1,0 +1,189 @@
+//! Fragments as JSON, as a summary, and as files.
+
+use std::io::{self, Write};
+
+use mdp_core::{StateId, ValueSet};
+use mdp_experiments::maze_grid;
+use mdp_report::{Field, Map, Marker, Table, significant};
+use serde::ser::{Serialize, SerializeStruct, Serializer};
+use value_mixtures::Fragments;
+
+use super::pictures::{membership, most_probable};
+use crate::text::{counted, printable};
+use crate::{Answer, Failure, Folder, Loaded};
+
+/// Every fragment that `auto` can find is listed and drawn.
+const FRAGMENTS_SHOWN: usize = super::MOST_CHOSEN;
+const MEMBERS_SHOWN: usize = 6;
+/// The summary gives this many description lengths on each side of the chosen one.
+const LENGTHS_BESIDE: usize = 3;
+const MAPS_IN_A_ROW: usize = 4;
+
+/// The regions of a model whose values rise and fall together.
+#[derive(Debug)]
+pub struct FragmentAnswer<'a> {
+    pub(super) loaded: &'a Loaded,
+    /// The training goals. Empty if the values are the user's.
+    pub goals: Vec<StateId>,
+    /// The value functions that were fitted.
+    pub values: ValueSet,
+    /// The fragments.
+    pub top: Fragments,
+    /// Their children, if any were asked for.
+    pub children: Option<Fragments>,
+    /// The description length of each number of fragments, if the number was chosen.
+    pub lengths: Vec<(usize, f64)>,
+    /// The other numbers that were almost chosen.
+    pub near_ties: Vec<usize>,
+}
+
+/// The memberships of each state, made one at a time.
+struct Rows<'a>(&'a Fragments);
+
+impl Rows<'_> {
+    fn iter(&self) -> impl Iterator<Item = Vec<f64>> {
+        (0..self.0.features().state_count() as u32).map(|state| {
+            let mut row = vec![0.0; self.0.count()];
+            self.0.features().row(StateId(state)).add_to(&mut row, 1.0);
+            row
+        })
+    }
+}
+
+impl Serialize for Rows<'_> {
+    fn serialize<S: Serializer>(&self, json: S) -> Result<S::Ok, S::Error> {
+        json.collect_seq(self.iter())
+    }
+}
+
+impl Serialize for FragmentAnswer<'_> {
+    fn serialize<S: Serializer>(&self, json: S) -> Result<S::Ok, S::Error> {
+        let mut object = json.serialize_struct("Answer", 9)?;
+        object
+            .serialize_field("states", &Vec::from_iter(self.loaded.model.state_names().iter()))?;
+        object.serialize_field("membership", &Rows(&self.top))?;
+        object.serialize_field("log_likelihood", &self.top.log_likelihood())?;
+        object.serialize_field("fragments", &self.top.count())?;
+        object.serialize_field("variance", &self.top.variance())?;
+        object.serialize_field("goals", &Vec::from_iter(self.goal_names()))?;
+        object.serialize_field("child_membership", &self.children.as_ref().map(Rows))?;
+        object.serialize_field("description_lengths", &self.lengths)?;
+        object.serialize_field("near_ties", &self.near_ties)?;
+        object.end()
+    }
+}
+
+impl Answer for FragmentAnswer<'_> {
+    fn summarise(&self, out: &mut dyn Write) -> io::Result<()> {
+        writeln!(out, "{}: {}", self.loaded.name(), self.loaded.size())?;
+        let tasks = if self.goals.is_empty() { "value function" } else { "goal" };
+        writeln!(
+            out,
+            "{} from {}; log-likelihood {} a value",
+            counted(self.top.count(), "fragment"),
+            counted(self.values.task_count(), tasks),
+            significant(self.top.log_likelihood(), 4)
+        )?;
+        if !self.lengths.is_empty() {
+            let chosen = self.lengths.partition_point(|entry| entry.0 < self.top.count());
+            let near = self.lengths.iter().skip(chosen.saturating_sub(LENGTHS_BESIDE));
+            let lengths = near
+                .take(2 * LENGTHS_BESIDE + 1)
+                .map(|(count, length)| format!("{count}: {length:.2}"));
+            writeln!(
+                out,
+                "Description lengths, in nats a state:  {}",
+                Vec::from_iter(lengths).join("  ")
+            )?;
+        }
+        if let Some(children) = &self.children {
+            writeln!(out, "Each has {} children", children.count() / self.top.count())?;
+        }
+        writeln!(out, "\nfragment   states")?;
+        let (labels, names) = (self.top.labels(), self.loaded.model.state_names());
+        for (fragment, size) in self.sizes().into_iter().enumerate().take(FRAGMENTS_SHOWN) {
+            let members = names.iter().zip(&labels).filter(|(_, label)| **label == fragment);
+            let shown =
+                Vec::from_iter(members.take(MEMBERS_SHOWN).map(|(name, _)| printable(name)));
+            let more = if size > MEMBERS_SHOWN { "  …" } else { "" };
+            writeln!(out, "{fragment:8}  {size:7}  {}{more}", shown.join("  "))?;
+        }
+        writeln!(out, "\n--json or --out DIR gives every membership")
+    }
+
+    fn write(&self, folder: &mut Folder<'_>) -> Result<(), Failure> {
+        folder.may_hold(&["children.csv", "steps.csv", "fragments.svg", "memberships.svg"]);
+        let per_parent = self.children.as_ref().map_or(1, |all| all.count() / self.top.count());
+        self.write_level(folder, "memberships.csv", &self.top, &|at| at.to_string())?;
+        if let Some(children) = &self.children {
+            let name = |at: usize| format!("{}_{}", at / per_parent, at % per_parent);
+            self.write_level(folder, "children.csv", children, &name)?;
+        }
+        if !self.goals.is_empty() {
+            let goals = self.goal_names().map(|name| format!("steps to {name}"));
+            let header = Vec::from_iter(["state".to_owned()].into_iter().chain(goals));
+            let rows = self.loaded.model.state_names().iter().enumerate().map(|(state, name)| {
+                let steps = self.values.tasks().map(|task| Field::from(task[state]));
+                Vec::from_iter([name.into()].into_iter().chain(steps))
+            });
+            folder.write("steps.csv", |out| Table::stream_csv(out, &header, rows))?;
+        }
+        self.draw(folder)
+    }
+}
+
+impl FragmentAnswer<'_> {
+    /// The state that `done` transitions lead to has no name of its own.
+    fn goal_names(&self) -> impl Iterator<Item = &str> {
+        let names = self.loaded.model.state_names();
+        self.goals
+            .iter()
+            .map(|goal| if goal.index() < names.len() { &names[goal.index()] } else { "(done)" })
+    }
+
+    /// The number of states that prefer each fragment.
+    pub(super) fn sizes(&self) -> Vec<usize> {
+        let mut sizes = vec![0; self.top.count()];
+        self.top.labels().into_iter().for_each(|label| sizes[label] += 1);
+        sizes
+    }
+
+    fn write_level(
+        &self,
+        folder: &mut Folder<'_>,
+        file: &str,
+        level: &Fragments,
+        name: &dyn Fn(usize) -> String,
+    ) -> Result<(), Failure> {
+        let columns = (0..level.count()).map(|at| format!("fragment_{}", name(at)));
+        let header =
+            Vec::from_iter(["state", "fragment"].map(str::to_owned).into_iter().chain(columns));
+        let (shares, states) = (Rows(level), self.loaded.model.state_names().iter());
+        let rows = states.zip(level.labels()).zip(shares.iter()).map(|((state, label), row)| {
+            let shares = row.into_iter().map(Field::from);
+            Vec::from_iter([state.into(), name(label).into()].into_iter().chain(shares))
+        });
+        folder.write(file, |out| Table::stream_csv(out, &header, rows))
+    }
+
+    fn draw(&self, folder: &mut Folder<'_>) -> Result<(), Failure> {
+        let Some(maze) = &self.loaded.maze else { return Ok(()) };
+        let grid = maze_grid(maze);
+        let mut overview = vec![most_probable("Most probable fragment", &grid, &self.top)];
+        if let Some(children) = &self.children {
+            overview.push(most_probable("Most probable child", &grid, children));
+        }
+        if !self.goals.is_empty() {
+            let goals = self.goals.iter().map(|goal| maze.cells()[goal.index()]);
+            overview.push(Map::new("Training goals", &grid).marked(Marker::Goal, goals));
+        }
+        let shown = 0..self.top.count().min(FRAGMENTS_SHOWN);
+        let each = Vec::from_iter(shown.map(|fragment| membership(&grid, &self.top, fragment)));
+        for (file, maps) in [("fragments.svg", overview), ("memberships.svg", each)] {
+            let svg =
+                Map::draw_all(&maps, MAPS_IN_A_ROW.min(maps.len())).map_err(Failure::other)?;
+            folder.write(file, |out| out.write_all(svg.as_bytes()))?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,236 @@
+//! The `fragment` command.
+
+mod answer;
+mod pictures;
+mod size;
+
+use std::borrow::Cow;
+
+use mdp_core::{Seed, StateId, ValueSet};
+use value_mixtures::{
+    FitError, FlatMixture, FragmentSearch, HierarchicalMixture, Iteration, Survey, TrainingGoals,
+};
+
+use crate::text::counted;
+use crate::{Failure, Loaded, Observer};
+pub use answer::FragmentAnswer;
+
+/// The most fragments that `auto` chooses.
+const MOST_CHOSEN: usize = 100;
+/// The training goals of `auto`. They tell apart more rooms than there are goals.
+const AUTO_GOALS: usize = 64;
+/// The most fragments on both levels, and the most memberships.
+const MAX_FRAGMENTS: usize = 1000;
+const MAX_MEMBERSHIPS: usize = 200_000_000;
+
+/// The settings of [`fragment`].
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct FragmentSettings {
+    /// How many fragments. By default, as many as the values clearly show, up to 100.
+    pub fragments: Option<usize>,
+    /// Splits each fragment into so many children too.
+    pub children: Option<usize>,
+    /// How many goals to spread over the model. By default 4 for each fragment, or else 64.
+    pub train_goals: Option<usize>,
+    /// Value functions over the model's states, to fit in place of the steps to goals.
+    pub values: Option<ValueSet>,
+}
+
+/// Finds the regions of a model, such as rooms, whose values rise and fall together.
+///
+/// # Errors
+/// If a count is out of range or does not fit in memory, or the values cannot be fitted.
+pub fn fragment<'a>(
+    loaded: &'a Loaded,
+    mut settings: FragmentSettings,
+    observer: &dyn Observer,
+) -> Result<FragmentAnswer<'a>, Failure> {
+    let own_values = settings.values.take();
+    let job = Job { loaded, settings: &settings, observer };
+    let states = loaded.model.state_names().len();
+    job.check_size(states)?;
+    let (goals, values) = match own_values {
+        Some(values) if values.state_count() != states => {
+            let given = counted(values.state_count(), "state");
+            return Err(
+                loaded.refuse(format!("the values are of {given}, but the model has {states}"))
+            );
+        }
+        Some(values) => (Vec::new(), values),
+        None => job.steps_to_goals()?,
+    };
+    let answer = job.fit(goals, values)?;
+    let empty = answer.sizes().iter().filter(|&&size| size == 0).count();
+    if empty > 0 {
+        let empty = counted(empty, "fragment");
+        loaded.note(observer, format_args!("no state prefers {empty}; fewer would do"));
+    }
+    Ok(answer)
+}
+
+struct Job<'a, 'b> {
+    loaded: &'a Loaded,
+    settings: &'b FragmentSettings,
+    observer: &'b dyn Observer,
+}
+
+impl<'a> Job<'a, '_> {
+    /// The number of fragments on the top level, or the least that `auto` can choose.
+    fn least_fragments(&self) -> usize {
+        self.settings.fragments.unwrap_or(1)
+    }
+
+    /// The memberships of one state on both levels, under this many `top` fragments.
+    fn memberships(&self, top: usize) -> usize {
+        top * (1 + self.settings.children.unwrap_or(0))
+    }
+
+    fn check_size(&self, states: usize) -> Result<(), Failure> {
+        let FragmentSettings { fragments, children, train_goals, .. } = *self.settings;
+        if [fragments, children, train_goals].contains(&Some(0)) {
+            return Err(Failure::input("--fragments, --children and --train-goals count from 1"));
+        }
+        let fragments = self.least_fragments().saturating_mul(self.settings.children.unwrap_or(1));
+        if fragments > states {
+            return Err(self.loaded.refuse(FitError::TooManyFragments { fragments, states }));
+        }
+        let most = most_fragments(states);
+        if fragments > most {
+            let message = format!("{fragments} fragments are over this model's limit of {most}");
+            return Err(self.loaded.refuse(message));
+        }
+        size::require_fit(self.loaded.name(), states, self.memberships(self.least_fragments()))
+    }
+
+    /// The goals, and the steps to each from the named states. A maze's goals are ordinary cells.
+    fn steps_to_goals(&self) -> Result<(Vec<StateId>, ValueSet), Failure> {
+        let loaded = self.loaded;
+        let has_goals = loaded.maze.as_ref().is_some_and(|maze| !maze.goals().is_empty());
+        let open = if has_goals { loaded.maze_without_goals()? } else { None };
+        let mdp = open.map_or_else(|| loaded.model.mdp(), |open| Ok(Cow::Owned(open)));
+        let mdp = mdp.map_err(Failure::other)?;
+        let count = self.settings.train_goals.unwrap_or(match self.settings.fragments {
+            Some(count) => TrainingGoals::PER_FRAGMENT * count,
+            None => AUTO_GOALS,
+        });
+        let (name, named) = (self.loaded.name(), loaded.model.state_names().len());
+        size::require_goals(&name, &mdp, named, count, self.memberships(self.least_fragments()))?;
+        let progress = |done: f64| {
+            self.observer.working(format_args!("Solving the goals: {:.0}%", 100.0 * done))
+        };
+        let training =
+            TrainingGoals::spread_with_progress(&mdp, count, self.seed("goals"), progress);
+        let TrainingGoals { goals, mut steps, is_optimistic } =
+            training.map_err(|error| self.explain(&error))?;
+
+        if steps.state_count() > named {
+            let tasks = Vec::from_iter(steps.tasks().map(|task| &task[..named]));
+            steps = ValueSet::new(named, tasks.concat()).map_err(Failure::other)?;
+        }
+        if is_optimistic {
+            self.loaded.note(
+                self.observer,
+                format_args!(
+                    "runs can be trapped on the way to a goal, or take astronomically long, so \
+                 the steps are those of shortest paths, where a move of probability p counts as 1/p"
+                ),
+            );
+        }
+        if steps.tasks().flatten().any(|steps| steps.is_infinite()) {
+            self.loaded.note(
+                self.observer,
+                format_args!(
+                    "some states cannot reach some goals, and count as farther than all that can"
+                ),
+            );
+        }
+        Ok((goals, steps))
+    }
+
+    fn fit(&self, goals: Vec<StateId>, values: ValueSet) -> Result<FragmentAnswer<'a>, Failure> {
+        let (seed, states) = (self.seed("fit"), values.state_count());
+        let explain = |error| self.explain(&error);
+        let (mut lengths, mut near_ties) = (Vec::new(), Vec::new());
+        let top = match self.settings.fragments {
+            Some(count) => {
+                size::require_fit(self.loaded.name(), states, self.memberships(count))?;
+                FlatMixture::new(count).fit_with_progress(&values, seed, self.show_progress())
+            }
+            None => {
+                let most =
+                    MOST_CHOSEN.min(most_fragments(states) / self.settings.children.unwrap_or(1));
+                let survey = FragmentSearch::new(most).survey(&values, seed).map_err(explain)?;
+                size::require_fit(self.loaded.name(), states, self.memberships(survey.count()))?;
+                self.note_doubts(&survey, most);
+                lengths.extend(survey.lengths());
+                near_ties.extend(survey.near_ties());
+                survey.fit(self.show_progress())
+            }
+        };
+        let top = top.map_err(explain)?;
+        let split = |children| {
+            let mixture = HierarchicalMixture::new(FlatMixture::new(top.count()), children);
+            mixture.split(&top, &values, seed, self.show_progress())
+        };
+        let children = self.settings.children.map(split).transpose().map_err(explain)?;
+        Ok(FragmentAnswer { loaded: self.loaded, goals, values, top, children, lengths, near_ties })
+    }
+
+    /// Says where the number that `auto` chose, from up to `most`, needs a second look.
+    fn note_doubts(&self, survey: &Survey, most: usize) {
+        if survey.has_more() {
+            self.loaded.note(
+                self.observer,
+                format_args!(
+                    "auto stops at {}, but the values show more",
+                    counted(most, "fragment")
+                ),
+            );
+        } else if survey.count() == 1 {
+            self.loaded.note(
+                self.observer,
+                format_args!(
+                    "the values show no clear bottleneck or gap; --fragments K divides the \
+                 states all the same"
+                ),
+            );
+        }
+        if !survey.near_ties().is_empty() {
+            let others = Vec::from_iter(survey.near_ties().iter().map(usize::to_string));
+            self.loaded.note(
+                self.observer,
+                format_args!(
+                    "the choice of {} nearly ties with {}; --fragments K fits another number",
+                    counted(survey.count(), "fragment"),
+                    others.join(", ")
+                ),
+            );
+        }
+    }
+
+    fn show_progress(&self) -> impl FnMut(Iteration) {
+        |step| self.observer.working(format_args!("Fitting: {}%", 100 * step.done / step.total))
+    }
+
+    fn seed(&self, work: &str) -> Seed {
+        self.loaded.seed().child(work, 0)
+    }
+
+    fn explain(&self, error: &FitError) -> Failure {
+        match error {
+            FitError::Solve(_) => self.loaded.fail(error),
+            FitError::TooManyGoals { .. } => {
+                self.loaded.refuse(format!("{error}; lower --train-goals"))
+            }
+            FitError::Overflow => {
+                self.loaded.refuse("the values are too large to square; scale them towards 1")
+            }
+            _ => self.loaded.refuse(error),
+        }
+    }
+}
+
+/// The limit on the fragments of the lowest level.
+fn most_fragments(states: usize) -> usize {
+    MAX_FRAGMENTS.min(MAX_MEMBERSHIPS / states).min(states)
+}

@@ -1,0 +1,29 @@
+#![doc = include_str!("../README.md")]
+
+mod answer;
+mod basis;
+mod compare;
+mod convert;
+mod failure;
+mod folder;
+mod fragment;
+mod memory;
+mod minimize;
+mod model;
+mod observer;
+mod solve;
+mod text;
+
+pub use answer::Answer;
+pub use basis::{BasisAnswer, BasisSettings, basis};
+pub use compare::{CompareAnswer, CompareSettings, compare};
+pub use convert::{Converted, convert, output_format};
+pub use failure::Failure;
+pub use folder::Folder;
+pub use fragment::{FragmentAnswer, FragmentSettings, fragment};
+pub use minimize::{MinimizeAnswer, MinimizeSettings, minimize};
+pub use model::{InputFormat, Loaded, ModelSource, built_ins};
+pub use observer::{Observer, Silent};
+pub use solve::{SolveAnswer, SolveSettings, solve};
+pub use spectral_bases::Laplacian;
+pub use text::is_terminal_command;

@@ -1,0 +1,138 @@
+//! A quotient as JSON, as a summary, and as files.
+
+use std::io::{self, Write};
+
+use mdp_core::{ActionId, StateId};
+use mdp_experiments::{maze_grid, maze_map};
+use mdp_formats::{Format, Model, stored, transition_list};
+use mdp_report::{ColourScale, Field, Figure, Table};
+use serde::ser::{Serialize, SerializeStruct, Serializer};
+use smdp_homomorphism::Quotient;
+
+use crate::text::{counted, printable};
+use crate::{Answer, Failure, Folder, Loaded};
+
+const BLOCKS_SHOWN: usize = 10;
+const MEMBERS_SHOWN: usize = 6;
+
+/// The quotient of a model.
+#[derive(Debug)]
+pub struct MinimizeAnswer<'a> {
+    pub(super) loaded: &'a Loaded,
+    /// That of the bound on the loss, if the quotient is approximate.
+    pub(super) discount: Option<f64>,
+    /// The smaller model, and the block of each state.
+    pub quotient: Quotient,
+    /// The time that finding it took.
+    pub seconds: f64,
+}
+
+/// The block of each state, made one at a time.
+struct BlockOf<'a>(&'a MinimizeAnswer<'a>);
+
+impl Serialize for BlockOf<'_> {
+    fn serialize<S: Serializer>(&self, json: S) -> Result<S::Ok, S::Error> {
+        json.collect_map(self.0.listed())
+    }
+}
+
+impl Serialize for MinimizeAnswer<'_> {
+    fn serialize<S: Serializer>(&self, json: S) -> Result<S::Ok, S::Error> {
+        let mut object = json.serialize_struct("Answer", 4)?;
+        object.serialize_field("blocks", &self.sizes().len())?;
+        object.serialize_field("block_of", &BlockOf(self))?;
+        object.serialize_field("loss_bound", &self.quotient.loss_bound())?;
+        object.serialize_field("solve_seconds", &self.seconds)?;
+        object.end()
+    }
+}
+
+impl Answer for MinimizeAnswer<'_> {
+    fn summarise(&self, out: &mut dyn Write) -> io::Result<()> {
+        writeln!(out, "{}: {}", self.loaded.name(), self.loaded.size())?;
+        let discount = self.discount;
+        let (sizes, transitions) = (self.sizes(), self.quotient.mdp().transition_count());
+        let (blocks, transitions) =
+            (counted(sizes.len(), "block"), counted(transitions, "transition"));
+        writeln!(out, "Quotient: {blocks}, {transitions}; found in {:.3} s", self.seconds)?;
+        // The margin keeps the three digits shown from rounding the bound down.
+        let bound = mdp_report::significant(self.quotient.loss_bound() * 1.006, 3);
+        match discount {
+            Some(discount) => {
+                writeln!(out, "Its policy loses at most {bound} at discount {discount}")?
+            }
+            None => writeln!(out, "It loses nothing")?,
+        }
+
+        let mut merged = Vec::from_iter((0..sizes.len()).filter(|&block| sizes[block] > 1));
+        if merged.is_empty() {
+            let advice = "; to merge similar ones, give --epsilon and --discount";
+            return writeln!(out, "No two states are alike{}", discount.map_or(advice, |_| ""));
+        }
+        merged.sort_by_key(|&block| std::cmp::Reverse(sizes[block]));
+        writeln!(out, "\n  block   states")?;
+        for &block in merged.iter().take(BLOCKS_SHOWN) {
+            let members = self.listed().filter(|member| member.1 == block).take(MEMBERS_SHOWN);
+            let names = Vec::from_iter(members.map(|(name, _)| printable(name)));
+            let more = if sizes[block] > MEMBERS_SHOWN { "  …" } else { "" };
+            writeln!(out, "{block:7}  {:7}  {}{more}", sizes[block], names.join("  "))?;
+        }
+        match sizes.len() - merged.len().min(BLOCKS_SHOWN) {
+            0 => Ok(()),
+            more => {
+                writeln!(out, "… and {more} more, none larger; --json or --out DIR gives them all")
+            }
+        }
+    }
+
+    fn write(&self, folder: &mut Folder<'_>) -> Result<(), Failure> {
+        folder.may_hold(&["blocks.svg"]);
+        let model = &self.loaded.model;
+        let rows =
+            self.listed().map(|(state, block)| -> [Field; 2] { [state.into(), block.into()] });
+        folder.write("blocks.csv", |out| Table::stream_csv(out, &["state", "block"], rows))?;
+
+        let name = |action: ActionId| Field::from(&model.action_names()[action.index()]);
+        let rows = (0..).map(StateId).zip(self.listed()).flat_map(|(id, (state, block))| {
+            let row =
+                move |(action, image)| [state.into(), name(action), block.into(), name(image)];
+            self.quotient.mapping().images(id).map(row)
+        });
+        let header = ["state", "action", "block", "quotient_action"];
+        folder.write("actions.csv", |out| Table::stream_csv(out, &header, rows))?;
+
+        let mdp = self.quotient.mdp();
+        let quotient =
+            Model::new(mdp.clone(), mdp.states().collect(), model.action_names().clone())
+                .map_err(Failure::other)?
+                .with_endless_runs(model.endless_runs());
+        folder.write("quotient.csv", |out| transition_list::write(&quotient, out))?;
+        folder.write("quotient.mdpb", |out| stored::write(&quotient, out))?;
+        for loss in Format::TransitionList.losses(&quotient).iter().filter(|l| l.changes_values()) {
+            folder.warn(format!("quotient.csv: {loss}; solve quotient.mdpb instead"));
+        }
+
+        let Some(maze) = &self.loaded.maze else { return Ok(()) };
+        let (grid, blocks) = (maze_grid(maze), Vec::from_iter(self.listed().map(|s| s.1 as f64)));
+        let scale = ColourScale::spanning("block", &blocks);
+        let map = maze_map("Blocks", maze, &grid).values(blocks, scale).numbered();
+        let figure = Figure::maps("blocks", 1, &[map]).map_err(Failure::other)?;
+        folder.write("blocks.svg", |out| out.write_all(figure.svg.as_bytes()))
+    }
+}
+
+impl MinimizeAnswer<'_> {
+    /// Each named state with its block. The state that `done` transitions lead to has no name.
+    fn listed(&self) -> impl Iterator<Item = (&str, usize)> {
+        let blocks = self.quotient.partition().blocks().iter().map(|&block| block as usize);
+        self.loaded.model.state_names().iter().zip(blocks)
+    }
+
+    /// The number of named states in each block that has any.
+    fn sizes(&self) -> Vec<usize> {
+        let mut sizes = vec![0; self.quotient.partition().block_count()];
+        self.listed().for_each(|(_, block)| sizes[block] += 1);
+        sizes.pop_if(|size| *size == 0);
+        sizes
+    }
+}

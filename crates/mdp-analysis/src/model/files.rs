@@ -1,0 +1,111 @@
+//! Opening a model's files.
+
+use std::fmt::Display;
+use std::fs::File;
+use std::path::{Path, PathBuf};
+
+use mdp_domains::maze::{Drawing, Maze, MazeError};
+use mdp_formats::{Format, ReadError, gymnasium, limits, stored, transition_list};
+
+use super::{Contents, Loader, PREFIX, footprint};
+use crate::Failure;
+
+/// Room for the most cells that a maze may have, in its most wordy dialect.
+const MAZE_BYTES: usize = 512 << 20;
+
+/// How a model's file is written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum InputFormat {
+    /// A transition list, with any separator.
+    Csv,
+    /// Gymnasium's table, as JSON.
+    Gymnasium,
+    /// PRISM's or Storm's explicit files.
+    Prism,
+    /// A stored model.
+    Stored,
+    /// A maze, in any dialect.
+    Maze,
+}
+
+impl InputFormat {
+    pub(super) fn of(path: &Path) -> Self {
+        match Format::of(path) {
+            Some(Format::TransitionList) => Self::Csv,
+            Some(Format::Gymnasium) => Self::Gymnasium,
+            Some(Format::Prism) => Self::Prism,
+            Some(Format::Stored) => Self::Stored,
+            None => Self::Maze,
+        }
+    }
+}
+
+/// Gives the file at `path` to `reader`, and adds it to the `files` that were read.
+pub(crate) fn read_file<T>(
+    path: &Path,
+    files: &mut Vec<PathBuf>,
+    reader: impl FnOnce(File) -> Result<T, ReadError>,
+) -> Result<T, Failure> {
+    let refuse = |message: &dyn Display| Failure::input(format!("{}: {message}", path.display()));
+    let file = File::open(path).map_err(|error| {
+        let is_bare_word = files.is_empty() && path.extension().is_none();
+        let hint = if is_bare_word {
+            format!(", or write {PREFIX}NAME for a model of `mdp-lab list`")
+        } else {
+            String::new()
+        };
+        refuse(&format_args!("cannot open it: {error}; check the path{hint}"))
+    })?;
+    if file.metadata().is_ok_and(|about| about.len() > limits::FILE_BYTES) {
+        return Err(refuse(&format_args!(
+            "this is over the limit of {} bytes in a file",
+            limits::FILE_BYTES
+        )));
+    }
+    files.push(path.to_owned());
+    reader(file).map_err(|error| refuse(&error))
+}
+
+impl Loader<'_> {
+    pub(super) fn read(
+        &self,
+        format: InputFormat,
+        files: &mut Vec<PathBuf>,
+    ) -> Result<Contents, Failure> {
+        let path = &self.source.model;
+        footprint::check_file(path, format)?;
+        let (model, notes) = match format {
+            InputFormat::Csv => read_file(path, files, transition_list::read)?,
+            InputFormat::Gymnasium => read_file(path, files, gymnasium::read)?,
+            InputFormat::Stored => (read_file(path, files, stored::read)?, Vec::new()),
+            InputFormat::Prism => self.read_prism(files)?,
+            InputFormat::Maze => return self.read_maze(files).map(Contents::from),
+        };
+        notes.iter().for_each(|text| self.note(text));
+        Ok(model.into())
+    }
+
+    fn read_maze(&self, files: &mut Vec<PathBuf>) -> Result<Maze, Failure> {
+        let text =
+            read_file(&self.source.model, files, |file| mdp_formats::read_text(file, MAZE_BYTES))?;
+        let drawing: Drawing = text.parse().map_err(|error| self.refuse_maze(&error))?;
+        footprint::check_drawing(&drawing, &self.source.model)?;
+        drawing.into_maze().map_err(|error| self.refuse(error))
+    }
+
+    /// A file is read as a maze when nothing else is known of it, so it may not be meant as one.
+    fn refuse_maze(&self, error: &MazeError) -> Failure {
+        if self.source.format.is_some() {
+            return self.refuse(error);
+        }
+        let extension = self.source.model.extension().unwrap_or_default().to_ascii_lowercase();
+        self.refuse(match (extension.to_str().unwrap_or(""), error) {
+            ("pomdp" | "pomdpx", _) => "by its name this is a POMDP, and only MDPs and chains can be read".to_owned(),
+            ("prism" | "pm" | "nm" | "jani" | "drn", _) => "this format cannot be read; have PRISM or Storm export the model as .tra, .lab and reward files".to_owned(),
+            ("lab" | "sta" | "srew" | "trew" | "rew", _) => "this file goes with a .tra file; give that as the model".to_owned(),
+            (_, MazeError::OtherText) => format!("{error}, and its extension names no other format; if it is a transition list, Gymnasium's table or a .tra file, give --format csv, gymnasium or prism"),
+            _ => format!("{error} (read as a maze; for another format, give --format)"),
+        })
+    }
+}

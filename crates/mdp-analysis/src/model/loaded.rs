@@ -1,0 +1,117 @@
+//! A model that is ready for the commands.
+
+use std::fmt::Display;
+use std::path::{Path, PathBuf};
+
+use mdp_core::solve::Objective;
+use mdp_core::{FiniteMdp, Seed, ValueSet};
+use mdp_domains::maze::Maze;
+use mdp_formats::{Model, value_table};
+
+use super::{ModelSource, footprint, read_file};
+use crate::text::counted;
+use crate::{Failure, Observer};
+
+/// A model with its goals and starts, its name, and the seed for the work on it.
+#[derive(Debug)]
+pub struct Loaded {
+    pub(crate) model: Model,
+    pub(crate) maze: Option<Maze>,
+    /// Every file that was read, so that none is overwritten.
+    pub(crate) files: Vec<PathBuf>,
+    pub(super) source: ModelSource,
+}
+
+impl Loaded {
+    /// A `model` that is already in memory. Messages call it by `name`.
+    pub fn new(name: &str, model: Model, seed: u64) -> Self {
+        let source = ModelSource { seed, ..ModelSource::new(name) };
+        Self { model, maze: None, files: Vec::new(), source }
+    }
+
+    /// The transitions, with their names.
+    pub fn model(&self) -> &Model {
+        &self.model
+    }
+
+    /// The layout, if the model is a maze. Its states are the model's.
+    pub fn maze(&self) -> Option<&Maze> {
+        self.maze.as_ref()
+    }
+
+    /// Reads a table of value functions over the model's states.
+    ///
+    /// # Errors
+    /// If the file cannot be read, or its rows are not those states.
+    pub fn read_values(
+        &mut self,
+        path: &Path,
+        observer: &dyn Observer,
+    ) -> Result<ValueSet, Failure> {
+        footprint::check_value_table(path)?;
+        let read = |file| value_table::read_with_notes(file, self.model.state_names());
+        let (values, notes) = read_file(path, &mut self.files, read)?;
+        notes
+            .iter()
+            .for_each(|text| observer.note(format_args!("note: {}: {text}", path.display())));
+        Ok(values)
+    }
+
+    /// The model as its user named it.
+    pub(crate) fn name(&self) -> impl Display {
+        self.source.model.display()
+    }
+
+    pub(crate) fn size(&self) -> String {
+        let table = self.model.table();
+        format!(
+            "{}, {}",
+            counted(table.state_count(), "state"),
+            counted(table.transition_count(), "transition")
+        )
+    }
+
+    pub(crate) fn seed(&self) -> Seed {
+        Seed::new(self.source.seed)
+    }
+
+    pub(crate) fn has_goal(&self) -> bool {
+        !self.source.goals.is_empty()
+    }
+
+    /// If the model is a maze, its moves with the goals as ordinary cells.
+    pub(crate) fn maze_without_goals(&self) -> Result<Option<FiniteMdp>, Failure> {
+        let Some(maze) = &self.maze else { return Ok(None) };
+        footprint::check_moves(maze, self.source.dynamics(), &self.source.model)?;
+        let open = maze.clone().with_goals([]).and_then(|maze| maze.mdp(self.source.dynamics()));
+        open.map(Some).map_err(|error| self.refuse(error))
+    }
+
+    /// Refuses an `objective` for which the actions that were left out would be infinitely good.
+    pub(crate) fn check_objective(&self, objective: Objective) -> Result<(), Failure> {
+        match (self.model.implied_objective(), objective) {
+            (Some(Objective::Min), Objective::Max) => Err(self.refuse(
+                "a reward of inf is infinitely good when rewards are sought; if the numbers are costs, give --objective min, and otherwise forbid an action with -inf",
+            )),
+            (Some(Objective::Max), Objective::Min) => Err(self.refuse(
+                "a cost of -inf is infinitely good under --objective min; forbid an action with a cost of inf",
+            )),
+            _ => Ok(()),
+        }
+    }
+
+    /// Passes on a note that names the model.
+    pub(crate) fn note(&self, observer: &dyn Observer, message: impl Display) {
+        observer.note(format_args!("note: {}: {message}", self.name()));
+    }
+
+    /// A refusal of the call, which names the model.
+    pub(crate) fn refuse(&self, message: impl Display) -> Failure {
+        self.source.refuse(message)
+    }
+
+    /// A failure of the work, which names the model.
+    pub(crate) fn fail(&self, message: impl Display) -> Failure {
+        Failure::other(format!("{}: {message}", self.name()))
+    }
+}

@@ -1,0 +1,19 @@
+//! Names and counts in summaries and messages.
+
+/// A count with its noun, such as "1 state" or "2 states".
+pub(crate) fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// A name on one short line of a terminal.
+pub(crate) fn printable(name: &str) -> String {
+    const WIDEST_NAME: usize = 40;
+    let shown =
+        name.chars().take(WIDEST_NAME).map(|c| if is_terminal_command(c) { '�' } else { c });
+    shown.chain(name.chars().nth(WIDEST_NAME).map(|_| '…')).collect()
+}
+
+/// Whether a terminal would obey `c` and not show it. The ranges turn the direction of writing.
+pub fn is_terminal_command(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}

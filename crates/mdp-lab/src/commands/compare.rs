@@ -1,0 +1,98 @@
+//! The arguments of `compare`.
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use mdp_analysis::CompareSettings;
+use mdp_experiments::compare::{Learner, Representation};
+
+use crate::model::ModelOptions;
+use crate::output::OutputOptions;
+use crate::terminal::Terminal;
+use crate::values::{Aim, count, unit_interval};
+use crate::{Failure, print};
+
+/// The arguments of `compare`.
+#[derive(Clone, Debug, clap::Args)]
+#[command(about = None, long_about = None)]
+pub struct Compare {
+    /// What to try beside the table, with commas between [default: all]
+    #[arg(long, value_name = "LIST", value_delimiter = ',', ignore_case = true, value_parser = representation())]
+    features: Vec<Representation>,
+    /// The learner that every representation is given to
+    #[arg(long, ignore_case = true, default_value = "q-learning")]
+    agent: Agent,
+    /// What a reward one step later is worth, from 0 to 1
+    #[arg(long, value_name = "G", default_value_t = 1.0, allow_negative_numbers = true, value_parser = unit_interval)]
+    discount: f64,
+    /// With min, rewards are costs, and returns are their negatives [default: max; a .tra file has none]
+    #[arg(long, ignore_case = true)]
+    objective: Option<Aim>,
+    /// Independent runs of each representation, each with its own tuning [default: 10]
+    #[arg(long, value_name = "N", allow_negative_numbers = true, value_parser = count)]
+    runs: Option<usize>,
+    /// Episodes in a run [default: as many as the table needs, by a pilot]
+    #[arg(long, value_name = "N", allow_negative_numbers = true, value_parser = count)]
+    episodes: Option<usize>,
+    /// The most steps of an episode [default: four times what the optimal policy needs, from 200]
+    #[arg(long, value_name = "N", allow_negative_numbers = true, value_parser = clap::value_parser!(u32).range(1..))]
+    step_limit: Option<u32>,
+    /// How many features of each kind [default: the square root of the states, at most 16]
+    #[arg(long, value_name = "K", allow_negative_numbers = true, value_parser = count)]
+    dimension: Option<usize>,
+    #[command(flatten)]
+    output: OutputOptions,
+    #[command(flatten)]
+    model: ModelOptions,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+enum Agent {
+    QLearning,
+    ActorCritic,
+}
+
+fn representation() -> impl TypedValueParser<Value = Representation> {
+    PossibleValuesParser::new(Representation::ALL.map(Representation::name)).try_map(|name| {
+        let mut all = Representation::ALL.into_iter();
+        all.find(|kind| kind.name().eq_ignore_ascii_case(&name)).ok_or("there are no such features")
+    })
+}
+
+impl Compare {
+    /// Compares the representations, and prints and writes the result.
+    ///
+    /// # Errors
+    /// If the call or the model is refused, the work fails, or the result cannot be written.
+    pub fn run(&self) -> Result<(), Failure> {
+        let terminal = Terminal::default();
+        let Self { discount, runs, episodes, step_limit, dimension, .. } = *self;
+        let features = if self.features.is_empty() {
+            Representation::ALL.into()
+        } else {
+            self.features.clone()
+        };
+        let learner = match self.agent {
+            Agent::QLearning => Learner::QLearning,
+            Agent::ActorCritic => Learner::ActorCritic,
+        };
+        let objective = self.objective.map(Into::into);
+        let settings = CompareSettings {
+            features,
+            learner,
+            discount,
+            objective,
+            runs,
+            episodes,
+            step_limit,
+            dimension,
+        };
+        let loaded = self.model.source().load_for_discount(discount, &terminal)?;
+        let folder = self.output.folder(&loaded)?;
+        let shows_no_curves = folder.is_none() && !self.output.json;
+        let answer = mdp_analysis::compare(&loaded, &settings, &terminal)?;
+        self.output.show(&answer, folder, terminal)?;
+        if shows_no_curves {
+            print(|out| writeln!(out, "--out DIR writes a page with the learning curves"))?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,21 @@
+//! One module for each command: its arguments, and the call that they make.
+
+mod basis;
+mod compare;
+mod completions;
+mod convert;
+mod fragment;
+mod list;
+mod minimize;
+mod reproduce;
+mod solve;
+
+pub use basis::Basis;
+pub use compare::Compare;
+pub use completions::Completions;
+pub use convert::Convert;
+pub use fragment::Fragment;
+pub use list::List;
+pub use minimize::Minimize;
+pub use reproduce::Reproduce;
+pub use solve::Solve;

@@ -1,0 +1,45 @@
+//! The values that arguments can take.
+
+use mdp_core::solve::Objective;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub(crate) enum Aim {
+    Max,
+    Min,
+}
+
+impl From<Aim> for Objective {
+    fn from(aim: Aim) -> Self {
+        match aim {
+            Aim::Max => Self::Max,
+            Aim::Min => Self::Min,
+        }
+    }
+}
+
+/// Parses an argument that lies in [0, 1].
+pub(crate) fn unit_interval(text: &str) -> Result<f64, &'static str> {
+    text.parse()
+        .ok()
+        .filter(|number| (0.0..=1.0).contains(number))
+        .ok_or("give a number from 0 to 1, such as 0.9")
+}
+
+/// Parses an argument that counts something.
+pub(crate) fn count(text: &str) -> Result<usize, &'static str> {
+    text.parse().ok().filter(|&count| count > 0).ok_or("give a whole number from 1, such as 10")
+}
+
+pub(crate) fn positive(text: &str) -> Result<f64, &'static str> {
+    text.parse()
+        .ok()
+        .filter(|&number: &f64| number > 0.0 && number.is_finite())
+        .ok_or("give a positive number, such as 1e-6")
+}
+
+pub(crate) fn not_negative(text: &str) -> Result<f64, &'static str> {
+    text.parse()
+        .ok()
+        .filter(|&number: &f64| number >= 0.0 && number.is_finite())
+        .ok_or("give 0 or a positive number, such as 0.01")
+}

@@ -1,0 +1,44 @@
+//! The commands as functions, where no parser of arguments guards them.
+
+use mdp_analysis::{
+    BasisSettings, CompareSettings, Failure, FragmentSettings, Loaded, MinimizeSettings,
+    ModelSource, Silent, SolveSettings, basis, compare, fragment, minimize, solve,
+};
+use mdp_core::ValueSet;
+
+use crate::Desk;
+
+#[test]
+fn a_model_in_memory_gets_the_answer_of_the_command() {
+    let taxi = ModelSource::new("builtin:taxi").load(&Silent).unwrap();
+    let copy = Loaded::new("mine", taxi.model().clone(), 0);
+    let settings = SolveSettings { discount: Some(0.9), ..SolveSettings::default() };
+    let answer = serde_json::to_value(solve(&copy, &settings, &Silent).unwrap()).unwrap();
+    assert_eq!(answer["states"], Desk::new().solve("builtin:taxi --discount 0.9").answer["states"]);
+}
+
+#[test]
+fn settings_out_of_range_are_refused() {
+    let mut source = ModelSource::new("builtin:four-rooms");
+    let maze = source.load(&Silent).unwrap();
+    source.slip = Some(1.5);
+    let fit = |settings| fragment(&maze, settings, &Silent).map(drop);
+    let one_state = ValueSet::new(1, vec![0.0]).ok();
+    let approximate =
+        |epsilon| MinimizeSettings { epsilon, discount: Some(0.9), no_recoding: false };
+    let results = [
+        source.load(&Silent).map(drop),
+        solve(&maze, &SolveSettings { discount: Some(2.0), ..Default::default() }, &Silent)
+            .map(drop),
+        basis(&maze, &BasisSettings { count: Some(0), ..Default::default() }, &Silent).map(drop),
+        basis(&maze, &BasisSettings { eigenoptions: Some(0), ..Default::default() }, &Silent)
+            .map(drop),
+        minimize(&maze, &approximate(Some(f64::NAN)), &Silent).map(drop),
+        fit(FragmentSettings { children: Some(0), ..Default::default() }),
+        fit(FragmentSettings { values: one_state, ..Default::default() }),
+        compare(&maze, &CompareSettings { runs: Some(0), ..Default::default() }, &Silent).map(drop),
+    ];
+    for (index, result) in results.into_iter().enumerate() {
+        assert!(matches!(result, Err(Failure::Input(_))), "{index}: {result:?}");
+    }
+}

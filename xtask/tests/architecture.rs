@@ -96,3 +96,14 @@ fn light_crates_stay_light_with_all_that_they_pull_in() {
         [true, false, false]
     );
 }
+
+#[test]
+fn testing_the_workspace_turns_on_every_feature() {
+    let features = |extra: &[&str]| {
+        let mut cargo = Command::new(env!("CARGO"));
+        cargo.args(["tree", "--workspace", "--depth", "0", "--format", "{p} {f}"]).args(extra);
+        String::from_utf8(cargo.output().expect("cargo runs").stdout).expect("it is text")
+    };
+    assert!(features(&[]).contains("serde"));
+    assert_eq!(features(&[]), features(&["--all-features"]));
+}

@@ -37,7 +37,8 @@ impl Solver {
         if let Some(horizon) = horizon {
             Shared::new(problem, horizon, self.tolerance).solve(goals, |task, answer| {
                 if self.tolerance.is_met_by(problem, &answer) {
-                    values[task * count..][..count].copy_from_slice(&self.for_user(answer.values));
+                    values[task * count..][..count]
+                        .copy_from_slice(&problem.for_user(answer.values));
                     solved[task] = true;
                 }
             });
@@ -46,7 +47,7 @@ impl Solver {
             let alone = mdp.with_goals(&[goals[task]])?;
             let answer =
                 self.answer(&self.problem(&alone)?, Method::Fastest, &mut Meter::silent())?;
-            values[task * count..][..count].copy_from_slice(&self.for_user(answer.values));
+            values[task * count..][..count].copy_from_slice(&problem.for_user(answer.values));
         }
         Ok(ValueSet::new(count, values)?)
     }

@@ -1,6 +1,7 @@
 #![doc = include_str!("../README.md")]
 
 mod absorbing;
+mod criterion;
 mod ending;
 mod error;
 mod goals;
@@ -22,7 +23,9 @@ mod ties;
 mod tolerance;
 
 pub use absorbing::{AbsorbingChain, Totals};
+pub use criterion::{EndlessRuns, Objective};
 pub use error::SolveError;
+pub use meter::Progress;
 pub use solution::Solution;
-pub use solver::{EndlessRuns, Objective, Progress, Solver};
+pub use solver::Solver;
 pub use textbook::Sweep;

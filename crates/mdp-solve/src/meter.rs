@@ -1,6 +1,14 @@
 //! How far a solve has come.
 
-use crate::Progress;
+/// How far a solve has come.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Progress {
+    /// The work so far, in passes over the model.
+    pub sweeps: u64,
+    /// The best bound proven so far, which is infinite at first.
+    pub error_bound: f64,
+}
 
 /// Counts work, and reports once for each pass over the model.
 pub(crate) struct Meter<'a> {

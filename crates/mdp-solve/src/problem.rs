@@ -75,6 +75,12 @@ impl<'a> Problem<'a> {
         Problem::new(mdp, self.discount, self.sign)
     }
 
+    /// Undoes `sign`. Adding 0 turns −0 into 0.
+    pub(crate) fn for_user(&self, mut values: Vec<f64>) -> Vec<f64> {
+        values.iter_mut().for_each(|value| *value = self.sign * *value + 0.0);
+        values
+    }
+
     pub(crate) fn state_count(&self) -> usize {
         self.mdp.state_count()
     }

@@ -2,9 +2,9 @@
 
 use mdp_model::{ActionId, FiniteMdp, StateId};
 
-use crate::problem::Answer;
+use crate::SolveError;
+use crate::problem::{Answer, Problem};
 use crate::ties::Ties;
-use crate::{SolveError, Solver};
 
 /// The optimal values of a model, a bound on their error, and how to earn them.
 ///
@@ -25,7 +25,8 @@ pub struct Solution {
 }
 
 impl Solution {
-    pub(crate) fn new(solver: &Solver, mdp: &FiniteMdp, answer: Answer, ties: &Ties) -> Self {
+    pub(crate) fn new(problem: &Problem, answer: Answer, ties: &Ties) -> Self {
+        let mdp = problem.mdp;
         let error_bound = answer.bound();
         let Answer { values, errors, policy, .. } = answer;
         let mut first_optimal = Vec::with_capacity(values.len() + 1);
@@ -40,7 +41,7 @@ impl Solution {
             .iter()
             .map(|&choice| mdp.sparse_rows().actions.get(choice as usize).copied())
             .collect();
-        let values = solver.for_user(values);
+        let values = problem.for_user(values);
         let start_value = mean(mdp.starts().iter().map(|&(state, p)| (p, values[state.index()])));
         Self {
             values,
@@ -50,7 +51,7 @@ impl Solution {
             first_optimal,
             optimal,
             start_value,
-            discount: solver.discount,
+            discount: problem.discount,
             layout: mdp.layout(),
         }
     }

@@ -7,44 +7,10 @@ use crate::meter::Meter;
 use crate::problem::{Answer, Problem};
 use crate::reduction::Reduction;
 use crate::residual::Horizon;
-use crate::sweeps::{Window, modified_policy_iteration};
+use crate::sweeps::{FEW_LAYERS, Window, modified_policy_iteration};
 use crate::ties::Ties;
 use crate::tolerance::Tolerance;
-use crate::{Solution, SolveError, ending, precise, statewise};
-
-/// With fewer layers than this, a window has nowhere to slide.
-pub(crate) const FEW_LAYERS: usize = 12;
-
-/// Whether rewards are sought or avoided.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Objective {
-    /// The largest expected total.
-    #[default]
-    Max,
-    /// The smallest expected total: rewards are costs.
-    Min,
-}
-
-/// What a run that never reaches a terminal state is worth at discount 1.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum EndlessRuns {
-    /// The total of its rewards. Staying in a loop whose expected rewards are 0 is worth 0.
-    #[default]
-    TotalReward,
-    /// +∞ under either objective, as in the `Rmin=? [F goal]` and `Rmax=? [F goal]` of model
-    /// checkers. Negative rewards are refused. Below discount 1 this setting has no effect.
-    Infinite,
-}
-
-/// How far a solve has come.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Progress {
-    /// The work so far, in passes over the model.
-    pub sweeps: u64,
-    /// The best bound proven so far, which is infinite at first.
-    pub error_bound: f64,
-}
+use crate::{EndlessRuns, Objective, Progress, Solution, SolveError, ending, precise, statewise};
 
 /// Which methods a solve may use.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -143,7 +109,7 @@ impl Solver {
             let ties = Ties::new(&problem, &mut answer);
             let is_quick = ending::head_for_an_end(self, &problem, &ties, &mut answer, meter);
             let is_final = is_quick || answer.is_precise;
-            Ok((Solution::new(self, mdp, answer, &ties), is_final))
+            Ok((Solution::new(&problem, answer, &ties), is_final))
         };
         let (solution, is_final) = with_policy(Method::Fastest)?;
         // Actions that lose when followed only seemed to tie. More digits tell them apart.
@@ -276,11 +242,5 @@ impl Solver {
             Objective::Max => 1.0,
             Objective::Min => -1.0,
         }
-    }
-
-    /// Undoes [`Self::sign`]. Adding 0 turns −0 into 0.
-    pub(crate) fn for_user(&self, mut values: Vec<f64>) -> Vec<f64> {
-        values.iter_mut().for_each(|value| *value = self.sign() * *value + 0.0);
-        values
     }
 }

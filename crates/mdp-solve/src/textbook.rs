@@ -99,7 +99,7 @@ impl Solver {
             }
             let lifted =
                 reduction.as_ref().map_or_else(|| values.clone(), |r| r.lift_values(&values));
-            on_sweep(Sweep { number, values: &self.for_user(lifted), change });
+            on_sweep(Sweep { number, values: &original.for_user(lifted), change });
             let size = largest(&values);
             let is_slow = change <= self.tolerance.aim(size, size);
             let is_stuck = change == 0.0 && number > 1;
@@ -114,7 +114,7 @@ impl Solver {
         let mut answer = lifted.unwrap_or(answer);
         let ties = Ties::new(&original, &mut answer);
         ending::head_for_an_end(self, &original, &ties, &mut answer, &mut Meter::silent());
-        Ok(Solution::new(self, mdp, answer, &ties))
+        Ok(Solution::new(&original, answer, &ties))
     }
 }
 

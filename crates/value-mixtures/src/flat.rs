@@ -8,7 +8,7 @@ use crate::data::Data;
 use crate::em::{Em, ROUNDS};
 use crate::priors::Priors;
 use crate::start::Start;
-use crate::{FitError, Fragments};
+use crate::{FitError, Fragments, Iteration};
 
 /// The settings of Foster and Dayan's flat model, equations 4 to 9.
 ///
@@ -32,29 +32,6 @@ pub struct FlatMixture {
     pub(crate) fragments: usize,
     pub(crate) variance: Option<f64>,
     pub(crate) ascent: Option<AscentSettings>,
-}
-
-/// A fit in progress, after one round of EM or one step of gradient ascent.
-pub struct Iteration<'a> {
-    /// The steps taken so far, over all restarts and levels.
-    pub done: usize,
-    /// The steps of the whole fit.
-    pub total: usize,
-    pub(crate) memberships: &'a (dyn Fn() -> Vec<f64> + Sync),
-}
-
-impl Iteration<'_> {
-    /// The memberships as things stand in the current restart: for each state that is being
-    /// fitted, a share for each fragment.
-    pub fn memberships(&self) -> Vec<f64> {
-        (self.memberships)()
-    }
-}
-
-impl std::fmt::Debug for Iteration<'_> {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "Iteration({} of {})", self.done, self.total)
-    }
 }
 
 impl FlatMixture {

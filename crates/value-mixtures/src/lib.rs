@@ -19,14 +19,16 @@ mod linear;
 mod neighbourhood;
 mod plateaus;
 mod priors;
+mod progress;
 mod scale;
 mod search;
 mod start;
 
 pub use error::FitError;
-pub use flat::{FlatMixture, Iteration};
+pub use flat::FlatMixture;
 pub use fragments::Fragments;
 pub use goals::TrainingGoals;
 pub use hierarchical::{HierarchicalFragments, HierarchicalMixture};
 pub use linear::{LinearFragments, LinearMixture};
+pub use progress::Iteration;
 pub use search::{ChosenFragments, FragmentSearch, Survey};

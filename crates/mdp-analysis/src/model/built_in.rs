@@ -3,7 +3,7 @@
 use std::error::Error;
 
 use mdp_core::{MdpBuilder, Outcome, Seed};
-use mdp_domains::maze::{BuiltInMaze, Maze};
+use mdp_domains::maze::BuiltInMaze;
 use mdp_domains::taxi::{Taxi, TaxiAction};
 use mdp_formats::Model;
 
@@ -39,7 +39,7 @@ const BUILT_INS: &[BuiltIn] = &[
     BuiltIn {
         name: "four-rooms",
         description: "A maze of four rooms with a start and a goal: 104 cells",
-        make: |_| Ok(FOUR_ROOMS.parse::<Maze>()?.into()),
+        make: |_| Ok(BuiltInMaze::FourRooms.maze().into()),
     },
     BuiltIn {
         name: "foster-dayan-a",
@@ -72,21 +72,6 @@ const BUILT_INS: &[BuiltIn] = &[
         make: |seed| Ok(Model::numbered(mdp_domains::garnet(1000, 4, 5, seed)?).into()),
     },
 ];
-
-const FOUR_ROOMS: &str = "
-#############
-#S....#.....#
-#.....#.....#
-#...........#
-#.....#.....#
-#.....#.....#
-##.####.....#
-#.....###.###
-#.....#.....#
-#.....#.....#
-#...........#
-#.....#....G#
-#############";
 
 pub(super) fn named(name: &str, seed: u64) -> Result<Contents, Failure> {
     let Some(found) = BUILT_INS.iter().find(|known| known.name.eq_ignore_ascii_case(name)) else {

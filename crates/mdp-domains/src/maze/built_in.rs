@@ -2,10 +2,12 @@
 
 use super::Maze;
 
-/// Reconstructions of the mazes in Foster and Dayan (2002), whose Figure 1 was not available.
+/// The mazes that need no file.
 ///
-/// They have the paper's numbers of states and rooms, and no start or goal.
+/// Those of Foster and Dayan (2002) are reconstructions, since the paper's Figure 1 was not
+/// available. They have its numbers of states and rooms, and no start or goal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum BuiltInMaze {
     /// 8 × 12 cells with one barrier. A guess.
     FosterDayanA,
@@ -15,12 +17,19 @@ pub enum BuiltInMaze {
     FosterDayanBDoubled,
     /// 16 × 16 cells in four rooms. A guess.
     FosterDayanC,
+    /// The usual four rooms of 104 cells, with a start and a goal in opposite corners.
+    FourRooms,
 }
 
 impl BuiltInMaze {
     /// Every built-in maze.
-    pub const ALL: [Self; 4] =
-        [Self::FosterDayanA, Self::FosterDayanB, Self::FosterDayanBDoubled, Self::FosterDayanC];
+    pub const ALL: [Self; 5] = [
+        Self::FosterDayanA,
+        Self::FosterDayanB,
+        Self::FosterDayanBDoubled,
+        Self::FosterDayanC,
+        Self::FourRooms,
+    ];
 
     /// The maze itself.
     pub fn maze(self) -> Maze {
@@ -29,6 +38,7 @@ impl BuiltInMaze {
             Self::FosterDayanB => include_str!("../../mazes/foster-dayan-b.txt"),
             Self::FosterDayanBDoubled => include_str!("../../mazes/foster-dayan-b-doubled.txt"),
             Self::FosterDayanC => include_str!("../../mazes/foster-dayan-c.txt"),
+            Self::FourRooms => include_str!("../../mazes/four-rooms.txt"),
         };
         drawing.parse().expect("a test parses every built-in drawing")
     }

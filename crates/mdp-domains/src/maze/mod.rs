@@ -8,6 +8,7 @@ mod drawing;
 mod dynamics;
 mod error;
 mod moving_ai;
+mod parse;
 mod spacing;
 mod text;
 mod thin_walls;

@@ -13,6 +13,9 @@ use std::ops::Range;
 
 use mdp_model::FiniteMdp;
 
+/// With fewer layers than this, a window has nowhere to slide.
+pub(crate) const FEW_LAYERS: usize = 12;
+
 /// How many states are fetched from memory together.
 const BATCH: usize = 128;
 

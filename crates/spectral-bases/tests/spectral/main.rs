@@ -4,6 +4,7 @@
 mod clouds;
 mod graphs;
 mod spectra;
+mod successor;
 
 #[track_caller]
 fn assert_close(found: &[f64], expected: &[f64], tolerance: f64) {

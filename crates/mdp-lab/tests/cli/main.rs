@@ -1,4 +1,4 @@
-//! The commands on a model, run as a user runs them.
+//! The commands, run as a user runs them.
 #![expect(clippy::unwrap_used, reason = "a failed unwrap is a failed test")]
 
 mod basis;
@@ -12,6 +12,7 @@ mod memory;
 mod minimizing;
 mod outputs;
 mod reading;
+mod reproduce;
 mod solving;
 
 use std::path::{Path, PathBuf};

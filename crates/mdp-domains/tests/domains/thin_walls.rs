@@ -6,8 +6,8 @@ use mdp_domains::maze::{BuiltInMaze, Direction, Dynamics, Maze};
 const HOOK: &str = "+--+--+\n|S |G |\n+  +  +\n|     |\n+--+--+\n";
 
 #[test]
-fn built_in_mazes_have_the_papers_sizes() {
-    assert_eq!(BuiltInMaze::ALL.map(|maze| maze.maze().cells().len()), [96, 98, 392, 256]);
+fn built_in_mazes_have_their_sizes() {
+    assert_eq!(BuiltInMaze::ALL.map(|maze| maze.maze().cells().len()), [96, 98, 392, 256, 104]);
 }
 
 #[test]

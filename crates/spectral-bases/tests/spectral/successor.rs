@@ -1,5 +1,4 @@
 //! The successor representation against a dense inverse, and eigenoptions against their definition.
-#![expect(clippy::unwrap_used, reason = "a failed unwrap is a failed test")]
 
 use std::collections::BTreeSet;
 

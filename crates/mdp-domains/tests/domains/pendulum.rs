@@ -1,5 +1,4 @@
 //! The pendulum against physics.
-#![expect(clippy::unwrap_used, reason = "a failed unwrap is a failed test")]
 
 use std::f64::consts::PI;
 

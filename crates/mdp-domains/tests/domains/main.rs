@@ -1,0 +1,8 @@
+//! The test problems, and the dialects of mazes.
+#![expect(clippy::unwrap_used, reason = "a failed unwrap is a failed test")]
+
+mod dialects;
+mod generators;
+mod pendulum;
+mod taxi;
+mod thin_walls;

@@ -1,0 +1,4 @@
+//! Statistics, and what is written.
+
+mod output;
+mod statistics;

@@ -48,16 +48,26 @@ impl Table {
         header: &[impl AsRef<str>],
         rows: impl IntoIterator<Item: AsRef<[Field]>>,
     ) -> io::Result<()> {
-        let mut csv = csv::Writer::from_writer(out);
-        csv.write_record(header.iter().map(|name| as_spreadsheet_text(name.as_ref())))?;
+        let mut csv =
+            csv::WriterBuilder::new().quote_style(csv::QuoteStyle::Never).from_writer(out);
+        csv.write_record(header.iter().map(|name| quoted(as_spreadsheet_text(name.as_ref()))))?;
         for row in rows {
             csv.write_record(row.as_ref().iter().map(|field| match field {
-                Field::Text(text) => as_spreadsheet_text(text),
+                Field::Text(text) => quoted(as_spreadsheet_text(text)),
                 Field::Number(number) => format!("{number:?}").trim_end_matches(".0").to_owned(),
                 Field::Empty => String::new(),
             }))?;
         }
         csv.flush()
+    }
+}
+
+/// The csv crate would not quote spaces round a name, and many readers then drop them.
+fn quoted(text: String) -> String {
+    if text.contains([',', '"', '\r', '\n']) || text.trim() != text {
+        format!("\"{}\"", text.replace('"', "\"\""))
+    } else {
+        text
     }
 }
 

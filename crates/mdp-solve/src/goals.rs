@@ -105,7 +105,17 @@ impl<'a> Shared<'a> {
             return Vec::new();
         }
         let goals = goals.map(|goal| Some(goal.index()));
-        let window = Window { problem, horizon, tolerance, blocks, layers, rewards, rows, goals };
+        let window = Window {
+            problem,
+            horizon,
+            tolerance,
+            target: tolerance,
+            blocks,
+            layers,
+            rewards,
+            rows,
+            goals,
+        };
         window.run(&mut Meter::silent()).into()
     }
 }

@@ -12,11 +12,19 @@ use crate::ties::Ties;
 use crate::tolerance::Tolerance;
 use crate::{EndlessRuns, Objective, Progress, Solution, SolveError, ending, precise, statewise};
 
+/// With up to this many transitions, more digits cost only milliseconds. The ties then come out the
+/// same whichever method found the values.
+const MODEST: usize = 250_000;
+/// How much further a second solve goes. That takes the default tolerance to the rounding of doubles.
+const FINER: f64 = 1e6;
+
 /// Which methods a solve may use.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Method {
     /// The fastest that proves the tolerance.
     Fastest,
+    /// The same, but it goes on towards more digits.
+    Finer,
     /// Only the one that finds every digit of a double.
     Precise,
 }
@@ -104,19 +112,35 @@ impl Solver {
     ) -> Result<Solution, SolveError> {
         let meter = &mut Meter::new(mdp.state_count(), &mut progress);
         let problem = self.problem(mdp)?;
-        let mut with_policy = |method| -> Result<(Solution, bool), SolveError> {
-            let mut answer = self.answer(&problem, method, meter)?;
-            let ties = Ties::new(&problem, &mut answer);
-            let is_quick = ending::head_for_an_end(self, &problem, &ties, &mut answer, meter);
-            let is_final = is_quick || answer.is_precise;
-            Ok((Solution::new(&problem, answer, &ties), is_final))
-        };
-        let (solution, is_final) = with_policy(Method::Fastest)?;
-        // Actions that lose when followed only seemed to tie. More digits tell them apart.
-        if !is_final && let Ok((finer, _)) = with_policy(Method::Precise) {
-            return Ok(finer);
+        let mut answer = self.answer(&problem, Method::Fastest, meter)?;
+        let mut ties = Ties::new(&problem, &mut answer, self.tolerance);
+        let wants_digits = ties.rest_on_errors
+            && self.tolerance == Tolerance::DEFAULT
+            && mdp.transition_count() <= MODEST;
+        // Where actions may only seem to tie, more digits tell them apart.
+        for method in [Method::Finer, Method::Precise] {
+            if answer.is_precise {
+                break;
+            }
+            let is_first = method == Method::Finer;
+            if !(is_first && wants_digits)
+                && ending::try_to_head_for_an_end(
+                    self,
+                    &problem,
+                    &ties,
+                    &mut answer,
+                    is_first,
+                    meter,
+                )
+            {
+                return Ok(Solution::new(&problem, answer, &ties));
+            }
+            answer.look_aheads = None;
+            answer = self.answer(&problem, method, meter).unwrap_or(answer);
+            ties = Ties::new(&problem, &mut answer, self.tolerance);
         }
-        Ok(solution)
+        ending::head_for_an_end(self, &problem, &ties, &mut answer, meter);
+        Ok(Solution::new(&problem, answer, &ties))
     }
 
     /// Proven values, and some policy that earns them.
@@ -135,7 +159,10 @@ impl Solver {
         let reduction = if layers.is_some() { None } else { self.reduction(problem)? };
         let mut search = |problem: &Problem, horizon, layers| {
             self.tolerance.accept(match method {
-                Method::Fastest => self.search(problem, horizon, layers, meter),
+                Method::Fastest => self.search(problem, horizon, layers, self.tolerance, meter),
+                Method::Finer => {
+                    self.search(problem, horizon, layers, self.tolerance.finer(FINER), meter)
+                }
                 Method::Precise => precise::solve(problem, None, self.tolerance, meter),
             })
         };
@@ -148,46 +175,53 @@ impl Solver {
     }
 
     /// Tries the methods from the fastest to the surest, on a problem whose values are all finite.
+    /// Sweeps work towards the `target`, which may be finer than the tolerance.
     fn search(
         &self,
         problem: &Problem,
         horizon: Option<Horizon>,
         layers: Option<Layers>,
+        target: Tolerance,
         meter: &mut Meter,
     ) -> Answer {
-        let tolerance = self.tolerance;
         let horizon = horizon.or_else(|| Horizon::hoped_for(problem));
         let Some(horizon) = horizon.filter(|_| problem.state_count() > precise::SMALL) else {
-            return precise::solve(problem, None, tolerance, meter);
+            return precise::solve(problem, None, self.tolerance, meter);
         };
         let mut guess = None;
         if self.discount < 1.0 {
-            let (values, settled) = modified_policy_iteration(problem, tolerance, meter);
+            let (values, settled) = modified_policy_iteration(problem, target, meter);
             if settled {
                 let answer = horizon.prove(problem, values, None);
                 meter.proved(answer.bound());
-                return self.finish(problem, answer, meter);
+                return self.finish(problem, answer, target, meter);
             }
             guess = Some(values);
         }
         let layers = layers.unwrap_or_else(|| problem.layers());
         if layers.len() < FEW_LAYERS {
-            return precise::solve(problem, guess, tolerance, meter);
+            return precise::solve(problem, guess, self.tolerance, meter);
         }
-        let answer = Window::solve(problem, layers, horizon, tolerance, meter);
-        self.finish(problem, answer, meter)
+        let answer = Window::solve(problem, layers, horizon, self.tolerance, target, meter);
+        self.finish(problem, answer, target, meter)
     }
 
-    /// If the quick proof misses the tolerance, tries the slower one, and then the precise method.
-    fn finish(&self, problem: &Problem, mut answer: Answer, meter: &mut Meter) -> Answer {
-        if self.tolerance.is_met_by(problem, &answer) {
+    /// If the quick proof misses the `target`, tries the slower one. If that misses even the
+    /// tolerance, hands the values to the precise method.
+    fn finish(
+        &self,
+        problem: &Problem,
+        mut answer: Answer,
+        target: Tolerance,
+        meter: &mut Meter,
+    ) -> Answer {
+        if target.is_met_by(problem, &answer) {
             return answer;
         }
-        if statewise::prove_optimal(problem, &mut answer, self.tolerance) {
-            meter.proved(answer.bound());
-            if self.tolerance.is_met_by(problem, &answer) {
-                return answer;
-            }
+        statewise::prove_optimal(problem, &mut answer, self.tolerance);
+        meter.proved(answer.bound());
+        if self.tolerance.is_met_by(problem, &answer) {
+            return answer;
         }
         answer.look_aheads = None;
         let other = precise::solve(problem, Some(answer.values.clone()), self.tolerance, meter);

@@ -31,9 +31,9 @@ struct Demand {
 }
 
 /// Gives `answer` its greedy policy and new errors, if they are within the tolerance.
-pub(crate) fn prove_optimal(problem: &Problem, answer: &mut Answer, tolerance: Tolerance) -> bool {
+pub(crate) fn prove_optimal(problem: &Problem, answer: &mut Answer, tolerance: Tolerance) {
     if largest(&answer.values).is_infinite() {
-        return false;
+        return;
     }
     // The quick proof chose with the rounding of the largest value, which hides all small gaps.
     let greedy = |state: usize| {
@@ -44,12 +44,10 @@ pub(crate) fn prove_optimal(problem: &Problem, answer: &mut Answer, tolerance: T
         best.map_or(NONE, |choice| choice as u32)
     };
     let policy: Vec<u32> = (0..problem.state_count()).map(greedy).collect();
-    let Some(errors) = errors(problem, answer, &policy, Claim::Optimal, tolerance) else {
-        return false;
-    };
-    answer.errors = errors;
-    answer.policy = policy;
-    true
+    if let Some(errors) = errors(problem, answer, &policy, Claim::Optimal, tolerance) {
+        answer.errors = errors;
+        answer.policy = policy;
+    }
 }
 
 /// The most that `policy` can lose on the values of `answer`, if that is within the tolerance.
@@ -81,7 +79,7 @@ fn errors(
     }
     let of = |state: usize| &demands[first[state]..first[state + 1]];
 
-    let mut errors = first_guess(problem, answer, tolerance, of);
+    let mut errors = first_guess(problem, answer, claim, tolerance, of);
     let needed = |demand: &Demand, errors: &[f64]| {
         let inherited = problem.discount * problem.mean_size(demand.choice, errors);
         let own_rounding = problem.rounding_of(demand.choice, inherited + demand.residual.abs());
@@ -165,15 +163,21 @@ fn demands_of<'a>(
 fn first_guess<'a>(
     problem: &Problem,
     answer: &Answer,
+    claim: Claim,
     tolerance: Tolerance,
     demands: impl Fn(usize) -> &'a [Demand],
 ) -> Vec<f64> {
     let states = 0..problem.state_count();
-    let Some(horizon) = Horizon::new(problem).or_else(|| Horizon::hoped_for(problem)) else {
+    // Optimality is proven here when the sure horizon has failed, as it does beside a huge prize.
+    let is_spoilt = claim == Claim::Optimal && problem.discount == 1.0;
+    let (sure, hoped) = (Horizon::new(problem), Horizon::hoped_for(problem));
+    let Some(horizon) = (if is_spoilt { hoped.or(sure) } else { sure.or(hoped) }) else {
         return vec![0.0; states.len()];
     };
     let limit = horizon.residual_for(tolerance, 0.0, answer.size());
-    let residuals = states.clone().flat_map(&demands).map(|d| d.residual + d.rounding);
+    let residuals = states.clone().flat_map(&demands).map(|demand| {
+        (demand.residual + demand.rounding) * horizon.weight(problem.rewards[demand.choice])
+    });
     let error = horizon.error(residuals.filter(|&residual| residual <= limit).fold(0.0, larger));
     let guess = |state| if demands(state).is_empty() { 0.0 } else { error(answer.values[state]) };
     states.map(guess).collect()

@@ -28,6 +28,12 @@ impl Submodel {
         reward: impl Fn(usize, usize) -> Option<f64>,
     ) -> Self {
         let mut parts = Parts::new(model.state_count());
+        // Growing by doubling could take twice the memory of a large model.
+        let choices = (0..model.state_count()).flat_map(&offered);
+        let sizes = choices.map(|choice| model.outcomes_of(choice).len());
+        let (choices, outcomes) = sizes.fold((0, 0), |(count, sum), size| (count + 1, sum + size));
+        parts.builder.reserve(choices, outcomes);
+        parts.origins.reserve_exact(choices);
         for state in 0..model.state_count() {
             for choice in offered(state) {
                 let reward = reward(state, choice);

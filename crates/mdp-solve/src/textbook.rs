@@ -112,7 +112,7 @@ impl Solver {
         let answer = self.tolerance.accept(judge.prove(&values, true))?;
         let lifted = reduction.map(|reduction| reduction.lift(&answer));
         let mut answer = lifted.unwrap_or(answer);
-        let ties = Ties::new(&original, &mut answer);
+        let ties = Ties::new(&original, &mut answer, self.tolerance);
         ending::head_for_an_end(self, &original, &ties, &mut answer, &mut Meter::silent());
         Ok(Solution::new(&original, answer, &ties))
     }

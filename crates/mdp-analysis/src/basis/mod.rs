@@ -88,7 +88,11 @@ impl<'a> Job<'a, '_> {
             |count| Eigensolver::new(count).laplacian(self.settings.laplacian).memory_needed(graph);
         let name = self.loaded.name();
         if let Some(count) = self.settings.count {
-            memory::require(needed(count), format!("{name}: -k {count}"), "give a smaller -k")?;
+            memory::require(
+                needed(count),
+                format!("{name}: -k {count}"),
+                "give a smaller -k, or use a smaller model",
+            )?;
         }
         if let Some(count) =
             self.settings.eigenoptions.filter(|&count| count <= 2 * graph.vertex_count())

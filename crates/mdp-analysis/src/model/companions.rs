@@ -18,7 +18,8 @@ fn beside(path: &Path, extension: &str) -> Option<PathBuf> {
 
 /// The files of rewards whose names add something to that of the model, with what they add.
 ///
-/// PRISM numbers its reward structures, as in `m1.srew`. Storm's users write `m.time.state.rew`.
+/// PRISM numbers its reward structures, as in `m1.srew`. People write `m_time.srew`, and
+/// Storm's users `m.time.state.rew`.
 fn other_rewards(model: &Path) -> Vec<(String, PathBuf)> {
     let stem = model.file_stem().unwrap_or_default().to_string_lossy();
     let Ok(entries) = Path::new(".").join(model).with_file_name("").read_dir() else {
@@ -36,7 +37,7 @@ fn other_rewards(model: &Path) -> Vec<(String, PathBuf)> {
             extension == "rew"
         } else {
             // `m1.srew` beside `m1.tra` belongs to another model.
-            (is_number(added) || added.starts_with('.'))
+            (is_number(added) || added.starts_with(['.', '_', '-']))
                 && (extension == "rew" || REWARD_EXTENSIONS.contains(&&*extension))
                 && beside(&path, "tra").is_none()
         };

@@ -17,6 +17,9 @@ pub(crate) use infinite::only_idles;
 /// That of the solver's leanest methods. Which one a model needs is not known beforehand.
 const MEMORY: Needs = Needs { per_state: 200.0, per_choice: 16.0, per_transition: 0.0 };
 
+/// Under a discount, all moves far from a maze's goal tie, and the choice among them copies the model.
+const MEMORY_WITH_TIES: Needs = Needs { per_state: 250.0, per_choice: 60.0, per_transition: 20.0 };
+
 /// The settings of [`solve`].
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct SolveSettings {
@@ -60,7 +63,8 @@ pub fn solve<'a>(
     }
 
     let mdp = loaded.model.mdp().map_err(Failure::other)?;
-    MEMORY.require(&mdp, format_args!("{}: solving it", loaded.name()))?;
+    let needs = if discount < 1.0 && loaded.maze.is_some() { MEMORY_WITH_TIES } else { MEMORY };
+    needs.require(&mdp, format_args!("{}: solving it", loaded.name()))?;
     let solved = solver.solve_with_progress(&mdp, |progress| {
         let sweeps = progress.sweeps;
         match progress.error_bound {

@@ -118,3 +118,12 @@ fn no_column_of_values_vanishes() {
     let ran = desk.succeeds("fragment m.csv --fragments 2 --values words.csv");
     assert!(ran.err.contains("passed over: \"garage\""), "{ran:?}");
 }
+
+#[test]
+fn reward_files_with_names_of_their_own_are_not_taken_for_none() {
+    let desk = Desk::new()
+        .with("r.tra", "2 2\n0 1 1\n1 1 1\n")
+        .with("r_time.srew", "2 1\n0 1\n")
+        .with("r-energy.srew", "2 1\n0 7\n");
+    desk.refuses("solve r.tra --goal 1 --objective min", "r_time.srew");
+}

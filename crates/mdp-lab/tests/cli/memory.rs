@@ -71,6 +71,7 @@ fn the_work_on_a_model_counts_too() {
     assert_too_large(&desk, 2000, "basis m.txt -k 9000");
     assert_too_large(&desk, 2000, "basis m.txt --eigenoptions 9000");
     assert_eq!(run_within(&desk, 250, "basis m.txt -k 20").0, Some(0));
+    assert_too_large(&desk, 650, "solve large.txt --discount 0.9");
     for command in ["solve", "minimize", "basis -k 2", "compare"] {
         assert_too_large(&desk, 320, &format!("{command} large.txt"));
     }

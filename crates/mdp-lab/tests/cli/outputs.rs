@@ -31,6 +31,15 @@ fn negative_numbers_stay_as_they_are_in_every_table() {
 }
 
 #[test]
+fn our_tables_of_odd_names_read_back() {
+    let rows =
+        "\" sp\",x,=1,1,-1 / =1,x,-1,1,-1 / -1,x,a;b,1,-1 / a;b,x,#c,1,-1 / \"#c\",x,\" sp\",1,-1";
+    let desk = Desk::with_rows(rows);
+    desk.succeeds("fragment m.csv --fragments 1 --out out");
+    desk.succeeds("fragment m.csv --fragments 1 --values out/steps.csv");
+}
+
+#[test]
 fn a_bar_in_an_action_is_not_a_separator() {
     let desk = Desk::with_rows("s,a|b,end,1,1 / t,a,end,1,1 / t,b,end,1,1");
     desk.succeeds("solve m.csv --out out");

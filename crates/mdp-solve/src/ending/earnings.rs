@@ -11,40 +11,60 @@ use crate::{Solver, precise, statewise};
 /// Taking back some choices changes what the others earn, so the rest are proven again, this often.
 const MAX_ATTEMPTS: usize = 3;
 
+/// Puts `policy` into `answer` if the quick proof shows that it earns the values everywhere.
+pub(super) fn try_to_adopt(
+    solver: &Solver,
+    problem: &Problem,
+    policy: Vec<u32>,
+    answer: &mut Answer,
+) -> bool {
+    let Some(losses) = losses_in_doubles(solver, problem, &policy, answer) else { return false };
+    adopt(answer, policy, &losses);
+    true
+}
+
 /// Puts `policy` into `answer`, in the states where it earns the values to within the tolerance.
-/// Returns whether that is all of them.
-pub(super) fn adopt(
+pub(super) fn adopt_where_proven(
     solver: &Solver,
     problem: &Problem,
     mut policy: Vec<u32>,
     answer: &mut Answer,
     meter: &mut Meter,
-) -> bool {
-    for attempt in 0..MAX_ATTEMPTS {
-        if policy == answer.policy {
-            return attempt == 0;
-        }
-        // Small models are solved to the last digit, and a proof in doubles would give that away.
-        let mut losses = None;
-        if policy.len() > precise::SMALL {
-            losses = statewise::losses(problem, answer, &policy, solver.tolerance);
-        }
-        let losses = losses.or_else(|| losses_by_solving(solver, problem, &policy, answer, meter));
-        let Some(losses) = losses else { return false };
+) {
+    for _ in 0..MAX_ATTEMPTS {
+        let losses = losses_in_doubles(solver, problem, &policy, answer)
+            .or_else(|| losses_by_solving(solver, problem, &policy, answer, meter));
+        let Some(losses) = losses else { return };
         let fails = |&state: &usize| losses[state] > solver.tolerance.allowed(answer.values[state]);
         let failures: Vec<usize> = (0..losses.len()).filter(fails).collect();
         if failures.is_empty() {
-            for (error, loss) in answer.errors.iter_mut().zip(losses) {
-                *error = larger(*error, loss);
-            }
-            answer.policy = policy;
-            return attempt == 0;
+            return adopt(answer, policy, &losses);
         }
         for state in failures {
             policy[state] = answer.policy[state];
         }
     }
-    false
+}
+
+fn adopt(answer: &mut Answer, policy: Vec<u32>, losses: &[f64]) {
+    for (error, &loss) in answer.errors.iter_mut().zip(losses) {
+        *error = larger(*error, loss);
+    }
+    answer.policy = policy;
+}
+
+/// The most that `policy` can lose in each state, from its shortfalls.
+fn losses_in_doubles(
+    solver: &Solver,
+    problem: &Problem,
+    policy: &[u32],
+    answer: &Answer,
+) -> Option<Vec<f64>> {
+    // Small models are solved to the last digit, and this proof would give that away.
+    if policy.len() <= precise::SMALL {
+        return None;
+    }
+    statewise::losses(problem, answer, policy, solver.tolerance)
 }
 
 /// The most that `policy` can lose in each state, from its own proven values.

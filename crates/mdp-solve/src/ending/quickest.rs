@@ -7,7 +7,7 @@ use crate::reduction::Reduction;
 use crate::residual::Horizon;
 use crate::rows::Rows as _;
 use crate::submodel::Submodel;
-use crate::sweeps::{FEW_LAYERS, Window};
+use crate::sweeps::{FEW_LAYERS, Window, sweeps_from_below};
 use crate::ties::Ties;
 use crate::tolerance::Tolerance;
 use crate::{EndlessRuns, precise};
@@ -15,9 +15,13 @@ use crate::{EndlessRuns, precise};
 /// The expected steps are needed to three digits.
 const STEPS: Tolerance = Tolerance::new(1e-3, 1e-3);
 
-/// A close tie falls short by at most this part of the best look-ahead's terms. Far from a
-/// discounted prize, every action is within the tolerance. Only those that seek it tie closely.
-const CLOSE: f64 = 1e-6;
+/// Policy iteration on this many transitions is quick, however long the runs are.
+const FEW_TRANSITIONS: usize = 10_000;
+
+/// Where sweeps do not settle, they look at least this many steps ahead, and a run that has not
+/// ended by then counts as so many steps.
+const LEAST_SWEEPS: usize = 200;
+const NEVER: f64 = 1e6;
 
 /// A change of choice counts as this many steps. It must be proven, so it should save some time.
 const CHANGED_STEP: f64 = 1.01;
@@ -38,7 +42,9 @@ pub(super) fn policy(
     // Arrays have no terminal states. They write an end as a state that only loops, at no loss.
     let rests = |state: usize| {
         let next = &mdp.sparse_rows().next[mdp.outcomes_of_state(state)];
-        (0.0..f64::INFINITY).contains(&values[state]) && next.iter().all(|n| n.index() == state)
+        next.iter().all(|next| next.index() == state)
+            && problem.best_reward(state) >= 0.0
+            && values[state].is_finite()
     };
     let is_end: Vec<bool> = states.clone().map(rests).collect();
     if !is_end.contains(&true) {
@@ -50,29 +56,15 @@ pub(super) fn policy(
         problem,
         ties,
         answer,
+        tolerance,
         provable_shortfall: Horizon::new(problem).map_or(f64::INFINITY, residual_for) / 2.0,
         policy: answer.policy.clone(),
     };
-    let seeking = search.seek_faint_prizes();
-    let is_close = |state: usize, choice: usize| {
-        if seeking[state] != NONE {
-            return choice == seeking[state] as usize;
-        }
-        let best = answer.policy[state] as usize;
-        let gap = answer.look_ahead(problem, best) - answer.look_ahead(problem, choice);
-        // Precise values show real gaps, and a run may pay one in every state.
-        if answer.is_precise && gap * values.len() as f64 > tolerance.allowed(values[state]) {
-            return false;
-        }
-        gap <= 0.0 || gap <= CLOSE * problem.look_ahead_size(best, values)
-    };
     let mut terminates = is_terminal.clone();
-    search.end_surely(&mut terminates, is_close, meter);
-    search.end_surely(&mut terminates, |_, _| true, meter);
-    let mut ends: Vec<bool> = states.map(|state| terminates[state] || is_end[state]).collect();
-    if ends != terminates {
-        search.end_surely(&mut ends, is_close, meter);
-        search.end_surely(&mut ends, |_, _| true, meter);
+    search.end_surely(&mut terminates, meter);
+    if is_end != is_terminal {
+        let mut ends: Vec<bool> = states.map(|state| terminates[state] || is_end[state]).collect();
+        search.end_surely(&mut ends, meter);
         search.end_by_luck(ends);
     }
     search.end_by_luck(terminates);
@@ -83,51 +75,22 @@ struct Search<'a> {
     problem: &'a Problem<'a>,
     ties: &'a Ties,
     answer: &'a Answer,
+    tolerance: Tolerance,
     provable_shortfall: f64,
     policy: Vec<u32>,
 }
 
 impl Search<'_> {
-    /// Far from a discounted prize, a value is too small to tell from 0, and a pit would be the
-    /// quickest end. Gives such states the free tie that leads towards the prize, and others `NONE`.
-    fn seek_faint_prizes(&mut self) -> Vec<u32> {
-        let Answer { values, errors, .. } = self.answer;
-        let mut seeking = vec![NONE; values.len()];
-        let mut is_worth_more: Vec<bool> =
-            std::iter::zip(values, errors).map(|(v, e)| v > e).collect();
-        if self.problem.discount == 1.0
-            || self.problem.discount == 0.0
-            || !self.has_work(&is_worth_more)
-        {
-            return seeking;
-        }
-        let is_harmless = |_, choice: usize| {
-            let loses = |(next, _): (usize, f64)| values[next] < -errors[next];
-            self.problem.rewards[choice] >= 0.0 && !self.problem.mdp.steps_of(choice).any(loses)
-        };
-        let open = self.open_states(&is_worth_more, is_harmless);
-        ChoiceGraph::new(&open.mdp).attract(&mut is_worth_more, &mut seeking, |_| true);
-        for (state, choice) in seeking.iter_mut().enumerate().filter(|(_, choice)| **choice != NONE)
-        {
-            *choice = open.origins[*choice as usize];
-            self.policy[state] = *choice;
-        }
-        seeking
-    }
-
-    /// Adds to `ends` the states from which `allowed` ties surely lead there, and gives them the
-    /// choices that take the fewest steps.
-    fn end_surely(
-        &mut self,
-        ends: &mut [bool],
-        allowed: impl Fn(usize, usize) -> bool,
-        meter: &mut Meter,
-    ) {
+    /// Adds to `ends` the states from which ties surely lead there, and gives them the choices that
+    /// take the fewest steps.
+    fn end_surely(&mut self, ends: &mut [bool], meter: &mut Meter) {
         if !self.has_work(ends) {
             return;
         }
-        let open = self.open_states(ends, allowed);
-        let quickest = fewest_steps(&Problem::new(&open.mdp, 1.0, 1.0), meter);
+        let open = self.open_states(ends);
+        let insists =
+            self.problem.discount == 1.0 || open.mdp.transition_count() <= FEW_TRANSITIONS;
+        let quickest = fewest_steps(&Problem::new(&open.mdp, 1.0, 1.0), insists, meter);
         for (state, choice) in quickest.into_iter().enumerate() {
             if choice != NONE {
                 self.policy[state] = open.origins[choice as usize];
@@ -141,7 +104,7 @@ impl Search<'_> {
         if !self.has_work(&ends) {
             return;
         }
-        let open = self.open_states(&ends, |_, _| true);
+        let open = self.open_states(&ends);
         let graph = ChoiceGraph::new(&open.mdp);
         let mut chosen = vec![NONE; ends.len()];
         let is_taken = |choice: usize| open.origins[choice] == self.policy[graph.owner(choice)];
@@ -163,17 +126,25 @@ impl Search<'_> {
         ends.contains(&true) && (0..ends.len()).any(has_a_tie)
     }
 
-    /// The model of the `allowed` ties, which pays for each step. The `ends` are terminal in it, and
+    /// The model of the ties, which pays for each step. The `ends` are terminal in it, and
     /// so are the states of infinite value, to which no tie leads.
-    fn open_states(&self, ends: &[bool], allowed: impl Fn(usize, usize) -> bool) -> Submodel {
-        let allowed = &allowed;
+    fn open_states(&self, ends: &[bool]) -> Submodel {
         let offered = |state| {
             let is_open = self.is_open(ends, state);
-            self.ties.of(state).filter(move |&choice| is_open && allowed(state, choice))
+            self.ties.of(state).filter(move |&choice| is_open && self.is_affordable(state, choice))
         };
         Submodel::repaid(self.problem.mdp, offered, |state, choice| {
             Some(-self.steps(state, choice))
         })
+    }
+
+    /// Whether a run could pay the gap of `choice` in every state. Only precise values show real gaps.
+    fn is_affordable(&self, state: usize, choice: usize) -> bool {
+        let Self { problem, answer, tolerance, .. } = *self;
+        let gap = answer.look_ahead(problem, answer.policy[state] as usize)
+            - answer.look_ahead(problem, choice);
+        !answer.is_precise
+            || gap * problem.state_count() as f64 <= tolerance.allowed(answer.values[state])
     }
 
     /// How many steps `choice` counts as.
@@ -191,15 +162,18 @@ impl Search<'_> {
 
 /// A nearly optimal policy for a problem in which every step costs. It has `NONE` in the states
 /// that cannot be sure to end their run.
-fn fewest_steps(problem: &Problem, meter: &mut Meter) -> Vec<u32> {
+///
+/// Under a discount, the best actions may shun every end, so that even the quickest take 10³⁰ steps.
+/// Unless it `insists`, such states get a policy that ends its runs, but need not be the quickest.
+fn fewest_steps(problem: &Problem, insists: bool, meter: &mut Meter) -> Vec<u32> {
     let layers = problem.layers();
     if layers.hold_every_state() {
-        return fewest_steps_to_a_sure_end(problem, layers, meter);
+        return fewest_steps_to_a_sure_end(problem, layers, insists, meter);
     }
     match Reduction::new(problem, EndlessRuns::TotalReward) {
         Ok(Some(reduction)) => {
             let reduced = problem.on(reduction.mdp());
-            let policy = fewest_steps_to_a_sure_end(&reduced, reduced.layers(), meter);
+            let policy = fewest_steps_to_a_sure_end(&reduced, reduced.layers(), insists, meter);
             reduction.original_choices(&policy)
         }
         // Some state is trapped and nothing gains, so there is always a reduction.
@@ -207,15 +181,26 @@ fn fewest_steps(problem: &Problem, meter: &mut Meter) -> Vec<u32> {
     }
 }
 
-fn fewest_steps_to_a_sure_end(problem: &Problem, layers: Layers, meter: &mut Meter) -> Vec<u32> {
+fn fewest_steps_to_a_sure_end(
+    problem: &Problem,
+    layers: Layers,
+    insists: bool,
+    meter: &mut Meter,
+) -> Vec<u32> {
     let mut guess = None;
     if let Some(horizon) = Horizon::new(problem)
         && problem.state_count() > precise::SMALL
         && layers.len() >= FEW_LAYERS
     {
-        let answer = Window::solve(problem, layers, horizon, STEPS, meter);
+        let answer = Window::solve(problem, layers, horizon, STEPS, STEPS, meter);
         if STEPS.is_met_by(problem, &answer) {
             return answer.policy;
+        }
+        if !insists {
+            let layers = problem.layers();
+            let sweeps = LEAST_SWEEPS + 2 * layers.len();
+            let values = sweeps_from_below(problem, &layers.order, -NEVER, sweeps, meter);
+            return precise::first_policy(problem, Some(&values));
         }
         guess = Some(answer.values);
     }

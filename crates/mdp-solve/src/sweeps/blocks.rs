@@ -101,7 +101,7 @@ impl Blocks {
 
     /// The best look-ahead of `row`, or 0 if it is terminal.
     #[inline(always)]
-    fn best(&self, row: usize, values: &[f64]) -> f64 {
+    pub(super) fn best(&self, row: usize, values: &[f64]) -> f64 {
         let mut block = &self.first[row];
         let mut sums = block.sums(values);
         if block.next != NONE {

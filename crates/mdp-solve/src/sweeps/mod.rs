@@ -2,11 +2,13 @@
 
 mod blocks;
 mod chain;
+mod from_below;
 mod modified;
 mod window;
 
 pub(crate) use blocks::Blocks;
-pub(crate) use modified::modified_policy_iteration;
+pub(crate) use from_below::sweeps_from_below;
+pub(super) use modified::modified_policy_iteration;
 pub(crate) use window::Window;
 
 use std::ops::Range;

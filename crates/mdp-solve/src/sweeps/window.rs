@@ -24,6 +24,8 @@ pub(crate) struct Window<'a, const N: usize> {
     pub(crate) problem: &'a Problem<'a>,
     pub(crate) horizon: Horizon,
     pub(crate) tolerance: Tolerance,
+    /// What the passes after the first work towards. It may be finer than the tolerance.
+    pub(crate) target: Tolerance,
     pub(crate) blocks: &'a Blocks,
     /// In terms of the rows of `blocks`.
     pub(crate) layers: &'a Layers,
@@ -42,6 +44,7 @@ impl Window<'_, 1> {
         mut layers: Layers,
         horizon: Horizon,
         tolerance: Tolerance,
+        target: Tolerance,
         meter: &mut Meter,
     ) -> Answer {
         let mut rows = std::mem::take(&mut layers.depth);
@@ -55,8 +58,17 @@ impl Window<'_, 1> {
             *row = rows[*row as usize];
         }
         let (layers, rewards, rows) = (&layers, &rewards, &rows);
-        let window =
-            Window { problem, horizon, tolerance, blocks, layers, rewards, rows, goals: [None] };
+        let window = Window {
+            problem,
+            horizon,
+            tolerance,
+            target,
+            blocks,
+            layers,
+            rewards,
+            rows,
+            goals: [None],
+        };
         let [answer] = window.run(meter);
         answer
     }
@@ -70,6 +82,10 @@ impl<const N: usize> Window<'_, N> {
         // Elimination is cheap where the layers are thin, and Krylov methods where they are few.
         let breadth = (values.len() / self.layers.len()).min(self.layers.len());
         let mut budget = values.len() * (100 + 8 * breadth).min(4000);
+        if self.target != self.tolerance {
+            // Twice the digits take twice the sweeps, and giving up would cost far more.
+            budget *= 4;
+        }
         let (mut pass, mut caution) = (0, 1.0);
         loop {
             let settled = vectorized(
@@ -82,7 +98,7 @@ impl<const N: usize> Window<'_, N> {
             });
             meter.proved(answers.iter().map(|answer| answer.bound()).fold(0.0, larger));
             pass += 1;
-            let excess = |answer| self.tolerance.excess_over_aim(self.problem, answer);
+            let excess = |answer| self.target.excess_over_aim(self.problem, answer);
             let excess = answers.iter().map(excess).fold(0.0, larger);
             if !settled || pass == MAX_PASSES || excess <= 1.0 {
                 return answers;

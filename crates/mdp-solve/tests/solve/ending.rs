@@ -15,13 +15,23 @@ fn restricted(mdp: &FiniteMdp, kept: impl Fn(StateId) -> Vec<ActionId>) -> Finit
 
 /// The fewest expected steps to a terminal state.
 fn steps(mdp: FiniteMdp) -> Vec<f64> {
-    let solution = Solver::new().solve(&mdp.map_rewards(|_| -1.0).unwrap()).unwrap();
+    discounted_steps(mdp, 1.0)
+}
+
+fn discounted_steps(mdp: FiniteMdp, discount: f64) -> Vec<f64> {
+    let solution =
+        Solver::new().discount(discount).solve(&mdp.map_rewards(|_| -1.0).unwrap()).unwrap();
     solution.values().iter().map(|value| -value).collect()
 }
 
 /// Solves `mdp`, and checks that the policy earns the values and ends as soon as any tying one.
 #[track_caller]
 fn ends_quickly(solver: Solver, mdp: &FiniteMdp) -> Solution {
+    ends_quickly_by(steps, solver, mdp)
+}
+
+#[track_caller]
+fn ends_quickly_by(steps: fn(FiniteMdp) -> Vec<f64>, solver: Solver, mdp: &FiniteMdp) -> Solution {
     let solution = solver.solve(mdp).unwrap();
     let chain = restricted(mdp, |state| solution.action(state).into_iter().collect());
     let earned = solver.tolerance(1e-11).solve(&chain).unwrap();
@@ -49,20 +59,43 @@ fn far_from_the_goal_under_any_discount() {
 
 #[test]
 fn a_goal_that_only_loops_is_an_end_too() {
-    let end = 200;
-    let line = model(end + 1, |state| match state {
-        _ if state == end => vec![vec![(end, 1.0, 0.0)]; 2],
-        _ => vec![vec![(state.saturating_sub(1), 1.0, -1.0)], vec![(state + 1, 1.0, -1.0)]],
+    let (side, goal) = (40, 40 * 40 - 1);
+    let open = grid(side, 0.2, &[], |_, _| -1.0);
+    let arrays = model(side * side, |state| {
+        if state == goal { vec![vec![(goal, 1.0, 0.0)]; 4] } else { actions_of(&open, state) }
     });
-    let solution = Solver::new().discount(0.5).solve(&line).unwrap();
-    assert!(solution.policy()[..end].iter().all(|&action| action == Some(ActionId(1))));
+    let maze = arrays.with_goals(&[StateId(goal as u32)]).unwrap();
+    let fewest = steps(maze.clone());
+    for discount in [0.3, 0.9] {
+        let solution = Solver::new().discount(discount).solve(&arrays).unwrap();
+        let action = |state| solution.action(state).filter(|_| !maze.is_terminal(state));
+        let taken = steps(restricted(&maze, |state| action(state).into_iter().collect()));
+        assert!(taken.iter().zip(&fewest).all(|(taken, fewest)| *taken <= 1.11 * fewest));
+    }
+}
+
+#[test]
+fn with_pits_and_with_uneven_costs() {
+    let (side, goal) = (60, 60 * 60 - 1);
+    let mut ends: Vec<usize> = (1..goal).filter(|cell| cell * 7919 % 101 == 7).collect();
+    ends.push(goal);
+    let is_pit = |cell: usize| cell != goal && ends.contains(&cell);
+    for mdp in [
+        grid(side, 0.2, &ends, |_, next| if is_pit(next) { -100.0 } else { -1.0 }),
+        grid(side, 0.2, &ends, |_, next| f64::from(next == goal) - f64::from(is_pit(next))),
+        grid(side, 0.2, &[goal], |state, _| if state % side < side / 2 { -1.0 } else { -2.0 }),
+    ] {
+        // Some states shun every end for 10³⁰ steps, so only the first hundred or so are compared.
+        ends_quickly_by(|mdp| discounted_steps(mdp, 0.99), Solver::new().discount(0.8), &mdp);
+    }
 }
 
 #[test]
 fn a_faint_prize_is_still_better_than_a_pit() {
+    // Beside the pit, the prize is worth 1e-10.
     let (side, pit, goal) = (40, 0, 40 * 40 - 1);
     let maze = grid(side, 0.0, &[pit, goal], |_, next| f64::from(next == goal));
-    let solution = Solver::new().discount(0.7).solve(&maze).unwrap();
+    let solution = Solver::new().discount(0.74).solve(&maze).unwrap();
     let mut state = StateId(1);
     for _ in 0..2 * side - 3 {
         let choice = maze.find_choice(state, solution.action(state).unwrap()).unwrap();

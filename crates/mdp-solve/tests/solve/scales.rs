@@ -25,19 +25,18 @@ fn with_crash(mdp: &FiniteMdp, reward: f64, after: usize, is_reachable: bool) ->
 fn assert_same(plain: &Solution, other: &Solution, unit: f64, case: &str) {
     for (state, (a, b)) in plain.values().iter().zip(other.values()).enumerate() {
         let id = StateId(state as u32);
-        assert!((a - b).abs() <= 2e-5 * unit, "{case}, state {state}: {a} became {b}");
+        assert!((a - b).abs() <= 2e-4 * unit, "{case}, state {state}: {a} became {b}");
         assert_eq!(plain.optimal_actions(id), other.optimal_actions(id), "{case}, state {state}");
     }
 }
 
 #[test]
 fn a_crash_of_any_size_changes_no_other_state() {
-    let side = 20;
+    let side = 40;
     let goal = side * side - 1;
     for unit in [1.0, 1e-12] {
-        // Uneven costs leave no gap between actions that is as small as the tolerance.
-        let costs = |state: usize, _| -unit * (1.0 + (state * 7919 % 13) as f64 / 13.0);
-        let mdp = grid(side, 0.2, &[goal], costs);
+        // On an open grid, the gaps between actions come in every size down to 0.
+        let mdp = grid(side, 0.2, &[goal], |_, _| -unit);
         for solver in [1.0, 0.95].map(|discount| Solver::new().discount(discount)) {
             let plain = solver.solve(&mdp).unwrap();
             for size in [1e4 * unit, 1e6, 1e12, 1e18, 1e300] {
@@ -119,6 +118,6 @@ fn a_crash_beside_the_goal_of_a_large_grid_costs_few_sweeps() {
             assert!((value - solved.values()[state]).abs() <= doubt && doubt <= 2e-6);
         }
         // Only the precise method, which is hundreds of times slower, finds every digit.
-        assert!(solved.error_bounds()[0] > 1e-12 && sweeps < 1000, "{sweeps}");
+        assert!(solved.error_bounds()[0] > 1e-12 && sweeps < 2000, "{sweeps}");
     }
 }

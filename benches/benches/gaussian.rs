@@ -4,7 +4,7 @@ use std::f64::consts::PI;
 use std::hint::black_box;
 
 use actor_critic::features::{Barycentric, MeshAxis, Perturbed, Polynomial};
-use actor_critic::gaussian::{ActorCritic, Deviation};
+use actor_critic::gaussian::{ActorCritic, Deviation, Rates};
 use criterion::{BenchmarkId, Criterion};
 use mdp_core::continuous::{Interpolated, PointCloud};
 use mdp_core::{FeatureBuffer, Features, Rbf, Seed, Simulator};
@@ -44,7 +44,7 @@ fn steps(criterion: &mut Criterion) -> Result {
     ];
     let critics = [
         ("compatible", ActorCritic::compatible(RATE, RATE)),
-        ("state-value", ActorCritic::state_value(RATE, RATE, 0.98)),
+        ("state-value", ActorCritic::state_value(Rates { critic: RATE, actor: RATE }, 0.98)),
     ];
     for (critic, settings) in critics {
         let mut group = criterion.benchmark_group(critic);

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use mdp_core::learn::checked_vector;
 use mdp_core::{FeatureBuffer, Features};
 use nalgebra::DMatrix;
 
@@ -18,7 +19,9 @@ const MAX_ITERATIONS: usize = 1_000_000;
 pub enum DiagnosisError {
     #[error("a diagnosis needs at least one state")]
     NoStates,
-    #[error("the features do not cover state {0} of the sample, or are not finite there")]
+    #[error(
+        "the features do not cover state {0} of the sample, or are malformed or not finite there"
+    )]
     Uncovered(usize),
     #[error("{0} features are active in the sample, and a diagnosis takes at most {MAX_ACTIVE}")]
     TooMany(usize),
@@ -63,12 +66,11 @@ impl Diagnosis {
         let (dimension, mut buffer) = (features.dimension(), FeatureBuffer::default());
         let (mut sums, mut largest_square) = (vec![0.0; dimension], 0.0_f64);
         for (index, state) in states.iter().enumerate() {
-            let mut square = if features.covers(state) {
-                0.0
-            } else {
+            let Ok(vector) = checked_vector(features, dimension, state, &mut buffer) else {
                 return Err(DiagnosisError::Uncovered(index));
             };
-            features.vector(state, &mut buffer).for_each(|at, value| {
+            let mut square = 0.0;
+            vector.for_each(|at, value| {
                 sums[at] += value * value;
                 square += value * value;
             });

@@ -37,7 +37,7 @@ fn a_gaussian_step_allocates_nothing_with_any_features() {
         &Rescaled::new(Polynomial::new(2, 4).unwrap(), 0.01).unwrap(),
         &Rescaled::new(Perturbed::new(&units, 0.1, Seed::new(0)).unwrap(), 0.5).unwrap(),
     ];
-    let state_value = gaussian::ActorCritic::state_value(0.01, 0.01, 0.9);
+    let state_value = gaussian::ActorCritic::state_value(Rates { critic: 0.01, actor: 0.01 }, 0.9);
     let learned = gaussian::Deviation::Learned { least: 0.1, greatest: 1.0 };
     for settings in [
         gaussian::ActorCritic::compatible(0.01, 0.01),

@@ -2,8 +2,8 @@
 #![expect(clippy::unwrap_used, reason = "a failed unwrap is a failed test")]
 
 use actor_critic::features::{Barycentric, MeshAxis, Polynomial, Rescaled};
-use actor_critic::gaussian::{ActorCritic, Agent, Deviation, GaussianError, GaussianPolicy};
-use mdp_core::learn::LearnError;
+use actor_critic::gaussian::{ActorCritic, Agent, Deviation, GaussianError, GaussianPolicy, Rates};
+use mdp_core::learn::{Episodic, LearnError};
 use mdp_core::math::normal_pair;
 use mdp_core::{
     FeatureBuffer, FeatureVector, Features, Rng, Seed, Simulator, Step, UnavailableAction,
@@ -28,14 +28,17 @@ fn eligibilities_are_the_gradient_of_the_log_density() {
         let weights: Vec<f64> = (0..count).map(|_| rng.random_range(-0.5..0.5)).collect();
         let policy = |weights| GaussianPolicy::<3>::new(4, deviation, weights).unwrap();
         for features in vectors {
-            let action = policy(weights.clone()).sample(features, &mut rng);
-            for (at, found) in
-                policy(weights.clone()).eligibility(features, action).into_iter().enumerate()
+            let action = policy(weights.clone()).sample(features, &mut rng).unwrap();
+            for (at, found) in policy(weights.clone())
+                .eligibility(features, action)
+                .unwrap()
+                .into_iter()
+                .enumerate()
             {
                 let [above, below] = [1e-6, -1e-6].map(|change| {
                     let mut weights = weights.clone();
                     weights[at] += change;
-                    policy(weights).log_density(features, action)
+                    policy(weights).log_density(features, action).unwrap()
                 });
                 assert!(
                     (found - (above - below) / 2e-6).abs() < 1e-6,
@@ -50,10 +53,12 @@ fn eligibilities_are_the_gradient_of_the_log_density() {
 fn the_density_is_that_of_the_samples() {
     let policy = GaussianPolicy::<1>::new(1, LEARNED, vec![2.0, -1.0]).unwrap();
     let (features, mut rng) = (FeatureVector::Dense(&[1.0]), Seed::new(0).rng());
-    let density =
-        |at: i32| libm::exp(policy.log_density(features, [2.2 + 1e-3 * (f64::from(at) + 0.5)]));
+    let density = |at: i32| {
+        libm::exp(policy.log_density(features, [2.2 + 1e-3 * (f64::from(at) + 0.5)]).unwrap())
+    };
     let mass = 1e-3 * (0..500).map(density).sum::<f64>();
-    let hits = (0..100_000).filter(|_| (2.2..2.7).contains(&policy.sample(features, &mut rng)[0]));
+    let hits = (0..100_000)
+        .filter(|_| (2.2..2.7).contains(&policy.sample(features, &mut rng).unwrap()[0]));
     assert!((hits.count() as f64 / 1e5 - mass).abs() < 0.005);
 }
 
@@ -119,7 +124,7 @@ fn learned_gain(settings: ActorCritic, degree: usize) -> Matrix2<f64> {
 #[test]
 fn every_critic_leads_to_the_optimal_gain() {
     let compatible = ActorCritic::compatible(2e-5, 1e-4);
-    let state_value = ActorCritic::state_value(1e-5, 1e-3, 0.9);
+    let state_value = ActorCritic::state_value(Rates { critic: 1e-3, actor: 1e-5 }, 0.9);
     for (settings, degree, discount) in [
         (compatible.lambda(0.97), 1, 1.0),
         (compatible, 1, 0.9),
@@ -163,11 +168,14 @@ impl Simulator for Spread {
 #[test]
 fn a_learned_deviation_depends_on_the_state_and_a_terminal_state_is_worth_nothing() {
     let features = Barycentric::new([MeshAxis::bounded(0.0, 1.0, 1)]).unwrap();
-    let settings = ActorCritic::state_value(0.005, 0.01, 1.0).lambda(0.9).deviation(LEARNED);
+    let settings = ActorCritic::state_value(Rates { critic: 0.01, actor: 0.005 }, 1.0)
+        .lambda(0.9)
+        .deviation(LEARNED);
     let mut agent = settings.agent(2, Seed::new(0)).unwrap();
     agent.learn(&Spread, &features, 100_000, &mut Seed::new(0).rng()).unwrap();
-    let deviation =
-        |x: f64| agent.policy().deviation(features.vector(&[x], &mut FeatureBuffer::default()));
+    let deviation = |x: f64| {
+        agent.policy().deviation(features.vector(&[x], &mut FeatureBuffer::default())).unwrap()
+    };
     assert!(
         deviation(0.0) < 0.2 && deviation(1.0) > 0.4,
         "{} and {}",
@@ -184,7 +192,8 @@ fn the_compatible_learner_makes_the_updates_as_written() {
         a.iter_mut().zip(b).for_each(|(a, b)| *a += scale * b)
     };
     let features = Polynomial::new(2, 1).unwrap();
-    let settings = ActorCritic::compatible(0.02, 0.01)
+    let settings = ActorCritic::compatible(0.0, 0.0)
+        .rates(Rates { critic: 0.01, actor: 0.02 })
         .lambda(0.5)
         .deviation(LEARNED)
         .initial_spread(0.1)
@@ -198,7 +207,8 @@ fn the_compatible_learner_makes_the_updates_as_written() {
         let step = run.step(&mut rng).unwrap();
         let policy = GaussianPolicy::new(3, LEARNED, actor.clone()).unwrap();
         let eligibility = policy
-            .eligibility(features.vector(&step.state, &mut FeatureBuffer::default()), step.action);
+            .eligibility(features.vector(&step.state, &mut FeatureBuffer::default()), step.action)
+            .unwrap();
         let mut average = -1.0;
         if let Some((reward, old_average, old_eligibility)) = last {
             let value = dot(&critic, &eligibility);
@@ -226,7 +236,10 @@ fn the_average_reward_starts_as_the_plain_mean() {
 #[test]
 fn divergence_names_its_step_and_stays() {
     let features = Rescaled::new(Polynomial::new(2, 4).unwrap(), 10.0).unwrap();
-    for settings in [ActorCritic::compatible(0.1, 0.1), ActorCritic::state_value(0.1, 0.1, 0.9)] {
+    for settings in [
+        ActorCritic::compatible(0.1, 0.1),
+        ActorCritic::state_value(Rates { critic: 0.1, actor: 0.1 }, 0.9),
+    ] {
         let learn = |agent: &mut Agent<1>, steps| {
             agent.learn(&Pendulum::default(), &features, steps, &mut Seed::new(0).rng())
         };
@@ -246,15 +259,13 @@ fn faults_are_errors() {
     let sound = ActorCritic::compatible(0.1, 0.1);
     for settings in [
         sound.lambda(1.0),
+        ActorCritic::compatible(0.05, 0.01),
         sound.deviation(Deviation::Fixed(0.0)),
         sound.deviation(Deviation::Learned { least: 1.0, greatest: 0.5 }),
-        ActorCritic::state_value(0.1, f64::NAN, 0.9),
-        ActorCritic::state_value(0.1, 0.1, 1.1),
+        ActorCritic::state_value(Rates { critic: f64::NAN, actor: 0.1 }, 0.9),
+        ActorCritic::state_value(Rates { critic: 0.1, actor: 0.1 }, 1.1),
     ] {
-        assert!(matches!(
-            settings.agent::<1>(3, Seed::new(0)),
-            Err(GaussianError::Learn(LearnError::Setting { .. }))
-        ));
+        assert!(matches!(settings.agent::<1>(3, Seed::new(0)), Err(LearnError::Setting { .. })));
     }
     assert!(
         sound.agent::<1>(0, Seed::new(0)).is_err()
@@ -262,7 +273,7 @@ fn faults_are_errors() {
     );
     assert_eq!(
         GaussianPolicy::<2>::new(3, LEARNED, vec![0.0; 6]),
-        Err(GaussianError::Weights { expected: 9 })
+        Err(LearnError::Weights { expected: 9 })
     );
     let learn = |features: Polynomial| {
         sound.agent(3, Seed::new(0))?.learn(
@@ -274,9 +285,9 @@ fn faults_are_errors() {
     };
     assert_eq!(
         learn(Polynomial::new(2, 2).unwrap()),
-        Err(GaussianError::OtherFeatures { expected: 3, found: 6 })
+        Err(LearnError::OtherFeatures { expected: 3, found: 6 }.into())
     );
-    assert_eq!(learn(Polynomial::new(1, 2).unwrap()), Err(GaussianError::Uncovered { step: 0 }));
+    assert_eq!(learn(Polynomial::new(1, 2).unwrap()), Err(LearnError::Uncovered.into()));
 }
 
 #[cfg(feature = "serde")]
@@ -293,4 +304,42 @@ fn an_agent_goes_on_after_serde() {
     let bytes = bincode::serde::encode_to_vec(&agent, config).unwrap();
     assert_eq!(learn(bincode::serde::decode_from_slice(&bytes, config).unwrap().0), learn(agent));
     assert!(bincode::serde::decode_from_slice::<Agent<1>, _>(&bytes, config).is_err());
+}
+
+#[test]
+fn a_learner_learns_as_a_run_does_across_ends_and_time_outs() {
+    let rates = Rates { critic: 0.01, actor: 0.001 };
+    let compatible = ActorCritic::compatible(rates.actor, rates.critic);
+    for settings in [compatible, ActorCritic::state_value(rates, 0.9).lambda(0.5)] {
+        let rngs = || [0, 0].map(|seed| Seed::new(seed).rng());
+
+        // Each episode of `Spread` is one step, and a run goes on through its end.
+        let (features, [mut one, mut other]) = (Polynomial::new(1, 1).unwrap(), rngs());
+        let mut agent = settings.agent(2, Seed::new(0)).unwrap();
+        let mut learner = agent.clone().with_features(&features);
+        agent.learn(&Spread, &features, 100, &mut one).unwrap();
+        assert!((0..100).all(|_| learner.episode(&Spread, 9, &mut other).unwrap().finished));
+        assert_eq!(learner.agent(), &agent);
+
+        let (features, [mut one, mut other]) = (Polynomial::new(2, 1).unwrap(), rngs());
+        let mut agent = settings.agent(3, Seed::new(0)).unwrap();
+        let mut learner = agent.clone().with_features(&features);
+        for _ in 0..5 {
+            let reward = agent.learn(&LinearQuadratic, &features, 20, &mut one).unwrap();
+            assert_eq!(learner.episode(&LinearQuadratic, 20, &mut other).unwrap().reward, reward);
+        }
+        assert_eq!(learner.agent(), &agent);
+    }
+}
+
+#[test]
+fn a_policy_refuses_a_vector_of_another_size() {
+    let policy = GaussianPolicy::<1>::new(2, LEARNED, vec![0.0; 4]).unwrap();
+    let beyond = FeatureVector::Sparse { indices: &[2], values: &[1.0] };
+    for vector in [FeatureVector::Dense(&[1.0]), FeatureVector::Dense(&[1.0; 3]), beyond] {
+        assert_eq!(policy.mean(vector), Err(LearnError::VectorSize { dimension: 2 }));
+        assert!(policy.sample(vector, &mut Seed::new(0).rng()).is_err());
+        assert!(policy.log_density(vector, [0.0]).is_err());
+        assert!(policy.eligibility(vector, [0.0]).is_err());
+    }
 }

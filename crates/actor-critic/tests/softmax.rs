@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use actor_critic::softmax::{ActorCritic, Agent, GoalRates, Rates};
 use mdp_core::learn::{Episodic, LearnError};
 use mdp_core::{
-    ActionId, FeatureTable, FiniteMdp, MdpBuilder, Outcome, Policy, Rng, Seed, Simulator, Solver,
-    StateId, evaluate,
+    ActionId, FeatureTable, FiniteMdp, MdpBuilder, Outcome, Partition, Policy, Rng, Seed,
+    Simulated, Simulator, Solver, StateId, evaluate,
 };
 use rand::RngExt;
 
@@ -292,5 +292,40 @@ fn a_damaged_agent_is_refused_or_runs_without_a_panic() -> Result<()> {
         }
     }
     assert!(refused > 50, "{refused}");
+    Ok(())
+}
+
+#[test]
+fn the_general_learner_equals_the_fast_one_to_the_bit() -> Result<()> {
+    let (mdp, rates) = (ring(4)?, Rates { critic: 0.05, actor: 0.01 });
+    let environment = Simulated::new(&mdp);
+    let indicators = Partition::from_labels(0..STATES).features()?;
+    let linear = ActorCritic::linear(features(3, 1)?, rates).augment(features(2, 2)?, TABLE);
+    for (fast, general) in [
+        (ActorCritic::tabular(TABLE), ActorCritic::linear(indicators, TABLE)),
+        (linear.clone(), linear),
+    ] {
+        let mut fast = fast.gain(2.0).discount(0.9).agent(&mdp)?;
+        let mut general = general.gain(2.0).discount(0.9).learner(&environment)?;
+        let [mut one, mut other] = [0, 0].map(|seed| Seed::new(seed).rng());
+        for _ in 0..300 {
+            assert_eq!(general.episode(&mdp, 4, &mut one)?, fast.episode(&mdp, 4, &mut other)?);
+        }
+        let (values, policy) = (fast.values(&mdp)?, fast.policy(&mdp)?);
+        for state in mdp.states().filter(|&state| !mdp.is_terminal(state)) {
+            assert_eq!(general.value(&environment, &state)?, values[state.index()]);
+            let (actions, shares): (Vec<_>, Vec<_>) =
+                general.probabilities(&environment, &state)?.into_iter().unzip();
+            assert_eq!(
+                (&actions[..], &shares[..]),
+                (mdp.actions(state), policy.probabilities(state))
+            );
+        }
+    }
+
+    let reckless = ActorCritic::linear(features(3, 1)?, Rates { critic: 50.0, actor: 1.0 });
+    let (mut reckless, mut rng) = (reckless.learner(&environment)?, Seed::new(0).rng());
+    let stop = (0..10_000).find_map(|_| reckless.episode(&mdp, 50, &mut rng).err());
+    assert!(matches!(stop, Some(LearnError::Diverged { .. })));
     Ok(())
 }

@@ -1,21 +1,21 @@
 //! What can stop a learner.
 
+use mdp_core::learn::LearnError;
 use mdp_core::{FeatureVector, UnavailableAction};
 
 /// A matrix of this order takes 2 GiB.
 pub(crate) const MOST_FEATURES: usize = 16_384;
 
-/// Why a learner was not built, or did not take a transition.
+/// Why a learner was not built, or did not take a transition. A bad setting and divergence are
+/// [`LearnError`]s, as for every learner.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 #[expect(missing_docs, reason = "each message explains its variant and fields")]
 pub enum DynaError {
-    #[error("the {name} must be {allowed}, not {value}")]
-    Setting { name: &'static str, allowed: &'static str, value: f64 },
+    #[error(transparent)]
+    Learn(#[from] LearnError),
     #[error("the number of features must be from 1 to {most}, not {found}")]
     Dimension { found: usize, most: usize },
-    #[error("a feature vector does not fit the {dimension} features that were declared")]
-    Shape { dimension: usize },
     #[error("a feature or a reward is not finite")]
     NotFinite,
     #[error("planning needs one weight for each row, none negative and at least one positive")]
@@ -30,10 +30,6 @@ pub enum DynaError {
          inverse of A is overflowing; lower the recency weight, or drop features that never occur"
     )]
     Overflow { step: u64, feature: usize },
-    #[error(
-        "learning had diverged by transition {step}; lower the rates or scale the features down"
-    )]
-    Diverged { step: u64 },
     #[error("the policy chose an action that its state does not offer")]
     Action(#[from] UnavailableAction),
     #[error("the parts of a stored learner do not fit each other")]
@@ -41,27 +37,16 @@ pub enum DynaError {
 }
 
 impl DynaError {
-    pub(crate) fn check_fraction(name: &'static str, value: f64) -> Result<(), Self> {
-        let error = Self::Setting { name, allowed: "in [0, 1]", value };
-        (0.0..=1.0).contains(&value).then_some(()).ok_or(error)
-    }
-
     pub(crate) fn check_dimension(found: usize, most: usize) -> Result<(), Self> {
-        (1..=most).contains(&found).then_some(()).ok_or(Self::Dimension { found, most })
+        if (1..=most).contains(&found) { Ok(()) } else { Err(Self::Dimension { found, most }) }
     }
 
     #[inline]
     pub(crate) fn check_vector(vector: FeatureVector, dimension: usize) -> Result<(), Self> {
-        let (fits, values) = match vector {
-            FeatureVector::Dense(values) => (values.len() == dimension, values),
-            FeatureVector::Sparse { indices, values } => {
-                let in_range = indices.iter().all(|&index| (index as usize) < dimension);
-                (in_range && indices.len() == values.len(), values)
-            }
-        };
-        if !fits {
-            return Err(Self::Shape { dimension });
+        if !vector.fits(dimension) {
+            return Err(LearnError::VectorSize { dimension }.into());
         }
+        let (FeatureVector::Dense(values) | FeatureVector::Sparse { values, .. }) = vector;
         values.iter().all(|value| value.is_finite()).then_some(()).ok_or(Self::NotFinite)
     }
 }

@@ -1,5 +1,6 @@
 //! The interface that all learners share.
 
+use mdp_core::learn::checked_vector;
 use mdp_core::{FeatureBuffer, FeatureVector, Features, Rng, Simulator};
 
 use crate::DynaError;
@@ -71,7 +72,8 @@ pub trait Evaluator {
 /// returns their number. The state at a time-out keeps its value.
 ///
 /// # Errors
-/// If the policy picks an action that is not offered, or the evaluator fails.
+/// If the policy picks an action that is not offered, the features do not cover a state, or the
+/// evaluator fails.
 pub fn run_episode<S: Simulator>(
     evaluator: &mut (impl Evaluator + ?Sized),
     simulator: &S,
@@ -81,17 +83,19 @@ pub fn run_episode<S: Simulator>(
     rng: &mut Rng,
 ) -> Result<u32, DynaError> {
     let (mut here, mut there) = (FeatureBuffer::default(), FeatureBuffer::default());
-    let mut state = simulator.start(rng);
+    let (dimension, mut state) = (features.dimension(), simulator.start(rng));
+    if simulator.ends_at_start(&state) {
+        return Ok(0);
+    }
     for steps in 1..=limit {
         let step = simulator.step(&state, policy(&state, rng), rng)?;
-        evaluator.observe(Transition {
-            features: features.vector(&state, &mut here),
-            reward: step.reward,
-            next: (!step.terminal).then(|| features.vector(&step.next, &mut there)),
-        })?;
+        let left = checked_vector(features, dimension, &state, &mut here)?;
         if step.terminal {
+            evaluator.observe(Transition::last(left, step.reward))?;
             return Ok(steps);
         }
+        let reached = checked_vector(features, dimension, &step.next, &mut there)?;
+        evaluator.observe(Transition::new(left, step.reward, reached))?;
         state = step.next;
     }
     evaluator.cut_episode();

@@ -1,5 +1,6 @@
 //! The linear models of a chain that is known, computed rather than learned.
 
+use mdp_core::learn::LearnError;
 use mdp_core::{FeatureTable, Policy, StateId};
 use nalgebra::{DMatrix, DVector};
 
@@ -18,9 +19,9 @@ const SMALLEST_PIVOT: f64 = 1e-12;
 #[expect(missing_docs, reason = "each message explains its variant and fields")]
 pub enum ExactError {
     #[error(transparent)]
-    Setting(#[from] DynaError),
-    #[error("the features have {rows} rows, but the model has {states} states")]
-    FeatureRows { rows: usize, states: usize },
+    Learn(#[from] LearnError),
+    #[error(transparent)]
+    Model(#[from] DynaError),
     #[error("each state needs a weight that is finite and not negative")]
     Weights,
     #[error(
@@ -72,11 +73,11 @@ impl ExactModels {
         weights: &[f64],
     ) -> Result<Self, ExactError> {
         let (mdp, order) = (policy.mdp(), features.dimension());
-        DynaError::check_fraction("discount", discount)?;
+        LearnError::check_share("discount", discount)?;
         DynaError::check_dimension(order, LARGEST_SYSTEM)?;
         let (rows, states) = (features.state_count(), mdp.state_count());
         if rows != states {
-            return Err(ExactError::FeatureRows { rows, states });
+            return Err(LearnError::FeatureRows { rows, states }.into());
         }
         if weights.len() != states || !weights.iter().all(|&w| w >= 0.0 && w.is_finite()) {
             return Err(ExactError::Weights);

@@ -1,6 +1,7 @@
 //! The solution f∞ = −A⁻¹b of equation 5, kept up to date in O(n²) a step.
 
 use mdp_core::FeatureVector::{self, Dense};
+use mdp_core::learn::LearnError;
 
 use crate::error::MOST_FEATURES;
 use crate::matrix::{LARGEST, Square, stored, try_add};
@@ -34,7 +35,7 @@ impl Weighting {
             }
             _ => return Ok(()),
         };
-        Err(DynaError::Setting { name, allowed, value })
+        Err(LearnError::Setting { name, allowed, value }.into())
     }
 }
 
@@ -107,7 +108,7 @@ impl LeastSquares {
         let gain = -weight / denominator;
         let error = td_error(solution, discount, transition);
         if !try_add(solution, gain * error, Dense(column)) {
-            return Err(DynaError::Diverged { step });
+            return Err(LearnError::Diverged { step }.into());
         }
         let growth = 1.0 / (1.0 - weight);
         inverse.blend_outer(growth, gain * growth, column, row);

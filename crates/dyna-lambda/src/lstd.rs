@@ -1,5 +1,7 @@
 //! Recursive LSTD(λ).
 
+use mdp_core::learn::LearnError;
+
 use crate::least_squares::{LeastSquares, Weighting};
 use crate::schedule::Clock;
 use crate::td::Trace;
@@ -81,8 +83,8 @@ impl TryFrom<LstdState> for LstdLearner {
     type Error = DynaError;
 
     fn try_from(state: LstdState) -> Result<Self, DynaError> {
-        DynaError::check_fraction("discount", state.settings.discount)?;
-        DynaError::check_fraction("trace's λ", state.settings.lambda)?;
+        LearnError::check_share("discount", state.settings.discount)?;
+        LearnError::check_share("trace's λ", state.settings.lambda)?;
         let dimension = state.system.solution().len();
         let fits = state.system.fits(dimension) && state.trace.fits(dimension);
         fits.then_some(Self(state)).ok_or(DynaError::Damaged)

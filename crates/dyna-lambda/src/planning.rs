@@ -1,5 +1,6 @@
 //! The distribution μ of imagined features.
 
+use mdp_core::learn::LearnError;
 use mdp_core::{FeatureTable, FeatureVector, Rng, StateId};
 use rand::RngExt;
 
@@ -41,7 +42,7 @@ impl PlanningDistribution {
     pub(crate) fn check(&self, dimension: usize) -> Result<(), DynaError> {
         let Some(Rows { features, cumulative_weights: sums }) = &self.0 else { return Ok(()) };
         if features.dimension() != dimension {
-            return Err(DynaError::Shape { dimension });
+            return Err(LearnError::VectorSize { dimension }.into());
         }
         let valid = sums.len() == features.state_count()
             && sums.is_sorted()

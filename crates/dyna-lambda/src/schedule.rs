@@ -1,5 +1,7 @@
 //! Step sizes that fall with time.
 
+use mdp_core::learn::LearnError;
+
 use crate::DynaError;
 
 /// A step size as a function of the number of the transition or the episode, both counted from 1.
@@ -66,7 +68,7 @@ impl Schedule {
         let allowed = "made of numbers that are finite and not negative";
         let mut numbers = [self.first, self.floor, delay].into_iter();
         match numbers.find(|&value| !(value >= 0.0 && value.is_finite())) {
-            Some(value) => Err(DynaError::Setting { name, allowed, value }),
+            Some(value) => Err(LearnError::Setting { name, allowed, value }.into()),
             None => Ok(()),
         }
     }

@@ -1,6 +1,7 @@
 //! TD(λ), with accumulating traces.
 
 use mdp_core::FeatureVector;
+use mdp_core::learn::LearnError;
 
 use crate::matrix::{dot, stored, try_add};
 use crate::schedule::Clock;
@@ -66,8 +67,8 @@ impl TryFrom<TdState> for TdLearner {
 
     fn try_from(state: TdState) -> Result<Self, DynaError> {
         state.settings.rate.check("rate")?;
-        DynaError::check_fraction("discount", state.settings.discount)?;
-        DynaError::check_fraction("trace's λ", state.settings.lambda)?;
+        LearnError::check_share("discount", state.settings.discount)?;
+        LearnError::check_share("trace's λ", state.settings.lambda)?;
         DynaError::check_vector(FeatureVector::Dense(&state.weights), state.weights.len())?;
         state.trace.fits(state.weights.len()).then_some(Self(state)).ok_or(DynaError::Damaged)
     }
@@ -121,7 +122,7 @@ pub(crate) fn td_update(
 ) -> Result<u64, DynaError> {
     let error = td_error(weights, discount, transition);
     if !try_add(weights, rate.at(clock) * error, direction) {
-        return Err(DynaError::Diverged { step: clock.step });
+        return Err(LearnError::Diverged { step: clock.step }.into());
     }
     Ok(stored(transition.features) + stored(transition.next_or_zero()) + stored(direction))
 }

@@ -1,13 +1,14 @@
 //! Running what has been learned.
 
-use mdp_core::learn::{Episode, Exploration};
+use mdp_core::learn::{Episode, Exploration, LearnError};
 use mdp_core::{Rng, Simulator};
 
+use crate::Agent;
 use crate::agent::Scratch;
-use crate::{Agent, MaxqError};
 
 /// When a task gets to choose again.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Control {
     /// When its child has ended, as during learning.
     Hierarchical,
@@ -18,7 +19,7 @@ pub enum Control {
     Polling,
 }
 
-impl<S: Clone, A: Clone> Agent<'_, S, A> {
+impl<S: Clone, A: Clone> Agent<S, A> {
     /// Acts greedily, with random ties and without learning, from a `start` that is not terminal.
     /// A greedy policy can loop for ever, so it stops after `limit` steps.
     ///
@@ -31,14 +32,14 @@ impl<S: Clone, A: Clone> Agent<'_, S, A> {
         start: S,
         limit: u32,
         rng: &mut Rng,
-    ) -> Result<Episode, MaxqError> {
+    ) -> Result<Episode, LearnError> {
         let (root, mut scratch) = (self.hierarchy.root(), Scratch::default());
         let mut run = self.hierarchy.execute(simulator, root, start, limit);
         if control == Control::Polling {
             run = run.polling();
         }
         let mut choose = |task, state: &S, _: &[usize], rng: &mut Rng| {
-            self.choose(simulator, (task, state), Exploration::GREEDY, &mut scratch, rng)
+            self.choose(&simulator, (task, state), Exploration::GREEDY, &mut scratch, rng)
         };
         while run.next_call(rng, &mut choose)?.is_some() {}
         Ok(run.episode())

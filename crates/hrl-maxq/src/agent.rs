@@ -1,17 +1,18 @@
 //! An agent, and the values that its weights give.
 
-use mdp_core::hierarchy::{Hierarchy, HierarchyError, TaskId};
+use mdp_core::hierarchy::{Hierarchy, HierarchyError, TaskId, World};
 use mdp_core::learn::{DivergenceWatch, Exploration, LearnError};
 use mdp_core::{ActionId, FeatureBuffer, FeatureVector, Rng, Simulator, StateId};
 
-use crate::MaxqError;
 use crate::representation::Representation;
 
 /// A MAXQ learner and all that it has learned. [`Maxq`](crate::Maxq) builds it.
+///
+/// It is a [`Learner`](mdp_core::learn::Learner) in any environment with its states and actions.
 #[derive(Clone, Debug)]
-pub struct Agent<'h, S = StateId, A = ActionId> {
-    pub(crate) hierarchy: &'h Hierarchy<S, A>,
-    pub(crate) learners: Vec<Learner<S>>,
+pub struct Agent<S = StateId, A = ActionId> {
+    pub(crate) hierarchy: Hierarchy<S, A>,
+    pub(crate) learners: Vec<TaskLearner<S>>,
     pub(crate) discount: f64,
     pub(crate) all_states: bool,
     pub(crate) weights: Weights,
@@ -19,7 +20,7 @@ pub struct Agent<'h, S = StateId, A = ActionId> {
 
 /// The settings of one task.
 #[derive(Clone, Debug)]
-pub(crate) struct Learner<S> {
+pub(crate) struct TaskLearner<S> {
     pub(crate) representation: Representation<S>,
     pub(crate) dimension: usize,
     pub(crate) step_size: f64,
@@ -61,7 +62,7 @@ pub(crate) struct Scratch {
     pub(crate) buffer: FeatureBuffer,
 }
 
-impl<S, A> Agent<'_, S, A> {
+impl<S, A> Agent<S, A> {
     /// What it has learned, for [`Maxq::resume`](crate::Maxq::resume).
     pub fn weights(&self) -> &Weights {
         &self.weights
@@ -71,7 +72,7 @@ impl<S, A> Agent<'_, S, A> {
     ///
     /// # Errors
     /// On a setting out of range.
-    pub fn set_exploration(&mut self, exploration: Exploration) -> Result<(), MaxqError> {
+    pub fn set_exploration(&mut self, exploration: Exploration) -> Result<(), LearnError> {
         exploration.check()?;
         self.learners.iter_mut().for_each(|learner| learner.exploration = exploration);
         Ok(())
@@ -81,7 +82,7 @@ impl<S, A> Agent<'_, S, A> {
     ///
     /// # Errors
     /// Unless the factor is in [0, 1].
-    pub fn decay_step_sizes(&mut self, factor: f64) -> Result<(), MaxqError> {
+    pub fn decay_step_sizes(&mut self, factor: f64) -> Result<(), LearnError> {
         LearnError::check_share("decay", factor)?;
         self.learners.iter_mut().for_each(|learner| learner.step_size *= factor);
         Ok(())
@@ -98,45 +99,45 @@ impl<S, A> Agent<'_, S, A> {
         simulator: &impl Simulator<State = S, Action = A>,
         task: TaskId,
         state: &S,
-    ) -> Result<f64, MaxqError> {
+    ) -> Result<f64, LearnError> {
         if task.index() >= self.learners.len() {
-            return Err(MaxqError::ForeignTask);
+            return Err(HierarchyError::ForeignTask.into());
         }
         let mut scratch = Scratch::default();
         self.forget(&mut scratch);
-        self.value_in(simulator, task, state, &mut scratch)
+        self.value_in(&simulator, task, state, &mut scratch)
     }
 
     /// The greedy choice of `task`: the first, if several tie.
     pub(crate) fn best(
         &self,
-        simulator: &impl Simulator<State = S, Action = A>,
+        world: &impl World<State = S, Action = A>,
         task: TaskId,
         state: &S,
         scratch: &mut Scratch,
-    ) -> Result<Worth, MaxqError> {
+    ) -> Result<Worth, LearnError> {
         self.forget(scratch);
-        self.best_in(simulator, task, state, scratch)
+        self.best_in(world, task, state, scratch)
     }
 
     /// Draws the position of a child by Q̃(task, s, child) = V(child, s) + C̃(task, s, child).
     pub(crate) fn choose(
         &self,
-        simulator: &impl Simulator<State = S, Action = A>,
+        world: &impl World<State = S, Action = A>,
         (task, state): (TaskId, &S),
         exploration: Exploration,
         scratch: &mut Scratch,
         rng: &mut Rng,
-    ) -> Result<usize, MaxqError> {
+    ) -> Result<usize, LearnError> {
         self.forget(scratch);
-        self.push_worths(simulator, task, state, scratch)?;
+        self.push_worths(world, task, state, scratch)?;
         scratch.preferences.clear();
         scratch.preferences.extend(scratch.worths.iter().map(|worth| worth.child + worth.inner));
         Ok(scratch.worths[exploration.choose(&scratch.preferences, rng)].position)
     }
 
-    pub(crate) fn diverged(&self) -> MaxqError {
-        LearnError::Diverged { step: self.weights.steps }.into()
+    pub(crate) fn diverged(&self) -> LearnError {
+        LearnError::Diverged { step: self.weights.steps }
     }
 
     fn forget(&self, scratch: &mut Scratch) {
@@ -147,20 +148,20 @@ impl<S, A> Agent<'_, S, A> {
 
     fn value_in(
         &self,
-        simulator: &impl Simulator<State = S, Action = A>,
+        world: &impl World<State = S, Action = A>,
         task: TaskId,
         state: &S,
         scratch: &mut Scratch,
-    ) -> Result<f64, MaxqError> {
+    ) -> Result<f64, LearnError> {
         if let Some(value) = scratch.values[task.index()] {
             return Ok(value);
         }
         let value = if self.hierarchy.children(task).is_empty() {
             let learner = &self.learners[task.index()];
-            let features = learner.features(self.hierarchy, task, state, &mut scratch.buffer)?;
+            let features = learner.features(&self.hierarchy, task, state, &mut scratch.buffer)?;
             self.checked(features.dot(&self.weights.outer[task.index()]))?
         } else {
-            let best = self.best_in(simulator, task, state, scratch)?;
+            let best = self.best_in(world, task, state, scratch)?;
             best.child + best.outer
         };
         scratch.values[task.index()] = Some(value);
@@ -169,13 +170,13 @@ impl<S, A> Agent<'_, S, A> {
 
     fn best_in(
         &self,
-        simulator: &impl Simulator<State = S, Action = A>,
+        world: &impl World<State = S, Action = A>,
         task: TaskId,
         state: &S,
         scratch: &mut Scratch,
-    ) -> Result<Worth, MaxqError> {
+    ) -> Result<Worth, LearnError> {
         let first = scratch.worths.len();
-        self.push_worths(simulator, task, state, scratch)?;
+        self.push_worths(world, task, state, scratch)?;
         let better = |a: Worth, b: Worth| if b.child + b.inner > a.child + a.inner { b } else { a };
         let start = scratch.worths[first];
         Ok(scratch.worths.drain(first..).fold(start, better))
@@ -184,15 +185,14 @@ impl<S, A> Agent<'_, S, A> {
     /// Pushes the worth of each child that `task` can call, and at least one.
     fn push_worths(
         &self,
-        simulator: &impl Simulator<State = S, Action = A>,
+        world: &impl World<State = S, Action = A>,
         task: TaskId,
         state: &S,
         scratch: &mut Scratch,
-    ) -> Result<(), MaxqError> {
-        let (hierarchy, first) = (self.hierarchy, scratch.worths.len());
-        for position in hierarchy.choices(simulator, task, state) {
-            let child =
-                self.value_in(simulator, hierarchy.children(task)[position], state, scratch)?;
+    ) -> Result<(), LearnError> {
+        let (hierarchy, first) = (&self.hierarchy, scratch.worths.len());
+        for position in hierarchy.choices_where(task, state, |action| world.allows(state, action)) {
+            let child = self.value_in(world, hierarchy.children(task)[position], state, scratch)?;
             scratch.worths.push(Worth { position, child, outer: 0.0, inner: 0.0 });
         }
         if scratch.worths.len() == first {
@@ -213,12 +213,12 @@ impl<S, A> Agent<'_, S, A> {
     }
 
     #[inline]
-    fn checked(&self, value: f64) -> Result<f64, MaxqError> {
+    fn checked(&self, value: f64) -> Result<f64, LearnError> {
         if self.weights.watch.accepts(value) { Ok(value) } else { Err(self.diverged()) }
     }
 }
 
-impl<S> Learner<S> {
+impl<S> TaskLearner<S> {
     #[inline]
     pub(crate) fn features<'a, A>(
         &'a self,
@@ -226,8 +226,8 @@ impl<S> Learner<S> {
         task: TaskId,
         state: &S,
         buffer: &'a mut FeatureBuffer,
-    ) -> Result<FeatureVector<'a>, MaxqError> {
-        let features = self.representation.vector(state, buffer);
-        features.ok_or_else(|| MaxqError::Uncovered(hierarchy.name(task).to_owned()))
+    ) -> Result<FeatureVector<'a>, HierarchyError> {
+        let features = self.representation.vector(self.dimension, state, buffer);
+        features.ok_or_else(|| HierarchyError::Uncovered(hierarchy.name(task).to_owned()))
     }
 }

@@ -3,9 +3,10 @@
 use std::fmt;
 
 use mdp_core::Simulator;
+use mdp_core::learn::LearnError;
 
+use crate::Agent;
 use crate::agent::Scratch;
-use crate::{Agent, MaxqError};
 
 /// V(root, s) along the greedy path: the reward of the primitive at its end, plus the completion
 /// value of each task above it. It prints as that sum, one term a line.
@@ -44,7 +45,7 @@ impl fmt::Display for Decomposition {
     }
 }
 
-impl<S, A> Agent<'_, S, A> {
+impl<S, A> Agent<S, A> {
     /// The root's value in `state`, term by term.
     ///
     /// # Errors
@@ -53,12 +54,12 @@ impl<S, A> Agent<'_, S, A> {
         &self,
         simulator: &impl Simulator<State = S, Action = A>,
         state: &S,
-    ) -> Result<Decomposition, MaxqError> {
-        let (hierarchy, mut scratch) = (self.hierarchy, Scratch::default());
+    ) -> Result<Decomposition, LearnError> {
+        let (hierarchy, mut scratch) = (&self.hierarchy, Scratch::default());
         let term = |task, value| Term { task: hierarchy.name(task).to_owned(), value };
         let (mut task, mut terms) = (hierarchy.root(), Vec::new());
         while !hierarchy.children(task).is_empty() {
-            let best = self.best(simulator, task, state, &mut scratch)?;
+            let best = self.best(&simulator, task, state, &mut scratch)?;
             terms.push(term(task, best.outer));
             task = hierarchy.children(task)[best.position];
         }

@@ -1,11 +1,11 @@
 //! The updates of MAXQ-Q: Table 4 of Dietterich (2000).
 
-use mdp_core::hierarchy::{Call, Move, TaskId};
-use mdp_core::learn::Episode;
-use mdp_core::{Rng, Simulator};
+use mdp_core::hierarchy::{Call, Hierarchy, Move, TaskId, World};
+use mdp_core::learn::{Episode, LearnError, Learner, Rollout};
+use mdp_core::{Environment, Rng, Simulator};
 
+use crate::Agent;
 use crate::agent::Scratch;
-use crate::{Agent, MaxqError};
 
 /// What V or C should be, and what C̃ should be.
 #[derive(Clone, Copy)]
@@ -14,9 +14,24 @@ struct Targets {
     inner: f64,
 }
 
-impl<S: Clone, A: Clone> Agent<'_, S, A> {
-    /// Learns from one episode of at most `limit` primitive steps, from a start that the simulator
-    /// draws. The limit only stops the episode: a call that it cuts short teaches nothing.
+impl<E: Environment<Action: Clone>> Learner<E> for Agent<E::State, E::Action> {
+    /// If the root task ends before the episode does, it is called again.
+    fn learn_episode(
+        &mut self,
+        rollout: &mut Rollout<'_, E>,
+        rng: &mut Rng,
+    ) -> Result<(), LearnError> {
+        while rollout.is_running() {
+            let (start, limit) = (rollout.state().clone(), rollout.steps_left());
+            self.learn_root(&mut *rollout, start, limit, rng)?;
+        }
+        Ok(())
+    }
+}
+
+impl<S: Clone, A: Clone> Agent<S, A> {
+    /// Learns from one run of the root task, of at most `limit` primitive steps, from a start that the
+    /// simulator draws. The limit only stops the episode: a call that it cuts short teaches nothing.
     ///
     /// # Errors
     /// If learning diverges, or a task has nothing to call or cannot see a state.
@@ -25,11 +40,11 @@ impl<S: Clone, A: Clone> Agent<'_, S, A> {
         simulator: &impl Simulator<State = S, Action = A>,
         limit: u32,
         rng: &mut Rng,
-    ) -> Result<Episode, MaxqError> {
+    ) -> Result<Episode, LearnError> {
         self.episode_from(simulator, simulator.start(rng), limit, rng)
     }
 
-    /// Like [`Self::episode`], from a `start` that is not terminal.
+    /// Like [`Self::episode`], from `start`.
     ///
     /// # Errors
     /// As [`Self::episode`].
@@ -39,26 +54,42 @@ impl<S: Clone, A: Clone> Agent<'_, S, A> {
         start: S,
         limit: u32,
         rng: &mut Rng,
-    ) -> Result<Episode, MaxqError> {
-        let mut run = self.hierarchy.execute(simulator, self.hierarchy.root(), start, limit);
+    ) -> Result<Episode, LearnError> {
+        if simulator.ends_at_start(&start) {
+            return Ok(Episode { steps: 0, reward: 0.0, finished: true });
+        }
+        self.learn_root(simulator, start, limit, rng)
+    }
+
+    fn learn_root(
+        &mut self,
+        world: impl World<State = S, Action = A>,
+        start: S,
+        limit: u32,
+        rng: &mut Rng,
+    ) -> Result<Episode, LearnError> {
+        // The run borrows the hierarchy while the weights change, so it gets a handle of its own.
+        let hierarchy = self.hierarchy.clone();
+        let mut run = hierarchy.execute(world, hierarchy.root(), start, limit);
         let mut scratch = Scratch::default();
-        while let Some(call) = run.next_call(rng, |task, state, _, rng| {
+        while let Some(call) = run.next_call_in_world(rng, |world, task, state, _, rng| {
             let exploration = self.learners[task.index()].exploration;
-            self.choose(simulator, (task, state), exploration, &mut scratch, rng)
+            self.choose(world, (task, state), exploration, &mut scratch, rng)
         })? {
-            self.learn(simulator, &call, run.moves(), &mut scratch)?;
+            self.learn_call(&hierarchy, run.world(), &call, run.moves(), &mut scratch)?;
         }
         Ok(run.episode())
     }
 
-    fn learn(
+    fn learn_call(
         &mut self,
-        simulator: &impl Simulator<State = S, Action = A>,
+        hierarchy: &Hierarchy<S, A>,
+        world: &impl World<State = S, Action = A>,
         call: &Call<S>,
         moves: &[Move<S>],
         scratch: &mut Scratch,
-    ) -> Result<(), MaxqError> {
-        let (hierarchy, task) = (self.hierarchy, self.hierarchy.task(call.task));
+    ) -> Result<(), LearnError> {
+        let task = hierarchy.task(call.task);
         if hierarchy.children(call.child).is_empty() {
             // V(a, s) ← r.
             self.weights.steps += 1;
@@ -74,7 +105,7 @@ impl<S: Clone, A: Clone> Agent<'_, S, A> {
             self.weights.watch.saw(inner);
             Targets { outer: 0.0, inner }
         } else {
-            let best = self.best(simulator, call.task, &call.next, scratch)?;
+            let best = self.best(world, call.task, &call.next, scratch)?;
             Targets { outer: best.child + best.outer, inner: best.child + best.inner }
         };
         let mut next = &call.next;
@@ -86,7 +117,8 @@ impl<S: Clone, A: Clone> Agent<'_, S, A> {
             targets.outer *= self.discount;
             targets.inner = self.discount * targets.inner + (own - reward);
             let could_call = || {
-                let mut choices = hierarchy.choices(simulator, call.task, state);
+                let mut choices =
+                    hierarchy.choices_where(call.task, state, |action| world.allows(state, action));
                 !task.is_done(state) && choices.any(|position| position == call.position)
             };
             if earlier == 0 || self.all_states && could_call() {
@@ -104,9 +136,9 @@ impl<S: Clone, A: Clone> Agent<'_, S, A> {
         state: &S,
         targets: Targets,
         scratch: &mut Scratch,
-    ) -> Result<(), MaxqError> {
+    ) -> Result<(), LearnError> {
         let learner = &self.learners[task.index()];
-        let features = learner.features(self.hierarchy, task, state, &mut scratch.buffer)?;
+        let features = learner.features(&self.hierarchy, task, state, &mut scratch.buffer)?;
         let (outer, inner) = (&mut self.weights.outer, &mut self.weights.inner);
         let mut is_sound = true;
         for (weights, target) in [(outer, targets.outer), (inner, targets.inner)] {

@@ -3,7 +3,6 @@
 mod acting;
 mod agent;
 mod decomposition;
-mod error;
 mod learning;
 mod representation;
 mod settings;
@@ -11,5 +10,4 @@ mod settings;
 pub use acting::Control;
 pub use agent::{Agent, Weights};
 pub use decomposition::{Decomposition, Term};
-pub use error::MaxqError;
 pub use settings::Maxq;

@@ -4,6 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use mdp_core::hierarchy::Abstraction;
+use mdp_core::learn::checked_vector;
 use mdp_core::{FeatureBuffer, FeatureVector, Features};
 
 pub(crate) enum Representation<S> {
@@ -19,10 +20,12 @@ impl<S> Representation<S> {
         }
     }
 
-    /// The features of `state`, if it is covered. A table's are the indicator of its class.
+    /// The features of `state`, if it is covered and they fit the `dimension`. A table's are
+    /// the indicator of its class.
     #[inline]
     pub(crate) fn vector<'a>(
         &'a self,
+        dimension: usize,
         state: &S,
         buffer: &'a mut FeatureBuffer,
     ) -> Option<FeatureVector<'a>> {
@@ -32,9 +35,7 @@ impl<S> Representation<S> {
                 buffer.indices.push(abstraction.class(state)? as u32);
                 Some(FeatureVector::Sparse { indices: &buffer.indices, values: &[1.0] })
             }
-            Self::Linear(features) => {
-                features.covers(state).then(|| features.vector(state, buffer))
-            }
+            Self::Linear(features) => checked_vector(features, dimension, state, buffer).ok(),
         }
     }
 }

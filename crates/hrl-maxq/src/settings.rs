@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use mdp_core::hierarchy::{Abstraction, Hierarchy, TaskId};
+use mdp_core::hierarchy::{Abstraction, Hierarchy, HierarchyError, TaskId};
 use mdp_core::learn::{Exploration, LearnError};
 use mdp_core::{ActionId, Features, StateId};
 
-use crate::agent::{Learner, Weights};
+use crate::Agent;
+use crate::agent::{TaskLearner, Weights};
 use crate::representation::Representation;
-use crate::{Agent, MaxqError};
 
 const MAX_WEIGHTS: usize = 1_000_000_000;
 
@@ -18,8 +18,8 @@ const MAX_WEIGHTS: usize = 1_000_000_000;
 /// task keeps a table over its abstraction, unless it is given features. Wherever a setting takes a
 /// name, that of a parameterised task stands for all its instances, and the last setting wins.
 #[derive(Clone, Debug)]
-pub struct Maxq<'h, S = StateId, A = ActionId> {
-    hierarchy: &'h Hierarchy<S, A>,
+pub struct Maxq<S = StateId, A = ActionId> {
+    hierarchy: Hierarchy<S, A>,
     step_size: f64,
     step_sizes: Vec<(String, f64)>,
     exploration: Exploration,
@@ -30,11 +30,11 @@ pub struct Maxq<'h, S = StateId, A = ActionId> {
     all_states: bool,
 }
 
-impl<'h, S, A> Maxq<'h, S, A> {
+impl<S, A> Maxq<S, A> {
     /// A learner of `hierarchy` with this `step_size` in every task.
-    pub fn new(hierarchy: &'h Hierarchy<S, A>, step_size: f64) -> Self {
+    pub fn new(hierarchy: &Hierarchy<S, A>, step_size: f64) -> Self {
         Self {
-            hierarchy,
+            hierarchy: hierarchy.clone(),
             step_size,
             step_sizes: Vec::new(),
             exploration: Exploration::EpsilonGreedy(0.1),
@@ -106,8 +106,8 @@ impl<'h, S, A> Maxq<'h, S, A> {
     ///
     /// # Errors
     /// On an unknown name, a setting out of range, or a task with no way to see a state.
-    pub fn agent(&self) -> Result<Agent<'h, S, A>, MaxqError> {
-        let hierarchy = self.hierarchy;
+    pub fn agent(&self) -> Result<Agent<S, A>, LearnError> {
+        let hierarchy = &self.hierarchy;
         LearnError::check_share("discount", self.discount)?;
         let (step_sizes, features) =
             (self.by_task(&self.step_sizes)?, self.by_task(&self.features)?);
@@ -120,8 +120,8 @@ impl<'h, S, A> Maxq<'h, S, A> {
             let table = || abstraction.cloned().map(Representation::Table);
             let representation = features[task.index()].cloned().or_else(table);
             let representation =
-                representation.ok_or_else(|| MaxqError::NoRepresentation(name()))?;
-            let learner = Learner {
+                representation.ok_or_else(|| HierarchyError::NoRepresentation(name()))?;
+            let learner = TaskLearner {
                 dimension: representation.dimension(),
                 representation,
                 step_size: *step_sizes[task.index()].unwrap_or(&self.step_size),
@@ -131,7 +131,7 @@ impl<'h, S, A> Maxq<'h, S, A> {
             learner.exploration.check()?;
             let count = learner.dimension.saturating_mul(hierarchy.children(task).len().max(1));
             if count > MAX_WEIGHTS {
-                return Err(MaxqError::TooLarge(name()));
+                return Err(HierarchyError::TooLarge(name()).into());
             }
             weights.outer.push(vec![0.0; count]);
             weights
@@ -140,23 +140,23 @@ impl<'h, S, A> Maxq<'h, S, A> {
             learners.push(learner);
         }
         let Self { discount, all_states, .. } = *self;
-        Ok(Agent { hierarchy, learners, discount, all_states, weights })
+        Ok(Agent { hierarchy: hierarchy.clone(), learners, discount, all_states, weights })
     }
 
     /// An agent that goes on from the [`Agent::weights`] of one with the same tasks and features.
     ///
     /// # Errors
     /// As [`Self::agent`], or if the weights do not fit.
-    pub fn resume(&self, weights: Weights) -> Result<Agent<'h, S, A>, MaxqError> {
+    pub fn resume(&self, weights: Weights) -> Result<Agent<S, A>, LearnError> {
         let agent = self.agent()?;
         let shape = |weights: &Weights| {
             [&weights.outer, &weights.inner].map(|all| all.iter().map(Vec::len).collect::<Vec<_>>())
         };
         let fits = shape(&weights) == shape(&agent.weights);
-        fits.then_some(Agent { weights, ..agent }).ok_or(MaxqError::OtherWeights)
+        fits.then_some(Agent { weights, ..agent }).ok_or(LearnError::OtherWeights)
     }
 
-    fn by_task<'a, T>(&self, named: &'a [(String, T)]) -> Result<Vec<Option<&'a T>>, MaxqError> {
+    fn by_task<'a, T>(&self, named: &'a [(String, T)]) -> Result<Vec<Option<&'a T>>, LearnError> {
         let mut settings = vec![None; self.hierarchy.tasks().len()];
         for (name, setting) in named {
             for task in self.hierarchy.find_all(name)?.into_iter().map(TaskId::index) {

@@ -2,8 +2,9 @@
 
 mod builder;
 pub mod continuous;
+mod environment;
 pub mod evaluate;
-mod features;
+pub mod features;
 pub mod hierarchy;
 mod ids;
 pub mod learn;
@@ -23,11 +24,14 @@ mod table;
 mod value_set;
 
 pub use builder::{MdpBuilder, ModelError};
+pub use environment::{Discrete, Environment, EnvironmentError, Simulated};
 pub use features::{FeatureBuffer, FeatureTable, FeatureVector, Features};
 pub use ids::{ActionId, StateId};
 pub use mdp::{Choice, FiniteMdp, Outcome};
 pub use partition::Partition;
 pub use policy::{Policy, PolicyError};
+/// The version of `rand` whose traits [`Rng`] implements.
+pub use rand;
 pub use rbf::{Rbf, RbfError};
 pub use seed::{Rng, Seed};
 pub use simulator::{Simulator, Step, UnavailableAction};

@@ -7,7 +7,7 @@ use crate::{ActionId, Choice, FiniteMdp, Outcome, Rng, StateId};
 /// A process that can be sampled one step at a time.
 ///
 /// It holds no state of its own and knows no time limit: a time-out belongs to whoever runs the
-/// episode, and is never a terminal state.
+/// episode, and is never a terminal state. [`Simulated`](crate::Simulated) makes an environment of it.
 pub trait Simulator {
     /// What the agent observes.
     type State;
@@ -20,6 +20,11 @@ pub trait Simulator {
     /// Whether `state` offers `action`. By default, every state offers every action.
     fn offers(&self, _state: &Self::State, _action: &Self::Action) -> bool {
         true
+    }
+
+    /// Whether an episode that starts in `state` is over at once. By default, none is.
+    fn ends_at_start(&self, _state: &Self::State) -> bool {
+        false
     }
 
     /// Draws the result of `action` in `state`.
@@ -97,6 +102,11 @@ impl Simulator for FiniteMdp {
     #[inline]
     fn offers(&self, state: &StateId, action: &ActionId) -> bool {
         self.find_choice(*state, *action).is_some()
+    }
+
+    #[inline]
+    fn ends_at_start(&self, state: &StateId) -> bool {
+        self.contains(*state) && self.is_terminal(*state)
     }
 
     #[inline]

@@ -1,6 +1,5 @@
 //! Learners go on from where they stopped, and settings start the same learner.
 
-use actor_critic::features::Polynomial;
 use actor_critic::gaussian::{self, Deviation, GaussianPolicy};
 use actor_critic::softmax::{self, GoalAgent, GoalRates, Rates};
 use dyna_lambda::{
@@ -8,6 +7,7 @@ use dyna_lambda::{
     Schedule, Td, TdLearner, run_episode,
 };
 use hrl_maxq::{Maxq, Weights};
+use mdp_core::features::Polynomial;
 use mdp_core::learn::{DivergenceWatch, Episodic, Exploration, QAgent, QLearning};
 use mdp_core::{ActionId, FeatureTable, FeatureVector, Partition, Seed, StateId};
 use serde_json::{Value, json};
@@ -70,7 +70,7 @@ fn gaussian_actor_critic() {
     });
     check("gaussian-policies", |all: Vec<GaussianPolicy<1>>| {
         let at = FeatureVector::Dense(&[1.0, 0.5, -0.25]);
-        each(all, |it| Ok((it.mean(at), it.deviation(at), it.sample(at, &mut rng()))))
+        each(all, |it| Ok((it.mean(at)?, it.deviation(at)?, it.sample(at, &mut rng())?)))
     });
 }
 

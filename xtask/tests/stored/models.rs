@@ -2,8 +2,8 @@
 
 use std::fs::File;
 
-use actor_critic::features::{Barycentric, MeshAxis, Polynomial, Rescaled};
 use mdp_core::continuous::{Interpolated, PointCloud};
+use mdp_core::features::{Barycentric, MeshAxis, Polynomial, Rescaled};
 use mdp_core::hierarchy::{Aim, MarkovOption, TaskId};
 use mdp_core::{ActionId, FeatureBuffer, FeatureTable, FiniteMdp, Partition, Simulator, StateId};
 use serde_json::json;

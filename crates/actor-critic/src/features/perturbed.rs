@@ -49,7 +49,12 @@ impl<S: AsRef<[f64]> + ?Sized, F: Features<S>> Features<S> for Perturbed<F> {
         let noise = std::iter::repeat_with(|| normal_pair(&mut rng)).flatten();
         values.clear();
         values.extend(noise.take(self.features.dimension()).map(|noise| self.deviation * noise));
-        self.features.vector(state, inner.get_or_insert_default()).add_to(values, 1.0);
+        let original = self.features.vector(state, inner.get_or_insert_default());
+        if !original.fits(values.len()) {
+            // Passed on as it is, for the learner to refuse.
+            return original;
+        }
+        original.add_to(values, 1.0);
         FeatureVector::Dense(values)
     }
 }

@@ -1,10 +1,9 @@
 //! An agent, and a run in which it learns.
 
-use mdp_core::learn::LearnError;
+use mdp_core::learn::{LearnError, checked_vector};
 use mdp_core::{FeatureBuffer, FeatureVector, Features, Rng, Simulator};
 
 use super::critic::{Experience, Memory};
-use super::settings::Critic;
 use super::{ActorCritic, GaussianError, GaussianPolicy};
 
 /// A Gaussian actor-critic and all that it has learned. [`ActorCritic`] builds it.
@@ -47,7 +46,7 @@ pub struct Run<'a, M: Simulator, F: ?Sized, const A: usize> {
 
 /// A feature vector that outlives its buffer.
 #[derive(Debug, Default)]
-struct Kept {
+pub(super) struct Kept {
     is_sparse: bool,
     indices: Vec<u32>,
     values: Vec<f64>,
@@ -55,7 +54,7 @@ struct Kept {
 
 impl Kept {
     #[inline]
-    fn set(&mut self, vector: FeatureVector) {
+    pub(super) fn set(&mut self, vector: FeatureVector) {
         let (indices, values) = match vector {
             FeatureVector::Dense(values) => (None, values),
             FeatureVector::Sparse { indices, values } => (Some(indices), values),
@@ -66,7 +65,7 @@ impl Kept {
     }
 
     #[inline]
-    fn get(&self) -> FeatureVector<'_> {
+    pub(super) fn get(&self) -> FeatureVector<'_> {
         let Self { is_sparse, indices, values } = self;
         if *is_sparse {
             FeatureVector::Sparse { indices, values }
@@ -118,27 +117,36 @@ impl<const A: usize> Agent<A> {
         features: &'a F,
         start: M::State,
     ) -> Result<Run<'a, M, F, A>, GaussianError> {
-        // A decoded agent has not been checked yet.
+        let dimension = features.dimension();
+        self.check(dimension)?;
+        let (mut here, mut buffer) = (Kept::default(), FeatureBuffer::default());
+        here.set(checked_vector(features, dimension, &start, &mut buffer)?);
+        let memory = Memory::new(self.critic.len());
+        Ok(Run { agent: self, simulator, features, state: start, here, buffer, memory })
+    }
+
+    /// Checks the agent, which may just have been decoded, against so many `features`.
+    pub(super) fn check(&self, features: usize) -> Result<(), LearnError> {
         self.settings.check()?;
         let critic_size = self.settings.critic_size(&self.policy);
         if self.critic.len() != critic_size {
-            return Err(GaussianError::Weights { expected: critic_size });
+            return Err(LearnError::Weights { expected: critic_size });
         }
-        let (expected, found) = (self.policy.feature_count(), features.dimension());
-        if expected != found {
-            return Err(GaussianError::OtherFeatures { expected, found });
+        let expected = self.policy.feature_count();
+        if expected != features {
+            return Err(LearnError::OtherFeatures { expected, found: features });
         }
-        let (mut here, mut buffer) = (Kept::default(), FeatureBuffer::default());
-        here.set(covered(features, &start, &mut buffer, self.steps)?);
-        Ok(Run {
-            agent: self,
-            simulator,
-            features,
-            state: start,
-            here,
-            buffer,
-            memory: Memory::new(critic_size),
-        })
+        Ok(())
+    }
+
+    /// Counts a step that is about to be taken, unless learning has diverged.
+    #[inline]
+    pub(super) fn count_step(&mut self) -> Result<(), LearnError> {
+        if self.has_diverged {
+            return Err(LearnError::Diverged { step: self.steps });
+        }
+        self.steps += 1;
+        Ok(())
     }
 }
 
@@ -164,46 +172,18 @@ impl<M: Simulator<Action = [f64; A]>, F: Features<M::State> + ?Sized, const A: u
     #[inline]
     pub fn step(&mut self, rng: &mut Rng) -> Result<Transition<M::State, A>, GaussianError> {
         let agent = &mut *self.agent;
-        if agent.has_diverged {
-            return Err(LearnError::Diverged { step: agent.steps }.into());
-        }
-        agent.steps += 1;
+        agent.count_step()?;
         let features = self.here.get();
         let (action, score) = agent.policy.sample_with_score(features, rng);
         let step = self.simulator.step(&self.state, action, rng)?;
         let next = if step.terminal { self.simulator.start(rng) } else { step.next };
-        let there = covered(self.features, &next, &mut self.buffer, agent.steps)?;
+        let dimension = agent.policy.feature_count();
+        let there = checked_vector(self.features, dimension, &next, &mut self.buffer)?;
 
         let taken = Experience { features, score, reward: step.reward };
-        let is_sound = match agent.settings.critic {
-            Critic::Compatible => agent.update_compatible(taken, &mut self.memory),
-            Critic::StateValue { discount } => agent.update_state_value(
-                taken,
-                (!step.terminal).then_some(there),
-                discount,
-                &mut self.memory,
-            ),
-        };
-        if !is_sound {
-            agent.has_diverged = true;
-            return Err(LearnError::Diverged { step: agent.steps }.into());
-        }
+        agent.update(taken, (!step.terminal).then_some(there), &mut self.memory)?;
         self.here.set(there);
         let state = std::mem::replace(&mut self.state, next);
         Ok(Transition { state, action, reward: step.reward, terminal: step.terminal })
-    }
-}
-
-#[inline]
-fn covered<'a, S>(
-    features: &'a (impl Features<S> + ?Sized),
-    state: &S,
-    buffer: &'a mut FeatureBuffer,
-    step: u64,
-) -> Result<FeatureVector<'a>, GaussianError> {
-    if features.covers(state) {
-        Ok(features.vector(state, buffer))
-    } else {
-        Err(GaussianError::Uncovered { step })
     }
 }

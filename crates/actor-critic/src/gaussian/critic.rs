@@ -1,9 +1,11 @@
 //! The update rules of the two critics, and the actor's step that follows from each.
 
 use mdp_core::FeatureVector;
+use mdp_core::learn::LearnError;
 
 use super::Agent;
 use super::policy::Score;
+use super::settings::Critic;
 
 /// One action, as the updates need it.
 #[derive(Clone, Copy)]
@@ -26,6 +28,34 @@ impl Memory {
     pub(super) fn new(critic_size: usize) -> Self {
         Self { trace: vec![0.0; critic_size], last: None }
     }
+
+    pub(super) fn clear(&mut self) {
+        self.trace.fill(0.0);
+        self.last = None;
+    }
+}
+
+impl<const A: usize> Agent<A> {
+    /// Learns from one action. `next` holds the next state's features, unless it is terminal.
+    #[inline(always)]
+    pub(super) fn update(
+        &mut self,
+        taken: Experience<A>,
+        next: Option<FeatureVector>,
+        memory: &mut Memory,
+    ) -> Result<(), LearnError> {
+        let is_sound = match self.settings.critic {
+            Critic::Compatible => self.update_compatible(taken, memory),
+            Critic::StateValue { discount } => {
+                self.update_state_value(taken, next, discount, memory)
+            }
+        };
+        if !is_sound {
+            self.has_diverged = true;
+            return Err(LearnError::Diverged { step: self.steps });
+        }
+        Ok(())
+    }
 }
 
 /// Each update returns whether the weights are still within their limit.
@@ -35,7 +65,7 @@ impl<const A: usize> Agent<A> {
     ///
     /// δ = R − R̄ + rᵀ(ψ⁺ − ψ); r += γ δ z; R̄ += γ (R⁺ − R̄); θ += β Γ (rᵀψ⁺) ψ⁺; z = λ z + ψ⁺.
     #[inline]
-    pub(super) fn update_compatible(&mut self, taken: Experience<A>, memory: &mut Memory) -> bool {
+    fn update_compatible(&mut self, taken: Experience<A>, memory: &mut Memory) -> bool {
         let (Experience { features, score, reward }, width) = (taken, self.policy.feature_count());
         let value_by = |critic: &[f64]| {
             let blocks = critic.chunks_exact(width).zip(score.factors());
@@ -66,7 +96,7 @@ impl<const A: usize> Agent<A> {
     ///
     /// δ = R + γ vᵀρ′ − vᵀρ; θ += β Γ δ ψ; z = γ λ z + ρ; v += α δ z.
     #[inline]
-    pub(super) fn update_state_value(
+    fn update_state_value(
         &mut self,
         taken: Experience<A>,
         next: Option<FeatureVector>,

@@ -4,11 +4,10 @@ use mdp_core::learn::LearnError;
 use mdp_core::math::{exp, normal_pair};
 use mdp_core::{FeatureVector, Rng};
 
-use super::GaussianError;
-
 /// The standard deviation σ of every component of the action.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
 pub enum Deviation {
     /// The same in every state.
     Fixed(f64),
@@ -30,14 +29,13 @@ impl Deviation {
         };
         LearnError::check_not_negative("least deviation", least)?;
         let allowed = "finite, positive and above any least deviation";
-        let error = LearnError::Setting { name: "deviation", allowed, value: greatest };
-        (greatest > least && greatest.is_finite()).then_some(()).ok_or(error)
+        LearnError::check("deviation", allowed, greatest, greatest > least && greatest.is_finite())
     }
 }
 
 /// Actions of `A` components, drawn round a mean that is linear in the features ρ of the state.
 ///
-/// Its methods take those features. Like a slice, they panic on more than [`Self::feature_count`].
+/// Its methods take those features, which must be [`Self::feature_count`] many.
 #[derive(Clone, Debug, PartialEq)]
 #[cfg_attr(
     feature = "serde",
@@ -78,7 +76,7 @@ impl<const A: usize> GaussianPolicy<A> {
         features: usize,
         deviation: Deviation,
         weights: Vec<f64>,
-    ) -> Result<Self, GaussianError> {
+    ) -> Result<Self, LearnError> {
         Parts { deviation, features, weights }.try_into()
     }
 
@@ -98,37 +96,75 @@ impl<const A: usize> GaussianPolicy<A> {
     }
 
     /// The mean action: equation 6.
+    ///
+    /// # Errors
+    /// If the vector has another size than the policy's features.
     #[inline]
-    pub fn mean(&self, features: FeatureVector) -> [f64; A] {
-        std::array::from_fn(|component| features.dot(self.block(component)))
+    pub fn mean(&self, features: FeatureVector) -> Result<[f64; A], LearnError> {
+        Ok(self.mean_at(self.checked(features)?))
     }
 
     /// The standard deviation of each component.
-    pub fn deviation(&self, features: FeatureVector) -> f64 {
-        self.deviation_and_slope(features).0
+    ///
+    /// # Errors
+    /// As [`Self::mean`].
+    pub fn deviation(&self, features: FeatureVector) -> Result<f64, LearnError> {
+        Ok(self.deviation_and_slope(self.checked(features)?).0)
     }
 
     /// Draws an action.
-    pub fn sample(&self, features: FeatureVector, rng: &mut Rng) -> [f64; A] {
-        self.sample_with_score(features, rng).0
+    ///
+    /// # Errors
+    /// As [`Self::mean`].
+    pub fn sample(&self, features: FeatureVector, rng: &mut Rng) -> Result<[f64; A], LearnError> {
+        Ok(self.sample_with_score(self.checked(features)?, rng).0)
     }
 
     /// The logarithm of the density of `action`: equation 7.
-    pub fn log_density(&self, features: FeatureVector, action: [f64; A]) -> f64 {
-        let deviation = self.deviation(features);
-        let squares: f64 = self.noise(features, action).iter().map(|noise| noise * noise).sum();
-        -0.5 * (squares + A as f64 * libm::log(std::f64::consts::TAU * deviation * deviation))
+    ///
+    /// # Errors
+    /// As [`Self::mean`].
+    pub fn log_density(
+        &self,
+        features: FeatureVector,
+        action: [f64; A],
+    ) -> Result<f64, LearnError> {
+        let deviation = self.deviation(features)?;
+        let squares: f64 = self.noise(features, action)?.iter().map(|noise| noise * noise).sum();
+        Ok(-0.5 * (squares + A as f64 * libm::log(std::f64::consts::TAU * deviation * deviation)))
     }
 
     /// The eligibility ψ of `action`, which is the gradient of its log-density in the weights: equation
     /// 8. These are the compatible features of a critic.
-    pub fn eligibility(&self, features: FeatureVector, action: [f64; A]) -> Vec<f64> {
+    ///
+    /// # Errors
+    /// As [`Self::mean`].
+    pub fn eligibility(
+        &self,
+        features: FeatureVector,
+        action: [f64; A],
+    ) -> Result<Vec<f64>, LearnError> {
         let mut eligibility = vec![0.0; self.0.weights.len()];
-        let score = score(self.noise(features, action), self.deviation_and_slope(features));
+        let score = score(self.noise(features, action)?, self.deviation_and_slope(features));
         for (block, factor) in eligibility.chunks_exact_mut(self.0.features).zip(score.factors()) {
             features.add_to(block, factor);
         }
-        eligibility
+        Ok(eligibility)
+    }
+
+    #[inline]
+    fn checked<'a>(&self, features: FeatureVector<'a>) -> Result<FeatureVector<'a>, LearnError> {
+        let dimension = self.0.features;
+        if features.fits(dimension) {
+            Ok(features)
+        } else {
+            Err(LearnError::VectorSize { dimension })
+        }
+    }
+
+    #[inline]
+    fn mean_at(&self, features: FeatureVector) -> [f64; A] {
+        std::array::from_fn(|component| features.dot(self.block(component)))
     }
 
     #[inline]
@@ -141,7 +177,7 @@ impl<const A: usize> GaussianPolicy<A> {
         for pair in noise.chunks_mut(2) {
             pair.copy_from_slice(&normal_pair(rng)[..pair.len()]);
         }
-        let (mean, spread) = (self.mean(features), self.deviation_and_slope(features));
+        let (mean, spread) = (self.mean_at(features), self.deviation_and_slope(features));
         (std::array::from_fn(|at| mean[at] + spread.0 * noise[at]), score(noise, spread))
     }
 
@@ -155,9 +191,9 @@ impl<const A: usize> GaussianPolicy<A> {
     }
 
     /// (u − m) / σ.
-    fn noise(&self, features: FeatureVector, action: [f64; A]) -> [f64; A] {
-        let (mean, deviation) = (self.mean(features), self.deviation(features));
-        std::array::from_fn(|at| (action[at] - mean[at]) / deviation)
+    fn noise(&self, features: FeatureVector, action: [f64; A]) -> Result<[f64; A], LearnError> {
+        let (mean, deviation) = (self.mean(features)?, self.deviation(features)?);
+        Ok(std::array::from_fn(|at| (action[at] - mean[at]) / deviation))
     }
 
     /// σ, and its derivative in wᵀρ.
@@ -184,14 +220,15 @@ fn score<const A: usize>(noise: [f64; A], (deviation, slope): (f64, f64)) -> Sco
 }
 
 impl<const A: usize> TryFrom<Parts> for GaussianPolicy<A> {
-    type Error = GaussianError;
+    type Error = LearnError;
 
-    fn try_from(parts: Parts) -> Result<Self, GaussianError> {
+    fn try_from(parts: Parts) -> Result<Self, LearnError> {
         parts.deviation.check()?;
-        GaussianError::check_feature_count(parts.features, usize::MAX)?;
+        let features = parts.features;
+        LearnError::check("number of features", "at least 1", features as f64, features > 0)?;
         let expected = Self::weight_count(parts.features, parts.deviation);
         let fits = parts.weights.len() == expected
             && parts.weights.iter().all(|weight| weight.is_finite());
-        fits.then_some(Self(parts)).ok_or(GaussianError::Weights { expected })
+        fits.then_some(Self(parts)).ok_or(LearnError::Weights { expected })
     }
 }

@@ -4,7 +4,7 @@ use mdp_core::Seed;
 use mdp_core::learn::LearnError;
 use mdp_core::math::normal_pair;
 
-use super::{Agent, Deviation, GaussianError, GaussianPolicy};
+use super::{Agent, Deviation, GaussianPolicy, Rates};
 
 const MAX_FEATURES: usize = 100_000_000;
 
@@ -28,6 +28,9 @@ pub struct ActorCritic {
     pub(super) initial_average: Option<f64>,
     deviation: Deviation,
     initial_spread: f64,
+    /// Whether rates that were given by position have the actor faster than the critic.
+    #[cfg_attr(feature = "serde", serde(skip))]
+    rates_look_swapped: bool,
 }
 
 impl ActorCritic {
@@ -35,8 +38,10 @@ impl ActorCritic {
     /// actor's eligibilities. Its steps are bounded, and λ is 0.9.
     ///
     /// Such a critic sees the future only through its trace, so λ acts as a discount: the actor climbs
-    /// the gradient of the average reward only as λ nears 1. Keep the actor's rate
-    /// well below the critic's.
+    /// the gradient of the average reward only as λ nears 1.
+    ///
+    /// The theory needs an actor that is slower than its critic, so [`Self::agent`] takes a faster one
+    /// for a swap of the two arguments, and refuses it. To have one, name the [`Self::rates`].
     pub fn compatible(actor_rate: f64, critic_rate: f64) -> Self {
         Self {
             critic: Critic::Compatible,
@@ -48,14 +53,25 @@ impl ActorCritic {
             initial_average: None,
             deviation: Deviation::Fixed(1.0),
             initial_spread: 0.0,
+            rates_look_swapped: actor_rate > critic_rate,
         }
     }
 
     /// A learner of the discounted reward, whose critic is a state value that is linear in the actor's
     /// features. The actor follows its temporal-difference error. Steps are not bounded, and λ is 0.
-    pub fn state_value(actor_rate: f64, critic_rate: f64, discount: f64) -> Self {
+    pub fn state_value(rates: Rates, discount: f64) -> Self {
         let critic = Critic::StateValue { discount };
-        Self { critic, lambda: 0.0, is_bounded: false, ..Self::compatible(actor_rate, critic_rate) }
+        Self { critic, lambda: 0.0, is_bounded: false, ..Self::compatible(0.0, 0.0) }.rates(rates)
+    }
+
+    /// Sets both rates, in any ratio.
+    pub fn rates(self, rates: Rates) -> Self {
+        Self {
+            actor_rate: rates.actor,
+            critic_rate: rates.critic,
+            rates_look_swapped: false,
+            ..self
+        }
     }
 
     /// Sets the policy's standard deviation. The default is a fixed 1.
@@ -97,9 +113,10 @@ impl ActorCritic {
         &self,
         features: usize,
         seed: Seed,
-    ) -> Result<Agent<A>, GaussianError> {
+    ) -> Result<Agent<A>, LearnError> {
         self.check()?;
-        GaussianError::check_feature_count(features, MAX_FEATURES)?;
+        let fits = (1..=MAX_FEATURES).contains(&features);
+        LearnError::check("number of features", "from 1 to 10⁸", features as f64, fits)?;
         let mut rng = seed.child("weights", 0).rng();
         let mut draws = std::iter::repeat_with(|| normal_pair(&mut rng)).flatten();
         let mut draw =
@@ -126,22 +143,21 @@ impl ActorCritic {
     }
 
     pub(super) fn check(&self) -> Result<(), LearnError> {
-        LearnError::check_not_negative("actor's rate", self.actor_rate)?;
-        LearnError::check_not_negative("critic's rate", self.critic_rate)?;
+        Rates { critic: self.critic_rate, actor: self.actor_rate }.check()?;
+        let allowed =
+            "at most the critic's in `compatible(actor, critic)`, or set by name with `rates`";
+        LearnError::check("actor's rate", allowed, self.actor_rate, !self.rates_look_swapped)?;
         LearnError::check_not_negative("initial spread", self.initial_spread)?;
         LearnError::check_not_negative("weight limit", self.weight_limit)?;
-        let check = |name, allowed, value, is_allowed: bool| {
-            is_allowed.then_some(()).ok_or(LearnError::Setting { name, allowed, value })
-        };
         let (lambda, average) = (self.lambda, self.initial_average.unwrap_or(0.0));
-        check("initial average", "finite", average, average.is_finite())?;
+        LearnError::check("initial average", "finite", average, average.is_finite())?;
         match self.critic {
             Critic::Compatible => {
-                check("trace decay", "in [0, 1)", lambda, (0.0..1.0).contains(&lambda))
+                LearnError::check("trace decay", "in [0, 1)", lambda, (0.0..1.0).contains(&lambda))
             }
             Critic::StateValue { discount } => {
-                check("trace decay", "in [0, 1]", lambda, (0.0..=1.0).contains(&lambda))?;
-                check("discount", "in [0, 1]", discount, (0.0..=1.0).contains(&discount))
+                LearnError::check_share("trace decay", lambda)?;
+                LearnError::check_share("discount", discount)
             }
         }
     }

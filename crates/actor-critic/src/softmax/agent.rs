@@ -1,19 +1,20 @@
-//! The learning loop.
+//! The fast form of the softmax actor-critic, for a finite model.
 
-use mdp_core::learn::{Episode, Episodic, LearnError};
-use mdp_core::math::exp;
+use mdp_core::learn::{LearnError, Learner, Rollout};
 use mdp_core::simd::vectorized;
-use mdp_core::{FiniteMdp, Outcome, Policy, Rng, StateId};
-use rand::RngExt;
+use mdp_core::{FiniteMdp, Policy, Rng, Simulated, StateId};
 
 use super::Rates;
+use super::rules::{draw, gradient_step, softmax, td_error};
 use super::weights::{FeatureWeights, GROUP, Table};
 #[cfg(feature = "serde")]
 use super::{DAMAGED, settings::check_softmax};
 
-/// A softmax actor-critic and all that it has learned. [`ActorCritic`](super::ActorCritic) builds it.
+/// A softmax actor-critic for one finite model, and all that it has learned.
+/// [`ActorCritic::agent`](super::ActorCritic::agent) builds it.
 ///
-/// It learns through [`Episodic`]. The model's rewards and probabilities may change between calls.
+/// It is a [`Learner`], so [`Episodic`](mdp_core::learn::Episodic) trains it. The model's rewards and
+/// probabilities may change between episodes.
 #[derive(Clone, Debug, PartialEq)]
 #[cfg_attr(
     feature = "serde",
@@ -29,36 +30,25 @@ pub struct Agent {
     steps: u64,
 }
 
-impl Episodic for Agent {
-    fn watched_episode(
+impl Learner<Simulated<'_, FiniteMdp>> for Agent {
+    fn learn_episode(
         &mut self,
-        mdp: &FiniteMdp,
-        start: StateId,
-        limit: u32,
+        rollout: &mut Rollout<'_, Simulated<'_, FiniteMdp>>,
         rng: &mut Rng,
-        mut on_reward: impl FnMut(f64),
-    ) -> Result<Episode, LearnError> {
+    ) -> Result<(), LearnError> {
+        let mdp = rollout.environment().simulator();
         self.check(mdp)?;
-        if !mdp.contains(start) {
-            return Err(LearnError::UnknownState(start));
+        if !mdp.contains(*rollout.state()) {
+            return Err(LearnError::UnknownState(*rollout.state()));
         }
         vectorized(
             #[inline(always)]
             || {
-                let mut episode =
-                    Episode { steps: 0, reward: 0.0, finished: mdp.is_terminal(start) };
-                let (mut state, mut odds) = (start, Vec::new());
-                while !episode.finished && episode.steps < limit {
-                    let Outcome { next, reward, .. } = self.step(mdp, state, &mut odds, rng)?;
-                    on_reward(reward);
-                    episode = Episode {
-                        steps: episode.steps + 1,
-                        reward: episode.reward + reward,
-                        finished: mdp.is_terminal(next),
-                    };
-                    state = next;
+                let mut odds = Vec::new();
+                while rollout.is_running() {
+                    self.step(mdp, rollout, &mut odds, rng)?;
                 }
-                Ok(episode)
+                Ok(())
             },
         )
     }
@@ -78,7 +68,7 @@ impl Agent {
     /// The critic's value U(x) of every state: equation 10, or 0 in a terminal state.
     ///
     /// # Errors
-    /// As [`Episodic::episode`].
+    /// If learning has diverged, or the agent was built for another model.
     pub fn values(&self, mdp: &FiniteMdp) -> Result<Vec<f64>, LearnError> {
         self.check(mdp)?;
         let values: Vec<f64> = mdp.states().map(|state| self.value(mdp, state)).collect();
@@ -88,7 +78,7 @@ impl Agent {
     /// The actor's policy as it stands, frozen.
     ///
     /// # Errors
-    /// As [`Episodic::episode`].
+    /// If learning has diverged, or the agent was built for another model.
     pub fn policy<'a>(&self, mdp: &'a FiniteMdp) -> Result<Policy<'a>, LearnError> {
         self.check(mdp)?;
         let (mut probabilities, mut odds) = (vec![0.0; mdp.choice_count()], Vec::new());
@@ -112,35 +102,26 @@ impl Agent {
     fn step(
         &mut self,
         mdp: &FiniteMdp,
-        state: StateId,
+        rollout: &mut Rollout<'_, Simulated<'_, FiniteMdp>>,
         odds: &mut Vec<[f64; GROUP]>,
         rng: &mut Rng,
-    ) -> Result<Outcome, LearnError> {
+    ) -> Result<(), LearnError> {
         self.steps += 1;
+        let state = *rollout.state();
         let choices = mdp.choice_range(state);
         let total = self.odds(mdp, state, odds);
-        let (draw, mut sum, mut chosen) = (rng.random::<f64>() * total, 0.0, choices.start);
-        for group in odds.iter() {
-            for entry in group {
-                sum += entry;
-                chosen += usize::from(sum <= draw);
-            }
-        }
-        let chosen = chosen.min(choices.end - 1);
-        let choice = mdp.choice(chosen);
-        let outcome = choice.sample(rng);
+        let choice = mdp.choice(choices.start + draw(odds, total, choices.len(), rng));
+        let outcome = rollout.take(choice, rng);
 
-        // Equation 13.
-        let error =
-            outcome.reward + self.discount * self.value(mdp, outcome.next) - self.value(mdp, state);
+        let next_value = self.value(mdp, outcome.next);
+        let error = td_error(self.value(mdp, state), outcome.reward, self.discount, next_value);
         if !(error + total).is_finite() {
             return Err(self.diverged());
         }
-        // Equations 11 and 15.
-        self.table.critic[state.index()] += self.table_rates.critic * error;
-        self.table.actor[chosen] += self.table_rates.actor * error;
-        self.features.update(state, choice.action, error);
-        Ok(outcome)
+        self.table.critic[state.index()] += gradient_step(self.table_rates.critic, 1.0, error);
+        self.table.actor[choice.index] += gradient_step(self.table_rates.actor, 1.0, error);
+        self.features.update_state(state, choice.action, error);
+        Ok(())
     }
 
     /// Equation 10.
@@ -149,7 +130,7 @@ impl Agent {
         if mdp.is_terminal(state) {
             0.0
         } else {
-            self.table.critic[state.index()] + self.features.value(state)
+            self.table.critic[state.index()] + self.features.value(self.features.rows.of(state))
         }
     }
 
@@ -158,22 +139,8 @@ impl Agent {
     #[inline(always)]
     fn odds(&self, mdp: &FiniteMdp, state: StateId, out: &mut Vec<[f64; GROUP]>) -> f64 {
         let table = &self.table.actor[mdp.choice_range(state)];
-        let larger = |a: f64, b: f64| if a > b { a } else { b };
-        let mut largest = f64::NEG_INFINITY;
-        out.clear();
-        for (own, actions) in table.chunks(GROUP).zip(mdp.actions(state).chunks(GROUP)) {
-            let z = self.features.preferences(state, actions, own);
-            largest = larger(largest, larger(larger(z[0], z[1]), larger(z[2], z[3])));
-            out.push(z);
-        }
-        let mut total = 0.0;
-        for group in out {
-            for entry in group.iter_mut() {
-                *entry = exp(self.gain * (*entry - largest));
-            }
-            total = group.iter().fold(total, |sum, entry| sum + entry);
-        }
-        total
+        let row = self.features.rows.of(state);
+        softmax(&self.features, row, mdp.actions(state), table, self.gain, out)
     }
 
     pub(super) fn check(&self, mdp: &FiniteMdp) -> Result<(), LearnError> {

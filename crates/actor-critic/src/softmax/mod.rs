@@ -1,4 +1,4 @@
-//! The softmax actor-critic of Foster and Dayan (2002), on finite MDPs.
+//! The softmax actor-critic of Foster and Dayan (2002), for discrete actions.
 //!
 //! The paper writes its equations for costs. Here they are for rewards, so a positive error δ is good
 //! news and the actor adds it. The same rule on costs must subtract δ, which the paper's equations 15
@@ -6,12 +6,17 @@
 
 mod agent;
 mod goals;
+mod learner;
+mod rules;
 mod settings;
 mod weights;
 
 pub use agent::Agent;
 pub use goals::{GoalAgent, GoalRates};
-pub use settings::{ActorCritic, Rates};
+pub use learner::SoftmaxLearner;
+pub use settings::ActorCritic;
+
+pub use crate::Rates;
 
 #[cfg(feature = "serde")]
 const DAMAGED: &str = "the stored agent is damaged: its parts do not fit together";

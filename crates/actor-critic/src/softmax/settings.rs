@@ -4,47 +4,30 @@ use mdp_core::learn::LearnError;
 use mdp_core::{FeatureTable, FiniteMdp};
 
 use super::weights::{FeatureWeights, Table};
-use super::{Agent, GoalAgent, GoalRates};
-
-/// The learning rates of one representation.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub struct Rates {
-    /// The critic's rate, ε.
-    pub critic: f64,
-    /// The actor's rate, η.
-    pub actor: f64,
-}
-
-impl Rates {
-    /// The rates (ε, η).
-    pub const fn new(critic: f64, actor: f64) -> Self {
-        Self { critic, actor }
-    }
-
-    pub(super) fn check(self) -> Result<(), LearnError> {
-        LearnError::check_not_negative("critic's rate", self.critic)?;
-        LearnError::check_not_negative("actor's rate", self.actor)
-    }
-}
+use super::{Agent, GoalAgent, GoalRates, Rates};
 
 /// The settings of the actor-critic of equations 10 to 16: a table, plus any blocks of features.
 #[derive(Clone, Debug, PartialEq)]
-pub struct ActorCritic {
-    table_rates: Rates,
-    blocks: Vec<(FeatureTable, Rates)>,
-    gain: f64,
-    discount: f64,
+pub struct ActorCritic<F = FeatureTable> {
+    pub(super) table_rates: Rates,
+    pub(super) blocks: Vec<(F, Rates)>,
+    pub(super) gain: f64,
+    pub(super) discount: f64,
 }
 
-impl ActorCritic {
-    /// A learner with a table alone.
-    pub fn tabular(rates: Rates) -> Self {
-        Self { table_rates: rates, blocks: Vec::new(), gain: 1.0, discount: 1.0 }
+impl<F> ActorCritic<F> {
+    fn new(table_rates: Rates) -> Self {
+        Self { table_rates, blocks: Vec::new(), gain: 1.0, discount: 1.0 }
     }
 
-    /// Adds a block of `features`, with a row for each state, to both the critic and the actor.
-    pub fn augment(mut self, features: FeatureTable, rates: Rates) -> Self {
+    /// A learner with `features` alone.
+    pub fn linear(features: F, rates: Rates) -> Self {
+        Self::new(Rates { critic: 0.0, actor: 0.0 }).augment(features, rates)
+    }
+
+    /// Adds a block of `features` to both the critic and the actor. To mix kinds of features, make
+    /// each a `Box<dyn Features<_>>`.
+    pub fn augment(mut self, features: F, rates: Rates) -> Self {
         self.blocks.push((features, rates));
         self
     }
@@ -59,14 +42,25 @@ impl ActorCritic {
         Self { discount, ..self }
     }
 
+    pub(super) fn check(&self) -> Result<(), LearnError> {
+        check_softmax(self.table_rates, self.gain, self.discount)?;
+        self.blocks.iter().try_for_each(|(_, rates)| rates.check())
+    }
+}
+
+impl ActorCritic {
+    /// A learner with a table alone, for a finite model.
+    pub fn tabular(rates: Rates) -> Self {
+        Self::new(rates)
+    }
+
     /// An agent for `mdp`, with all weights 0.
     ///
     /// # Errors
     /// On a setting out of range, or features that do not have a row for each state.
     pub fn agent(&self, mdp: &FiniteMdp) -> Result<Agent, LearnError> {
-        check_softmax(self.table_rates, self.gain, self.discount)?;
-        for (features, rates) in &self.blocks {
-            rates.check()?;
+        self.check()?;
+        for (features, _) in &self.blocks {
             check_rows(features, mdp)?;
         }
 
@@ -102,13 +96,7 @@ impl ActorCritic {
 
 pub(super) fn check_softmax(rates: Rates, gain: f64, discount: f64) -> Result<(), LearnError> {
     rates.check()?;
-    if !(gain > 0.0 && gain.is_finite()) {
-        return Err(LearnError::Setting {
-            name: "gain",
-            allowed: "finite and positive",
-            value: gain,
-        });
-    }
+    LearnError::check_positive("gain", gain)?;
     LearnError::check_share("discount", discount)
 }
 

@@ -3,6 +3,7 @@
 use mdp_core::{ActionId, FiniteMdp, StateId};
 
 use super::Rates;
+use super::rules::gradient_step;
 
 /// Actions are weighed so many at a time, which fills a vector register.
 pub(super) const GROUP: usize = 4;
@@ -99,11 +100,11 @@ impl FeatureWeights {
         self.rows = Rows { starts, entries };
     }
 
-    /// Σᵢ πᵢ(x) uᵢᶠ, the sum in equation 10.
+    /// Σᵢ πᵢ(x) uᵢᶠ, the sum in equation 10, for the state whose features are `row`.
     #[inline(always)]
-    pub(super) fn value(&self, state: StateId) -> f64 {
+    pub(super) fn value(&self, row: &[(usize, f64)]) -> f64 {
         let mut sum = 0.0;
-        for &(feature, value) in self.rows.of(state) {
+        for &(feature, value) in row {
             sum += value * self.critic[feature];
         }
         sum
@@ -114,11 +115,10 @@ impl FeatureWeights {
     #[inline(always)]
     pub(super) fn preferences(
         &self,
-        state: StateId,
+        row: &[(usize, f64)],
         actions: &[ActionId],
         own: &[f64],
     ) -> [f64; GROUP] {
-        let row = self.rows.of(state);
         // Where a state offers a whole group of actions, their weights lie side by side.
         if let (&[first, .., last], Ok(mut sums)) = (actions, <[f64; GROUP]>::try_from(own))
             && first.index() / GROUP == last.index() / GROUP
@@ -141,20 +141,40 @@ impl FeatureWeights {
         sums
     }
 
-    /// Equations 12 and 16.
+    /// Learns from the `error` of `action` in the state whose features are `row`.
     #[inline(always)]
-    pub(super) fn update(&mut self, state: StateId, action: ActionId, error: f64) {
-        let (group, lane) = (action.index() / GROUP, action.index() % GROUP);
-        // Writing the whole group lets the next step read it back without a stall.
-        let errors: [f64; GROUP] =
-            std::array::from_fn(|other| if other == lane { error } else { 0.0 });
-        for &(feature, value) in self.rows.of(state) {
-            let rates = self.rates[feature];
-            self.critic[feature] += rates.critic * value * error;
-            let weights = &mut self.actor[feature * self.groups + group];
-            for (weight, error) in weights.iter_mut().zip(errors) {
-                *weight += rates.actor * value * error;
-            }
+    pub(super) fn update(&mut self, row: &[(usize, f64)], action: ActionId, error: f64) {
+        let Self { rates, critic, actor, groups, .. } = self;
+        update(rates, critic, actor, *groups, row, action, error);
+    }
+
+    /// As [`Self::update`], with the stored row of `state`.
+    #[inline(always)]
+    pub(super) fn update_state(&mut self, state: StateId, action: ActionId, error: f64) {
+        let Self { rows, rates, critic, actor, groups } = self;
+        update(rates, critic, actor, *groups, rows.of(state), action, error);
+    }
+}
+
+/// Equations 12 and 16.
+#[inline(always)]
+fn update(
+    rates: &[Rates],
+    critic: &mut [f64],
+    actor: &mut [[f64; GROUP]],
+    groups: usize,
+    row: &[(usize, f64)],
+    action: ActionId,
+    error: f64,
+) {
+    let (group, lane) = (action.index() / GROUP, action.index() % GROUP);
+    // Writing the whole group lets the next step read it back without a stall.
+    let errors: [f64; GROUP] = std::array::from_fn(|other| if other == lane { error } else { 0.0 });
+    for &(feature, value) in row {
+        let rates = rates[feature];
+        critic[feature] += gradient_step(rates.critic, value, error);
+        for (weight, error) in actor[feature * groups + group].iter_mut().zip(errors) {
+            *weight += gradient_step(rates.actor, value, error);
         }
     }
 }

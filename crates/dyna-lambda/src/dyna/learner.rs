@@ -1,5 +1,6 @@
 //! The loop of Algorithm 1: learn from a real transition, then plan.
 
+use mdp_core::learn::LearnError;
 use mdp_core::{FeatureVector, Rng, Seed};
 
 use super::Dyna;
@@ -109,7 +110,7 @@ fn plan(
 ) -> Result<u64, DynaError> {
     let (error, work) = model.planning_error(weights, features);
     if !try_add(weights, rate * error, features) {
-        return Err(DynaError::Diverged { step: clock.step });
+        return Err(LearnError::Diverged { step: clock.step }.into());
     }
     Ok(work + stored(features))
 }

@@ -6,6 +6,7 @@ mod world_model;
 pub use learner::DynaLearner;
 
 use mdp_core::Seed;
+use mdp_core::learn::LearnError;
 
 use crate::least_squares::Weighting;
 use crate::{DynaError, PlanningDistribution, Schedule};
@@ -13,6 +14,7 @@ use crate::{DynaError, PlanningDistribution, Schedule};
 /// How many steps a model looks ahead: the k of Dyna(k).
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
 pub enum Horizon {
     /// So many, from 1.
     Steps(u32),
@@ -22,13 +24,13 @@ pub enum Horizon {
 
 impl Horizon {
     /// The factor (λγ)ᵏ⁻¹γ between F and the λ-model's transitions (section 4.3).
-    pub(crate) fn factor(self, discount: f64, lambda: f64) -> Result<f64, DynaError> {
-        DynaError::check_fraction("discount", discount)?;
-        DynaError::check_fraction("model's λ", lambda)?;
+    pub(crate) fn factor(self, discount: f64, lambda: f64) -> Result<f64, LearnError> {
+        LearnError::check_share("discount", discount)?;
+        LearnError::check_share("model's λ", lambda)?;
         match self {
             Self::Infinite => Ok(0.0),
             Self::Steps(0) => {
-                Err(DynaError::Setting { name: "horizon", allowed: "at least 1", value: 0.0 })
+                Err(LearnError::Setting { name: "horizon", allowed: "at least 1", value: 0.0 })
             }
             Self::Steps(steps) => Ok(discount * libm::pow(lambda * discount, (steps - 1).into())),
         }

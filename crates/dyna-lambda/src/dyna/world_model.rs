@@ -1,6 +1,7 @@
 //! The model that Dyna learns from real transitions, and plans with.
 
 use mdp_core::FeatureVector::{self, Dense};
+use mdp_core::learn::LearnError;
 
 use super::{Dyna, Horizon};
 use crate::error::MOST_FEATURES;
@@ -71,7 +72,7 @@ impl WorldModel {
                 // Equation 1: f += a(r − fᵀφ)φ.
                 let error = reward - dot(features, rewards);
                 if !try_add(rewards, rate * error, features) {
-                    return Err(DynaError::Diverged { step });
+                    return Err(LearnError::Diverged { step }.into());
                 }
                 2 * stored(features)
             }
@@ -83,7 +84,7 @@ impl WorldModel {
             transition.next_or_zero().add_to(error, 1.0);
             successors.add_rows_to(error, -1.0, features);
             if !error.iter().all(|entry| (rate * entry).abs() <= LARGEST) {
-                return Err(DynaError::Diverged { step });
+                return Err(LearnError::Diverged { step }.into());
             }
             successors.add_outer(rate, features, error);
             work += 2 * stored(features) * error.len() as u64;

@@ -1,4 +1,5 @@
 use dyna_lambda::{ExactError, ExactModels, Horizon};
+use mdp_core::learn::LearnError;
 use mdp_core::{FeatureTable, Partition, Solver, StateId, evaluate};
 
 use crate::{DISCOUNT, Problem, gap};
@@ -89,5 +90,5 @@ fn a_chain_without_a_model_says_why() {
         ExactError::NoFixedPoint
     );
     let short = FeatureTable::dense(1, vec![1.0; 5]).unwrap();
-    assert_eq!(error(&short, 0.5), ExactError::FeatureRows { rows: 5, states: 12 });
+    assert_eq!(error(&short, 0.5), LearnError::FeatureRows { rows: 5, states: 12 }.into());
 }

@@ -2,6 +2,7 @@ use dyna_lambda::{
     Dyna, DynaError, Evaluator, Horizon, Lstd, PlanningDistribution, Schedule, Td, Transition,
 };
 use mdp_core::FeatureVector::{Dense, Sparse};
+use mdp_core::learn::LearnError;
 use mdp_core::{FeatureTable, Seed};
 
 /// The first error when `transition` repeats, after which the weights must still be finite.
@@ -47,7 +48,7 @@ fn forgetting_a_feature_is_reported_before_it_corrupts_the_solution() {
 #[test]
 fn divergence_is_an_error() {
     let large = Transition::last(Dense(&[30.0]), 1.0);
-    let diverged = |error| matches!(error, DynaError::Diverged { step: 2.. });
+    let diverged = |error| matches!(error, DynaError::Learn(LearnError::Diverged { step: 2.. }));
     assert!(diverged(first_error(Td::new(Schedule::constant(0.1)).learner(1).unwrap(), large)));
 
     let (calm, wild) = (Schedule::constant(1e-4), Schedule::constant(5.0));
@@ -64,7 +65,7 @@ fn divergence_is_an_error() {
 #[test]
 fn malformed_transitions_are_refused() {
     let good = Dense(&[1.0, 0.0]);
-    let shape = DynaError::Shape { dimension: 2 };
+    let shape = DynaError::Learn(LearnError::VectorSize { dimension: 2 });
     for (transition, error) in [
         (Transition::last(Dense(&[1.0]), 0.0), shape.clone()),
         (Transition::new(good, 0.0, Sparse { indices: &[2], values: &[1.0] }), shape.clone()),

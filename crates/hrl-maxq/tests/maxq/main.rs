@@ -7,7 +7,7 @@ mod taxi;
 use hrl_maxq::{Agent, Maxq};
 use mdp_core::{FiniteMdp, Seed};
 
-fn train<'h>(settings: &Maxq<'h>, mdp: &FiniteMdp, episodes: usize, limit: u32) -> Agent<'h> {
+fn train(settings: &Maxq, mdp: &FiniteMdp, episodes: usize, limit: u32) -> Agent {
     let (mut agent, mut rng) = (settings.agent().unwrap(), Seed::new(0).rng());
     for _ in 0..episodes {
         agent.episode(mdp, limit, &mut rng).unwrap();

@@ -1,6 +1,6 @@
-use hrl_maxq::{Maxq, MaxqError};
-use mdp_core::hierarchy::{Abstraction, Hierarchy, Task};
-use mdp_core::learn::Exploration;
+use hrl_maxq::Maxq;
+use mdp_core::hierarchy::{Abstraction, Hierarchy, HierarchyError, Task};
+use mdp_core::learn::{Episodic, Exploration};
 use mdp_core::{ActionId, FiniteMdp, MdpBuilder, Outcome, Seed, Solver, StateId};
 use mdp_domains::garnet;
 
@@ -23,7 +23,7 @@ fn with_subtask(subtask: Task) -> Hierarchy {
     builder.task("root", Task::calling(["sub"])).build("root").unwrap()
 }
 
-fn tables<'h>(hierarchy: &'h Hierarchy, mdp: &FiniteMdp, step_size: f64) -> Maxq<'h> {
+fn tables(hierarchy: &Hierarchy, mdp: &FiniteMdp, step_size: f64) -> Maxq {
     Maxq::new(hierarchy, step_size).default_abstraction(Abstraction::identity(mdp.state_count()))
 }
 
@@ -120,8 +120,20 @@ fn a_tasks_own_aim_steers_it_and_stays_out_of_its_value() {
 fn a_task_needs_a_way_to_see_and_something_to_call() {
     let (mdp, hierarchy) = (model(1, &[(0, 0, 0, 1.0)]), with_subtask(Task::calling(["b"])));
     let blind = Maxq::new(&hierarchy, 0.5).agent().unwrap_err();
-    assert_eq!(blind, MaxqError::NoRepresentation("b".to_owned()));
+    assert_eq!(blind, HierarchyError::NoRepresentation("b".to_owned()).into());
     let mut agent = tables(&hierarchy, &mdp, 0.5).agent().unwrap();
     let stuck = agent.episode(&mdp, 5, &mut Seed::new(0).rng()).unwrap_err().to_string();
     assert!(stuck.contains("\"sub\"") && stuck.contains("nothing to call"), "{stuck}");
+}
+
+#[test]
+fn a_root_that_ends_early_is_called_again_and_a_terminal_start_takes_no_step() {
+    let mdp = model(4, &[(0, 0, 1, 1.0), (1, 0, 2, 1.0), (2, 0, 3, 1.0)]);
+    let root = Task::calling(["a"]).ending(|_| 1.0);
+    let hierarchy = Hierarchy::builder().actions(["a"]).task("root", root).build("root").unwrap();
+    let (mut agent, rng) =
+        (tables(&hierarchy, &mdp, 1.0).agent().unwrap(), &mut Seed::new(0).rng());
+    assert_eq!(agent.episode_from(&mdp, FIRST, 9, rng).unwrap().steps, 1);
+    assert_eq!(Episodic::episode_from(&mut agent, &mdp, FIRST, 9, rng).unwrap().steps, 3);
+    assert_eq!(agent.episode_from(&mdp, StateId(3), 9, rng).unwrap().steps, 0);
 }

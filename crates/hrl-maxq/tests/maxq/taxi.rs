@@ -1,7 +1,7 @@
-use hrl_maxq::{Agent, Control, Maxq, MaxqError};
+use hrl_maxq::{Agent, Control, Maxq};
 use mdp_core::hierarchy::HierarchyError;
-use mdp_core::learn::{Exploration, LearnError};
-use mdp_core::{FeatureTable, FiniteMdp, Seed, Solver};
+use mdp_core::learn::{Exploration, LearnError, Learner, Rollout};
+use mdp_core::{FeatureTable, FiniteMdp, Seed, Simulated, Solver};
 use mdp_domains::taxi::{Fuel, Taxi};
 
 use crate::train;
@@ -85,21 +85,24 @@ fn faults_are_errors_that_name_their_cause() {
     };
     let sound = || Maxq::new(&hierarchy, 0.5);
     let diverged = error(sound().step_size_of("navigate", 3.5));
-    assert!(matches!(diverged, Err(MaxqError::Learn(LearnError::Diverged { .. }))));
+    assert!(matches!(diverged, Err(LearnError::Diverged { .. })));
     let unknown = HierarchyError::UnknownTask("fly".to_owned());
     assert_eq!(error(sound().step_size_of("fly", 0.1)), Err(unknown.into()));
     let short = FeatureTable::dense(1, vec![1.0]).unwrap();
-    assert_eq!(error(sound().features_of("get", short)), Err(MaxqError::Uncovered("get".into())));
+    assert_eq!(
+        error(sound().features_of("get", short)),
+        Err(HierarchyError::Uncovered("get".into()).into())
+    );
     let frozen = sound().exploration_of("put", Exploration::Boltzmann(0.0));
     for settings in [sound().discount(2.0), Maxq::new(&hierarchy, f64::NAN), frozen] {
-        assert!(matches!(error(settings), Err(MaxqError::Learn(LearnError::Setting { .. }))));
+        assert!(matches!(error(settings), Err(LearnError::Setting { .. })));
     }
     let weights = sound().agent().unwrap().weights().clone();
     let other = Taxi::fickle().hierarchy();
-    assert_eq!(Maxq::new(&other, 0.5).resume(weights).unwrap_err(), MaxqError::OtherWeights);
+    assert_eq!(Maxq::new(&other, 0.5).resume(weights).unwrap_err(), LearnError::OtherWeights);
     let larger = Taxi::classic().with_fuel(Fuel::CLASSIC).unwrap().hierarchy();
     let foreign = sound().agent().unwrap().value(&mdp, larger.root(), &mdp.starts()[0].0);
-    assert_eq!(foreign, Err(MaxqError::ForeignTask));
+    assert_eq!(foreign, Err(HierarchyError::ForeignTask.into()));
 }
 
 #[cfg(feature = "serde")]
@@ -116,4 +119,21 @@ fn an_agent_goes_on_from_weights_stored_with_serde() {
         agent.weights().clone()
     });
     assert_eq!(a, b);
+}
+
+#[test]
+fn a_boxed_learner_that_outlives_its_hierarchy_learns_as_on_the_simulator() {
+    let mdp = Taxi::noisy().mdp().unwrap();
+    let agent = || Maxq::new(&Taxi::noisy().hierarchy(), 0.3).all_states(true).agent().unwrap();
+    let mut direct = agent();
+    let mut boxed: Box<dyn Learner<Simulated<FiniteMdp>>> = Box::new(agent());
+    let [mut one, mut other] = [0, 0].map(|seed| Seed::new(seed).rng());
+    let (mut environment, mut finished) = (Simulated::new(&mdp), 0);
+    for _ in 0..200 {
+        let mut rollout = Rollout::start(&mut environment, 100, &mut one).unwrap();
+        let episode = rollout.train(&mut *boxed, &mut one).unwrap();
+        assert_eq!(direct.episode(&mdp, 100, &mut other), Ok(episode));
+        finished += usize::from(episode.finished);
+    }
+    assert!((1..200).contains(&finished), "episodes should both end and time out");
 }

@@ -68,7 +68,7 @@ impl<S, A> HierarchyBuilder<S, A> {
         for child in nodes.iter_mut().flat_map(|node| &mut node.children) {
             *child = ids[child.index()];
         }
-        Ok(Hierarchy { nodes })
+        Ok(Hierarchy { nodes: nodes.into() })
     }
 
     /// The primitives added so far, with their names.

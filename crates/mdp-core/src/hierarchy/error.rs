@@ -1,5 +1,7 @@
 //! What can be wrong with a hierarchy.
 
+use crate::EnvironmentError;
+
 /// Why tasks do not form a hierarchy, or it cannot be run.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
@@ -36,4 +38,18 @@ pub enum HierarchyError {
     Abstraction(String),
     #[error("option {name:?} covers {found} states, but the model has {expected}")]
     OptionSize { name: String, expected: usize, found: usize },
+    #[error(
+        "task {0:?} has no way to see a state; give it an abstraction or features, or set a default abstraction"
+    )]
+    NoRepresentation(String),
+    #[error("task {0:?} would need more than 10⁹ weights; let it see less")]
+    TooLarge(String),
+    #[error(
+        "task {0:?} met a state that its features do not cover, or whose vector has another size"
+    )]
+    Uncovered(String),
+    #[error("the task belongs to another hierarchy")]
+    ForeignTask,
+    #[error(transparent)]
+    Environment(EnvironmentError),
 }

@@ -1,10 +1,10 @@
-//! Running a hierarchy on a simulator.
+//! Running a hierarchy on a simulator or in an environment.
 
 use rand::RngExt;
 
-use super::{Hierarchy, HierarchyError, TaskId};
+use super::{Hierarchy, HierarchyError, TaskId, World};
 use crate::learn::Episode;
-use crate::{Rng, Simulator, Step};
+use crate::{EnvironmentError, Rng, Step};
 
 /// A finished call of a child by a task: one transition of the task's semi-Markov process.
 #[derive(Clone, Debug, PartialEq)]
@@ -44,9 +44,9 @@ pub struct Move<S> {
 ///
 /// A time limit is not an end: the calls that it cuts short are never yielded.
 #[derive(Debug)]
-pub struct Execution<'a, M: Simulator> {
+pub struct Execution<'a, M: World> {
     hierarchy: &'a Hierarchy<M::State, M::Action>,
-    simulator: &'a M,
+    world: M,
     discount: f64,
     limit: u32,
     polling: bool,
@@ -73,17 +73,18 @@ struct Caller {
 
 impl<S: Clone, A: Clone> Hierarchy<S, A> {
     /// Starts `task` in `state`, which is not terminal, for at most `limit` primitive steps. The
-    /// task's initiation set is not consulted.
-    pub fn execute<'a, M: Simulator<State = S, Action = A>>(
-        &'a self,
-        simulator: &'a M,
+    /// task's initiation set is not consulted. The `world` is a `&simulator`, or a `&mut rollout`
+    /// that is in `state`.
+    pub fn execute<M: World<State = S, Action = A>>(
+        &self,
+        world: M,
         task: TaskId,
         state: S,
         limit: u32,
-    ) -> Execution<'a, M> {
+    ) -> Execution<'_, M> {
         Execution {
             hierarchy: self,
-            simulator,
+            world,
             discount: 1.0,
             limit,
             polling: false,
@@ -101,7 +102,7 @@ impl<S: Clone, A: Clone> Hierarchy<S, A> {
     }
 }
 
-impl<M: Simulator<State: Clone, Action: Clone>> Execution<'_, M> {
+impl<M: World<State: Clone, Action: Clone>> Execution<'_, M> {
     /// Sets the discount of [`Call::reward`]. The default is 1.
     pub fn discount(self, discount: f64) -> Self {
         Self { discount, ..self }
@@ -124,6 +125,20 @@ impl<M: Simulator<State: Clone, Action: Clone>> Execution<'_, M> {
         rng: &mut Rng,
         mut choose: impl FnMut(TaskId, &M::State, &[usize], &mut Rng) -> Result<usize, E>,
     ) -> Result<Option<Call<M::State>>, E> {
+        self.next_call_in_world(rng, |_, task, state, choices, rng| {
+            choose(task, state, choices, rng)
+        })
+    }
+
+    /// As [`Self::next_call`], and `choose` first gets the world, to ask what it offers.
+    ///
+    /// # Errors
+    /// As [`Self::next_call`].
+    pub fn next_call_in_world<E: From<HierarchyError>>(
+        &mut self,
+        rng: &mut Rng,
+        mut choose: impl FnMut(&M, TaskId, &M::State, &[usize], &mut Rng) -> Result<usize, E>,
+    ) -> Result<Option<Call<M::State>>, E> {
         let hierarchy = self.hierarchy;
         while !self.active_has_ended {
             if self.steps >= self.limit {
@@ -135,11 +150,12 @@ impl<M: Simulator<State: Clone, Action: Clone>> Execution<'_, M> {
             }
             let (task, name) = (self.active, || hierarchy.name(self.active).to_owned());
             self.choices.clear();
-            self.choices.extend(hierarchy.choices(self.simulator, task, &self.state));
+            let is_offered = |action: &M::Action| self.world.allows(&self.state, action);
+            self.choices.extend(hierarchy.choices_where(task, &self.state, is_offered));
             let position = match self.choices[..] {
                 [] => return Err(HierarchyError::Stuck(name()).into()),
                 [only] => only,
-                _ => choose(task, &self.state, &self.choices, rng)?,
+                _ => choose(&self.world, task, &self.state, &self.choices, rng)?,
             };
             if !self.choices.contains(&position) {
                 return Err(HierarchyError::Unavailable { task: name(), position }.into());
@@ -159,6 +175,11 @@ impl<M: Simulator<State: Clone, Action: Clone>> Execution<'_, M> {
         &self.moves[self.moves.len() - self.latest_duration..]
     }
 
+    /// What it acts on.
+    pub fn world(&self) -> &M {
+        &self.world
+    }
+
     /// The current state.
     pub fn state(&self) -> &M::State {
         &self.state
@@ -171,9 +192,12 @@ impl<M: Simulator<State: Clone, Action: Clone>> Execution<'_, M> {
     }
 
     fn act(&mut self, action: M::Action, rng: &mut Rng) -> Result<(), HierarchyError> {
-        let Ok(Step { next, reward, terminal }) = self.simulator.step(&self.state, action, rng)
-        else {
-            return Err(HierarchyError::Refused(self.hierarchy.name(self.active).to_owned()));
+        let Step { next, reward, terminal } = match self.world.act(&self.state, action, rng) {
+            Ok(step) => step,
+            Err(EnvironmentError::Action(_)) => {
+                return Err(HierarchyError::Refused(self.hierarchy.name(self.active).to_owned()));
+            }
+            Err(other) => return Err(HierarchyError::Environment(other)),
         };
         let state = std::mem::replace(&mut self.state, next);
         self.moves.push(Move { state, primitive: self.active, reward });

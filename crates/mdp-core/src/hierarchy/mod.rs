@@ -25,14 +25,17 @@ mod error;
 mod execution;
 mod option;
 mod task;
+mod world;
 
 use std::fmt;
+use std::sync::Arc;
 
 pub use builder::HierarchyBuilder;
 pub use error::HierarchyError;
 pub use execution::{Call, Execution, Move};
 pub use option::{Aim, MarkovOption};
 pub use task::{Abstraction, Task};
+pub use world::World;
 
 use crate::{ActionId, Simulator, StateId};
 
@@ -52,10 +55,10 @@ impl TaskId {
 /// An acyclic graph of tasks over states `S`, whose leaves are primitive actions `A`.
 ///
 /// Each instance of a parameterised task is a task of its own. Accessors index like slices: they
-/// panic on an id that is not of this hierarchy.
+/// panic on an id that is not of this hierarchy. A clone shares the tasks, so it is cheap.
 pub struct Hierarchy<S = StateId, A = ActionId> {
     /// Children first, so the root is last.
-    nodes: Vec<Node<S, A>>,
+    nodes: Arc<[Node<S, A>]>,
 }
 
 struct Node<S, A> {
@@ -135,6 +138,17 @@ impl<S, A> Hierarchy<S, A> {
         task: TaskId,
         state: &'a S,
     ) -> impl Iterator<Item = usize> {
+        self.choices_where(task, state, |action| simulator.offers(state, action))
+    }
+
+    /// As [`Self::choices`], where `is_offered` says which actions the state offers.
+    #[inline]
+    pub fn choices_where<'a>(
+        &'a self,
+        task: TaskId,
+        state: &'a S,
+        is_offered: impl Fn(&A) -> bool,
+    ) -> impl Iterator<Item = usize> {
         let node = &self.nodes[task.index()];
         let fixed = node.task.policy.as_ref().map(|policy| policy(state));
         (0..node.children.len()).filter(move |&position| {
@@ -142,7 +156,7 @@ impl<S, A> Hierarchy<S, A> {
             fixed.is_none_or(|chosen| chosen == Some(position))
                 && node.guards[position].as_ref().is_none_or(|guard| guard(state, child.parameter))
                 && child.task.can_start(state)
-                && child.task.action().is_none_or(|action| simulator.offers(state, action))
+                && child.task.action().is_none_or(&is_offered)
         })
     }
 
@@ -157,6 +171,12 @@ impl<S, A> Hierarchy<S, A> {
             chance if (0.0..=1.0).contains(&chance) => Ok(chance),
             chance => Err(HierarchyError::Termination { task: self.name(task).to_owned(), chance }),
         }
+    }
+}
+
+impl<S, A> Clone for Hierarchy<S, A> {
+    fn clone(&self) -> Self {
+        Self { nodes: Arc::clone(&self.nodes) }
     }
 }
 

@@ -9,6 +9,7 @@ use crate::{ActionId, FiniteMdp, ShapeError, StateId};
 /// What an option does, with one entry for each state.
 #[derive(Clone, Debug, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
 pub enum Aim {
     /// It takes these actions. `None` marks a state outside its scope.
     Policy(Vec<Option<ActionId>>),

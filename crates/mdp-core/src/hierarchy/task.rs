@@ -3,7 +3,8 @@
 use std::fmt;
 use std::sync::Arc;
 
-use crate::{ActionId, Partition, StateId};
+use crate::continuous::UNCOVERED;
+use crate::{ActionId, FeatureBuffer, FeatureVector, Features, Partition, StateId};
 
 pub(super) type Reading<S, T> = Arc<dyn Fn(&S) -> T + Send + Sync>;
 /// Takes the state and the child's parameter.
@@ -13,7 +14,7 @@ type Reward<S, A> = Arc<dyn Fn(&S, &A, &S) -> f64 + Send + Sync>;
 /// A state abstraction χ: what a task sees of a state, as one of so many classes.
 ///
 /// A [`Partition`], such as [`StateSpace::project`](crate::StateSpace::project) gives, converts
-/// into one.
+/// into one. As [`Features`] it is the indicator of the class, with which a linear learner keeps a table.
 pub struct Abstraction<S = StateId> {
     count: usize,
     class: Reading<S, usize>,
@@ -54,6 +55,27 @@ impl From<Partition> for Abstraction {
         Self::new(partition.block_count(), move |state| {
             partition.blocks().get(state.index()).map_or(usize::MAX, |&block| block as usize)
         })
+    }
+}
+
+impl<S> Features<S> for Abstraction<S> {
+    fn dimension(&self) -> usize {
+        self.count
+    }
+
+    #[inline]
+    fn covers(&self, state: &S) -> bool {
+        self.class(state).is_some()
+    }
+
+    #[inline]
+    fn vector<'a>(&'a self, state: &S, buffer: &'a mut FeatureBuffer) -> FeatureVector<'a> {
+        let Some(class) = self.class(state) else {
+            return UNCOVERED;
+        };
+        buffer.indices.clear();
+        buffer.indices.push(class as u32);
+        FeatureVector::Sparse { indices: &buffer.indices, values: &[1.0] }
     }
 }
 

@@ -11,6 +11,7 @@ use crate::math::exp;
 /// How an agent picks among actions of known values.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
 pub enum Exploration {
     /// Any action with this probability ε, and otherwise a best one. Ties are broken at random.
     EpsilonGreedy(f64),
@@ -29,12 +30,7 @@ impl Exploration {
     pub fn check(self) -> Result<(), LearnError> {
         match self {
             Self::EpsilonGreedy(epsilon) => LearnError::check_share("exploration rate", epsilon),
-            Self::Boltzmann(value) if value > 0.0 && value.is_finite() => Ok(()),
-            Self::Boltzmann(value) => Err(LearnError::Setting {
-                name: "temperature",
-                allowed: "finite and positive",
-                value,
-            }),
+            Self::Boltzmann(temperature) => LearnError::check_positive("temperature", temperature),
         }
     }
 

@@ -1,4 +1,4 @@
-//! Flat Q-learning, and what learners share.
+//! The [`Learner`] interface, what learners share, and Q-learning.
 //!
 //! ```
 //! use mdp_core::learn::{Episodic, Exploration, QLearning};
@@ -18,89 +18,18 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod episodic;
+mod encoder;
+mod error;
 mod exploration;
+mod learner;
+mod linear_q;
 mod q_learning;
+mod rollout;
 
-pub use episodic::Episodic;
+pub use encoder::{Encoded, Encoder, checked_vector};
+pub use error::{DivergenceWatch, LearnError};
 pub use exploration::Exploration;
+pub use learner::{Episodic, Learner};
+pub use linear_q::QLearner;
 pub use q_learning::{QAgent, QLearning};
-
-use crate::StateId;
-
-/// A learner has diverged once an error is so many times the largest reward that it has seen.
-/// Weights can swing ever wider for a long time before they overflow.
-const DIVERGENCE: f64 = 1e12;
-
-/// How one episode went.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Episode {
-    /// The primitive actions taken.
-    pub steps: u32,
-    /// The sum of the rewards, without discount.
-    pub reward: f64,
-    /// Whether it ended within its limit.
-    pub finished: bool,
-}
-
-/// Why an agent was not built, or stopped learning.
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
-#[non_exhaustive]
-#[expect(missing_docs, reason = "each message explains its variant and fields")]
-pub enum LearnError {
-    #[error("the {name} must be {allowed}, not {value}")]
-    Setting { name: &'static str, allowed: &'static str, value: f64 },
-    #[error("the features have {rows} rows, but the model has {states} states")]
-    FeatureRows { rows: usize, states: usize },
-    #[error("the agent was built for a model with other states or actions")]
-    OtherModel,
-    #[error("the model has no state {0}")]
-    UnknownState(StateId),
-    #[error(
-        "learning had diverged by step {step}; lower the step sizes or scale the features down"
-    )]
-    Diverged { step: u64 },
-}
-
-impl LearnError {
-    /// Checks that a setting is finite and not negative.
-    ///
-    /// # Errors
-    /// If it is not.
-    pub fn check_not_negative(name: &'static str, value: f64) -> Result<(), Self> {
-        let error = Self::Setting { name, allowed: "finite and not negative", value };
-        (value >= 0.0 && value.is_finite()).then_some(()).ok_or(error)
-    }
-
-    /// Checks that a setting is in [0, 1].
-    ///
-    /// # Errors
-    /// If it is not.
-    pub fn check_share(name: &'static str, value: f64) -> Result<(), Self> {
-        let error = Self::Setting { name, allowed: "in [0, 1]", value };
-        (0.0..=1.0).contains(&value).then_some(()).ok_or(error)
-    }
-}
-
-/// Tells temporal-difference errors that have run away from those of a model with large rewards.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub struct DivergenceWatch {
-    scale: f64,
-}
-
-impl DivergenceWatch {
-    /// Takes note of a reward or an initial value.
-    #[inline(always)]
-    pub fn saw(&mut self, reward: f64) {
-        if reward.abs() > self.scale {
-            self.scale = reward.abs();
-        }
-    }
-
-    /// Whether `error` is finite, and at most 10¹² times the largest number noted.
-    #[inline(always)]
-    pub fn accepts(self, error: f64) -> bool {
-        error.abs() * (1.0 / DIVERGENCE) <= self.scale && error.is_finite()
-    }
-}
+pub use rollout::{Episode, Rollout};

@@ -1,26 +1,52 @@
-//! Watkins' Q-learning on a finite model.
+//! Watkins' Q-learning: its update rule, its settings, and its fast form for a finite model.
 
 use super::exploration::Best;
-use super::{DivergenceWatch, Episode, Episodic, Exploration, LearnError};
-use crate::{ActionId, FeatureTable, FiniteMdp, Outcome, Policy, Rng, StateId};
+use super::{DivergenceWatch, Exploration, LearnError, Learner, Rollout};
+use crate::{ActionId, FeatureTable, FiniteMdp, Outcome, Policy, Rng, Simulated, StateId};
+
+/// Watkins' temporal-difference error, δ = r + γ max Q(s′, ·) − Q(s, a). A terminal s′ is worth 0.
+#[inline(always)]
+pub(super) fn td_error(
+    value: f64,
+    reward: f64,
+    discount: f64,
+    best_next: f64,
+    terminal: bool,
+) -> f64 {
+    let ahead = if terminal { 0.0 } else { discount * best_next };
+    reward + ahead - value
+}
+
+/// The semi-gradient step of one weight, Δw = α δ φ(s). For a table's entry, φ(s) is 1.
+#[inline(always)]
+pub(super) fn gradient_step(step_size: f64, error: f64, feature: f64) -> f64 {
+    step_size * error * feature
+}
+
+/// Adds one feature's term φ(s) wₐ to the value of each of the `offered` actions.
+#[inline(always)]
+pub(super) fn add_feature(values: &mut [f64], offered: &[ActionId], feature: f64, weights: &[f64]) {
+    for (value, action) in values.iter_mut().zip(offered) {
+        *value += feature * weights[action.index()];
+    }
+}
 
 /// The settings of Q-learning. Q(s, a) is the sum of a table's entry and any number of blocks of
 /// features, each with its own step size and with separate weights for each action.
 #[derive(Clone, Debug, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub struct QLearning {
-    table_step: f64,
-    blocks: Vec<(FeatureTable, f64)>,
-    exploration: Exploration,
-    discount: f64,
-    initial_value: f64,
+pub struct QLearning<F = FeatureTable> {
+    pub(super) table_step: f64,
+    pub(super) blocks: Vec<(F, f64)>,
+    pub(super) exploration: Exploration,
+    pub(super) discount: f64,
+    pub(super) initial_value: f64,
 }
 
-impl QLearning {
-    /// A learner with a table alone.
-    pub fn tabular(step_size: f64) -> Self {
+impl<F> QLearning<F> {
+    fn new(table_step: f64) -> Self {
         Self {
-            table_step: step_size,
+            table_step,
             blocks: Vec::new(),
             exploration: Exploration::EpsilonGreedy(0.1),
             discount: 1.0,
@@ -28,13 +54,13 @@ impl QLearning {
         }
     }
 
-    /// A learner with `features` alone, which have a row for each state.
-    pub fn linear(features: FeatureTable, step_size: f64) -> Self {
-        Self::tabular(0.0).augment(features, step_size)
+    /// A learner with `features` alone.
+    pub fn linear(features: F, step_size: f64) -> Self {
+        Self::new(0.0).augment(features, step_size)
     }
 
-    /// Adds a block of `features`, with a row for each state.
-    pub fn augment(mut self, features: FeatureTable, step_size: f64) -> Self {
+    /// Adds a block of `features`. To mix kinds of features, make each a `Box<dyn Features<_>>`.
+    pub fn augment(mut self, features: F, step_size: f64) -> Self {
         self.blocks.push((features, step_size));
         self
     }
@@ -54,11 +80,20 @@ impl QLearning {
         Self { initial_value, ..self }
     }
 
-    fn check(&self) -> Result<(), LearnError> {
+    pub(super) fn check(&self) -> Result<(), LearnError> {
         let mut step_sizes = self.blocks.iter().map(|block| block.1).chain([self.table_step]);
         step_sizes.try_for_each(|size| LearnError::check_not_negative("step size", size))?;
         LearnError::check_share("discount", self.discount)?;
+        let value = self.initial_value;
+        LearnError::check("initial value", "finite", value, value.is_finite())?;
         self.exploration.check()
+    }
+}
+
+impl QLearning {
+    /// A learner with a table alone, for a finite model.
+    pub fn tabular(step_size: f64) -> Self {
+        Self::new(step_size)
     }
 
     /// An agent for `mdp` that has learned nothing.
@@ -68,9 +103,6 @@ impl QLearning {
     pub fn agent(&self, mdp: &FiniteMdp) -> Result<QAgent, LearnError> {
         self.check()?;
         let value = self.initial_value;
-        if !value.is_finite() {
-            return Err(LearnError::Setting { name: "initial value", allowed: "finite", value });
-        }
         let mut weights = Vec::new();
         for (features, _) in &self.blocks {
             let (rows, states) = (features.state_count(), mdp.state_count());
@@ -86,9 +118,9 @@ impl QLearning {
     }
 }
 
-/// A Q-learner and all that it has learned. [`QLearning`] builds it.
+/// A Q-learner for one finite model, and all that it has learned. [`QLearning::agent`] builds it.
 ///
-/// It learns through [`Episodic`].
+/// It is a [`Learner`], so [`Episodic`](super::Episodic) trains it.
 #[derive(Clone, Debug, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct QAgent {
@@ -102,23 +134,21 @@ pub struct QAgent {
     steps: u64,
 }
 
-impl Episodic for QAgent {
-    fn watched_episode(
+impl Learner<Simulated<'_, FiniteMdp>> for QAgent {
+    fn learn_episode(
         &mut self,
-        mdp: &FiniteMdp,
-        start: StateId,
-        limit: u32,
+        rollout: &mut Rollout<'_, Simulated<'_, FiniteMdp>>,
         rng: &mut Rng,
-        on_reward: impl FnMut(f64),
-    ) -> Result<Episode, LearnError> {
+    ) -> Result<(), LearnError> {
+        let mdp = rollout.environment().simulator();
         self.check(mdp)?;
-        if !mdp.contains(start) {
-            return Err(LearnError::UnknownState(start));
+        if !mdp.contains(*rollout.state()) {
+            return Err(LearnError::UnknownState(*rollout.state()));
         }
         if self.weights.is_empty() {
-            self.run::<false>(mdp, start, limit, rng, on_reward)
+            self.run::<false>(rollout, rng)
         } else {
-            self.run::<true>(mdp, start, limit, rng, on_reward)
+            self.run::<true>(rollout, rng)
         }
     }
 }
@@ -135,7 +165,7 @@ impl QAgent {
     /// Q(s, a) for every choice, by [`Choice::index`](crate::Choice::index).
     ///
     /// # Errors
-    /// As [`Episodic::episode`].
+    /// If learning has diverged, or the agent was built for another model.
     pub fn action_values(&self, mdp: &FiniteMdp) -> Result<Vec<f64>, LearnError> {
         self.check(mdp)?;
         let (mut values, mut row) = (Vec::with_capacity(mdp.choice_count()), Vec::new());
@@ -149,7 +179,7 @@ impl QAgent {
     /// The best action value in every state, or 0 in a terminal one.
     ///
     /// # Errors
-    /// As [`Episodic::episode`].
+    /// If learning has diverged, or the agent was built for another model.
     pub fn values(&self, mdp: &FiniteMdp) -> Result<Vec<f64>, LearnError> {
         let values = self.action_values(mdp)?;
         let rows = mdp.states().map(|state| &values[mdp.choice_range(state)]);
@@ -159,7 +189,7 @@ impl QAgent {
     /// The greedy policy as it stands, which picks evenly among actions that tie.
     ///
     /// # Errors
-    /// As [`Episodic::episode`].
+    /// If learning has diverged, or the agent was built for another model.
     pub fn policy<'a>(&self, mdp: &'a FiniteMdp) -> Result<Policy<'a>, LearnError> {
         let mut values = self.action_values(mdp)?;
         for state in mdp.states() {
@@ -173,36 +203,30 @@ impl QAgent {
 
     fn run<const FEATURES: bool>(
         &mut self,
-        mdp: &FiniteMdp,
-        mut state: StateId,
-        limit: u32,
+        rollout: &mut Rollout<'_, Simulated<'_, FiniteMdp>>,
         rng: &mut Rng,
-        mut on_reward: impl FnMut(f64),
-    ) -> Result<Episode, LearnError> {
+    ) -> Result<(), LearnError> {
         let QLearning { table_step, exploration, discount, .. } = self.settings;
-        let mut episode = Episode { steps: 0, reward: 0.0, finished: mdp.is_terminal(state) };
+        let mdp = rollout.environment().simulator();
+        let mut state = *rollout.state();
         let (mut buffer, mut choices) = (Vec::new(), mdp.choice_range(state));
         let mut best = Best::of(self.row::<FEATURES>(mdp, state, &mut buffer));
-        while !episode.finished && episode.steps < limit {
+        while rollout.is_running() {
             let row = if FEATURES { &buffer[..] } else { &self.table[choices.clone()] };
             let position = exploration.choose_below(best, row, rng);
             let value = row[position];
             let choice = mdp.choice(choices.start + position);
-            let Outcome { next, reward, .. } = choice.sample(rng);
-            episode.steps += 1;
-            episode.reward += reward;
-            on_reward(reward);
+            let Outcome { next, reward, .. } = rollout.take(choice, rng);
             choices = mdp.choice_range(next);
-            episode.finished = choices.is_empty();
+            self.steps += 1;
 
-            // Q(s, a) ← Q(s, a) + α (r + γ max Q(s′, ·) − Q(s, a)).
             best = Best::of(self.row::<FEATURES>(mdp, next, &mut buffer));
-            let error = reward + if episode.finished { 0.0 } else { discount * best.value } - value;
+            let error = td_error(value, reward, discount, best.value, choices.is_empty());
             self.watch.saw(reward);
             if !self.watch.accepts(error) {
-                return Err(LearnError::Diverged { step: self.steps + u64::from(episode.steps) });
+                return Err(LearnError::Diverged { step: self.steps });
             }
-            self.table[choice.index] += table_step * error;
+            self.table[choice.index] += gradient_step(table_step, error, 1.0);
             if FEATURES {
                 self.update_weights(mdp, state, choice.action, error);
             }
@@ -211,8 +235,7 @@ impl QAgent {
             }
             state = next;
         }
-        self.steps += u64::from(episode.steps);
-        Ok(episode)
+        Ok(())
     }
 
     /// The values of the actions of `state`. With `FEATURES`, they are left in `buffer`.
@@ -233,9 +256,7 @@ impl QAgent {
         for ((features, _), weights) in self.settings.blocks.iter().zip(&self.weights) {
             features.row(state).for_each(|feature, size| {
                 let weights = &weights[feature * actions..][..actions];
-                for (value, action) in buffer.iter_mut().zip(offered) {
-                    *value += size * weights[action.index()];
-                }
+                add_feature(buffer, offered, size, weights);
             });
         }
         buffer
@@ -245,7 +266,8 @@ impl QAgent {
     fn update_weights(&mut self, mdp: &FiniteMdp, state: StateId, action: ActionId, error: f64) {
         for ((features, step_size), weights) in self.settings.blocks.iter().zip(&mut self.weights) {
             features.row(state).for_each(|feature, size| {
-                weights[feature * mdp.action_count() + action.index()] += step_size * error * size;
+                weights[feature * mdp.action_count() + action.index()] +=
+                    gradient_step(*step_size, error, size);
             });
         }
     }

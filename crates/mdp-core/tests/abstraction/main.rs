@@ -1,5 +1,6 @@
-//! State spaces, hierarchies, options, radial basis functions and Q-learning.
+//! State spaces, hierarchies, options, radial basis functions, environments and Q-learning.
 
+mod environments;
 mod hierarchy;
 mod q_learning;
 mod representations;

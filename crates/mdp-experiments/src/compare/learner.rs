@@ -3,9 +3,9 @@
 use std::fmt;
 
 use actor_critic::softmax::{self, ActorCritic, Rates};
-use mdp_core::learn::{self, Episodic, Exploration, QAgent, QLearning};
+use mdp_core::learn::{self, Exploration, QAgent, QLearning, Rollout};
 use mdp_core::math::exp;
-use mdp_core::{FeatureTable, FiniteMdp, Policy, Rng, Simulator};
+use mdp_core::{FeatureTable, FiniteMdp, Policy, Rng, Simulated};
 
 use super::CompareError;
 use super::task::Task;
@@ -18,6 +18,7 @@ pub(super) const FEATURE_ODDS: [f64; 2] = [0.01, 100.0];
 
 /// The method that every representation is given to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Learner {
     /// ε-greedy Q-learning, from values of 0.
     QLearning,
@@ -111,23 +112,15 @@ impl Agent {
         task: &Task,
         rng: &mut Rng,
     ) -> Learned<(f64, u32)> {
-        let (start, limit) = (mdp.start(rng), task.step_limit);
-        let (mut total, mut weight) = (0.0, 1.0);
-        let watch = |reward| {
-            total += weight * reward;
-            weight *= task.discount;
+        let learner: &mut dyn learn::Learner<_> = match self {
+            Self::Q(agent) => agent,
+            Self::Softmax(agent) => agent,
         };
-        let steps = match self {
-            Self::Q(agent) => {
-                unless_diverged(agent.watched_episode(mdp, start, limit, rng, watch))?
-                    .map(|e| e.steps)
-            }
-            Self::Softmax(agent) => {
-                unless_diverged(agent.watched_episode(mdp, start, limit, rng, watch))?
-                    .map(|e| e.steps)
-            }
-        };
-        Ok(steps.map(|steps| (total, steps)))
+        let mut environment = Simulated::new(mdp);
+        let rollout = Rollout::start(&mut environment, task.step_limit, rng);
+        let mut rollout = rollout.map_err(CompareError::learning)?.discount(task.discount);
+        let episode = unless_diverged(rollout.train(learner, rng))?;
+        Ok(episode.map(|episode| (rollout.discounted_return(), episode.steps)))
     }
 
     /// The policy that takes a best or most probable action, and picks evenly among ties.

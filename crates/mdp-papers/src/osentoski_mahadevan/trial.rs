@@ -1,6 +1,6 @@
 //! One trial of MAXQ on Taxi, and the settings that the search tries.
 
-use hrl_maxq::{Maxq, MaxqError};
+use hrl_maxq::Maxq;
 use mdp_core::learn::{Exploration, LearnError};
 use mdp_core::{FeatureTable, Seed, Simulator};
 use mdp_report::Scale;
@@ -71,7 +71,7 @@ impl Settings {
                     spent += episode.steps;
                     steps.push(f64::from(episode.steps));
                 }
-                Err(MaxqError::Learn(LearnError::Diverged { .. })) => break,
+                Err(LearnError::Diverged { .. }) => break,
                 Err(error) => return Err(error.into()),
             }
         }

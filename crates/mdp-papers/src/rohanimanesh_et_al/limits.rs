@@ -2,7 +2,7 @@
 
 use std::f64::consts::PI;
 
-use actor_critic::features::{Barycentric, MeshAxis};
+use mdp_core::features::{Barycentric, MeshAxis};
 use mdp_core::{ActionId, FeatureBuffer, Features, MdpBuilder, Outcome, Solver, StateId};
 use mdp_domains::{Pendulum, PendulumSettings};
 use mdp_report::{Estimate, Findings, Rule, Setting, Table, significant};

@@ -176,8 +176,9 @@ fn measure(lab: &Lab, (set, deviation): (Set, Deviation), seed: Seed) -> Result<
     let (mut rows, mut buffer) = (Vec::new(), FeatureBuffer::default());
     for state in &states {
         let here = features.vector(state, &mut buffer);
-        (0..ACTIONS_A_STATE)
-            .for_each(|_| rows.extend(policy.eligibility(here, policy.sample(here, &mut rng))));
+        for _ in 0..ACTIONS_A_STATE {
+            rows.extend(policy.eligibility(here, policy.sample(here, &mut rng)?)?);
+        }
     }
     let critic = FeatureTable::dense(count, rows)?;
     let pairs: Vec<StateId> = (0..critic.state_count() as u32).map(StateId).collect();

@@ -2,8 +2,8 @@
 
 use std::f64::consts::{PI, TAU};
 
-use actor_critic::features::{Barycentric, MeshAxis};
-use actor_critic::gaussian::{ActorCritic, Deviation, GaussianError, GaussianPolicy};
+use actor_critic::gaussian::{ActorCritic, Deviation, GaussianError, GaussianPolicy, Rates};
+use mdp_core::features::{Barycentric, MeshAxis};
 use mdp_core::learn::LearnError;
 use mdp_core::math::normal_pair;
 use mdp_core::{FeatureBuffer, Features, Seed};
@@ -68,18 +68,20 @@ impl Variant {
         let settings =
             PendulumSettings { damping: self.damping, wraps_error: true, ..Default::default() };
         let (pendulum, mesh, mut rng) = (Pendulum::new(settings)?, self.mesh()?, seed.rng());
-        let learner = ActorCritic::state_value(0.0018, 0.1, 0.98).deviation(Deviation::Fixed(0.6));
+        let learner = ActorCritic::state_value(Rates { critic: 0.1, actor: 0.0018 }, 0.98)
+            .deviation(Deviation::Fixed(0.6));
         let mut agent = learner.agent(mesh.points().len(), seed)?;
         match agent.learn(&pendulum, &mesh, LEARNING_STEPS, &mut rng) {
             Err(GaussianError::Learn(LearnError::Diverged { .. })) => return Ok(None),
             other => other?,
         };
         let (policy, mut buffer) = (agent.policy().clone(), FeatureBuffer::default());
-        let next = |state: &State| {
-            let [torque] = policy.mean(mesh.vector(state, &mut buffer));
-            Some(pendulum.advance(*state, torque + TEST_NOISE * normal_pair(&mut rng)[0]))
-        };
-        let states = std::iter::successors(Some(AT_REST), next).take(TEST_STEPS).collect();
+        let (mut state, mut states) = (AT_REST, vec![AT_REST]);
+        while states.len() < TEST_STEPS {
+            let [torque] = policy.mean(mesh.vector(&state, &mut buffer))?;
+            state = pendulum.advance(state, torque + TEST_NOISE * normal_pair(&mut rng)[0]);
+            states.push(state);
+        }
         Ok(Some(Learned { policy, states }))
     }
 }
@@ -139,9 +141,9 @@ fn draw(Learned { policy, states }: &Learned, findings: &mut Findings) -> Result
     let torque = |&(row, column): &(usize, usize)| {
         let angle = Pendulum::HANGING - PI + TAU * (column as f64 + 0.5) / columns as f64;
         let speed = TOP_SPEED * (1.0 - 2.0 * (row as f64 + 0.5) / rows as f64);
-        policy.mean(mesh.vector(&[angle, speed], &mut buffer))[0].clamp(-1.0, 1.0)
+        Ok(policy.mean(mesh.vector(&[angle, speed], &mut buffer))?[0].clamp(-1.0, 1.0))
     };
-    let torques: Vec<f64> = grid.cells.iter().map(torque).collect();
+    let torques = grid.cells.iter().map(torque).collect::<Result<Vec<f64>>>()?;
     let map = Map::new("The learned torque", &grid)
         .axes((ANGLE, [-PI, PI]), (SPEED, [-TOP_SPEED, TOP_SPEED]))
         .values(torques, ColourScale { label: "mean torque, clipped".into(), range: [-1.0, 1.0] })

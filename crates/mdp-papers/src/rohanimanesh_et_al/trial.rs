@@ -104,7 +104,7 @@ pub(super) fn run(
     let (mut squared_change, mut squared_torque) = (0.0, 0.0);
     for state in &states {
         let features = features.vector(state, &mut buffer);
-        let ([now], [before]) = (agent.policy().mean(features), earlier.mean(features));
+        let ([now], [before]) = (agent.policy().mean(features)?, earlier.mean(features)?);
         squared_change += (now - before) * (now - before);
         squared_torque += now * now;
     }

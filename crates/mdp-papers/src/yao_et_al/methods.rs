@@ -1,6 +1,7 @@
 //! The methods that are compared, their settings, and one run of any of them.
 
 use dyna_lambda::{Dyna, DynaError, Evaluator, Horizon, Lstd, Schedule, Td, run_episode};
+use mdp_core::learn::LearnError;
 use mdp_core::{ActionId, Seed};
 use mdp_domains::BoyanChain;
 use mdp_experiments::Curves;
@@ -136,7 +137,8 @@ impl Learner {
                     &mut rng,
                 )?;
             }
-            let error = chain.error(evaluator.weights()).ok_or(DynaError::Shape { dimension })?;
+            let error =
+                chain.error(evaluator.weights()).ok_or(LearnError::VectorSize { dimension })?;
             Ok(Checkpoint { error, multiply_adds: evaluator.multiply_adds() })
         };
         episodes.iter().map(&mut measure_at).collect()

@@ -1,6 +1,7 @@
 //! Beyond the paper: equal tuning, equal arithmetic, and a longer chain.
 
 use dyna_lambda::{DynaError, Schedule};
+use mdp_core::learn::LearnError;
 use mdp_core::{Rng, Seed};
 use mdp_domains::BoyanChain;
 use mdp_experiments::{Curves, Runner};
@@ -130,7 +131,9 @@ fn search(chain: &BoyanChain, method: Method, candidates: usize, seed: Seed) -> 
         Ok(run) => {
             Ok(mean(&run.iter().map(|checkpoint| libm::log(checkpoint.error)).collect::<Vec<_>>()))
         }
-        Err(DynaError::Diverged { .. } | DynaError::Singular { .. }) => Ok(f64::INFINITY),
+        Err(DynaError::Learn(LearnError::Diverged { .. }) | DynaError::Singular { .. }) => {
+            Ok(f64::INFINITY)
+        }
         Err(error) => Err(error),
     };
     Ok(Runner::silent().tune("", seed, &candidates, TUNING_RUNS, loss)?.best)

@@ -1,9 +1,8 @@
 //! Monomials.
 
-use mdp_core::continuous::{UNCOVERED, is_point};
-use mdp_core::{FeatureBuffer, FeatureVector, Features};
-
 use super::{FeatureError, MAX_FEATURES};
+use crate::continuous::{UNCOVERED, is_point};
+use crate::{FeatureBuffer, FeatureVector, Features};
 
 /// Every monomial up to a total degree, lowest degree first: 1, x, y, x², xy, y², and so on.
 ///

@@ -1,9 +1,8 @@
 //! Features times a factor.
 
-use mdp_core::learn::LearnError;
-use mdp_core::{FeatureBuffer, FeatureVector, Features};
-
 use super::FeatureError;
+use crate::learn::LearnError;
+use crate::{FeatureBuffer, FeatureVector, Features};
 
 /// Other features, all times one factor. To a linear learner that is a change of its step sizes by
 /// the factor's square.

@@ -1,7 +1,39 @@
-//! States as vectors, for linear learners.
+//! States as vectors, for linear learners: stored tables, and maps of states that are points. See also
+//! [`Rbf`](crate::Rbf).
+//!
+//! A point is anything that lends its coordinates, such as `[f64; 2]`. A map covers the states that
+//! have its number of coordinates, all finite. Once its buffer has been used, it allocates nothing.
+//!
+//! ```
+//! use mdp_core::features::{Barycentric, MeshAxis, Rescaled};
+//! use mdp_core::{FeatureBuffer, Features};
+//!
+//! let mesh = Barycentric::new([MeshAxis::bounded(0.0, 2.0, 2)])?;
+//! let values_at_the_mesh_points = [0.0, 10.0, 30.0];
+//! let mut buffer = FeatureBuffer::default();
+//! assert_eq!(mesh.vector(&[1.5], &mut buffer).dot(&values_at_the_mesh_points), 20.0);
+//!
+//! let halved = Rescaled::new(mesh, 0.5)?;
+//! assert_eq!(halved.vector(&[1.5], &mut buffer).dot(&values_at_the_mesh_points), 10.0);
+//! # Ok::<(), mdp_core::features::FeatureError>(())
+//! ```
 
+mod barycentric;
+mod error;
+mod polynomial;
+mod rescaled;
+
+pub use barycentric::{Barycentric, MeshAxis};
+pub use error::FeatureError;
+pub use polynomial::Polynomial;
+pub use rescaled::Rescaled;
+
+use crate::continuous::UNCOVERED;
 use crate::table::check_rows;
 use crate::{ShapeError, StateId};
+
+/// The most features of a mesh or a polynomial.
+const MAX_FEATURES: usize = 100_000_000;
 
 /// A map from states of type `S` to vectors of one length.
 pub trait Features<S: ?Sized> {
@@ -18,7 +50,7 @@ pub trait Features<S: ?Sized> {
     fn vector<'a>(&'a self, state: &S, buffer: &'a mut FeatureBuffer) -> FeatureVector<'a>;
 }
 
-/// References and boxes of features are features.
+/// References and pointers to features are features.
 macro_rules! delegate_features {
     ($($pointer:ty),*) => {$(
         impl<S: ?Sized, F: Features<S> + ?Sized> Features<S> for $pointer {
@@ -39,7 +71,7 @@ macro_rules! delegate_features {
     )*};
 }
 
-delegate_features!(&F, Box<F>);
+delegate_features!(&F, Box<F>, std::sync::Arc<F>);
 
 /// Room for one computed feature vector.
 #[derive(Clone, Debug, Default)]
@@ -67,6 +99,17 @@ pub enum FeatureVector<'a> {
 }
 
 impl FeatureVector<'_> {
+    /// Whether it is a vector of so many features, so that weights of that length can be used with it.
+    #[inline]
+    pub fn fits(self, dimension: usize) -> bool {
+        match self {
+            Self::Dense(values) => values.len() == dimension,
+            Self::Sparse { indices, values } => {
+                indices.len() == values.len() && indices.iter().all(|&at| (at as usize) < dimension)
+            }
+        }
+    }
+
     /// Calls `visit` with the position and value of each stored entry.
     #[inline]
     pub fn for_each(self, mut visit: impl FnMut(usize, f64)) {
@@ -249,6 +292,6 @@ impl Features<StateId> for FeatureTable {
 
     #[inline]
     fn vector<'a>(&'a self, state: &StateId, _: &'a mut FeatureBuffer) -> FeatureVector<'a> {
-        self.row(*state)
+        if self.covers(state) { self.row(*state) } else { UNCOVERED }
     }
 }

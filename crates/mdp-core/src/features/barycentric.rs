@@ -1,9 +1,8 @@
 //! Piecewise linear interpolation on a mesh (Munos and Moore, 1998).
 
-use mdp_core::continuous::{UNCOVERED, is_point};
-use mdp_core::{FeatureBuffer, FeatureVector, Features};
-
 use super::{FeatureError, MAX_FEATURES};
+use crate::continuous::{UNCOVERED, is_point};
+use crate::{FeatureBuffer, FeatureVector, Features};
 
 /// Even cells along one coordinate.
 #[derive(Clone, Copy, Debug, PartialEq)]

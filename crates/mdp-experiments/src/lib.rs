@@ -1,14 +1,20 @@
 #![doc = include_str!("../README.md")]
 
+mod axis;
 mod bootstrap;
 pub mod compare;
+mod contender;
 mod curves;
+mod experiment;
 mod pictures;
 mod runner;
 mod tuning;
 
+pub use axis::Axis;
 pub use bootstrap::bootstrap_mean;
+pub use contender::{Contender, Job, Method};
 pub use curves::{Curves, CurvesError};
+pub use experiment::{Experiment, ExperimentError, TunedCurves};
 pub use pictures::{hierarchy_diagram, maze_grid, maze_map, policy_arrows};
 pub use runner::{Progress, Runner};
 pub use tuning::{Tuned, TuningError};

@@ -67,12 +67,41 @@ impl<'a> Runner<'a> {
         runs: usize,
         job: impl Fn(&V, usize, Seed) -> Result<T, E> + Sync,
     ) -> Result<Vec<Vec<T>>, E> {
-        let results = self.run(stage, seed, variants.len() * runs, |index, _| {
-            job(&variants[index / runs], index % runs, seed.child("run", index % runs))
+        self.run_in_batches(stage, seed, variants, runs, 1, |trials| {
+            trials.iter().map(|trial| job(trial.variant, trial.run, trial.seed)).collect()
+        })
+    }
+
+    /// As [`Self::run_each`], where `batch` gets up to `batch_size` trials and gives a result for each.
+    pub(crate) fn run_in_batches<V: Sync, T: Send, E: Send>(
+        &self,
+        stage: &str,
+        seed: Seed,
+        variants: &[V],
+        runs: usize,
+        batch_size: usize,
+        batch: impl Fn(&[Trial<V>]) -> Vec<Result<T, E>> + Sync,
+    ) -> Result<Vec<Vec<T>>, E> {
+        let count = variants.len() * runs;
+        let size = batch_size.clamp(1, count.max(1));
+        let trial = |index: usize| {
+            let run = index % runs;
+            Trial { variant: &variants[index / runs], run, seed: seed.child("run", run) }
+        };
+        let batches = self.run(stage, seed, count.div_ceil(size), |index, _| {
+            let trials = Vec::from_iter((index * size..count).take(size).map(trial));
+            batch(&trials).into_iter().collect::<Result<Vec<T>, E>>()
         })?;
-        let mut results = results.into_iter();
+        let mut results = batches.into_iter().flatten();
         Ok(variants.iter().map(|_| results.by_ref().take(runs).collect()).collect())
     }
+}
+
+/// One run of one variant.
+pub(crate) struct Trial<'a, V> {
+    pub(crate) variant: &'a V,
+    pub(crate) run: usize,
+    pub(crate) seed: Seed,
 }
 
 impl fmt::Debug for Runner<'_> {

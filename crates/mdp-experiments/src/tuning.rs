@@ -1,9 +1,10 @@
-//! The papers' search over a list of settings, so that every method is tuned alike.
+//! The search over a list of settings, so that every method is tuned alike.
 
 use mdp_core::Seed;
 use mdp_report::mean;
 
 use crate::Runner;
+use crate::runner::Trial;
 
 /// The result of [`Runner::tune`].
 #[derive(Clone, Debug, PartialEq)]
@@ -16,6 +17,7 @@ pub struct Tuned<S> {
 
 /// Why a search found nothing.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
 pub enum TuningError<E> {
     /// There was no candidate or no run, or every candidate diverged.
     #[error("no candidate setting has a finite loss")]
@@ -41,7 +43,23 @@ impl Runner<'_> {
         runs: usize,
         loss: impl Fn(&S, usize, Seed) -> Result<f64, E> + Sync,
     ) -> Result<Tuned<S>, TuningError<E>> {
-        let results = self.run_each(stage, seed.child("tuning", 0), candidates, runs, loss);
+        self.tune_in_batches(stage, seed, candidates, runs, 1, |trials| {
+            trials.iter().map(|trial| loss(trial.variant, trial.run, trial.seed)).collect()
+        })
+    }
+
+    /// As [`Self::tune`], where `losses` gets up to `batch_size` trials and gives a loss for each.
+    pub(crate) fn tune_in_batches<S: Clone + Sync, E: Send>(
+        &self,
+        stage: &str,
+        seed: Seed,
+        candidates: &[S],
+        runs: usize,
+        batch_size: usize,
+        losses: impl Fn(&[Trial<S>]) -> Vec<Result<f64, E>> + Sync,
+    ) -> Result<Tuned<S>, TuningError<E>> {
+        let seed = seed.child("tuning", 0);
+        let results = self.run_in_batches(stage, seed, candidates, runs, batch_size, losses);
         let losses: Vec<f64> =
             results.map_err(TuningError::Run)?.iter().map(|runs| mean(runs)).collect();
         let usable = candidates.iter().zip(&losses).filter(|(_, loss)| loss.is_finite());

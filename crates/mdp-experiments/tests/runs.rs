@@ -1,10 +1,16 @@
 //! Seeded runs, tuning, curves and pictures.
 
 use std::convert::Infallible;
+use std::sync::Mutex;
 
-use mdp_core::Seed;
+use mdp_core::learn::{LearnError, Learner, Rollout};
+use mdp_core::rand::RngExt;
+use mdp_core::{Environment, EnvironmentError, Rng, Seed, Step};
 use mdp_domains::maze::Maze;
-use mdp_experiments::{Curves, Runner, TuningError, maze_grid};
+use mdp_experiments::{
+    Axis, Contender, Curves, Experiment, ExperimentError, Job, Method, Runner, TunedCurves,
+    TuningError, maze_grid,
+};
 
 #[test]
 fn results_and_errors_do_not_depend_on_the_threads() {
@@ -62,4 +68,123 @@ fn stretches_average_the_episodes_since_the_last_checkpoint() {
     for ends in [&[1, 4][..], &[2, 2], &[]] {
         assert!(Curves::of_stretches(ends, &runs).is_err());
     }
+}
+
+/// One step, which pays what the learner asks for plus noise of up to 1.
+struct Wish;
+
+impl Environment for Wish {
+    type State = ();
+    type Action = f64;
+
+    fn reset(&mut self, _: &mut Rng) -> Result<(), EnvironmentError> {
+        Ok(())
+    }
+
+    fn step(&mut self, wish: f64, rng: &mut Rng) -> Result<Step<()>, EnvironmentError> {
+        Ok(Step { next: (), reward: wish + rng.random::<f64>(), terminal: true })
+    }
+}
+
+/// Asks for its setting, and diverges if that is above 5.
+struct Greedy(f64);
+
+impl Learner<Wish> for Greedy {
+    fn learn_episode(&mut self, run: &mut Rollout<Wish>, rng: &mut Rng) -> Result<(), LearnError> {
+        run.step(self.0, rng)?;
+        if self.0 > 5.0 { Err(LearnError::Diverged { step: 1 }) } else { Ok(()) }
+    }
+}
+
+/// A contender that takes batches, and notes every job.
+struct Batched {
+    axes: Vec<Axis>,
+    size: usize,
+    batches: Mutex<Vec<Vec<Seed>>>,
+}
+
+impl Batched {
+    fn new(axes: &[Axis], size: usize) -> Self {
+        Self { axes: axes.to_vec(), size, batches: Mutex::default() }
+    }
+}
+
+impl Contender<Wish> for Batched {
+    fn name(&self) -> &str {
+        "batched"
+    }
+
+    fn axes(&self) -> &[Axis] {
+        &self.axes
+    }
+
+    fn learner(&self, at: &[f64], _: &Wish, _: Seed) -> Result<Box<dyn Learner<Wish>>, LearnError> {
+        Ok(Box::new(Greedy(at[0])))
+    }
+
+    fn batch_size(&self) -> usize {
+        self.size
+    }
+
+    fn run_batch(&self, on: &Experiment<Wish>, jobs: &[Job]) -> Vec<Result<Vec<f64>, LearnError>> {
+        let seeds = jobs.iter().map(|job| job.seed).collect();
+        self.batches.lock().expect("no job panics").push(seeds);
+        jobs.iter().map(|&job| on.train(self, job)).collect()
+    }
+}
+
+const WISH: Axis = Axis::linear("wish", 0.0, 10.0);
+
+fn wishes(contender: &dyn Contender<Wish>) -> Result<TunedCurves, ExperimentError> {
+    let experiment = Experiment::new(|| Wish, 3, 1).candidates(40).tuning_runs(2).runs(5);
+    experiment.run(contender, Seed::new(0), Runner::silent())
+}
+
+#[test]
+fn tuning_finds_the_best_setting_that_does_not_diverge_in_batches_of_any_size() {
+    let alone = wishes(&Method::new("batched", [WISH], |[wish], _, _| Ok(Greedy(wish)))).unwrap();
+    // The 40 candidates lie a quarter apart, from 0.125 on.
+    assert!(matches!(alone.settings[..], [("wish", best)] if (best - 4.875).abs() < 1e-12));
+    assert!(alone.search.iter().all(|(at, score)| score.is_some() == (at[0] <= 5.0)));
+    assert!(alone.curves.run_means().iter().all(|mean| (4.875..5.875).contains(mean)));
+    for size in [0, 1, 3, 1000] {
+        let contender = Batched::new(&[WISH], size);
+        assert_eq!(wishes(&contender).unwrap(), alone);
+        let largest = contender.batches.into_inner().unwrap().iter().map(Vec::len).max();
+        assert_eq!(largest, Some(size.clamp(1, 80)));
+    }
+}
+
+#[test]
+fn contenders_get_equal_budgets_and_fresh_paired_seeds() {
+    let other = Axis::logarithmic("other", 1e-4, 1.0);
+    let [one, three] = [&[WISH][..], &[WISH, other, other]].map(|axes| {
+        let contender = Batched::new(axes, 1000);
+        (wishes(&contender).unwrap(), contender.batches.into_inner().unwrap())
+    });
+    assert_eq!(one.1, three.1);
+    let [tuning, reported] = &one.1[..] else { panic!("each stage is one batch") };
+    assert_eq!((tuning.len(), reported.len()), (80, 5));
+    assert!(reported.iter().all(|seed| !tuning.contains(seed)));
+    for decade in [1e-4..1e-3, 1e-3..1e-2, 1e-2..1e-1, 1e-1..1.0] {
+        let inside = three.0.search.iter().filter(|(at, _)| decade.contains(&at[1])).count();
+        assert_eq!(inside, 10, "{decade:?}");
+    }
+}
+
+#[test]
+fn an_experiment_names_what_stopped_it() {
+    let on = |axis| wishes(&Batched::new(&[axis], 1));
+    assert_eq!(on(Axis::linear("wish", 6.0, 9.0)), Err(ExperimentError::AllDiverged));
+    for axis in [
+        Axis::linear("wish", 2.0, 1.0),
+        Axis::linear("wish", f64::NAN, 1.0),
+        Axis::logarithmic("wish", 0.0, 1.0),
+    ] {
+        let error = on(axis).unwrap_err();
+        assert!(matches!(error, ExperimentError::Learn(LearnError::Setting { name: "wish", .. })));
+    }
+    let broken = Method::new("broken", [], |[], _, _| Ok(Greedy(f64::NEG_INFINITY)));
+    let fault = LearnError::from(EnvironmentError::Reward(f64::NEG_INFINITY));
+    assert_eq!(wishes(&broken), Err(fault.into()));
 }

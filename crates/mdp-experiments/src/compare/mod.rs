@@ -32,7 +32,7 @@ use mdp_report::mean;
 use representation::Built;
 pub use representation::Representation;
 pub use results::{Compared, Effect, Measured};
-use search::{Contender, Run};
+use search::{Run, Search};
 use task::Task;
 
 use crate::Runner;
@@ -154,7 +154,7 @@ impl Comparison {
             let copy = earlier.iter().filter(|&&other| other == built.kind).count();
             let stage = format!("Tuning and learning: {}", built.kind);
             runs.push(runner.run(&stage, seed.child("copy", copy), self.runs, |_, seed| {
-                Contender::new(task, self.learner, built, episodes, seed)?.tune_and_learn(seed)
+                Search::new(task, self.learner, built, episodes, seed)?.tune_and_learn(seed)
             })?);
         }
         Compared::new(self, task, episodes, &built, &runs, seed.child("bootstrap", 0))
@@ -169,7 +169,7 @@ impl Comparison {
         loop {
             let stage = format!("Pilot: the table with {episodes} episodes");
             let runs = runner.run(&stage, seed, PILOT_RUNS, |_, seed| {
-                Contender::new(task, self.learner, table, episodes, seed)?.tune_and_learn(seed)
+                Search::new(task, self.learner, table, episodes, seed)?.tune_and_learn(seed)
             })?;
             // An episode that starts in a terminal state takes no step.
             let work = |run: &Run| run.steps.max(episodes as u64);

@@ -38,7 +38,7 @@ pub(super) fn stretches(episodes: usize) -> impl Iterator<Item = std::ops::Range
     (0..points).map(move |point| point * episodes / points..(point + 1) * episodes / points)
 }
 
-pub(super) struct Contender<'a> {
+pub(super) struct Search<'a> {
     task: &'a Task,
     mdp: &'a FiniteMdp,
     learner: Learner,
@@ -46,7 +46,7 @@ pub(super) struct Contender<'a> {
     episodes: usize,
 }
 
-impl<'a> Contender<'a> {
+impl<'a> Search<'a> {
     pub(super) fn new(
         task: &'a Task,
         learner: Learner,

@@ -1,0 +1,110 @@
+//! A method as an experiment sees it: a name, settings to tune, and a way to run them.
+
+use std::fmt;
+
+use mdp_core::learn::{LearnError, Learner};
+use mdp_core::{Environment, Seed};
+
+use crate::{Axis, Experiment};
+
+/// One run of a [`Contender`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Job<'a> {
+    /// A value for each of the contender's axes, in order.
+    pub settings: &'a [f64],
+    /// The source of all the run's randomness.
+    pub seed: Seed,
+}
+
+/// A method that an [`Experiment`] can tune and measure in environments of type `E`.
+///
+/// [`Method`] makes one from a closure. Implement the trait itself to run batches in a faster way.
+pub trait Contender<E: Environment>: Sync {
+    /// What results call it.
+    fn name(&self) -> &str;
+
+    /// The settings to tune.
+    fn axes(&self) -> &[Axis];
+
+    /// A learner for `environment` that has learned nothing. `seed` is for any first weights.
+    ///
+    /// # Errors
+    /// If `settings`, which hold a value for each axis, do not make a learner.
+    fn learner(
+        &self,
+        settings: &[f64],
+        environment: &E,
+        seed: Seed,
+    ) -> Result<Box<dyn Learner<E> + '_>, LearnError>;
+
+    /// The most jobs that [`Self::run_batch`] gets at once. The default is 1.
+    fn batch_size(&self) -> usize {
+        1
+    }
+
+    /// For each of the `jobs`, the return of every episode, or what stopped that run. By default it
+    /// [trains](Experiment::train) learners one by one.
+    ///
+    /// A job's result must depend on that job alone, and not on the others in its batch.
+    fn run_batch(
+        &self,
+        experiment: &Experiment<'_, E>,
+        jobs: &[Job<'_>],
+    ) -> Vec<Result<Vec<f64>, LearnError>> {
+        jobs.iter().map(|&job| experiment.train(self, job)).collect()
+    }
+}
+
+type Build<'a, E> =
+    dyn Fn(&[f64], &E, Seed) -> Result<Box<dyn Learner<E> + 'a>, LearnError> + Sync + 'a;
+
+/// A [`Contender`] whose learners a closure builds.
+pub struct Method<'a, E: Environment> {
+    name: String,
+    axes: Vec<Axis>,
+    build: Box<Build<'a, E>>,
+}
+
+impl<'a, E: Environment> Method<'a, E> {
+    /// `build` gets a value for each of the `axes`, the environment, and a seed for any first weights.
+    pub fn new<const N: usize, L: Learner<E> + 'a>(
+        name: impl Into<String>,
+        axes: [Axis; N],
+        build: impl Fn([f64; N], &E, Seed) -> Result<L, LearnError> + Sync + 'a,
+    ) -> Self {
+        let build: Box<Build<'a, E>> = Box::new(move |settings, environment, seed| {
+            let Ok(settings) = settings.try_into() else {
+                let (name, value) = ("number of settings", settings.len() as f64);
+                return Err(LearnError::Setting { name, allowed: "that of the axes", value });
+            };
+            Ok(Box::new(build(settings, environment, seed)?))
+        });
+        Self { name: name.into(), axes: axes.to_vec(), build }
+    }
+}
+
+impl<E: Environment> Contender<E> for Method<'_, E> {
+    fn name(&self) -> &str {
+        &self.name
+    }
+
+    fn axes(&self) -> &[Axis] {
+        &self.axes
+    }
+
+    fn learner(
+        &self,
+        settings: &[f64],
+        environment: &E,
+        seed: Seed,
+    ) -> Result<Box<dyn Learner<E> + '_>, LearnError> {
+        (self.build)(settings, environment, seed)
+    }
+}
+
+impl<E: Environment> fmt::Debug for Method<'_, E> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut method = f.debug_struct("Method");
+        method.field("name", &self.name).field("axes", &self.axes).finish_non_exhaustive()
+    }
+}

@@ -3,8 +3,8 @@
 //! They work on any simulator or environment whose action is `[f64; A]`, with any features of its
 //! states. The paper is written for costs, and this module for rewards.
 //!
-//! Learning diverges if the features are too large for the rates,
-//! so look at their [`Diagnosis`](crate::Diagnosis) first.
+//! Learning diverges if the features are too large for the rates, so look at their
+//! [`Diagnosis`](crate::Diagnosis) first.
 
 mod agent;
 mod critic;

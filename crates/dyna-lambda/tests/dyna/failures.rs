@@ -1,9 +1,10 @@
 use dyna_lambda::{
     Dyna, DynaError, Evaluator, Horizon, Lstd, PlanningDistribution, Schedule, Td, Transition,
+    run_episode,
 };
 use mdp_core::FeatureVector::{Dense, Sparse};
 use mdp_core::learn::LearnError;
-use mdp_core::{FeatureTable, Seed};
+use mdp_core::{ActionId, FeatureTable, MdpBuilder, Outcome, Seed, StateId};
 
 /// The first error when `transition` repeats, after which the weights must still be finite.
 fn first_error(mut learner: impl Evaluator, transition: Transition) -> DynaError {
@@ -105,4 +106,23 @@ fn settings_out_of_range_are_named() {
             Err(DynaError::PlanningWeights)
         );
     }
+}
+
+#[test]
+fn an_episode_refuses_a_short_feature_table_and_takes_no_step_from_a_terminal_start() {
+    let mut builder = MdpBuilder::new(3);
+    for (from, to) in [(0, 1), (1, 2)] {
+        builder.action(StateId(from), ActionId(0), [Outcome::new(StateId(to), 1.0, 1.0)]).unwrap();
+    }
+    let mdp = builder.build().unwrap();
+    let run = |start, rows| {
+        let mdp = mdp.clone().with_starts([(StateId(start), 1.0)]).unwrap();
+        let features = FeatureTable::dense(1, vec![1.0; rows]).unwrap();
+        let mut td = Td::new(Schedule::AVERAGE).learner(1).unwrap();
+        run_episode(&mut td, &mdp, &features, |_, _| ActionId(0), 9, &mut Seed::new(0).rng())
+    };
+    assert_eq!(
+        [run(0, 1), run(0, 2), run(2, 2)],
+        [Err(LearnError::Uncovered.into()), Ok(2), Ok(0)]
+    );
 }

@@ -1,6 +1,7 @@
-//! State spaces, hierarchies, options, radial basis functions, environments and Q-learning.
+//! State spaces, hierarchies, options, features, environments and Q-learning.
 
 mod environments;
+mod features;
 mod hierarchy;
 mod q_learning;
 mod representations;

@@ -95,8 +95,10 @@ impl Agent {
                 all.agent(mdp).map(Self::Q).map_err(CompareError::learning)
             }
             Learner::ActorCritic => {
-                let rates =
-                    |share| Rates::new(share * step_size, share * policy_rate / task.reward_scale);
+                let rates = |share| Rates {
+                    critic: share * step_size,
+                    actor: share * policy_rate / task.reward_scale,
+                };
                 let table = ActorCritic::tabular(rates(table_share)).discount(task.discount);
                 let all =
                     features.fold(table, |all, block| all.augment(block, rates(feature_share)));

@@ -47,6 +47,6 @@ impl DynaError {
             return Err(LearnError::VectorSize { dimension }.into());
         }
         let (FeatureVector::Dense(values) | FeatureVector::Sparse { values, .. }) = vector;
-        values.iter().all(|value| value.is_finite()).then_some(()).ok_or(Self::NotFinite)
+        if values.iter().all(|value| value.is_finite()) { Ok(()) } else { Err(Self::NotFinite) }
     }
 }

@@ -31,7 +31,7 @@ impl<'a> Transition<'a> {
     pub(crate) fn check(self, dimension: usize) -> Result<(), DynaError> {
         DynaError::check_vector(self.features, dimension)?;
         DynaError::check_vector(self.next_or_zero(), dimension)?;
-        self.reward.is_finite().then_some(()).ok_or(DynaError::NotFinite)
+        if self.reward.is_finite() { Ok(()) } else { Err(DynaError::NotFinite) }
     }
 
     #[inline]

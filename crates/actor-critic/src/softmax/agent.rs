@@ -144,9 +144,8 @@ impl Agent {
     }
 
     pub(super) fn check(&self, mdp: &FiniteMdp) -> Result<(), LearnError> {
-        (self.table.fits(mdp) && self.features.covers(mdp))
-            .then_some(())
-            .ok_or(LearnError::OtherModel)
+        let fits = self.table.fits(mdp) && self.features.covers(mdp);
+        if fits { Ok(()) } else { Err(LearnError::OtherModel) }
     }
 
     fn diverged(&self) -> LearnError {

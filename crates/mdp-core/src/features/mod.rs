@@ -286,8 +286,15 @@ impl Features<StateId> for FeatureTable {
         self.dimension()
     }
 
+    #[inline]
     fn covers(&self, state: &StateId) -> bool {
-        state.index() < self.state_count()
+        // Learners ask at every step, so this avoids the division in `state_count`.
+        match &self.0 {
+            Rows::Dense { dimension, values } => {
+                state.index().saturating_mul(*dimension) < values.len()
+            }
+            Rows::Sparse { row_ends, .. } => state.index() < row_ends.len(),
+        }
     }
 
     #[inline]

@@ -283,6 +283,6 @@ impl QAgent {
                 features.state_count() == mdp.state_count()
                     && features.dimension().checked_mul(mdp.action_count()) == Some(weights.len())
             });
-        fits.then_some(()).ok_or(LearnError::OtherModel)
+        if fits { Ok(()) } else { Err(LearnError::OtherModel) }
     }
 }

@@ -1,8 +1,9 @@
 #![doc = include_str!("../README.md")]
 
 pub mod continuous;
+mod environment;
 pub mod evaluate;
-mod features;
+pub mod features;
 pub mod hierarchy;
 pub mod learn;
 mod partition;
@@ -10,8 +11,11 @@ mod rbf;
 mod simulator;
 mod space;
 
+pub use environment::{Discrete, Environment, EnvironmentError, Simulated};
 pub use features::{FeatureBuffer, FeatureTable, FeatureVector, Features};
 pub use partition::Partition;
+/// The version of `rand` whose traits [`Rng`] implements.
+pub use rand;
 pub use rbf::{Rbf, RbfError};
 pub use simulator::{Simulator, Step, UnavailableAction};
 pub use space::{SpaceError, StateSpace, Variable};

@@ -72,16 +72,6 @@ impl Horizon {
         }
     }
 
-    /// How much of its residual counts, for a step with this `reward`. Without a discount, a step that
-    /// pays more than the least has a larger value, whose error can bear as much more.
-    pub(crate) fn weight(self, reward: f64) -> f64 {
-        if self.discount == 1.0 && reward.abs() > self.cost {
-            self.cost / reward.abs()
-        } else {
-            1.0
-        }
-    }
-
     /// About the largest residual that meets the `tolerance`, for values whose sizes range from
     /// `smallest` to `largest`.
     pub(crate) fn residual_for(self, tolerance: Tolerance, smallest: f64, largest: f64) -> f64 {

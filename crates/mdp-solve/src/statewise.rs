@@ -175,10 +175,18 @@ fn first_guess<'a>(
         return vec![0.0; states.len()];
     };
     let limit = horizon.residual_for(tolerance, 0.0, answer.size());
-    let residuals = states.clone().flat_map(&demands).map(|demand| {
-        (demand.residual + demand.rounding) * horizon.weight(problem.rewards[demand.choice])
-    });
+    let huge = if claim == Claim::Optimal { outlying_size(&answer.values) } else { f64::INFINITY };
+    let ordinary = states.clone().filter(|&state| answer.values[state].abs() <= huge);
+    let residuals = ordinary.flat_map(&demands).map(|demand| demand.residual + demand.rounding);
     let error = horizon.error(residuals.filter(|&residual| residual <= limit).fold(0.0, larger));
     let guess = |state| if demands(state).is_empty() { 0.0 } else { error(answer.values[state]) };
     states.map(guess).collect()
+}
+
+/// A size that is well above that of all but one in a hundred of the `values`.
+fn outlying_size(values: &[f64]) -> f64 {
+    const WELL_ABOVE: f64 = 4.0;
+    let mut sizes: Vec<f64> = values.iter().map(|value| value.abs()).collect();
+    let rank = (sizes.len() - 1) * 99 / 100;
+    WELL_ABOVE * *sizes.select_nth_unstable_by(rank, f64::total_cmp).1
 }

@@ -103,7 +103,7 @@ impl<const N: usize> Window<'_, N> {
             if !settled || pass == MAX_PASSES || excess <= 1.0 {
                 return answers;
             }
-            caution *= (2.0 * excess).clamp(8.0, 1e6);
+            caution *= (2.0 * excess).clamp(8.0, if pass == 1 { 1e6 } else { 1e12 });
         }
     }
 

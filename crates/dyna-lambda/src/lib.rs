@@ -3,6 +3,7 @@
 mod dyna;
 mod error;
 mod evaluator;
+#[cfg(feature = "exact")]
 mod exact;
 mod least_squares;
 mod lstd;
@@ -15,6 +16,7 @@ mod td;
 pub use dyna::{Dyna, DynaLearner, Horizon};
 pub use error::DynaError;
 pub use evaluator::{Evaluator, Transition, run_episode};
+#[cfg(feature = "exact")]
 pub use exact::{ExactError, ExactModels};
 pub use lstd::{Lstd, LstdLearner};
 pub use model::LinearModel;

@@ -29,22 +29,26 @@ impl Lstd {
     }
 
     /// Sets the discount γ.
+    #[must_use]
     pub fn discount(self, discount: f64) -> Self {
         Self { discount, ..self }
     }
 
     /// Sets the decay λ of the eligibility trace.
+    #[must_use]
     pub fn lambda(self, lambda: f64) -> Self {
         Self { lambda, ..self }
     }
 
     /// Sets the weight β of each new transition in A and b (equation 6). The default is
     /// [`Schedule::AVERAGE`]; a constant forgets the past within about 1/β transitions.
+    #[must_use]
     pub fn recency(self, recency: Schedule) -> Self {
         Self { weighting: Weighting { recency, ..self.weighting }, ..self }
     }
 
     /// Starts A at −`regularisation` × I. The default, 0.1, suits features of about unit length.
+    #[must_use]
     pub fn regularisation(self, regularisation: f64) -> Self {
         Self { weighting: Weighting { regularisation, ..self.weighting }, ..self }
     }

@@ -41,6 +41,7 @@ impl Schedule {
     }
 
     /// The same, but never below `floor`, so that it keeps tracking a world that changes.
+    #[must_use]
     pub const fn at_least(self, floor: f64) -> Self {
         Self { floor, ..self }
     }

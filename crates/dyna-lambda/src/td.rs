@@ -23,11 +23,13 @@ impl Td {
     }
 
     /// Sets the discount γ.
+    #[must_use]
     pub fn discount(self, discount: f64) -> Self {
         Self { discount, ..self }
     }
 
     /// Sets the decay λ of the eligibility trace.
+    #[must_use]
     pub fn lambda(self, lambda: f64) -> Self {
         Self { lambda, ..self }
     }

@@ -47,17 +47,20 @@ impl<S, A> Maxq<S, A> {
     }
 
     /// Sets another step size for the task called `name`.
+    #[must_use]
     pub fn step_size_of(mut self, name: impl Into<String>, step_size: f64) -> Self {
         self.step_sizes.push((name.into(), step_size));
         self
     }
 
     /// Sets how tasks choose their children. The default is ε-greedy with ε = 0.1.
+    #[must_use]
     pub fn exploration(self, exploration: Exploration) -> Self {
         Self { exploration, ..self }
     }
 
     /// Sets another exploration for the task called `name`.
+    #[must_use]
     pub fn exploration_of(mut self, name: impl Into<String>, exploration: Exploration) -> Self {
         self.explorations.push((name.into(), exploration));
         self
@@ -65,11 +68,13 @@ impl<S, A> Maxq<S, A> {
 
     /// Sets what the tasks see that have no abstraction of their own, such as
     /// [`Abstraction::identity`] for a finite model.
+    #[must_use]
     pub fn default_abstraction(self, abstraction: impl Into<Abstraction<S>>) -> Self {
         Self { default_abstraction: Some(abstraction.into()), ..self }
     }
 
     /// Makes the task called `name` keep a table over `abstraction`, in place of its own.
+    #[must_use]
     pub fn abstraction_of(
         mut self,
         name: impl Into<String>,
@@ -81,6 +86,7 @@ impl<S, A> Maxq<S, A> {
 
     /// Makes the values of the task called `name` linear in `features`, with separate weights for
     /// each child and each instance.
+    #[must_use]
     pub fn features_of(
         mut self,
         name: impl Into<String>,
@@ -91,6 +97,7 @@ impl<S, A> Maxq<S, A> {
     }
 
     /// Sets the discount. The default is 1.
+    #[must_use]
     pub fn discount(self, discount: f64) -> Self {
         Self { discount, ..self }
     }
@@ -98,6 +105,7 @@ impl<S, A> Maxq<S, A> {
     /// Sets whether a call also updates every state that it passed through and could have been made
     /// in. That learns faster, but is exact only if a child ends alike whether it starts in a state
     /// or passes it inside a subtask of its own. The default is one update for each call.
+    #[must_use]
     pub fn all_states(self, all_states: bool) -> Self {
         Self { all_states, ..self }
     }

@@ -74,21 +74,25 @@ impl<'a, E: Environment> Experiment<'a, E> {
     }
 
     /// Sets the discount of the measured returns. A learner has its own. The default is 1.
+    #[must_use]
     pub fn discount(self, discount: f64) -> Self {
         Self { discount, ..self }
     }
 
     /// Sets how many settings each contender tries. The default is 32.
+    #[must_use]
     pub fn candidates(self, candidates: usize) -> Self {
         Self { candidates, ..self }
     }
 
     /// Sets the runs of each candidate. The default is 5.
+    #[must_use]
     pub fn tuning_runs(self, tuning_runs: usize) -> Self {
         Self { tuning_runs, ..self }
     }
 
     /// Sets the reported runs, at least 2. The default is 20.
+    #[must_use]
     pub fn runs(self, runs: usize) -> Self {
         Self { runs, ..self }
     }

@@ -2,11 +2,12 @@
 
 mod axis;
 mod bootstrap;
+#[cfg(feature = "compare")]
 pub mod compare;
 mod contender;
 mod curves;
-pub mod paper;
 mod experiment;
+pub mod paper;
 mod pictures;
 mod runner;
 mod tuning;

@@ -81,6 +81,7 @@ impl Model {
     }
 
     /// Sets which transitions end the run, whatever their next state offers.
+    #[must_use]
     pub fn with_done(self, is_done: impl Fn(StateId, ActionId, Outcome) -> bool) -> Self {
         let done = self.transitions().map(|t| is_done(t.state, t.action, t.outcome)).collect();
         self.with_done_flags(done)
@@ -103,6 +104,7 @@ impl Model {
     }
 
     /// Sets what a run without end is worth.
+    #[must_use]
     pub fn with_endless_runs(self, endless_runs: EndlessRuns) -> Self {
         Self { endless_runs, ..self }
     }

@@ -27,6 +27,7 @@ impl Seed {
     }
 
     /// An independent seed for piece `index` of the work called `name`.
+    #[must_use]
     pub fn child(self, name: &str, index: usize) -> Self {
         // The length comes first, so that no name is a prefix of another.
         let named =

@@ -18,26 +18,31 @@ impl Page {
     }
 
     /// Starts a section.
+    #[must_use]
     pub fn heading(self, text: &str) -> Self {
         self.with(html! { h2 { (text) } })
     }
 
     /// Adds a paragraph in bold, for the page's conclusion.
+    #[must_use]
     pub fn lead(self, text: &str) -> Self {
         self.with(html! { p { b { (text) } } })
     }
 
     /// Adds a paragraph for each of the `texts`.
+    #[must_use]
     pub fn paragraphs(self, texts: impl IntoIterator<Item: AsRef<str>>) -> Self {
         self.with(html! { @for text in texts { p { (text.as_ref()) } } })
     }
 
     /// Adds a table.
+    #[must_use]
     pub fn table(self, table: &Table) -> Self {
         self.with(crate::html::table(table))
     }
 
     /// Adds a figure with its caption.
+    #[must_use]
     pub fn figure(self, figure: &Figure) -> Self {
         self.with(crate::html::figure(figure))
     }

@@ -167,6 +167,7 @@ impl Estimate {
     }
 
     /// The same estimate in other units. `change` must be monotone.
+    #[must_use]
     pub fn map(self, change: impl Fn(f64) -> f64) -> Self {
         let ordered = |[a, b]: [f64; 2]| if a <= b { [a, b] } else { [b, a] };
         Self {

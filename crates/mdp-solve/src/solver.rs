@@ -72,22 +72,26 @@ impl Solver {
     }
 
     /// Sets the discount, in [0, 1].
+    #[must_use]
     pub fn discount(self, discount: f64) -> Self {
         Self { discount, ..self }
     }
 
     /// Sets whether to maximise or minimise.
+    #[must_use]
     pub fn objective(self, objective: Objective) -> Self {
         Self { objective, ..self }
     }
 
     /// Sets what a run that never ends is worth.
+    #[must_use]
     pub fn endless_runs(self, endless_runs: EndlessRuns) -> Self {
         Self { endless_runs, ..self }
     }
 
     /// Sets the largest error allowed in any value. By default each state is allowed 1e-6, or 1e-10
     /// of its own value if that is more.
+    #[must_use]
     pub fn tolerance(self, tolerance: f64) -> Self {
         Self { tolerance: Tolerance::new(tolerance, 0.0), ..self }
     }

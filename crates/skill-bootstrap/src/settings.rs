@@ -46,58 +46,69 @@ impl Bootstrap {
 
     /// Sets the calls of the model and the heuristic, together, after which a search gives up. The
     /// default is five million.
+    #[must_use]
     pub fn budget(self, budget: u64) -> Self {
         Self { budget, ..self }
     }
 
     /// Sets the factor on the heuristic. The default, 1, is A*; more trades length for search.
+    #[must_use]
     pub fn heuristic_weight(self, heuristic_weight: u32) -> Self {
         Self { heuristic_weight, ..self }
     }
 
     /// Sets how often one execution may plan again. The default is 1,000.
+    #[must_use]
     pub fn replans(self, replans: u32) -> Self {
         Self { replans, ..self }
     }
 
     /// Sets how many plans of one goal type make a skill. The default is 10.
+    #[must_use]
     pub fn plans_for_a_skill(self, plans_for_a_skill: u32) -> Self {
         Self { plans_for_a_skill, ..self }
     }
 
     /// Sets the number of choices after which a skill has failed. The default is 30.
+    #[must_use]
     pub fn decisions(self, decisions: u32) -> Self {
         Self { decisions, ..self }
     }
 
     /// Sets how often the stored plans are replayed to seed a skill. The default is 10; with 0 they
     /// only set its exercises.
+    #[must_use]
     pub fn replays(self, replays: u32) -> Self {
         Self { replays, ..self }
     }
 
     /// Sets the most episodes of practice in one training. The default is 2,000.
+    #[must_use]
     pub fn practice(self, practice: u32) -> Self {
         Self { practice, ..self }
     }
 
     /// Sets whether half of practice aims at atoms that random walks made true, rather than at the
     /// stored plans' own goals. The default is yes.
+    #[must_use]
     pub fn invents_goals(self, invents_goals: bool) -> Self {
         Self { invents_goals, ..self }
     }
 
     /// Sets the discount for each choice of a skill. The default is 0.95.
+    #[must_use]
     pub fn discount(self, discount: f64) -> Self {
         Self { discount, ..self }
     }
 
     /// Sets the step size of Q-learning, which the active features share. The default is 0.5.
+    #[must_use]
     pub fn rate(self, rate: f64) -> Self {
         Self { rate, ..self }
     }
 
     /// Sets the chance of a random choice in practice. The default is 0.2.
+    #[must_use]
     pub fn exploration(self, exploration: f64) -> Self {
         Self { exploration, ..self }
     }

@@ -26,16 +26,19 @@ impl CloudBasis {
     }
 
     /// Sets to how many points each is joined, and on how many an unseen state draws. The default is 20.
+    #[must_use]
     pub fn neighbours(self, neighbours: usize) -> Self {
         Self { neighbours, ..self }
     }
 
     /// Sets the Laplacian.
+    #[must_use]
     pub fn laplacian(self, laplacian: Laplacian) -> Self {
         Self { laplacian, ..self }
     }
 
     /// Starts the count after so many eigenvectors: 1 leaves out the constant one. The default is 0.
+    #[must_use]
     pub fn skip(self, skipped: usize) -> Self {
         Self { skipped, ..self }
     }

@@ -56,16 +56,19 @@ impl Eigenoptions {
     }
 
     /// Sets the Laplacian.
+    #[must_use]
     pub fn laplacian(self, laplacian: Laplacian) -> Self {
         Self { laplacian, ..self }
     }
 
     /// Sets the discount of an option's own rewards, below 1.
+    #[must_use]
     pub fn discount(self, discount: f64) -> Self {
         Self { discount, ..self }
     }
 
     /// As [`Eigensolver::seed`].
+    #[must_use]
     pub fn seed(self, seed: Seed) -> Self {
         Self { seed, ..self }
     }

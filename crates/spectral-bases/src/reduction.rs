@@ -31,6 +31,7 @@ impl StateGraph {
     /// Where such vertices agree on no variable, they are grouped by the one that leaves the fewest
     /// groups. Vertices without edges are never merged, since nothing is known about them. It takes
     /// time E log V.
+    #[must_use]
     pub fn reduced(&self, space: &StateSpace) -> Self {
         let shared = self.shared_values(space);
         let mut alike = BTreeMap::<Vec<(u32, u32)>, Vec<u32>>::new();

@@ -87,6 +87,7 @@ impl StateGraph {
     }
 
     /// The same graph without the loops whose label `is_dropped`.
+    #[must_use]
     pub fn without_loops(mut self, is_dropped: impl Fn(u32) -> bool) -> Self {
         self.edges.retain(|edge| edge.from != edge.to || !is_dropped(edge.label));
         self

@@ -62,28 +62,33 @@ impl CreateBasis {
     }
 
     /// Sets another count for the task or the parameterised task called `name`.
+    #[must_use]
     pub fn count_of(mut self, name: impl Into<String>, count: usize) -> Self {
         self.counts.push((name.into(), count));
         self
     }
 
     /// Sets the Laplacian.
+    #[must_use]
     pub fn laplacian(self, laplacian: Laplacian) -> Self {
         Self { laplacian, ..self }
     }
 
     /// Reduces each graph first, by the variables of `space`: see [`StateGraph::reduced`].
+    #[must_use]
     pub fn reduce(self, space: StateSpace) -> Self {
         Self { space: Some(space), ..self }
     }
 
     /// Sets whether the bases of the tasks below are appended. The default is that they are.
+    #[must_use]
     pub fn with_children(self, with_children: bool) -> Self {
         Self { with_children, ..self }
     }
 
     /// Sets whether a task's features are made orthonormal over the states in which it can be
     /// active, by Gram-Schmidt, without the dependent ones. The default is that they are not.
+    #[must_use]
     pub fn orthogonal(self, orthogonal: bool) -> Self {
         Self { orthogonal, ..self }
     }

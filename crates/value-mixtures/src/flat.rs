@@ -42,12 +42,14 @@ impl FlatMixture {
 
     /// Sets the variance ω of every Gaussian. The default is (R/7)², where R is the mean range of
     /// the value functions. The paper's 10 suits only mazes of its own size.
+    #[must_use]
     pub fn variance(self, variance: f64) -> Self {
         Self { variance: Some(variance), ..self }
     }
 
     /// Selects gradient ascent and sets its steps, each on one task drawn at random. The default
     /// is 300.
+    #[must_use]
     pub fn iterations(self, iterations: usize) -> Self {
         Self {
             ascent: Some(AscentSettings { iterations, ..self.ascent.unwrap_or_default() }),
@@ -57,6 +59,7 @@ impl FlatMixture {
 
     /// Selects gradient ascent and sets the EM steps that find a task's levels. The default is the
     /// paper's 10.
+    #[must_use]
     pub fn em_steps(self, em_steps: usize) -> Self {
         Self {
             ascent: Some(AscentSettings { em_steps, ..self.ascent.unwrap_or_default() }),
@@ -65,6 +68,7 @@ impl FlatMixture {
     }
 
     /// Selects gradient ascent and sets the step size of equation 9. The default is 1.
+    #[must_use]
     pub fn step_size(self, step_size: f64) -> Self {
         Self {
             ascent: Some(AscentSettings { step_size, ..self.ascent.unwrap_or_default() }),
@@ -74,6 +78,7 @@ impl FlatMixture {
 
     /// Selects gradient ascent and sets the number of independent fits, of which the likeliest is
     /// kept. The default is 10; the paper makes 1.
+    #[must_use]
     pub fn restarts(self, restarts: usize) -> Self {
         Self {
             ascent: Some(AscentSettings { restarts, ..self.ascent.unwrap_or_default() }),

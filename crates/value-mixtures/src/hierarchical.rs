@@ -54,6 +54,7 @@ impl HierarchicalMixture {
     }
 
     /// Sets the variance ω′ of the lower level. The default is 0.7 ω, as in the paper.
+    #[must_use]
     pub fn child_variance(self, variance: f64) -> Self {
         Self { child_variance: Some(variance), ..self }
     }

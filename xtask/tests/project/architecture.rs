@@ -91,10 +91,10 @@ fn light_crates_stay_light_with_all_that_they_pull_in() {
     let core = compiled_for("mdp-core");
     assert!((2..=17).contains(&core.len()), "{core:?}");
     let has_faer = |package| compiled_for(package).iter().any(|name| name.starts_with("faer "));
-    assert_eq!(
-        ["spectral-bases", "value-mixtures", "hrl-maxq"].map(has_faer),
-        [true, false, false]
-    );
+    assert!(has_faer("spectral-bases"));
+    for package in ["value-mixtures", "hrl-maxq", "paper-foster-dayan"] {
+        assert!(!has_faer(package), "{package}");
+    }
 }
 
 #[test]

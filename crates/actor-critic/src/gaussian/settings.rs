@@ -65,6 +65,7 @@ impl ActorCritic {
     }
 
     /// Sets both rates, in any ratio.
+    #[must_use]
     pub fn rates(self, rates: Rates) -> Self {
         Self {
             actor_rate: rates.actor,
@@ -75,32 +76,38 @@ impl ActorCritic {
     }
 
     /// Sets the policy's standard deviation. The default is a fixed 1.
+    #[must_use]
     pub fn deviation(self, deviation: Deviation) -> Self {
         Self { deviation, ..self }
     }
 
     /// Sets the decay λ of the critic's trace. A compatible critic needs it below 1.
+    #[must_use]
     pub fn lambda(self, lambda: f64) -> Self {
         Self { lambda, ..self }
     }
 
     /// Sets whether the actor's step has the factor Γ = 1 / (1 + ‖r‖), for the critic's weights r.
+    #[must_use]
     pub fn bounded(self, is_bounded: bool) -> Self {
         Self { is_bounded, ..self }
     }
 
     /// Draws the first weights of actor and critic with this standard deviation. The default is 0.
+    #[must_use]
     pub fn initial_spread(self, initial_spread: f64) -> Self {
         Self { initial_spread, ..self }
     }
 
     /// Starts a compatible critic's estimate of the average reward here. By default the estimate is the
     /// plain mean of the rewards so far, until the critic's rate moves it faster.
+    #[must_use]
     pub fn initial_average(self, reward: f64) -> Self {
         Self { initial_average: Some(reward), ..self }
     }
 
     /// Sets the size of a weight at which learning counts as diverged. The default is 10¹².
+    #[must_use]
     pub fn weight_limit(self, weight_limit: f64) -> Self {
         Self { weight_limit, ..self }
     }

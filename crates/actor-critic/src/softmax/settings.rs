@@ -27,17 +27,20 @@ impl<F> ActorCritic<F> {
 
     /// Adds a block of `features` to both the critic and the actor. To mix kinds of features, make
     /// each a `Box<dyn Features<_>>`.
+    #[must_use]
     pub fn augment(mut self, features: F, rates: Rates) -> Self {
         self.blocks.push((features, rates));
         self
     }
 
     /// Sets the factor on the preferences inside the softmax. The default is 1; the paper's is 10.
+    #[must_use]
     pub fn gain(self, gain: f64) -> Self {
         Self { gain, ..self }
     }
 
     /// Sets the discount. The default is 1.
+    #[must_use]
     pub fn discount(self, discount: f64) -> Self {
         Self { discount, ..self }
     }

@@ -1,5 +1,4 @@
 //! Diagnoses of features whose answers are known.
-#![expect(clippy::unwrap_used, reason = "a failed unwrap is a failed test")]
 
 use actor_critic::features::Polynomial;
 use actor_critic::{Diagnosis, DiagnosisError};

@@ -1,5 +1,4 @@
 //! The Gaussian learners against finite differences, Riccati's equation and their written updates.
-#![expect(clippy::unwrap_used, reason = "a failed unwrap is a failed test")]
 
 use actor_critic::features::{Barycentric, MeshAxis, Polynomial, Rescaled};
 use actor_critic::gaussian::{ActorCritic, Agent, Deviation, GaussianError, GaussianPolicy, Rates};

@@ -78,46 +78,55 @@ impl Dyna {
     }
 
     /// Sets the discount γ. The default is 1.
+    #[must_use]
     pub fn discount(self, discount: f64) -> Self {
         Self { discount, ..self }
     }
 
     /// Sets the λ of the λ-model. The default is 0.9.
+    #[must_use]
     pub fn lambda(self, lambda: f64) -> Self {
         Self { lambda, ..self }
     }
 
     /// Sets the step size of TD(0) on real transitions. The default is `by_episode(0.1, 100.0)`.
+    #[must_use]
     pub fn rate(self, rate: Schedule) -> Self {
         Self { rate, ..self }
     }
 
     /// Sets the step size of the one-step model. The default is `by_step(0.5, 10.0)`.
+    #[must_use]
     pub fn model_rate(self, model_rate: Schedule) -> Self {
         Self { model_rate, ..self }
     }
 
     /// Sets the weight of each new transition in A and b, as [`Lstd::recency`](crate::Lstd::recency).
+    #[must_use]
     pub fn recency(self, recency: Schedule) -> Self {
         Self { weighting: Weighting { recency, ..self.weighting }, ..self }
     }
 
     /// Sets the start of A, as [`Lstd::regularisation`](crate::Lstd::regularisation).
+    #[must_use]
     pub fn regularisation(self, regularisation: f64) -> Self {
         Self { weighting: Weighting { regularisation, ..self.weighting }, ..self }
     }
 
     /// Sets the number of planning steps after each real one. The default is 1.
+    #[must_use]
     pub fn planning_steps(self, planning_steps: u32) -> Self {
         Self { planning_steps, ..self }
     }
 
     /// Sets the step size of planning. The default is 0.1.
+    #[must_use]
     pub fn planning_rate(self, planning_rate: Schedule) -> Self {
         Self { planning_rate, ..self }
     }
 
     /// Sets where planning steps start. The default is a random unit vector.
+    #[must_use]
     pub fn planning_distribution(self, distribution: PlanningDistribution) -> Self {
         Self { distribution, ..self }
     }

@@ -213,6 +213,7 @@ impl FeatureTable {
 
     /// The same features with one common factor, so that the longest row has norm 1. One step size
     /// then means about the same for any table. A table of zeros stays as it is.
+    #[must_use]
     pub fn with_unit_rows(mut self) -> Self {
         let squared_norm = |state| {
             let mut sum = 0.0;

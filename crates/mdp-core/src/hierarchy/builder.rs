@@ -18,6 +18,7 @@ impl<S, A> HierarchyBuilder<S, A> {
     }
 
     /// Adds a task.
+    #[must_use]
     pub fn task(mut self, name: impl Into<String>, task: Task<S, A>) -> Self {
         let name = name.into();
         self.push(name.clone(), name, 0, task);
@@ -25,12 +26,14 @@ impl<S, A> HierarchyBuilder<S, A> {
     }
 
     /// Adds a primitive `action`.
+    #[must_use]
     pub fn primitive(self, name: impl Into<String>, action: A) -> Self {
         self.task(name, Task::primitive(action))
     }
 
     /// Adds the task `name(value)` for each of the `values`, which `task` makes from the value's
     /// position.
+    #[must_use]
     pub fn parameterised(
         mut self,
         name: &str,
@@ -163,6 +166,7 @@ impl<S, A> HierarchyBuilder<S, A> {
 
 impl<S> HierarchyBuilder<S, ActionId> {
     /// Adds a primitive for each of the `names`: the first is action 0, and so on.
+    #[must_use]
     pub fn actions(self, names: impl IntoIterator<Item: Into<String>>) -> Self {
         (0..).zip(names).fold(self, |builder, (id, name)| builder.primitive(name, ActionId(id)))
     }

@@ -104,11 +104,13 @@ impl<S: Clone, A: Clone> Hierarchy<S, A> {
 
 impl<M: World<State: Clone, Action: Clone>> Execution<'_, M> {
     /// Sets the discount of [`Call::reward`]. The default is 1.
+    #[must_use]
     pub fn discount(self, discount: f64) -> Self {
         Self { discount, ..self }
     }
 
     /// Makes every subtask end after one primitive step, so that the top task chooses anew each time.
+    #[must_use]
     pub fn polling(self) -> Self {
         Self { polling: true, ..self }
     }

@@ -90,6 +90,7 @@ impl TryFrom<Parts> for MarkovOption {
 impl HierarchyBuilder {
     /// Adds `option` as a task that calls the primitives added so far. In a state past its last, it
     /// ends and cannot start.
+    #[must_use]
     pub fn option(self, name: impl Into<String>, option: MarkovOption) -> Self {
         let Parts { initiation, aim, termination } = option.0;
         let at = |table: &[f64], state: &StateId| table.get(state.index()).copied();

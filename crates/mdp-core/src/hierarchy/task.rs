@@ -131,6 +131,7 @@ impl<S, A> Task<S, A> {
     }
 
     /// Adds a child that this task may call only where `allowed`.
+    #[must_use]
     pub fn and_where(
         mut self,
         child: impl Into<String>,
@@ -141,6 +142,7 @@ impl<S, A> Task<S, A> {
     }
 
     /// Adds a parameterised child, and binds its parameter to a reading of the state.
+    #[must_use]
     pub fn and_bound(
         mut self,
         child: impl Into<String>,
@@ -152,40 +154,47 @@ impl<S, A> Task<S, A> {
     }
 
     /// Sets the initiation set. The default is every state.
+    #[must_use]
     pub fn when(self, can_start: impl Fn(&S) -> bool + Send + Sync + 'static) -> Self {
         Self { initiation: Some(Arc::new(can_start)), ..self }
     }
 
     /// Sets the states in which the task is done. It ends in them, and cannot start in them.
+    #[must_use]
     pub fn until(self, is_done: impl Fn(&S) -> bool + Send + Sync + 'static) -> Self {
         Self { goal: Some(Arc::new(is_done)), ..self }
     }
 
     /// Sets β, the chance that the task ends in the state to which a child returns. Unlike
     /// [`Self::until`], it does not restrict where the task starts.
+    #[must_use]
     pub fn ending(self, chance: impl Fn(&S) -> f64 + Send + Sync + 'static) -> Self {
         Self { termination: Some(Arc::new(chance)), ..self }
     }
 
     /// Sets what the task thinks of the state in which it ends, valued like that state: after one
     /// step it counts γ times. It shapes this task's policy, and no parent receives it.
+    #[must_use]
     pub fn pseudo_rewarding(self, reward: impl Fn(&S) -> f64 + Send + Sync + 'static) -> Self {
         Self { pseudo_reward: Some(Arc::new(reward)), ..self }
     }
 
     /// Makes the task maximise a reward of its own for each primitive (state, action, next state),
     /// in place of the model's. Parents still count their own.
+    #[must_use]
     pub fn rewarding(self, reward: impl Fn(&S, &A, &S) -> f64 + Send + Sync + 'static) -> Self {
         Self { reward: Some(Arc::new(reward)), ..self }
     }
 
     /// Fixes the policy, which gives a position among
     /// [`Hierarchy::children`](super::Hierarchy::children), or nothing outside the task's scope.
+    #[must_use]
     pub fn following(self, policy: impl Fn(&S) -> Option<usize> + Send + Sync + 'static) -> Self {
         Self { policy: Some(Arc::new(policy)), ..self }
     }
 
     /// Sets what the task sees of a state.
+    #[must_use]
     pub fn seeing(self, abstraction: impl Into<Abstraction<S>>) -> Self {
         Self { abstraction: Some(abstraction.into()), ..self }
     }

@@ -60,22 +60,26 @@ impl<F> QLearning<F> {
     }
 
     /// Adds a block of `features`. To mix kinds of features, make each a `Box<dyn Features<_>>`.
+    #[must_use]
     pub fn augment(mut self, features: F, step_size: f64) -> Self {
         self.blocks.push((features, step_size));
         self
     }
 
     /// Sets how actions are chosen. The default is ε-greedy with ε = 0.1.
+    #[must_use]
     pub fn exploration(self, exploration: Exploration) -> Self {
         Self { exploration, ..self }
     }
 
     /// Sets the discount. The default is 1.
+    #[must_use]
     pub fn discount(self, discount: f64) -> Self {
         Self { discount, ..self }
     }
 
     /// Sets the value of every action before learning. The default is 0.
+    #[must_use]
     pub fn initial_value(self, initial_value: f64) -> Self {
         Self { initial_value, ..self }
     }

@@ -56,6 +56,7 @@ impl<'e, E: Environment> Rollout<'e, E> {
     }
 
     /// Sets the discount of [`Self::discounted_return`], which no learner sees. The default is 1.
+    #[must_use]
     pub fn discount(self, discount: f64) -> Self {
         Self { discount, ..self }
     }

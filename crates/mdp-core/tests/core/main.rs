@@ -1,10 +1,13 @@
-//! State spaces, hierarchies, options, features, environments and Q-learning.
+//! Models, features, evaluation, hierarchies, environments and Q-learning.
 
+mod continuous;
 mod environments;
+mod evaluate;
 mod features;
 mod hierarchy;
 mod q_learning;
 mod representations;
+mod types;
 
 use mdp_core::{ActionId, FiniteMdp, MdpBuilder, Outcome, StateId};
 

@@ -84,40 +84,47 @@ impl Comparison {
     }
 
     /// Sets the learner. The default is Q-learning.
+    #[must_use]
     pub fn learner(self, learner: Learner) -> Self {
         Self { learner, ..self }
     }
 
     /// Sets the discount of learning and of every return. The default is 1.
+    #[must_use]
     pub fn discount(self, discount: f64) -> Self {
         Self { discount, ..self }
     }
 
     /// Sets the independent runs of each representation, from 2 to 10,000. The default is 10.
+    #[must_use]
     pub fn runs(self, runs: usize) -> Self {
         Self { runs, ..self }
     }
 
     /// Sets the episodes of a run. By default, a pilot doubles them from 50 until the tuned table's
     /// greedy policy is within 3% of the optimum, and once more; or until runs grow too long.
+    #[must_use]
     pub fn episodes(self, episodes: usize) -> Self {
         Self { episodes: Some(episodes), ..self }
     }
 
     /// Sets the most steps of an episode. The default is four times what the optimal policy needs
     /// to earn its return and at least 200, unless the discount leaves nothing to earn by then.
+    #[must_use]
     pub fn step_limit(self, step_limit: u32) -> Self {
         Self { step_limit: Some(step_limit), ..self }
     }
 
     /// Sets the number of fragments, eigenvectors, successor features and random features, up to
     /// 256. The default is the square root of the number of states, at most 16.
+    #[must_use]
     pub fn dimension(self, dimension: usize) -> Self {
         Self { dimension: Some(dimension), ..self }
     }
 
     /// Builds fragments, Laplacian bases and successor features from this model over the same
     /// states, such as a maze without its goal. Otherwise they can see where episodes end.
+    #[must_use]
     pub fn goal_free(self, transitions: FiniteMdp) -> Self {
         Self { transitions: Some(transitions), ..self }
     }

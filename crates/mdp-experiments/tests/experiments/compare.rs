@@ -1,5 +1,4 @@
 //! Comparisons whose right answer is known.
-#![expect(clippy::unwrap_used, reason = "a failed unwrap is a failed test")]
 
 use mdp_core::{ActionId, FiniteMdp, MdpBuilder, Outcome, Seed, StateId};
 use mdp_domains::maze::{Dynamics, Maze};

@@ -100,6 +100,7 @@ impl Reader {
 
     /// Sets whether later calls of [`rewards`](Self::rewards) take negative ones, as they do by
     /// default. Undiscounted values are not defined with them.
+    #[must_use]
     pub fn allow_negative_rewards(self, allows_negative_rewards: bool) -> Self {
         Self { allows_negative_rewards, ..self }
     }

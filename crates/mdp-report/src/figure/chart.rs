@@ -35,6 +35,7 @@ impl Axis {
     }
 
     /// Widens the range to show `value`, such as 0.
+    #[must_use]
     pub fn including(self, value: f64) -> Self {
         Self { includes: Some(value), ..self }
     }

@@ -120,22 +120,26 @@ impl<'a> Map<'a> {
     }
 
     /// Colours the grid's open cells, with one value for each. An infinite value is grey.
+    #[must_use]
     pub fn values(self, values: impl Into<Vec<f64>>, scale: ColourScale) -> Self {
         Self { colours: Some((values.into(), scale)), ..self }
     }
 
     /// Writes each finite value in its cell too, if the cells are large enough.
+    #[must_use]
     pub fn numbered(self) -> Self {
         Self { shows_numbers: true, ..self }
     }
 
     /// Adds labelled axes with ticks, for a grid that samples a plane. The ranges run from left to
     /// right and from bottom to top.
+    #[must_use]
     pub fn axes(self, across: (&str, [f64; 2]), upwards: (&str, [f64; 2])) -> Self {
         Self { axes: Some([across, upwards].map(|(label, range)| (label.into(), range))), ..self }
     }
 
     /// Puts `marker` on each (row, column).
+    #[must_use]
     pub fn marked(
         mut self,
         marker: Marker,
@@ -147,6 +151,7 @@ impl<'a> Map<'a> {
 
     /// Puts on each (row, column) an arrow that points (down, right). A grid of more than about 180
     /// cells a side shows them on a regular sample of its cells.
+    #[must_use]
     pub fn arrows(
         mut self,
         arrows: impl IntoIterator<Item = ((usize, usize), (isize, isize))>,

@@ -77,6 +77,7 @@ impl Figure {
     }
 
     /// Sets the title and the caption.
+    #[must_use]
     pub fn captioned(self, title: impl Into<String>, caption: impl Into<String>) -> Self {
         Self { title: title.into(), caption: caption.into(), ..self }
     }

@@ -35,11 +35,13 @@ impl Krylov {
 
     /// Sets whether to merge equivalent states first. Otherwise rounding can break a symmetry, and
     /// the basis grows past the true dimension.
+    #[must_use]
     pub fn lumping(self, lumping: bool) -> Self {
         Self { lumping, ..self }
     }
 
     /// Stops at so many vectors.
+    #[must_use]
     pub fn max_dimension(self, max_dimension: usize) -> Self {
         Self { max_dimension, ..self }
     }

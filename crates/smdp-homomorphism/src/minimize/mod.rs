@@ -42,6 +42,7 @@ impl Minimizer {
     }
 
     /// Sets whether an action may stand for a different one in another state of its block.
+    #[must_use]
     pub fn recoding(self, recoding: bool) -> Self {
         Self { recoding, ..self }
     }
@@ -51,6 +52,7 @@ impl Minimizer {
     /// which must be below 1.
     ///
     /// The result need not be the coarsest such grouping, nor shrink steadily as `epsilon` grows.
+    #[must_use]
     pub fn approximate(self, epsilon: f64, discount: f64) -> Self {
         Self { approximation: Some((epsilon, discount)), ..self }
     }

@@ -31,12 +31,14 @@ impl Planner {
     }
 
     /// As [`Minimizer::recoding`].
+    #[must_use]
     pub fn recoding(self, recoding: bool) -> Self {
         Self { recoding, ..self }
     }
 
     /// Chooses policies on [approximate](Minimizer::approximate) quotients. The models and values
     /// are still exactly those of the policies chosen.
+    #[must_use]
     pub fn approximate(self, epsilon: f64) -> Self {
         Self { epsilon: Some(epsilon), ..self }
     }

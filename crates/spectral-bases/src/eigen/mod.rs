@@ -89,16 +89,19 @@ impl Eigensolver {
     }
 
     /// Sets the Laplacian.
+    #[must_use]
     pub fn laplacian(self, laplacian: Laplacian) -> Self {
         Self { laplacian, ..self }
     }
 
     /// Sets the method.
+    #[must_use]
     pub fn method(self, method: Method) -> Self {
         Self { method, ..self }
     }
 
     /// Draws another basis within each repeated eigenvalue of a connected part. The default is seed 0.
+    #[must_use]
     pub fn seed(self, seed: Seed) -> Self {
         Self { seed, ..self }
     }

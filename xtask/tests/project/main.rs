@@ -1,0 +1,4 @@
+//! The rules that the project sets itself.
+
+mod architecture;
+mod readme;

@@ -1,5 +1,9 @@
-"""Follow the tutorial's commands. Run it from the project's root."""
+"""Follow the tutorial's commands. Run it from the project's root.
 
+It builds the command, unless MDP_LAB holds the full path of one.
+"""
+
+import os
 import re
 import shlex
 import shutil
@@ -11,8 +15,9 @@ from pathlib import Path
 
 DOCS = Path(__file__).resolve().parent
 MANIFEST = DOCS.parent / "crates" / "mdp-lab" / "Cargo.toml"
+BUILD_AND_RUN = ["cargo", "run", "--quiet", "--manifest-path", str(MANIFEST), "--"]
 PROGRAMS = {
-    "mdp-lab": ["cargo", "run", "--quiet", "--manifest-path", str(MANIFEST), "--"],
+    "mdp-lab": [os.environ["MDP_LAB"]] if "MDP_LAB" in os.environ else BUILD_AND_RUN,
     "python": [sys.executable],
 }
 

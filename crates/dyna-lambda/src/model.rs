@@ -49,6 +49,7 @@ impl LinearModel {
         Self::new(scaled, rewards)
     }
 
+    #[cfg(feature = "exact")]
     pub(crate) fn transposed(&self) -> &Square {
         &self.0.successors
     }

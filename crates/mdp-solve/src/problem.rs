@@ -109,6 +109,14 @@ impl<'a> Problem<'a> {
         self.rounding_of(choice, self.rewards[choice].abs() + self.cancellation + largest)
     }
 
+    /// At least the [`Self::rounding`] of every choice.
+    pub(crate) fn largest_rounding(&self, largest_value: f64) -> f64 {
+        let offsets = self.mdp.sparse_rows().first_outcome;
+        let longest = std::iter::zip(&offsets[1..], offsets).map(|(end, start)| end - start).max();
+        let size = largest(&self.rewards) + self.cancellation + largest_value;
+        rounding_of_sum(longest.unwrap_or(0) as usize, size)
+    }
+
     /// [`Self::rounding`] from the terms of this choice alone, so that no other state loosens it.
     /// `value` is the one that is taken from the look-ahead.
     #[inline]
@@ -119,9 +127,7 @@ impl<'a> Problem<'a> {
     /// The rounding of a sum over the outcomes of `choice`, whose terms add up to this `size`.
     #[inline(always)]
     pub(crate) fn rounding_of(&self, choice: usize, size: f64) -> f64 {
-        let units = (2 * self.mdp.outcomes_of(choice).len() + 4) as f64 * f64::EPSILON;
-        // The last term covers underflow.
-        units * size + f64::MIN_POSITIVE
+        rounding_of_sum(self.mdp.outcomes_of(choice).len(), size)
     }
 
     /// Σ p (|r| + γ |V|): the size of the terms of a look-ahead.
@@ -214,6 +220,12 @@ impl<'a> Problem<'a> {
     pub(crate) fn best_reward(&self, state: usize) -> f64 {
         self.rewards[self.mdp.choices_of(state)].iter().copied().reduce(larger).unwrap_or(0.0)
     }
+}
+
+#[inline(always)]
+fn rounding_of_sum(outcomes: usize, size: f64) -> f64 {
+    // The last term covers underflow.
+    (2 * outcomes + 4) as f64 * f64::EPSILON * size + f64::MIN_POSITIVE
 }
 
 /// Σ p r and Σ p |r|.

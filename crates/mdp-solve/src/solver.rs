@@ -12,9 +12,6 @@ use crate::ties::Ties;
 use crate::tolerance::Tolerance;
 use crate::{EndlessRuns, Objective, Progress, Solution, SolveError, ending, precise, statewise};
 
-/// With up to this many transitions, more digits cost only milliseconds. The ties then come out the
-/// same whichever method found the values.
-const MODEST: usize = 250_000;
 /// How much further a second solve goes. That takes the default tolerance to the rounding of doubles.
 const FINER: f64 = 1e6;
 
@@ -118,9 +115,7 @@ impl Solver {
         let problem = self.problem(mdp)?;
         let mut answer = self.answer(&problem, Method::Fastest, meter)?;
         let mut ties = Ties::new(&problem, &mut answer, self.tolerance);
-        let wants_digits = ties.rest_on_errors
-            && self.tolerance == Tolerance::DEFAULT
-            && mdp.transition_count() <= MODEST;
+        let wants_digits = ties.want_digits && self.tolerance == Tolerance::DEFAULT;
         // Where actions may only seem to tie, more digits tell them apart.
         for method in [Method::Finer, Method::Precise] {
             if answer.is_precise {

@@ -12,12 +12,17 @@ use crate::tolerance::Tolerance;
 const RESOLUTION: f64 = 1e-11;
 /// But such a gap is at most this part of the tolerance, since a run may pay it many times.
 const PART_OF_TOLERANCE: f64 = 1e-3;
+/// With up to this many transitions, more digits cost only milliseconds. The ties then come out the
+/// same whichever method found the values.
+const MODEST: usize = 250_000;
+/// In a larger model, a state gets its own doubt only if its error is this many times smaller.
+const WORTH_NARROWING: f64 = 8.0;
 
 /// For each state, the choices that may be optimal. No optimal choice is missing.
 pub(crate) struct Ties {
     lists: Lists,
-    /// Whether smaller errors might leave fewer ties.
-    pub(crate) rest_on_errors: bool,
+    /// Whether smaller errors might leave fewer ties, and would cost little.
+    pub(crate) want_digits: bool,
 }
 
 impl Ties {
@@ -34,15 +39,34 @@ impl Ties {
         // model is free, and settles most states. The rest get one at their own scale.
         let common = problem.discount * bound + least_doubt(f64::MAX, size);
         let any_doubt = |choice| common + problem.rounding(choice, size);
+        let widest_doubt = common + problem.largest_rounding(size);
 
+        let is_modest = problem.mdp.transition_count() <= MODEST;
         let mut rest_on_errors = false;
         let mut lists = Lists::new();
         let mut rivals = Vec::new();
         for (state, &chosen) in policy.iter().enumerate() {
+            // Most states have one choice far ahead of the others, which a count shows without a branch.
+            let own = &look_aheads[problem.mdp.choices_of(state)];
+            if let Some(&taken) = look_aheads.get(chosen as usize)
+                && own.iter().filter(|&&other| other >= taken - 2.0 * widest_doubt).count() == 1
+            {
+                lists.push(chosen);
+                lists.close();
+                continue;
+            }
+            let choices = problem.mdp.choices_of(state).map(|choice| (choice, any_doubt(choice)));
+            let may_reach = |best: f64, (choice, doubt): (usize, f64)| {
+                look_aheads[choice] + doubt >= best || choice == chosen as usize
+            };
+            let best = least_best(choices.clone(), look_aheads);
             rivals.clear();
-            rivals.extend(problem.mdp.choices_of(state).map(|choice| (choice, any_doubt(choice))));
-            keep_the_best(&mut rivals, look_aheads, chosen);
-            if rivals.len() > 1 && values[state].is_finite() {
+            rivals.extend(choices.filter(|&rival| may_reach(best, rival)));
+            let is_too_wide = |&(_, doubt): &(usize, f64)| doubt > WORTH_NARROWING * errors[state];
+            if rivals.len() > 1
+                && values[state].is_finite()
+                && (is_modest || rivals.iter().any(is_too_wide))
+            {
                 rivals.retain(|&(choice, _)| look_aheads[choice].is_finite());
                 let mut is_loose = false;
                 for (choice, doubt) in &mut rivals {
@@ -53,13 +77,14 @@ impl Ties {
                     *doubt = larger(proven, least_doubt(terms, values[state]));
                     is_loose |= *doubt == proven && inherited > 0.0;
                 }
-                keep_the_best(&mut rivals, look_aheads, chosen);
+                let best = least_best(rivals.iter().copied(), look_aheads);
+                rivals.retain(|&rival| may_reach(best, rival));
                 rest_on_errors |= is_loose && rivals.len() > 1;
             }
             rivals.iter().for_each(|&(choice, _)| lists.push(choice as u32));
             lists.close();
         }
-        Self { lists, rest_on_errors }
+        Self { lists, want_digits: rest_on_errors && is_modest }
     }
 
     /// The choices of `state` that tie, ascending.
@@ -68,12 +93,8 @@ impl Ties {
     }
 }
 
-/// Drops each `(choice, doubt)` that is surely worse than another, unless it is the `chosen` one.
-#[inline]
-fn keep_the_best(rivals: &mut Vec<(usize, f64)>, look_aheads: &[f64], chosen: u32) {
-    let at_least = rivals.iter().map(|&(choice, doubt)| look_aheads[choice] - doubt);
-    let best = at_least.fold(f64::NEG_INFINITY, larger);
-    rivals.retain(|&(choice, doubt)| {
-        look_aheads[choice] + doubt >= best || choice == chosen as usize
-    });
+/// The best look-ahead of the `(choice, doubt)` pairs is at least this.
+#[inline(always)]
+fn least_best(rivals: impl Iterator<Item = (usize, f64)>, look_aheads: &[f64]) -> f64 {
+    rivals.map(|(choice, doubt)| look_aheads[choice] - doubt).fold(f64::NEG_INFINITY, larger)
 }

@@ -52,13 +52,24 @@ impl Tolerance {
         self.excess_over_aim(problem, answer) <= 1.0
     }
 
-    /// The largest ratio of an error to its aim.
+    /// The quick test that most answers pass. A state's scale is at least its value, so it needs no
+    /// search of the graph. Counting has no early exit, and so runs on vector instructions.
+    fn is_plainly_met_by(self, answer: &Answer) -> bool {
+        let part = self.part_of_scale.unwrap_or(f64::MAX);
+        let is_met = |value: f64, error: f64| {
+            (error <= self.allowed(value)) & (error <= part * value.abs()) & value.is_finite()
+        };
+        answer.values_and_errors().filter(|&(value, error)| !is_met(value, error)).count() == 0
+    }
+
+    /// The largest ratio of an error to its aim, or 1 if that is plainly less.
     pub(crate) fn excess_over_aim(self, problem: &Problem, answer: &Answer) -> f64 {
+        if self.is_plainly_met_by(answer) {
+            return 1.0;
+        }
         let excess = self.excess(answer);
         let Some(part) = self.part_of_scale else { return excess };
-        // A state's scale is at least its value, so most answers need no search of the graph.
-        let has_its_digits = |(value, error): (f64, f64)| error <= part * value.abs();
-        if excess.is_infinite() || answer.values_and_errors().all(has_its_digits) {
+        if excess.is_infinite() {
             return excess;
         }
         let scales = scales(problem, answer);
@@ -83,6 +94,9 @@ impl Tolerance {
 
     /// The `answer`, if it is within the tolerance.
     pub(crate) fn accept(self, answer: Answer) -> Result<Answer, SolveError> {
+        if self.is_plainly_met_by(&answer) {
+            return Ok(answer);
+        }
         let size = largest(&answer.values);
         if size.is_finite() && self.excess(&answer) <= 1.0 {
             return Ok(answer);

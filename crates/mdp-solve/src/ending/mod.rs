@@ -5,10 +5,11 @@
 
 mod earnings;
 mod quickest;
+mod steps;
 
 use crate::Solver;
 use crate::meter::Meter;
-use crate::problem::{Answer, Problem, larger};
+use crate::problem::{Answer, Problem};
 use crate::ties::Ties;
 
 /// A value has digits of its own if its error is at most this part of it.
@@ -74,8 +75,11 @@ fn proposal(
 /// Whether the values count the steps to an end. An optimal policy is then a quickest one already.
 fn pays_by_the_step(problem: &Problem) -> bool {
     /// Costs this close together differ only by the rounding of expected rewards.
-    const SAME_COST: f64 = 1.0 + 1e-9;
-    let costs = || problem.rewards.iter().map(|reward| -reward);
-    let dearest = costs().fold(0.0, larger);
-    problem.discount == 1.0 && dearest > 0.0 && costs().all(|cost| cost * SAME_COST >= dearest)
+    const SAME_COST: f64 = 1e-9;
+    let Some(&first) = problem.rewards.first() else { return true };
+    let is_alike = |reward: &f64| (reward - first).abs() <= SAME_COST * first.abs();
+    // Counting has no early exit, and so runs on vector instructions.
+    problem.discount == 1.0
+        && first < 0.0
+        && problem.rewards.iter().filter(|r| !is_alike(r)).count() == 0
 }

@@ -1,27 +1,14 @@
 //! The policy of tying choices that ends its runs soonest. It is only a proposal.
 
-use crate::graph::{ChoiceGraph, Layers, NONE};
+use super::steps::{Origin, fewest_steps};
+use crate::graph::{ChoiceGraph, NONE};
 use crate::meter::Meter;
 use crate::problem::{Answer, Problem};
-use crate::reduction::Reduction;
 use crate::residual::Horizon;
 use crate::rows::Rows as _;
 use crate::submodel::Submodel;
-use crate::sweeps::{FEW_LAYERS, Window, sweeps_from_below};
 use crate::ties::Ties;
 use crate::tolerance::Tolerance;
-use crate::{EndlessRuns, precise};
-
-/// The expected steps are needed to three digits.
-const STEPS: Tolerance = Tolerance::new(1e-3, 1e-3);
-
-/// Policy iteration on this many transitions is quick, however long the runs are.
-const FEW_TRANSITIONS: usize = 10_000;
-
-/// Where sweeps do not settle, they look at least this many steps ahead, and a run that has not
-/// ended by then counts as so many steps.
-const LEAST_SWEEPS: usize = 200;
-const NEVER: f64 = 1e6;
 
 /// A change of choice counts as this many steps. It must be proven, so it should save some time.
 const CHANGED_STEP: f64 = 1.01;
@@ -88,9 +75,11 @@ impl Search<'_> {
             return;
         }
         let open = self.open_states(ends);
-        let insists =
-            self.problem.discount == 1.0 || open.mdp.transition_count() <= FEW_TRANSITIONS;
-        let quickest = fewest_steps(&Problem::new(&open.mdp, 1.0, 1.0), insists, meter);
+        let origin = Origin {
+            is_discounted: self.problem.discount < 1.0,
+            suits_sweeps: !self.answer.is_precise,
+        };
+        let quickest = fewest_steps(&Problem::new(&open.mdp, 1.0, 1.0), origin, meter);
         for (state, choice) in quickest.into_iter().enumerate() {
             if choice != NONE {
                 self.policy[state] = open.origins[choice as usize];
@@ -158,51 +147,4 @@ impl Search<'_> {
             DOUBTFUL_STEP
         }
     }
-}
-
-/// A nearly optimal policy for a problem in which every step costs. It has `NONE` in the states
-/// that cannot be sure to end their run.
-///
-/// Under a discount, the best actions may shun every end, so that even the quickest take 10³⁰ steps.
-/// Unless it `insists`, such states get a policy that ends its runs, but need not be the quickest.
-fn fewest_steps(problem: &Problem, insists: bool, meter: &mut Meter) -> Vec<u32> {
-    let layers = problem.layers();
-    if layers.hold_every_state() {
-        return fewest_steps_to_a_sure_end(problem, layers, insists, meter);
-    }
-    match Reduction::new(problem, EndlessRuns::TotalReward) {
-        Ok(Some(reduction)) => {
-            let reduced = problem.on(reduction.mdp());
-            let policy = fewest_steps_to_a_sure_end(&reduced, reduced.layers(), insists, meter);
-            reduction.original_choices(&policy)
-        }
-        // Some state is trapped and nothing gains, so there is always a reduction.
-        _ => vec![NONE; problem.state_count()],
-    }
-}
-
-fn fewest_steps_to_a_sure_end(
-    problem: &Problem,
-    layers: Layers,
-    insists: bool,
-    meter: &mut Meter,
-) -> Vec<u32> {
-    let mut guess = None;
-    if let Some(horizon) = Horizon::new(problem)
-        && problem.state_count() > precise::SMALL
-        && layers.len() >= FEW_LAYERS
-    {
-        let answer = Window::solve(problem, layers, horizon, STEPS, STEPS, meter);
-        if STEPS.is_met_by(problem, &answer) {
-            return answer.policy;
-        }
-        if !insists {
-            let layers = problem.layers();
-            let sweeps = LEAST_SWEEPS + 2 * layers.len();
-            let values = sweeps_from_below(problem, &layers.order, -NEVER, sweeps, meter);
-            return precise::first_policy(problem, Some(&values));
-        }
-        guess = Some(answer.values);
-    }
-    precise::good_policy(problem, guess, meter)
 }

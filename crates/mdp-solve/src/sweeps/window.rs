@@ -150,10 +150,15 @@ impl<const N: usize> Window<'_, N> {
             let needed = self.horizon.residual_for(self.tolerance, smallest, size);
             // A residual is a fraction of the last change. If the proof disagrees, the next pass asks more.
             let small = 2.0 * needed / caution;
+            let is_near_rounding = 2.0 * f64::EPSILON * size > small;
             let work = self.positions(back..front).len();
             let (mut unsettled, mut change) = (front, 0.0);
             for layer in back..front {
-                let layer_change = self.sweep(layer, values);
+                let layer_change = if is_near_rounding {
+                    self.sweep::<true>(layer, values)
+                } else {
+                    self.sweep::<false>(layer, values)
+                };
                 if layer_change > small {
                     unsettled = unsettled.min(self.layers.first_reader[layer] as usize);
                     change = larger(change, layer_change);
@@ -184,9 +189,10 @@ impl<const N: usize> Window<'_, N> {
         true
     }
 
-    /// Updates one layer, and returns the largest change beyond the rounding of its own value.
+    /// Updates one layer, and returns the largest change. With `BEYOND_ROUNDING`, each change counts
+    /// only beyond the rounding of its own value, so that huge values settle too.
     #[inline(always)]
-    fn sweep(&self, layer: usize, values: &mut [[f64; N]]) -> f64 {
+    fn sweep<const BEYOND_ROUNDING: bool>(&self, layer: usize, values: &mut [[f64; N]]) -> f64 {
         let mut changes = [0.0; N];
         for &row in &self.layers.order[self.positions(layer..layer + 1)] {
             let mut new = self.blocks.best_of_each(row as usize, values);
@@ -197,7 +203,8 @@ impl<const N: usize> Window<'_, N> {
             }
             let old = std::mem::replace(&mut values[row as usize], new);
             for task in 0..N {
-                let rounding = 2.0 * f64::EPSILON * new[task].abs();
+                let rounding =
+                    if BEYOND_ROUNDING { 2.0 * f64::EPSILON * new[task].abs() } else { 0.0 };
                 changes[task] = larger(changes[task], (new[task] - old[task]).abs() - rounding);
             }
         }

@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use mdp_model::FiniteMdp;
 
-use crate::graph::{Layers, Lists, NONE};
+use crate::graph::{Layers, Lists, NONE, components};
 use crate::rows::Rows as _;
 
 /// What every method works on. Values and rewards here are the user's times `sign`.
@@ -202,6 +202,14 @@ impl<'a> Problem<'a> {
         rest.sort_by(|a, b| b.0.total_cmp(&a.0));
         rest.into_iter().for_each(|(_, state)| layers.grow(&predecessors, [state]));
         layers
+    }
+
+    /// If not, policy iteration takes one component after another, and is quicker than sweeps.
+    pub(crate) fn has_a_large_component(&self) -> bool {
+        /// Elimination is cheap on a strongly connected component of this many states.
+        const SMALL_COMPONENT: usize = 1000;
+        let components = components(&Lists::successors(self.mdp));
+        components.iter().any(|members| members.len() > SMALL_COMPONENT)
     }
 
     /// A reward below this is a penalty out of all proportion. `None` if no reward is.

@@ -183,7 +183,8 @@ impl Solver {
         target: Tolerance,
         meter: &mut Meter,
     ) -> Answer {
-        let horizon = horizon.or_else(|| Horizon::hoped_for(problem));
+        let horizon = horizon
+            .or_else(|| Horizon::hoped_for(problem).filter(|_| problem.has_a_large_component()));
         let Some(horizon) = horizon.filter(|_| problem.state_count() > precise::SMALL) else {
             return precise::solve(problem, None, self.tolerance, meter);
         };

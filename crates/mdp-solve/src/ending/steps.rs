@@ -1,6 +1,6 @@
 //! The fewest expected steps to an end, to a few digits and without a proof.
 
-use crate::graph::{Layers, Lists, NONE, components};
+use crate::graph::{Layers, NONE};
 use crate::meter::Meter;
 use crate::problem::Problem;
 use crate::reduction::Reduction;
@@ -13,8 +13,6 @@ use crate::{EndlessRuns, precise};
 const STEPS: Tolerance = Tolerance::new(1e-3, 1e-3);
 /// Policy iteration is quick on this many transitions, however long the runs are.
 const FEW_TRANSITIONS: usize = 10_000;
-/// It is also quick where no strongly connected component has more states than this.
-const SMALL_COMPONENT: usize = 1000;
 /// Where sweeps do not settle, they look at least this many steps ahead, and a run that has not
 /// ended by then counts as so many steps.
 const LEAST_SWEEPS: usize = 200;
@@ -49,13 +47,9 @@ pub(super) fn fewest_steps(problem: &Problem, origin: Origin, meter: &mut Meter)
 }
 
 fn to_a_sure_end(problem: &Problem, layers: Layers, origin: Origin, meter: &mut Meter) -> Vec<u32> {
-    let has_a_large_component = || {
-        let components = components(&Lists::successors(problem.mdp));
-        components.iter().any(|members| members.len() > SMALL_COMPONENT)
-    };
     let tries_sweeps = problem.state_count() > precise::SMALL
         && layers.len() >= FEW_LAYERS
-        && (origin.suits_sweeps || has_a_large_component());
+        && (origin.suits_sweeps || problem.has_a_large_component());
     let Some(horizon) = Horizon::new(problem).filter(|_| tries_sweeps) else {
         return precise::good_policy(problem, None, meter);
     };

@@ -2,27 +2,9 @@
 
 use mdp_core::continuous::{CloudError, Interpolated, PointCloud};
 use mdp_core::math::normal_pair;
-use mdp_core::{FeatureBuffer, FeatureTable, Features, Rng, Seed};
-use rand::RngExt;
+use mdp_core::{FeatureBuffer, FeatureTable, Features, Seed};
 
-fn dense(features: &impl Features<[f64]>, point: &[f64]) -> Vec<f64> {
-    let mut values = vec![0.0; features.dimension()];
-    features.vector(point, &mut FeatureBuffer::default()).add_to(&mut values, 1.0);
-    values
-}
-
-fn random_point(dimension: usize, rng: &mut Rng) -> Vec<f64> {
-    (0..dimension).map(|_| rng.random_range(-1.0..2.0)).collect()
-}
-
-#[track_caller]
-fn assert_near(found: &[f64], wanted: &[f64]) {
-    assert_eq!(found.len(), wanted.len());
-    assert!(
-        found.iter().zip(wanted).all(|(a, b)| (a - b).abs() < 1e-12),
-        "{found:?} against {wanted:?}"
-    );
-}
+use crate::points::{assert_near, dense, random_point};
 
 #[test]
 fn the_nearest_points_are_those_of_brute_force() {

@@ -5,6 +5,7 @@ mod environments;
 mod evaluate;
 mod features;
 mod hierarchy;
+mod points;
 mod q_learning;
 mod representations;
 mod types;

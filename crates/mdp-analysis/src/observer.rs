@@ -2,10 +2,10 @@
 
 use std::fmt;
 
-use mdp_experiments::Progress;
+use mdp_core::observe::{self, Event, Stopped};
 
-/// Hears notes and progress. Work that comes as counted jobs is reported through [`Progress`].
-pub trait Observer: Progress {
+/// Hears notes and progress. Work that comes as counted jobs is reported as events.
+pub trait Observer: observe::Observer {
     /// A line that the user should read, such as `note: m.csv: these states have no rows`.
     fn note(&self, line: fmt::Arguments<'_>);
 
@@ -17,10 +17,10 @@ pub trait Observer: Progress {
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Silent;
 
-impl Progress for Silent {
-    fn begin(&self, _stage: &str, _jobs: usize) {}
-
-    fn advance(&self) {}
+impl observe::Observer for Silent {
+    fn observe(&self, _event: Event<'_>) -> Result<(), Stopped> {
+        Ok(())
+    }
 }
 
 impl Observer for Silent {

@@ -5,7 +5,7 @@ use std::fmt;
 use mdp_core::learn::{LearnError, Learner};
 use mdp_core::{Environment, Seed};
 
-use crate::{Axis, Experiment};
+use crate::{Axis, Protocol};
 
 /// One run of a [`Contender`].
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -16,7 +16,7 @@ pub struct Job<'a> {
     pub seed: Seed,
 }
 
-/// A method that an [`Experiment`] can tune and measure in environments of type `E`.
+/// A method that a [`Protocol`] can tune and measure in environments of type `E`.
 ///
 /// [`Method`] makes one from a closure. Implement the trait itself to run batches in a faster way.
 pub trait Contender<E: Environment>: Sync {
@@ -43,15 +43,15 @@ pub trait Contender<E: Environment>: Sync {
     }
 
     /// For each of the `jobs`, the return of every episode, or what stopped that run. By default it
-    /// [trains](Experiment::train) learners one by one.
+    /// [trains](Protocol::train) learners one by one.
     ///
     /// A job's result must depend on that job alone, and not on the others in its batch.
     fn run_batch(
         &self,
-        experiment: &Experiment<'_, E>,
+        protocol: &Protocol<'_, E>,
         jobs: &[Job<'_>],
     ) -> Vec<Result<Vec<f64>, LearnError>> {
-        jobs.iter().map(|&job| experiment.train(self, job)).collect()
+        jobs.iter().map(|&job| protocol.train(self, job)).collect()
     }
 }
 

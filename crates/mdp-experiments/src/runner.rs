@@ -1,37 +1,46 @@
 //! Seeded jobs, spread over threads.
 
 use std::fmt;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
 use mdp_core::Seed;
+use mdp_core::observe::{Observer, Progress, Silent, Stopped};
 use rayon::prelude::*;
-
-/// Hears how far a [`Runner`] has come.
-pub trait Progress: Sync {
-    /// A stage of `jobs` jobs begins.
-    fn begin(&self, stage: &str, jobs: usize);
-    /// One job is done. Any thread may call this.
-    fn advance(&self);
-}
 
 /// Runs independent jobs on the current rayon pool, with results that do not depend on its size.
 #[derive(Clone, Copy)]
 pub struct Runner<'a> {
-    progress: Option<&'a dyn Progress>,
+    observer: &'a dyn Observer,
+}
+
+/// One run of one variant.
+pub(crate) struct Trial<'a, V> {
+    pub(crate) variant: &'a V,
+    pub(crate) run: usize,
+    pub(crate) seed: Seed,
 }
 
 impl<'a> Runner<'a> {
-    /// A runner that reports to `progress`.
-    pub fn new(progress: &'a dyn Progress) -> Self {
-        Self { progress: Some(progress) }
+    /// A runner that tells `observer` of each job that is done. If that asks to stop, no more begin.
+    pub fn new(observer: &'a dyn Observer) -> Self {
+        Self { observer }
     }
 
     /// A runner that reports nothing.
     pub fn silent() -> Self {
-        Self { progress: None }
+        Self::new(&Silent)
+    }
+
+    /// Who hears of the progress.
+    pub fn observer(&self) -> &'a dyn Observer {
+        self.observer
     }
 
     /// Calls `job` with each index below `jobs` and a seed of its own, and returns the results in
     /// order. `stage` only labels the progress: stages that share a `seed` share their streams.
+    ///
+    /// The jobs' error may be of any type, with no way to say "stopped", so this one method runs to
+    /// the end whatever the observer replies.
     ///
     /// # Errors
     /// That of the failed job with the lowest index.
@@ -42,24 +51,15 @@ impl<'a> Runner<'a> {
         jobs: usize,
         job: impl Fn(usize, Seed) -> Result<T, E> + Sync,
     ) -> Result<Vec<T>, E> {
-        self.progress.inspect(|progress| progress.begin(stage, jobs));
-        let run = |index| {
-            let result = job(index, seed.child("job", index));
-            self.progress.inspect(|progress| progress.advance());
-            result
-        };
-        // Jobs are long and uneven, so an idle thread should be able to take any single one.
-        let results: Vec<Result<T, E>> =
-            (0..jobs).into_par_iter().with_max_len(1).map(run).collect();
-        results.into_iter().collect()
+        self.spread(stage, seed, jobs, job, || None)
     }
 
     /// Runs each of the `variants` so many times, and returns each variant's results in order.
     /// The same run has the same seed in every variant, which pairs them.
     ///
     /// # Errors
-    /// As [`Self::run`].
-    pub fn run_each<V: Sync, T: Send, E: Send>(
+    /// That of the first job that failed, or [`Stopped`].
+    pub fn run_each<V: Sync, T: Send, E: Send + From<Stopped>>(
         &self,
         stage: &str,
         seed: Seed,
@@ -73,7 +73,7 @@ impl<'a> Runner<'a> {
     }
 
     /// As [`Self::run_each`], where `batch` gets up to `batch_size` trials and gives a result for each.
-    pub(crate) fn run_in_batches<V: Sync, T: Send, E: Send>(
+    pub(crate) fn run_in_batches<V: Sync, T: Send, E: Send + From<Stopped>>(
         &self,
         stage: &str,
         seed: Seed,
@@ -88,24 +88,52 @@ impl<'a> Runner<'a> {
             let run = index % runs;
             Trial { variant: &variants[index / runs], run, seed: seed.child("run", run) }
         };
-        let batches = self.run(stage, seed, count.div_ceil(size), |index, _| {
+        let job = |index: usize, _| {
             let trials = Vec::from_iter((index * size..count).take(size).map(trial));
             batch(&trials).into_iter().collect::<Result<Vec<T>, E>>()
-        })?;
+        };
+        let stopped = || Some(Stopped.into());
+        let batches = self.spread(stage, seed, count.div_ceil(size), job, stopped)?;
         let mut results = batches.into_iter().flatten();
         Ok(variants.iter().map(|_| results.by_ref().take(runs).collect()).collect())
     }
-}
 
-/// One run of one variant.
-pub(crate) struct Trial<'a, V> {
-    pub(crate) variant: &'a V,
-    pub(crate) run: usize,
-    pub(crate) seed: Seed,
+    /// Runs the jobs. Once the observer has asked to stop, the rest fail with the error that
+    /// `stopped` gives, if it gives one.
+    pub(crate) fn spread<T: Send, E: Send>(
+        &self,
+        stage: &str,
+        seed: Seed,
+        jobs: usize,
+        job: impl Fn(usize, Seed) -> Result<T, E> + Sync,
+        stopped: impl Fn() -> Option<E> + Sync,
+    ) -> Result<Vec<T>, E> {
+        let (done, must_stop) = (AtomicU64::new(0), AtomicBool::new(false));
+        let report = |done: u64| {
+            if Progress::new(stage, done, "jobs").of(jobs as u64).report(self.observer).is_err() {
+                must_stop.store(true, Ordering::Relaxed);
+            }
+        };
+        report(0);
+        let run = |index| {
+            if must_stop.load(Ordering::Relaxed)
+                && let Some(error) = stopped()
+            {
+                return Err(error);
+            }
+            let result = job(index, seed.child("job", index));
+            report(done.fetch_add(1, Ordering::Relaxed) + 1);
+            result
+        };
+        // Jobs are long and uneven, so an idle thread should be able to take any single one.
+        let results: Vec<Result<T, E>> =
+            (0..jobs).into_par_iter().with_max_len(1).map(run).collect();
+        results.into_iter().collect()
+    }
 }
 
 impl fmt::Debug for Runner<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Runner").field("silent", &self.progress.is_none()).finish()
+        f.debug_struct("Runner").finish_non_exhaustive()
     }
 }

@@ -1,6 +1,7 @@
 //! The search over a list of settings, so that every method is tuned alike.
 
 use mdp_core::Seed;
+use mdp_core::observe::Stopped;
 use mdp_report::mean;
 
 use crate::Runner;
@@ -35,7 +36,7 @@ impl Runner<'_> {
     ///
     /// # Errors
     /// If a run fails, or no candidate has a finite loss.
-    pub fn tune<S: Clone + Sync, E: Send>(
+    pub fn tune<S: Clone + Sync, E: Send + From<Stopped>>(
         &self,
         stage: &str,
         seed: Seed,
@@ -49,7 +50,7 @@ impl Runner<'_> {
     }
 
     /// As [`Self::tune`], where `losses` gets up to `batch_size` trials and gives a loss for each.
-    pub(crate) fn tune_in_batches<S: Clone + Sync, E: Send>(
+    pub(crate) fn tune_in_batches<S: Clone + Sync, E: Send + From<Stopped>>(
         &self,
         stage: &str,
         seed: Seed,

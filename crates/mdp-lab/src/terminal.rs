@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use mdp_analysis::Observer;
-use mdp_experiments::Progress;
+use mdp_core::observe::{self, Event, Progress, Stopped};
 
 use crate::note;
 
@@ -39,27 +39,26 @@ impl Observer for Terminal {
     }
 }
 
-impl Progress for Terminal {
-    fn begin(&self, stage: &str, jobs: usize) {
-        let mut stages = lock(&self.stages);
-        let bar = stages.get_or_insert_with(|| {
-            let style =
-                ProgressStyle::with_template("{msg:40!} {wide_bar} {pos:>5}/{len:5} {elapsed:>4}");
-            let style = style.expect("the template is well formed");
-            ProgressBar::new(0).with_style(style).with_finish(ProgressFinish::AndClear)
-        });
-        if bar.is_hidden() {
-            note(stage);
+impl observe::Observer for Terminal {
+    fn observe(&self, event: Event<'_>) -> Result<(), Stopped> {
+        if let Event::Progress(Progress { stage, done, total: Some(total), .. }) = event {
+            let mut stages = lock(&self.stages);
+            let bar = stages.get_or_insert_with(|| {
+                let template = "{msg:40!} {wide_bar} {percent:>3}% {eta:>4} left";
+                let style = ProgressStyle::with_template(template);
+                let style = style.expect("the template is well formed");
+                ProgressBar::new(0).with_style(style).with_finish(ProgressFinish::AndClear)
+            });
+            if bar.message() != stage {
+                if bar.is_hidden() {
+                    note(stage);
+                }
+                bar.set_message(stage.to_owned());
+            }
+            bar.set_length(total);
+            bar.set_position(done);
         }
-        bar.set_message(stage.to_owned());
-        bar.set_position(0);
-        bar.set_length(jobs as u64);
-    }
-
-    fn advance(&self) {
-        if let Some(bar) = &*lock(&self.stages) {
-            bar.inc(1);
-        }
+        Ok(())
     }
 }
 

@@ -6,6 +6,7 @@ pub mod math;
 mod mdp;
 #[cfg(feature = "serde")]
 mod mdp_serde;
+pub mod observe;
 mod policy;
 mod sampling;
 mod seed;

@@ -7,7 +7,7 @@ use crate::{Claim, Field, Figure, Findings, Report, Scale, Table, Verdict, signi
 impl Report {
     /// The page: verdicts first, then departures, figures and metrics. It loads nothing else.
     pub fn html(&self) -> String {
-        let Findings { metrics, claims, deviations, untested, summary, figures, tables } =
+        let Findings { metrics, claims, deviations, untested, summary, figures, tables, setup } =
             &self.findings;
         let mut metric_table = Table::new(["Metric", "Value"]);
         metrics
@@ -22,6 +22,7 @@ impl Report {
                 " with seed " (self.seed) ", at " (self.scale) " scale."
                 @if self.scale == Scale::Quick { " Fewer runs make wider intervals, so more claims stay inconclusive." }
             }
+            @for caveat in self.caveats() { p { b { (caveat) } } }
             @if !claims.is_empty() {
                 h2 { "Verdicts" }
                 p {
@@ -44,6 +45,10 @@ impl Report {
             @for item in figures { (figure(item)) }
             @if !tables.is_empty() { h2 { "Tables" } }
             @for (caption, contents) in tables { p { (caption) } (table(contents)) }
+            @if !setup.toml.is_empty() {
+                h2 { "Settings" }
+                details { summary { "Every setting, as a file for --settings" } div.wide { pre { (setup.toml) } } }
+            }
             h2 { "Metrics" }
             details { summary { "The " (metrics.len()) " figures in report.json" } (table(&metric_table)) }
         };

@@ -23,7 +23,7 @@ pub use figure::{
 pub use files::{StagedFiles, WriteError};
 pub use number::significant;
 pub use page::Page;
-pub use report::{Findings, NanError, Report, Scale, Untested};
+pub use report::{Findings, NanError, Report, Scale, Setup, Untested};
 #[cfg(feature = "snapshots")]
 pub use snapshots::{SnapshotError, Snapshots};
 pub use statistics::{Estimate, StatisticsError, correlation, mean};

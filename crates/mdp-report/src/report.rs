@@ -54,6 +54,9 @@ impl From<(&str, &str)> for Untested {
 /// What a paper's experiments produce.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Findings {
+    /// What was run, and with what settings.
+    #[serde(flatten)]
+    pub setup: Setup,
     /// Named figures, for scripts and snapshots.
     pub metrics: BTreeMap<String, f64>,
     /// The paper's claims, in its order.
@@ -105,6 +108,19 @@ impl Findings {
         Ok(())
     }
 
+    /// Adds the results and the prose of `later`, after what is here.
+    pub fn append(&mut self, later: Self) {
+        let Self { metrics, claims, deviations, untested, summary, figures, tables, setup: _ } =
+            later;
+        self.metrics.extend(metrics);
+        self.claims.extend(claims);
+        self.deviations.extend(deviations);
+        self.untested.extend(untested);
+        self.summary.extend(summary);
+        self.figures.extend(figures);
+        self.tables.extend(tables);
+    }
+
     /// The claim called `id`.
     pub fn claim(&self, id: &str) -> Option<&Claim> {
         self.claims.iter().find(|claim| claim.id == id)
@@ -113,6 +129,38 @@ impl Findings {
     /// The number of claims with this verdict.
     pub fn count(&self, verdict: Verdict) -> usize {
         self.claims.iter().filter(|claim| claim.verdict() == verdict).count()
+    }
+}
+
+/// What was run for a report, and with what settings.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Setup {
+    /// The version of mdp-lab.
+    pub version: &'static str,
+    /// The names of the experiments that were run.
+    pub experiments: Vec<String>,
+    /// The names of the paper's other experiments.
+    pub experiments_left_out: Vec<String>,
+    /// The paths of the settings that are not the paper's own at this scale.
+    pub changed_settings: Vec<String>,
+    /// Every setting.
+    pub settings: serde_json::Value,
+    /// The same, as a file that runs it again.
+    #[serde(skip)]
+    pub toml: String,
+}
+
+impl Default for Setup {
+    fn default() -> Self {
+        Self {
+            version: env!("CARGO_PKG_VERSION"),
+            experiments: Vec::new(),
+            experiments_left_out: Vec::new(),
+            changed_settings: Vec::new(),
+            settings: serde_json::json!({}),
+            toml: String::new(),
+        }
     }
 }
 
@@ -149,6 +197,24 @@ impl Report {
             scale: Scale::Full,
             findings,
         }
+    }
+
+    /// Sentences on how this run falls short of the whole paper with its own settings.
+    pub fn caveats(&self) -> Vec<String> {
+        let Setup { experiments, experiments_left_out, changed_settings, .. } =
+            &self.findings.setup;
+        let mut caveats = Vec::new();
+        if !changed_settings.is_empty() {
+            caveats.push(format!(
+                "These settings were changed: {}. The verdicts are about this run and not about the paper, and the \
+                 text may describe the usual settings.",
+                changed_settings.join(", ")
+            ));
+        }
+        if !experiments_left_out.is_empty() {
+            caveats.push(format!("Only these experiments were run: {}.", experiments.join(", ")));
+        }
+        caveats
     }
 
     /// Verdicts and rounded metrics, one a line: small, and readable in a diff.

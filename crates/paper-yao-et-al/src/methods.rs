@@ -153,7 +153,7 @@ pub(crate) fn error_curves(
     episodes: &[u32],
     sets: usize,
 ) -> Result<Vec<Curves>> {
-    let run = |learner: &Learner, _, seed| learner.run(chain, episodes, seed);
+    let run = |learner: &Learner, _, seed| Result::<_>::Ok(learner.run(chain, episodes, seed)?);
     let results =
         context.runner.run_each(stage, context.seed.child(stage, 0), learners, sets, run)?;
     results.iter().map(|runs| curves(episodes, runs, |checkpoint| checkpoint.error)).collect()

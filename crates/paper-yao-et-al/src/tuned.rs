@@ -133,9 +133,12 @@ fn search(chain: &BoyanChain, method: Method, candidates: usize, seed: Seed) -> 
         Err(DynaError::Learn(LearnError::Diverged { .. }) | DynaError::Singular { .. }) => {
             Ok(f64::INFINITY)
         }
-        Err(error) => Err(error),
+        Err(error) => Result::<_>::Err(error.into()),
     };
-    Ok(Runner::silent().tune("", seed, &candidates, TUNING_RUNS, loss)?.best)
+    Ok(Runner::silent()
+        .tune("", seed, &candidates, TUNING_RUNS, loss)
+        .map_err(|error| error.to_string())?
+        .best)
 }
 
 /// Every setting is drawn for every method, so that all methods get the same candidates.

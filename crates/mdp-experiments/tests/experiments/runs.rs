@@ -4,11 +4,12 @@ use std::convert::Infallible;
 use std::sync::Mutex;
 
 use mdp_core::learn::{LearnError, Learner, Rollout};
+use mdp_core::observe::{Event, Stopped};
 use mdp_core::rand::RngExt;
 use mdp_core::{Environment, EnvironmentError, Rng, Seed, Step};
 use mdp_domains::maze::Maze;
 use mdp_experiments::{
-    Axis, Contender, Curves, Experiment, ExperimentError, Job, Method, Runner, TunedCurves,
+    Axis, Contender, Curves, Job, Method, Protocol, ProtocolError, Runner, TunedCurves,
     TuningError, maze_grid,
 };
 
@@ -30,18 +31,33 @@ fn results_and_errors_do_not_depend_on_the_threads() {
 #[test]
 fn variants_share_seeds_with_each_other_but_not_with_tuning() {
     let (runner, seed) = (Runner::silent(), Seed::new(1));
-    let seeds =
-        runner.run_each("", seed, &[0, 1], 3, |_, _, seed| Ok::<_, Infallible>(seed)).unwrap();
+    let seeds = runner.run_each("", seed, &[0, 1], 3, |_, _, seed| Ok::<_, Stopped>(seed)).unwrap();
     assert_eq!(seeds[0], seeds[1]);
     assert_ne!(seeds[0][0], seeds[0][1]);
 
-    let loss = |&rate: &f64, _, seed| match rate {
-        _ if seeds[0].contains(&seed) => Err("a reported seed"),
-        9.0.. => Ok(f64::INFINITY),
-        _ => Ok((rate - 2.0).abs()),
+    let loss = |&rate: &f64, _, seed| {
+        assert!(!seeds[0].contains(&seed), "a reported seed");
+        Ok::<_, Stopped>(if rate >= 9.0 { f64::INFINITY } else { (rate - 2.0).abs() })
     };
     assert_eq!(runner.tune("", seed, &[9.0, 1.0, 2.5], 3, loss).unwrap().best, 2.5);
     assert_eq!(runner.tune("", seed, &[9.0], 3, loss), Err(TuningError::NoCandidate));
+}
+
+#[test]
+fn no_job_begins_once_the_observer_asks_to_stop() {
+    let after_three = |event: Event| match event {
+        Event::Progress(progress) if progress.done >= 3 => Err(Stopped),
+        _ => Ok(()),
+    };
+    let begun = Mutex::new(0);
+    let job = |_: &(), _, _| {
+        *begun.lock().unwrap() += 1;
+        Ok(())
+    };
+    let one_thread = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
+    let run = || Runner::new(&after_three).run_each("", Seed::new(0), &[()], 100, job);
+    assert_eq!(one_thread.install(run), Err(Stopped));
+    assert_eq!(*begun.lock().unwrap(), 3);
 }
 
 #[test]
@@ -126,7 +142,7 @@ impl Contender<Wish> for Batched {
         self.size
     }
 
-    fn run_batch(&self, on: &Experiment<Wish>, jobs: &[Job]) -> Vec<Result<Vec<f64>, LearnError>> {
+    fn run_batch(&self, on: &Protocol<Wish>, jobs: &[Job]) -> Vec<Result<Vec<f64>, LearnError>> {
         let seeds = jobs.iter().map(|job| job.seed).collect();
         self.batches.lock().expect("no job panics").push(seeds);
         jobs.iter().map(|&job| on.train(self, job)).collect()
@@ -135,9 +151,9 @@ impl Contender<Wish> for Batched {
 
 const WISH: Axis = Axis::linear("wish", 0.0, 10.0);
 
-fn wishes(contender: &dyn Contender<Wish>) -> Result<TunedCurves, ExperimentError> {
-    let experiment = Experiment::new(|| Wish, 3, 1).candidates(40).tuning_runs(2).runs(5);
-    experiment.run(contender, Seed::new(0), Runner::silent())
+fn wishes(contender: &dyn Contender<Wish>) -> Result<TunedCurves, ProtocolError> {
+    let protocol = Protocol::new(|| Wish, 3, 1).candidates(40).tuning_runs(2).runs(5);
+    protocol.run(contender, Seed::new(0), Runner::silent())
 }
 
 #[test]
@@ -175,14 +191,14 @@ fn contenders_get_equal_budgets_and_fresh_paired_seeds() {
 #[test]
 fn an_experiment_names_what_stopped_it() {
     let on = |axis| wishes(&Batched::new(&[axis], 1));
-    assert_eq!(on(Axis::linear("wish", 6.0, 9.0)), Err(ExperimentError::AllDiverged));
+    assert_eq!(on(Axis::linear("wish", 6.0, 9.0)), Err(ProtocolError::AllDiverged));
     for axis in [
         Axis::linear("wish", 2.0, 1.0),
         Axis::linear("wish", f64::NAN, 1.0),
         Axis::logarithmic("wish", 0.0, 1.0),
     ] {
         let error = on(axis).unwrap_err();
-        assert!(matches!(error, ExperimentError::Learn(LearnError::Setting { name: "wish", .. })));
+        assert!(matches!(error, ProtocolError::Learn(LearnError::Setting { name: "wish", .. })));
     }
     let broken = Method::new("broken", [], |[], _, _| Ok(Greedy(f64::NEG_INFINITY)));
     let fault = LearnError::from(EnvironmentError::Reward(f64::NEG_INFINITY));

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use mdp_core::learn::{LearnError, Rollout};
+use mdp_core::observe::Stopped;
 use mdp_core::{Environment, Rng, Seed};
 use mdp_report::mean;
 
@@ -15,7 +16,7 @@ const MAX_JOBS: f64 = 1e7;
 const MAX_RETURNS: f64 = 1e9;
 
 /// An environment, and how every [`Contender`] is tuned and measured in it.
-pub struct Experiment<'a, E> {
+pub struct Protocol<'a, E> {
     new_environment: Box<dyn Fn() -> E + Sync + 'a>,
     episodes: usize,
     step_limit: u32,
@@ -25,7 +26,7 @@ pub struct Experiment<'a, E> {
     runs: usize,
 }
 
-/// What [`Experiment::run`] found for one contender.
+/// What [`Protocol::run`] found for one contender.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct TunedCurves {
@@ -43,9 +44,11 @@ pub struct TunedCurves {
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 #[expect(missing_docs, reason = "each message explains its variant and fields")]
-pub enum ExperimentError {
+pub enum ProtocolError {
     #[error(transparent)]
     Learn(#[from] LearnError),
+    #[error(transparent)]
+    Stopped(#[from] Stopped),
     #[error("every candidate setting diverged; tune over smaller step sizes")]
     AllDiverged,
     #[error("a batch must give one result for each job, with a finite return for each episode")]
@@ -54,7 +57,7 @@ pub enum ExperimentError {
     Curves(#[from] CurvesError),
 }
 
-impl<'a, E: Environment> Experiment<'a, E> {
+impl<'a, E: Environment> Protocol<'a, E> {
     /// Runs of so many `episodes`, each of at most `step_limit` steps. Every run gets an environment
     /// of its own from `new_environment`.
     pub fn new(
@@ -107,7 +110,7 @@ impl<'a, E: Environment> Experiment<'a, E> {
         self.episodes
     }
 
-    /// Begins one of the experiment's episodes, with its limit and its discount.
+    /// Begins one of the protocol's episodes, with its limit and its discount.
     ///
     /// # Errors
     /// If the environment fails.
@@ -154,14 +157,14 @@ impl<'a, E: Environment> Experiment<'a, E> {
         contender: &(impl Contender<E> + ?Sized),
         seed: Seed,
         runner: Runner,
-    ) -> Result<TunedCurves, ExperimentError> {
+    ) -> Result<TunedCurves, ProtocolError> {
         self.check()?;
         let (name, batch_size) = (contender.name(), contender.batch_size());
         let candidates = candidates(contender.axes(), self.candidates)?;
         let loss = |trials: &[Trial<Vec<f64>>]| {
             let losses = self.run_batch(contender, trials).into_iter().map(|run| match run {
                 Ok(returns) => Ok(-mean(&returns)),
-                Err(ExperimentError::Learn(LearnError::Diverged { .. })) => Ok(f64::INFINITY),
+                Err(ProtocolError::Learn(LearnError::Diverged { .. })) => Ok(f64::INFINITY),
                 Err(other) => Err(other),
             });
             losses.collect()
@@ -170,7 +173,7 @@ impl<'a, E: Environment> Experiment<'a, E> {
         let tuned = runner
             .tune_in_batches(&stage, seed, &candidates, self.tuning_runs, batch_size, loss)
             .map_err(|error| match error {
-                TuningError::NoCandidate => ExperimentError::AllDiverged,
+                TuningError::NoCandidate => ProtocolError::AllDiverged,
                 TuningError::Run(cause) => cause,
             })?;
 
@@ -193,17 +196,17 @@ impl<'a, E: Environment> Experiment<'a, E> {
         &self,
         contender: &(impl Contender<E> + ?Sized),
         trials: &[Trial<Vec<f64>>],
-    ) -> Vec<Result<Vec<f64>, ExperimentError>> {
+    ) -> Vec<Result<Vec<f64>, ProtocolError>> {
         let jobs =
             Vec::from_iter(trials.iter().map(|it| Job { settings: it.variant, seed: it.seed }));
         let results = contender.run_batch(self, &jobs);
         if results.len() != jobs.len() {
-            return vec![Err(ExperimentError::Batch); jobs.len()];
+            return vec![Err(ProtocolError::Batch); jobs.len()];
         }
         let checked = |result: Result<Vec<f64>, LearnError>| {
             let returns = result?;
             if returns.len() != self.episodes || !returns.iter().all(|it| it.is_finite()) {
-                return Err(ExperimentError::Batch);
+                return Err(ProtocolError::Batch);
             }
             Ok(returns)
         };
@@ -244,9 +247,9 @@ impl<'a, E: Environment> Experiment<'a, E> {
     }
 }
 
-impl<E> fmt::Debug for Experiment<'_, E> {
+impl<E> fmt::Debug for Protocol<'_, E> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Experiment")
+        f.debug_struct("Protocol")
             .field("episodes", &self.episodes)
             .field("step_limit", &self.step_limit)
             .field("discount", &self.discount)

@@ -13,7 +13,7 @@ pub(crate) fn reproduce(command: &Reproduce, bless: bool) -> Result<(), Failure>
         )));
     }
     let reports = command.run()?;
-    if command.seed != SEED {
+    if command.seed != SEED && !reports.is_empty() {
         note(format_args!("Snapshots are of seed {SEED}, so none was checked."));
         return Ok(());
     }
@@ -21,6 +21,10 @@ pub(crate) fn reproduce(command: &Reproduce, bless: bool) -> Result<(), Failure>
     let snapshots = Snapshots::new(crate::root().join("fixtures/snapshots"));
     let mut faults = Vec::new();
     for report in &reports {
+        if !bless && !report.findings.setup.changed_settings.is_empty() {
+            note("Settings were changed, so no snapshot was checked.");
+            continue;
+        }
         let (outcome, result) = if bless {
             ("written", snapshots.bless(report))
         } else {
@@ -42,10 +46,9 @@ pub(crate) fn reproduce(command: &Reproduce, bless: bool) -> Result<(), Failure>
 
 #[test]
 fn every_paper_has_a_snapshot_at_both_scales() {
-    for paper in mdp_papers::PAPERS {
+    for paper in mdp_papers::NAMES {
         for scale in ["full", "quick"] {
-            let path =
-                crate::root().join(format!("fixtures/snapshots/{}-{scale}.snap", paper.name));
+            let path = crate::root().join(format!("fixtures/snapshots/{paper}-{scale}.snap"));
             assert!(path.is_file(), "{} is missing", path.display());
         }
     }

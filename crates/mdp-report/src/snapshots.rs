@@ -1,5 +1,6 @@
 //! Comparing reports with stored snapshots, in the text format of insta.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use similar::TextDiff;
@@ -24,6 +25,8 @@ pub enum SnapshotError {
     Unreadable { path: PathBuf, cause: String },
     #[error("the results differ from {}\n{difference}", path.display())]
     Changed { path: PathBuf, difference: String },
+    #[error("a snapshot is of all the experiments with their own settings, and this report is not")]
+    OtherSetup,
     #[error(transparent)]
     Nan(#[from] NanError),
     #[error(transparent)]
@@ -41,7 +44,8 @@ impl Snapshots {
         format!("{}-{}.snap", report.paper, report.scale)
     }
 
-    /// Compares the verdicts and rounded metrics of `report` with its snapshot.
+    /// Compares the verdicts and rounded metrics of `report` with its snapshot. If the report
+    /// leaves experiments out, the lines that it has are compared.
     ///
     /// Unlike insta's own assertion, it does not panic, and no environment variable turns it off.
     ///
@@ -54,7 +58,12 @@ impl Snapshots {
             Ok(stored) => stored.as_text().map(ToString::to_string).unwrap_or_default(),
             Err(cause) => return Err(SnapshotError::Unreadable { path, cause: cause.to_string() }),
         };
-        let (stored, found) = (stored + "\n", report.snapshot());
+        let (mut stored, found) = (stored + "\n", report.snapshot());
+        if !report.findings.setup.experiments_left_out.is_empty() {
+            let names = BTreeSet::from_iter(found.lines().map(name_in));
+            let shared = stored.split_inclusive('\n').filter(|line| names.contains(name_in(line)));
+            stored = shared.collect();
+        }
         if stored == found {
             return Ok(());
         }
@@ -67,13 +76,22 @@ impl Snapshots {
     /// Makes `report` the snapshot that later ones must match.
     ///
     /// # Errors
-    /// If the file cannot be written, or the report holds a NaN.
+    /// If the file cannot be written, or the report holds a NaN, leaves experiments out or has
+    /// changed settings.
     pub fn bless(&self, report: &Report) -> Result<(), SnapshotError> {
         report.findings.check()?;
+        if !report.caveats().is_empty() {
+            return Err(SnapshotError::OtherSetup);
+        }
         let mut files = StagedFiles::new(&self.folder)?;
         files.write(Self::file_name(report), |out| write!(out, "{HEADER}{}", report.snapshot()))?;
         Ok(files.commit()?)
     }
+}
+
+/// The claim or metric that a line of a snapshot is about.
+fn name_in(line: &str) -> &str {
+    line.split_whitespace().next().unwrap_or_default()
 }
 
 #[cfg(test)]
@@ -98,6 +116,25 @@ mod tests {
         snapshots.check(&old).unwrap();
         let difference = snapshots.check(&new).unwrap_err().to_string();
         assert!(difference.contains("-steps = 43\n+steps = 47.5\n"), "{difference}");
+    }
+
+    #[test]
+    fn part_of_a_paper_is_checked_against_its_own_lines_and_never_blessed() {
+        let folder = tempfile::tempdir().unwrap();
+        let snapshots = Snapshots::new(folder.path());
+        let mut whole = report_with_steps(43.0);
+        whole.findings.metric("other", 1.0);
+        snapshots.bless(&whole).unwrap();
+        assert!(snapshots.check(&report_with_steps(43.0)).is_err());
+
+        let part = |steps| {
+            let mut report = report_with_steps(steps);
+            report.findings.setup.experiments_left_out.push("other".into());
+            report
+        };
+        snapshots.check(&part(43.0)).unwrap();
+        assert!(matches!(snapshots.check(&part(44.0)), Err(SnapshotError::Changed { .. })));
+        assert!(matches!(snapshots.bless(&part(43.0)), Err(SnapshotError::OtherSetup)));
     }
 
     #[test]

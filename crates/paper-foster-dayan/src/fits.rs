@@ -3,33 +3,49 @@
 use mdp_core::Partition;
 use mdp_domains::maze::Cell;
 use mdp_experiments::paper::{Context, Result};
-use mdp_report::{Estimate, Map};
+use mdp_report::{Estimate, Findings, Map, Rule, mean};
 use value_mixtures::Fragments;
 
-use crate::settings::{fits, flat_mixture};
+use crate::settings::{Mixture, Settings};
 use crate::world::{World, reading_order};
 
+/// Our margin for two fragmentations to count as alike, on their adjusted Rand index.
+pub(crate) const ALIKE_ARI: f64 = 0.8;
+pub(crate) const ALIKE: Rule = Rule::AtLeast(ALIKE_ARI);
+/// Our margin for a share to count as nearly all.
+pub(crate) const NEARLY_ALL: Rule = Rule::AtLeast(0.9);
+pub(crate) const PURITY: &str = "median share of states that lie in their fragment's majority room";
+
 /// Independent flat fits to the same training goals.
-pub(crate) struct Fits<'a> {
-    pub(crate) world: &'a World,
-    pub(crate) goals: &'a [Cell],
-    pub(crate) fits: Vec<Fragments>,
+#[derive(Clone, Debug)]
+pub(crate) struct Fits {
+    goals: Vec<Cell>,
+    fits: Vec<Fragments>,
 }
 
-impl<'a> Fits<'a> {
+impl Fits {
     /// Fits so many `fragments` to the `goals`, or to all goals if none is named.
     pub(crate) fn new(
         context: Context,
-        stage: &str,
-        world: &'a World,
+        world: &World,
+        mixture: &Mixture,
         fragments: usize,
-        goals: &'a [Cell],
+        goals: &[Cell],
     ) -> Result<Self> {
         let values = world.training_set(goals)?;
-        let fit = |_, seed| flat_mixture(fragments).fit(&values, seed);
-        let fits =
-            context.runner.run(stage, context.seed.child(stage, 0), fits(context.scale), fit)?;
-        Ok(Self { world, goals, fits })
+        let fit = |_, seed| Ok(mixture.flat(fragments).fit(&values, seed)?);
+        Ok(Self { goals: goals.to_vec(), fits: context.run(context.seed, mixture.fits, fit)? })
+    }
+
+    /// The fits of maze B to its training goals, of which the learners get the likeliest.
+    pub(crate) fn of_figure_5(
+        context: Context,
+        world: &World,
+        settings: &Settings,
+    ) -> Result<Self> {
+        let Settings { maze_b, mixture, .. } = settings;
+        let context = context.branch("Figure 5: two goals");
+        Self::new(context, world, mixture, maze_b.fragments, &maze_b.training_goals)
     }
 
     pub(crate) fn partitions(&self) -> Vec<Partition> {
@@ -41,16 +57,35 @@ impl<'a> Fits<'a> {
     }
 
     /// A map of each fragment of the likeliest fit.
-    pub(crate) fn maps(&self, label: &str) -> Vec<Map<'a>> {
+    pub(crate) fn maps<'a>(&self, world: &'a World, label: &str) -> Vec<Map<'a>> {
         let fit = self.likeliest();
         let map = |(number, fragment)| {
-            self.world.membership_map(format!("{label} {number}"), fit, fragment, self.goals)
+            world.membership_map(format!("{label} {number}"), fit, fragment, &self.goals)
         };
-        (1..).zip(reading_order(self.world, fit)).map(map).collect()
+        (1..).zip(reading_order(world, fit)).map(map).collect()
+    }
+
+    /// The medians of how sharp the memberships are and of how well they keep to the `rooms`. They
+    /// are recorded as metrics of this `figure`.
+    pub(crate) fn sharpness_and_purity(
+        &self,
+        rooms: &Partition,
+        figure: &str,
+        findings: &mut Findings,
+    ) -> Result<(Estimate, Estimate)> {
+        let sharpness = self.median(|fit| {
+            let memberships = Vec::from_iter((0..fit.count()).map(|at| fit.membership(at)));
+            let labels = fit.labels().into_iter().enumerate();
+            Ok(mean(&Vec::from_iter(labels.map(|(state, label)| memberships[label][state]))))
+        })?;
+        let purity = self.median(|fit| Ok(fit.partition().purity(rooms)?))?;
+        findings.metric(format!("{figure}.mean_max_membership"), sharpness.value);
+        findings.metric(format!("{figure}.room_purity"), purity.value);
+        Ok((sharpness, purity))
     }
 
     /// The median over the fits of `measure`.
-    pub(crate) fn median(&self, measure: impl Fn(&Fragments) -> Result<f64>) -> Result<Estimate> {
+    fn median(&self, measure: impl Fn(&Fragments) -> Result<f64>) -> Result<Estimate> {
         Ok(Estimate::median(&self.fits.iter().map(measure).collect::<Result<Vec<_>>>()?)?)
     }
 }

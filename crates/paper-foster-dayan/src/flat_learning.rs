@@ -2,92 +2,101 @@
 
 use actor_critic::softmax::{ActorCritic, Rates};
 use mdp_core::{FeatureTable, Seed};
-use mdp_experiments::paper::{Context, Result};
+use mdp_experiments::paper::{Context, Experiment, Result, Section};
 use mdp_report::{Claims, Estimate, Figure, Findings, Rule, Setting};
-use value_mixtures::Fragments;
 
-use crate::protocol::{
-    Measured, excess_chart, learner, random_memberships, run_over_goals, steps_chart,
-};
-use crate::search::{RateSearch, rescaled};
-use crate::settings::{CONVENTIONAL, FIGURE_5_GOALS, FIGURE_8_AUGMENTED, FIGURE_8_RANDOM, GAIN};
+use crate::fits::Fits;
+use crate::layout;
+use crate::measured::{CONVENTIONAL, Label, Measured, excess_chart, steps_chart};
+use crate::search::{TunedLearner, rescaled};
+use crate::settings::{Learning, Settings, check_gain, check_rates, check_runs, check_tuning};
+use crate::training::random_memberships;
 use crate::world::{Task, World};
 
-const LOW_GAIN: f64 = 0.1;
+const AUGMENTED: Label = Label::new("augmented", "augmented with learned fragments", 0);
+const RANDOM: Label = Label::new("random", "augmented with random fragments", 2);
+const TUNED_AUGMENTED: Label = Label::new("augmented", "augmented, tuned", 3);
+const TUNED_CONVENTIONAL: Label = Label::new("conventional", "conventional, tuned", 4);
 
-struct Experiment<'a> {
-    context: Context<'a>,
-    tasks: Vec<Task>,
-    fragments: &'a FeatureTable,
-    runs: usize,
+/// Each list holds the augmented learner, the conventional one, and any with random fragments.
+#[derive(Clone, Debug)]
+pub(crate) struct FlatLearning {
+    goals: usize,
+    printed: [Measured; 3],
+    low_gain: [Measured; 3],
+    tuned: [TunedLearner; 2],
 }
 
-pub(crate) fn figure_8(
-    context: Context,
-    world: &World,
-    fragments: &Fragments,
-    findings: &mut Findings,
-) -> Result<()> {
-    let (tasks, runs) = (world.novel_tasks(&FIGURE_5_GOALS)?, context.scale.pick(50, 3));
-    let experiment = Experiment { context, tasks, fragments: fragments.features(), runs };
+impl Experiment for FlatLearning {
+    type Settings = Settings;
 
-    let [augmented, conventional, random] =
-        &experiment.with_printed_rates("fig8", GAIN, findings)?;
-    findings.figures.push(comparison("fig08", [augmented, conventional, random])?.captioned(
-        "Figure 8",
-        format!(
-            "Learning 96 novel goals of maze B with Figure 5's fragments, at the printed rates and gain. Every 10 trials \
-             the frozen actor walks once from each state. Bands are 95% intervals over {runs} runs."
-        ),
-    ));
-    Claims::new(findings, "Figure 8", Setting::Reconstructed)
-        .add(
-            "fig8.beats_conventional",
-            "Fragments from two goals speed up the actor-critic on novel goals.",
-            "mean steps, conventional minus augmented",
-            Rule::Above(0.0),
-            conventional.minus(augmented)?,
-        )
-        .add(
-            "fig8.beats_random",
-            "Learned fragments help more than random ones.",
-            "mean steps, random minus augmented",
-            Rule::Above(0.0),
-            random.minus(augmented)?,
-        );
+    const NAME: &str = "fig8";
+    const PROSE: &str = include_str!("../prose/fig8.md");
+    const COST: f64 = 60.0;
 
-    let [low_augmented, low_conventional, low_random] =
-        &experiment.with_printed_rates("fig8_low_gain", LOW_GAIN, findings)?;
-    findings.figures.push(comparison("fig08-low-gain", [low_augmented, low_conventional, low_random])?.captioned(
-        "Figure 8 at gain 0.1",
-        format!("The same experiment, with the softmax gain at 0.1 in place of 10. Bands are 95% intervals over {runs} runs."),
-    ));
+    fn check(Settings { maze_b, mixture, learning, tuning, fig8, .. }: &Settings) -> Result<()> {
+        layout::check_with_goals("maze_b", maze_b)?;
+        mixture.check("maze_b", maze_b.fragments)?;
+        learning.check()?;
+        tuning.check("tuning")?;
+        check_runs("fig8.runs", fig8.runs)?;
+        check_gain("fig8.low_gain", fig8.low_gain)?;
+        check_tuning("fig8", fig8.tuning_runs, fig8.tuning_goal_stride)?;
+        check_rates("fig8.conventional", &[fig8.conventional])?;
+        check_rates("fig8.augmented", &fig8.augmented.list())?;
+        check_rates("fig8.random", &fig8.random.list())
+    }
 
-    let [tuned_augmented, tuned_conventional] = &experiment.with_tuned_rates(findings)?;
-    let charts = [
-        steps_chart(
-            "A: Printed and tuned rates",
-            &[augmented, conventional, tuned_augmented, tuned_conventional],
-        )?,
-        excess_chart(
-            "B: Over the tuned augmented learner",
-            tuned_augmented,
-            &[augmented, tuned_conventional],
-        )?,
-    ];
-    findings.figures.push(Figure::charts("fig08-tuned", &charts)?.captioned(
-        "Figure 8 with tuned rates",
-        format!(
-            "Both learners at gain 10 with the best rates from one grid, beside those with the printed rates. The grid is \
-             among the tables below. Bands are 95% intervals over {runs} runs."
-        ),
-    ));
+    fn run(settings: &Settings, context: Context) -> Result<Self> {
+        let Settings { maze_b, learning, fig8, .. } = settings;
+        let world = World::of(maze_b)?;
+        let fits = Fits::of_figure_5(context, &world, settings)?;
+        let fragments = fits.likeliest().features();
+        let tasks = world.novel_tasks(&maze_b.training_goals)?;
+        let runs = Runs { context: context.share(0.1), settings, tasks: &tasks, fragments };
+        let augmented =
+            |table| learning.learner(&rescaled(fig8.augmented.list(), table), &[fragments]);
+        Ok(Self {
+            goals: tasks.len(),
+            printed: runs.with_printed_rates(*learning)?,
+            low_gain: runs.with_printed_rates(Learning { gain: fig8.low_gain, ..*learning })?,
+            tuned: [
+                runs.tuned(TUNED_AUGMENTED, &augmented)?,
+                runs.tuned(TUNED_CONVENTIONAL, &|table| learning.learner(&[table], &[]))?,
+            ],
+        })
+    }
 
-    let printed_over_tuned = Estimate::paired_ratio(
-        &conventional.curves.run_means(),
-        &tuned_conventional.curves.run_means(),
-    )?;
-    Claims::new(findings, "Figure 8", Setting::Extension)
+    fn judge(&self, settings: &Settings, findings: &mut Findings) -> Result<()> {
+        self.printed.iter().for_each(|learner| learner.record("fig8", findings));
+        self.low_gain.iter().for_each(|learner| learner.record("fig8_low_gain", findings));
+        self.tuned.iter().for_each(|learner| learner.record("fig8_tuned", findings));
+
+        let [augmented, conventional, random] = &self.printed;
+        Claims::new(findings, "Figure 8", Setting::Reconstructed)
+            .add(
+                "fig8.beats_conventional",
+                "Fragments from two goals speed up the actor-critic on novel goals.",
+                "mean steps, conventional minus augmented",
+                Rule::Above(0.0),
+                conventional.minus(augmented)?,
+            )
+            .add(
+                "fig8.beats_random",
+                "Learned fragments help more than random ones.",
+                "mean steps, random minus augmented",
+                Rule::Above(0.0),
+                random.minus(augmented)?,
+            );
+
+        let gain = settings.fig8.low_gain;
+        let [low_augmented, low_conventional, _] = &self.low_gain;
+        let [tuned_augmented, tuned_conventional] = self.tuned.each_ref().map(|it| &it.measured);
+        let printed_over_tuned = Estimate::paired_ratio(
+            &conventional.curves.run_means(),
+            &tuned_conventional.curves.run_means(),
+        )?;
+        Claims::new(findings, "Figure 8", Setting::Extension)
         .add(
             "fig8.printed_rates_are_optimal",
             "The printed learning rates are the optimised ones.",
@@ -111,22 +120,44 @@ pub(crate) fn figure_8(
         )
         .add(
             "fig8_low_gain.beats_conventional",
-            "Fragments speed up learning with the printed rates at gain 0.1.",
-            "mean steps at gain 0.1, conventional minus augmented",
+            &format!("Fragments speed up learning with the printed rates at gain {gain}."),
+            &format!("mean steps at gain {gain}, conventional minus augmented"),
             Rule::Above(0.0),
             low_conventional.minus(low_augmented)?,
         )
         .add(
             "fig8_low_gain.beats_tuned_conventional",
-            "At gain 0.1, the augmented learner beats a conventional one with optimised rates.",
-            "mean steps, tuned conventional minus augmented at gain 0.1",
+            &format!("At gain {gain}, the augmented learner beats a conventional one with optimised rates."),
+            &format!("mean steps, tuned conventional minus augmented at gain {gain}"),
             Rule::Above(0.0),
             tuned_conventional.minus(low_augmented)?,
         );
-    Ok(())
+        Ok(())
+    }
+
+    fn draw(&self, settings: &Settings, section: &mut Section) -> Result<()> {
+        section.fill("goals", self.goals).figure(comparison("fig08", &self.printed)?)?;
+        section.figure(comparison("fig08-low-gain", &self.low_gain)?)?;
+
+        let [augmented, conventional, _] = &self.printed;
+        let [tuned_augmented, tuned_conventional] = self.tuned.each_ref().map(|it| &it.measured);
+        let charts = [
+            steps_chart(
+                "A: Printed and tuned rates",
+                &[augmented, conventional, tuned_augmented, tuned_conventional],
+            )?,
+            excess_chart(
+                "B: Over the tuned augmented learner",
+                tuned_augmented,
+                &[augmented, tuned_conventional],
+            )?,
+        ];
+        section.figure(Figure::charts("fig08-tuned", &charts)?)?;
+        settings.tuning.draw(&self.tuned, section)
+    }
 }
 
-fn comparison(id: &str, [augmented, conventional, random]: [&Measured; 3]) -> Result<Figure> {
+fn comparison(id: &str, [augmented, conventional, random]: &[Measured; 3]) -> Result<Figure> {
     let charts = [
         steps_chart("A: Learning curves", &[augmented, conventional, random])?,
         excess_chart("B: Over the augmented learner", augmented, &[conventional, random])?,
@@ -134,66 +165,59 @@ fn comparison(id: &str, [augmented, conventional, random]: [&Measured; 3]) -> Re
     Ok(Figure::charts(id, &charts)?)
 }
 
-impl Experiment<'_> {
-    /// The augmented, the conventional and the randomly augmented learner.
-    fn with_printed_rates(
-        &self,
-        figure: &str,
-        gain: f64,
-        findings: &mut Findings,
-    ) -> Result<[Measured; 3]> {
+/// What all the learners share.
+struct Runs<'a> {
+    context: Context<'a>,
+    settings: &'a Settings,
+    tasks: &'a [Task],
+    fragments: &'a FeatureTable,
+}
+
+impl Runs<'_> {
+    fn with_printed_rates(&self, learning: Learning) -> Result<[Measured; 3]> {
+        let fig8 = &self.settings.fig8;
         let random = |seed: Seed| {
-            let (rng, count) = (&mut seed.child("fragments", 0).rng(), self.fragments.dimension());
-            let rows =
-                (0..self.fragments.state_count()).flat_map(|_| random_memberships(count, rng));
-            Ok(learner(&FIGURE_8_RANDOM, &[&FeatureTable::dense(count, rows.collect())?])
-                .gain(gain))
+            let rng = &mut seed.child("fragments", 0).rng();
+            let (states, count) = (self.fragments.state_count(), self.fragments.dimension());
+            let rows = (0..states).flat_map(|_| random_memberships(count, rng));
+            let fragments = FeatureTable::dense(count, rows.collect())?;
+            Ok(learning.learner(&fig8.random.list(), &[&fragments]))
         };
-        let augmented = |_| Ok(learner(&FIGURE_8_AUGMENTED, &[self.fragments]).gain(gain));
-        let conventional = |_| Ok(learner(&[CONVENTIONAL], &[]).gain(gain));
-        let stage = |name: &str| format!("Figure 8, gain {gain}: {name}");
-        let mut measure =
-            |key: &str, name, style, learner: &(dyn Fn(Seed) -> Result<ActorCritic> + Sync)| {
-                Measured::new(
-                    (&format!("{figure}.{key}"), name, style),
-                    self.curves(&stage(key), learner)?,
-                    findings,
-                )
-            };
+        let augmented = |_| Ok(learning.learner(&fig8.augmented.list(), &[self.fragments]));
+        let conventional = |_| Ok(learning.learner(&[fig8.conventional], &[]));
         Ok([
-            measure("augmented", "augmented with learned fragments", 0, &augmented)?,
-            measure("conventional", "conventional: a table alone", 1, &conventional)?,
-            measure("random", "augmented with random fragments", 2, &random)?,
+            self.measure(AUGMENTED, &augmented)?,
+            self.measure(CONVENTIONAL, &conventional)?,
+            self.measure(RANDOM, &random)?,
         ])
     }
 
-    /// The augmented and the conventional learner, each with its best rates from the same grid.
-    fn with_tuned_rates(&self, findings: &mut Findings) -> Result<[Measured; 2]> {
-        let mut search = RateSearch::for_figure(self.context, 8, 1);
-        let mut tune = |key, name, style, learner: &(dyn Fn(Rates) -> ActorCritic + Sync)| {
-            let tasks = || self.tasks.iter().step_by(self.context.scale.pick(1, 6));
-            let curve = |rates, _, seed| run_over_goals(&learner(rates), tasks(), seed);
-            let best = search.best(key, curve, findings)?;
-            let runs = self.curves(&format!("Figure 8, tuned: {key}"), &|_| Ok(learner(best)))?;
-            Measured::new((&format!("fig8_tuned.{key}"), name, style), runs, findings)
-        };
-        let augmented = |table| learner(&rescaled(FIGURE_8_AUGMENTED, table), &[self.fragments]);
-        let learners = [
-            tune("augmented", "augmented, tuned", 3, &augmented)?,
-            tune("conventional", "conventional, tuned", 4, &|table| learner(&[table], &[]))?,
-        ];
-        search.report(findings);
-        Ok(learners)
+    /// `learner` gets the table's rates.
+    fn tuned(
+        &self,
+        label: Label,
+        learner: &(dyn Fn(Rates) -> ActorCritic + Sync),
+    ) -> Result<TunedLearner> {
+        let Settings { learning, tuning, fig8, .. } = self.settings;
+        let search = tuning.search(self.context, fig8.tuning_runs, |rates, _, seed| {
+            let tasks = self.tasks.iter().step_by(fig8.tuning_goal_stride);
+            learning.run_over_goals(&learner(rates), tasks, seed)
+        })?;
+        let measured = self.measure(label, &|_| Ok(learner(search.best)))?;
+        Ok(TunedLearner { search, measured })
     }
 
-    fn curves(
+    /// `learner` gets the seed of the run.
+    fn measure(
         &self,
-        stage: &str,
+        label: Label,
         learner: &(dyn Fn(Seed) -> Result<ActorCritic> + Sync),
-    ) -> Result<Vec<Vec<f64>>> {
+    ) -> Result<Measured> {
+        let Settings { learning, fig8, .. } = self.settings;
         let seed = self.context.seed.child("Figure 8", 0);
-        self.context.runner.run(stage, seed, self.runs, |_, seed| {
-            run_over_goals(&learner(seed)?, &self.tasks, seed)
-        })
+        let runs = self.context.run(seed, fig8.runs, |_, seed| {
+            learning.run_over_goals(&learner(seed)?, self.tasks, seed)
+        })?;
+        Measured::new(label, *learning, runs)
     }
 }

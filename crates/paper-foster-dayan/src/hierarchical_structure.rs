@@ -3,57 +3,113 @@
 use std::iter::repeat;
 
 use mdp_core::Partition;
-use mdp_domains::maze::Cell;
-use mdp_experiments::paper::{Context, Result};
-use mdp_report::{Claims, Estimate, Figure, Findings, Rule, Setting};
+use mdp_domains::maze::{Cell, Maze};
+use mdp_experiments::paper::{Context, Experiment, Result, Section};
+use mdp_report::{Claims, Estimate, Figure, Findings, Map, Rule, Setting};
 use value_mixtures::HierarchicalFragments;
 
-use crate::fits::{agreement, likeliest, median_difference};
-use crate::settings::{ALIKE, ALIKE_ARI, FIGURE_10_GOALS, fits, hierarchical_mixture};
+use crate::fits::{ALIKE, ALIKE_ARI, agreement, likeliest, median_difference};
+use crate::layout;
+use crate::settings::Settings;
 use crate::world::{World, reading_order};
 
-const GOALS_IN_ONE_ROOM: [Cell; 4] = [(1, 1), (1, 6), (6, 1), (6, 6)];
+/// What metrics and figures call the fits to one, two, four and all goals.
+const PANELS: [(&str, &str); 4] = [
+    ("one_goal", "fig10a"),
+    ("two_goals", "fig10b"),
+    ("four_goals", "fig10c"),
+    ("all_goals", "fig10d"),
+];
 
-/// The most probable fragments of independent fits, at both levels.
+/// Independent fits to the same goals.
+#[derive(Clone, Debug)]
 struct Levels {
+    goals: Vec<Cell>,
+    /// Each fit's most probable fragments, at both levels.
     top: Vec<Partition>,
     lower: Vec<Partition>,
+    likeliest: HierarchicalFragments,
 }
 
-pub(crate) fn figure_10(context: Context, world: &World, findings: &mut Findings) -> Result<()> {
-    let mut fit = |key: &str, goals: &[Cell], panel: Option<(char, &str)>| -> Result<Levels> {
-        let (stage, values) =
-            (format!("Figure 10: {}", key.replace('_', " ")), world.training_set(goals)?);
-        let seed = context.seed.child(&stage, 0);
-        let fits = context.runner.run(&stage, seed, fits(context.scale), |_, seed| {
-            hierarchical_mixture().fit(&values, seed)
-        })?;
-        let levels = Levels {
-            top: fits.iter().map(|fit| fit.top.partition()).collect(),
-            lower: fits.iter().map(|fit| fit.children.partition()).collect(),
+#[derive(Clone, Debug)]
+pub(crate) struct HierarchicalStructure {
+    world: World,
+    panels: [Levels; 4],
+    /// From four goals in one room.
+    crowded: Levels,
+}
+
+/// Checks what Figures 10 and 11 share.
+pub(crate) fn check_maze_c(Settings { maze_c, mixture, .. }: &Settings) -> Result<Maze> {
+    let maze = layout::check_with_goals("maze_c", maze_c)?;
+    if maze_c.training_goals.len() != 4 {
+        return Err("maze_c.training_goals must name four cells".into());
+    }
+    mixture.check("maze_c", maze_c.fragments)?;
+    if maze_c.fragments * mixture.children > maze.cells().len() {
+        return Err(
+            "maze_c.fragments times mixture.children is more than the maze has cells".into()
+        );
+    }
+    Ok(maze)
+}
+
+impl Experiment for HierarchicalStructure {
+    type Settings = Settings;
+
+    const NAME: &str = "fig10";
+    const PROSE: &str = include_str!("../prose/fig10.md");
+    const COST: f64 = 10.0;
+
+    fn check(settings: &Settings) -> Result<()> {
+        let goals = &settings.fig10.goals_in_one_room;
+        layout::check_goals("fig10.goals_in_one_room", &check_maze_c(settings)?, goals)
+    }
+
+    fn run(Settings { maze_c, mixture, fig10, .. }: &Settings, context: Context) -> Result<Self> {
+        let world = World::of(maze_c)?;
+        let fit = |label: &str, goals: &[Cell]| -> Result<Levels> {
+            let values = world.training_set(goals)?;
+            let seed = context.seed.child(&format!("Figure 10: {label}"), 0);
+            let fits = context.share(0.2).run(seed, mixture.fits, |_, seed| {
+                Ok(mixture.hierarchical(maze_c.fragments).fit(&values, seed)?)
+            })?;
+            let both_levels =
+                fits.iter().map(|fit| fit.top.log_likelihood() + fit.children.log_likelihood());
+            Ok(Levels {
+                goals: goals.to_vec(),
+                top: fits.iter().map(|fit| fit.top.partition()).collect(),
+                lower: fits.iter().map(|fit| fit.children.partition()).collect(),
+                likeliest: fits[likeliest(both_levels)].clone(),
+            })
         };
-        if let Some((letter, source)) = panel {
-            findings.figures.push(picture(world, &fits, goals, letter, source)?);
+        let goals = &maze_c.training_goals;
+        let panels = [
+            fit("one goal", &goals[..1])?,
+            fit("two goals", &goals[..2])?,
+            fit("four goals", goals)?,
+            fit("all goals", &[])?,
+        ];
+        let crowded = fit("four goals in one room", &fig10.goals_in_one_room)?;
+        Ok(Self { world, panels, crowded })
+    }
+
+    fn judge(&self, _: &Settings, findings: &mut Findings) -> Result<()> {
+        let Self { world, panels, crowded } = self;
+        for (levels, (key, _)) in panels.iter().zip(PANELS) {
             let room_ari = Estimate::median(&agreement(&levels.top, repeat(&world.rooms))?)?;
             findings.metric(format!("fig10.{key}.room_ari"), room_ari.value);
         }
-        Ok(levels)
-    };
-    let one = fit("one_goal", &FIGURE_10_GOALS[..1], Some(('A', "one goal")))?;
-    let two = fit("two_goals", &FIGURE_10_GOALS[..2], Some(('B', "two goals")))?;
-    let four = fit("four_goals", &FIGURE_10_GOALS, Some(('C', "four goals")))?;
-    let all = fit("all_goals", &[], Some(('D', "all goals")))?;
-    let crowded = fit("four_goals_in_one_room", &GOALS_IN_ONE_ROOM, None)?;
-
-    let top_ari = |levels: &Levels| agreement(&levels.top, &all.top);
-    let lower_ari = Estimate::median(&agreement(&four.lower, &all.lower)?)?;
-    let (first_half, second_half) = all.lower.split_at(all.lower.len() / 2);
-    findings.metric("fig10.four_goals.lower_ari", lower_ari.value);
-    findings.metric(
-        "fig10.all_goals.lower_ari_between_fits",
-        mdp_report::mean(&agreement(first_half, second_half)?),
-    );
-    Claims::new(findings, "Figure 10", Setting::Reconstructed)
+        let [one, two, four, all] = panels;
+        let top_ari = |levels: &Levels| agreement(&levels.top, &all.top);
+        let lower_ari = Estimate::median(&agreement(&four.lower, &all.lower)?)?;
+        let (first_half, second_half) = all.lower.split_at(all.lower.len() / 2);
+        findings.metric("fig10.four_goals.lower_ari", lower_ari.value);
+        findings.metric(
+            "fig10.all_goals.lower_ari_between_fits",
+            mdp_report::mean(&agreement(first_half, second_half)?),
+        );
+        Claims::new(findings, "Figure 10", Setting::Reconstructed)
         .add(
             "fig10.top_level_is_the_rooms",
             "From all goals, the upper level is the four rooms.",
@@ -66,28 +122,28 @@ pub(crate) fn figure_10(context: Context, world: &World, findings: &mut Findings
             "One goal gives a rather different decomposition.",
             "median ARI of the upper level against an all-goals fit",
             Rule::Below(ALIKE_ARI),
-            Estimate::median(&top_ari(&one)?)?,
+            Estimate::median(&top_ari(one)?)?,
         )
         .add(
             "fig10.two_goals_come_closer",
             "With more goals, the decomposition comes to resemble that from all goals: from one goal to two.",
             "median ARI of the upper level against an all-goals fit, two goals minus one",
             Rule::Above(0.0),
-            median_difference(&top_ari(&two)?, &top_ari(&one)?)?,
+            median_difference(&top_ari(two)?, &top_ari(one)?)?,
         )
         .add(
             "fig10.four_goals_come_closer",
             "With more goals, the decomposition comes to resemble that from all goals: from two goals to four.",
             "median ARI of the upper level against an all-goals fit, four goals minus two",
             Rule::Above(0.0),
-            median_difference(&top_ari(&four)?, &top_ari(&two)?)?,
+            median_difference(&top_ari(four)?, &top_ari(two)?)?,
         )
         .add(
             "fig10.four_goals_suffice_above",
             "Four goals and all goals give closely alike decompositions: at the upper level.",
             "median ARI of the upper level against an all-goals fit",
             ALIKE,
-            Estimate::median(&top_ari(&four)?)?,
+            Estimate::median(&top_ari(four)?)?,
         )
         .add(
             "fig10.four_goals_suffice_below",
@@ -96,48 +152,41 @@ pub(crate) fn figure_10(context: Context, world: &World, findings: &mut Findings
             ALIKE,
             lower_ari,
         );
-    Claims::new(findings, "Section 4.1", Setting::Extension).add(
-        "fig10.goals_in_one_room_are_poorer",
-        "Four goals would not suffice if they shared a room.",
-        "median ARI of the upper level against an all-goals fit, from four goals in one room",
-        Rule::Below(ALIKE_ARI),
-        Estimate::median(&top_ari(&crowded)?)?,
-    );
-    Ok(())
+        Claims::new(findings, "Section 4.1", Setting::Extension).add(
+            "fig10.goals_in_one_room_are_poorer",
+            "Four goals would not suffice if they shared a room.",
+            "median ARI of the upper level against an all-goals fit, from four goals in one room",
+            Rule::Below(ALIKE_ARI),
+            Estimate::median(&top_ari(crowded)?)?,
+        );
+        Ok(())
+    }
+
+    fn draw(&self, Settings { maze_c, .. }: &Settings, section: &mut Section) -> Result<()> {
+        for (levels, (_, id)) in self.panels.iter().zip(PANELS) {
+            section.figure(Figure::maps(id, maze_c.fragments, &levels.maps(&self.world))?)?;
+        }
+        Ok(())
+    }
 }
 
-fn picture(
-    world: &World,
-    fits: &[HierarchicalFragments],
-    goals: &[Cell],
-    letter: char,
-    source: &str,
-) -> Result<Figure> {
-    let fit = &fits[likeliest(
-        fits.iter().map(|fit| fit.top.log_likelihood() + fit.children.log_likelihood()),
-    )];
-    let parents = || (1..).zip(reading_order(world, &fit.top));
-    let mut maps: Vec<_> = parents()
-        .map(|(number, parent)| {
-            world.membership_map(format!("Fragment {number}"), &fit.top, parent, goals)
-        })
-        .collect();
-    for (child, suffix) in ['a', 'b'].into_iter().enumerate() {
-        let map = |(number, parent)| {
-            world.membership_map(
-                format!("Child {number}{suffix}"),
-                &fit.children,
-                2 * parent + child,
-                goals,
-            )
-        };
-        maps.extend(parents().map(map));
+impl Levels {
+    /// The likeliest fit: a row of parents, and then a row for each of their children.
+    fn maps<'a>(&self, world: &'a World) -> Vec<Map<'a>> {
+        let HierarchicalFragments { top, children, .. } = &self.likeliest;
+        let parents = reading_order(world, top);
+        let mut maps = Vec::new();
+        for (number, &parent) in (1..).zip(&parents) {
+            maps.push(world.membership_map(format!("Fragment {number}"), top, parent, &self.goals));
+        }
+        let siblings = children.count() / top.count();
+        for (child, suffix) in (0..siblings).zip('a'..) {
+            for (number, parent) in (1..).zip(&parents) {
+                let title = format!("Child {number}{suffix}");
+                let fragment = siblings * parent + child;
+                maps.push(world.membership_map(title, children, fragment, &self.goals));
+            }
+        }
+        maps
     }
-    let caption = format!(
-        "The hierarchy of maze C from {source}: the likeliest of {} fits. The top row is the upper level, and under each \
-         fragment stand its two children.",
-        fits.len()
-    );
-    let id = format!("fig10{}", letter.to_ascii_lowercase());
-    Ok(Figure::maps(id, 4, &maps)?.captioned(format!("Figure 10{letter}"), caption))
 }

@@ -1,90 +1,102 @@
 //! Section 6's remark on linear fragments.
 
-use actor_critic::softmax::Rates;
-use mdp_core::FeatureTable;
-use mdp_experiments::paper::{Context, Result};
+use mdp_core::{FeatureTable, Partition};
+use mdp_domains::maze::Cell;
+use mdp_experiments::paper::{Context, Experiment, Result, Section};
 use mdp_report::{Claims, ColourScale, Estimate, Figure, Findings, Rule, Setting, mean};
-use value_mixtures::{Fragments, LinearFragments, LinearMixture};
+use value_mixtures::{LinearFragments, LinearMixture};
 
-use crate::fits::{Fits, agreement, likeliest};
-use crate::protocol::{Measured, excess_chart, learner, run_over_goals, steps_chart};
-use crate::search::{Grid, RateSearch};
-use crate::settings::{ALIKE, FIGURE_5_GOALS, TRIALS, fits, flat_mixture};
-use crate::world::World;
+use crate::fits::{ALIKE, Fits, agreement, likeliest};
+use crate::layout;
+use crate::measured::{Label, Measured, excess_chart, steps_chart};
+use crate::search::TunedLearner;
+use crate::settings::{Settings, check_rates, check_runs, check_tuning};
+use crate::world::{Task, World};
 
-/// Near the best of Figure 8's search.
-const TABLE: Rates = Rates::new(0.7, 0.03);
-const GRID: Grid = Grid {
-    owner: "the fragments'",
-    critic: &[0.003, 0.01, 0.03, 0.1, 0.3, 1.0],
-    actor: &[1e-4, 3e-4, 0.001, 0.003, 0.01, 0.03],
-};
+const CONSTANT: Label = Label::new("constant", "constant fragments", 0);
+const LINEAR: Label = Label::new("linear", "linear fragments", 5);
 
 /// Far worse than an untrained actor. Such rates time out in most trials, which costs a hundred times more.
 const HOPELESS_STEPS: f64 = 1000.0;
 
-/// `constant` holds the fragments of Figure 5.
-pub(crate) fn section_6(
-    context: Context,
-    world: &World,
-    constant: &Fragments,
-    findings: &mut Findings,
-) -> Result<()> {
-    let flat = Fits::new(context, "Section 6: constant fragments", world, 4, &[])?;
-    let linear = linear_fits(context, "Section 6: linear fragments", world, &[])?;
-    let partitions = Vec::from_iter(linear.iter().map(LinearFragments::partition));
-    let alike = Estimate::median(&agreement(&partitions, &flat.partitions())?)?;
-    let purity = partitions.iter().map(|partition| partition.purity(&world.rooms));
-    let purity = Estimate::median(&purity.collect::<Result<Vec<_>, _>>()?)?;
-    findings.metric("linear.room_purity", purity.value);
+/// Each pair is of constant fragments and of linear ones.
+#[derive(Clone, Debug)]
+pub(crate) struct Linear {
+    world: World,
+    /// Every fit to all goals.
+    partitions: [Vec<Partition>; 2],
+    /// The likeliest fits, to all goals and to the training goals.
+    from_all: [Partition; 2],
+    from_two: [Partition; 2],
+    learners: [TunedLearner; 2],
+}
 
-    let from_two = linear_fits(context, "Section 6: linear, two goals", world, &FIGURE_5_GOALS)?;
-    let [linear, from_two] =
-        [&linear, &from_two].map(|all| &all[likeliest(all.iter().map(|fit| fit.log_likelihood()))]);
-    let shown = [
-        ("Constant, all goals", flat.likeliest().partition(), &[][..]),
-        ("Linear, all goals", linear.partition(), &[]),
-        ("Constant, two goals", constant.partition(), &FIGURE_5_GOALS),
-        ("Linear, two goals", from_two.partition(), &FIGURE_5_GOALS),
-    ];
-    let maps = shown.map(|(title, partition, goals)| {
-        let labels = Vec::from_iter(partition.blocks().iter().map(|&block| f64::from(block)));
-        let scale = ColourScale { label: "fragment".into(), range: [0.0, 3.0] };
-        world.map(title, goals).values(labels, scale).numbered()
-    });
-    findings.figures.push(Figure::maps("linear-fragments", 2, &maps)?.captioned(
-        "Linear fragments",
-        "The most probable of four fragments of maze B, in the likeliest fit of each kind.",
-    ));
+impl Experiment for Linear {
+    type Settings = Settings;
 
-    let tuning_runs = context.scale.pick(3, 2);
-    let mut search =
-        RateSearch::new(context, "Section 6".into(), "linear".into(), GRID, tuning_runs);
-    let mut tuned = |label, features: &FeatureTable| {
-        learn(context, world, &mut search, label, features, findings)
-    };
-    let with_constant = tuned(("constant", "constant fragments", 0), constant.features())?;
-    let with_linear = tuned(("linear", "linear fragments", 5), &from_two.features()?)?;
-    search.report(findings);
-    let [last_linear, last_constant] =
-        [&with_linear, &with_constant].map(|it| it.curves.at(TRIALS as f64));
-    let final_ratio = Estimate::paired_ratio(&last_linear?, &last_constant?)?;
-    findings.metric("linear.final_steps_ratio", final_ratio.value);
-    let charts = [
-        steps_chart("A: Learning curves", &[&with_constant, &with_linear])?,
-        excess_chart("B: Over constant fragments", &with_constant, &[&with_linear])?,
-    ];
-    findings.figures.push(Figure::charts("linear-learning", &charts)?.captioned(
-        "Learning with linear fragments",
-        format!(
-            "Figure 8's task with the fragments from two goals, each kind with its best rates from one grid. Bands are \
-             95% intervals over {} runs.",
-            runs(context)
-        ),
-    ));
+    const NAME: &str = "linear";
+    const PROSE: &str = include_str!("../prose/linear.md");
+    const COST: f64 = 50.0;
 
-    let steps = [&with_linear, &with_constant].map(|measured| measured.curves.run_means());
-    Claims::new(findings, "Section 6", Setting::Reconstructed)
+    fn check(Settings { maze_b, mixture, learning, linear, .. }: &Settings) -> Result<()> {
+        layout::check_with_goals("maze_b", maze_b)?;
+        mixture.check("maze_b", maze_b.fragments)?;
+        learning.check()?;
+        linear.tuning.check("linear.tuning")?;
+        check_runs("linear.runs", linear.runs)?;
+        check_tuning("linear", linear.tuning_runs, linear.tuning_goal_stride)?;
+        check_rates("linear.table", &[linear.table])
+    }
+
+    fn run(settings: &Settings, context: Context) -> Result<Self> {
+        let Settings { maze_b, mixture, .. } = settings;
+        let world = World::of(maze_b)?;
+        let stage = |label| context.branch(label).share(0.02);
+        let constant_stage = stage("Section 6: constant fragments");
+        let constant = Fits::new(constant_stage, &world, mixture, maze_b.fragments, &[])?;
+        let linear = linear_fits(stage("Section 6: linear fragments"), &world, settings, &[])?;
+
+        let goals = &maze_b.training_goals;
+        let constant_from_two = Fits::of_figure_5(context, &world, settings)?;
+        let constant_from_two = constant_from_two.likeliest();
+        let linear_from_two =
+            linear_fits(stage("Section 6: linear, two goals"), &world, settings, goals)?;
+        let [linear_from_all, linear_from_two] = [&linear, &linear_from_two]
+            .map(|fits| &fits[likeliest(fits.iter().map(LinearFragments::log_likelihood))]);
+
+        let tasks = world.novel_tasks(goals)?;
+        let learners = [
+            learn(context, settings, &tasks, CONSTANT, constant_from_two.features())?,
+            learn(context, settings, &tasks, LINEAR, &linear_from_two.features()?)?,
+        ];
+        Ok(Self {
+            partitions: [
+                constant.partitions(),
+                linear.iter().map(LinearFragments::partition).collect(),
+            ],
+            from_all: [constant.likeliest().partition(), linear_from_all.partition()],
+            from_two: [constant_from_two.partition(), linear_from_two.partition()],
+            learners,
+            world,
+        })
+    }
+
+    fn judge(&self, Settings { learning, .. }: &Settings, findings: &mut Findings) -> Result<()> {
+        let [constant, linear] = &self.partitions;
+        let alike = Estimate::median(&agreement(linear, constant)?)?;
+        let purity = linear.iter().map(|partition| partition.purity(&self.world.rooms));
+        let purity = Estimate::median(&purity.collect::<Result<Vec<_>, _>>()?)?;
+        findings.metric("linear.room_purity", purity.value);
+
+        self.learners.iter().for_each(|learner| learner.record("linear", findings));
+        let [with_constant, with_linear] = self.learners.each_ref().map(|it| &it.measured);
+        let last = (learning.trials - learning.trials % learning.checkpoint_every) as f64;
+        let final_ratio =
+            Estimate::paired_ratio(&with_linear.curves.at(last)?, &with_constant.curves.at(last)?)?;
+        findings.metric("linear.final_steps_ratio", final_ratio.value);
+
+        let steps = [with_linear, with_constant].map(|measured| measured.curves.run_means());
+        Claims::new(findings, "Section 6", Setting::Reconstructed)
         .add(
             "linear.same_fragments",
             "Linear fragments do not differ greatly from constant ones.",
@@ -106,49 +118,73 @@ pub(crate) fn section_6(
             Rule::AtLeast(0.98),
             final_ratio,
         );
-    Ok(())
-}
+        Ok(())
+    }
 
-fn runs(context: Context) -> usize {
-    context.scale.pick(50, 3)
+    fn draw(
+        &self,
+        Settings { maze_b, linear, .. }: &Settings,
+        section: &mut Section,
+    ) -> Result<()> {
+        let shown = [
+            ("Constant, all goals", &self.from_all[0], &[][..]),
+            ("Linear, all goals", &self.from_all[1], &[]),
+            ("Constant, two goals", &self.from_two[0], &maze_b.training_goals),
+            ("Linear, two goals", &self.from_two[1], &maze_b.training_goals),
+        ];
+        let maps = shown.map(|(title, partition, goals)| {
+            let labels = Vec::from_iter(partition.blocks().iter().map(|&block| f64::from(block)));
+            let range = [0.0, (maze_b.fragments - 1) as f64];
+            let scale = ColourScale { label: "fragment".into(), range };
+            self.world.map(title, goals).values(labels, scale).numbered()
+        });
+        section.figure(Figure::maps("linear-fragments", 2, &maps)?)?;
+
+        let [with_constant, with_linear] = self.learners.each_ref().map(|it| &it.measured);
+        let charts = [
+            steps_chart("A: Learning curves", &[with_constant, with_linear])?,
+            excess_chart("B: Over constant fragments", with_constant, &[with_linear])?,
+        ];
+        section.figure(Figure::charts("linear-learning", &charts)?)?;
+        linear.tuning.draw(&self.learners, section)
+    }
 }
 
 fn linear_fits(
     context: Context,
-    stage: &str,
     world: &World,
-    goals: &[(usize, usize)],
+    Settings { maze_b, mixture, .. }: &Settings,
+    goals: &[Cell],
 ) -> Result<Vec<LinearFragments>> {
     let places = world.maze.cells().iter().flat_map(|&(row, column)| [row as f64, column as f64]);
-    let (places, values) = (FeatureTable::dense(2, places.collect())?, world.training_set(goals)?);
-    let fit = |_, seed| LinearMixture::new(flat_mixture(4)).fit(&values, &places, seed);
-    Ok(context.runner.run(stage, context.seed.child(stage, 0), fits(context.scale), fit)?)
+    let places = FeatureTable::dense(2, places.collect())?;
+    let values = world.training_set(goals)?;
+    context.run(context.seed, mixture.fits, |_, seed| {
+        Ok(LinearMixture::new(mixture.flat(maze_b.fragments)).fit(&values, &places, seed)?)
+    })
 }
 
 /// Tunes the rates of the `features`, and measures the learner that has the best.
 fn learn(
     context: Context,
-    world: &World,
-    search: &mut RateSearch,
-    (key, name, style): (&str, &'static str, usize),
+    Settings { learning, linear, .. }: &Settings,
+    tasks: &[Task],
+    label: Label,
     features: &FeatureTable,
-    findings: &mut Findings,
-) -> Result<Measured> {
-    let (Context { seed, scale, runner }, tasks) = (context, world.novel_tasks(&FIGURE_5_GOALS)?);
-    let curve = |rates, _, seed| {
-        let learner = learner(&[TABLE, rates], &[features]);
-        let tasks = tasks.iter().step_by(scale.pick(1, 12));
-        let pilot = run_over_goals(&learner, tasks.clone().take(1), seed)?;
-        if mean(&pilot) > HOPELESS_STEPS {
-            return Ok(pilot);
-        }
-        run_over_goals(&learner, tasks, seed)
-    };
-    let best = search.best(key, curve, findings)?;
+) -> Result<TunedLearner> {
+    let search =
+        linear.tuning.search(context.share(0.35), linear.tuning_runs, |rates, _, seed| {
+            let learner = learning.learner(&[linear.table, rates], &[features]);
+            let tasks = tasks.iter().step_by(linear.tuning_goal_stride);
+            let pilot = learning.run_over_goals(&learner, tasks.clone().take(1), seed)?;
+            if mean(&pilot) > HOPELESS_STEPS {
+                return Ok(pilot);
+            }
+            learning.run_over_goals(&learner, tasks, seed)
+        })?;
 
-    let tuned = learner(&[TABLE, best], &[features]);
-    let (stage, seed) = (format!("Section 6, tuned: {key}"), seed.child("Section 6", 0));
-    let curves =
-        runner.run(&stage, seed, runs(context), |_, seed| run_over_goals(&tuned, &tasks, seed))?;
-    Measured::new((&format!("linear.{key}"), name, style), curves, findings)
+    let tuned = learning.learner(&[linear.table, search.best], &[features]);
+    let run = |_, seed| learning.run_over_goals(&tuned, tasks, seed);
+    let curves = context.share(0.12).run(context.seed.child("Section 6", 0), linear.runs, run)?;
+    Ok(TunedLearner { search, measured: Measured::new(label, *learning, curves)? })
 }

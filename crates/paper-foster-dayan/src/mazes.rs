@@ -2,50 +2,52 @@
 
 use mdp_core::{Policy, StateId, evaluate};
 use mdp_domains::maze::{Cell, Direction};
-use mdp_experiments::paper::{Context, Result};
+use mdp_experiments::paper::{Context, Experiment, Result, Section};
 use mdp_report::{Claims, ColourScale, Estimate, Figure, Findings, Rule, Setting, mean};
 
-use crate::settings::TIME_OUT;
+use crate::layout;
+use crate::settings::Settings;
 use crate::world::World;
 
 const NAMES: [&str; 3] = ["A", "B", "C"];
-const FIGURE_2_GOALS: [[Cell; 3]; 2] = [[(0, 0), (3, 1), (1, 1)], [(2, 9), (3, 9), (10, 13)]];
 
-pub(crate) fn figures_1_and_2(
-    context: Context,
-    worlds: [&World; 3],
-    findings: &mut Findings,
-) -> Result<()> {
-    let bare = |(world, name): (_, _)| {
-        World::map(world, format!("Maze {name}: {} states", world.maze.cells().len()), &[])
-    };
-    let layouts: Vec<_> = worlds.into_iter().zip(NAMES).map(bare).collect();
-    findings.figures.push(Figure::maps("fig01", 3, &layouts)?.captioned(
-        "Figure 1",
-        "The three mazes, as reconstructed. An unblocked move happens with probability 0.8. Otherwise, and always \
-         when it is blocked, the move is drawn evenly from the unblocked ones.",
-    ));
+#[derive(Clone, Debug)]
+pub(crate) struct Mazes {
+    worlds: [World; 3],
+    /// The mean steps of an actor that has learned nothing, in maze B.
+    naive_steps: f64,
+}
 
-    let mut maps = Vec::new();
-    for goals in FIGURE_2_GOALS {
-        for ((world, name), goal) in worlds.into_iter().zip(NAMES).zip(goals) {
-            let (title, costs) =
-                (format!("Maze {name}, goal {},{}", goal.0, goal.1), world.costs_to(goal)?);
-            maps.push(
-                world
-                    .map(title, &[goal])
-                    .values(costs, ColourScale::spanning("optimal cost", costs)),
-            );
+impl Experiment for Mazes {
+    type Settings = Settings;
+
+    const NAME: &str = "mazes";
+    const PROSE: &str = include_str!("../prose/mazes.md");
+    const COST: f64 = 1.0;
+
+    fn check(settings: &Settings) -> Result<()> {
+        let mazes = [("a", &settings.maze_a), ("b", &settings.maze_b), ("c", &settings.maze_c)];
+        for ((letter, maze), goals) in mazes.into_iter().zip(pictured_goals(settings)) {
+            let maze = layout::check_with_goals(&format!("maze_{letter}"), maze)?;
+            layout::check_goals(&format!("fig2.goals_{letter}"), &maze, &goals)?;
         }
+        settings.learning.check()
     }
-    findings.figures.push(Figure::maps("fig02", 3, &maps)?.captioned(
-        "Figure 2",
-        "The least expected cost of reaching two goals in each maze. A move costs 1, or 0 if it enters the goal. Cells \
-         are named row,column from 0 at the top left. Each panel has its own scale.",
-    ));
 
-    let least_contrast = worlds.map(wall_contrast).into_iter().fold(f64::INFINITY, f64::min);
-    Claims::new(findings, "Figure 2", Setting::Reconstructed).add(
+    fn run(settings: &Settings, context: Context) -> Result<Self> {
+        let [a, b, c] = [&settings.maze_a, &settings.maze_b, &settings.maze_c].map(World::of);
+        let worlds = [a?, b?, c?];
+        let tasks = worlds[1].novel_tasks(&[])?;
+        let by_goal = context.share(1.0).run(context.seed, tasks.len(), |goal, _| {
+            let naive = Policy::uniform(&tasks[goal].mdp);
+            Ok(mean(&evaluate::truncated_steps(&naive, settings.learning.time_out)))
+        })?;
+        Ok(Self { worlds, naive_steps: mean(&by_goal) })
+    }
+
+    fn judge(&self, _: &Settings, findings: &mut Findings) -> Result<()> {
+        let least_contrast = self.worlds.iter().map(wall_contrast).fold(f64::INFINITY, f64::min);
+        Claims::new(findings, "Figure 2", Setting::Reconstructed).add(
         "fig2.walls_show_in_values",
         "Optimal value functions jump at the barriers.",
         "mean jump across a wall over mean jump between joined cells, for all goals, in the maze where it is least",
@@ -53,26 +55,45 @@ pub(crate) fn figures_1_and_2(
         Estimate::exact(least_contrast),
     );
 
-    let tasks = worlds[1].novel_tasks(&[])?;
-    let by_goal = context.runner.run(
-        "The naive actor",
-        context.seed,
-        tasks.len(),
-        |goal, _| -> Result<f64> {
-            Ok(mean(&evaluate::truncated_steps(&Policy::uniform(&tasks[goal].mdp), TIME_OUT)))
-        },
-    )?;
-    findings.metric("naive_steps", mean(&by_goal));
-    Claims::new(findings, "Figure 8", Setting::Fitted).add(
-        "naive_steps",
-        "Before any learning, the actor takes 643 ± 8 steps in maze B.",
-        "mean of min(steps, 5,000) over all starts and goals",
-        Rule::Between(635.0, 651.0),
-        Estimate::exact(mean(&by_goal)),
-    );
-    Ok(())
+        findings.metric("naive_steps", self.naive_steps);
+        Claims::new(findings, "Figure 8", Setting::Fitted).add(
+            "naive_steps",
+            "Before any learning, the actor takes 643 ± 8 steps in maze B.",
+            "mean of min(steps, 5,000) over all starts and goals",
+            Rule::Between(635.0, 651.0),
+            Estimate::exact(self.naive_steps),
+        );
+        Ok(())
+    }
+
+    fn draw(&self, settings: &Settings, section: &mut Section) -> Result<()> {
+        let mut layouts = Vec::new();
+        for (world, name) in self.worlds.iter().zip(NAMES) {
+            layouts
+                .push(world.map(format!("Maze {name}: {} states", world.maze.cells().len()), &[]));
+        }
+        section.figure(Figure::maps("fig01", 3, &layouts)?)?;
+
+        let mut maps = Vec::new();
+        for row in 0..2 {
+            for ((world, name), goals) in
+                self.worlds.iter().zip(NAMES).zip(pictured_goals(settings))
+            {
+                let goal = goals[row];
+                let costs = world.costs_to(goal)?;
+                let map = world.map(format!("Maze {name}, goal {},{}", goal.0, goal.1), &[goal]);
+                maps.push(map.values(costs, ColourScale::spanning("optimal cost", costs)));
+            }
+        }
+        section.figure(Figure::maps("fig02", 3, &maps)?)
+    }
 }
 
+fn pictured_goals(Settings { fig2, .. }: &Settings) -> [[Cell; 2]; 3] {
+    [fig2.goals_a, fig2.goals_b, fig2.goals_c]
+}
+
+/// It is NaN in a maze with no thin wall, which `f64::min` passes over.
 fn wall_contrast(World { maze, costs, .. }: &World) -> f64 {
     let (mut across_walls, mut between_joined) = (Vec::new(), Vec::new());
     for (state, &(row, column)) in (0..).map(StateId).zip(maze.cells()) {

@@ -1,120 +1,86 @@
-//! The one search for learning rates behind Figures 8, 11 and 12 and Section 6.
+//! The search for learning rates behind Figures 8, 11 and 12 and Section 6.
 
 use actor_critic::softmax::Rates;
 use mdp_core::Seed;
 use mdp_core::learn::LearnError;
-use mdp_experiments::paper::{Context, Result};
-use mdp_report::{Findings, Table, mean};
+use mdp_experiments::Tuned;
+use mdp_experiments::paper::{Context, Result, Section};
+use mdp_report::{Field, Findings, Table, mean};
 
-/// Every pair of a critic's and an actor's rate is tried.
-#[derive(Clone, Copy)]
-pub(crate) struct Grid {
-    /// Whose rates these are.
-    pub(crate) owner: &'static str,
-    pub(crate) critic: &'static [f64],
-    pub(crate) actor: &'static [f64],
-}
-
-const TABLE_GRID: Grid = Grid {
-    owner: "the table's",
-    critic: &[0.3, 0.5, 0.7, 0.9],
-    actor: &[0.003, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0],
-};
+use crate::measured::Measured;
+use crate::settings::Grid;
 
 impl Grid {
-    fn candidates(self) -> Vec<Rates> {
-        let row = |&critic| self.actor.iter().map(move |&actor| Rates::new(critic, actor));
-        self.critic.iter().flat_map(row).collect()
-    }
-
-    fn has_on_its_edge(self, rates: Rates) -> bool {
-        let is_end = |axis: &[f64], rate| [axis.first(), axis.last()].contains(&Some(&rate));
-        is_end(self.critic, rates.critic) || is_end(self.actor, rates.actor)
-    }
-}
-
-/// Tries one grid on each learner of an experiment, and keeps the losses for the report.
-pub(crate) struct RateSearch<'a> {
-    context: Context<'a>,
-    source: String,
-    metric_prefix: String,
-    grid: Grid,
-    runs: usize,
-    losses: Table,
-    on_the_edge: Vec<String>,
-}
-
-impl<'a> RateSearch<'a> {
-    pub(crate) fn new(
-        context: Context<'a>,
-        source: String,
-        metric_prefix: String,
-        grid: Grid,
+    /// The rates with the fewest mean steps. `curve` gets them, the run's index and its seed.
+    pub(crate) fn search(
+        &self,
+        context: Context,
         runs: usize,
-    ) -> Self {
-        let header = ["Learner".to_owned(), "ε".to_owned()]
-            .into_iter()
-            .chain(grid.actor.iter().map(|rate| format!("η = {rate}")));
-        let losses = Table::new(header);
-        Self { context, source, metric_prefix, grid, runs, losses, on_the_edge: Vec::new() }
+        curve: impl Fn(Rates, usize, Seed) -> Result<Vec<f64>> + Sync,
+    ) -> Result<Tuned<Rates>> {
+        let row = |&critic| self.actor.iter().map(move |&actor| Rates { critic, actor });
+        let candidates = Vec::from_iter(self.critic.iter().flat_map(row));
+        context.tune(context.seed, &candidates, runs, |&rates, run, seed| {
+            loss(curve(rates, run, seed))
+        })
     }
 
-    /// The search over the table's rates, which is the same for every figure.
-    pub(crate) fn for_figure(context: Context<'a>, figure: u32, runs: usize) -> Self {
-        Self::new(
-            context,
-            format!("Figure {figure}"),
-            format!("fig{figure}_tuned"),
-            TABLE_GRID,
-            runs,
+    /// Adds the table of every candidate's loss for each of the `learners`.
+    pub(crate) fn draw(&self, learners: &[TunedLearner], section: &mut Section) -> Result<()> {
+        let columns = self.actor.iter().map(|rate| format!("η = {rate}"));
+        let mut table =
+            Table::new(["Learner".to_owned(), "ε".to_owned()].into_iter().chain(columns));
+        for TunedLearner { search, measured } in learners {
+            let name = measured.label.key.replace('_', " ");
+            for (&critic, row) in self.critic.iter().zip(search.losses.chunks(self.actor.len())) {
+                let losses = row.iter().map(|&loss| shown(loss));
+                table.push([name.as_str().into(), critic.into()].into_iter().chain(losses));
+            }
+        }
+        let best = learners.iter().map(|learner| (learner.measured.label.key, learner.search.best));
+        section.fill("edges", self.edges(best)).table("search", table)
+    }
+
+    /// A sentence on which learners have their best rates on the edge of the grid.
+    fn edges<'a>(&self, best: impl Iterator<Item = (&'a str, Rates)>) -> String {
+        let is_end = |axis: &[f64], rate: f64| {
+            axis.iter().all(|&other| other <= rate) || axis.iter().all(|&other| other >= rate)
+        };
+        let mut on_the_edge = Vec::new();
+        for (key, Rates { critic, actor }) in best {
+            if is_end(&self.critic, critic) || is_end(&self.actor, actor) {
+                on_the_edge.push(format!("{} (ε = {critic}, η = {actor})", key.replace('_', " ")));
+            }
+        }
+        if on_the_edge.is_empty() {
+            return "Every learner's best rates lie inside the grid.".to_owned();
+        }
+        format!(
+            "These best rates lie on the edge of the grid, so better ones may lie beyond it: {}.",
+            on_the_edge.join(", ")
         )
     }
+}
 
-    /// The rates with the fewest mean steps. `curve` gets them, the run's index and its seed.
-    pub(crate) fn best(
-        &mut self,
-        key: &str,
-        curve: impl Fn(Rates, usize, Seed) -> Result<Vec<f64>> + Sync,
-        findings: &mut Findings,
-    ) -> Result<Rates> {
-        let (Context { seed, runner, .. }, grid) = (self.context, self.grid);
-        let stage = format!("{}, tuning: {key}", self.source);
-        let tuned =
-            runner.tune(&stage, seed, &grid.candidates(), self.runs, |&rates, run, seed| {
-                loss(curve(rates, run, seed))
-            })?;
-        findings.metric(format!("{}.{key}.critic_rate", self.metric_prefix), tuned.best.critic);
-        findings.metric(format!("{}.{key}.actor_rate", self.metric_prefix), tuned.best.actor);
+/// A search, and the curves of its best rates.
+#[derive(Clone, Debug)]
+pub(crate) struct TunedLearner {
+    pub(crate) search: Tuned<Rates>,
+    pub(crate) measured: Measured,
+}
 
-        let name = key.replace('_', " ");
-        for (&critic, row) in grid.critic.iter().zip(tuned.losses.chunks(grid.actor.len())) {
-            let rounded = row.iter().map(|loss| match loss.is_finite() {
-                true => ((loss * 10.0).round() / 10.0).into(),
-                false => "diverges".into(),
-            });
-            self.losses.push([name.as_str().into(), critic.into()].into_iter().chain(rounded));
-        }
-        if grid.has_on_its_edge(tuned.best) {
-            let Rates { critic, actor } = tuned.best;
-            self.on_the_edge.push(format!("{name} (ε = {critic}, η = {actor})"));
-        }
-        Ok(tuned.best)
+impl TunedLearner {
+    /// Records the best rates and their mean steps, as metrics whose names begin with `prefix`.
+    pub(crate) fn record(&self, prefix: &str, findings: &mut Findings) {
+        let key = self.measured.label.key;
+        findings.metric(format!("{prefix}.{key}.critic_rate"), self.search.best.critic);
+        findings.metric(format!("{prefix}.{key}.actor_rate"), self.search.best.actor);
+        self.measured.record(prefix, findings);
     }
+}
 
-    pub(crate) fn report(self, findings: &mut Findings) {
-        let edges = match self.on_the_edge.as_slice() {
-            [] => "Every learner's best rates lie inside the grid.".to_owned(),
-            learners => format!(
-                "These best rates lie on the edge of the grid, so better ones may lie beyond it: {}.",
-                learners.join(", ")
-            ),
-        };
-        let caption = format!(
-            "The search behind {}'s tuned rates: mean steps on the tuning seeds, at gain 10, by {} rates. {edges}",
-            self.source, self.grid.owner
-        );
-        findings.tables.push((caption, self.losses));
-    }
+fn shown(loss: f64) -> Field {
+    if loss.is_finite() { ((loss * 10.0).round() / 10.0).into() } else { "diverges".into() }
 }
 
 /// The mean steps of a tuning run. Divergence rules the rates out.
@@ -129,38 +95,30 @@ fn loss(curve: Result<Vec<f64>>) -> Result<f64> {
 
 /// The `printed` rates, of which the first are the table's, scaled so that the table has `table`.
 pub(crate) fn rescaled<const N: usize>(printed: [Rates; N], table: Rates) -> [Rates; N] {
-    printed.map(|Rates { critic, actor }| {
-        Rates::new(
-            critic * (table.critic / printed[0].critic),
-            actor * (table.actor / printed[0].actor),
-        )
+    printed.map(|Rates { critic, actor }| Rates {
+        critic: critic * (table.critic / printed[0].critic),
+        actor: actor * (table.actor / printed[0].actor),
     })
 }
 
 #[cfg(test)]
 mod tests {
-    use mdp_experiments::Runner;
-    use mdp_report::Scale;
-
     use super::*;
 
     #[test]
     fn the_report_names_the_learners_whose_best_rates_are_on_the_edge() {
-        let context = Context { seed: Seed::new(0), scale: Scale::Quick, runner: Runner::silent() };
-        let (mut search, mut findings) =
-            (RateSearch::for_figure(context, 8, 1), Findings::default());
-        for (key, critic, actor) in [("inner", 0.5, 0.1), ("high", 0.9, 0.1), ("low", 0.5, 0.003)] {
+        let grid = Grid { critic: vec![0.3, 0.5, 0.9], actor: vec![0.1, 0.003, 3.0] };
+        let optima = [("inner", 0.5, 0.1), ("high", 0.9, 0.1), ("low", 0.5, 0.003)];
+        let best = optima.into_iter().map(|(key, critic, actor)| {
             let distance = |rates: Rates, _, _| {
                 Ok(vec![(rates.critic - critic).abs() + (rates.actor - actor).abs()])
             };
-            let best = search.best(key, distance, &mut findings).unwrap();
-            assert_eq!((best.critic, best.actor), (critic, actor));
-        }
-        search.report(&mut findings);
-        let caption = &findings.tables[0].0;
+            (key, grid.search(Context::silent(Seed::new(0)), 1, distance).unwrap().best)
+        });
+        let edges = grid.edges(best);
         assert!(
-            caption.ends_with("it: high (ε = 0.9, η = 0.1), low (ε = 0.5, η = 0.003)."),
-            "{caption}"
+            edges.ends_with("it: high (ε = 0.9, η = 0.1), low (ε = 0.5, η = 0.003)."),
+            "{edges}"
         );
     }
 }

@@ -1,55 +1,278 @@
-//! The paper's settings, and ours where it is silent.
+//! The paper's settings, and ours where it is silent. `settings.toml` gives and explains their values.
 
-use actor_critic::softmax::{GoalRates, Rates};
+use actor_critic::softmax::Rates;
 use mdp_domains::maze::Cell;
-use mdp_report::{Rule, Scale};
+use mdp_experiments::paper::{Result, check_range};
+use serde::Deserialize;
 use value_mixtures::{FlatMixture, HierarchicalMixture};
 
-pub(crate) const TIME_OUT: u32 = 5000;
-pub(crate) const TRIALS: usize = 200;
-pub(crate) const GAIN: f64 = 10.0;
+/// The most runs or fits of one kind. The paper's largest count is 1,000.
+pub(crate) const MAX_RUNS: usize = 100_000;
+const MAX_FRAGMENTS: usize = 64;
 
-/// Our margin for two fragmentations to count as alike, on their adjusted Rand index.
-pub(crate) const ALIKE_ARI: f64 = 0.8;
-pub(crate) const ALIKE: Rule = Rule::AtLeast(ALIKE_ARI);
-
-pub(crate) const FIGURE_5_GOALS: [Cell; 2] = [(3, 1), (3, 12)];
-pub(crate) const FIGURE_10_GOALS: [Cell; 4] = [(1, 1), (1, 14), (14, 1), (14, 14)];
-
-// The captions of Figures 8 and 11.
-pub(crate) const CONVENTIONAL: Rates = Rates::new(0.875, 3.5);
-pub(crate) const FIGURE_8_AUGMENTED: [Rates; 2] =
-    [Rates::new(0.742, 2.97), Rates::new(0.085, 0.0065)];
-pub(crate) const FIGURE_8_RANDOM: [Rates; 2] = [Rates::new(0.928, 3.71), Rates::new(0.68, 0.052)];
-/// For the table, the lower level and the upper level. The flat model uses the first two.
-pub(crate) const FIGURE_11_AUGMENTED: [Rates; 3] =
-    [Rates::new(0.74, 2.97), Rates::new(0.085, 0.0065), Rates::new(0.037, 0.0012)];
-pub(crate) const FIGURE_11_RANDOM: [Rates; 3] =
-    [Rates::new(0.93, 3.71), Rates::new(0.68, 0.052), Rates::new(0.074, 0.0024)];
-
-// The caption of Figure 12.
-pub(crate) const FIGURE_12_CONVENTIONAL: Rates = Rates::new(0.75, 3.0);
-pub(crate) const FIGURE_12_TABLE: Rates = Rates::new(0.75, 6.0);
-pub(crate) const FIGURE_12_FRAGMENTS: GoalRates = GoalRates {
-    fragment_by_goal: Rates::new(0.005, 0.00125),
-    state_by_fragment: Rates::new(0.1, 1.0),
-    fragment_by_fragment: Rates::new(0.01, 0.1),
-};
-
-/// The independent fits behind a structure claim. A median's interval needs at least six.
-pub(crate) fn fits(scale: Scale) -> usize {
-    scale.pick(20, 9)
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Settings {
+    pub(crate) maze_a: MazeSettings,
+    pub(crate) maze_b: MazeSettings,
+    pub(crate) maze_c: MazeSettings,
+    pub(crate) mixture: Mixture,
+    pub(crate) learning: Learning,
+    pub(crate) tuning: Grid,
+    pub(crate) fig2: Figure2,
+    pub(crate) fig6: Figure6,
+    pub(crate) fig7: Figure7,
+    pub(crate) fig8: Figure8,
+    pub(crate) fig9: Figure9,
+    pub(crate) fig10: Figure10,
+    pub(crate) fig11: Figure11,
+    pub(crate) fig12: Figure12,
+    pub(crate) linear: Section6,
 }
 
-pub(crate) fn flat_mixture(fragments: usize) -> FlatMixture {
-    FlatMixture::new(fragments)
-        .variance(10.0)
-        .em_steps(10)
-        .iterations(1000)
-        .step_size(1.0)
-        .restarts(1)
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct MazeSettings {
+    pub(crate) maze: String,
+    pub(crate) room_size: (usize, usize),
+    pub(crate) fragments: usize,
+    pub(crate) training_goals: Vec<Cell>,
 }
 
-pub(crate) fn hierarchical_mixture() -> HierarchicalMixture {
-    HierarchicalMixture::new(flat_mixture(4), 2).child_variance(7.0)
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Mixture {
+    pub(crate) fits: usize,
+    variance: f64,
+    pub(crate) iterations: usize,
+    em_steps: usize,
+    step_size: f64,
+    pub(crate) children: usize,
+    child_variance: f64,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Learning {
+    pub(crate) trials: usize,
+    pub(crate) checkpoint_every: usize,
+    pub(crate) time_out: u32,
+    pub(crate) gain: f64,
+}
+
+/// Every pair of a critic's and an actor's rate is tried.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Grid {
+    pub(crate) critic: Vec<f64>,
+    pub(crate) actor: Vec<f64>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Figure2 {
+    pub(crate) goals_a: [Cell; 2],
+    pub(crate) goals_b: [Cell; 2],
+    pub(crate) goals_c: [Cell; 2],
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Figure6 {
+    pub(crate) goals: Vec<Cell>,
+    pub(crate) pairs: usize,
+    pub(crate) near_moves: u32,
+    pub(crate) far_moves: u32,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Figure7 {
+    pub(crate) maze: String,
+    pub(crate) goals: Vec<Cell>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Figure8 {
+    pub(crate) runs: usize,
+    pub(crate) low_gain: f64,
+    pub(crate) tuning_runs: usize,
+    pub(crate) tuning_goal_stride: usize,
+    pub(crate) conventional: Rates,
+    pub(crate) augmented: FlatRates,
+    pub(crate) random: FlatRates,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct FlatRates {
+    table: Rates,
+    fragments: Rates,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Figure9 {
+    pub(crate) runs: usize,
+    pub(crate) pictured_goal: Cell,
+    pub(crate) judged_goals: usize,
+    pub(crate) trials: [usize; 4],
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Figure10 {
+    pub(crate) goals_in_one_room: Vec<Cell>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Figure11 {
+    pub(crate) runs: usize,
+    pub(crate) goal_stride: usize,
+    pub(crate) tuned_runs: usize,
+    pub(crate) tuning_runs: usize,
+    pub(crate) tuning_goal_stride: usize,
+    pub(crate) conventional: Rates,
+    pub(crate) augmented: HierarchyRates,
+    pub(crate) random: HierarchyRates,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct HierarchyRates {
+    table: Rates,
+    lower: Rates,
+    upper: Rates,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Figure12 {
+    pub(crate) runs: usize,
+    pub(crate) warm_up_goals: usize,
+    pub(crate) tuned_runs: usize,
+    pub(crate) tuning_runs: usize,
+    pub(crate) tuning_goal_stride: usize,
+    pub(crate) conventional: Rates,
+    pub(crate) augmented: Equation21Rates,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Equation21Rates {
+    table: Rates,
+    fragment_by_goal: Rates,
+    state_by_fragment: Rates,
+    fragment_by_fragment: Rates,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Section6 {
+    pub(crate) runs: usize,
+    pub(crate) tuning_runs: usize,
+    pub(crate) tuning_goal_stride: usize,
+    pub(crate) table: Rates,
+    pub(crate) tuning: Grid,
+}
+
+impl Mixture {
+    pub(crate) fn flat(&self, fragments: usize) -> FlatMixture {
+        FlatMixture::new(fragments)
+            .variance(self.variance)
+            .em_steps(self.em_steps)
+            .iterations(self.iterations)
+            .step_size(self.step_size)
+            .restarts(1)
+    }
+
+    pub(crate) fn hierarchical(&self, fragments: usize) -> HierarchicalMixture {
+        HierarchicalMixture::new(self.flat(fragments), self.children)
+            .child_variance(self.child_variance)
+    }
+
+    /// `maze` is the path of the table that gives the number of `fragments`.
+    pub(crate) fn check(&self, maze: &str, fragments: usize) -> Result<()> {
+        // The interval of a median needs six.
+        check_range("mixture.fits", self.fits, 6..=1000)?;
+        check_range("mixture.iterations", self.iterations, 2..=100_000)?;
+        check_range("mixture.em_steps", self.em_steps, 1..=1000)?;
+        check_range("mixture.children", self.children, 2..=8)?;
+        check_range("mixture.variance", self.variance, 1e-6..=1e12)?;
+        check_range("mixture.child_variance", self.child_variance, 1e-6..=1e12)?;
+        check_range("mixture.step_size", self.step_size, 1e-6..=1e6)?;
+        Ok(check_range(&format!("{maze}.fragments"), fragments, 2..=MAX_FRAGMENTS)?)
+    }
+}
+
+impl Learning {
+    pub(crate) fn check(self) -> Result<()> {
+        check_range("learning.trials", self.trials, 5..=100_000)?;
+        check_range("learning.checkpoint_every", self.checkpoint_every, 1..=self.trials)?;
+        check_range("learning.time_out", self.time_out, 1..=1_000_000)?;
+        check_gain("learning.gain", self.gain)
+    }
+}
+
+impl Grid {
+    pub(crate) fn check(&self, path: &str) -> Result<()> {
+        for (name, rates) in [("critic", &self.critic), ("actor", &self.actor)] {
+            check_range(&format!("the length of {path}.{name}"), rates.len(), 1..=100)?;
+            for &rate in rates {
+                check_range(&format!("each of {path}.{name}"), rate, 0.0..=MAX_RATE)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl FlatRates {
+    /// The table's first.
+    pub(crate) fn list(self) -> [Rates; 2] {
+        [self.table, self.fragments]
+    }
+}
+
+impl HierarchyRates {
+    /// The table's first, and then from the lowest level up.
+    pub(crate) fn list(self) -> [Rates; 3] {
+        [self.table, self.lower, self.upper]
+    }
+}
+
+impl Equation21Rates {
+    /// SS, FS, SF and FF.
+    pub(crate) fn list(self) -> [Rates; 4] {
+        [self.table, self.fragment_by_goal, self.state_by_fragment, self.fragment_by_fragment]
+    }
+}
+
+const MAX_RATE: f64 = 1000.0;
+
+/// Checks one learner's `rates`. The first are the table's, which must not be 0, since tuning keeps
+/// the others in proportion to them.
+pub(crate) fn check_rates(path: &str, rates: &[Rates]) -> Result<()> {
+    for (index, rates) in rates.iter().enumerate() {
+        let (whose, least) = if index == 0 { ("the table's", 1e-6) } else { ("each", 0.0) };
+        check_range(&format!("{whose} critic rate in {path}"), rates.critic, least..=MAX_RATE)?;
+        check_range(&format!("{whose} actor rate in {path}"), rates.actor, least..=MAX_RATE)?;
+    }
+    Ok(())
+}
+
+pub(crate) fn check_gain(path: &str, gain: f64) -> Result<()> {
+    Ok(check_range(path, gain, 1e-6..=1e6)?)
+}
+
+/// An interval needs two runs.
+pub(crate) fn check_runs(path: &str, runs: usize) -> Result<()> {
+    Ok(check_range(path, runs, 2..=MAX_RUNS)?)
+}
+
+/// Checks the `tuning_runs` and the `tuning_goal_stride` in the table at `path`.
+pub(crate) fn check_tuning(path: &str, runs: usize, goal_stride: usize) -> Result<()> {
+    check_range(&format!("{path}.tuning_runs"), runs, 1..=1000)?;
+    Ok(check_range(&format!("{path}.tuning_goal_stride"), goal_stride, 1..=MAX_RUNS)?)
 }

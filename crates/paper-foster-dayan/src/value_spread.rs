@@ -4,139 +4,151 @@ use actor_critic::softmax::ActorCritic;
 use mdp_core::learn::Episodic;
 use mdp_core::{FiniteMdp, Partition, Seed};
 use mdp_domains::maze::Cell;
-use mdp_experiments::paper::{Context, Result};
+use mdp_experiments::paper::{Context, Experiment, Result, Section, check_range};
 use mdp_report::{
     Claims, ColourScale, Estimate, Figure, Findings, Rule, Setting, correlation, mean,
 };
 use rand::seq::IndexedRandom;
-use value_mixtures::Fragments;
 
-use crate::protocol::{learner, mean_of_rows};
-use crate::settings::{CONVENTIONAL, FIGURE_5_GOALS, FIGURE_8_AUGMENTED, TIME_OUT};
+use crate::fits::Fits;
+use crate::layout;
+use crate::settings::{MAX_RUNS, Settings, check_rates, check_runs};
+use crate::training::mean_of_rows;
 use crate::world::World;
 
-const PICTURED_GOAL: Cell = (0, 0);
-const SHOWN_TRIALS: [usize; 4] = [2, 4, 6, 40];
+/// The places of the first and the last of the shown trials.
 const FIRST: usize = 0;
-const LAST: usize = SHOWN_TRIALS.len() - 1;
+const LAST: usize = 3;
 
 /// The mean costs of one learner: for each shown trial, a value for each state.
-type Surfaces = [Vec<f64>; SHOWN_TRIALS.len()];
-
-/// Both learners' mean costs for one goal, and the optimal ones.
-struct Critics<'a> {
-    augmented: Surfaces,
-    conventional: Surfaces,
-    optimum: &'a [f64],
-}
-
-pub(crate) fn figure_9(
-    context: Context,
-    world: &World,
-    fragments: &Fragments,
-    findings: &mut Findings,
-) -> Result<()> {
-    let (stage, runs) = ("Figure 9: values while learning", context.scale.pick(1000, 100));
-    let seed = context.seed.child(stage, 0);
-    // The paper's goal is unknown, and the verdicts should not rest on our guess.
-    let novel: Vec<Cell> =
-        world.maze.cells().iter().copied().filter(|cell| !FIGURE_5_GOALS.contains(cell)).collect();
-    let drawn = novel.sample(&mut seed.rng(), context.scale.pick(12, 6)).copied();
-    let goals: Vec<Cell> = std::iter::once(PICTURED_GOAL).chain(drawn).collect();
-
-    let learners =
-        [learner(&FIGURE_8_AUGMENTED, &[fragments.features()]), learner(&[CONVENTIONAL], &[])];
-    let means = context.runner.run_each(
-        stage,
-        seed,
-        &learners,
-        goals.len(),
-        |learner, goal, seed| -> Result<_> {
-            let task = world.task(goals[goal])?;
-            let runs = (0..runs)
-                .map(|run| costs_while_learning(learner, &task.mdp, seed.child("run", run)));
-            Ok(mean_surfaces(&runs.collect::<Result<Vec<_>>>()?))
-        },
-    )?;
-    let critics = |(index, &goal): (usize, &Cell)| {
-        let [augmented, conventional] = [0, 1].map(|learner| means[learner][index].clone());
-        Ok(Critics { augmented, conventional, optimum: world.costs_to(goal)? })
-    };
-    let critics = goals.iter().enumerate().map(critics).collect::<Result<Vec<_>>>()?;
-
-    findings.figures.push(picture(world, &critics[0])?.captioned(
-        "Figure 9",
-        format!(
-            "The critic's cost of each state of maze B, averaged over {runs} runs to one goal, with Figure 5's fragments \
-             (top) and without (bottom). The two panels of a trial share their scale."
-        ),
-    ));
-    claims(&critics[1..], &fragments.partition(), findings)
-}
-
-fn picture(world: &World, Critics { augmented, conventional, .. }: &Critics) -> Result<Figure> {
-    let mut maps = Vec::new();
-    for (name, surfaces) in [("Augmented", augmented), ("Conventional", conventional)] {
-        for (index, (trial, costs)) in SHOWN_TRIALS.into_iter().zip(surfaces).enumerate() {
-            let scale = ColourScale::spanning(
-                "mean cost",
-                augmented[index].iter().chain(&conventional[index]),
-            );
-            maps.push(
-                world
-                    .map(format!("{name}, trial {trial}"), &[PICTURED_GOAL])
-                    .values(costs.as_slice(), scale),
-            );
-        }
-    }
-    Ok(Figure::maps("fig09", SHOWN_TRIALS.len(), &maps)?)
-}
+type Surfaces = [Vec<f64>; LAST + 1];
 
 /// A figure from the augmented critic's values, the conventional critic's and the optimal ones.
 type Statistic<'a> = &'a dyn Fn(&Surfaces, &Surfaces, &[f64]) -> Result<f64>;
 
-fn claims(goals: &[Critics], fragments: &Partition, findings: &mut Findings) -> Result<()> {
-    let over_goals = |statistic: Statistic| -> Result<Estimate> {
-        let values =
-            goals.iter().map(|goal| statistic(&goal.augmented, &goal.conventional, goal.optimum));
-        Ok(Estimate::mean(&values.collect::<Result<Vec<_>>>()?)?)
-    };
-    for (index, trial) in SHOWN_TRIALS.into_iter().enumerate() {
-        let augmented = over_goals(&|a, _, optimum| Ok(correlation(&a[index], optimum)?))?;
-        let conventional = over_goals(&|_, c, optimum| Ok(correlation(&c[index], optimum)?))?;
-        findings.metric(format!("fig9.augmented.correlation_at_trial_{trial}"), augmented.value);
-        findings
-            .metric(format!("fig9.conventional.correlation_at_trial_{trial}"), conventional.value);
-    }
-    let error = |costs: &[f64], optimum: &[f64]| {
-        deviation(&costs.iter().zip(optimum).map(|(a, b)| a - b).collect::<Vec<_>>())
-    };
+/// Both learners' mean costs for one goal, and the optimal ones.
+#[derive(Clone, Debug)]
+struct Critics {
+    augmented: Surfaces,
+    conventional: Surfaces,
+    optimum: Vec<f64>,
+}
 
-    Claims::new(findings, "Figure 9", Setting::Reconstructed)
+#[derive(Clone, Debug)]
+pub(crate) struct ValueSpread {
+    world: World,
+    fragments: Partition,
+    /// For the pictured goal, and then for each judged one.
+    critics: Vec<Critics>,
+}
+
+impl Experiment for ValueSpread {
+    type Settings = Settings;
+
+    const NAME: &str = "fig9";
+    const PROSE: &str = include_str!("../prose/fig9.md");
+    const COST: f64 = 10.0;
+
+    fn check(Settings { maze_b, mixture, learning, fig8, fig9, .. }: &Settings) -> Result<()> {
+        let maze = layout::check_with_goals("maze_b", maze_b)?;
+        layout::check_goals("fig9.pictured_goal", &maze, &[fig9.pictured_goal])?;
+        mixture.check("maze_b", maze_b.fragments)?;
+        learning.check()?;
+        check_runs("fig9.runs", fig9.runs)?;
+        let novel_goals = maze.cells().len() - maze_b.training_goals.len();
+        check_range("fig9.judged_goals", fig9.judged_goals, 2..=novel_goals)?;
+        let mut least = 1;
+        for trial in fig9.trials {
+            check_range("fig9.trials ascend, and the next", trial, least..=MAX_RUNS)?;
+            least = trial + 1;
+        }
+        check_rates("fig8.conventional", &[fig8.conventional])?;
+        check_rates("fig8.augmented", &fig8.augmented.list())
+    }
+
+    fn run(settings: &Settings, context: Context) -> Result<Self> {
+        let Settings { maze_b, learning, fig8, fig9, .. } = settings;
+        let world = World::of(maze_b)?;
+        let fits = Fits::of_figure_5(context, &world, settings)?;
+        let seed = context.seed.child("Figure 9: values while learning", 0);
+        // The paper's goal is unknown, and the verdicts should not rest on our guess.
+        let mut novel = world.maze.cells().to_vec();
+        novel.retain(|cell| !maze_b.training_goals.contains(cell));
+        let drawn = novel.sample(&mut seed.rng(), fig9.judged_goals).copied();
+        let goals: Vec<Cell> = std::iter::once(fig9.pictured_goal).chain(drawn).collect();
+
+        let learners = [
+            learning.learner(&fig8.augmented.list(), &[fits.likeliest().features()]),
+            learning.learner(&[fig8.conventional], &[]),
+        ];
+        let means =
+            context.share(1.0).run_each(seed, &learners, goals.len(), |learner, goal, seed| {
+                let task = world.task(goals[goal])?;
+                let run = |run| {
+                    costs_while_learning(learner, &task.mdp, settings, seed.child("run", run))
+                };
+                Ok(mean_surfaces(&(0..fig9.runs).map(run).collect::<Result<Vec<_>>>()?))
+            })?;
+        let mut critics = Vec::new();
+        for (index, &goal) in goals.iter().enumerate() {
+            let [augmented, conventional] = [0, 1].map(|learner| means[learner][index].clone());
+            critics.push(Critics {
+                augmented,
+                conventional,
+                optimum: world.costs_to(goal)?.to_vec(),
+            });
+        }
+        Ok(Self { world, fragments: fits.likeliest().partition(), critics })
+    }
+
+    fn judge(&self, settings: &Settings, findings: &mut Findings) -> Result<()> {
+        let (goals, fragments) = (&self.critics[1..], &self.fragments);
+        let [first, .., last] = settings.fig9.trials;
+        let over_goals = |statistic: Statistic| -> Result<Estimate> {
+            let values = goals
+                .iter()
+                .map(|goal| statistic(&goal.augmented, &goal.conventional, &goal.optimum));
+            Ok(Estimate::mean(&values.collect::<Result<Vec<_>>>()?)?)
+        };
+        for (index, trial) in settings.fig9.trials.into_iter().enumerate() {
+            let augmented = over_goals(&|a, _, optimum| Ok(correlation(&a[index], optimum)?))?;
+            let conventional = over_goals(&|_, c, optimum| Ok(correlation(&c[index], optimum)?))?;
+            findings
+                .metric(format!("fig9.augmented.correlation_at_trial_{trial}"), augmented.value);
+            findings.metric(
+                format!("fig9.conventional.correlation_at_trial_{trial}"),
+                conventional.value,
+            );
+        }
+        let error = |costs: &[f64], optimum: &[f64]| {
+            deviation(&costs.iter().zip(optimum).map(|(a, b)| a - b).collect::<Vec<_>>())
+        };
+
+        Claims::new(findings, "Figure 9", Setting::Reconstructed)
         .add(
-            "fig9.better_shape_at_trial_2",
-            "By the end of trial 2, the augmented critic's values are clearly better: in shape.",
+            &format!("fig9.better_shape_at_trial_{first}"),
+            &format!("By the end of trial {first}, the augmented critic's values are clearly better: in shape."),
             "correlation with the optimal values, augmented minus conventional",
             Rule::Above(0.0),
             over_goals(&|a, c, optimum| Ok(correlation(&a[FIRST], optimum)? - correlation(&c[FIRST], optimum)?))?,
         )
         .add(
-            "fig9.less_error_at_trial_2",
-            "By the end of trial 2, the augmented critic's values are clearly better: in error.",
+            &format!("fig9.less_error_at_trial_{first}"),
+            &format!("By the end of trial {first}, the augmented critic's values are clearly better: in error."),
             "root-mean-square error apart from a constant, conventional minus augmented",
             Rule::Above(0.0),
             over_goals(&|a, c, optimum| Ok(error(&c[FIRST], optimum) - error(&a[FIRST], optimum)))?,
         )
         .add(
-            "fig9.same_shape_at_trial_40",
-            "At trial 40 the two value functions can hardly be told apart: in shape.",
+            &format!("fig9.same_shape_at_trial_{last}"),
+            &format!("At trial {last} the two value functions can hardly be told apart: in shape."),
             "correlation between the two",
             Rule::AtLeast(0.95),
             over_goals(&|a, c, _| Ok(correlation(&a[LAST], &c[LAST])?))?,
         )
         .add(
-            "fig9.same_scale_at_trial_40",
-            "At trial 40 the two value functions can hardly be told apart: in scale.",
+            &format!("fig9.same_scale_at_trial_{last}"),
+            &format!("At trial {last} the two value functions can hardly be told apart: in scale."),
             "standard deviation over the states, augmented over conventional",
             Rule::Between(0.9, 1.1),
             over_goals(&|a, c, _| Ok(deviation(&a[LAST]) / deviation(&c[LAST])))?,
@@ -144,20 +156,40 @@ fn claims(goals: &[Critics], fragments: &Partition, findings: &mut Findings) -> 
         .add(
             "fig9.beats_lossy_aggregation",
             "The augmented critic captures the true values better than fragments alone could.",
-            "correlation with the optimal values, augmented at trial 40 minus the best constant on each fragment",
+            &format!("correlation with the optimal values, augmented at trial {last} minus the best constant on each fragment"),
             Rule::Above(0.0),
             over_goals(&|a, _, optimum| {
                 Ok(correlation(&a[LAST], optimum)? - correlation(&block_means(optimum, fragments)?, optimum)?)
             })?,
         );
-    Ok(())
+        Ok(())
+    }
+
+    fn draw(&self, Settings { fig9, .. }: &Settings, section: &mut Section) -> Result<()> {
+        let Critics { augmented, conventional, .. } = &self.critics[0];
+        let mut maps = Vec::new();
+        for (name, surfaces) in [("Augmented", augmented), ("Conventional", conventional)] {
+            for (index, (trial, costs)) in fig9.trials.into_iter().zip(surfaces).enumerate() {
+                let both = augmented[index].iter().chain(&conventional[index]);
+                let map = self.world.map(format!("{name}, trial {trial}"), &[fig9.pictured_goal]);
+                maps.push(map.values(costs.as_slice(), ColourScale::spanning("mean cost", both)));
+            }
+        }
+        section.figure(Figure::maps("fig09", fig9.trials.len(), &maps)?)
+    }
 }
 
-fn costs_while_learning(learner: &ActorCritic, mdp: &FiniteMdp, seed: Seed) -> Result<Surfaces> {
+fn costs_while_learning(
+    learner: &ActorCritic,
+    mdp: &FiniteMdp,
+    Settings { learning, fig9, .. }: &Settings,
+    seed: Seed,
+) -> Result<Surfaces> {
     let (mut agent, mut rng) = (learner.agent(mdp)?, seed.rng());
     let (mut surfaces, mut done) = (Surfaces::default(), 0);
-    for (surface, trial) in surfaces.iter_mut().zip(SHOWN_TRIALS) {
-        (done..trial).try_for_each(|_| agent.episode(mdp, TIME_OUT, &mut rng).map(drop))?;
+    for (surface, trial) in surfaces.iter_mut().zip(fig9.trials) {
+        (done..trial)
+            .try_for_each(|_| agent.episode(mdp, learning.time_out, &mut rng).map(drop))?;
         *surface = agent.values(mdp)?.iter().map(|value| 0.0 - value).collect();
         done = trial;
     }

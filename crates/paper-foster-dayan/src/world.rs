@@ -1,15 +1,19 @@
 //! One maze with all its goals.
 
 use mdp_core::{FiniteMdp, Partition, Solver, StateId, ValueSet};
-use mdp_domains::maze::{BuiltInMaze, Cell, Dynamics, Maze};
+use mdp_domains::maze::{Cell, Dynamics, Maze};
 use mdp_experiments::maze_grid;
 use mdp_experiments::paper::Result;
 use mdp_report::{ColourScale, Grid, Map, Marker};
 use value_mixtures::Fragments;
 
+use crate::layout;
+use crate::settings::MazeSettings;
+
 /// Values are rounded to multiples of one over this, far coarser than the solver's error.
 const VALUE_GRID: f64 = 4096.0;
 
+#[derive(Clone, Debug)]
 pub(crate) struct World {
     pub(crate) maze: Maze,
     pub(crate) grid: Grid,
@@ -25,15 +29,21 @@ pub(crate) struct Task {
 }
 
 impl World {
-    pub(crate) fn new(layout: BuiltInMaze, room_of: fn(Cell) -> usize) -> Result<Self> {
-        let maze = layout.maze();
+    pub(crate) fn of(settings: &MazeSettings) -> Result<Self> {
+        Self::new(&settings.maze, settings.room_size)
+    }
+
+    /// The rooms are the rectangles of so many `rows` and `columns` that tile the `maze`.
+    pub(crate) fn new(maze: &str, (rows, columns): (usize, usize)) -> Result<Self> {
+        let maze = layout::read(maze)?;
         let mdp = maze.mdp(Dynamics::FosterDayan)?;
         let values =
             Solver::new().tolerance(1e-9).solve_goals(&mdp, &mdp.states().collect::<Vec<_>>())?;
         // This model names no goal, so it charges for the last move too, which the paper does not.
         let costs =
             values.map(|value| ((-value - 1.0).max(0.0) * VALUE_GRID).round() / VALUE_GRID)?;
-        let rooms = Partition::from_labels(maze.cells().iter().copied().map(room_of));
+        let room_of = |&(row, column): &Cell| row / rows * maze.columns() + column / columns;
+        let rooms = Partition::from_labels(maze.cells().iter().map(room_of));
         Ok(Self { grid: maze_grid(&maze), maze, rooms, costs })
     }
 
@@ -111,7 +121,7 @@ mod tests {
     /// the solver. Being greedy for its own values, it is optimal.
     #[test]
     fn costs_match_a_second_method() {
-        let world = World::new(BuiltInMaze::FosterDayanB, |_| 0).unwrap();
+        let world = World::new("builtin:foster-dayan-b", (7, 7)).unwrap();
         for goal in [(0, 0), (3, 12), (6, 7)] {
             let (Task { mdp, .. }, costs) =
                 (world.task(goal).unwrap(), world.costs_to(goal).unwrap());

@@ -31,6 +31,17 @@ impl BuiltInMaze {
         Self::FourRooms,
     ];
 
+    /// What follows `builtin:` where a command or a setting names it.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::FosterDayanA => "foster-dayan-a",
+            Self::FosterDayanB => "foster-dayan-b",
+            Self::FosterDayanBDoubled => "foster-dayan-b-doubled",
+            Self::FosterDayanC => "foster-dayan-c",
+            Self::FourRooms => "four-rooms",
+        }
+    }
+
     /// The maze itself.
     pub fn maze(self) -> Maze {
         let drawing = match self {

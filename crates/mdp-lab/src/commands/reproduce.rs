@@ -4,9 +4,10 @@ use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::builder::PossibleValuesParser;
 use mdp_experiments::Runner;
-use mdp_papers::{PAPERS, Paper};
+use mdp_experiments::paper::{Plan, SettingsError};
+use mdp_papers::{NAMES, PAPERS, Paper};
 use mdp_report::{Report, Scale, StagedFiles, Verdict};
 
 use crate::terminal::Terminal;
@@ -17,8 +18,17 @@ use crate::{Failure, interrupt, note, print};
 #[command(about = None, long_about = None)]
 pub struct Reproduce {
     /// The paper to reproduce
-    #[arg(value_parser = selection(), ignore_case = true)]
-    paper: Selection,
+    #[arg(value_parser = PossibleValuesParser::new(NAMES.into_iter().chain([ALL])), ignore_case = true)]
+    paper: String,
+    /// Run this experiment and no other; it may be repeated, and --show-settings names them
+    #[arg(long, value_name = "EXPERIMENT", value_delimiter = ',')]
+    only: Vec<String>,
+    /// Override any of the paper's settings with those in this TOML file
+    #[arg(long, value_name = "FILE")]
+    settings: Option<PathBuf>,
+    /// Print the experiments' names and all settings as TOML, and run nothing
+    #[arg(long)]
+    show_settings: bool,
     /// Run the same experiments with fewer runs
     #[arg(long)]
     quick: bool,
@@ -33,39 +43,35 @@ pub struct Reproduce {
     json: bool,
 }
 
-#[derive(Clone, Debug)]
-enum Selection {
-    All,
-    One(Paper),
-}
-
-fn selection() -> impl TypedValueParser<Value = Selection> {
-    let names = PAPERS.iter().map(|paper| paper.name).chain(["all"]);
-    PossibleValuesParser::new(names)
-        .map(|name| Paper::named(&name).map_or(Selection::All, Selection::One))
-}
+const ALL: &str = "all";
 
 impl Reproduce {
-    /// Reproduces the chosen papers, writes their reports and prints their verdicts.
+    /// Reproduces the chosen papers, writes their reports and prints their verdicts. With
+    /// `--show-settings` it prints those instead, and gives no report.
     ///
     /// # Errors
-    /// If a folder cannot be written, or an experiment cannot be finished.
+    /// If a setting is wrong, a folder cannot be written, or an experiment cannot be finished.
     pub fn run(&self) -> Result<Vec<Report>, Failure> {
-        let papers = match &self.paper {
-            Selection::All => PAPERS,
-            Selection::One(paper) => std::slice::from_ref(paper),
-        };
+        let plans = self.plans()?;
+        if self.show_settings {
+            for (_, plan) in &plans {
+                print(|out| match self.json {
+                    true => writeln!(out, "{:#}", serde_json::json!(plan.setup())),
+                    false => write!(out, "{plan}"),
+                })?;
+            }
+            return Ok(Vec::new());
+        }
         // Find out now, not after minutes of work.
-        for paper in papers {
+        for (paper, _) in &plans {
             StagedFiles::new(&self.out.join(paper.name)).map_err(|error| {
                 Failure::input(format!("{error}; choose another folder with --out"))
             })?;
         }
 
-        let scale = if self.quick { Scale::Quick } else { Scale::Full };
         let mut reports = Vec::new();
-        for paper in papers {
-            let report = paper.reproduce(self.seed, scale, Runner::new(&Terminal::default()));
+        for (paper, plan) in &plans {
+            let report = plan.run(self.seed, Runner::new(&Terminal::default()));
             let (report, folder) = (report.map_err(Failure::other)?, self.out.join(paper.name));
             interrupt::clean_up_on_signals();
             let earlier = fs::read(folder.join("report.json")).ok();
@@ -78,18 +84,53 @@ impl Reproduce {
             }
             reports.push(report);
         }
-        if matches!(self.paper, Selection::All) {
+        if self.is_all() {
             Report::write_index(&reports, &self.out).map_err(Failure::other)?;
             note(format_args!("All verdicts: {}", self.out.join("index.html").display()));
         }
         if self.json {
-            let answer = match self.paper {
-                Selection::All => serde_json::json!({ "reports": reports }),
-                Selection::One(_) => serde_json::json!(reports[0]),
+            let answer = match self.is_all() {
+                true => serde_json::json!({ "reports": reports }),
+                false => serde_json::json!(reports[0]),
             };
             print(|out| writeln!(out, "{answer:#}"))?;
         }
         Ok(reports)
+    }
+
+    fn is_all(&self) -> bool {
+        self.paper.eq_ignore_ascii_case(ALL)
+    }
+
+    fn plans(&self) -> Result<Vec<(Paper, Plan)>, Failure> {
+        if !self.is_all() {
+            let paper = Paper::named(&self.paper).map_err(Failure::input)?;
+            return Ok(vec![(paper, self.plan(paper)?)]);
+        }
+        if !self.only.is_empty() || self.settings.is_some() || self.show_settings {
+            return Err(Failure::input(
+                "each paper has its own experiments and settings, so --only, --settings and \
+                 --show-settings need one paper, not all",
+            ));
+        }
+        PAPERS.iter().map(|&paper| Ok((paper, self.plan(paper)?))).collect()
+    }
+
+    fn plan(&self, paper: Paper) -> Result<Plan, Failure> {
+        let scale = if self.quick { Scale::Quick } else { Scale::Full };
+        let mut plan = Plan::new(&paper, scale).map_err(Failure::other)?;
+        let in_file = |error: SettingsError| match (&self.settings, &error) {
+            (None, _) | (_, SettingsError::Unreadable { .. }) => Failure::input(error),
+            (Some(path), _) => Failure::input(format!("{}: {error}", path.display())),
+        };
+        if let Some(path) = &self.settings {
+            plan = plan.with_file(path).map_err(in_file)?;
+        }
+        if !self.only.is_empty() {
+            plan = plan.only(&self.only).map_err(Failure::input)?;
+        }
+        plan.check().map_err(in_file)?;
+        Ok(plan)
     }
 }
 
@@ -99,6 +140,9 @@ fn verdict_table(out: &mut dyn Write, report: &Report, folder: &Path) -> io::Res
     let rule_widths = findings.claims.iter().map(|claim| claim.rule.to_string().chars().count());
     let rule_width = rule_widths.fold("claimed".len(), usize::max);
     writeln!(out, "{title} (seed {seed}, {scale} scale)\n")?;
+    for caveat in report.caveats() {
+        writeln!(out, "{caveat}\n")?;
+    }
     writeln!(
         out,
         "{:14}  {:13}  {:id_width$}  {:rule_width$}  measured [95%]",

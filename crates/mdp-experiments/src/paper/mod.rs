@@ -1,23 +1,28 @@
 //! What every reproduction has in common.
+//!
+//! A paper is a list of [`Experiment`]s. Its settings are TOML, and its prose is Markdown.
 
-use mdp_core::Seed;
-use mdp_report::{Findings, Report, Scale};
+mod context;
+mod experiment;
+mod plan;
+mod prose;
+mod settings;
+mod suite;
+mod tally;
+
+use mdp_report::{Report, Scale};
+
+pub use context::Context;
+pub use experiment::{Experiment, Listed, Outline};
+pub use plan::Plan;
+pub use prose::Section;
+pub use settings::{SettingsError, check_range};
+pub use suite::Suite;
 
 use crate::Runner;
 
 /// An experiment joins many crates and can only pass their errors on, so it boxes them.
 pub type Result<T, E = Box<dyn std::error::Error + Send + Sync>> = std::result::Result<T, E>;
-
-/// What a paper's experiments are given.
-#[derive(Clone, Copy, Debug)]
-pub struct Context<'a> {
-    /// The root of all the paper's seeds.
-    pub seed: Seed,
-    /// How many runs to make.
-    pub scale: Scale,
-    /// Spreads the runs over threads, and reports their progress.
-    pub runner: Runner<'a>,
-}
 
 /// A paper, with the experiments that reproduce it.
 #[derive(Clone, Copy, Debug)]
@@ -28,8 +33,14 @@ pub struct Reproduction {
     pub title: &'static str,
     /// Its authors, venue and year.
     pub citation: &'static str,
-    /// Runs its experiments, and judges its claims.
-    pub experiments: fn(Context) -> Result<Findings>,
+    /// What a report says of the whole paper, in the Markdown that [`Section`] describes.
+    pub prose: &'static str,
+    /// Every setting at full scale, as TOML. Its comments are shown to users.
+    pub settings: &'static str,
+    /// The settings that differ at the quick scale, as TOML.
+    pub quick_settings: &'static str,
+    /// Its experiments, in the paper's order: an array of [`Listed`].
+    pub experiments: &'static dyn Suite,
 }
 
 /// An experiment could not be finished. A claim that fails is a finding, not this error.
@@ -38,7 +49,7 @@ pub struct Reproduction {
 pub struct ReproduceError {
     /// The paper's name.
     pub paper: &'static str,
-    /// The error of the method that failed.
+    /// The error of the method that failed, or [`Stopped`](mdp_core::observe::Stopped).
     pub cause: Box<dyn std::error::Error + Send + Sync>,
 }
 
@@ -53,11 +64,8 @@ impl Reproduction {
         scale: Scale,
         runner: Runner,
     ) -> Result<Report, ReproduceError> {
-        let context = Context { seed: Seed::new(seed).child(self.name, 0), scale, runner };
-        let failure = |cause| ReproduceError { paper: self.name, cause };
-        let findings = (self.experiments)(context).map_err(failure)?;
-        findings.check().map_err(|error| failure(error.into()))?;
-        let [paper, title, citation] = [self.name, self.title, self.citation].map(str::to_owned);
-        Ok(Report { paper, title, citation, seed, scale, findings })
+        let plan = Plan::new(self, scale);
+        plan.map_err(|error| ReproduceError { paper: self.name, cause: error.into() })?
+            .run(seed, runner)
     }
 }

@@ -1,0 +1,78 @@
+//! The learning curves of one learner, and how two are compared and drawn.
+
+use mdp_experiments::Curves;
+use mdp_experiments::paper::Result;
+use mdp_report::{Axis, Chart, Estimate, Findings, Series, mean};
+
+use crate::settings::Learning;
+
+/// What metrics and charts call a learner.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Label {
+    pub(crate) key: &'static str,
+    pub(crate) name: &'static str,
+    pub(crate) style: usize,
+}
+
+impl Label {
+    pub(crate) const fn new(key: &'static str, name: &'static str, style: usize) -> Self {
+        Self { key, name, style }
+    }
+}
+
+pub(crate) const CONVENTIONAL: Label = Label::new("conventional", "conventional: a table alone", 1);
+
+#[derive(Clone, Debug)]
+pub(crate) struct Measured {
+    pub(crate) label: Label,
+    pub(crate) curves: Curves,
+}
+
+impl Measured {
+    /// Takes each run's curve.
+    pub(crate) fn new(label: Label, learning: Learning, runs: Vec<Vec<f64>>) -> Result<Self> {
+        let every = learning.checkpoint_every;
+        let checkpoints = (every..=learning.trials).step_by(every).map(|trial| trial as f64);
+        Ok(Self { label, curves: Curves::new(checkpoints, runs)? })
+    }
+
+    /// Records the metric `PREFIX.KEY.mean_steps`.
+    pub(crate) fn record(&self, prefix: &str, findings: &mut Findings) {
+        let name = format!("{prefix}.{}.mean_steps", self.label.key);
+        findings.metric(name, mean(&self.curves.run_means()));
+    }
+
+    /// How many more steps this learner takes than `other`, over the whole of learning, in the runs
+    /// that both have.
+    pub(crate) fn minus(&self, other: &Self) -> Result<Estimate> {
+        let [own, others] = [self, other].map(|measured| measured.curves.run_means());
+        let shared = own.len().min(others.len());
+        Ok(Estimate::paired_difference(&own[..shared], &others[..shared])?)
+    }
+}
+
+pub(crate) fn steps_chart(title: &str, learners: &[&Measured]) -> Result<Chart> {
+    let mut series = Vec::new();
+    for Measured { label, curves } in learners {
+        series.push(Series::line(label.name, label.style, curves.mean()?));
+    }
+    let y = Axis::logarithmic("mean steps to the goal");
+    Ok(Chart { title: title.into(), x: trial_axis(), y, series })
+}
+
+pub(crate) fn excess_chart(
+    title: &str,
+    baseline: &Measured,
+    learners: &[&Measured],
+) -> Result<Chart> {
+    let mut series = Vec::new();
+    for Measured { label, curves } in learners {
+        series.push(Series::line(label.name, label.style, curves.percent_over(&baseline.curves)?));
+    }
+    let y = Axis::linear("excess steps (%)").including(0.0);
+    Ok(Chart { title: title.into(), x: trial_axis(), y, series })
+}
+
+fn trial_axis() -> Axis {
+    Axis::linear("learning trials").including(0.0)
+}

@@ -1,12 +1,12 @@
 //! The fast form of the softmax actor-critic, for a finite model.
 
-use mdp_core::learn::{LearnError, Learner, Rollout};
+use mdp_core::learn::{GROUP, LearnError, Learner, Rollout, gradient_step, td_error};
 use mdp_core::simd::vectorized;
 use mdp_core::{FiniteMdp, Policy, Rng, Simulated, StateId};
 
 use super::Rates;
-use super::rules::{draw, gradient_step, softmax, td_error};
-use super::weights::{FeatureWeights, GROUP, Table};
+use super::rules::{action_odds, draw};
+use super::weights::{FeatureWeights, Table};
 #[cfg(feature = "serde")]
 use super::{DAMAGED, settings::check_softmax};
 
@@ -140,7 +140,7 @@ impl Agent {
     fn odds(&self, mdp: &FiniteMdp, state: StateId, out: &mut Vec<[f64; GROUP]>) -> f64 {
         let table = &self.table.actor[mdp.choice_range(state)];
         let row = self.features.rows.of(state);
-        softmax(&self.features, row, mdp.actions(state), table, self.gain, out)
+        action_odds(&self.features, row, mdp.actions(state), table, self.gain, out)
     }
 
     pub(super) fn check(&self, mdp: &FiniteMdp) -> Result<(), LearnError> {

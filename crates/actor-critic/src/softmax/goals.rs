@@ -21,7 +21,7 @@ pub struct GoalRates {
 }
 
 impl GoalRates {
-    fn check(self) -> Result<(), LearnError> {
+    pub(super) fn check(self) -> Result<(), LearnError> {
         [self.fragment_by_goal, self.state_by_fragment, self.fragment_by_fragment]
             .into_iter()
             .try_for_each(Rates::check)

@@ -1,10 +1,10 @@
 //! The softmax actor-critic with any features, in any environment that lists its actions.
 
-use mdp_core::learn::{Encoded, Encoder, LearnError, Learner, Rollout};
+use mdp_core::learn::{Encoded, Encoder, GROUP, LearnError, Learner, Rollout, td_error};
 use mdp_core::{Discrete, Environment, FeatureBuffer, Features, Rng};
 
-use super::rules::{draw, softmax, td_error};
-use super::weights::{FeatureWeights, GROUP};
+use super::rules::{action_odds, draw};
+use super::weights::FeatureWeights;
 use super::{ActorCritic, Rates};
 
 /// A softmax actor-critic with features `F` and actions `A`. [`ActorCritic::learner`] builds it.
@@ -122,7 +122,7 @@ impl<F, A: Clone> SoftmaxLearner<F, A> {
     #[inline]
     fn odds(&self, state: &Encoded, odds: &mut Vec<[f64; GROUP]>) -> f64 {
         let table = &self.zeros[..state.actions.len()];
-        softmax(&self.weights, &state.features, &state.actions, table, self.gain, odds)
+        action_odds(&self.weights, &state.features, &state.actions, table, self.gain, odds)
     }
 
     fn finite(&self, value: f64) -> Result<f64, LearnError> {

@@ -5,15 +5,19 @@
 //! and 16 do not show.
 
 mod agent;
+mod goal_trainee;
 mod goals;
 mod learner;
+mod lockstep;
 mod rules;
 mod settings;
 mod weights;
 
 pub use agent::Agent;
+pub use goal_trainee::GoalTrainee;
 pub use goals::{GoalAgent, GoalRates};
 pub use learner::SoftmaxLearner;
+pub use lockstep::SoftmaxRule;
 pub use settings::ActorCritic;
 
 pub use crate::Rates;

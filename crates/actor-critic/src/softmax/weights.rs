@@ -1,12 +1,9 @@
 //! What an agent learns: a table, and the weights of its features.
 
+use mdp_core::learn::{GROUP, gradient_step};
 use mdp_core::{ActionId, FiniteMdp, StateId};
 
 use super::Rates;
-use super::rules::gradient_step;
-
-/// Actions are weighed so many at a time, which fills a vector register.
-pub(super) const GROUP: usize = 4;
 
 /// uˢ for each state, and zˢ for each state-action pair.
 #[derive(Clone, Debug, PartialEq)]
@@ -93,7 +90,9 @@ impl FeatureWeights {
         let (mut starts, mut entries) = (vec![0], Vec::new());
         for state in states {
             describe(state, &mut |feature, value| {
-                entries.extend((value != 0.0).then_some((feature, value)))
+                if value != 0.0 {
+                    entries.push((feature, value));
+                }
             });
             starts.push(entries.len());
         }

@@ -5,4 +5,5 @@ mod allocation;
 mod diagnosis;
 mod features;
 mod gaussian;
+mod lockstep;
 mod softmax;

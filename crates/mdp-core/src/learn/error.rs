@@ -108,6 +108,11 @@ pub struct DivergenceWatch {
 }
 
 impl DivergenceWatch {
+    /// The largest error that is accepted once numbers of this `scale` have been noted.
+    pub(super) fn limit(scale: f64) -> f64 {
+        DIVERGENCE * scale
+    }
+
     /// Takes note of a reward or an initial value.
     #[inline(always)]
     pub fn saw(&mut self, reward: f64) {

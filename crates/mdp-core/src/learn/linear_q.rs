@@ -1,7 +1,8 @@
 //! Q-learning with any features, in any environment that lists its actions.
 
 use super::exploration::Best;
-use super::q_learning::{add_feature, gradient_step, td_error};
+use super::gradient_step;
+use super::q_learning::{add_feature, q_error};
 use super::{
     DivergenceWatch, Encoded, Encoder, Exploration, LearnError, Learner, QLearning, Rollout,
 };
@@ -84,14 +85,14 @@ where
             self.encoder.observe(rollout, &mut buffer, &mut there)?;
             self.fill_values(&there, &mut values);
             let best_next = Best::of(&values).value;
-            let error = td_error(value, step.reward, self.discount, best_next, step.terminal);
+            let error = q_error(value, step.reward, self.discount, best_next, step.terminal);
             self.watch.saw(step.reward);
             if !self.watch.accepts(error) {
                 return Err(LearnError::Diverged { step: self.steps });
             }
             for &(feature, size) in &here.features {
                 self.weights[feature * action_count + action] +=
-                    gradient_step(self.step_sizes[feature], error, size);
+                    gradient_step(self.step_sizes[feature], 1.0, error) * size;
             }
             std::mem::swap(&mut here, &mut there);
         }

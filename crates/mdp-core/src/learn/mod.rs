@@ -23,7 +23,10 @@ mod error;
 mod exploration;
 mod learner;
 mod linear_q;
+pub mod lockstep;
 mod q_learning;
+mod q_lockstep;
+mod real;
 mod rollout;
 
 pub use encoder::{Encoded, Encoder, checked_vector};
@@ -32,4 +35,6 @@ pub use exploration::Exploration;
 pub use learner::{Episodic, Learner};
 pub use linear_q::QLearner;
 pub use q_learning::{QAgent, QLearning};
+pub use q_lockstep::QRule;
+pub use real::{GROUP, Real, gradient_step, largest, position_at, softmax, td_error};
 pub use rollout::{Episode, Rollout};

@@ -1,26 +1,19 @@
 //! Watkins' Q-learning: its update rule, its settings, and its fast form for a finite model.
 
 use super::exploration::Best;
-use super::{DivergenceWatch, Exploration, LearnError, Learner, Rollout};
+use super::{DivergenceWatch, Exploration, LearnError, Learner, Rollout, gradient_step, td_error};
 use crate::{ActionId, FeatureTable, FiniteMdp, Outcome, Policy, Rng, Simulated, StateId};
 
-/// Watkins' temporal-difference error, δ = r + γ max Q(s′, ·) − Q(s, a). A terminal s′ is worth 0.
+/// Watkins' error, δ = r + γ max Q(s′, ·) − Q(s, a). A terminal s′ is worth 0.
 #[inline(always)]
-pub(super) fn td_error(
+pub(super) fn q_error(
     value: f64,
     reward: f64,
     discount: f64,
     best_next: f64,
     terminal: bool,
 ) -> f64 {
-    let ahead = if terminal { 0.0 } else { discount * best_next };
-    reward + ahead - value
-}
-
-/// The semi-gradient step of one weight, Δw = α δ φ(s). For a table's entry, φ(s) is 1.
-#[inline(always)]
-pub(super) fn gradient_step(step_size: f64, error: f64, feature: f64) -> f64 {
-    step_size * error * feature
+    td_error(value, reward, discount, if terminal { 0.0 } else { best_next })
 }
 
 /// Adds one feature's term φ(s) wₐ to the value of each of the `offered` actions.
@@ -225,12 +218,12 @@ impl QAgent {
             self.steps += 1;
 
             best = Best::of(self.row::<FEATURES>(mdp, next, &mut buffer));
-            let error = td_error(value, reward, discount, best.value, choices.is_empty());
+            let error = q_error(value, reward, discount, best.value, choices.is_empty());
             self.watch.saw(reward);
             if !self.watch.accepts(error) {
                 return Err(LearnError::Diverged { step: self.steps });
             }
-            self.table[choice.index] += gradient_step(table_step, error, 1.0);
+            self.table[choice.index] += gradient_step(table_step, 1.0, error);
             if FEATURES {
                 self.update_weights(mdp, state, choice.action, error);
             }
@@ -269,9 +262,9 @@ impl QAgent {
     #[inline(always)]
     fn update_weights(&mut self, mdp: &FiniteMdp, state: StateId, action: ActionId, error: f64) {
         for ((features, step_size), weights) in self.settings.blocks.iter().zip(&mut self.weights) {
+            let unit_step = gradient_step(*step_size, 1.0, error);
             features.row(state).for_each(|feature, size| {
-                weights[feature * mdp.action_count() + action.index()] +=
-                    gradient_step(*step_size, error, size);
+                weights[feature * mdp.action_count() + action.index()] += unit_step * size;
             });
         }
     }

@@ -1,0 +1,87 @@
+//! The queue of trainees.
+
+use std::collections::VecDeque;
+
+use super::lessons::{Lesson, Lessons};
+use super::seats::Seats;
+use super::{LANES, Learners, PackedMdp, Trained, Trainee, UpdateRule};
+use crate::learn::LearnError;
+use crate::simd::level;
+use crate::simd::portable::{Simd, dispatch};
+
+/// Trains any number of [`Trainee`]s with the rule `R`, each with a tag of type `T` by which the
+/// caller knows it. They may differ in all but their model and their rule.
+#[derive(Debug)]
+pub struct Batch<'m, R, T> {
+    seats: Seats<'m, R>,
+    waiting: VecDeque<(Trainee<R>, Lesson<T>)>,
+    lessons: Lessons<R, T>,
+}
+
+impl<'m, R: UpdateRule, T> Batch<'m, R, T> {
+    /// A batch whose episodes take at most `step_limit` steps. The limit only stops an episode: no
+    /// step is terminal because of it.
+    pub fn new(model: &'m PackedMdp<'m>, step_limit: u32) -> Self {
+        Self {
+            seats: Seats::new(model),
+            waiting: VecDeque::new(),
+            lessons: Lessons::new(step_limit),
+        }
+    }
+
+    /// Sets the discount of each [`Score`](super::Score), which no learner sees. The default is 1.
+    #[must_use]
+    pub fn discount(mut self, discount: f64) -> Self {
+        self.lessons.discount = discount;
+        self
+    }
+
+    /// Whether a lane would stand idle without another trainee. Push only while it would, and the
+    /// batch holds few of them at a time.
+    pub fn has_room(&self) -> bool {
+        self.seats.trainees.len() + self.waiting.len() + self.lessons.trained.len() < LANES
+    }
+
+    /// Queues `trainee` for so many `episodes`.
+    ///
+    /// # Errors
+    /// If it has diverged or was built for another model, or the discount is not in [0, 1].
+    pub fn push(&mut self, trainee: Trainee<R>, episodes: usize, tag: T) -> Result<(), LearnError> {
+        LearnError::check_share("discount", self.lessons.discount)?;
+        trainee.check(self.seats.model)?;
+        self.waiting.push_back((trainee, Lesson { tag, episodes, scores: Vec::new() }));
+        Ok(())
+    }
+
+    /// Trains until some trainee is done, and returns it. `None` means that the batch is empty.
+    pub fn pop(&mut self) -> Option<Trained<R, T>> {
+        loop {
+            if let Some(trained) = self.lessons.trained.pop_front() {
+                return Some(trained);
+            }
+            if self.seats.trainees.len() < LANES
+                && let Some((trainee, lesson)) = self.waiting.pop_front()
+            {
+                self.lessons.begin(&mut self.seats, trainee, lesson);
+            } else if self.seats.trainees.is_empty() {
+                return None;
+            } else {
+                dispatch!(level(), simd => self.advance(simd));
+            }
+        }
+    }
+
+    /// Steps all lanes until a trainee is done.
+    #[inline(always)]
+    fn advance<S: Simd>(&mut self, simd: S) {
+        let mut learners = Learners::new(simd, &mut self.seats);
+        while self.lessons.trained.is_empty() {
+            let errors = R::step(&mut learners);
+            learners.move_on();
+            let stops = self.lessons.record(learners.last_move, errors);
+            if stops.are_over != 0 {
+                self.lessons.end_episodes(learners.seats, stops);
+            }
+        }
+    }
+}

@@ -18,7 +18,8 @@ pub struct Job<'a> {
 
 /// A method that a [`Protocol`] can tune and measure in environments of type `E`.
 ///
-/// [`Method`] makes one from a closure. Implement the trait itself to run batches in a faster way.
+/// [`Method`] makes one that trains any learner one by one, and [`Lockstep`](crate::Lockstep) one that
+/// advances several together.
 pub trait Contender<E: Environment>: Sync {
     /// What results call it.
     fn name(&self) -> &str;
@@ -26,39 +27,25 @@ pub trait Contender<E: Environment>: Sync {
     /// The settings to tune.
     fn axes(&self) -> &[Axis];
 
-    /// A learner for `environment` that has learned nothing. `seed` is for any first weights.
-    ///
-    /// # Errors
-    /// If `settings`, which hold a value for each axis, do not make a learner.
-    fn learner(
-        &self,
-        settings: &[f64],
-        environment: &E,
-        seed: Seed,
-    ) -> Result<Box<dyn Learner<E> + '_>, LearnError>;
-
     /// The most jobs that [`Self::run_batch`] gets at once. The default is 1.
     fn batch_size(&self) -> usize {
         1
     }
 
-    /// For each of the `jobs`, the return of every episode, or what stopped that run. By default it
-    /// [trains](Protocol::train) learners one by one.
+    /// For each of the `jobs`, the return of every episode, or what stopped that run.
     ///
     /// A job's result must depend on that job alone, and not on the others in its batch.
     fn run_batch(
         &self,
         protocol: &Protocol<'_, E>,
         jobs: &[Job<'_>],
-    ) -> Vec<Result<Vec<f64>, LearnError>> {
-        jobs.iter().map(|&job| protocol.train(self, job)).collect()
-    }
+    ) -> Vec<Result<Vec<f64>, LearnError>>;
 }
 
 type Build<'a, E> =
     dyn Fn(&[f64], &E, Seed) -> Result<Box<dyn Learner<E> + 'a>, LearnError> + Sync + 'a;
 
-/// A [`Contender`] whose learners a closure builds.
+/// A [`Contender`] whose learners a closure builds. It trains them one by one.
 pub struct Method<'a, E: Environment> {
     name: String,
     axes: Vec<Axis>,
@@ -73,11 +60,7 @@ impl<'a, E: Environment> Method<'a, E> {
         build: impl Fn([f64; N], &E, Seed) -> Result<L, LearnError> + Sync + 'a,
     ) -> Self {
         let build: Box<Build<'a, E>> = Box::new(move |settings, environment, seed| {
-            let Ok(settings) = settings.try_into() else {
-                let (name, value) = ("number of settings", settings.len() as f64);
-                return Err(LearnError::Setting { name, allowed: "that of the axes", value });
-            };
-            Ok(Box::new(build(settings, environment, seed)?))
+            Ok(Box::new(build(one_for_each_axis(settings)?, environment, seed)?))
         });
         Self { name: name.into(), axes: axes.to_vec(), build }
     }
@@ -92,13 +75,16 @@ impl<E: Environment> Contender<E> for Method<'_, E> {
         &self.axes
     }
 
-    fn learner(
+    fn run_batch(
         &self,
-        settings: &[f64],
-        environment: &E,
-        seed: Seed,
-    ) -> Result<Box<dyn Learner<E> + '_>, LearnError> {
-        (self.build)(settings, environment, seed)
+        protocol: &Protocol<'_, E>,
+        jobs: &[Job<'_>],
+    ) -> Vec<Result<Vec<f64>, LearnError>> {
+        let train = |job: &Job| {
+            protocol
+                .train(job.seed, |environment, seed| (self.build)(job.settings, environment, seed))
+        };
+        jobs.iter().map(train).collect()
     }
 }
 
@@ -107,4 +93,13 @@ impl<E: Environment> fmt::Debug for Method<'_, E> {
         let mut method = f.debug_struct("Method");
         method.field("name", &self.name).field("axes", &self.axes).finish_non_exhaustive()
     }
+}
+
+pub(crate) fn one_for_each_axis<const N: usize>(settings: &[f64]) -> Result<[f64; N], LearnError> {
+    let (name, value) = ("number of settings", settings.len() as f64);
+    settings.try_into().map_err(|_| LearnError::Setting {
+        name,
+        allowed: "that of the axes",
+        value,
+    })
 }

@@ -2,14 +2,13 @@
 
 use std::fmt;
 
-use mdp_core::learn::{LearnError, Rollout};
+use mdp_core::learn::{LearnError, Learner, Rollout};
 use mdp_core::observe::Stopped;
 use mdp_core::{Environment, Rng, Seed};
 use mdp_report::mean;
 
 use crate::axis::candidates;
-use crate::runner::Trial;
-use crate::{Contender, Curves, CurvesError, Job, Runner, TuningError};
+use crate::{Contender, Curves, CurvesError, Job, Runner, Search, Trial, TuningError};
 
 /// The most runs of one stage, and the most returns that its curves hold, which take 8 GB.
 const MAX_JOBS: f64 = 1e7;
@@ -19,8 +18,8 @@ const MAX_RETURNS: f64 = 1e9;
 pub struct Protocol<'a, E> {
     new_environment: Box<dyn Fn() -> E + Sync + 'a>,
     episodes: usize,
-    step_limit: u32,
-    discount: f64,
+    pub(crate) step_limit: u32,
+    pub(crate) discount: f64,
     candidates: usize,
     tuning_runs: usize,
     runs: usize,
@@ -122,19 +121,19 @@ impl<'a, E: Environment> Protocol<'a, E> {
         Ok(Rollout::start(environment, self.step_limit, rng)?.discount(self.discount))
     }
 
-    /// Trains one new learner of `contender`, and gives the return of every episode.
+    /// Trains one learner, and gives the return of every episode. `build` makes it from the
+    /// environment and a seed for any first weights.
     ///
     /// # Errors
     /// If the learner cannot be built or diverges, or the environment fails.
-    pub fn train(
+    pub fn train<'l>(
         &self,
-        contender: &(impl Contender<E> + ?Sized),
-        job: Job<'_>,
+        seed: Seed,
+        build: impl FnOnce(&E, Seed) -> Result<Box<dyn Learner<E> + 'l>, LearnError>,
     ) -> Result<Vec<f64>, LearnError> {
         let mut environment = self.environment();
-        let mut learner =
-            contender.learner(job.settings, &environment, job.seed.child("learner", 0))?;
-        let (mut rng, mut returns) = (job.seed.rng(), Vec::new());
+        let mut learner = build(&environment, seed.child("learner", 0))?;
+        let (mut rng, mut returns) = (seed.rng(), Vec::new());
         for _ in 0..self.episodes {
             let mut rollout = self.start(&mut environment, &mut rng)?;
             rollout.train(&mut *learner, &mut rng)?;
@@ -170,8 +169,10 @@ impl<'a, E: Environment> Protocol<'a, E> {
             losses.collect()
         };
         let stage = format!("Tuning: {name}");
-        let tuned = runner
-            .tune_in_batches(&stage, seed, &candidates, self.tuning_runs, batch_size, loss)
+        let mut left = candidates.clone();
+        let tuned = Search::new(self.tuning_runs)
+            .batch_size(batch_size)
+            .run(runner, &stage, seed, |_| std::mem::take(&mut left), loss)
             .map_err(|error| match error {
                 TuningError::NoCandidate => ProtocolError::AllDiverged,
                 TuningError::Run(cause) => cause,

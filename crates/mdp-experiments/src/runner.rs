@@ -14,10 +14,17 @@ pub struct Runner<'a> {
 }
 
 /// One run of one variant.
-pub(crate) struct Trial<'a, V> {
-    pub(crate) variant: &'a V,
-    pub(crate) run: usize,
-    pub(crate) seed: Seed,
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Trial<'a, V> {
+    /// What to run.
+    pub variant: &'a V,
+    /// The number of the run, from 0.
+    pub run: usize,
+    /// The seed that this run has in every variant.
+    pub seed: Seed,
+    /// The loss above which a [`Search`](crate::Search) needs to know no more. It may be infinite.
+    pub hopeless: f64,
 }
 
 impl<'a> Runner<'a> {
@@ -73,7 +80,10 @@ impl<'a> Runner<'a> {
     }
 
     /// As [`Self::run_each`], where `batch` gets up to `batch_size` trials and gives a result for each.
-    pub(crate) fn run_in_batches<V: Sync, T: Send, E: Send + From<Stopped>>(
+    ///
+    /// # Errors
+    /// As [`Self::run_each`].
+    pub fn run_in_batches<V: Sync, T: Send, E: Send + From<Stopped>>(
         &self,
         stage: &str,
         seed: Seed,
@@ -86,7 +96,8 @@ impl<'a> Runner<'a> {
         let size = batch_size.clamp(1, count.max(1));
         let trial = |index: usize| {
             let run = index % runs;
-            Trial { variant: &variants[index / runs], run, seed: seed.child("run", run) }
+            let (variant, seed) = (&variants[index / runs], seed.child("run", run));
+            Trial { variant, run, seed, hopeless: f64::INFINITY }
         };
         let job = |index: usize, _| {
             let trials = Vec::from_iter((index * size..count).take(size).map(trial));

@@ -1,5 +1,6 @@
 //! What an experiment runs with: its seed, and the threads.
 
+use std::error::Error;
 use std::fmt;
 
 use mdp_core::Seed;
@@ -7,7 +8,7 @@ use mdp_core::observe::{Event, Progress, Stopped};
 
 use super::Result;
 use super::tally::Tally;
-use crate::Runner;
+use crate::{Runner, Search, Trial, Tuned, TuningError};
 
 /// What an experiment is given besides its settings. Its stages run as those of a [`Runner`] do.
 #[derive(Clone, Copy)]
@@ -94,12 +95,30 @@ impl<'a> Context<'a> {
         candidates: &[S],
         runs: usize,
         loss: impl Fn(&S, usize, Seed) -> Result<f64> + Sync,
-    ) -> Result<crate::Tuned<S>> {
+    ) -> Result<Tuned<S>> {
         let tuned = self.with_runner(|runner| runner.tune("", seed, candidates, runs, loss));
-        tuned.map_err(|error| match error {
-            crate::TuningError::Run(cause) => cause,
-            other => other.to_string().into(),
-        })
+        tuned.map_err(boxed)
+    }
+
+    /// As [`Search::run`].
+    ///
+    /// # Errors
+    /// As [`Self::tune`].
+    pub fn search<S: Sync>(
+        self,
+        search: Search,
+        seed: Seed,
+        propose: impl FnMut(Option<&S>) -> Vec<S>,
+        losses: impl Fn(&[Trial<S>]) -> Vec<Result<f64>> + Sync,
+    ) -> Result<Tuned<S>> {
+        self.with_runner(|runner| search.run(runner, "", seed, propose, losses)).map_err(boxed)
+    }
+}
+
+fn boxed(error: TuningError<Box<dyn Error + Send + Sync>>) -> Box<dyn Error + Send + Sync> {
+    match error {
+        TuningError::Run(cause) => cause,
+        other => other.to_string().into(),
     }
 }
 

@@ -3,14 +3,14 @@
 use std::convert::Infallible;
 use std::sync::Mutex;
 
-use mdp_core::learn::{LearnError, Learner, Rollout};
+use mdp_core::learn::{LearnError, Learner, QLearning, Rollout};
 use mdp_core::observe::{Event, Stopped};
 use mdp_core::rand::RngExt;
-use mdp_core::{Environment, EnvironmentError, Rng, Seed, Step};
-use mdp_domains::maze::Maze;
+use mdp_core::{Environment, EnvironmentError, Rng, Seed, Simulated, Step};
+use mdp_domains::maze::{Dynamics, Maze};
 use mdp_experiments::{
-    Axis, Contender, Curves, Job, Method, Protocol, ProtocolError, Runner, TunedCurves,
-    TuningError, maze_grid,
+    Axis, Contender, Curves, Job, Lockstep, Method, Protocol, ProtocolError, Runner, Search, Trial,
+    TunedCurves, TuningError, maze_grid,
 };
 
 #[test]
@@ -134,10 +134,6 @@ impl Contender<Wish> for Batched {
         &self.axes
     }
 
-    fn learner(&self, at: &[f64], _: &Wish, _: Seed) -> Result<Box<dyn Learner<Wish>>, LearnError> {
-        Ok(Box::new(Greedy(at[0])))
-    }
-
     fn batch_size(&self) -> usize {
         self.size
     }
@@ -145,7 +141,9 @@ impl Contender<Wish> for Batched {
     fn run_batch(&self, on: &Protocol<Wish>, jobs: &[Job]) -> Vec<Result<Vec<f64>, LearnError>> {
         let seeds = jobs.iter().map(|job| job.seed).collect();
         self.batches.lock().expect("no job panics").push(seeds);
-        jobs.iter().map(|&job| on.train(self, job)).collect()
+        jobs.iter()
+            .map(|job| on.train(job.seed, |_, _| Ok(Box::new(Greedy(job.settings[0])))))
+            .collect()
     }
 }
 
@@ -203,4 +201,41 @@ fn an_experiment_names_what_stopped_it() {
     let broken = Method::new("broken", [], |[], _, _| Ok(Greedy(f64::NEG_INFINITY)));
     let fault = LearnError::from(EnvironmentError::Reward(f64::NEG_INFINITY));
     assert_eq!(wishes(&broken), Err(fault.into()));
+}
+
+#[test]
+fn a_contender_in_lockstep_learns_as_one_that_runs_alone() {
+    let mdp = "S....\n.##..\n....G".parse::<Maze>().unwrap().mdp(Dynamics::Slip(0.2)).unwrap();
+    let axes = [Axis::logarithmic("step size", 0.001, 0.5)];
+    let settings = |[step_size]: [f64; 1]| QLearning::tabular(step_size).discount(0.95);
+    let alone = Method::new("alone", axes, |at, _, _| settings(at).agent(&mdp));
+    let together =
+        Lockstep::new("together", axes, |at, model, seed| settings(at).trainee(model, seed));
+    let protocol = Protocol::new(|| Simulated::new(&mdp), 30, 40).discount(0.95).candidates(3);
+    let protocol = protocol.tuning_runs(50).runs(2000);
+    let alone = protocol.run(&alone, Seed::new(0), Runner::silent()).unwrap();
+    let together = protocol.run(&together, Seed::new(0), Runner::silent()).unwrap();
+    assert_eq!(alone.settings, together.settings);
+    for (episode, difference) in together.curves.minus(&alone.curves).unwrap() {
+        let [low, high] = difference.bounds();
+        assert!(difference.value.abs() < high - low && high - low < 0.6, "{episode}: {difference}");
+    }
+}
+
+#[test]
+fn a_search_tells_each_run_when_it_is_hopeless_and_rules_it_out_either_way() {
+    let mut rounds = [vec![4.0], vec![7.0, 5.0, 3.0], vec![5.0]].into_iter();
+    let bounds = Mutex::new(Vec::new());
+    let losses = |trials: &[Trial<f64>]| {
+        bounds.lock().unwrap().extend(trials.iter().map(|trial| trial.hopeless));
+        trials.iter().map(|trial| Ok::<_, Stopped>(*trial.variant)).collect()
+    };
+    let propose = |_: Option<&f64>| rounds.next().unwrap_or_default();
+    let search = Search::new(1).drop_hopeless();
+    let tuned = search.run(Runner::silent(), "", Seed::new(0), propose, losses).unwrap();
+    assert_eq!(
+        (tuned.best, tuned.losses),
+        (3.0, vec![4.0, f64::INFINITY, 5.0, 3.0, f64::INFINITY])
+    );
+    assert_eq!(*bounds.lock().unwrap(), [f64::INFINITY, 6.0, 6.0, 6.0, 4.5]);
 }

@@ -1,7 +1,5 @@
 //! The three costs of reproducing Foster and Dayan: evaluating, learning and fitting.
 
-mod scalar;
-
 use std::hint::black_box;
 use std::time::Instant;
 

@@ -1,7 +1,7 @@
 //! Figure 8: learning with flat fragments, as printed and with better rates.
 
 use actor_critic::softmax::{ActorCritic, Rates};
-use mdp_core::{FeatureTable, Seed};
+use mdp_core::{FeatureTable, Seed, StateId};
 use mdp_experiments::paper::{Context, Experiment, Result, Section};
 use mdp_report::{Claims, Estimate, Figure, Findings, Rule, Setting};
 
@@ -10,8 +10,8 @@ use crate::layout;
 use crate::measured::{CONVENTIONAL, Label, Measured, excess_chart, steps_chart};
 use crate::search::{TunedLearner, rescaled};
 use crate::settings::{Learning, Settings, check_gain, check_rates, check_runs, check_tuning};
-use crate::training::random_memberships;
-use crate::world::{Task, World};
+use crate::training::{Training, UNBOUNDED, random_memberships};
+use crate::world::World;
 
 const AUGMENTED: Label = Label::new("augmented", "augmented with learned fragments", 0);
 const RANDOM: Label = Label::new("random", "augmented with random fragments", 2);
@@ -52,12 +52,14 @@ impl Experiment for FlatLearning {
         let world = World::of(maze_b)?;
         let fits = Fits::of_figure_5(context, &world, settings)?;
         let fragments = fits.likeliest().features();
-        let tasks = world.novel_tasks(&maze_b.training_goals)?;
-        let runs = Runs { context: context.share(0.1), settings, tasks: &tasks, fragments };
+        let goals = world.novel_goals(&maze_b.training_goals);
+        let training = &Training::new(&world, *learning)?;
+        let runs =
+            Runs { context: context.share(0.1), settings, training, goals: &goals, fragments };
         let augmented =
             |table| learning.learner(&rescaled(fig8.augmented.list(), table), &[fragments]);
         Ok(Self {
-            goals: tasks.len(),
+            goals: goals.len(),
             printed: runs.with_printed_rates(*learning)?,
             low_gain: runs.with_printed_rates(Learning { gain: fig8.low_gain, ..*learning })?,
             tuned: [
@@ -169,7 +171,8 @@ fn comparison(id: &str, [augmented, conventional, random]: &[Measured; 3]) -> Re
 struct Runs<'a> {
     context: Context<'a>,
     settings: &'a Settings,
-    tasks: &'a [Task],
+    training: &'a Training<'a>,
+    goals: &'a [StateId],
     fragments: &'a FeatureTable,
 }
 
@@ -198,10 +201,15 @@ impl Runs<'_> {
         label: Label,
         learner: &(dyn Fn(Rates) -> ActorCritic + Sync),
     ) -> Result<TunedLearner> {
-        let Settings { learning, tuning, fig8, .. } = self.settings;
-        let search = tuning.search(self.context, fig8.tuning_runs, |rates, _, seed| {
-            let tasks = self.tasks.iter().step_by(fig8.tuning_goal_stride);
-            learning.run_over_goals(&learner(rates), tasks, seed)
+        let Settings { tuning, fig8, .. } = self.settings;
+        let search = tuning.search(self.context.share(0.04), fig8.tuning_runs, |trial| {
+            let goals = self.goals.iter().copied().step_by(fig8.tuning_goal_stride);
+            self.training.run_over_goals(
+                &learner(*trial.variant),
+                goals,
+                trial.seed,
+                trial.hopeless,
+            )
         })?;
         let measured = self.measure(label, &|_| Ok(learner(search.best)))?;
         Ok(TunedLearner { search, measured })
@@ -216,7 +224,12 @@ impl Runs<'_> {
         let Settings { learning, fig8, .. } = self.settings;
         let seed = self.context.seed.child("Figure 8", 0);
         let runs = self.context.run(seed, fig8.runs, |_, seed| {
-            learning.run_over_goals(&learner(seed)?, self.tasks, seed)
+            self.training.run_over_goals(
+                &learner(seed)?,
+                self.goals.iter().copied(),
+                seed,
+                UNBOUNDED,
+            )
         })?;
         Measured::new(label, *learning, runs)
     }

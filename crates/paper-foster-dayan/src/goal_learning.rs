@@ -1,19 +1,18 @@
 //! Figure 12: carrying experience from one goal to the next.
 
-use actor_critic::softmax::{GoalRates, Rates};
-use mdp_core::learn::Episodic;
-use mdp_core::{FeatureTable, Seed};
+use actor_critic::softmax::Rates;
 use mdp_experiments::paper::{Context, Experiment, Result, Section, check_range};
+use mdp_experiments::{Search, Trial};
 use mdp_report::{Claims, Estimate, Figure, Findings, Rule, Setting, mean};
-use rand::seq::SliceRandom;
 
 use crate::fits::Fits;
 use crate::layout;
 use crate::measured::{CONVENTIONAL, Label, Measured, excess_chart, steps_chart};
-use crate::search::{TunedLearner, rescaled};
+use crate::search::TunedLearner;
 use crate::settings::{Learning, Settings, check_rates, check_runs, check_tuning};
-use crate::training::mean_of_rows;
-use crate::world::{Task, World};
+use crate::succession::Succession;
+use crate::training::Training;
+use crate::world::World;
 
 const EARLY_TRIAL: f64 = 5.0;
 const AUGMENTED: Label = Label::new("augmented", "augmented in state and goal", 0);
@@ -53,26 +52,31 @@ impl Experiment for GoalLearning {
         let Settings { maze_b, tuning, fig12, .. } = settings;
         let world = World::of(maze_b)?;
         let fits = Fits::of_figure_5(context, &world, settings)?;
-        let tasks = world.novel_tasks(&maze_b.training_goals)?;
+        let goals = world.novel_goals(&maze_b.training_goals);
         let learning = Learning { checkpoint_every: 1, ..settings.learning };
-        let conventional = Succession { settings, learning, tasks: &tasks, fragments: None };
+        let training = &Training::new(&world, learning)?;
+        let conventional = Succession { fig12, training, goals: &goals, fragments: None };
         let augmented = Succession { fragments: Some(fits.likeliest().features()), ..conventional };
 
         let seed = context.seed.child("Figure 12", 0);
         let measure = |context: Context, label, learner: Succession, table, runs| {
-            let curves = context.run(seed, runs, |_, seed| learner.run(table, 1, seed))?;
-            Measured::new(label, learning, curves)
+            let curves = context.with_runner(|runner| {
+                let curves = |trials: &[Trial<Rates>]| learner.curves(trials, 1);
+                runner.run_in_batches("", seed, &[table], runs, learner.batch_size(), curves)
+            })?;
+            Measured::new(label, learning, curves.concat())
         };
         let tune = |label, learner: Succession| -> Result<TunedLearner> {
-            let curve = |table, _, seed| learner.run(table, fig12.tuning_goal_stride, seed);
-            let search = tuning.search(context.share(0.08), fig12.tuning_runs, curve)?;
+            let search = Search::new(fig12.tuning_runs).batch_size(learner.batch_size());
+            let curves = |trials: &[Trial<Rates>]| learner.curves(trials, fig12.tuning_goal_stride);
+            let search = tuning.search_in_batches(context.share(0.04), search, curves)?;
             let measured =
-                measure(context.share(0.02), label, learner, search.best, fig12.tuned_runs)?;
+                measure(context.share(0.04), label, learner, search.best, fig12.tuned_runs)?;
             Ok(TunedLearner { search, measured })
         };
         let (stage, [table, ..]) = (context.share(0.4), fig12.augmented.list());
         Ok(Self {
-            goals: tasks.len(),
+            goals: goals.len(),
             printed: [
                 measure(stage, AUGMENTED, augmented, table, fig12.runs)?,
                 measure(stage, CONVENTIONAL, conventional, fig12.conventional, fig12.runs)?,
@@ -166,53 +170,4 @@ fn record_early_steps(learner: &Measured, prefix: &str, findings: &mut Findings)
 fn early_excess(slower: &Measured, faster: &Measured) -> Result<Estimate> {
     let [slower, faster] = [slower, faster].map(|measured| measured.curves.at(EARLY_TRIAL));
     Ok(Estimate::paired_difference(&slower?, &faster?)?)
-}
-
-/// One learner, which meets all the goals in turn.
-#[derive(Clone, Copy)]
-struct Succession<'a> {
-    settings: &'a Settings,
-    learning: Learning,
-    tasks: &'a [Task],
-    /// Without them it has a table alone.
-    fragments: Option<&'a FeatureTable>,
-}
-
-impl Succession<'_> {
-    /// Learns the tasks in a random order. After the warm-up it measures one goal in `every` so
-    /// many, and returns the mean of their curves.
-    fn run(self, table: Rates, every: usize, seed: Seed) -> Result<Vec<f64>> {
-        let Self { settings: Settings { fig12, .. }, learning, .. } = self;
-        let mut order: Vec<&Task> = self.tasks.iter().collect();
-        order.shuffle(&mut seed.rng());
-        let warm_up = fig12.warm_up_goals;
-        let is_measured = |at: usize| at >= warm_up && (at - warm_up).is_multiple_of(every);
-        let learner = learning.learner(&[table], &[]);
-        let [_, fragment_by_goal, state_by_fragment, fragment_by_fragment] =
-            rescaled(fig12.augmented.list(), table);
-        let rates = GoalRates { fragment_by_goal, state_by_fragment, fragment_by_fragment };
-        let mut carried = match self.fragments {
-            Some(fragments) => Some(learner.goal_agent(&order[0].mdp, fragments.clone(), rates)?),
-            None => None,
-        };
-        let mut curves = Vec::new();
-        for (at, Task { goal, mdp }) in order.into_iter().enumerate() {
-            let seed = seed.child("goal", goal.index());
-            match (&mut carried, is_measured(at)) {
-                (Some(agent), true) => {
-                    curves.push(learning.curve(agent.pursue(*goal, mdp)?, mdp, seed)?)
-                }
-                (Some(agent), false) => {
-                    let (agent, rng) = (agent.pursue(*goal, mdp)?, &mut seed.rng());
-                    for _ in 0..learning.trials {
-                        agent.episode(mdp, learning.time_out, rng)?;
-                    }
-                }
-                // A table shares nothing between goals, so each starts afresh and the others cannot matter.
-                (None, true) => curves.push(learning.curve(&mut learner.agent(mdp)?, mdp, seed)?),
-                (None, false) => {}
-            }
-        }
-        Ok(mean_of_rows(&curves))
-    }
 }

@@ -1,7 +1,7 @@
 //! Figure 11: learning with hierarchical fragments.
 
 use actor_critic::softmax::{ActorCritic, Rates};
-use mdp_core::{FeatureTable, Seed};
+use mdp_core::{FeatureTable, Seed, StateId};
 use mdp_experiments::paper::{Context, Experiment, Result, Section, check_range};
 use mdp_report::{Claims, Figure, Findings, Rule, Setting};
 
@@ -9,8 +9,8 @@ use crate::hierarchical_structure::check_maze_c;
 use crate::measured::{CONVENTIONAL, Label, Measured, excess_chart, steps_chart};
 use crate::search::{TunedLearner, rescaled};
 use crate::settings::{MAX_RUNS, Settings, check_rates, check_runs, check_tuning};
-use crate::training::random_memberships;
-use crate::world::{Task, World};
+use crate::training::{Training, UNBOUNDED, random_memberships};
+use crate::world::World;
 
 #[derive(Clone, Copy)]
 enum Representation {
@@ -72,11 +72,11 @@ impl Experiment for HierarchicalLearning {
     fn run(settings: &Settings, context: Context) -> Result<Self> {
         let Settings { maze_c, learning, fig11, .. } = settings;
         let world = World::of(&settings.maze_c)?;
-        let tasks =
-            world.novel_tasks(&maze_c.training_goals)?.into_iter().step_by(fig11.goal_stride);
-        let tasks = Vec::from_iter(tasks);
+        let novel = world.novel_goals(&maze_c.training_goals);
+        let goals = Vec::from_iter(novel.into_iter().step_by(fig11.goal_stride));
+        let training = &Training::new(&world, *learning)?;
         let seed = context.seed.child("Figure 11: learning in four rooms", 0);
-        let runs = Runs { settings, world: &world, tasks: &tasks, seed };
+        let runs = Runs { settings, world: &world, training, goals: &goals, seed };
 
         let curves =
             context.share(0.7).run_each(seed, &PRINTED, fig11.runs, |variant, _, seed| {
@@ -90,7 +90,7 @@ impl Experiment for HierarchicalLearning {
         for (label, representation) in TUNED {
             tuned.push(runs.tuned(context, label, representation)?);
         }
-        Ok(Self { goals: tasks.len(), printed, tuned })
+        Ok(Self { goals: goals.len(), printed, tuned })
     }
 
     fn judge(&self, _: &Settings, findings: &mut Findings) -> Result<()> {
@@ -222,7 +222,8 @@ fn is_faster(
 struct Runs<'a> {
     settings: &'a Settings,
     world: &'a World,
-    tasks: &'a [Task],
+    training: &'a Training<'a>,
+    goals: &'a [StateId],
     /// The root of the reported runs' seeds.
     seed: Seed,
 }
@@ -239,16 +240,12 @@ impl Runs<'_> {
         let fit = |_, seed| self.features(representation, seed);
         let fits =
             context.run(context.seed.child("Figure 11, tuning", 0), fig11.tuning_runs, fit)?;
-        let stride = fig11.tuning_goal_stride.min(self.tasks.len());
-        let search =
-            tuning.search(context.share(0.03), fig11.tuning_runs, |rates, run, seed| {
-                let tasks = self.tasks.iter().skip(3 * run % stride).step_by(stride);
-                learning.run_over_goals(
-                    &self.learner(representation, &fits[run], Some(rates)),
-                    tasks,
-                    seed,
-                )
-            })?;
+        let stride = fig11.tuning_goal_stride.min(self.goals.len());
+        let search = tuning.search(context.share(0.015), fig11.tuning_runs, |trial| {
+            let goals = self.goals.iter().copied().skip(3 * trial.run % stride).step_by(stride);
+            let learner = self.learner(representation, &fits[trial.run], Some(*trial.variant));
+            self.training.run_over_goals(&learner, goals, trial.seed, trial.hopeless)
+        })?;
 
         let run = |_: &(), _, seed| self.one(representation, Some(search.best), seed);
         let curves =
@@ -265,7 +262,7 @@ impl Runs<'_> {
     ) -> Result<Vec<f64>> {
         let features = self.features(representation, seed.child("fragments", 0))?;
         let learner = self.learner(representation, &features, table);
-        self.settings.learning.run_over_goals(&learner, self.tasks, seed)
+        self.training.run_over_goals(&learner, self.goals.iter().copied(), seed, UNBOUNDED)
     }
 
     /// The learner with the printed rates, or with those rescaled to the `table`'s.

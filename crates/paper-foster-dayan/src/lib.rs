@@ -1,5 +1,7 @@
 #![doc = include_str!("../README.md")]
 
+mod elimination;
+mod evaluation;
 mod fits;
 mod flat_learning;
 mod flat_structure;
@@ -14,6 +16,7 @@ mod one_barrier;
 mod scaling;
 mod search;
 mod settings;
+mod succession;
 mod training;
 mod value_spread;
 mod world;

@@ -1,9 +1,9 @@
 //! Section 6's remark on linear fragments.
 
-use mdp_core::{FeatureTable, Partition};
+use mdp_core::{FeatureTable, Partition, StateId};
 use mdp_domains::maze::Cell;
 use mdp_experiments::paper::{Context, Experiment, Result, Section};
-use mdp_report::{Claims, ColourScale, Estimate, Figure, Findings, Rule, Setting, mean};
+use mdp_report::{Claims, ColourScale, Estimate, Figure, Findings, Rule, Setting};
 use value_mixtures::{LinearFragments, LinearMixture};
 
 use crate::fits::{ALIKE, Fits, agreement, likeliest};
@@ -11,13 +11,11 @@ use crate::layout;
 use crate::measured::{Label, Measured, excess_chart, steps_chart};
 use crate::search::TunedLearner;
 use crate::settings::{Settings, check_rates, check_runs, check_tuning};
-use crate::world::{Task, World};
+use crate::training::{Training, UNBOUNDED};
+use crate::world::World;
 
 const CONSTANT: Label = Label::new("constant", "constant fragments", 0);
 const LINEAR: Label = Label::new("linear", "linear fragments", 5);
-
-/// Far worse than an untrained actor. Such rates time out in most trials, which costs a hundred times more.
-const HOPELESS_STEPS: f64 = 1000.0;
 
 /// Each pair is of constant fragments and of linear ones.
 #[derive(Clone, Debug)]
@@ -64,10 +62,11 @@ impl Experiment for Linear {
         let [linear_from_all, linear_from_two] = [&linear, &linear_from_two]
             .map(|fits| &fits[likeliest(fits.iter().map(LinearFragments::log_likelihood))]);
 
-        let tasks = world.novel_tasks(goals)?;
+        let novel = world.novel_goals(goals);
+        let training = Training::new(&world, settings.learning)?;
         let learners = [
-            learn(context, settings, &tasks, CONSTANT, constant_from_two.features())?,
-            learn(context, settings, &tasks, LINEAR, &linear_from_two.features()?)?,
+            learn(context, settings, &training, &novel, CONSTANT, constant_from_two.features())?,
+            learn(context, settings, &training, &novel, LINEAR, &linear_from_two.features()?)?,
         ];
         Ok(Self {
             partitions: [
@@ -168,23 +167,19 @@ fn linear_fits(
 fn learn(
     context: Context,
     Settings { learning, linear, .. }: &Settings,
-    tasks: &[Task],
+    training: &Training,
+    goals: &[StateId],
     label: Label,
     features: &FeatureTable,
 ) -> Result<TunedLearner> {
-    let search =
-        linear.tuning.search(context.share(0.35), linear.tuning_runs, |rates, _, seed| {
-            let learner = learning.learner(&[linear.table, rates], &[features]);
-            let tasks = tasks.iter().step_by(linear.tuning_goal_stride);
-            let pilot = learning.run_over_goals(&learner, tasks.clone().take(1), seed)?;
-            if mean(&pilot) > HOPELESS_STEPS {
-                return Ok(pilot);
-            }
-            learning.run_over_goals(&learner, tasks, seed)
-        })?;
+    let search = linear.tuning.search(context.share(0.17), linear.tuning_runs, |trial| {
+        let learner = learning.learner(&[linear.table, *trial.variant], &[features]);
+        let goals = goals.iter().copied().step_by(linear.tuning_goal_stride);
+        training.run_over_goals(&learner, goals, trial.seed, trial.hopeless)
+    })?;
 
     let tuned = learning.learner(&[linear.table, search.best], &[features]);
-    let run = |_, seed| learning.run_over_goals(&tuned, tasks, seed);
+    let run = |_, seed| training.run_over_goals(&tuned, goals.iter().copied(), seed, UNBOUNDED);
     let curves = context.share(0.12).run(context.seed.child("Section 6", 0), linear.runs, run)?;
     Ok(TunedLearner { search, measured: Measured::new(label, *learning, curves)? })
 }

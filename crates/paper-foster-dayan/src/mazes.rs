@@ -37,10 +37,13 @@ impl Experiment for Mazes {
     fn run(settings: &Settings, context: Context) -> Result<Self> {
         let [a, b, c] = [&settings.maze_a, &settings.maze_b, &settings.maze_c].map(World::of);
         let worlds = [a?, b?, c?];
-        let tasks = worlds[1].novel_tasks(&[])?;
-        let by_goal = context.share(1.0).run(context.seed, tasks.len(), |goal, _| {
-            let naive = Policy::uniform(&tasks[goal].mdp);
-            Ok(mean(&evaluate::truncated_steps(&naive, settings.learning.time_out)))
+        let goals = worlds[1].maze.cells();
+        let by_goal = context.share(1.0).run(context.seed, goals.len(), |goal, _| {
+            let task = worlds[1].task(goals[goal])?;
+            Ok(mean(&evaluate::truncated_steps(
+                &Policy::uniform(&task),
+                settings.learning.time_out,
+            )))
         })?;
         Ok(Self { worlds, naive_steps: mean(&by_goal) })
     }

@@ -1,28 +1,44 @@
 //! The search for learning rates behind Figures 8, 11 and 12 and Section 6.
 
 use actor_critic::softmax::Rates;
-use mdp_core::Seed;
 use mdp_core::learn::LearnError;
-use mdp_experiments::Tuned;
 use mdp_experiments::paper::{Context, Result, Section};
+use mdp_experiments::{Search, Trial, Tuned};
 use mdp_report::{Field, Findings, Table, mean};
 
 use crate::measured::Measured;
 use crate::settings::Grid;
 
 impl Grid {
-    /// The rates with the fewest mean steps. `curve` gets them, the run's index and its seed.
+    /// The rates with the fewest mean steps. `curve` gives that of one trial.
     pub(crate) fn search(
         &self,
         context: Context,
         runs: usize,
-        curve: impl Fn(Rates, usize, Seed) -> Result<Vec<f64>> + Sync,
+        curve: impl Fn(&Trial<Rates>) -> Result<Vec<f64>> + Sync,
+    ) -> Result<Tuned<Rates>> {
+        self.search_in_batches(context, Search::new(runs), |trials| {
+            trials.iter().map(&curve).collect()
+        })
+    }
+
+    /// As [`Self::search`], where `curves` gives those of several trials.
+    pub(crate) fn search_in_batches(
+        &self,
+        context: Context,
+        search: Search,
+        curves: impl Fn(&[Trial<Rates>]) -> Vec<Result<Vec<f64>>> + Sync,
     ) -> Result<Tuned<Rates>> {
         let row = |&critic| self.actor.iter().map(move |&actor| Rates { critic, actor });
-        let candidates = Vec::from_iter(self.critic.iter().flat_map(row));
-        context.tune(context.seed, &candidates, runs, |&rates, run, seed| {
-            loss(curve(rates, run, seed))
-        })
+        let mut others = Vec::from_iter(self.critic.iter().flat_map(row));
+        // The middle of the grid goes first, and shows when to give up on the others.
+        let middle = self.critic.len() / 2 * self.actor.len() + (self.actor.len() - 1) / 2;
+        let mut rounds = [vec![others.remove(middle)], others].into_iter();
+        let losses = |trials: &[Trial<Rates>]| curves(trials).into_iter().map(loss).collect();
+        let propose = |_: Option<&Rates>| rounds.next().unwrap_or_default();
+        let mut tuned = context.search(search.drop_hopeless(), context.seed, propose, losses)?;
+        tuned.losses[..=middle].rotate_left(1);
+        Ok(tuned)
     }
 
     /// Adds the table of every candidate's loss for each of the `learners`.
@@ -80,7 +96,7 @@ impl TunedLearner {
 }
 
 fn shown(loss: f64) -> Field {
-    if loss.is_finite() { ((loss * 10.0).round() / 10.0).into() } else { "diverges".into() }
+    if loss.is_finite() { ((loss * 10.0).round() / 10.0).into() } else { "ruled out".into() }
 }
 
 /// The mean steps of a tuning run. Divergence rules the rates out.
@@ -103,6 +119,8 @@ pub(crate) fn rescaled<const N: usize>(printed: [Rates; N], table: Rates) -> [Ra
 
 #[cfg(test)]
 mod tests {
+    use mdp_core::Seed;
+
     use super::*;
 
     #[test]
@@ -110,7 +128,7 @@ mod tests {
         let grid = Grid { critic: vec![0.3, 0.5, 0.9], actor: vec![0.1, 0.003, 3.0] };
         let optima = [("inner", 0.5, 0.1), ("high", 0.9, 0.1), ("low", 0.5, 0.003)];
         let best = optima.into_iter().map(|(key, critic, actor)| {
-            let distance = |rates: Rates, _, _| {
+            let distance = |&Trial { variant: rates, .. }: &Trial<Rates>| {
                 Ok(vec![(rates.critic - critic).abs() + (rates.actor - actor).abs()])
             };
             (key, grid.search(Context::silent(Seed::new(0)), 1, distance).unwrap().best)

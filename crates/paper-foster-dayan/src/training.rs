@@ -1,15 +1,21 @@
-//! How the paper trains and measures an actor-critic.
+//! How the paper trains and measures an actor-critic. Goals and runs learn in lockstep.
 
-use actor_critic::softmax::{ActorCritic, Agent, Rates};
-use mdp_core::learn::Episodic;
+use actor_critic::softmax::{ActorCritic, Rates, SoftmaxRule};
+use mdp_core::learn::lockstep::{Batch, LANES, PackedMdp, Trained, Trainee};
 use mdp_core::math::exp;
-use mdp_core::{FeatureTable, FiniteMdp, Rng, Seed, evaluate};
+use mdp_core::{FeatureTable, Rng, Seed, StateId};
 use mdp_experiments::paper::Result;
 use mdp_report::mean;
 use rand::RngExt;
 
+use crate::evaluation::{Evaluator, Workspace};
 use crate::settings::Learning;
-use crate::world::Task;
+use crate::world::World;
+
+/// A move costs 1, unless it enters the goal.
+pub(crate) const GOAL_REWARD: f64 = 0.0;
+/// The bound of a run that is reported, and so never gives up.
+pub(crate) const UNBOUNDED: f64 = f64::INFINITY;
 
 impl Learning {
     /// A learner with a table and one block for each of the `features`. The first rates are the table's.
@@ -21,35 +27,135 @@ impl Learning {
         learner
     }
 
-    /// Trains `agent` on one goal. At each checkpoint, the frozen actor walks once from each state,
-    /// and the mean of its steps is the measurement.
-    pub(crate) fn curve(self, agent: &mut Agent, mdp: &FiniteMdp, seed: Seed) -> Result<Vec<f64>> {
-        let rng = &mut seed.rng();
-        let mut policies = Vec::with_capacity(self.trials / self.checkpoint_every);
-        for trial in 1..=self.trials {
-            agent.episode(mdp, self.time_out, rng)?;
-            if trial % self.checkpoint_every == 0 {
-                policies.push(agent.policy(mdp)?);
-            }
-        }
-        let walks = evaluate::sampled_steps(&policies, self.time_out, seed.child("evaluation", 0))?;
-        let mean_steps = |steps: &Vec<u32>| {
-            steps.iter().map(|&steps| f64::from(steps)).sum::<f64>() / steps.len() as f64
-        };
-        Ok(walks.iter().map(mean_steps).collect())
+    pub(crate) fn checkpoints(self) -> usize {
+        self.trials / self.checkpoint_every
+    }
+}
+
+/// One maze, ready for learners.
+pub(crate) struct Training<'a> {
+    pub(crate) learning: Learning,
+    pub(crate) model: PackedMdp<'a>,
+    evaluator: Evaluator<'a>,
+}
+
+/// Which measurement comes next for a trainee.
+#[derive(Clone, Copy)]
+pub(crate) struct Checkpoint {
+    pub(crate) goal: StateId,
+    pub(crate) curve: usize,
+    pub(crate) number: usize,
+}
+
+impl<'a> Training<'a> {
+    pub(crate) fn new(world: &'a World, learning: Learning) -> Result<Self> {
+        let evaluator = Evaluator::new(&world.mdp, learning.time_out);
+        Ok(Self { learning, model: PackedMdp::new(&world.mdp)?, evaluator })
     }
 
-    /// One simulation run: a new agent for each of the `tasks`, and the mean of their curves.
-    pub(crate) fn run_over_goals<'a>(
-        self,
+    /// One simulation run: a new learner for each of the `goals`, and the mean of their curves. It
+    /// gives up, with an infinite curve, once the mean steps are sure to be above `hopeless`.
+    pub(crate) fn run_over_goals(
+        &self,
         learner: &ActorCritic,
-        tasks: impl IntoIterator<Item = &'a Task>,
+        goals: impl IntoIterator<Item = StateId>,
         seed: Seed,
+        hopeless: f64,
     ) -> Result<Vec<f64>> {
-        let curve = |Task { goal, mdp }: &Task| {
-            self.curve(&mut learner.agent(mdp)?, mdp, seed.child("goal", goal.index()))
-        };
-        Ok(mean_of_rows(&tasks.into_iter().map(curve).collect::<Result<Vec<_>>>()?))
+        let Learning { time_out, checkpoint_every, .. } = self.learning;
+        let goals = Vec::from_iter(goals);
+        let mut measurements = Measurements::new(self, goals.len());
+        let mut waiting = goals.into_iter().enumerate();
+        let untrained = learner.trainee(&self.model, seed)?;
+        let mut batch = Batch::new(&self.model, time_out);
+        loop {
+            while batch.has_room()
+                && let Some((curve, goal)) = waiting.next()
+            {
+                let trainee = untrained.clone().seed(seed.child("goal", goal.index()));
+                let first = Checkpoint { goal, curve, number: 0 };
+                batch.push(trainee.goal(goal, GOAL_REWARD)?, checkpoint_every, first)?;
+            }
+            let Some(Trained { trainee, tag: checkpoint, scores, .. }) = batch.pop() else { break };
+            scores?;
+            let number = checkpoint.number + 1;
+            if number < self.learning.checkpoints() {
+                batch.push(
+                    trainee.clone(),
+                    checkpoint_every,
+                    Checkpoint { number, ..checkpoint },
+                )?;
+            }
+            measurements.add(trainee, checkpoint)?;
+            if measurements.least_mean() > hopeless {
+                return Ok(vec![f64::INFINITY]);
+            }
+        }
+        Ok(mean_of_rows(&measurements.finish()?))
+    }
+}
+
+/// Learning curves. Frozen actors wait here until there are enough to measure together.
+pub(crate) struct Measurements<'a> {
+    training: &'a Training<'a>,
+    curves: Vec<Vec<f64>>,
+    total: f64,
+    frozen: Vec<Trainee<SoftmaxRule>>,
+    checkpoints: Vec<Checkpoint>,
+    workspace: Workspace,
+}
+
+impl<'a> Measurements<'a> {
+    pub(crate) fn new(training: &'a Training<'a>, curves: usize) -> Self {
+        Self {
+            training,
+            curves: vec![vec![0.0; training.learning.checkpoints()]; curves],
+            total: 0.0,
+            frozen: Vec::new(),
+            checkpoints: Vec::new(),
+            workspace: Workspace::default(),
+        }
+    }
+
+    /// Adds the mean steps of the `frozen` actor to the point of a curve that `checkpoint` names.
+    pub(crate) fn add(
+        &mut self,
+        frozen: Trainee<SoftmaxRule>,
+        checkpoint: Checkpoint,
+    ) -> Result<()> {
+        self.frozen.push(frozen);
+        self.checkpoints.push(checkpoint);
+        if self.frozen.len() == LANES {
+            self.measure()?;
+        }
+        Ok(())
+    }
+
+    /// The sum of the points of one `curve` that have been measured.
+    pub(crate) fn sum(&self, curve: usize) -> f64 {
+        self.curves[curve].iter().sum()
+    }
+
+    /// The mean of all points, if those that are still to come were 0.
+    fn least_mean(&self) -> f64 {
+        self.total / (self.curves.len() * self.training.learning.checkpoints()) as f64
+    }
+
+    pub(crate) fn finish(mut self) -> Result<Vec<Vec<f64>>> {
+        self.measure()?;
+        Ok(self.curves)
+    }
+
+    fn measure(&mut self) -> Result<()> {
+        let Training { model, evaluator, .. } = self.training;
+        let policies = Trainee::policies(std::mem::take(&mut self.frozen), model)?;
+        let goals = Vec::from_iter(self.checkpoints.iter().map(|checkpoint| checkpoint.goal));
+        let steps = evaluator.mean_steps(&policies, &goals, &mut self.workspace);
+        for (Checkpoint { curve, number, .. }, steps) in self.checkpoints.drain(..).zip(steps) {
+            self.curves[curve][number] += steps;
+            self.total += steps;
+        }
+        Ok(())
     }
 }
 

@@ -1,8 +1,8 @@
 //! Figure 9: how the critic's values spread through the maze.
 
 use actor_critic::softmax::ActorCritic;
-use mdp_core::learn::Episodic;
-use mdp_core::{FiniteMdp, Partition, Seed};
+use mdp_core::learn::lockstep::{Batch, PackedMdp, Trained};
+use mdp_core::{Partition, Seed, StateId};
 use mdp_domains::maze::Cell;
 use mdp_experiments::paper::{Context, Experiment, Result, Section, check_range};
 use mdp_report::{
@@ -13,7 +13,7 @@ use rand::seq::IndexedRandom;
 use crate::fits::Fits;
 use crate::layout;
 use crate::settings::{MAX_RUNS, Settings, check_rates, check_runs};
-use crate::training::mean_of_rows;
+use crate::training::{GOAL_REWARD, mean_of_rows};
 use crate::world::World;
 
 /// The places of the first and the last of the shown trials.
@@ -81,13 +81,16 @@ impl Experiment for ValueSpread {
             learning.learner(&fig8.augmented.list(), &[fits.likeliest().features()]),
             learning.learner(&[fig8.conventional], &[]),
         ];
+        let model = PackedMdp::new(&world.mdp)?;
         let means =
             context.share(1.0).run_each(seed, &learners, goals.len(), |learner, goal, seed| {
-                let task = world.task(goals[goal])?;
-                let run = |run| {
-                    costs_while_learning(learner, &task.mdp, settings, seed.child("run", run))
-                };
-                Ok(mean_surfaces(&(0..fig9.runs).map(run).collect::<Result<Vec<_>>>()?))
+                costs_while_learning(
+                    learner,
+                    &model,
+                    world.maze.state(goals[goal])?,
+                    settings,
+                    seed,
+                )
             })?;
         let mut critics = Vec::new();
         for (index, &goal) in goals.iter().enumerate() {
@@ -179,21 +182,32 @@ impl Experiment for ValueSpread {
     }
 }
 
+/// The mean over all runs to one `goal`.
 fn costs_while_learning(
     learner: &ActorCritic,
-    mdp: &FiniteMdp,
+    model: &PackedMdp,
+    goal: StateId,
     Settings { learning, fig9, .. }: &Settings,
     seed: Seed,
 ) -> Result<Surfaces> {
-    let (mut agent, mut rng) = (learner.agent(mdp)?, seed.rng());
-    let (mut surfaces, mut done) = (Surfaces::default(), 0);
-    for (surface, trial) in surfaces.iter_mut().zip(fig9.trials) {
-        (done..trial)
-            .try_for_each(|_| agent.episode(mdp, learning.time_out, &mut rng).map(drop))?;
-        *surface = agent.values(mdp)?.iter().map(|value| 0.0 - value).collect();
-        done = trial;
+    let untrained = learner.trainee(model, seed)?.goal(goal, GOAL_REWARD)?;
+    let mut runs = vec![Surfaces::default(); fig9.runs];
+    let mut waiting = 0..fig9.runs;
+    let mut batch = Batch::new(model, learning.time_out);
+    loop {
+        while batch.has_room()
+            && let Some(run) = waiting.next()
+        {
+            let trainee = untrained.clone().seed(seed.child("run", run));
+            batch.push(trainee, fig9.trials[FIRST], (run, FIRST))?;
+        }
+        let Some(Trained { trainee, tag: (run, shown), .. }) = batch.pop() else { break };
+        runs[run][shown] = trainee.values(model)?.iter().map(|value| 0.0 - value).collect();
+        if shown < LAST {
+            batch.push(trainee, fig9.trials[shown + 1] - fig9.trials[shown], (run, shown + 1))?;
+        }
     }
-    Ok(surfaces)
+    Ok(mean_surfaces(&runs))
 }
 
 fn mean_surfaces(runs: &[Surfaces]) -> Surfaces {

@@ -16,16 +16,12 @@ const VALUE_GRID: f64 = 4096.0;
 #[derive(Clone, Debug)]
 pub(crate) struct World {
     pub(crate) maze: Maze,
+    /// Its moves, with no goal.
+    pub(crate) mdp: FiniteMdp,
     pub(crate) grid: Grid,
     pub(crate) rooms: Partition,
     /// The optimal costs Vᵍ, with every state as the goal g in turn.
     pub(crate) costs: ValueSet,
-}
-
-/// The task of reaching one goal.
-pub(crate) struct Task {
-    pub(crate) goal: StateId,
-    pub(crate) mdp: FiniteMdp,
 }
 
 impl World {
@@ -44,7 +40,7 @@ impl World {
             values.map(|value| ((-value - 1.0).max(0.0) * VALUE_GRID).round() / VALUE_GRID)?;
         let room_of = |&(row, column): &Cell| row / rows * maze.columns() + column / columns;
         let rooms = Partition::from_labels(maze.cells().iter().map(room_of));
-        Ok(Self { grid: maze_grid(&maze), maze, rooms, costs })
+        Ok(Self { grid: maze_grid(&maze), maze, mdp, rooms, costs })
     }
 
     pub(crate) fn costs_to(&self, goal: Cell) -> Result<&[f64]> {
@@ -61,15 +57,16 @@ impl World {
         )?)
     }
 
-    pub(crate) fn task(&self, goal: Cell) -> Result<Task> {
-        let mdp = self.maze.clone().with_goals([goal])?.mdp(Dynamics::FosterDayan)?;
-        Ok(Task { goal: self.maze.state(goal)?, mdp })
+    /// The model in which reaching `goal` ends the run.
+    pub(crate) fn task(&self, goal: Cell) -> Result<FiniteMdp> {
+        Ok(self.maze.clone().with_goals([goal])?.mdp(Dynamics::FosterDayan)?)
     }
 
-    /// The task of every goal that is not among the `training_goals`.
-    pub(crate) fn novel_tasks(&self, training_goals: &[Cell]) -> Result<Vec<Task>> {
-        let novel = self.maze.cells().iter().filter(|cell| !training_goals.contains(cell));
-        novel.map(|&goal| self.task(goal)).collect()
+    /// Every state that is not among the `training_goals`.
+    pub(crate) fn novel_goals(&self, training_goals: &[Cell]) -> Vec<StateId> {
+        let is_novel =
+            |state: &StateId| !training_goals.contains(&self.maze.cells()[state.index()]);
+        self.mdp.states().filter(is_novel).collect()
     }
 
     pub(crate) fn map(&self, title: impl Into<String>, goals: &[Cell]) -> Map<'_> {
@@ -123,8 +120,7 @@ mod tests {
     fn costs_match_a_second_method() {
         let world = World::new("builtin:foster-dayan-b", (7, 7)).unwrap();
         for goal in [(0, 0), (3, 12), (6, 7)] {
-            let (Task { mdp, .. }, costs) =
-                (world.task(goal).unwrap(), world.costs_to(goal).unwrap());
+            let (mdp, costs) = (world.task(goal).unwrap(), world.costs_to(goal).unwrap());
             let look_ahead = |choice: &mdp_core::Choice| -> f64 {
                 choice.outcomes().map(|o| o.probability * (costs[o.next.index()] - o.reward)).sum()
             };

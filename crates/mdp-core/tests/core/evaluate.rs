@@ -1,6 +1,6 @@
-//! The three ways to evaluate a policy, against closed forms and each other.
+//! The two ways to evaluate a policy, against closed forms and each other.
 
-use mdp_core::evaluate::{exact, sampled_steps, truncated_return, truncated_steps};
+use mdp_core::evaluate::{exact, truncated_return, truncated_steps};
 use mdp_core::{
     ActionId, FiniteMdp, MdpBuilder, ModelError, Outcome, Policy, PolicyError, Rng, Seed, Solver,
     StateId,
@@ -62,10 +62,7 @@ fn a_leaky_loop_follows_the_geometric_series() {
 fn a_walk_that_cannot_end_takes_exactly_the_limit() {
     let mdp = leaky_loop(0.0).unwrap();
     for limit in [0, 1, 9, 5000] {
-        assert_eq!(
-            sampled_steps(&[Policy::uniform(&mdp)], limit, Seed::new(0)).unwrap(),
-            [[limit, 0]]
-        );
+        assert_eq!(truncated_steps(&Policy::uniform(&mdp), limit), [f64::from(limit), 0.0]);
     }
 }
 
@@ -82,34 +79,6 @@ fn the_exact_value_is_the_limit_of_the_truncated_one() {
             assert!((solved - summed).abs() < 1e-6, "case {case}: {solved} against {summed}");
         }
     }
-}
-
-#[test]
-fn sampled_steps_match_the_exact_truncated_mean() {
-    const WALKS: usize = 3000;
-    let mut scores = Vec::new();
-    for case in 0..30 {
-        let seed = Seed::new(2).child("model", case);
-        let (rng, limit) = (&mut seed.rng(), [5, 21, 5000][case % 3]);
-        let models = [random_model(rng).unwrap(), random_model(rng).unwrap()];
-        let policies = [0, 0, 1].map(|model| random_policy(&models[model], rng).unwrap());
-        let batch: Vec<Policy> = policies.iter().cycle().take(3 * WALKS).cloned().collect();
-        let walks = sampled_steps(&batch, limit, seed.child("walks", 0)).unwrap();
-        for (index, policy) in policies.iter().enumerate() {
-            for (state, mean) in truncated_steps(policy, limit).into_iter().enumerate() {
-                let errors =
-                    walks[index..].iter().step_by(3).map(|steps| f64::from(steps[state]) - mean);
-                let (sum, squares) =
-                    errors.fold((0.0, 0.0), |(sum, squares), e| (sum + e, squares + e * e));
-                // The 1 keeps the score meaningful where nearly every walk takes the same steps.
-                scores.push(sum / (squares + 1.0).sqrt());
-            }
-        }
-    }
-    // Each score is about standard normal, so a bias shows in the largest or in their sum.
-    let (largest, sum) =
-        (scores.iter().fold(0.0, |a, z| z.abs().max(a)), scores.iter().sum::<f64>());
-    assert!(largest < 4.5 && sum.abs() < 4.0 * (scores.len() as f64).sqrt(), "{largest}, {sum}");
 }
 
 #[test]

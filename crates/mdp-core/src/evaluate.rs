@@ -1,9 +1,4 @@
-//! What a fixed policy earns: exactly, within a time limit, or by sampling.
-
-mod alias;
-mod rollouts;
-
-pub use rollouts::sampled_steps;
+//! What a fixed policy earns: in all, or within a time limit.
 
 use crate::{Outcome, Policy, Solution, SolveError, Solver};
 
@@ -16,8 +11,6 @@ pub enum EvaluationError {
     Discount(f64),
     #[error("the return overflows; scale the rewards down")]
     Overflow,
-    #[error("the policies have over {} transitions in all; evaluate fewer at once", alias::MAX_COLUMNS / 2)]
-    TooLarge,
 }
 
 /// The expected return of `policy` from each state, at the discount and tolerance of `solver`.
@@ -52,7 +45,7 @@ pub fn truncated_return(
 
 /// The exact mean of min(steps to a terminal state, `limit`), from each state.
 ///
-/// It takes at most `limit` passes over the model. [`sampled_steps`] draws from the same distribution.
+/// It takes at most `limit` passes over the model.
 pub fn truncated_steps(policy: &Policy, limit: u32) -> Vec<f64> {
     backward_induction(policy, 1.0, limit, |_| 1.0)
 }

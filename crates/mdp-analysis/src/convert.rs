@@ -3,11 +3,12 @@
 use std::fmt;
 use std::path::Path;
 
+use mdp_core::observe::{Observer, note};
 use mdp_formats::{Format, gymnasium, prism, stored, transition_list};
 
 use crate::model::check_writing;
 use crate::text::counted;
-use crate::{Failure, Folder, Loaded, Observer};
+use crate::{Failure, Folder, Loaded};
 
 /// What [`convert`] wrote and lost. It serialises as the command's JSON, and displays as its summary.
 #[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
@@ -93,8 +94,12 @@ pub fn convert(
     }
     let warnings =
         Vec::from_iter(losses.iter().filter(|loss| loss.changes_values()).map(ToString::to_string));
-    notes.iter().for_each(|text| observer.note(format_args!("note: {text}")));
-    warnings.iter().for_each(|text| observer.note(format_args!("warning: {text}")));
+    for text in &notes {
+        note(observer, format_args!("note: {text}"))?;
+    }
+    for text in &warnings {
+        note(observer, format_args!("warning: {text}"))?;
+    }
     let (states, transitions) = (model.table().state_count(), model.table().transition_count());
     Ok(Converted { files, states, transitions, notes, warnings })
 }

@@ -2,8 +2,11 @@
 
 use std::fmt::Display;
 
+use mdp_core::observe::Stopped;
+
 /// Why a command did not finish, as a message for its user.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
 pub enum Failure {
     /// The call or its input is wrong. The exit status is 2.
     #[error("{0}")]
@@ -11,6 +14,9 @@ pub enum Failure {
     /// Anything else. The exit status is 1.
     #[error("{0}")]
     Other(String),
+    /// The observer asked the work to end. The exit status is 1.
+    #[error(transparent)]
+    Stopped(#[from] Stopped),
 }
 
 impl Failure {

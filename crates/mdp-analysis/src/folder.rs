@@ -4,9 +4,10 @@ use std::ffi::OsStr;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use mdp_core::observe::{Observer, note};
 use mdp_report::StagedFiles;
 
-use crate::{Failure, Loaded, Observer};
+use crate::{Failure, Loaded};
 
 /// Files that appear together once all are complete, and never in place of an input.
 #[derive(Debug)]
@@ -85,7 +86,7 @@ impl<'a> Folder<'a> {
     /// If a file cannot be moved or removed.
     pub fn commit(self, observer: &dyn Observer) -> Result<Vec<String>, Failure> {
         for warning in &self.warnings {
-            observer.note(format_args!("warning: {warning}"));
+            note(observer, format_args!("warning: {warning}"))?;
         }
         let mut stale = Vec::new();
         for &name in self.optional {
@@ -96,10 +97,13 @@ impl<'a> Folder<'a> {
             if self.staged.supersedes(name) {
                 stale.push(name);
             } else {
-                observer.note(format_args!(
-                    "note: {} is not of this run; it is kept, since it may be yours",
-                    path.display()
-                ));
+                note(
+                    observer,
+                    format_args!(
+                        "note: {} is not of this run; it is kept, since it may be yours",
+                        path.display()
+                    ),
+                )?;
             }
         }
         self.staged.commit_and_remove(&stale).map_err(Failure::other)?;

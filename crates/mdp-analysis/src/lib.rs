@@ -10,7 +10,6 @@ mod fragment;
 mod memory;
 mod minimize;
 mod model;
-mod observer;
 mod solve;
 mod text;
 
@@ -23,7 +22,6 @@ pub use folder::Folder;
 pub use fragment::{FragmentAnswer, FragmentSettings, fragment};
 pub use minimize::{MinimizeAnswer, MinimizeSettings, minimize};
 pub use model::{InputFormat, Loaded, ModelSource, built_ins};
-pub use observer::{Observer, Silent};
 pub use solve::{SolveAnswer, SolveSettings, solve};
 pub use spectral_bases::Laplacian;
 pub use text::is_terminal_command;

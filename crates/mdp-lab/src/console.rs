@@ -52,7 +52,7 @@ pub fn exit_code(result: Result<(), Failure>) -> ExitCode {
     note(format_args!("error: {failure}"));
     ExitCode::from(match failure {
         Failure::Input(_) => 2,
-        Failure::Other(_) => 1,
+        _ => 1,
     })
 }
 

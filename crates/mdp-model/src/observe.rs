@@ -1,6 +1,10 @@
 //! Following long work, and stopping it.
+//!
+//! The settings of any long call take an [`Observer`] through a setter called `observer`. If it
+//! replies [`Stopped`], the call fails with the `Stopped` variant of its error.
 
 use std::fmt;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 /// Hears what long work has to say, and may stop it. A closure is one.
 ///
@@ -19,6 +23,26 @@ impl<F: Fn(Event<'_>) -> Result<(), Stopped> + Sync> Observer for F {
     }
 }
 
+impl Observer for &dyn Observer {
+    fn observe(&self, event: Event<'_>) -> Result<(), Stopped> {
+        (**self).observe(event)
+    }
+}
+
+impl fmt::Debug for dyn Observer + '_ {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("Observer")
+    }
+}
+
+/// Gives `observer` a `line` that the user should read.
+///
+/// # Errors
+/// If it asks the work to end.
+pub fn note(observer: &dyn Observer, line: fmt::Arguments<'_>) -> Result<(), Stopped> {
+    observer.observe(Event::Note(line))
+}
+
 /// An observer that drops every event, and stops nothing.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Silent;
@@ -26,6 +50,34 @@ pub struct Silent;
 impl Observer for Silent {
     fn observe(&self, _event: Event<'_>) -> Result<(), Stopped> {
         Ok(())
+    }
+}
+
+/// An observer that lets a fixed number of events pass, and stops the work at the next.
+///
+/// Unlike a time limit, it stops work on one thread at the same point in every run.
+#[derive(Debug)]
+pub struct EventLimit {
+    limit: u64,
+    heard: AtomicU64,
+}
+
+impl EventLimit {
+    /// Lets `limit` events pass.
+    pub fn new(limit: u64) -> Self {
+        Self { limit, heard: AtomicU64::new(0) }
+    }
+
+    /// The events so far, including those that it answered with [`Stopped`].
+    pub fn heard(&self) -> u64 {
+        self.heard.load(Ordering::Relaxed)
+    }
+}
+
+impl Observer for EventLimit {
+    fn observe(&self, _event: Event<'_>) -> Result<(), Stopped> {
+        let earlier = self.heard.fetch_add(1, Ordering::Relaxed);
+        if earlier < self.limit { Ok(()) } else { Err(Stopped) }
     }
 }
 
@@ -84,5 +136,14 @@ impl<'a> Progress<'a> {
     /// If it asks the work to end.
     pub fn report(self, observer: &(impl Observer + ?Sized)) -> Result<(), Stopped> {
         observer.observe(Event::Progress(self))
+    }
+
+    /// An observer for an inner step of this work. Whenever that step reports progress, `observer`
+    /// hears this progress instead. So it sees one steady count, and can still stop the step.
+    pub fn repeated_to(self, observer: &'a dyn Observer) -> impl Observer + 'a {
+        move |event: Event<'_>| match event {
+            Event::Progress(_) => self.report(observer),
+            Event::Note(_) => observer.observe(event),
+        }
     }
 }

@@ -5,6 +5,7 @@ use mdp_model::StateId;
 use crate::SolveError;
 use crate::graph::{Lists, NONE, components};
 use crate::linear::{Matrix, Rows, System};
+use crate::meter::Meter;
 
 /// The equations xₛ = bₛ + Σₜ wₛₜ xₜ, for many right sides b at once.
 ///
@@ -142,12 +143,13 @@ impl AbsorbingChain {
             totals.rows.close();
             return Ok(());
         }
-        let mut system = System::new(matrix.clone(), 0);
+        let meter = &mut Meter::silent();
+        let mut system = System::new(matrix.clone(), 0, meter)?;
         let mut solutions = Vec::new();
         for terms in columns {
             let mut b = vec![0.0; members.len()];
             terms.iter().for_each(|&(_, member, term)| b[member] += term);
-            let x = system.solve_fully(&matrix, &b).ok_or(SolveError::Stiff)?;
+            let x = system.solve_fully(&matrix, &b, meter)?.ok_or(SolveError::Stiff)?;
             solutions.push((terms[0].0, x));
         }
         for member in 0..members.len() {

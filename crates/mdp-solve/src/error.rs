@@ -1,5 +1,6 @@
 //! Why a model was not solved.
 
+use mdp_model::observe::Stopped;
 use mdp_model::{ActionId, ModelError, ShapeError, StateId};
 
 /// Why a model was not solved.
@@ -42,11 +43,13 @@ pub enum SolveError {
     Model(#[from] ModelError),
     #[error(transparent)]
     Shape(#[from] ShapeError),
+    #[error(transparent)]
+    Stopped(#[from] Stopped),
 }
 
 impl SolveError {
-    /// Whether the model or a setting was refused. Otherwise the solver tried, and fell short.
+    /// Whether the model or a setting was refused. Otherwise the solver fell short, or was stopped.
     pub fn is_bad_input(&self) -> bool {
-        !matches!(self, Self::NotConverged { .. } | Self::Overflow | Self::Stiff)
+        !matches!(self, Self::NotConverged { .. } | Self::Overflow | Self::Stiff | Self::Stopped(_))
     }
 }

@@ -2,13 +2,14 @@
 
 use std::array::from_fn;
 
+use mdp_model::observe::{Observer, Progress, Stopped};
 use mdp_model::{FiniteMdp, StateId, ValueSet};
 
 use crate::graph::{Layers, Lists};
 use crate::meter::Meter;
 use crate::problem::{Answer, Problem};
 use crate::residual::Horizon;
-use crate::solver::Method;
+use crate::settings::{Method, Settings};
 use crate::sweeps::{Blocks, Window};
 use crate::tolerance::Tolerance;
 use crate::{EndlessRuns, SolveError, Solver};
@@ -18,13 +19,25 @@ const SIDE_BY_SIDE: usize = 8;
 /// Goals within so many steps of each other can share one order of the states.
 const NEAR: u32 = 6;
 
-impl Solver {
+impl<O: Observer> Solver<O> {
     /// For each of the `goals`, the optimal values of `mdp` when that state is terminal as well.
-    /// Every value is within the tolerance. The model is prepared once for all goals.
+    /// Every value is within the tolerance. The model is prepared once for all goals, and the
+    /// observer hears how many of them are solved.
     ///
     /// # Errors
     /// As [`solve`](Self::solve), and if there is no goal or one is not a state of the model.
     pub fn solve_goals(&self, mdp: &FiniteMdp, goals: &[StateId]) -> Result<ValueSet, SolveError> {
+        self.settings.solve_goals(mdp, goals, &self.observer)
+    }
+}
+
+impl Settings {
+    fn solve_goals(
+        &self,
+        mdp: &FiniteMdp,
+        goals: &[StateId],
+        observer: &dyn Observer,
+    ) -> Result<ValueSet, SolveError> {
         self.check_settings()?;
         let problem = &Problem::new(mdp, self.discount, self.sign());
         let is_plain = self.endless_runs == EndlessRuns::TotalReward
@@ -35,22 +48,34 @@ impl Solver {
         let mut values = vec![0.0; count * goals.len()];
         let mut solved = vec![false; goals.len()];
         if let Some(horizon) = horizon {
-            Shared::new(problem, horizon, self.tolerance).solve(goals, |task, answer| {
-                if self.tolerance.is_met_by(problem, &answer) {
-                    values[task * count..][..count]
-                        .copy_from_slice(&problem.for_user(answer.values));
-                    solved[task] = true;
-                }
-            });
+            Shared::new(problem, horizon, self.tolerance).solve(
+                goals,
+                observer,
+                |task, answer| {
+                    if self.tolerance.is_met_by(problem, &answer) {
+                        values[task * count..][..count]
+                            .copy_from_slice(&problem.for_user(answer.values));
+                        solved[task] = true;
+                    }
+                },
+            )?;
         }
+        let mut done = solved.iter().filter(|&&is_solved| is_solved).count();
         for task in (0..goals.len()).filter(|&task| !solved[task]) {
             let alone = mdp.with_goals(&[goals[task]])?;
-            let answer =
-                self.answer(&self.problem(&alone)?, Method::Fastest, &mut Meter::silent())?;
+            let observer = progress(done, goals).repeated_to(observer);
+            let meter = &mut Meter::new(count, &observer);
+            let answer = self.answer(&self.problem(&alone)?, Method::Fastest, meter)?;
+            done += 1;
             values[task * count..][..count].copy_from_slice(&problem.for_user(answer.values));
         }
+        progress(done, goals).report(observer)?;
         Ok(ValueSet::new(count, values)?)
     }
+}
+
+fn progress(done: usize, goals: &[StateId]) -> Progress<'static> {
+    Progress::new("Solving", done as u64, "goals").of(goals.len() as u64)
 }
 
 /// What the sweeps for all goals have in common.
@@ -74,9 +99,15 @@ impl<'a> Shared<'a> {
     }
 
     /// Reports an answer, good or not, for the positions in `goals` that sweeps can attempt.
-    fn solve(&self, goals: &[StateId], mut report: impl FnMut(usize, Answer)) {
+    fn solve(
+        &self,
+        goals: &[StateId],
+        observer: &dyn Observer,
+        mut report: impl FnMut(usize, Answer),
+    ) -> Result<(), Stopped> {
         let tasks_at = Lists::group(self.rows.len(), goals.iter().map(|goal| goal.0).zip(0..));
         let mut taken = vec![false; goals.len()];
+        let mut done = 0;
         for first in 0..goals.len() {
             while !taken[first] {
                 let layers = Layers::new(&self.predecessors, [goals[first].0]);
@@ -87,22 +118,33 @@ impl<'a> Shared<'a> {
                 let batch: Vec<usize> =
                     tasks.filter(|&task| !taken[task]).take(SIDE_BY_SIDE).collect();
                 batch.iter().for_each(|&task| taken[task] = true);
+                let observer = progress(done, goals).repeated_to(observer);
+                let meter = &mut Meter::new(self.rows.len(), &observer);
+                done += batch.len();
                 let answers = match batch[..] {
-                    [task] => self.run([goals[task]]),
-                    _ => self.run::<SIDE_BY_SIDE>(from_fn(|lane| goals[batch[lane % batch.len()]])),
+                    [task] => self.run([goals[task]], meter)?,
+                    _ => self.run::<SIDE_BY_SIDE>(
+                        from_fn(|lane| goals[batch[lane % batch.len()]]),
+                        meter,
+                    )?,
                 };
                 batch.into_iter().zip(answers).for_each(|(task, answer)| report(task, answer));
             }
         }
+        Ok(())
     }
 
     /// An answer for each goal, or none if some state can reach no end.
-    fn run<const N: usize>(&self, goals: [StateId; N]) -> Vec<Answer> {
+    fn run<const N: usize>(
+        &self,
+        goals: [StateId; N],
+        meter: &mut Meter,
+    ) -> Result<Vec<Answer>, Stopped> {
         let Self { problem, horizon, tolerance, ref blocks, ref rows, ref rewards, .. } = *self;
         let roots = problem.terminals().chain(goals.map(|goal| goal.0));
         let layers = &Layers::new(&self.predecessors, roots);
         if !layers.hold_every_state() {
-            return Vec::new();
+            return Ok(Vec::new());
         }
         let goals = goals.map(|goal| Some(goal.index()));
         let window = Window {
@@ -116,6 +158,6 @@ impl<'a> Shared<'a> {
             rows,
             goals,
         };
-        window.run(&mut Meter::silent()).into()
+        Ok(window.run(meter)?.into())
     }
 }

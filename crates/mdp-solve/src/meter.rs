@@ -1,60 +1,60 @@
-//! How far a solve has come.
+//! Counting the work of a solve, for its observer.
 
-/// How far a solve has come.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Progress {
-    /// The work so far, in passes over the model.
-    pub sweeps: u64,
-    /// The best bound proven so far, which is infinite at first.
-    pub error_bound: f64,
-}
+use mdp_model::observe::{Observer, Progress, Silent, Stopped};
 
-/// Counts work, and reports once for each pass over the model.
+/// Counts updates of states, and reports once for each pass over the model.
 pub(crate) struct Meter<'a> {
-    report: Option<&'a mut dyn FnMut(Progress)>,
-    progress: Progress,
-    pass: usize,
+    observer: &'a dyn Observer,
+    sweeps: u64,
+    /// The best bound proven so far, which is infinite at first.
+    error_bound: f64,
+    /// Whether the work is on a side problem, whose bounds say nothing of the user's model.
+    is_aside: bool,
+    state_count: usize,
     unreported: usize,
 }
 
 impl<'a> Meter<'a> {
-    pub(crate) fn new(state_count: usize, report: &'a mut dyn FnMut(Progress)) -> Self {
-        let progress = Progress { sweeps: 0, error_bound: f64::INFINITY };
-        Self { report: Some(report), progress, pass: state_count, unreported: 0 }
+    pub(crate) fn new(state_count: usize, observer: &'a dyn Observer) -> Self {
+        let error_bound = f64::INFINITY;
+        Self { observer, sweeps: 0, error_bound, is_aside: false, state_count, unreported: 0 }
     }
 
-    /// A meter that nobody reads.
+    /// A meter that nobody reads, and so never stops the work.
     pub(crate) fn silent() -> Self {
-        let progress = Progress { sweeps: 0, error_bound: f64::INFINITY };
-        Self { report: None, progress, pass: 1 << 20, unreported: 0 }
+        Self::new(u32::MAX as usize, &Silent)
     }
 
-    /// Meters a side problem, which adds to the work and says nothing of the bound.
-    pub(crate) fn aside<T>(&mut self, work: impl FnOnce(&mut Meter) -> T) -> T {
-        let (pass, mut reported) = (self.pass, 0);
-        work(&mut Meter::new(pass, &mut |progress| {
-            self.count((progress.sweeps - reported) as usize * pass);
-            reported = progress.sweeps;
-        }))
+    /// Meters a side problem, which adds to the work and leaves the bound as it is.
+    pub(crate) fn aside<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        let was_aside = std::mem::replace(&mut self.is_aside, true);
+        let result = work(self);
+        self.is_aside = was_aside;
+        result
     }
 
-    /// Notes that so many states were updated.
+    /// Counts updates of this many `states`.
     #[inline]
-    pub(crate) fn count(&mut self, states: usize) {
+    pub(crate) fn count(&mut self, states: usize) -> Result<(), Stopped> {
         self.unreported += states;
-        if self.unreported >= self.pass {
-            self.progress.sweeps += (self.unreported / self.pass) as u64;
-            self.unreported %= self.pass;
-            if let Some(report) = &mut self.report {
-                report(self.progress);
-            }
-        }
+        if self.unreported < self.state_count { Ok(()) } else { self.report() }
     }
 
-    /// Notes a proof, which took a pass.
-    pub(crate) fn proved(&mut self, bound: f64) {
-        self.progress.error_bound = self.progress.error_bound.min(bound);
-        self.count(self.pass);
+    /// Counts a proof of this `bound`, which took one pass.
+    pub(crate) fn proved(&mut self, bound: f64) -> Result<(), Stopped> {
+        if !self.is_aside {
+            self.error_bound = self.error_bound.min(bound);
+        }
+        self.count(self.state_count)
+    }
+
+    fn report(&mut self) -> Result<(), Stopped> {
+        self.sweeps += (self.unreported / self.state_count) as u64;
+        self.unreported %= self.state_count;
+        let mut progress = Progress::new("Solving", self.sweeps, "sweeps");
+        if self.error_bound.is_finite() {
+            progress = progress.within(self.error_bound);
+        }
+        progress.report(self.observer)
     }
 }

@@ -7,6 +7,9 @@ use mdp_model::FiniteMdp;
 use crate::graph::{Layers, Lists, NONE, components};
 use crate::rows::Rows as _;
 
+/// Up to this many states, the last digit of a double costs next to nothing.
+pub(crate) const SMALL_MODEL: usize = 100;
+
 /// What every method works on. Values and rewards here are the user's times `sign`.
 pub(crate) struct Problem<'a> {
     pub(crate) mdp: &'a FiniteMdp,

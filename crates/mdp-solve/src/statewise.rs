@@ -3,7 +3,10 @@
 //! It looks for errors e with e(s) ≥ residual(s, a) + γ Σ p e(s′). If that holds for every choice,
 //! V + e is an upper bound. If it holds for a policy's shortfalls, the policy earns at least V − e.
 
+use mdp_model::observe::Stopped;
+
 use crate::graph::{Lists, NONE, components};
+use crate::meter::Meter;
 use crate::problem::{Answer, Problem, larger, largest};
 use crate::residual::Horizon;
 use crate::rows::Rows as _;
@@ -31,9 +34,14 @@ struct Demand {
 }
 
 /// Gives `answer` its greedy policy and new errors, if they are within the tolerance.
-pub(crate) fn prove_optimal(problem: &Problem, answer: &mut Answer, tolerance: Tolerance) {
+pub(crate) fn prove_optimal(
+    problem: &Problem,
+    answer: &mut Answer,
+    tolerance: Tolerance,
+    meter: &mut Meter,
+) -> Result<(), Stopped> {
     if largest(&answer.values).is_infinite() {
-        return;
+        return Ok(());
     }
     // The quick proof chose with the rounding of the largest value, which hides all small gaps.
     let greedy = |state: usize| {
@@ -44,10 +52,11 @@ pub(crate) fn prove_optimal(problem: &Problem, answer: &mut Answer, tolerance: T
         best.map_or(NONE, |choice| choice as u32)
     };
     let policy: Vec<u32> = (0..problem.state_count()).map(greedy).collect();
-    if let Some(errors) = errors(problem, answer, &policy, Claim::Optimal, tolerance) {
+    if let Some(errors) = errors(problem, answer, &policy, Claim::Optimal, tolerance, meter)? {
         answer.errors = errors;
         answer.policy = policy;
     }
+    Ok(())
 }
 
 /// The most that `policy` can lose on the values of `answer`, if that is within the tolerance.
@@ -56,8 +65,9 @@ pub(crate) fn losses(
     answer: &Answer,
     policy: &[u32],
     tolerance: Tolerance,
-) -> Option<Vec<f64>> {
-    errors(problem, answer, policy, Claim::Earned, tolerance)
+    meter: &mut Meter,
+) -> Result<Option<Vec<f64>>, Stopped> {
+    errors(problem, answer, policy, Claim::Earned, tolerance, meter)
 }
 
 /// The error of each state, if the `claim` can be proven for `policy` within the tolerance.
@@ -68,7 +78,8 @@ fn errors(
     policy: &[u32],
     claim: Claim,
     tolerance: Tolerance,
-) -> Option<Vec<f64>> {
+    meter: &mut Meter,
+) -> Result<Option<Vec<f64>>, Stopped> {
     let allowed: Vec<f64> = answer.values.iter().map(|&value| tolerance.allowed(value)).collect();
     let (mut demands, mut first) = (Vec::new(), vec![0]);
     for (state, &taken) in policy.iter().enumerate() {
@@ -109,13 +120,14 @@ fn errors(
                         errors[state] = of(state).iter().map(generous).fold(0.0, larger);
                         has_risen = true;
                         if errors[state] > allowed[state] {
-                            return None;
+                            return Ok(None);
                         }
                     }
                 }
+                meter.count(members.len())?;
                 sweeps += 1;
                 if sweeps > MAX_SWEEPS {
-                    return None;
+                    return Ok(None);
                 }
             }
         }
@@ -124,7 +136,8 @@ fn errors(
     for state in 0..policy.len() {
         errors[state] = of(state).iter().map(|demand| needed(demand, &errors)).fold(0.0, larger);
     }
-    std::iter::zip(&errors, &allowed).all(|(error, allowed)| error <= allowed).then_some(errors)
+    let is_within = std::iter::zip(&errors, &allowed).all(|(error, allowed)| error <= allowed);
+    Ok(is_within.then_some(errors))
 }
 
 /// The inequalities of one state. Those that hold for any `allowed` errors are left out.

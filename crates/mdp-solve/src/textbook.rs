@@ -1,8 +1,7 @@
 //! Plain value iteration and policy iteration, to watch, to teach with and to compare against.
 
-use std::cell::OnceCell;
-
 use mdp_model::FiniteMdp;
+use mdp_model::observe::{Observer, Stopped};
 
 use crate::graph::NONE;
 use crate::meter::Meter;
@@ -10,10 +9,13 @@ use crate::problem::{Answer, Problem, larger, largest};
 use crate::reduction::Reduction;
 use crate::residual::{Horizon, ROUND_UP};
 use crate::rows::Rows as _;
-use crate::solver::Method;
+use crate::settings::Method;
 use crate::ties::Ties;
 use crate::tolerance::Tolerance;
 use crate::{Solution, SolveError, Solver, ending, precise};
+
+/// A reference solution is this much finer than the tolerance, so that its own error hardly counts.
+const FINER_REFERENCE: f64 = 100.0;
 
 /// The state of value iteration or policy iteration after one sweep.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -27,7 +29,7 @@ pub struct Sweep<'a> {
     pub change: f64,
 }
 
-impl Solver {
+impl<O: Observer> Solver<O> {
     /// Value iteration from 0: V ← max (r + γ P V), in all states at once.
     ///
     /// It follows the same graph analysis as [`solve`](Self::solve) and makes the same promises.
@@ -41,12 +43,12 @@ impl Solver {
         max_sweeps: usize,
         on_sweep: impl FnMut(Sweep),
     ) -> Result<Solution, SolveError> {
-        self.iterate(mdp, max_sweeps, on_sweep, |problem, values| {
+        self.iterate(mdp, max_sweeps, on_sweep, |problem, values, _| {
             let best = |state| {
                 let choices = problem.mdp.choices_of(state);
                 choices.map(|choice| problem.look_ahead(choice, values)).reduce(larger)
             };
-            (0..values.len()).map(|state| best(state).unwrap_or(0.0)).collect()
+            Ok((0..values.len()).map(|state| best(state).unwrap_or(0.0)).collect())
         })
     }
 
@@ -64,13 +66,13 @@ impl Solver {
         on_sweep: impl FnMut(Sweep),
     ) -> Result<Solution, SolveError> {
         let mut policy = Vec::new();
-        self.iterate(mdp, max_sweeps, on_sweep, |problem, values| {
+        self.iterate(mdp, max_sweeps, on_sweep, |problem, values, meter| {
             if policy.is_empty() {
                 policy = precise::first_policy(problem, None);
             } else {
                 improve(problem, values, &mut policy);
             }
-            precise::evaluate(problem, &policy, &mut Meter::silent())
+            precise::evaluate(problem, &policy, meter)
         })
     }
 
@@ -79,19 +81,22 @@ impl Solver {
         mdp: &FiniteMdp,
         max_sweeps: usize,
         mut on_sweep: impl FnMut(Sweep),
-        mut sweep: impl FnMut(&Problem, &[f64]) -> Vec<f64>,
+        mut sweep: impl FnMut(&Problem, &[f64], &mut Meter) -> Result<Vec<f64>, Stopped>,
     ) -> Result<Solution, SolveError> {
-        let original = self.problem(mdp)?;
-        let reduction = self.reduction(&original)?;
+        let settings = &self.settings;
+        let meter = &mut Meter::new(mdp.state_count(), &self.observer);
+        let original = settings.problem(mdp)?;
+        let reduction = settings.reduction(&original)?;
         if reduction.as_ref().is_some_and(Reduction::has_a_mixed_loop) {
             // Sweeps would never settle if the loop gains, so find that out first.
-            self.answer(&original, Method::Precise, &mut Meter::silent())?;
+            settings.answer(&original, Method::Precise, meter)?;
         }
         let problem = original.on(reduction.as_ref().map_or(mdp, Reduction::mdp));
-        let judge = Judge::new(&problem, self.tolerance);
+        let mut judge = Judge::new(&problem, settings.tolerance);
         let mut values = vec![0.0; problem.state_count()];
         for number in 1..=max_sweeps {
-            let next = sweep(&problem, &values);
+            let next = sweep(&problem, &values, meter)?;
+            meter.count(mdp.state_count())?;
             let change = distance(&values, &next);
             values = next;
             if !change.is_finite() {
@@ -101,19 +106,20 @@ impl Solver {
                 reduction.as_ref().map_or_else(|| values.clone(), |r| r.lift_values(&values));
             on_sweep(Sweep { number, values: &original.for_user(lifted), change });
             let size = largest(&values);
-            let is_slow = change <= self.tolerance.aim(size, size);
+            let is_slow = change <= settings.tolerance.aim(size, size);
             let is_stuck = change == 0.0 && number > 1;
             if is_stuck
-                || is_slow && self.tolerance.is_met_by(&problem, &judge.prove(&values, false))
+                || is_slow
+                    && settings.tolerance.is_met_by(&problem, &judge.prove(&values, false, meter)?)
             {
                 break;
             }
         }
-        let answer = self.tolerance.accept(judge.prove(&values, true))?;
+        let answer = settings.tolerance.accept(judge.prove(&values, true, meter)?)?;
         let lifted = reduction.map(|reduction| reduction.lift(&answer));
         let mut answer = lifted.unwrap_or(answer);
-        let ties = Ties::new(&original, &mut answer, self.tolerance);
-        ending::head_for_an_end(self, &original, &ties, &mut answer, &mut Meter::silent());
+        let ties = Ties::new(&original, &mut answer, settings.tolerance, meter)?;
+        ending::head_for_an_end(settings, &original, &ties, &mut answer, meter)?;
         Ok(Solution::new(&original, answer, &ties))
     }
 }
@@ -141,33 +147,38 @@ struct Judge<'a> {
     problem: &'a Problem<'a>,
     tolerance: Tolerance,
     horizon: Option<Horizon>,
-    reference: OnceCell<Answer>,
+    reference: Option<Answer>,
 }
 
 impl<'a> Judge<'a> {
     fn new(problem: &'a Problem, tolerance: Tolerance) -> Self {
-        Self { problem, tolerance, horizon: Horizon::new(problem), reference: OnceCell::new() }
+        Self { problem, tolerance, horizon: Horizon::new(problem), reference: None }
     }
 
     /// Unless it is the `last` chance, it does not pay for a reference where residuals may yet do.
-    fn prove(&self, values: &[f64], last: bool) -> Answer {
+    fn prove(&mut self, values: &[f64], last: bool, meter: &mut Meter) -> Result<Answer, Stopped> {
         let quick = self.horizon.map(|horizon| horizon.prove(self.problem, values.to_vec(), None));
         if let Some(answer) =
             quick.filter(|answer| !last || self.tolerance.is_met_by(self.problem, answer))
         {
-            return answer;
+            return Ok(answer);
         }
-        let reference = self.reference.get_or_init(|| {
-            precise::solve(self.problem, None, self.tolerance.finer(100.0), &mut Meter::silent())
-        });
+        let reference = match &mut self.reference {
+            Some(reference) => reference,
+            unsolved => {
+                let finer = self.tolerance.finer(FINER_REFERENCE);
+                unsolved
+                    .insert(meter.aside(|meter| precise::solve(self.problem, None, finer, meter))?)
+            }
+        };
         let errors = std::iter::zip(values, reference.values_and_errors())
             .map(|(value, (near, error))| ((value - near).abs() + error) * ROUND_UP);
-        Answer {
+        Ok(Answer {
             values: values.to_vec(),
             errors: errors.collect(),
             policy: reference.policy.clone(),
             look_aheads: None,
             is_precise: false,
-        }
+        })
     }
 }

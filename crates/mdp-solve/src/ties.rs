@@ -1,8 +1,10 @@
 //! The choices that cannot be told from the best.
 
+use mdp_model::observe::Stopped;
+
 use crate::graph::Lists;
-use crate::precise::SMALL;
-use crate::problem::{Answer, Problem, larger};
+use crate::meter::Meter;
+use crate::problem::{Answer, Problem, SMALL_MODEL, larger};
 use crate::residual::ROUND_UP;
 use crate::rows::Rows as _;
 use crate::tolerance::Tolerance;
@@ -27,11 +29,17 @@ pub(crate) struct Ties {
 
 impl Ties {
     /// Also leaves the look-aheads in `answer`.
-    pub(crate) fn new(problem: &Problem, answer: &mut Answer, tolerance: Tolerance) -> Self {
+    pub(crate) fn new(
+        problem: &Problem,
+        answer: &mut Answer,
+        tolerance: Tolerance,
+        meter: &mut Meter,
+    ) -> Result<Self, Stopped> {
+        meter.count(problem.state_count())?;
         let (size, bound) = (answer.size(), answer.bound());
         let Answer { values, errors, policy, look_aheads, .. } = answer;
         let look_aheads = look_aheads.get_or_insert_with(|| problem.look_aheads(values));
-        let resolution = if values.len() > SMALL { RESOLUTION } else { 0.0 };
+        let resolution = if values.len() > SMALL_MODEL { RESOLUTION } else { 0.0 };
         let least_doubt = |terms: f64, value: f64| {
             (resolution * terms).min(PART_OF_TOLERANCE * tolerance.allowed(value)) / 2.0
         };
@@ -84,7 +92,7 @@ impl Ties {
             rivals.iter().for_each(|&(choice, _)| lists.push(choice as u32));
             lists.close();
         }
-        Self { lists, want_digits: rest_on_errors && is_modest }
+        Ok(Self { lists, want_digits: rest_on_errors && is_modest })
     }
 
     /// The choices of `state` that tie, ascending.

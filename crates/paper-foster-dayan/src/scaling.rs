@@ -89,9 +89,7 @@ fn left_to_move(context: Context, fits: &Fits) -> Result<Vec<Vec<f64>>> {
     let (values, states) = (fits.world.training_set(fits.goals)?, fits.world.maze.cells().len());
     let stage = format!("Figure 7: iterations on {states} states");
     context.runner.run(&stage, context.seed.child(&stage, 0), fits.fits.len(), |_, seed| {
-        let mut history = Vec::new();
-        flat_mixture(4)
-            .fit_with_progress(&values, seed, |step| history.push(step.memberships()))?;
+        let history = flat_mixture(4).history(&values, seed)?;
         let last = history.last().ok_or("the fit made no iteration")?;
         let moves = |shares: &Vec<f64>| {
             shares.iter().zip(last).map(|(now, end)| (now - end).max(0.0)).sum::<f64>()

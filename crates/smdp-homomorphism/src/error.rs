@@ -1,6 +1,7 @@
 //! What can go wrong.
 
 use mdp_core::hierarchy::HierarchyError;
+use mdp_core::observe::Stopped;
 use mdp_core::{ActionId, ModelError, ShapeError, SolveError, StateId};
 
 /// Why a model was not minimised, a hierarchy not planned or a basis not built.
@@ -45,5 +46,16 @@ pub enum HomomorphismError {
     #[error(transparent)]
     Shape(#[from] ShapeError),
     #[error(transparent)]
-    Solve(#[from] SolveError),
+    Solve(SolveError),
+    #[error(transparent)]
+    Stopped(#[from] Stopped),
+}
+
+impl From<SolveError> for HomomorphismError {
+    fn from(error: SolveError) -> Self {
+        match error {
+            SolveError::Stopped(stopped) => Self::Stopped(stopped),
+            error => Self::Solve(error),
+        }
+    }
 }

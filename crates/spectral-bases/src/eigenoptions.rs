@@ -1,6 +1,7 @@
 //! Options that climb the eigenvectors of a model's Laplacian.
 
 use mdp_core::hierarchy::{Aim, MarkovOption};
+use mdp_core::observe::{Observer, Progress, Silent};
 use mdp_core::{ActionId, FiniteMdp, MdpBuilder, Outcome, Seed, Solver, StateId};
 
 use crate::{Eigensolver, Graph, Laplacian, SpectralError};
@@ -27,11 +28,12 @@ const TOLERANCE: f64 = 1e-11;
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Eigenoptions {
+pub struct Eigenoptions<O = Silent> {
     count: usize,
     laplacian: Laplacian,
     discount: f64,
     seed: Seed,
+    observer: O,
 }
 
 /// One eigenoption, and where it comes from.
@@ -52,9 +54,17 @@ pub struct Eigenoption {
 impl Eigenoptions {
     /// The first `count` options of the normalized Laplacian, at discount 0.9.
     pub fn new(count: usize) -> Self {
-        Self { count, laplacian: Laplacian::default(), discount: 0.9, seed: Seed::new(0) }
+        Self {
+            count,
+            laplacian: Laplacian::default(),
+            discount: 0.9,
+            seed: Seed::new(0),
+            observer: Silent,
+        }
     }
+}
 
+impl<O: Observer> Eigenoptions<O> {
     /// Sets the Laplacian.
     #[must_use]
     pub fn laplacian(self, laplacian: Laplacian) -> Self {
@@ -73,23 +83,19 @@ impl Eigenoptions {
         Self { seed, ..self }
     }
 
+    /// Tells `observer` how many options are found, also while the eigenvectors are sought.
+    /// If it replies `Stopped`, the call fails with [`SpectralError::Stopped`].
+    #[must_use]
+    pub fn observer(self, observer: &dyn Observer) -> Eigenoptions<&dyn Observer> {
+        let Self { count, laplacian, discount, seed, .. } = self;
+        Eigenoptions { count, laplacian, discount, seed, observer }
+    }
+
     /// The options of `mdp`, from the smoothest eigenvector on.
     ///
     /// # Errors
     /// On a setting out of range, or if the eigensolver or the solver fails.
     pub fn find(&self, mdp: &FiniteMdp) -> Result<Vec<Eigenoption>, SpectralError> {
-        self.find_with_progress(mdp, |_| {})
-    }
-
-    /// Like [`Self::find`], and tells `report` how many options are found.
-    ///
-    /// # Errors
-    /// As [`Self::find`].
-    pub fn find_with_progress(
-        &self,
-        mdp: &FiniteMdp,
-        mut report: impl FnMut(usize),
-    ) -> Result<Vec<Eigenoption>, SpectralError> {
         SpectralError::check_discount(self.discount)?;
         let graph = Graph::of_model(mdp)?;
         let zeros = match self.laplacian {
@@ -101,7 +107,13 @@ impl Eigenoptions {
             return Err(SpectralError::OptionCount { count: self.count, most });
         }
         let solver = Eigensolver::new(zeros + self.count.div_ceil(2)).laplacian(self.laplacian);
-        let spectrum = solver.seed(self.seed).solve_with_progress(&graph, |_| report(0))?;
+        let progress = |found: usize| {
+            Progress::new("Solving", found as u64, "eigenoptions").of(self.count as u64)
+        };
+        let spectrum = solver
+            .seed(self.seed)
+            .observer(&progress(0).repeated_to(&self.observer))
+            .solve(&graph)?;
         // Each null vector is positive on its own part of the graph, and 0 elsewhere.
         let null = |at: usize| spectrum.vectors()[..zeros].iter().map(|null| null[at]).sum::<f64>();
         let null: Vec<f64> = (0..mdp.state_count()).map(null).collect();
@@ -113,15 +125,20 @@ impl Eigenoptions {
             let size = smooth.clone().fold(0.0, |size: f64, x| size.max(x.abs()));
             let scale = if is_negated { -GRID } else { GRID } / size;
             let purpose: Vec<f64> = smooth.map(|x| (x * scale).round() / GRID + 0.0).collect();
-            let option = self.climb(mdp, &purpose)?;
-            report(index + 1);
+            let option = self.climb(mdp, &purpose, &progress(index).repeated_to(&self.observer))?;
+            progress(index + 1).report(&self.observer)?;
             Ok(Eigenoption { eigenvector, is_negated, purpose, option })
         };
         (0..self.count).map(option).collect()
     }
 
     /// Solves the model that pays the rise of `purpose`, with one more action that stops.
-    fn climb(&self, mdp: &FiniteMdp, purpose: &[f64]) -> Result<MarkovOption, SpectralError> {
+    fn climb(
+        &self,
+        mdp: &FiniteMdp,
+        purpose: &[f64],
+        observer: &dyn Observer,
+    ) -> Result<MarkovOption, SpectralError> {
         let (stop, end) = (ActionId(mdp.action_count() as u32), StateId(purpose.len() as u32));
         let mut builder = MdpBuilder::new(purpose.len() + 1);
         for state in mdp.states() {
@@ -134,7 +151,7 @@ impl Eigenoptions {
         }
         let solver =
             Solver::new().discount(self.discount).tolerance(TOLERANCE / (1.0 - self.discount));
-        let solution = solver.solve(&builder.build()?)?;
+        let solution = solver.observer(observer).solve(&builder.build()?)?;
         let action = |state| {
             let best = solution.optimal_actions(state);
             best.first().copied().filter(|_| !best.contains(&stop))

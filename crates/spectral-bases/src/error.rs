@@ -2,6 +2,7 @@
 
 use mdp_core::continuous::CloudError;
 use mdp_core::hierarchy::HierarchyError;
+use mdp_core::observe::Stopped;
 use mdp_core::{ModelError, ShapeError, SolveError, StateId, UnavailableAction};
 
 /// Why a graph or a basis was not built.
@@ -46,15 +47,26 @@ pub enum SpectralError {
     #[error(transparent)]
     Model(#[from] ModelError),
     #[error(transparent)]
-    Solve(#[from] SolveError),
+    Solve(SolveError),
+    #[error(transparent)]
+    Stopped(#[from] Stopped),
+}
+
+impl From<SolveError> for SpectralError {
+    fn from(error: SolveError) -> Self {
+        match error {
+            SolveError::Stopped(stopped) => Self::Stopped(stopped),
+            error => Self::Solve(error),
+        }
+    }
 }
 
 impl SpectralError {
     pub(crate) fn check_discount(discount: f64) -> Result<(), Self> {
-        (0.0..1.0).contains(&discount).then_some(()).ok_or(Self::Discount(discount))
+        if (0.0..1.0).contains(&discount) { Ok(()) } else { Err(Self::Discount(discount)) }
     }
 
     pub(crate) fn check_size(what: &'static str, size: usize, limit: usize) -> Result<(), Self> {
-        (size <= limit).then_some(()).ok_or(Self::TooLarge { what, size, limit })
+        if size <= limit { Ok(()) } else { Err(Self::TooLarge { what, size, limit }) }
     }
 }

@@ -14,7 +14,7 @@ mod task_bases;
 mod task_graphs;
 
 pub use cloud_basis::CloudBasis;
-pub use eigen::{Eigensolver, Method, Progress, Spectrum};
+pub use eigen::{Eigensolver, Method, Spectrum};
 pub use eigenoptions::{Eigenoption, Eigenoptions};
 pub use error::SpectralError;
 pub use graph::Graph;

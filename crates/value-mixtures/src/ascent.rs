@@ -1,5 +1,6 @@
 //! The paper's search: stochastic gradient ascent from random starts.
 
+use mdp_core::observe::Stopped;
 use mdp_core::simd::vectorized;
 use mdp_core::{FeatureTable, Seed, ValueSet};
 use rand::RngExt;
@@ -7,7 +8,8 @@ use rand::seq::SliceRandom;
 
 use crate::data::Data;
 use crate::level::Level;
-use crate::{FitError, Fragments, Iteration};
+use crate::progress::{Iteration, OnIteration};
+use crate::{FitError, Fragments};
 
 /// The levels are fitted on at most so many states, or so many for each fragment if that is more.
 const SAMPLE: usize = 2048;
@@ -43,21 +45,23 @@ impl Ascent {
         &self,
         data: &Data,
         seed: Seed,
-        mut progress: impl FnMut(Iteration),
+        progress: OnIteration,
     ) -> Result<Fragments, FitError> {
         let (parents, states) = (data.parents.len(), data.values.state_count());
-        let total = self.total_iterations(parents, states);
-        let mut report = |done, level: &Level| {
-            progress(Iteration { done, total, memberships: &|| level.memberships() })
+        let total = self.total_iterations(parents, states, !data.coordinates.is_empty());
+        let report = |done, level: &Level| {
+            progress(Iteration { done, total, memberships: Some(&|| level.memberships()) })
         };
         let size = self.sample_size(parents);
         if states <= size {
             return self.likeliest(data, seed, report);
         }
         let sample = data.sample(size, &mut seed.child("sample", 0).rng())?;
-        let levels = self.likeliest(&sample, seed, &mut report)?.levels;
+        let levels = self.likeliest(&sample, seed, report)?.levels;
         let before = total - states.div_ceil(CHUNK);
-        self.assign(data, levels, seed, |done, level| report(before + done, level))
+        self.assign(data, levels, seed, |done| {
+            progress(Iteration { done: before + done, total, memberships: None })
+        })
     }
 
     /// The best of the restarts.
@@ -65,10 +69,11 @@ impl Ascent {
         &self,
         data: &Data,
         seed: Seed,
-        mut report: impl FnMut(usize, &Level),
+        mut report: impl FnMut(usize, &Level) -> Result<(), Stopped>,
     ) -> Result<Fragments, FitError> {
         let (values, variance) = (&*data.values, self.variance.unwrap_or(data.default_variance()));
         let mut best: Option<Fragments> = None;
+        let mut done = 0;
         // From a random start, planes often settle on a trend across the true fragments. So each
         // restart is made again with the slopes held at 0 for the first quarter.
         let delays = [0, self.settings.iterations / 4].into_iter().take(1 + data.coordinates.len());
@@ -89,7 +94,8 @@ impl Ascent {
                         level.ascend(task, &levels, self.settings.step_size);
                     },
                 );
-                report(restart * self.settings.iterations + iteration + 1, &level);
+                done += 1;
+                report(done, &level)?;
             }
             let fit = self.summarise(&mut level, values, variance)?;
             if best.as_ref().is_none_or(|best| fit.log_likelihood() > best.log_likelihood()) {
@@ -105,7 +111,7 @@ impl Ascent {
         data: &Data,
         levels: Vec<f64>,
         seed: Seed,
-        mut report: impl FnMut(usize, &Level),
+        mut report: impl FnMut(usize) -> Result<(), Stopped>,
     ) -> Result<Fragments, FitError> {
         let (states, tasks) = (data.values.state_count(), data.values.task_count());
         let variance = self.variance.unwrap_or(data.default_variance());
@@ -132,7 +138,7 @@ impl Ascent {
                 },
             );
             memberships.extend(level.memberships());
-            report(done, &level);
+            report(done)?;
         }
         if !total.is_finite() {
             return Err(FitError::Overflow);
@@ -151,9 +157,16 @@ impl Ascent {
     }
 
     /// The reports of progress in a fit of so many `states` under so many `parents`.
-    pub(crate) fn total_iterations(&self, parents: usize, states: usize) -> usize {
+    pub(crate) fn total_iterations(
+        &self,
+        parents: usize,
+        states: usize,
+        has_slopes: bool,
+    ) -> usize {
         let chunks = if states > self.sample_size(parents) { states.div_ceil(CHUNK) } else { 0 };
-        self.settings.restarts.saturating_mul(self.settings.iterations).saturating_add(chunks)
+        // With slopes, each restart is made twice.
+        let runs = self.settings.restarts.saturating_mul(if has_slopes { 2 } else { 1 });
+        runs.saturating_mul(self.settings.iterations).saturating_add(chunks)
     }
 
     fn summarise(

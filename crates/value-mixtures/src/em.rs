@@ -9,7 +9,8 @@ use mdp_core::math::exp;
 
 use crate::cloud::Embedding;
 use crate::priors::{Entry, Priors};
-use crate::{FitError, Fragments, Iteration};
+use crate::progress::{Iteration, OnIteration};
+use crate::{FitError, Fragments};
 
 /// The prior about halves the memberships' error in each round.
 pub(crate) const ROUNDS: usize = 8;
@@ -43,10 +44,7 @@ impl<'a> Em<'a> {
         Self { top: Some(top), ..Self::flat(embedding, priors, Some(variance)) }
     }
 
-    pub(crate) fn fit(
-        mut self,
-        mut progress: impl FnMut(Iteration),
-    ) -> Result<Fragments, FitError> {
+    pub(crate) fn fit(mut self, progress: OnIteration) -> Result<Fragments, FitError> {
         let (states, tasks) =
             (self.embedding.values.state_count(), self.embedding.values.task_count());
         let (fragments, entries) = (self.priors.fragments, self.priors.entries.len());
@@ -68,7 +66,11 @@ impl<'a> Em<'a> {
                 }
             }
             self.update_memberships(&mean_posterior);
-            progress(Iteration { done, total: ROUNDS, memberships: &|| self.dense_memberships() });
+            progress(Iteration {
+                done,
+                total: ROUNDS,
+                memberships: Some(&|| self.dense_memberships()),
+            })?;
         }
 
         let log_memberships = self.log_memberships();

@@ -1,5 +1,6 @@
 //! What can stop a fit.
 
+use mdp_core::observe::Stopped;
 use mdp_core::{ShapeError, SolveError};
 
 /// Why a mixture was not fitted.
@@ -20,5 +21,16 @@ pub enum FitError {
     #[error(transparent)]
     Shape(#[from] ShapeError),
     #[error(transparent)]
-    Solve(#[from] SolveError),
+    Solve(SolveError),
+    #[error(transparent)]
+    Stopped(#[from] Stopped),
+}
+
+impl From<SolveError> for FitError {
+    fn from(error: SolveError) -> Self {
+        match error {
+            SolveError::Stopped(stopped) => Self::Stopped(stopped),
+            error => Self::Solve(error),
+        }
+    }
 }

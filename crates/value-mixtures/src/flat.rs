@@ -1,5 +1,6 @@
 //! The flat mixture of section 3.
 
+use mdp_core::observe::{Observer, Silent};
 use mdp_core::{Seed, ValueSet};
 
 use crate::ascent::{Ascent, AscentSettings};
@@ -7,8 +8,9 @@ use crate::cloud::Embedding;
 use crate::data::Data;
 use crate::em::{Em, ROUNDS};
 use crate::priors::Priors;
+use crate::progress::OnIteration;
 use crate::start::Start;
-use crate::{FitError, Fragments, Iteration};
+use crate::{FitError, Fragments};
 
 /// The settings of Foster and Dayan's flat model, equations 4 to 9.
 ///
@@ -28,18 +30,21 @@ use crate::{FitError, Fragments, Iteration};
 ///   restarts × iterations × EM steps × fragments × states, of which it samples 2,048. It often misses
 ///   some of a dozen rooms or more.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct FlatMixture {
+pub struct FlatMixture<O = Silent> {
     pub(crate) fragments: usize,
     pub(crate) variance: Option<f64>,
     pub(crate) ascent: Option<AscentSettings>,
+    observer: O,
 }
 
 impl FlatMixture {
     /// A mixture of so many `fragments`, with defaults that suit values of any scale.
     pub fn new(fragments: usize) -> Self {
-        Self { fragments, variance: None, ascent: None }
+        Self { fragments, variance: None, ascent: None, observer: Silent }
     }
+}
 
+impl<O: Observer> FlatMixture<O> {
     /// Sets the variance ω of every Gaussian. The default is (R/7)², where R is the mean range of
     /// the value functions. The paper's 10 suits only mazes of its own size.
     #[must_use]
@@ -86,24 +91,46 @@ impl FlatMixture {
         }
     }
 
+    /// Reports to `observer` after every iteration.
+    /// If it replies `Stopped`, the call fails with [`FitError::Stopped`].
+    #[must_use]
+    pub fn observer(self, observer: &dyn Observer) -> FlatMixture<&dyn Observer> {
+        let Self { fragments, variance, ascent, .. } = self;
+        FlatMixture { fragments, variance, ascent, observer }
+    }
+
     /// Fits the mixture to `values`.
     ///
     /// # Errors
     /// On a setting out of range, more fragments than states, or values so large that their
     /// squares overflow.
     pub fn fit(&self, values: &ValueSet, seed: Seed) -> Result<Fragments, FitError> {
-        self.fit_with_progress(values, seed, |_| {})
+        self.fit_reporting(values, seed, &mut |step| step.report(&self.observer))
     }
 
-    /// As [`Self::fit`], and calls `progress` after every iteration.
+    /// Fits the mixture, and gives the memberships after each iteration, one restart after another.
+    ///
+    /// Each entry holds a share for each fragment, state by state. Where gradient ascent works on a
+    /// sample of the states, the entries hold only that sample.
     ///
     /// # Errors
     /// As [`Self::fit`].
-    pub fn fit_with_progress(
+    pub fn history(&self, values: &ValueSet, seed: Seed) -> Result<Vec<Vec<f64>>, FitError> {
+        let mut history = Vec::new();
+        self.fit_reporting(values, seed, &mut |step| {
+            if let Some(memberships) = step.memberships {
+                history.push(memberships());
+            }
+            step.report(&self.observer)
+        })?;
+        Ok(history)
+    }
+
+    pub(crate) fn fit_reporting(
         &self,
         values: &ValueSet,
         seed: Seed,
-        progress: impl FnMut(Iteration),
+        progress: OnIteration,
     ) -> Result<Fragments, FitError> {
         let states = values.state_count();
         self.check(1, states)?;
@@ -125,7 +152,7 @@ impl FlatMixture {
     /// The reports of progress in a fit of so many `states` under so many `parents`.
     pub(crate) fn total_iterations(&self, parents: usize, states: usize) -> usize {
         match self.ascent {
-            Some(_) => self.by_ascent().total_iterations(parents, states),
+            Some(_) => self.by_ascent().total_iterations(parents, states, false),
             None => ROUNDS,
         }
     }

@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
+use mdp_core::observe::{Observer, Progress, Silent, Stopped};
 use mdp_core::{
     ActionId, Choice, FiniteMdp, MdpBuilder, ModelError, Outcome, Seed, SolveError, Solver,
     StateId, ValueSet,
@@ -15,7 +16,7 @@ use crate::FitError;
 const MAX_VALUES: usize = 500_000_000;
 /// Steps are rounded to multiples of one over this, so that no fit depends on a solver's last bits.
 const GRID: f64 = 64.0;
-/// So many goals are solved between two reports of progress.
+/// This many goals are solved together. A model that needs shortest paths instead shows it after one batch.
 const BATCH: usize = 4;
 /// Expected steps over this many times the longest shortest path measure the wait for a rare event,
 /// such as a queue that fills against its drift. They are then almost the same from every state.
@@ -53,25 +54,46 @@ impl TrainingGoals {
     /// Goals for each fragment that find the rooms of a maze reliably.
     pub const PER_FRAGMENT: usize = 4;
 
-    /// Picks `count` goals of `mdp`, or every state if there are fewer.
+    /// Picks `count` goals of `mdp`, or every state if there are fewer. To follow or stop the work,
+    /// use [`GoalSpread`].
     ///
     /// # Errors
     /// If `count` is 0, or there would be over 5 · 10⁸ values.
     pub fn spread(mdp: &FiniteMdp, count: usize, seed: Seed) -> Result<Self, FitError> {
-        Self::spread_with_progress(mdp, count, seed, |_| {})
+        GoalSpread::new(count).pick(mdp, seed)
+    }
+}
+
+/// The settings of a search for [`TrainingGoals`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct GoalSpread<O = Silent> {
+    count: usize,
+    observer: O,
+}
+
+impl GoalSpread {
+    /// A search for `count` goals, or for every state if there are fewer.
+    pub fn new(count: usize) -> Self {
+        Self { count, observer: Silent }
+    }
+}
+
+impl<O: Observer> GoalSpread<O> {
+    /// Tells `observer` how many goals are placed, and then how many are solved.
+    /// If it replies `Stopped`, the call fails with [`FitError::Stopped`].
+    #[must_use]
+    pub fn observer(self, observer: &dyn Observer) -> GoalSpread<&dyn Observer> {
+        let Self { count, .. } = self;
+        GoalSpread { count, observer }
     }
 
-    /// As [`Self::spread`], and tells `progress` the share of the work that is done.
+    /// Picks the goals of `mdp`, and finds the steps to each.
     ///
     /// # Errors
-    /// As [`Self::spread`].
-    pub fn spread_with_progress(
-        mdp: &FiniteMdp,
-        count: usize,
-        seed: Seed,
-        mut progress: impl FnMut(f64),
-    ) -> Result<Self, FitError> {
-        let (states, count) = (mdp.state_count(), count.min(mdp.state_count()));
+    /// As [`TrainingGoals::spread`].
+    pub fn pick(&self, mdp: &FiniteMdp, seed: Seed) -> Result<TrainingGoals, FitError> {
+        let states = mdp.state_count();
+        let count = self.count.min(states);
         if count == 0 {
             return Err(FitError::Zero("training goals"));
         }
@@ -80,17 +102,13 @@ impl TrainingGoals {
         }
         // Where every move is certain, shortest paths are the answer.
         let is_certain = mdp.transition_count() == mdp.choice_count();
-        let path_share = if is_certain { 1.0 } else { 0.2 };
-        let (goals, paths) = farthest_first(mdp, count, seed, |done| progress(path_share * done));
-        let expected = if is_certain {
-            None
-        } else {
-            expected_steps(mdp, &goals, &paths, |done| progress(0.2 + 0.8 * done))?
-        };
+        let (goals, paths) = farthest_first(mdp, count, seed, &self.observer)?;
+        let expected =
+            if is_certain { None } else { expected_steps(mdp, &goals, &paths, &self.observer)? };
         let is_optimistic = !is_certain && expected.is_none();
         let steps = ValueSet::new(states, expected.unwrap_or(paths))?;
         let steps = steps.map(|steps| (steps * GRID).round() / GRID)?;
-        Ok(Self { goals, steps, is_optimistic })
+        Ok(TrainingGoals { goals, steps, is_optimistic })
     }
 }
 
@@ -99,9 +117,11 @@ fn farthest_first(
     mdp: &FiniteMdp,
     count: usize,
     seed: Seed,
-    mut progress: impl FnMut(f64),
-) -> (Vec<StateId>, Vec<f64>) {
-    let (rng, arrivals, states) = (&mut seed.rng(), Arrivals::new(mdp), mdp.state_count());
+    observer: &dyn Observer,
+) -> Result<(Vec<StateId>, Vec<f64>), Stopped> {
+    let rng = &mut seed.rng();
+    let arrivals = Arrivals::new(mdp);
+    let states = mdp.state_count();
     let (mut goals, mut paths) = (Vec::new(), Vec::with_capacity(count * states));
     let mut nearest = vec![f64::INFINITY; states];
     // Many states tie for the farthest, and their numbers must not decide.
@@ -127,9 +147,11 @@ fn farthest_first(
         nearest.iter_mut().zip(&lengths).for_each(|(near, &new)| *near = near.min(new));
         paths.extend(lengths);
         goals.push(goal);
-        progress(goals.len() as f64 / count as f64);
+        Progress::new("Placing the goals", goals.len() as u64, "goals")
+            .of(count as u64)
+            .report(observer)?;
     }
-    (goals, paths)
+    Ok((goals, paths))
 }
 
 /// The least expected steps, unless they are infinite or astronomical somewhere that `paths` are not.
@@ -137,9 +159,13 @@ fn expected_steps(
     mdp: &FiniteMdp,
     goals: &[StateId],
     paths: &[f64],
-    mut progress: impl FnMut(f64),
+    observer: &dyn Observer,
 ) -> Result<Option<Vec<f64>>, SolveError> {
-    let (states, mut steps) = (mdp.state_count(), Vec::with_capacity(paths.len()));
+    let states = mdp.state_count();
+    let mut steps = Vec::with_capacity(paths.len());
+    let progress = |values: usize| {
+        Progress::new("Solving the goals", (values / states) as u64, "goals").of(goals.len() as u64)
+    };
     let tasks = Vec::from_iter(goals.iter().copied().zip(paths.chunks_exact(states)));
     let same_reach =
         |a: &[f64], b: &[f64]| a.iter().zip(b).all(|(a, b)| a.is_finite() == b.is_finite());
@@ -147,8 +173,11 @@ fn expected_steps(
         let walk = walk(mdp, |state| alike[0].1[state.index()].is_finite())?;
         for batch in alike.chunks(BATCH) {
             let goals = Vec::from_iter(batch.iter().map(|task| task.0));
-            let values = match Solver::new().tolerance(0.1 / GRID).solve_goals(&walk, &goals) {
+            let repeater = progress(steps.len()).repeated_to(observer);
+            let solver = Solver::new().tolerance(0.1 / GRID).observer(&repeater);
+            let values = match solver.solve_goals(&walk, &goals) {
                 Ok(values) => values,
+                Err(stopped @ SolveError::Stopped(_)) => return Err(stopped),
                 Err(error) if error.is_bad_input() => return Err(error),
                 // The steps are too many for double precision to hold to the tolerance.
                 Err(_) => return Ok(None),
@@ -164,7 +193,7 @@ fn expected_steps(
             steps.extend(
                 pairs.map(|(value, &path)| if path.is_finite() { value.abs() } else { path }),
             );
-            progress(steps.len() as f64 / paths.len() as f64);
+            progress(steps.len()).report(observer)?;
         }
     }
     Ok(Some(steps))

@@ -2,13 +2,15 @@
 
 use std::borrow::Cow;
 
+use mdp_core::observe::{Observer, Silent};
 use mdp_core::{Seed, ShapeError, ValueSet};
 
 use crate::cloud::Embedding;
 use crate::data::Data;
 use crate::em::Em;
 use crate::priors::Priors;
-use crate::{FitError, FlatMixture, Fragments, Iteration};
+use crate::progress::{Iteration, OnIteration};
+use crate::{FitError, FlatMixture, Fragments};
 
 /// The paper's ω′ / ω.
 const CHILD_VARIANCE_SHARE: f64 = 0.7;
@@ -30,10 +32,11 @@ const CHILD_VARIANCE_SHARE: f64 = 0.7;
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct HierarchicalMixture {
+pub struct HierarchicalMixture<O = Silent> {
     top: FlatMixture,
     children: usize,
     child_variance: Option<f64>,
+    observer: O,
 }
 
 /// Both levels of a hierarchical fit.
@@ -50,13 +53,23 @@ pub struct HierarchicalFragments {
 impl HierarchicalMixture {
     /// Gives each fragment of `top` so many `children`. Both levels use its other settings.
     pub fn new(top: FlatMixture, children: usize) -> Self {
-        Self { top, children, child_variance: None }
+        Self { top, children, child_variance: None, observer: Silent }
     }
+}
 
+impl<O: Observer> HierarchicalMixture<O> {
     /// Sets the variance ω′ of the lower level. The default is 0.7 ω, as in the paper.
     #[must_use]
     pub fn child_variance(self, variance: f64) -> Self {
         Self { child_variance: Some(variance), ..self }
+    }
+
+    /// Reports to `observer` after every iteration of either level.
+    /// If it replies `Stopped`, the call fails with [`FitError::Stopped`].
+    #[must_use]
+    pub fn observer(self, observer: &dyn Observer) -> HierarchicalMixture<&dyn Observer> {
+        let Self { top, children, child_variance, .. } = self;
+        HierarchicalMixture { top, children, child_variance, observer }
     }
 
     /// Fits both levels to `values`. The top level is what [`FlatMixture::fit`] gives for `seed`.
@@ -64,29 +77,16 @@ impl HierarchicalMixture {
     /// # Errors
     /// As [`FlatMixture::fit`], for either level.
     pub fn fit(&self, values: &ValueSet, seed: Seed) -> Result<HierarchicalFragments, FitError> {
-        self.fit_with_progress(values, seed, |_| {})
-    }
-
-    /// As [`Self::fit`], and calls `progress` after every iteration of either level.
-    ///
-    /// # Errors
-    /// As [`Self::fit`].
-    pub fn fit_with_progress(
-        &self,
-        values: &ValueSet,
-        seed: Seed,
-        mut progress: impl FnMut(Iteration),
-    ) -> Result<HierarchicalFragments, FitError> {
         let states = values.state_count();
         let first = self.top.total_iterations(1, states);
         let total = first.saturating_add(
             self.lower(self.top.fragments, states)?.total_iterations(self.top.fragments, states),
         );
-        let top = self
-            .top
-            .fit_with_progress(values, seed, |step| progress(Iteration { total, ..step }))?;
-        let children = self.split(&top, values, seed, |step| {
-            progress(Iteration { done: first + step.done, total, ..step });
+        let top = self.top.fit_reporting(values, seed, &mut |step| {
+            Iteration { total, ..step }.report(&self.observer)
+        })?;
+        let children = self.split_reporting(&top, values, seed, &mut |step| {
+            Iteration { done: first + step.done, total, ..step }.report(&self.observer)
         })?;
         Ok(HierarchicalFragments { top, children })
     }
@@ -100,7 +100,16 @@ impl HierarchicalMixture {
         top: &Fragments,
         values: &ValueSet,
         seed: Seed,
-        progress: impl FnMut(Iteration),
+    ) -> Result<Fragments, FitError> {
+        self.split_reporting(top, values, seed, &mut |step| step.report(&self.observer))
+    }
+
+    fn split_reporting(
+        &self,
+        top: &Fragments,
+        values: &ValueSet,
+        seed: Seed,
+        progress: OnIteration,
     ) -> Result<Fragments, FitError> {
         let mut lower = self.lower(top.count(), values.state_count())?;
         let variance = *lower.variance.get_or_insert(CHILD_VARIANCE_SHARE * top.variance());
@@ -133,7 +142,8 @@ impl HierarchicalMixture {
             return Err(FitError::Zero("children"));
         }
         let mut lower = self.top;
-        (lower.fragments, lower.variance) = (self.children, self.child_variance);
+        lower.fragments = self.children;
+        lower.variance = self.child_variance;
         lower.check(parents, states).map(|()| lower)
     }
 }

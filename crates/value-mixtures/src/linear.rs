@@ -1,5 +1,6 @@
 //! The linear fragments of section 6.
 
+use mdp_core::observe::{Observer, Silent};
 use mdp_core::{FeatureTable, Partition, Seed, ShapeError, StateId, ValueSet};
 
 use crate::data::Data;
@@ -19,7 +20,10 @@ use crate::{FitError, FlatMixture, Fragments};
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct LinearMixture(FlatMixture);
+pub struct LinearMixture<O = Silent> {
+    flat: FlatMixture,
+    observer: O,
+}
 
 /// Fitted linear fragments.
 #[derive(Clone, Debug, PartialEq)]
@@ -34,7 +38,17 @@ impl LinearMixture {
     /// Takes the number of fragments and all other settings from `flat`. Planes are always fitted by
     /// the paper's gradient ascent.
     pub fn new(flat: FlatMixture) -> Self {
-        Self(flat)
+        Self { flat, observer: Silent }
+    }
+}
+
+impl<O: Observer> LinearMixture<O> {
+    /// Reports to `observer` after every iteration.
+    /// If it replies `Stopped`, the call fails with [`FitError::Stopped`].
+    #[must_use]
+    pub fn observer(self, observer: &dyn Observer) -> LinearMixture<&dyn Observer> {
+        let Self { flat, .. } = self;
+        LinearMixture { flat, observer }
     }
 
     /// Fits the mixture to `values`. `coordinates` has a row for each state; its units do not matter.
@@ -51,12 +65,15 @@ impl LinearMixture {
         if expected != found {
             return Err(ShapeError::Length { expected, found }.into());
         }
-        self.0.check(1, expected)?;
+        self.flat.check(1, expected)?;
         let column = |at| standardised(&coordinates.column(at), &vec![1.0; expected]);
         let coordinates = (0..coordinates.dimension()).map(column).collect();
         let data = Data { coordinates, ..Data::new(values)? };
         Ok(LinearFragments {
-            fit: self.0.by_ascent().fit_to(&data, seed, |_| {})?,
+            fit: self
+                .flat
+                .by_ascent()
+                .fit_to(&data, seed, &mut |step| step.report(&self.observer))?,
             coordinates: data.coordinates,
         })
     }

@@ -1,24 +1,24 @@
 //! How far a fit has come.
 
+use mdp_core::observe::{Observer, Progress, Stopped};
+
 /// A fit in progress, after one round of EM or one step of gradient ascent.
-pub struct Iteration<'a> {
-    /// The steps taken so far, over all restarts and levels.
-    pub done: usize,
+pub(crate) struct Iteration<'a> {
+    /// The steps taken so far, over all restarts.
+    pub(crate) done: usize,
     /// The steps of the whole fit.
-    pub total: usize,
-    pub(crate) memberships: &'a (dyn Fn() -> Vec<f64> + Sync),
+    pub(crate) total: usize,
+    /// Computes the current memberships. `None` in a step that only extends a fit beyond its sample.
+    pub(crate) memberships: Option<&'a dyn Fn() -> Vec<f64>>,
 }
+
+/// What a fit calls after each iteration.
+pub(crate) type OnIteration<'a> = &'a mut dyn FnMut(Iteration) -> Result<(), Stopped>;
 
 impl Iteration<'_> {
-    /// The memberships as things stand in the current restart: for each state that is being
-    /// fitted, a share for each fragment.
-    pub fn memberships(&self) -> Vec<f64> {
-        (self.memberships)()
-    }
-}
-
-impl std::fmt::Debug for Iteration<'_> {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "Iteration({} of {})", self.done, self.total)
+    pub(crate) fn report(&self, observer: &dyn Observer) -> Result<(), Stopped> {
+        Progress::new("Fitting", self.done as u64, "iterations")
+            .of(self.total as u64)
+            .report(observer)
     }
 }

@@ -1,12 +1,13 @@
 //! Choosing the number of fragments, which the paper leaves open.
 
+use mdp_core::observe::{Observer, Progress, Silent};
 use mdp_core::{Seed, ValueSet};
 
 use crate::cloud::Embedding;
 use crate::em::Em;
 use crate::priors::Priors;
 use crate::start::Start;
-use crate::{FitError, Fragments, Iteration};
+use crate::{FitError, Fragments};
 
 /// A search for the number of fragments that the values show most clearly.
 ///
@@ -26,8 +27,9 @@ use crate::{FitError, Fragments, Iteration};
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct FragmentSearch {
+pub struct FragmentSearch<O = Silent> {
     most: usize,
+    observer: O,
 }
 
 /// The result of a [`FragmentSearch`].
@@ -44,7 +46,17 @@ pub struct ChosenFragments {
 impl FragmentSearch {
     /// Considers from 1 to `most` fragments. The time hardly depends on `most`.
     pub fn new(most: usize) -> Self {
-        Self { most }
+        Self { most, observer: Silent }
+    }
+}
+
+impl<O: Observer + Clone> FragmentSearch<O> {
+    /// Reports to `observer` between the steps of the survey, and after every round of the fit.
+    /// If it replies `Stopped`, the call fails with [`FitError::Stopped`].
+    #[must_use]
+    pub fn observer(self, observer: &dyn Observer) -> FragmentSearch<&dyn Observer> {
+        let Self { most, .. } = self;
+        FragmentSearch { most, observer }
     }
 
     /// Chooses the number of fragments, and fits them to `values`.
@@ -52,36 +64,23 @@ impl FragmentSearch {
     /// # Errors
     /// As [`FlatMixture::fit`](crate::FlatMixture::fit).
     pub fn fit(&self, values: &ValueSet, seed: Seed) -> Result<ChosenFragments, FitError> {
-        self.fit_with_progress(values, seed, |_| {})
-    }
-
-    /// As [`Self::fit`], and tells `progress` each number that was considered, before the fit.
-    ///
-    /// # Errors
-    /// As [`Self::fit`].
-    pub fn fit_with_progress(
-        &self,
-        values: &ValueSet,
-        seed: Seed,
-        mut progress: impl FnMut(usize),
-    ) -> Result<ChosenFragments, FitError> {
         let survey = self.survey(values, seed)?;
-        for &(count, _) in survey.lengths() {
-            progress(count);
-        }
-        Ok(ChosenFragments { fragments: survey.fit(|_| {})?, lengths: survey.lengths })
+        Ok(ChosenFragments { fragments: survey.fit()?, lengths: survey.lengths })
     }
 
     /// Only chooses the number. The [`Survey`] also tells which others nearly tie with it.
     ///
     /// # Errors
     /// As [`Self::fit`].
-    pub fn survey<'a>(&self, values: &'a ValueSet, seed: Seed) -> Result<Survey<'a>, FitError> {
+    pub fn survey<'a>(&self, values: &'a ValueSet, seed: Seed) -> Result<Survey<'a, O>, FitError> {
         if self.most == 0 {
             return Err(FitError::Zero("fragments"));
         }
+        let report = |done| Progress::new("Surveying", done, "steps").report(&self.observer);
         let embedding = Embedding::new(values)?;
+        report(1)?;
         let start = Start::new(&embedding, &Vec::from_iter(0..values.state_count()), 1, seed);
+        report(2)?;
         let mut chosen = start.finest_clear(self.most);
         // Clear fragments that are too many are better joined than ignored.
         if chosen.count() == 1 {
@@ -106,22 +105,31 @@ impl FragmentSearch {
         }
         lengths.sort_by_key(|entry| entry.0);
         let has_more = start.finest_clear(usize::MAX).count() > self.most;
-        Ok(Survey { embedding, start, count, lengths, near_ties, has_more })
+        Ok(Survey {
+            embedding,
+            start,
+            count,
+            lengths,
+            near_ties,
+            has_more,
+            observer: self.observer.clone(),
+        })
     }
 }
 
 /// A choice of the number of fragments, ready to be fitted.
 #[derive(Debug)]
-pub struct Survey<'a> {
+pub struct Survey<'a, O = Silent> {
     embedding: Embedding<'a>,
     start: Start,
     count: usize,
     lengths: Vec<(usize, f64)>,
     near_ties: Vec<usize>,
     has_more: bool,
+    observer: O,
 }
 
-impl Survey<'_> {
+impl<O: Observer> Survey<'_, O> {
     /// The chosen number of fragments.
     pub fn count(&self) -> usize {
         self.count
@@ -142,12 +150,12 @@ impl Survey<'_> {
         self.has_more
     }
 
-    /// Fits the chosen number of fragments, and calls `progress` after every round of EM.
+    /// Fits the chosen number of fragments, and reports to the search's observer after every round.
     ///
     /// # Errors
     /// If the values are so large that their squares overflow.
-    pub fn fit(&self, progress: impl FnMut(Iteration)) -> Result<Fragments, FitError> {
+    pub fn fit(&self) -> Result<Fragments, FitError> {
         let priors = Priors::flat(&self.embedding, &self.start.borders(self.count));
-        Em::flat(&self.embedding, priors, None).fit(progress)
+        Em::flat(&self.embedding, priors, None).fit(&mut |step| step.report(&self.observer))
     }
 }

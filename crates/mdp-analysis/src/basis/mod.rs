@@ -5,12 +5,13 @@ mod options;
 
 use std::time::Instant;
 
+use mdp_core::observe::{Observer, note};
 use mdp_domains::maze::Dynamics;
 use spectral_bases::{Eigenoptions, Eigensolver, Graph, Laplacian, SpectralError, Spectrum};
 
 use crate::memory::Needs;
 use crate::text::counted;
-use crate::{Failure, Loaded, Observer, memory};
+use crate::{Failure, Loaded, memory};
 pub use answer::BasisAnswer;
 use options::Options;
 
@@ -49,14 +50,17 @@ pub fn basis<'a>(
     if let Some(repeats) = spectrum.split() {
         let fewer =
             if repeats.start > 0 { format!("-k {} or ", repeats.start) } else { String::new() };
-        observer.note(format_args!(
-            "warning: {}: -k {} cuts through an eigenvalue that occurs {} times, so its vectors \
+        note(
+            observer,
+            format_args!(
+                "warning: {}: -k {} cuts through an eigenvalue that occurs {} times, so its vectors \
                  are an arbitrary part of its eigenspace; use {fewer}-k {}",
-            loaded.name(),
-            count,
-            repeats.len(),
-            repeats.end,
-        ));
+                loaded.name(),
+                count,
+                repeats.len(),
+                repeats.end,
+            ),
+        )?;
     }
     let seconds = started.elapsed().as_secs_f64();
     Ok(BasisAnswer { loaded, laplacian: settings.laplacian, spectrum, options, seconds })
@@ -108,16 +112,16 @@ impl<'a> Job<'a, '_> {
     fn options(&self, count: usize) -> Result<Options<'a>, Failure> {
         let loaded = self.loaded;
         let open = loaded.maze_without_goals()?;
-        let progress =
-            |done| self.observer.working(format_args!("Solving: {done} of {count} eigenoptions"));
         let found = Eigenoptions::new(count)
             .laplacian(self.settings.laplacian)
             .seed(self.loaded.seed())
-            .find_with_progress(open.as_ref().unwrap_or(loaded.model.table()), progress);
+            .observer(self.observer)
+            .find(open.as_ref().unwrap_or(loaded.model.table()));
         let found = found.map_err(|error| match error {
             SpectralError::OptionCount { .. } | SpectralError::TooLarge { .. } => {
                 self.loaded.refuse(format!("{error}; give a smaller --eigenoptions"))
             }
+            SpectralError::Stopped(stopped) => stopped.into(),
             _ => self.loaded.fail(error),
         })?;
         Ok(Options { loaded, found })
@@ -125,9 +129,7 @@ impl<'a> Job<'a, '_> {
 
     fn solve(&self, graph: &Graph, count: usize) -> Result<Spectrum, Failure> {
         let solver = Eigensolver::new(count).laplacian(self.settings.laplacian);
-        let solved = solver.seed(self.loaded.seed()).solve_with_progress(graph, |done| {
-            self.observer.working(format_args!("Solving: {} of {count} eigenvectors", done.found));
-        });
+        let solved = solver.seed(self.loaded.seed()).observer(self.observer).solve(graph);
         solved.map_err(|error| match error {
             SpectralError::Count { count, vertices } => self.loaded.refuse(format!(
                 "-k {count} is more than its {}; give at most -k {vertices}",
@@ -137,6 +139,7 @@ impl<'a> Job<'a, '_> {
                 self.loaded.refuse(format!("{error}; give a smaller -k"))
             }
             SpectralError::TooConnected { .. } => self.loaded.refuse(error),
+            SpectralError::Stopped(stopped) => stopped.into(),
             _ => self.loaded.fail(error),
         })
     }

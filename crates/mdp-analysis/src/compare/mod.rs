@@ -3,12 +3,15 @@
 mod answer;
 mod task;
 
+use std::sync::OnceLock;
+
+use mdp_core::observe::{Event, Observer};
 use mdp_core::solve::Objective;
 use mdp_experiments::Runner;
 use mdp_experiments::compare::{CompareError, Comparison, Learner, Representation};
 
 use crate::memory::Needs;
-use crate::{Failure, Loaded, Observer};
+use crate::{Failure, Loaded};
 pub use answer::CompareAnswer;
 
 /// Two copies of the model, the solver, and one learner's table. Features take more.
@@ -61,10 +64,18 @@ pub fn compare<'a>(
 ) -> Result<CompareAnswer<'a>, Failure> {
     MEMORY.require(loaded.model.table(), format_args!("{}: a comparison", loaded.name()))?;
     let mdp = task::for_learners(loaded, settings, observer)?;
+    // A stop can end the comparison inside any of its parts, each with an error of its own.
+    let stop = OnceLock::new();
+    let observer = &|event: Event<'_>| {
+        observer.observe(event).map_err(|stopped| *stop.get_or_init(|| stopped))
+    };
     let compared = comparison(loaded, settings)?.run(&mdp, loaded.seed(), Runner::new(observer));
+    if let Some(&stopped) = stop.get() {
+        return Err(stopped.into());
+    }
     let compared = compared.map_err(|error| explain(&error, loaded))?;
     for caution in &compared.cautions {
-        loaded.note(observer, caution);
+        loaded.note(observer, caution)?;
     }
     Ok(CompareAnswer { loaded, compared })
 }

@@ -1,5 +1,6 @@
 //! From a model as it was read to the task that the learners get.
 
+use mdp_core::observe::Observer;
 use mdp_core::solve::{EndlessRuns, Objective};
 use mdp_core::{FiniteMdp, Solver, StateId};
 use mdp_experiments::compare::CompareError;
@@ -8,7 +9,7 @@ use mdp_report::significant;
 use super::CompareSettings;
 use crate::solve::{explain, objective_for, only_idles};
 use crate::text::counted;
-use crate::{Failure, Loaded, Observer};
+use crate::{Failure, Loaded};
 
 /// The model with its starts, turned so that more reward is better.
 pub(super) fn for_learners(
@@ -24,7 +25,7 @@ pub(super) fn for_learners(
         mdp = mdp.with_starts(starts).map_err(Failure::other)?;
     }
     if must_end && settings.discount == 1.0 {
-        check_endless_runs(&mdp, objective, loaded)?;
+        check_endless_runs(&mdp, objective, loaded, observer)?;
     }
     match objective {
         Objective::Min => mdp.map_rewards(|cost| 0.0 - cost).map_err(Failure::other),
@@ -48,7 +49,7 @@ fn default_starts(loaded: &Loaded, observer: &dyn Observer) -> Result<Vec<StateI
                 "episodes start anywhere but in the {} whose actions only loop for nothing",
                 counted(over.len(), "state")
             ),
-        );
+        )?;
     }
     Ok(starts)
 }
@@ -59,9 +60,11 @@ fn check_endless_runs(
     mdp: &FiniteMdp,
     objective: Objective,
     loaded: &Loaded,
+    observer: &dyn Observer,
 ) -> Result<(), Failure> {
     let solve = |rule| {
-        let solved = Solver::new().objective(objective).endless_runs(rule).solve(mdp);
+        let solved =
+            Solver::new().objective(objective).endless_runs(rule).observer(observer).solve(mdp);
         solved.map_err(|error| explain(&error, loaded))
     };
     let (by_format, by_rewards) = (solve(EndlessRuns::Infinite)?, solve(EndlessRuns::TotalReward)?);

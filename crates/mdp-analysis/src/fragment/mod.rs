@@ -6,13 +6,14 @@ mod size;
 
 use std::borrow::Cow;
 
+use mdp_core::observe::Observer;
 use mdp_core::{Seed, StateId, ValueSet};
 use value_mixtures::{
-    FitError, FlatMixture, FragmentSearch, HierarchicalMixture, Iteration, Survey, TrainingGoals,
+    FitError, FlatMixture, FragmentSearch, GoalSpread, HierarchicalMixture, Survey, TrainingGoals,
 };
 
 use crate::text::counted;
-use crate::{Failure, Loaded, Observer};
+use crate::{Failure, Loaded};
 pub use answer::FragmentAnswer;
 
 /// The most fragments that `auto` chooses.
@@ -63,7 +64,7 @@ pub fn fragment<'a>(
     let empty = answer.sizes().iter().filter(|&&size| size == 0).count();
     if empty > 0 {
         let empty = counted(empty, "fragment");
-        loaded.note(observer, format_args!("no state prefers {empty}; fewer would do"));
+        loaded.note(observer, format_args!("no state prefers {empty}; fewer would do"))?;
     }
     Ok(answer)
 }
@@ -115,11 +116,8 @@ impl<'a> Job<'a, '_> {
         });
         let (name, named) = (self.loaded.name(), loaded.model.state_names().len());
         size::require_goals(&name, &mdp, named, count, self.memberships(self.least_fragments()))?;
-        let progress = |done: f64| {
-            self.observer.working(format_args!("Solving the goals: {:.0}%", 100.0 * done))
-        };
         let training =
-            TrainingGoals::spread_with_progress(&mdp, count, self.seed("goals"), progress);
+            GoalSpread::new(count).observer(self.observer).pick(&mdp, self.seed("goals"));
         let TrainingGoals { goals, mut steps, is_optimistic } =
             training.map_err(|error| self.explain(&error))?;
 
@@ -134,7 +132,7 @@ impl<'a> Job<'a, '_> {
                     "runs can be trapped on the way to a goal, or take astronomically long, so \
                  the steps are those of shortest paths, where a move of probability p counts as 1/p"
                 ),
-            );
+            )?;
         }
         if steps.tasks().flatten().any(|steps| steps.is_infinite()) {
             self.loaded.note(
@@ -142,7 +140,7 @@ impl<'a> Job<'a, '_> {
                 format_args!(
                     "some states cannot reach some goals, and count as farther than all that can"
                 ),
-            );
+            )?;
         }
         Ok((goals, steps))
     }
@@ -154,30 +152,33 @@ impl<'a> Job<'a, '_> {
         let top = match self.settings.fragments {
             Some(count) => {
                 size::require_fit(self.loaded.name(), states, self.memberships(count))?;
-                FlatMixture::new(count).fit_with_progress(&values, seed, self.show_progress())
+                FlatMixture::new(count).observer(self.observer).fit(&values, seed)
             }
             None => {
                 let most =
                     MOST_CHOSEN.min(most_fragments(states) / self.settings.children.unwrap_or(1));
-                let survey = FragmentSearch::new(most).survey(&values, seed).map_err(explain)?;
+                let survey = FragmentSearch::new(most)
+                    .observer(self.observer)
+                    .survey(&values, seed)
+                    .map_err(explain)?;
                 size::require_fit(self.loaded.name(), states, self.memberships(survey.count()))?;
-                self.note_doubts(&survey, most);
+                self.note_doubts(&survey, most)?;
                 lengths.extend(survey.lengths());
                 near_ties.extend(survey.near_ties());
-                survey.fit(self.show_progress())
+                survey.fit()
             }
         };
         let top = top.map_err(explain)?;
         let split = |children| {
             let mixture = HierarchicalMixture::new(FlatMixture::new(top.count()), children);
-            mixture.split(&top, &values, seed, self.show_progress())
+            mixture.observer(self.observer).split(&top, &values, seed)
         };
         let children = self.settings.children.map(split).transpose().map_err(explain)?;
         Ok(FragmentAnswer { loaded: self.loaded, goals, values, top, children, lengths, near_ties })
     }
 
     /// Says where the number that `auto` chose, from up to `most`, needs a second look.
-    fn note_doubts(&self, survey: &Survey, most: usize) {
+    fn note_doubts(&self, survey: &Survey<&dyn Observer>, most: usize) -> Result<(), Failure> {
         if survey.has_more() {
             self.loaded.note(
                 self.observer,
@@ -185,7 +186,7 @@ impl<'a> Job<'a, '_> {
                     "auto stops at {}, but the values show more",
                     counted(most, "fragment")
                 ),
-            );
+            )?;
         } else if survey.count() == 1 {
             self.loaded.note(
                 self.observer,
@@ -193,7 +194,7 @@ impl<'a> Job<'a, '_> {
                     "the values show no clear bottleneck or gap; --fragments K divides the \
                  states all the same"
                 ),
-            );
+            )?;
         }
         if !survey.near_ties().is_empty() {
             let others = Vec::from_iter(survey.near_ties().iter().map(usize::to_string));
@@ -204,12 +205,9 @@ impl<'a> Job<'a, '_> {
                     counted(survey.count(), "fragment"),
                     others.join(", ")
                 ),
-            );
+            )?;
         }
-    }
-
-    fn show_progress(&self) -> impl FnMut(Iteration) {
-        |step| self.observer.working(format_args!("Fitting: {}%", 100 * step.done / step.total))
+        Ok(())
     }
 
     fn seed(&self, work: &str) -> Seed {
@@ -218,6 +216,7 @@ impl<'a> Job<'a, '_> {
 
     fn explain(&self, error: &FitError) -> Failure {
         match error {
+            FitError::Stopped(stopped) => Failure::Stopped(*stopped),
             FitError::Solve(_) => self.loaded.fail(error),
             FitError::TooManyGoals { .. } => {
                 self.loaded.refuse(format!("{error}; lower --train-goals"))

@@ -4,11 +4,12 @@ mod answer;
 
 use std::time::Instant;
 
-use smdp_homomorphism::Minimizer;
+use mdp_core::observe::Observer;
+use smdp_homomorphism::{HomomorphismError, Minimizer};
 
 use crate::memory::Needs;
 use crate::model::choices;
-use crate::{Failure, Loaded, Observer};
+use crate::{Failure, Loaded};
 pub use answer::MinimizeAnswer;
 
 const MEMORY: Needs = Needs { per_state: 150.0, per_choice: 10.0, per_transition: 10.0 };
@@ -53,16 +54,16 @@ pub fn minimize<'a>(
             format_args!(
                 "labels keep no states apart; give --goal LABEL for one that must ({labels})"
             ),
-        );
+        )?;
     }
 
     let started = Instant::now();
     let mdp = loaded.model.mdp().map_err(Failure::other)?;
     MEMORY.require(&mdp, format_args!("{}: minimising it", loaded.name()))?;
-    let progress = |blocks| observer.working(format_args!("Minimising: {blocks} blocks so far"));
-    let quotient = minimizer
-        .minimize_with_progress(&mdp, progress)
-        .map_err(|error| loaded.fail(format_args!("the loss has no bound: {error}")))?;
+    let quotient = minimizer.observer(observer).minimize(&mdp).map_err(|error| match error {
+        HomomorphismError::Stopped(stopped) => stopped.into(),
+        _ => loaded.fail(format_args!("the loss has no bound: {error}")),
+    })?;
     let discount = settings.epsilon.and(settings.discount);
     Ok(MinimizeAnswer { loaded, discount, quotient, seconds: started.elapsed().as_secs_f64() })
 }

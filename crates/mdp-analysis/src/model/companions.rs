@@ -62,7 +62,7 @@ impl Loader<'_> {
             .allow_negative_rewards(self.discount != Some(1.0));
         match self.source.labels.clone().or_else(|| beside(&self.source.model, "lab")) {
             Some(path) => read_file(&path, files, |file| reader.labels(file))?,
-            None => self.note("no .lab file is beside it; name one with --labels"),
+            None => self.note("no .lab file is beside it; name one with --labels")?,
         }
         for path in self.reward_files(self.discount.is_some())? {
             read_file(&path, files, |file| reader.rewards(file))?;
@@ -82,7 +82,7 @@ impl Loader<'_> {
             other_rewards(&self.source.model).into_iter().unzip();
         if others.is_empty() {
             if own.is_empty() {
-                self.note("no .srew or .trew file is beside it, so all rewards are 0; name one with --rewards");
+                self.note("no .srew or .trew file is beside it, so all rewards are 0; name one with --rewards")?;
             }
             return Ok(own);
         }
@@ -91,17 +91,17 @@ impl Loader<'_> {
         if !own.is_empty() {
             self.note(format_args!(
                 "these files are not read unless --rewards names them: {names}"
-            ));
+            ))?;
             Ok(own)
         } else if are_numbered && added.len() == 1 {
-            self.note(format_args!("the rewards are read from {names}"));
+            self.note(format_args!("the rewards are read from {names}"))?;
             Ok(others)
         } else if are_numbered || needs_values {
             Err(self.refuse(format_args!(
                 "these files beside it may hold different reward structures: {names}; name those of one with --rewards FILE, once for each file"
             )))
         } else {
-            self.note(format_args!("all rewards are 0 unless --rewards names some of {names}"));
+            self.note(format_args!("all rewards are 0 unless --rewards names some of {names}"))?;
             Ok(own)
         }
     }

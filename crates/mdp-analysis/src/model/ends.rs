@@ -51,7 +51,7 @@ impl Loader<'_> {
         if !self.source.goals.is_empty() {
             let goals = self.states(&model, "--goal", &self.source.goals)?;
             model = model.with_goals(&goals).map_err(Failure::other)?;
-            self.note_other_ends(&model, goals);
+            self.note_other_ends(&model, goals)?;
         }
         if !self.source.starts.is_empty() {
             let starts = self.states(&model, "--start", &self.source.starts)?;
@@ -61,7 +61,7 @@ impl Loader<'_> {
     }
 
     /// A table has no moves out of its old goals, so `--goal` cannot turn them into ordinary states.
-    fn note_other_ends(&self, model: &Model, mut goals: Vec<StateId>) {
+    fn note_other_ends(&self, model: &Model, mut goals: Vec<StateId>) -> Result<(), Failure> {
         goals.sort_unstable();
         let mut others = model.end_states();
         others.retain(|state| goals.binary_search(state).is_err());
@@ -69,8 +69,9 @@ impl Loader<'_> {
             self.note(format_args!(
                 "--goal adds to this model's own ends, so runs still end at {}",
                 some(others.iter().map(|state| &model.state_names()[state.index()]))
-            ));
+            ))?;
         }
+        Ok(())
     }
 
     /// The states that bear each label, or else each name.
@@ -84,7 +85,7 @@ impl Loader<'_> {
         for name in names {
             if let Some(label) = model.labels().iter().find(|label| label.name == *name) {
                 if label.states.is_empty() {
-                    self.note(format_args!("no state has the label {name:?}"));
+                    self.note(format_args!("no state has the label {name:?}"))?;
                 }
                 states.extend(&label.states);
             } else {

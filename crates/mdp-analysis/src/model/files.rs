@@ -82,7 +82,9 @@ impl Loader<'_> {
             InputFormat::Prism => self.read_prism(files)?,
             InputFormat::Maze => return self.read_maze(files).map(Contents::from),
         };
-        notes.iter().for_each(|text| self.note(text));
+        for text in &notes {
+            self.note(text)?;
+        }
         Ok(model.into())
     }
 

@@ -3,14 +3,15 @@
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
+use mdp_core::observe::{Observer, Stopped, note};
 use mdp_core::solve::Objective;
 use mdp_core::{FiniteMdp, Seed, ValueSet};
 use mdp_domains::maze::Maze;
 use mdp_formats::{Model, value_table};
 
 use super::{ModelSource, footprint, read_file};
+use crate::Failure;
 use crate::text::counted;
-use crate::{Failure, Observer};
 
 /// A model with its goals and starts, its name, and the seed for the work on it.
 #[derive(Debug)]
@@ -51,9 +52,9 @@ impl Loaded {
         footprint::check_value_table(path)?;
         let read = |file| value_table::read_with_notes(file, self.model.state_names());
         let (values, notes) = read_file(path, &mut self.files, read)?;
-        notes
-            .iter()
-            .for_each(|text| observer.note(format_args!("note: {}: {text}", path.display())));
+        for text in &notes {
+            note(observer, format_args!("note: {}: {text}", path.display()))?;
+        }
         Ok(values)
     }
 
@@ -101,8 +102,12 @@ impl Loaded {
     }
 
     /// Passes on a note that names the model.
-    pub(crate) fn note(&self, observer: &dyn Observer, message: impl Display) {
-        observer.note(format_args!("note: {}: {message}", self.name()));
+    pub(crate) fn note(
+        &self,
+        observer: &dyn Observer,
+        message: impl Display,
+    ) -> Result<(), Stopped> {
+        note(observer, format_args!("note: {}: {message}", self.name()))
     }
 
     /// A refusal of the call, which names the model.

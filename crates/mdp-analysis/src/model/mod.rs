@@ -10,6 +10,7 @@ mod loaded;
 use std::fmt::Display;
 use std::path::PathBuf;
 
+use mdp_core::observe::{Observer, Stopped, note};
 use mdp_domains::maze::{Dynamics, Maze};
 use mdp_formats::Model;
 
@@ -21,7 +22,7 @@ use files::read_file;
 pub(crate) use footprint::check_writing;
 pub use loaded::Loaded;
 
-use crate::{Failure, Observer};
+use crate::Failure;
 
 /// Where a model comes from, and what is changed in it.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -133,8 +134,8 @@ impl Loader<'_> {
         Ok(Loaded { model, maze, files, source: source.clone() })
     }
 
-    fn note(&self, message: impl Display) {
-        self.observer.note(format_args!("note: {}: {message}", self.source.model.display()));
+    fn note(&self, message: impl Display) -> Result<(), Stopped> {
+        note(self.observer, format_args!("note: {}: {message}", self.source.model.display()))
     }
 
     fn refuse(&self, message: impl Display) -> Failure {

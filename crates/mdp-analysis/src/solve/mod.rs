@@ -5,12 +5,13 @@ mod infinite;
 
 use std::time::Instant;
 
+use mdp_core::observe::Observer;
 use mdp_core::solve::{EndlessRuns, Objective};
 use mdp_core::{FiniteMdp, SolveError, Solver};
 
 use crate::memory::Needs;
 use crate::model::choices;
-use crate::{Failure, Loaded, Observer};
+use crate::{Failure, Loaded};
 pub use answer::SolveAnswer;
 pub(crate) use infinite::only_idles;
 
@@ -65,17 +66,7 @@ pub fn solve<'a>(
     let mdp = loaded.model.mdp().map_err(Failure::other)?;
     let needs = if discount < 1.0 && loaded.maze.is_some() { MEMORY_WITH_TIES } else { MEMORY };
     needs.require(&mdp, format_args!("{}: solving it", loaded.name()))?;
-    let solved = solver.solve_with_progress(&mdp, |progress| {
-        let sweeps = progress.sweeps;
-        match progress.error_bound {
-            f64::INFINITY => {
-                observer.working(format_args!("Solving: sweep {sweeps}, no bound yet"))
-            }
-            bound => {
-                observer.working(format_args!("Solving: sweep {sweeps}, error at most {bound:.1e}"))
-            }
-        }
-    });
+    let solved = solver.observer(observer).solve(&mdp);
     let solution = solved.map_err(|error| explain(&error, loaded))?;
     let seconds = started.elapsed().as_secs_f64();
 
@@ -86,7 +77,7 @@ pub fn solve<'a>(
         ));
     }
     if let Some(why) = infinite::explain(&mdp, &solution, objective, endless_runs) {
-        loaded.note(observer, why);
+        loaded.note(observer, why)?;
     }
     Ok(SolveAnswer { loaded, discount, solution, seconds })
 }
@@ -117,6 +108,9 @@ pub(crate) fn objective_for(
 
 /// The solver's error, with names for numbers and options for settings.
 pub(crate) fn explain(error: &SolveError, loaded: &Loaded) -> Failure {
+    if let SolveError::Stopped(stopped) = *error {
+        return stopped.into();
+    }
     let model = &loaded.model;
     let mut message = error.to_string();
     if let SolveError::NegativeReward { state, action, .. }

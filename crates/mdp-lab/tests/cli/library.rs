@@ -2,9 +2,10 @@
 
 use mdp_analysis::{
     BasisSettings, CompareSettings, Failure, FragmentSettings, Loaded, MinimizeSettings,
-    ModelSource, Silent, SolveSettings, basis, compare, fragment, minimize, solve,
+    ModelSource, SolveSettings, basis, compare, fragment, minimize, solve,
 };
 use mdp_core::ValueSet;
+use mdp_core::observe::{EventLimit, Observer, Silent, Stopped};
 
 use crate::Desk;
 
@@ -40,5 +41,41 @@ fn settings_out_of_range_are_refused() {
     ];
     for (index, result) in results.into_iter().enumerate() {
         assert!(matches!(result, Err(Failure::Input(_))), "{index}: {result:?}");
+    }
+}
+
+#[test]
+fn every_command_stops_when_its_observer_says_so() {
+    let mut source = ModelSource::new("builtin:four-rooms");
+    source.slip = Some(0.2);
+    let maze = &source.load(&Silent).unwrap();
+    let options = BasisSettings { eigenoptions: Some(2), ..Default::default() };
+    let lossy = MinimizeSettings { epsilon: Some(0.1), discount: Some(0.9), ..Default::default() };
+    let two_levels =
+        FragmentSettings { children: Some(2), train_goals: Some(8), ..Default::default() };
+    let brief = CompareSettings {
+        features: Vec::new(),
+        runs: Some(2),
+        episodes: Some(10),
+        ..Default::default()
+    };
+    type Command<'a> = &'a dyn Fn(&dyn Observer) -> Result<(), Failure>;
+    let commands: [Command; 5] = [
+        &|observer| solve(maze, &SolveSettings::default(), observer).map(drop),
+        &|observer| basis(maze, &options, observer).map(drop),
+        &|observer| minimize(maze, &lossy, observer).map(drop),
+        &|observer| fragment(maze, two_levels.clone(), observer).map(drop),
+        &|observer| compare(maze, &brief, observer).map(drop),
+    ];
+    for (index, command) in commands.iter().enumerate() {
+        let all = EventLimit::new(u64::MAX);
+        command(&all).unwrap();
+        for passed in [0, all.heard() / 2, all.heard() - 1] {
+            assert_eq!(
+                command(&EventLimit::new(passed)),
+                Err(Failure::Stopped(Stopped)),
+                "{index}"
+            );
+        }
     }
 }

@@ -7,9 +7,11 @@ mod earnings;
 mod quickest;
 mod steps;
 
-use crate::Solver;
+use mdp_model::observe::Stopped;
+
 use crate::meter::Meter;
 use crate::problem::{Answer, Problem};
+use crate::settings::Settings;
 use crate::ties::Ties;
 
 /// A value has digits of its own if its error is at most this part of it.
@@ -18,58 +20,61 @@ const OWN_DIGITS: f64 = 1e-6;
 /// Improves the policy of `answer`, and widens its errors to cover what the new one may lose.
 /// A state keeps its old choice if the quicker one loses more than the tolerance.
 pub(crate) fn head_for_an_end(
-    solver: &Solver,
+    settings: &Settings,
     problem: &Problem,
     ties: &Ties,
     answer: &mut Answer,
     meter: &mut Meter,
-) {
+) -> Result<(), Stopped> {
     meter.aside(|meter| {
-        if let Some(policy) = proposal(solver, problem, ties, answer, meter) {
-            earnings::adopt_where_proven(solver, problem, policy, answer, meter);
+        if let Some(policy) = proposal(settings, problem, ties, answer, meter)? {
+            earnings::adopt_where_proven(settings, problem, policy, answer, meter)?;
         }
-    });
+        Ok(())
+    })
 }
 
 /// Like [`head_for_an_end`], but changes nothing and returns false if the quick proof fails. If it
 /// `needs_digits`, it also does so where a choice would change in a state whose value has none.
 pub(crate) fn try_to_head_for_an_end(
-    solver: &Solver,
+    settings: &Settings,
     problem: &Problem,
     ties: &Ties,
     answer: &mut Answer,
     needs_digits: bool,
     meter: &mut Meter,
-) -> bool {
+) -> Result<bool, Stopped> {
     meter.aside(|meter| {
-        let Some(policy) = proposal(solver, problem, ties, answer, meter) else { return true };
+        let Some(policy) = proposal(settings, problem, ties, answer, meter)? else {
+            return Ok(true);
+        };
         // Far from a discounted prize, every action is within the tolerance, even a jump into a pit.
         let is_a_guess = |state: usize| {
             policy[state] != answer.policy[state]
                 && answer.errors[state] > OWN_DIGITS * answer.values[state].abs()
         };
         if needs_digits && (0..policy.len()).any(is_a_guess) {
-            return false;
+            return Ok(false);
         }
         // Small gaps that each pass for a tie can also add up over a long run.
-        earnings::try_to_adopt(solver, problem, policy, answer)
+        earnings::try_to_adopt(settings, problem, policy, answer, meter)
     })
 }
 
 /// A quicker policy than that of `answer`, if there is one.
 fn proposal(
-    solver: &Solver,
+    settings: &Settings,
     problem: &Problem,
     ties: &Ties,
     answer: &Answer,
     meter: &mut Meter,
-) -> Option<Vec<u32>> {
+) -> Result<Option<Vec<u32>>, Stopped> {
     let has_a_tie = |state: usize| ties.of(state).len() > 1 && answer.values[state].is_finite();
     if pays_by_the_step(problem) || !(0..problem.state_count()).any(has_a_tie) {
-        return None;
+        return Ok(None);
     }
-    let policy = quickest::policy(problem, ties, answer, solver.tolerance, meter);
-    (policy != answer.policy).then_some(policy)
+    let policy = quickest::policy(problem, ties, answer, settings.tolerance, meter)?;
+    Ok((policy != answer.policy).then_some(policy))
 }
 
 /// Whether the values count the steps to an end. An optimal policy is then a quickest one already.

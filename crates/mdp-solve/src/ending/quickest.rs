@@ -1,5 +1,7 @@
 //! The policy of tying choices that ends its runs soonest. It is only a proposal.
 
+use mdp_model::observe::Stopped;
+
 use super::steps::{Origin, fewest_steps};
 use crate::graph::{ChoiceGraph, NONE};
 use crate::meter::Meter;
@@ -22,7 +24,7 @@ pub(super) fn policy(
     answer: &Answer,
     tolerance: Tolerance,
     meter: &mut Meter,
-) -> Vec<u32> {
+) -> Result<Vec<u32>, Stopped> {
     let (mdp, values) = (problem.mdp, &answer.values);
     let states = 0..problem.state_count();
     let is_terminal: Vec<bool> = states.clone().map(|s| mdp.choices_of(s).is_empty()).collect();
@@ -35,7 +37,7 @@ pub(super) fn policy(
     };
     let is_end: Vec<bool> = states.clone().map(rests).collect();
     if !is_end.contains(&true) {
-        return answer.policy.clone();
+        return Ok(answer.policy.clone());
     }
 
     let residual_for = |horizon: Horizon| horizon.residual_for(tolerance, 0.0, answer.size());
@@ -48,14 +50,14 @@ pub(super) fn policy(
         policy: answer.policy.clone(),
     };
     let mut terminates = is_terminal.clone();
-    search.end_surely(&mut terminates, meter);
+    search.end_surely(&mut terminates, meter)?;
     if is_end != is_terminal {
         let mut ends: Vec<bool> = states.map(|state| terminates[state] || is_end[state]).collect();
-        search.end_surely(&mut ends, meter);
+        search.end_surely(&mut ends, meter)?;
         search.end_by_luck(ends);
     }
     search.end_by_luck(terminates);
-    search.policy
+    Ok(search.policy)
 }
 
 struct Search<'a> {
@@ -70,22 +72,23 @@ struct Search<'a> {
 impl Search<'_> {
     /// Adds to `ends` the states from which ties surely lead there, and gives them the choices that
     /// take the fewest steps.
-    fn end_surely(&mut self, ends: &mut [bool], meter: &mut Meter) {
+    fn end_surely(&mut self, ends: &mut [bool], meter: &mut Meter) -> Result<(), Stopped> {
         if !self.has_work(ends) {
-            return;
+            return Ok(());
         }
         let open = self.open_states(ends);
         let origin = Origin {
             is_discounted: self.problem.discount < 1.0,
             suits_sweeps: !self.answer.is_precise,
         };
-        let quickest = fewest_steps(&Problem::new(&open.mdp, 1.0, 1.0), origin, meter);
+        let quickest = fewest_steps(&Problem::new(&open.mdp, 1.0, 1.0), origin, meter)?;
         for (state, choice) in quickest.into_iter().enumerate() {
             if choice != NONE {
                 self.policy[state] = open.origins[choice as usize];
                 ends[state] = true;
             }
         }
+        Ok(())
     }
 
     /// Where the policy can never lead to `ends` but ties can, takes those.

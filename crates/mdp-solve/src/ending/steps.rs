@@ -1,8 +1,10 @@
 //! The fewest expected steps to an end, to a few digits and without a proof.
 
+use mdp_model::observe::Stopped;
+
 use crate::graph::{Layers, NONE};
 use crate::meter::Meter;
-use crate::problem::Problem;
+use crate::problem::{Problem, SMALL_MODEL};
 use crate::reduction::Reduction;
 use crate::residual::Horizon;
 use crate::sweeps::{FEW_LAYERS, Window, sweeps_from_below};
@@ -30,7 +32,11 @@ pub(super) struct Origin {
 
 /// A nearly optimal policy for a problem in which every step costs. It has `NONE` in the states
 /// that cannot be sure to end their run.
-pub(super) fn fewest_steps(problem: &Problem, origin: Origin, meter: &mut Meter) -> Vec<u32> {
+pub(super) fn fewest_steps(
+    problem: &Problem,
+    origin: Origin,
+    meter: &mut Meter,
+) -> Result<Vec<u32>, Stopped> {
     let layers = problem.layers();
     if layers.hold_every_state() {
         return to_a_sure_end(problem, layers, origin, meter);
@@ -38,30 +44,35 @@ pub(super) fn fewest_steps(problem: &Problem, origin: Origin, meter: &mut Meter)
     match Reduction::new(problem, EndlessRuns::TotalReward) {
         Ok(Some(reduction)) => {
             let reduced = problem.on(reduction.mdp());
-            let policy = to_a_sure_end(&reduced, reduced.layers(), origin, meter);
-            reduction.original_choices(&policy)
+            let policy = to_a_sure_end(&reduced, reduced.layers(), origin, meter)?;
+            Ok(reduction.original_choices(&policy))
         }
         // Some state is trapped and nothing gains, so there is always a reduction.
-        _ => vec![NONE; problem.state_count()],
+        _ => Ok(vec![NONE; problem.state_count()]),
     }
 }
 
-fn to_a_sure_end(problem: &Problem, layers: Layers, origin: Origin, meter: &mut Meter) -> Vec<u32> {
-    let tries_sweeps = problem.state_count() > precise::SMALL
+fn to_a_sure_end(
+    problem: &Problem,
+    layers: Layers,
+    origin: Origin,
+    meter: &mut Meter,
+) -> Result<Vec<u32>, Stopped> {
+    let tries_sweeps = problem.state_count() > SMALL_MODEL
         && layers.len() >= FEW_LAYERS
         && (origin.suits_sweeps || problem.has_a_large_component());
     let Some(horizon) = Horizon::new(problem).filter(|_| tries_sweeps) else {
         return precise::good_policy(problem, None, meter);
     };
-    let answer = Window::solve(problem, layers, horizon, STEPS, STEPS, meter);
+    let answer = Window::solve(problem, layers, horizon, STEPS, STEPS, meter)?;
     if STEPS.is_met_by(problem, &answer) {
-        return answer.policy;
+        return Ok(answer.policy);
     }
     if !origin.is_discounted || problem.mdp.transition_count() <= FEW_TRANSITIONS {
         return precise::good_policy(problem, Some(answer.values), meter);
     }
     let layers = problem.layers();
     let sweeps = LEAST_SWEEPS + 2 * layers.len();
-    let values = sweeps_from_below(problem, &layers.order, -NEVER, sweeps, meter);
-    precise::first_policy(problem, Some(&values))
+    let values = sweeps_from_below(problem, &layers.order, -NEVER, sweeps, meter)?;
+    Ok(precise::first_policy(problem, Some(&values)))
 }

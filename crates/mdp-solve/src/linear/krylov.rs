@@ -1,6 +1,9 @@
 //! BiCGSTAB (van der Vorst, 1992).
 
+use mdp_model::observe::Stopped;
+
 use super::multilevel::{Level, precondition};
+use crate::meter::Meter;
 use crate::problem::largest;
 
 /// The part of the residual at which it stops.
@@ -13,13 +16,14 @@ pub(super) fn solve(
     levels: &[Level],
     right: &[f64],
     iterations: usize,
-) -> Option<(Vec<f64>, usize)> {
+    meter: &mut Meter,
+) -> Result<Option<(Vec<f64>, usize)>, Stopped> {
     let (top, count) = (&levels[0], right.len());
     let scaled = top.order.iter().zip(&top.diagonals).map(|(&row, d)| right[row] / d);
     let mut residual: Vec<f64> = scaled.collect();
     let scale = largest(&residual);
     if scale == 0.0 {
-        return Some((residual, 0));
+        return Ok(Some((residual, 0)));
     }
     residual.iter_mut().for_each(|entry| *entry /= scale);
     // A sparse shadow would soon be orthogonal to the residual. This one is dense and irregular.
@@ -31,6 +35,7 @@ pub(super) fn solve(
     let mut taken = 0;
     while taken < iterations {
         taken += 1;
+        meter.count(count)?;
         let previous = std::mem::replace(&mut rho, dot(&shadow, &residual));
         let beta = rho / previous * (alpha / omega);
         for ((direction, residual), image) in direction.iter_mut().zip(&residual).zip(&image) {
@@ -56,7 +61,7 @@ pub(super) fn solve(
         }
     }
     top.order.iter().zip(&x).for_each(|(&row, x)| step[row] = x * scale);
-    (left <= USEFUL).then_some((step, taken))
+    Ok((left <= USEFUL).then_some((step, taken)))
 }
 
 fn dot(a: &[f64], b: &[f64]) -> f64 {

@@ -11,8 +11,10 @@ mod multilevel;
 
 use elimination::{Plan, Round};
 pub(crate) use matrix::{Matrix, Rows, is_far_from_underflow};
+use mdp_model::observe::Stopped;
 use multilevel::Level;
 
+use crate::meter::Meter;
 use crate::problem::largest;
 
 /// Work on elimination that is too little to weigh against anything.
@@ -41,7 +43,7 @@ pub(crate) struct System {
 
 impl System {
     /// Starts from the `doublings` that a similar system needed.
-    pub(crate) fn new(matrix: Matrix, doublings: u32) -> Self {
+    pub(crate) fn new(matrix: Matrix, doublings: u32, meter: &mut Meter) -> Result<Self, Stopped> {
         let mut system = Self {
             rounds: Vec::new(),
             first_size: matrix.size(),
@@ -52,8 +54,8 @@ impl System {
             iterations: 0,
             doublings,
         };
-        system.eliminate();
-        system
+        system.eliminate(meter)?;
+        Ok(system)
     }
 
     pub(crate) fn doublings(&self) -> u32 {
@@ -61,16 +63,16 @@ impl System {
     }
 
     /// Doubles the work allowed. False if that cannot help any more.
-    pub(crate) fn try_harder(&mut self) -> bool {
+    pub(crate) fn try_harder(&mut self, meter: &mut Meter) -> Result<bool, Stopped> {
         let can = self.core.len() > 0 && self.doublings < MAX_DOUBLINGS;
         if can {
             self.doublings += 1;
-            self.eliminate();
+            self.eliminate(meter)?;
         }
-        can
+        Ok(can)
     }
 
-    fn eliminate(&mut self) {
+    fn eliminate(&mut self, meter: &mut Meter) -> Result<(), Stopped> {
         let passes = FIRST_ITERATIONS * ((1 << self.doublings) - 1);
         let allowed = FREE_WORK.saturating_add(passes.saturating_mul(self.first_size));
         while self.core.len() > 0 {
@@ -78,46 +80,57 @@ impl System {
             let work = self.core.size() + plan.products;
             let fits = work <= 4 * self.first_size + SPARE_ENTRIES;
             if !(plan.shrinks || fits && self.work + work <= allowed) {
-                return;
+                break;
             }
+            meter.count(self.core.len())?;
             let (round, rest) = Round::new(&self.core, &plan);
             self.far_from_underflow &= rest.is_far_from_underflow();
             self.rounds.push(round);
             (self.core, self.levels) = (rest, None);
             self.work += work;
         }
+        Ok(())
     }
 
     /// An approximate solution, or `None` if none was found.
-    pub(crate) fn solve(&mut self, right: &[f64]) -> Option<Vec<f64>> {
+    pub(crate) fn solve(
+        &mut self,
+        right: &[f64],
+        meter: &mut Meter,
+    ) -> Result<Option<Vec<f64>>, Stopped> {
         if self.doublings == 0 && self.iterations > QUICK_ITERATIONS {
-            self.try_harder();
+            self.try_harder(meter)?;
         }
         loop {
-            let solution = self.substitute(right, |_| true);
-            if solution.is_some() || !self.try_harder() {
-                return solution;
+            let solution = self.substitute(right, |_| true, meter)?;
+            if solution.is_some() || !self.try_harder(meter)? {
+                return Ok(solution);
             }
         }
     }
 
     /// The solution to about the precision of doubles, where `matrix` is the one given to `new`.
-    pub(crate) fn solve_fully(&mut self, matrix: &Matrix, right: &[f64]) -> Option<Vec<f64>> {
+    pub(crate) fn solve_fully(
+        &mut self,
+        matrix: &Matrix,
+        right: &[f64],
+        meter: &mut Meter,
+    ) -> Result<Option<Vec<f64>>, Stopped> {
         // Only elimination finds the small entries as accurately as the large ones.
-        while self.try_harder() {}
-        let mut x = self.solve(right)?;
+        while self.try_harder(meter)? {}
+        let Some(mut x) = self.solve(right, meter)? else { return Ok(None) };
         if self.core.len() == 0 {
-            return Some(x);
+            return Ok(Some(x));
         }
         for _ in 0..MAX_CORRECTIONS {
             let residual = (0..x.len()).map(|row| matrix.residual(row, &x, right[row]));
-            let correction = self.solve(&residual.collect::<Vec<_>>())?;
+            let Some(correction) = self.solve(&residual.collect::<Vec<_>>(), meter)? else { break };
             x.iter_mut().zip(&correction).for_each(|(x, correction)| *x += correction);
             if largest(&correction) <= SMALL_CORRECTION * largest(&x) {
-                return Some(x);
+                return Ok(Some(x));
             }
         }
-        None
+        Ok(None)
     }
 
     /// The solution for a right side without negative entries, and a bound on the relative error of
@@ -128,38 +141,54 @@ impl System {
         &mut self,
         right: &[f64],
         roundings: usize,
-    ) -> Option<(Vec<f64>, f64)> {
-        while self.try_harder() {}
+        meter: &mut Meter,
+    ) -> Result<Option<(Vec<f64>, f64)>, Stopped> {
+        while self.try_harder(meter)? {}
         if self.core.len() > 0 || !self.far_from_underflow {
-            return None;
+            return Ok(None);
         }
         let is_sound = |vector: &[f64]| vector.iter().all(|&entry| is_far_from_underflow(entry));
-        let solution = self.substitute(right, is_sound).filter(|_| is_sound(right))?;
+        if !is_sound(right) {
+            return Ok(None);
+        }
+        let Some(solution) = self.substitute(right, is_sound, meter)? else { return Ok(None) };
         // By the matrix-tree theorem, the solution is a ratio of two sums of products that take one
         // entry from each row. A rounding of ε / 2 in one row so moves it by at most ε.
         let roundings = roundings + self.rounds.iter().map(|round| round.roundings).sum::<usize>();
         let error = 2.0 * f64::EPSILON * roundings as f64;
-        (error < 0.1).then_some((solution, error))
+        Ok((error < 0.1).then_some((solution, error)))
     }
 
-    fn substitute(&mut self, right: &[f64], is_sound: impl Fn(&[f64]) -> bool) -> Option<Vec<f64>> {
+    fn substitute(
+        &mut self,
+        right: &[f64],
+        is_sound: impl Fn(&[f64]) -> bool,
+        meter: &mut Meter,
+    ) -> Result<Option<Vec<f64>>, Stopped> {
         let mut vector = right.to_vec();
         let mut own_parts = Vec::with_capacity(self.rounds.len());
         for round in &self.rounds {
             let (own, rest) = round.down(&vector);
-            (is_sound(&own) && is_sound(&rest)).then_some(())?;
+            if !(is_sound(&own) && is_sound(&rest)) {
+                return Ok(None);
+            }
             own_parts.push(own);
             vector = rest;
         }
         if self.core.len() > 0 {
             let levels = self.levels.get_or_insert_with(|| Level::all(&self.core));
-            (vector, self.iterations) =
-                krylov::solve(levels, &vector, FIRST_ITERATIONS << self.doublings)?;
+            let iterations = FIRST_ITERATIONS << self.doublings;
+            let Some(solved) = krylov::solve(levels, &vector, iterations, meter)? else {
+                return Ok(None);
+            };
+            (vector, self.iterations) = solved;
         }
         for (round, own) in self.rounds.iter().zip(&own_parts).rev() {
             vector = round.up(own, &vector);
-            is_sound(&vector).then_some(())?;
+            if !is_sound(&vector) {
+                return Ok(None);
+            }
         }
-        Some(vector)
+        Ok(Some(vector))
     }
 }

@@ -4,8 +4,9 @@
 //! few states, which takes quadratic time. A leap tries moving it much further. Each state keeps the
 //! better of the two results, so a wrong guess costs one evaluation and nothing else.
 
-use super::Estimate;
-use super::iteration::Accuracy;
+use mdp_model::observe::Stopped;
+
+use super::estimate::{Accuracy, Estimate};
 use super::margins::Bias;
 use super::policy::Part;
 use crate::graph::{Lists, NONE, likeliest};
@@ -17,6 +18,17 @@ use crate::rows::Rows as _;
 const FIRST_ROUND: usize = 4;
 const SHORTEST: u32 = 32;
 const LONGEST_PAUSE: usize = 8;
+
+/// One round of policy iteration on one component.
+#[derive(Clone, Copy)]
+pub(super) struct Round<'a> {
+    pub(super) problem: &'a Problem<'a>,
+    pub(super) part: Part<'a>,
+    pub(super) bias: Bias,
+    pub(super) number: usize,
+    /// How often the linear solver had to double its work in this round.
+    pub(super) doublings: u32,
+}
 
 pub(super) struct Leaps {
     /// By place, made when first needed.
@@ -38,24 +50,24 @@ impl Leaps {
     pub(super) fn follow(
         &mut self,
         estimate: &mut Estimate,
-        (problem, part, bias): (&Problem, Part, Bias),
-        (round, mut changed): (usize, Vec<u32>),
-        doublings: u32,
+        round: Round,
+        mut changed: Vec<u32>,
         meter: &mut Meter,
-    ) {
-        if round >= self.next_round {
-            let guesses = self.guesses(problem, part, &changed, &estimate.policy);
-            let kept = estimate.try_choices(problem, part, bias, &guesses, doublings, meter);
+    ) -> Result<(), Stopped> {
+        if round.number >= self.next_round {
+            let guesses = self.guesses(round.problem, round.part, &changed, &estimate.policy);
+            let kept = estimate.try_choices(round, &guesses, meter)?;
             if 2 * kept.len() > guesses.len() {
                 (self.length, self.pause) = (self.length.saturating_mul(4), 0);
             } else {
                 self.length = SHORTEST.max(self.length / 8);
                 self.pause = LONGEST_PAUSE.min(self.pause + 1);
             }
-            self.next_round = round + self.pause;
+            self.next_round = round.number + self.pause;
             changed.extend(kept);
         }
         self.behind = changed;
+        Ok(())
     }
 
     /// For the places ahead of the `border`, the choices that lead to it.
@@ -102,22 +114,20 @@ impl Estimate {
     /// that gain by it. Returns the places whose guess was kept.
     fn try_choices(
         &mut self,
-        problem: &Problem,
-        part: Part,
-        bias: Bias,
+        round: Round,
         guesses: &[(u32, u32)],
-        mut doublings: u32,
         meter: &mut Meter,
-    ) -> Vec<u32> {
+    ) -> Result<Vec<u32>, Stopped> {
         if guesses.is_empty() {
-            return Vec::new();
+            return Ok(Vec::new());
         }
+        let Round { problem, part, bias, mut doublings, .. } = round;
         let before = self.save(part);
         for &(place, choice) in guesses {
             self.policy[part.states[place as usize] as usize] = choice;
         }
         self.undo_stuck(problem, part, &before);
-        let accuracy = self.evaluate(problem, part, bias, &mut doublings, meter);
+        let accuracy = self.evaluate(problem, part, bias, &mut doublings, meter)?;
         for (state, &(choice, value)) in part.members().zip(&before) {
             let gains = (self.values[state] - value).high > self.scales[state].margin(bias);
             if !(gains && accuracy == Some(Accuracy::Fine)) {
@@ -125,6 +135,6 @@ impl Estimate {
             }
         }
         self.undo_stuck(problem, part, &before);
-        self.changed_since(part, &before)
+        Ok(self.changed_since(part, &before))
     }
 }

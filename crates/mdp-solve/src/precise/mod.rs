@@ -1,6 +1,7 @@
 //! The method that suits any model: policy iteration from below and from above, in wide numbers.
 
 mod advantage;
+mod estimate;
 mod iteration;
 mod leap;
 mod margins;
@@ -9,14 +10,15 @@ mod policy;
 mod proof;
 mod wide;
 
-use iteration::Estimate;
+use estimate::Estimate;
 use margins::Bias;
+use mdp_model::observe::Stopped;
 use policy::Part;
 pub(crate) use policy::first_policy;
 use wide::Wide;
 
 use crate::meter::Meter;
-use crate::problem::{Answer, Problem, largest};
+use crate::problem::{Answer, Problem, SMALL_MODEL, largest};
 use crate::tolerance::Tolerance;
 
 /// The margins to try, as parts of a state's scale. The last is near what wide numbers resolve.
@@ -25,52 +27,51 @@ const PRECISIONS: [f64; 3] = [1e-19, 1e-25, 3e-30];
 /// The margin for a policy that need not be proven. Runs of a million steps get three digits.
 const ROUGH_PRECISION: f64 = 1e-10;
 
-/// Up to this many states, the last digit of a double costs next to nothing.
-pub(crate) const SMALL: usize = 100;
-
 /// The best answer that could be proven, starting from a `guess` at the values if there is one.
 pub(crate) fn solve(
     problem: &Problem,
     guess: Option<Vec<f64>>,
     tolerance: Tolerance,
     meter: &mut Meter,
-) -> Answer {
+) -> Result<Answer, Stopped> {
     let count = problem.state_count();
     let mut lower = first_estimate(problem, guess);
     let mut answers = Vec::new();
-    for &precision in &PRECISIONS[usize::from(count <= SMALL)..] {
-        lower.optimize(problem, Bias::new(problem, precision, -1.0), meter);
+    for &precision in &PRECISIONS[usize::from(count <= SMALL_MODEL)..] {
+        lower.optimize(problem, Bias::new(problem, precision, -1.0), meter)?;
         if !proof::is_lower_bound(problem, &lower) {
             break;
         }
         let bias = Bias::new(problem, precision, 1.0);
         for merge_plateaus in [true, false] {
             let upper = if merge_plateaus {
-                plateaus::upper_bound(problem, &lower, bias, meter)
+                plateaus::upper_bound(problem, &lower, bias, meter)?
             } else {
                 let mut upper = lower.clone();
-                upper.optimize(problem, bias, meter);
+                upper.optimize(problem, bias, meter)?;
                 Some(upper.values)
             };
             if let Some(upper) = upper.filter(|upper| proof::is_upper_bound(problem, upper)) {
                 let answer = proof::between(&lower, &upper);
-                meter.proved(answer.bound());
+                meter.proved(answer.bound())?;
                 if tolerance.is_met_by(problem, &answer) {
-                    return answer;
+                    return Ok(answer);
                 }
                 answers.push(answer);
             }
         }
     }
-    answers.extend(proof::by_elimination(problem, &lower.policy));
+    if let Some(answer) = proof::by_elimination(problem, &lower.policy, meter)? {
+        answers.push(answer);
+    }
     let best = answers.into_iter().reduce(|a, b| tolerance.better(problem, a, b));
-    best.unwrap_or_else(|| Answer {
+    Ok(best.unwrap_or_else(|| Answer {
         values: lower.doubles(),
         errors: vec![f64::INFINITY; count],
         policy: lower.policy,
         look_aheads: None,
         is_precise: true,
-    })
+    }))
 }
 
 /// A policy that ends its runs and is nearly optimal, without a proof.
@@ -78,10 +79,10 @@ pub(crate) fn good_policy(
     problem: &Problem,
     guess: Option<Vec<f64>>,
     meter: &mut Meter,
-) -> Vec<u32> {
+) -> Result<Vec<u32>, Stopped> {
     let mut estimate = first_estimate(problem, guess);
-    estimate.optimize(problem, Bias::new(problem, ROUGH_PRECISION, -1.0), meter);
-    estimate.policy
+    estimate.optimize(problem, Bias::new(problem, ROUGH_PRECISION, -1.0), meter)?;
+    Ok(estimate.policy)
 }
 
 fn first_estimate(problem: &Problem, guess: Option<Vec<f64>>) -> Estimate {
@@ -91,10 +92,14 @@ fn first_estimate(problem: &Problem, guess: Option<Vec<f64>>) -> Estimate {
 }
 
 /// The values of a `policy` that ends its runs, to the precision of a double.
-pub(crate) fn evaluate(problem: &Problem, policy: &[u32], meter: &mut Meter) -> Vec<f64> {
+pub(crate) fn evaluate(
+    problem: &Problem,
+    policy: &[u32],
+    meter: &mut Meter,
+) -> Result<Vec<f64>, Stopped> {
     let (states, places) = Part::whole(problem);
     let mut estimate = Estimate::new(&vec![0.0; policy.len()], policy.to_vec());
     let bias = Bias::new(problem, PRECISIONS[1], 0.0);
-    estimate.evaluate(problem, Part { states: &states, places: &places }, bias, &mut 0, meter);
-    estimate.doubles()
+    estimate.evaluate(problem, Part { states: &states, places: &places }, bias, &mut 0, meter)?;
+    Ok(estimate.doubles())
 }

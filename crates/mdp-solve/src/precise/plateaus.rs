@@ -6,6 +6,8 @@
 
 use std::cmp::Ordering::Equal;
 
+use mdp_model::observe::Stopped;
+
 use super::margins::Bias;
 use super::{Estimate, Wide, first_policy};
 use crate::graph::{ChoiceGraph, EndComponents, Lists, components};
@@ -23,12 +25,12 @@ pub(super) fn upper_bound(
     lower: &Estimate,
     bias: Bias,
     meter: &mut Meter,
-) -> Option<Vec<Wide>> {
+) -> Result<Option<Vec<Wide>>, Stopped> {
     if problem.discount < 1.0 {
-        return None;
+        return Ok(None);
     }
     let mut guess = lower.doubles();
-    let mut leader = plateaus(problem, lower, bias)?;
+    let Some(mut leader) = plateaus(problem, lower, bias) else { return Ok(None) };
     let merged = |leader: &[u32]| Submodel::quotient(problem.mdp, leader, |_| true, |_| false).mdp;
 
     // Merging can close new free loops.
@@ -46,8 +48,8 @@ pub(super) fn upper_bound(
     coarse.terminals().for_each(|state| guess[state as usize] = 0.0);
     let policy = first_policy(&coarse, Some(&guess));
     let mut upper = Estimate::new(&guess, policy);
-    upper.optimize(&coarse, bias, meter);
-    Some(leader.iter().map(|&leader| upper.values[leader as usize]).collect())
+    upper.optimize(&coarse, bias, meter)?;
+    Ok(Some(leader.iter().map(|&leader| upper.values[leader as usize]).collect()))
 }
 
 /// For each state, one fixed member of the set to which steps that are level and free join it.

@@ -1,11 +1,13 @@
 //! Proofs that hold for any model. They trust nothing about how the values were found.
 
+use mdp_model::observe::Stopped;
 use mdp_model::simd::vectorized;
 
 use super::advantage::Advantage;
 use super::policy::Part;
 use super::{Estimate, Wide};
 use crate::linear::{System, is_far_from_underflow};
+use crate::meter::Meter;
 use crate::problem::{Answer, Problem, larger, largest};
 use crate::residual::ROUND_UP;
 use crate::rows::Rows as _;
@@ -78,7 +80,11 @@ pub(super) fn between(lower: &Estimate, upper: &[Wide]) -> Answer {
 
 /// Evaluates `policy` by elimination alone, whose error does not grow with the length of the runs,
 /// and proves it optimal if every other choice is worse by more than that error.
-pub(super) fn by_elimination(problem: &Problem, policy: &[u32]) -> Option<Answer> {
+pub(super) fn by_elimination(
+    problem: &Problem,
+    policy: &[u32],
+    meter: &mut Meter,
+) -> Result<Option<Answer>, Stopped> {
     let (states, places) = Part::whole(problem);
     let whole = Part { states: &states, places: &places };
     let choices = || whole.members().map(|state| problem.mdp.choice(policy[state] as usize));
@@ -87,17 +93,18 @@ pub(super) fn by_elimination(problem: &Problem, policy: &[u32]) -> Option<Answer
         && is_sound(&[problem.discount])
         && whole.stuck(problem, policy).is_empty())
     {
-        return None;
+        return Ok(None);
     }
     let roundings = choices().map(|choice| choice.next.len() + 2).sum();
-    let mut system = System::new(whole.matrix(problem, policy), 0);
+    let mut system = System::new(whole.matrix(problem, policy), 0, meter)?;
     let mut total_of = |sign: f64| {
         let mean = |choice: mdp_model::Choice| -> f64 {
             choice.outcomes().map(|o| o.probability * larger(0.0, sign * o.reward)).sum()
         };
-        system.solve_with_bound(&choices().map(mean).collect::<Vec<_>>(), roundings)
+        system.solve_with_bound(&choices().map(mean).collect::<Vec<_>>(), roundings, meter)
     };
-    let ((gains, error), (losses, _)) = (total_of(problem.sign)?, total_of(-problem.sign)?);
+    let Some((gains, error)) = total_of(problem.sign)? else { return Ok(None) };
+    let Some((losses, _)) = total_of(-problem.sign)? else { return Ok(None) };
 
     let mut values = vec![0.0; problem.state_count()];
     let mut errors = values.clone();
@@ -117,11 +124,11 @@ pub(super) fn by_elimination(problem: &Problem, policy: &[u32]) -> Option<Answer
     };
     let wide: Vec<Wide> = values.iter().map(|&value| value.into()).collect();
     let is_proven = largest(&errors).is_finite() && loses_everywhere(problem, &wide, doubt);
-    is_proven.then(|| Answer {
+    Ok(is_proven.then(|| Answer {
         values,
         errors,
         policy: policy.to_vec(),
         look_aheads: None,
         is_precise: true,
-    })
+    }))
 }

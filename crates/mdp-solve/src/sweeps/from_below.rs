@@ -1,5 +1,6 @@
 //! A fixed number of sweeps from a low guess, for problems too slow to solve.
 
+use mdp_model::observe::Stopped;
 use mdp_model::simd::vectorized;
 
 use super::Blocks;
@@ -14,7 +15,7 @@ pub(crate) fn sweeps_from_below(
     floor: f64,
     sweeps: usize,
     meter: &mut Meter,
-) -> Vec<f64> {
+) -> Result<Vec<f64>, Stopped> {
     let mut rows = vec![0; order.len()];
     for (row, &state) in (0..).zip(order) {
         rows[state as usize] = row;
@@ -33,7 +34,7 @@ pub(crate) fn sweeps_from_below(
                 }
             },
         );
-        meter.count(values.len());
+        meter.count(values.len())?;
     }
-    rows.iter().map(|&row| values[row as usize]).collect()
+    Ok(rows.iter().map(|&row| values[row as usize]).collect())
 }

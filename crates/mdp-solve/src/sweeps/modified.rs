@@ -6,6 +6,7 @@
 use std::hint::select_unpredictable;
 
 use mdp_model::StateId;
+use mdp_model::observe::Stopped;
 
 use super::chain::Chain;
 use super::{BATCH, fetch};
@@ -25,7 +26,7 @@ pub(crate) fn modified_policy_iteration(
     problem: &Problem,
     tolerance: Tolerance,
     meter: &mut Meter,
-) -> (Vec<f64>, bool) {
+) -> Result<(Vec<f64>, bool), Stopped> {
     let count = problem.state_count();
     let lapse = 1.0 - problem.discount;
     let may_shift = problem.terminals().next().is_none();
@@ -43,7 +44,7 @@ pub(crate) fn modified_policy_iteration(
 
     for _ in 0..MAX_ROUNDS {
         greedy.improve(problem, &values, &mut next);
-        meter.count(count);
+        meter.count(count)?;
         let (shift, residual) = centre(&values, &next);
         let (mut smallest, mut size) = (f64::MAX, 0.0);
         for shifted in values.iter().map(|value| (value + shift).abs()) {
@@ -54,21 +55,26 @@ pub(crate) fn modified_policy_iteration(
             larger(0.5 * lapse * tolerance.aim(smallest, size), 16.0 * f64::EPSILON * size);
         if residual <= needed {
             values.iter_mut().for_each(|value| *value += shift);
-            return (values, true);
+            return Ok((values, true));
         }
         chain.follow(problem, &greedy.policy);
 
         let enough = larger(residual * EVALUATE_TO, needed / 2.0);
-        let mut evaluate = || {
+        let mut is_evaluated = false;
+        for _ in 0..MAX_EVALUATION_SWEEPS {
             std::mem::swap(&mut values, &mut next);
             chain.step(problem.discount, &values, &mut next);
-            centre(&values, &next).1 <= enough
-        };
-        if !(0..MAX_EVALUATION_SWEEPS).any(|_| evaluate()) || !largest(&next).is_finite() {
+            meter.count(count)?;
+            is_evaluated = centre(&values, &next).1 <= enough;
+            if is_evaluated {
+                break;
+            }
+        }
+        if !is_evaluated || !largest(&next).is_finite() {
             break;
         }
     }
-    (values, false)
+    Ok((values, false))
 }
 
 #[inline(always)]

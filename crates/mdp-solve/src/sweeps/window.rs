@@ -4,6 +4,7 @@
 //! takes in a layer at each sweep and drops those that have stopped changing. Each state is then
 //! updated about as often in a large model as in a small one, and while it is in the cache.
 
+use mdp_model::observe::Stopped;
 use mdp_model::simd::vectorized;
 
 use super::Blocks;
@@ -46,7 +47,7 @@ impl Window<'_, 1> {
         tolerance: Tolerance,
         target: Tolerance,
         meter: &mut Meter,
-    ) -> Answer {
+    ) -> Result<Answer, Stopped> {
         let mut rows = std::mem::take(&mut layers.depth);
         (0..).zip(&layers.order).for_each(|(row, &state)| rows[state as usize] = row);
         let blocks = &Blocks::new(problem, &layers.order, &rows);
@@ -69,14 +70,14 @@ impl Window<'_, 1> {
             rows,
             goals: [None],
         };
-        let [answer] = window.run(meter);
-        answer
+        let [answer] = window.run(meter)?;
+        Ok(answer)
     }
 }
 
 impl<const N: usize> Window<'_, N> {
     /// The answers, which may miss the tolerance.
-    pub(crate) fn run(&self, meter: &mut Meter) -> [Answer; N] {
+    pub(crate) fn run(&self, meter: &mut Meter) -> Result<[Answer; N], Stopped> {
         let mut values = vec![[0.0; N]; self.rows.len()];
         self.seed(0..self.layers.len(), &mut values);
         // Elimination is cheap where the layers are thin, and Krylov methods where they are few.
@@ -91,17 +92,17 @@ impl<const N: usize> Window<'_, N> {
             let settled = vectorized(
                 #[inline(always)]
                 || self.slide(pass, caution, &mut values, &mut budget, meter),
-            );
+            )?;
             let answers = std::array::from_fn(|task| {
                 let by_state = self.rows.iter().map(|&row| values[row as usize][task]).collect();
                 self.horizon.prove(self.problem, by_state, self.goals[task])
             });
-            meter.proved(answers.iter().map(|answer| answer.bound()).fold(0.0, larger));
+            meter.proved(answers.iter().map(|answer| answer.bound()).fold(0.0, larger))?;
             pass += 1;
             let excess = |answer| self.target.excess_over_aim(self.problem, answer);
             let excess = answers.iter().map(excess).fold(0.0, larger);
             if !settled || pass == MAX_PASSES || excess <= 1.0 {
-                return answers;
+                return Ok(answers);
             }
             caution *= (2.0 * excess).clamp(8.0, if pass == 1 { 1e6 } else { 1e12 });
         }
@@ -135,7 +136,7 @@ impl<const N: usize> Window<'_, N> {
         values: &mut [[f64; N]],
         budget: &mut usize,
         meter: &mut Meter,
-    ) -> bool {
+    ) -> Result<bool, Stopped> {
         let count = self.layers.len();
         let mut size = largest(values.as_flattened());
         let mut smallest = 0.0;
@@ -167,8 +168,8 @@ impl<const N: usize> Window<'_, N> {
             back = unsettled;
             let newest = self.layers.order[self.layers.first[front] as usize - 1];
             size = larger(size, values[newest as usize][0].abs());
-            meter.count(work);
-            let Some(left) = budget.checked_sub(work) else { return false };
+            meter.count(work)?;
+            let Some(left) = budget.checked_sub(work) else { return Ok(false) };
             *budget = left;
 
             full_sweeps += usize::from(front == count);
@@ -178,7 +179,7 @@ impl<const N: usize> Window<'_, N> {
                 let rate = (change / earlier_change).min(1.0);
                 let at_best = (0..checks_left.min(1000)).fold(change, |change, _| change * rate);
                 if full_sweeps > count && at_best > small {
-                    return false;
+                    return Ok(false);
                 }
                 earlier_change = change;
                 // Where all values are large, so is the tolerance. Terminal states need none.
@@ -186,7 +187,7 @@ impl<const N: usize> Window<'_, N> {
                 smallest = sizes.filter(|&size| size > 0.0).fold(size, f64::min);
             }
         }
-        true
+        Ok(true)
     }
 
     /// Updates one layer, and returns the largest change. With `BEYOND_ROUNDING`, each change counts

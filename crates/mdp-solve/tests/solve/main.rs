@@ -6,6 +6,7 @@ mod ending;
 mod enumeration;
 mod hard;
 mod scales;
+mod stopping;
 
 use mdp_model::{ActionId, FiniteMdp, MdpBuilder, Outcome, StateId};
 use mdp_solve::{Solution, Solver};

@@ -1,5 +1,9 @@
 //! Large models whose states differ in scale: no state may blur another.
 
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
+
+use mdp_model::observe::Event;
 use mdp_model::{ActionId, FiniteMdp, Seed, StateId};
 use mdp_solve::{Solution, Solver};
 use rand::RngExt;
@@ -110,9 +114,15 @@ fn a_crash_beside_the_goal_of_a_large_grid_costs_few_sweeps() {
     let plain = Solver::new().solve(&mdp).unwrap();
     for size in [1e12, 1e300] {
         let changed = with_crash(&mdp, -size, goal, true);
-        let mut sweeps = 0;
-        let solved =
-            Solver::new().solve_with_progress(&changed, |now| sweeps = now.sweeps).unwrap();
+        let sweeps = AtomicU64::new(0);
+        let observer = |event: Event<'_>| {
+            if let Event::Progress(progress) = event {
+                sweeps.store(progress.done, Relaxed);
+            }
+            Ok(())
+        };
+        let solved = Solver::new().observer(&observer).solve(&changed).unwrap();
+        let sweeps = sweeps.into_inner();
         for (state, value) in plain.values().iter().enumerate() {
             let doubt = plain.error_bounds()[state] + solved.error_bounds()[state];
             assert!((value - solved.values()[state]).abs() <= doubt && doubt <= 2e-6);

@@ -1,5 +1,6 @@
 //! What an approximate quotient can cost.
 
+use mdp_core::observe::Observer;
 use mdp_core::solve::Objective;
 use mdp_core::{FiniteMdp, Solver, StateId};
 
@@ -14,11 +15,15 @@ pub(super) fn bound(
     ground: &FiniteMdp,
     quotient: &Quotient,
     discount: f64,
+    observer: &dyn Observer,
 ) -> Result<f64, HomomorphismError> {
     let mut bound: f64 = 0.0;
     for (objective, sign) in [(Objective::Max, 1.0), (Objective::Min, -1.0)] {
-        let solution =
-            Solver::new().discount(discount).objective(objective).solve(quotient.mdp())?;
+        let solution = Solver::new()
+            .discount(discount)
+            .objective(objective)
+            .observer(observer)
+            .solve(quotient.mdp())?;
         let values = quotient.lift_values(solution.values())?;
         let (mut rise, mut fall) = (0.0_f64, 0.0_f64);
         for (state, value) in ground.states().zip(&values) {

@@ -7,8 +7,9 @@ mod quotient;
 mod refinement;
 
 use mdp_core::FiniteMdp;
+use mdp_core::observe::{Observer, Silent};
 pub use quotient::Quotient;
-use refinement::Refinement;
+use refinement::{Refinement, progress};
 
 use crate::HomomorphismError;
 use crate::rounding::Closeness;
@@ -23,15 +24,16 @@ use crate::rounding::Closeness;
 /// With n states and m transitions, it visits O(m log n) transitions, and sorts those that split
 /// a class. To minimise an SMDP, pass its [option MDP](crate::SolvedTask::option_mdp).
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Minimizer {
+pub struct Minimizer<O = Silent> {
     recoding: bool,
     /// ε and the discount.
     approximation: Option<(f64, f64)>,
+    observer: O,
 }
 
 impl Default for Minimizer {
     fn default() -> Self {
-        Self { recoding: true, approximation: None }
+        Self { recoding: true, approximation: None, observer: Silent }
     }
 }
 
@@ -40,7 +42,9 @@ impl Minimizer {
     pub fn new() -> Self {
         Self::default()
     }
+}
 
+impl<O: Observer> Minimizer<O> {
     /// Sets whether an action may stand for a different one in another state of its block.
     #[must_use]
     pub fn recoding(self, recoding: bool) -> Self {
@@ -57,23 +61,19 @@ impl Minimizer {
         Self { approximation: Some((epsilon, discount)), ..self }
     }
 
+    /// Tells `observer` the number of blocks so far, every few milliseconds.
+    /// If it replies `Stopped`, the call fails with [`HomomorphismError::Stopped`].
+    #[must_use]
+    pub fn observer(self, observer: &dyn Observer) -> Minimizer<&dyn Observer> {
+        let Self { recoding, approximation, .. } = self;
+        Minimizer { recoding, approximation, observer }
+    }
+
     /// The quotient of `mdp`.
     ///
     /// # Errors
     /// On a setting out of range, or if an approximate quotient cannot be solved for its bound.
     pub fn minimize(&self, mdp: &FiniteMdp) -> Result<Quotient, HomomorphismError> {
-        self.minimize_with_progress(mdp, |_| {})
-    }
-
-    /// Like [`minimize`](Self::minimize), and now and then reports the number of blocks so far.
-    ///
-    /// # Errors
-    /// As [`minimize`](Self::minimize).
-    pub fn minimize_with_progress(
-        &self,
-        mdp: &FiniteMdp,
-        mut progress: impl FnMut(usize),
-    ) -> Result<Quotient, HomomorphismError> {
         let (epsilon, discount) = self.approximation.unwrap_or_default();
         if !(epsilon >= 0.0 && epsilon.is_finite()) {
             return Err(HomomorphismError::Epsilon(epsilon));
@@ -81,11 +81,13 @@ impl Minimizer {
         if !(0.0..1.0).contains(&discount) {
             return Err(HomomorphismError::ApproximationDiscount(discount));
         }
-        let refinement = Refinement::run(mdp, self.recoding, Closeness { epsilon }, &mut progress);
+        let refinement =
+            Refinement::run(mdp, self.recoding, Closeness { epsilon }, &self.observer)?;
         let mut quotient = Quotient::new(mdp, &refinement, epsilon > 0.0)?;
         drop(refinement);
         if epsilon > 0.0 {
-            quotient.loss_bound = loss::bound(mdp, &quotient, discount)?;
+            let observer = progress(quotient.partition().block_count()).repeated_to(&self.observer);
+            quotient.loss_bound = loss::bound(mdp, &quotient, discount, &observer)?;
         }
         Ok(quotient)
     }

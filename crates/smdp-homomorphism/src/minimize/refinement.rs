@@ -5,6 +5,7 @@
 //! by the set of classes that they offer. Each split of one kind causes splits of the other.
 
 use mdp_core::FiniteMdp;
+use mdp_core::observe::{Observer, Progress, Stopped};
 
 use super::blocks::Blocks;
 use super::incoming::Incoming;
@@ -13,7 +14,9 @@ use crate::rounding::{Closeness, Sum, expected_reward};
 const NONE: u32 = u32::MAX;
 /// After so many rounds over the implied blocks, ε is halved, which limits their number.
 const ROUNDS_FOR_EACH_EPSILON: usize = 16;
-const BLOCKS_FOR_EACH_REPORT: usize = 4096;
+/// The observer hears of progress once splitters with this many states in all have been used.
+const STATES_FOR_EACH_REPORT: usize = 4096;
+/// The data of this many splitters is prefetched together, which still fits in the cache.
 const BLOCKS_FOR_EACH_FETCH: usize = 32;
 
 #[derive(Clone, Copy)]
@@ -74,14 +77,19 @@ struct Scratch {
     sizes: Vec<usize>,
 }
 
+/// The progress of a minimisation that has found this many `blocks`.
+pub(super) fn progress(blocks: usize) -> Progress<'static> {
+    Progress::new("Minimising", blocks as u64, "blocks")
+}
+
 impl Refinement {
     /// Refines until the choices of each class are close, and reports the number of blocks.
     pub(super) fn run(
         mdp: &FiniteMdp,
         recoding: bool,
         mut closeness: Closeness,
-        progress: &mut dyn FnMut(usize),
-    ) -> Self {
+        observer: &dyn Observer,
+    ) -> Result<Self, Stopped> {
         let mut this = Self::new(mdp);
         let scratch = &mut Scratch::default();
         if !recoding {
@@ -94,18 +102,23 @@ impl Refinement {
         }
         this.split_all(|choice| expected_reward(mdp.choice(choice)), closeness, scratch);
 
+        progress(this.blocks.count()).report(observer)?;
+
         let incoming = Incoming::new(mdp);
         let mut used = 0;
+        let mut unreported = 0;
         for round in 1.. {
             while let Some(block) = this.blocks.next_waiting() {
+                unreported += this.blocks.members(block).len();
                 this.weigh(block, &incoming, &mut scratch.weighed);
                 this.split_classes(closeness, scratch);
                 used += 1;
                 if used % BLOCKS_FOR_EACH_FETCH == 0 {
                     this.fetch(&incoming, &mut scratch.classes);
                 }
-                if used % BLOCKS_FOR_EACH_REPORT == 0 {
-                    progress(this.blocks.count());
+                if unreported >= STATES_FOR_EACH_REPORT {
+                    unreported = 0;
+                    progress(this.blocks.count()).report(observer)?;
                 }
             }
             // A difference of two close masses need not be close, so implied masses are checked too.
@@ -116,7 +129,8 @@ impl Refinement {
                 closeness.epsilon /= 2.0;
             }
         }
-        this
+        progress(this.blocks.count()).report(observer)?;
+        Ok(this)
     }
 
     /// One class, and the terminal states apart from the others.

@@ -6,7 +6,8 @@ mod plan;
 mod policy;
 
 use mdp_core::FiniteMdp;
-use mdp_core::hierarchy::{Hierarchy, HierarchyError, MarkovOption, TaskId};
+use mdp_core::hierarchy::{Hierarchy, HierarchyError, MarkovOption};
+use mdp_core::observe::{Observer, Progress, Silent};
 pub use model::OptionModel;
 use node::Node;
 pub use plan::{Plan, SolvedTask};
@@ -18,18 +19,21 @@ use crate::{HomomorphismError, Minimizer};
 /// Each task is solved on the quotient of its own option MDP, whose actions are its children. Below
 /// discount 1, a tie goes to the child that the task lists first.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Planner {
+pub struct Planner<O = Silent> {
     discount: f64,
     recoding: bool,
     epsilon: Option<f64>,
+    observer: O,
 }
 
 impl Planner {
     /// Plans at `discount`, in [0, 1], on exact quotients with recoding.
     pub fn new(discount: f64) -> Self {
-        Self { discount, recoding: true, epsilon: None }
+        Self { discount, recoding: true, epsilon: None, observer: Silent }
     }
+}
 
+impl<O: Observer> Planner<O> {
     /// As [`Minimizer::recoding`].
     #[must_use]
     pub fn recoding(self, recoding: bool) -> Self {
@@ -43,34 +47,34 @@ impl Planner {
         Self { epsilon: Some(epsilon), ..self }
     }
 
+    /// Tells `observer` how many tasks are solved, also while each is minimised and solved.
+    /// If it replies `Stopped`, the call fails with [`HomomorphismError::Stopped`].
+    #[must_use]
+    pub fn observer(self, observer: &dyn Observer) -> Planner<&dyn Observer> {
+        let Self { discount, recoding, epsilon, .. } = self;
+        Planner { discount, recoding, epsilon, observer }
+    }
+
     /// Solves and models every task of `hierarchy`.
     ///
     /// # Errors
     /// On a setting out of range, or a task that can get stuck or cannot be solved. At discount 1,
     /// also on a task that may never end.
     pub fn plan(&self, mdp: &FiniteMdp, hierarchy: &Hierarchy) -> Result<Plan, HomomorphismError> {
-        self.plan_with_progress(mdp, hierarchy, |_| {})
-    }
-
-    /// Like [`plan`](Self::plan), and reports each task once it is solved and modelled.
-    ///
-    /// # Errors
-    /// As [`plan`](Self::plan).
-    pub fn plan_with_progress(
-        &self,
-        mdp: &FiniteMdp,
-        hierarchy: &Hierarchy,
-        mut progress: impl FnMut(TaskId),
-    ) -> Result<Plan, HomomorphismError> {
+        let is_primitive = |task| hierarchy.task(task).action().is_some();
+        let total = hierarchy.tasks().filter(|&task| !is_primitive(task)).count() as u64;
+        let progress = |done| Progress::new("Planning", done, "tasks").of(total);
+        let mut done = 0;
         let mut close = |task, closed: &[Option<SolvedTask>]| {
-            let solved =
-                self.close(&Node { mdp, hierarchy, task, closed, discount: self.discount });
-            solved.inspect(|_| progress(task))
+            let node = Node { mdp, hierarchy, task, closed, discount: self.discount };
+            let solved = self.close(&node, &progress(done).repeated_to(&self.observer))?;
+            done += 1;
+            progress(done).report(&self.observer)?;
+            Ok::<_, HomomorphismError>(solved)
         };
         let mut closed = Vec::new();
         for task in hierarchy.tasks().take(hierarchy.root().index()) {
-            let is_primitive = hierarchy.task(task).action().is_some();
-            closed.push(if is_primitive { None } else { Some(close(task, &closed)?) });
+            closed.push(if is_primitive(task) { None } else { Some(close(task, &closed)?) });
         }
         Ok(Plan { root: close(hierarchy.root(), &closed)?, below: closed })
     }
@@ -94,7 +98,7 @@ impl Planner {
     }
 
     /// Lemmas 6.1 to 6.3: the policy, the transition model, and each ancestor's reward.
-    fn close(&self, node: &Node) -> Result<SolvedTask, HomomorphismError> {
+    fn close(&self, node: &Node, observer: &dyn Observer) -> Result<SolvedTask, HomomorphismError> {
         if !(0.0..=1.0).contains(&self.discount) {
             return Err(HomomorphismError::Discount(self.discount));
         }
@@ -102,8 +106,8 @@ impl Planner {
         let minimizer = self.epsilon.map_or(exact, |e| exact.approximate(e, self.discount));
         let termination = node.termination()?;
         let option_mdp = node.option_mdp(&termination)?;
-        let quotient = minimizer.minimize(&option_mdp)?;
-        let policy = policy::choose(node, &quotient)?;
+        let quotient = minimizer.observer(observer).minimize(&option_mdp)?;
+        let policy = policy::choose(node, &quotient, observer)?;
         let model = node.model(&termination, &option_mdp, &policy)?;
         let values = node.values(&model);
         Ok(SolvedTask { option_mdp, quotient, policy, model, values })

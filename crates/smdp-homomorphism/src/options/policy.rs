@@ -1,5 +1,6 @@
 //! A task's policy, found on its quotient and lifted.
 
+use mdp_core::observe::Observer;
 use mdp_core::{ActionId, SolveError, Solver, StateId};
 
 use super::node::Node;
@@ -14,6 +15,7 @@ const FINEST: f64 = 1e-14;
 pub(super) fn choose(
     node: &Node,
     quotient: &Quotient,
+    observer: &dyn Observer,
 ) -> Result<Vec<Option<ActionId>>, HomomorphismError> {
     let (mdp, discount) = (quotient.mdp(), node.discount);
     let states =
@@ -32,7 +34,10 @@ pub(super) fn choose(
     if tolerance.is_normal() {
         solver = solver.tolerance(tolerance);
     }
-    let solution = solver.solve(mdp).map_err(|mut cause| {
+    let solution = solver.observer(observer).solve(mdp).map_err(|mut cause| {
+        if let SolveError::Stopped(stopped) = cause {
+            return stopped.into();
+        }
         if let SolveError::MixedRewards { state, .. } = &mut cause {
             // The quotient's actions are those of each block's first state.
             *state = states().find(|(_, block)| block == state).map_or(*state, |found| found.0);

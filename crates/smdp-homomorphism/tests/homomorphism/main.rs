@@ -5,6 +5,7 @@ mod approximate;
 mod exact;
 mod krylov;
 mod options;
+mod stopping;
 #[cfg(feature = "serde")]
 mod storage;
 

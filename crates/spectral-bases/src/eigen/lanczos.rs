@@ -1,6 +1,7 @@
 //! Block Lanczos with thick restarts, for the largest eigenvalues of the shifted inverse.
 
 use faer::Mat;
+use mdp_core::observe::Stopped;
 
 use super::block::{self, Block, Row, Square, WIDTH, ZERO};
 use super::dense::decompose;
@@ -40,7 +41,7 @@ impl Lanczos<'_> {
         &self,
         factor: &mut Factor,
         mut probes: Block,
-        report: &mut dyn FnMut(usize),
+        report: &mut dyn FnMut(usize) -> Result<(), Stopped>,
     ) -> Result<Outcome, SpectralError> {
         let needed = self.wanted.div_ceil(WIDTH);
         let (kept, capacity) = (needed + needed / 4 + 2, 2 * needed + 7);
@@ -58,7 +59,7 @@ impl Lanczos<'_> {
             for (row, entries) in parts.as_flattened().iter().enumerate() {
                 (0..WIDTH).for_each(|lane| projection[(row, last * WIDTH + lane)] = entries[lane]);
             }
-            report(converged);
+            report(converged)?;
             let (is_exhausted, is_full) = (remainder == ZERO, basis.len() == capacity);
             let is_due = basis.len() >= needed && basis.len().is_multiple_of(1 + needed / 8);
             if !(is_exhausted || is_full || is_due) {

@@ -10,6 +10,7 @@ mod sparse;
 mod spectrum;
 
 use mdp_core::Seed;
+use mdp_core::observe::{Observer, Progress, Silent, Stopped};
 
 pub(crate) use matrix::{Matrix, add, dot};
 use matrix::{Pair, repeats_of};
@@ -26,6 +27,7 @@ const LARGEST_SMALL_GRAPH: usize = 200;
 
 /// How each connected part of a graph is solved. Both ways give the same vectors.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Method {
     /// Dense up to 200 vertices, or where over a fifth of the spectrum is wanted; otherwise sparse.
     #[default]
@@ -34,16 +36,6 @@ pub enum Method {
     Dense,
     /// Block Lanczos on a sparse factorisation of the shifted Laplacian.
     Sparse,
-}
-
-/// How far the sparse method has come with one connected part.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Progress {
-    /// The eigenpairs that have converged.
-    pub found: usize,
-    /// The passes over the factorisation so far.
-    pub solves: usize,
 }
 
 /// The settings of a search for the lowest eigenpairs.
@@ -56,11 +48,12 @@ pub struct Progress {
 /// parts come in the order of their first vertex. Within a part, the basis of a repeated eigenvalue
 /// is the projection of fixed random vectors. Each vector's first large entry is positive.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Eigensolver {
+pub struct Eigensolver<O = Silent> {
     count: usize,
     laplacian: Laplacian,
     method: Method,
     seed: Seed,
+    observer: O,
 }
 
 /// The lowest pairs of one block above its 0, up to the last repeat of the last one wanted.
@@ -85,9 +78,12 @@ impl Eigensolver {
             laplacian: Laplacian::default(),
             method: Method::default(),
             seed: Seed::new(0),
+            observer: Silent,
         }
     }
+}
 
+impl<O: Observer> Eigensolver<O> {
     /// Sets the Laplacian.
     #[must_use]
     pub fn laplacian(self, laplacian: Laplacian) -> Self {
@@ -106,24 +102,20 @@ impl Eigensolver {
         Self { seed, ..self }
     }
 
+    /// Tells `observer` how many eigenvectors have converged, after each pass over a factorisation.
+    /// If it replies `Stopped`, the call fails with [`SpectralError::Stopped`].
+    #[must_use]
+    pub fn observer(self, observer: &dyn Observer) -> Eigensolver<&dyn Observer> {
+        let Self { count, laplacian, method, seed, .. } = self;
+        Eigensolver { count, laplacian, method, seed, observer }
+    }
+
     /// The lowest eigenpairs of `graph`.
     ///
     /// # Errors
     /// If the count is 0 or exceeds the vertices, the vectors would hold over 10⁸ numbers or the
     /// factorisation over 3 · 10⁸, or a check fails.
     pub fn solve(&self, graph: &Graph) -> Result<Spectrum, SpectralError> {
-        self.solve_with_progress(graph, |_| {})
-    }
-
-    /// Like [`Self::solve`], and tells `report` how long work is going.
-    ///
-    /// # Errors
-    /// As [`Self::solve`].
-    pub fn solve_with_progress(
-        &self,
-        graph: &Graph,
-        mut report: impl FnMut(Progress),
-    ) -> Result<Spectrum, SpectralError> {
         let (count, vertices) = (self.count, graph.vertex_count());
         if !(1..=vertices).contains(&count) {
             return Err(SpectralError::Count { count, vertices });
@@ -131,32 +123,33 @@ impl Eigensolver {
         SpectralError::check_size("the eigenvectors", count.saturating_mul(vertices), MAX_ENTRIES)?;
         let Blocks { members, matrices } = self.laplacian.blocks(graph);
 
-        let mut solves = 0;
-        let mut report = |found: usize| {
-            solves += 1;
-            report(Progress { found: (matrices.len() + found).min(count), solves });
-        };
         let mut candidates = Vec::new();
+        // A restart can lose converged pairs, but the count that is reported never falls.
+        let mut most_found = 0;
+        let mut report = |found: usize| {
+            most_found = most_found.max(matrices.len() + found).min(count);
+            Progress::new("Solving", most_found as u64, "eigenvectors")
+                .of(count as u64)
+                .report(&self.observer)
+        };
         for (block, matrix) in matrices.iter().enumerate() {
             let wanted = count.saturating_sub(matrices.len()).min(matrix.size() - 1);
             if wanted > 0 {
-                let found = self.solve_block(matrix, wanted, &mut report)?.into_iter();
-                candidates.extend(found.map(|Pair { value, vector }| Candidate {
-                    value,
-                    block,
-                    vector,
-                }));
+                report(0)?;
+                for Pair { value, vector } in self.solve_block(matrix, wanted, &mut report)? {
+                    candidates.push(Candidate { value, block, vector });
+                }
             }
         }
+        report(count)?;
         let scale = matrices.iter().fold(0.0, |scale: f64, matrix| scale.max(matrix.scale));
         let zeros = matrices.len();
-        let last = zeros.checked_sub(count).map_or_else(
-            || {
-                let repeats = sort(&mut candidates, count - zeros, scale);
-                zeros + repeats.start..zeros + repeats.end
-            },
-            |_| 0..zeros,
-        );
+        let last = if count <= zeros {
+            0..zeros
+        } else {
+            let repeats = sort(&mut candidates, count - zeros, scale);
+            zeros + repeats.start..zeros + repeats.end
+        };
 
         let nulls = matrices.into_iter().enumerate();
         let nulls =
@@ -219,7 +212,8 @@ impl Eigensolver {
 
     /// The lowest eigenvalues of `matrix` above its 0, with their vectors.
     pub(crate) fn lowest_of(&self, matrix: &Matrix) -> Result<Vec<(f64, Vec<f64>)>, SpectralError> {
-        let pairs = self.solve_block(matrix, self.count, &mut |_| {})?.into_iter().take(self.count);
+        let pairs =
+            self.solve_block(matrix, self.count, &mut |_| Ok(()))?.into_iter().take(self.count);
         Ok(pairs.map(|pair| (pair.value, pair.vector)).collect())
     }
 
@@ -229,7 +223,7 @@ impl Eigensolver {
         &self,
         matrix: &Matrix,
         count: usize,
-        report: &mut dyn FnMut(usize),
+        report: &mut dyn FnMut(usize) -> Result<(), Stopped>,
     ) -> Result<Vec<Pair>, SpectralError> {
         let entries = matrix.size().saturating_pow(2);
         let Lowest { pairs, further_repeats } = if self.is_dense(matrix.size(), count) {
@@ -251,8 +245,10 @@ impl Eigensolver {
                 let (own_value, residual) = matrix.value_and_residual(&vector);
                 let is_accurate =
                     residual + (own_value - value).abs() <= MAX_RESIDUAL * matrix.scale;
-                let failure = SpectralError::NotConverged("an eigenvector is not accurate");
-                result.push(is_accurate.then_some(Pair { value, vector }).ok_or(failure)?);
+                if !is_accurate {
+                    return Err(SpectralError::NotConverged("an eigenvector is not accurate"));
+                }
+                result.push(Pair { value, vector });
             }
             if repeats.end >= count {
                 result.resize_with(repeats.end + further_repeats, || Pair {

@@ -4,6 +4,7 @@
 //! round we count the eigenvalues up to the last wanted one, and go on until all are found.
 
 use mdp_core::Seed;
+use mdp_core::observe::Stopped;
 
 use super::block::{self, WIDTH};
 use super::factor::Factor;
@@ -29,14 +30,14 @@ struct Search<'a> {
     shifts: usize,
     /// Ascending, without the null vector.
     found: Vec<Pair>,
-    report: &'a mut dyn FnMut(usize),
+    report: &'a mut dyn FnMut(usize) -> Result<(), Stopped>,
 }
 
 pub(super) fn lowest(
     matrix: &Matrix,
     count: usize,
     seed: Seed,
-    report: &mut dyn FnMut(usize),
+    report: &mut dyn FnMut(usize) -> Result<(), Stopped>,
 ) -> Result<Lowest, SpectralError> {
     let (factor, shift) = (Factor::new(matrix)?, FIRST_SHIFT * matrix.scale);
     let mut search = Search { matrix, factor, seed, shift, shifts: 0, found: Vec::new(), report };
@@ -100,8 +101,10 @@ impl Search<'_> {
             }
         }
         self.found.sort_by(|a, b| a.value.total_cmp(&b.value));
-        let failure = SpectralError::NotConverged("no further eigenvector became accurate");
-        (self.found.len() > known).then_some(()).ok_or(failure)
+        if self.found.len() == known {
+            return Err(SpectralError::NotConverged("no further eigenvector became accurate"));
+        }
+        Ok(())
     }
 
     /// Moves the shift towards eigenvalues that seem to lie from `near` to `far` above it.
@@ -121,6 +124,7 @@ impl Search<'_> {
 
     /// The number of eigenvalues, without the 0, below some point between `low` and `high`.
     fn count_below(&mut self, low: f64, high: f64, known: usize) -> Result<usize, SpectralError> {
+        (self.report)(self.found.len())?;
         let count = |place: f64| self.factor.shift_to(low + place * (high - low))?.checked_sub(1);
         let count = PLACES.into_iter().filter_map(count).find(|&count| count >= known);
         count.ok_or(SpectralError::NotConverged("it could not count the eigenvalues"))

@@ -4,6 +4,7 @@
 mod clouds;
 mod graphs;
 mod spectra;
+mod stopping;
 mod successor;
 
 #[track_caller]

@@ -113,23 +113,6 @@ fn restarts_keep_the_likeliest_fit() {
 }
 
 #[test]
-fn progress_counts_every_iteration_of_both_levels() {
-    let (values, _) = planted(1.0, Seed::new(0));
-    let mixture = HierarchicalMixture::new(FlatMixture::new(2).iterations(3).restarts(2), 2);
-    let mut seen = Vec::new();
-    mixture
-        .fit_with_progress(&values, Seed::new(0), |step| seen.push((step.done, step.total)))
-        .unwrap();
-    assert_eq!(seen, (1..=12).map(|done| (done, 12)).collect::<Vec<_>>());
-
-    let mut seen = Vec::new();
-    HierarchicalMixture::new(FlatMixture::new(2), 2)
-        .fit_with_progress(&values, Seed::new(0), |step| seen.push((step.done, step.total)))
-        .unwrap();
-    assert_eq!(seen, (1..=16).map(|done| (done, 16)).collect::<Vec<_>>());
-}
-
-#[test]
 fn bad_settings_and_values_are_clear_errors() {
     let fit = |mixture: FlatMixture, last: f64| {
         mixture.fit(&ValueSet::from_tasks([[0.0, 1.0, last]]).unwrap(), Seed::new(0)).unwrap_err()

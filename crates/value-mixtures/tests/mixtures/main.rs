@@ -3,6 +3,7 @@
 
 mod fits;
 mod grids;
+mod observers;
 mod robustness;
 
 use mdp_core::{
@@ -163,13 +164,14 @@ fn the_search_counts_rooms() {
 fn a_sampled_fit_is_as_likely_as_a_whole_one_and_reports_to_the_end() {
     let small = planted(3, 30, 8, 5.0);
     let large = ValueSet::from_tasks(small.tasks().map(|task| task.repeat(80))).unwrap();
-    let (mixture, mut reports) = (FlatMixture::new(3).restarts(2), Vec::new());
-    let sampled = mixture
-        .fit_with_progress(&large, Seed::new(0), |step| reports.push((step.done, step.total)));
+    let mixture = FlatMixture::new(3).restarts(2);
+    // Two restarts of 300 steps on the sample, and then ten chunks of states.
+    let sampled = observers::counting_to(610, |observer| {
+        mixture.observer(observer).fit(&large, Seed::new(0))
+    });
     let (sampled, whole) = (sampled.unwrap(), mixture.fit(&small, Seed::new(0)).unwrap());
     assert_eq!(sampled.partition().sizes(), [800; 3]);
     assert!((sampled.log_likelihood() - whole.log_likelihood()).abs() < 0.01);
-    assert_eq!(reports, Vec::from_iter((1..=reports.len()).map(|done| (done, reports.len()))));
 }
 
 /// Two halves of a 10 × 6 grid, each a plane of its own in every task, and a useless coordinate.

@@ -111,7 +111,7 @@ fn the_least_inputs_get_the_groups_that_they_have() {
 fn more_groups_than_allowed_are_joined() {
     let values = planted(10, 200, 12, 3.0);
     let survey = FragmentSearch::new(4).survey(&values, Seed::new(0)).unwrap();
-    let labels = survey.fit(|_| {}).unwrap().labels();
+    let labels = survey.fit().unwrap().labels();
     assert!(survey.has_more() && (2..=4).contains(&survey.count()));
     assert!((10..200).all(|state| labels[state] == labels[state - 10]));
 }

@@ -22,7 +22,7 @@ pub use space::{SpaceError, StateSpace, Variable};
 
 use mdp_model::table;
 pub use mdp_model::{
-    ActionId, Choice, FiniteMdp, MdpBuilder, ModelError, Outcome, Policy, PolicyError, Rng, Seed,
-    ShapeError, SparseRows, StateId, ValueSet, math, observe, simd,
+    ActionId, Choice, CompressedRows, FiniteMdp, MdpBuilder, ModelError, Outcome, Policy,
+    PolicyError, Rng, Seed, ShapeError, SparseRows, StateId, ValueSet, math, observe, simd,
 };
 pub use mdp_solve::{self as solve, Solution, SolveError, Solver};

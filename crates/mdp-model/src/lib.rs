@@ -1,6 +1,7 @@
 #![doc = include_str!("../README.md")]
 
 mod builder;
+mod compressed_rows;
 mod ids;
 pub mod math;
 mod mdp;
@@ -15,6 +16,7 @@ pub mod table;
 mod value_set;
 
 pub use builder::{MdpBuilder, ModelError};
+pub use compressed_rows::CompressedRows;
 pub use ids::{ActionId, StateId};
 pub use mdp::{Choice, FiniteMdp, Outcome, SparseRows};
 pub use policy::{Policy, PolicyError};

@@ -3,8 +3,8 @@
 use mdp_model::StateId;
 
 use crate::SolveError;
-use crate::graph::{Lists, NONE, components};
-use crate::linear::{Matrix, Rows, System};
+use crate::graph::{AdjacencyList, NONE, components};
+use crate::linear::{Matrix, System, WeightRows};
 use crate::meter::Meter;
 
 /// The equations xₛ = bₛ + Σₜ wₛₜ xₜ, for many right sides b at once.
@@ -26,30 +26,32 @@ use crate::meter::Meter;
 /// ```
 #[derive(Clone, Debug)]
 pub struct AbsorbingChain {
-    weights: Rows,
+    weights: WeightRows,
     leaks: Vec<f64>,
-    right: Rows,
+    right: WeightRows,
 }
 
 /// The solution of an [`AbsorbingChain`].
 #[derive(Clone, Debug)]
 pub struct Totals {
     /// In the order in which they were solved.
-    rows: Rows,
+    rows: WeightRows,
     row_of: Vec<u32>,
 }
 
 impl Totals {
-    /// The `(column, total)` pairs of `state` that are not 0, by ascending column. Like a slice, it
-    /// panics past the end.
+    /// The `(column, total)` pairs of `state` that are not 0, by ascending column.
+    ///
+    /// # Panics
+    /// If the chain has no such state.
     pub fn of(&self, state: StateId) -> &[(u32, f64)] {
-        self.rows.of(self.row_of[state.index()] as usize)
+        self.rows.row(self.row_of[state.index()] as usize)
     }
 }
 
 impl Default for AbsorbingChain {
     fn default() -> Self {
-        Self { weights: Rows::new(), leaks: Vec::new(), right: Rows::new() }
+        Self { weights: WeightRows::new(), leaks: Vec::new(), right: WeightRows::new() }
     }
 }
 
@@ -67,11 +69,9 @@ impl AbsorbingChain {
         right: impl IntoIterator<Item = (u32, f64)>,
     ) {
         let weights = weights.into_iter().map(|(state, weight)| (state.0, weight));
-        self.weights.entries.extend(weights.filter(|entry| entry.1 != 0.0));
-        self.weights.close();
+        self.weights.push_row(weights.filter(|entry| entry.1 != 0.0));
         self.leaks.push(leak);
-        self.right.entries.extend(right.into_iter().filter(|entry| entry.1 != 0.0));
-        self.right.close();
+        self.right.push_row(right.into_iter().filter(|entry| entry.1 != 0.0));
     }
 
     /// Solves for every column.
@@ -81,25 +81,24 @@ impl AbsorbingChain {
     /// cannot be found.
     pub fn solve(&self) -> Result<Totals, SolveError> {
         let count = self.leaks.len();
-        let mut graph = Lists::new();
+        let mut graph = AdjacencyList::new();
         for (state, &leak) in self.leaks.iter().enumerate() {
-            let row = self.weights.of(state);
+            let row = self.weights.row(state);
             let sum = row.iter().fold(leak, |sum, entry| sum + entry.1);
             let is_sound = |&(next, weight): &(u32, f64)| (next as usize) < count && weight > 0.0;
             if !(leak >= 0.0 && (sum - 1.0).abs() <= 1e-9 && row.iter().all(is_sound)) {
                 return Err(SolveError::ChainRow { state: StateId(state as u32) });
             }
-            row.iter().for_each(|entry| graph.push(entry.0));
-            graph.close();
+            graph.push_row(row.iter().map(|entry| entry.0));
         }
-        let mut totals = Totals { rows: Rows::new(), row_of: vec![NONE; count] };
+        let mut totals = Totals { rows: WeightRows::new(), row_of: vec![NONE; count] };
         let mut solved = 0;
         for members in components(&graph).iter() {
             (solved..).zip(members).for_each(|(row, &state)| totals.row_of[state as usize] = row);
             self.solve_component(members, solved, &mut totals)?;
             solved += members.len() as u32;
         }
-        let is_finite = totals.rows.entries.iter().all(|entry| entry.1.is_finite());
+        let is_finite = totals.rows.entries().iter().all(|entry| entry.1.is_finite());
         if is_finite { Ok(totals) } else { Err(SolveError::Overflow) }
     }
 
@@ -116,8 +115,8 @@ impl AbsorbingChain {
         let mut total_leak = 0.0;
         for (member, &state) in members.iter().enumerate() {
             let mut leak = self.leaks[state as usize];
-            right.extend(self.right.of(state as usize).iter().map(|&(key, b)| (key, member, b)));
-            for &(next, weight) in self.weights.of(state as usize) {
+            right.extend(self.right.row(state as usize).iter().map(|&(key, b)| (key, member, b)));
+            for &(next, weight) in self.weights.row(state as usize) {
                 if let Some(inside) = totals.row_of[next as usize].checked_sub(first) {
                     matrix.add(inside, weight);
                 } else {
@@ -126,7 +125,7 @@ impl AbsorbingChain {
                     right.extend(known.map(|&(column, x)| (column, member, weight * x)));
                 }
             }
-            matrix.close(leak);
+            matrix.end_row(leak);
             total_leak += leak;
         }
         if total_leak == 0.0 {
@@ -139,8 +138,7 @@ impl AbsorbingChain {
         if members.len() == 1 {
             let sum = |terms: &[(u32, usize, f64)]| terms.iter().map(|term| term.2).sum::<f64>();
             let row = columns.map(|terms| (terms[0].0, sum(terms) / total_leak));
-            totals.rows.entries.extend(row.filter(|entry| entry.1 != 0.0));
-            totals.rows.close();
+            totals.rows.push_row(row.filter(|entry| entry.1 != 0.0));
             return Ok(());
         }
         let meter = &mut Meter::silent();
@@ -154,8 +152,7 @@ impl AbsorbingChain {
         }
         for member in 0..members.len() {
             let row = solutions.iter().map(|(column, x)| (*column, x[member]));
-            totals.rows.entries.extend(row.filter(|entry| entry.1 != 0.0));
-            totals.rows.close();
+            totals.rows.push_row(row.filter(|entry| entry.1 != 0.0));
         }
         Ok(())
     }

@@ -5,7 +5,7 @@ use std::array::from_fn;
 use mdp_model::observe::{Observer, Progress, Stopped};
 use mdp_model::{FiniteMdp, StateId, ValueSet};
 
-use crate::graph::{Layers, Lists};
+use crate::graph::{AdjacencyList, Layers, reversed, state_graph};
 use crate::meter::Meter;
 use crate::problem::{Answer, Problem};
 use crate::residual::Horizon;
@@ -86,7 +86,7 @@ struct Shared<'a> {
     blocks: Blocks,
     rows: Vec<u32>,
     rewards: Vec<f64>,
-    predecessors: Lists,
+    predecessors: AdjacencyList,
 }
 
 impl<'a> Shared<'a> {
@@ -94,7 +94,7 @@ impl<'a> Shared<'a> {
         let rows: Vec<u32> = (0..problem.state_count() as u32).collect();
         let blocks = Blocks::new(problem, &rows, &rows);
         let rewards = (0..rows.len()).map(|state| problem.best_reward(state)).collect();
-        let predecessors = Lists::successors(problem.mdp).reversed();
+        let predecessors = reversed(&state_graph(problem.mdp));
         Self { problem, horizon, tolerance, blocks, rows, rewards, predecessors }
     }
 
@@ -105,7 +105,8 @@ impl<'a> Shared<'a> {
         observer: &dyn Observer,
         mut report: impl FnMut(usize, Answer),
     ) -> Result<(), Stopped> {
-        let tasks_at = Lists::group(self.rows.len(), goals.iter().map(|goal| goal.0).zip(0..));
+        let tasks_at =
+            AdjacencyList::from_pairs(self.rows.len(), goals.iter().map(|goal| goal.0).zip(0..));
         let mut taken = vec![false; goals.len()];
         let mut done = 0;
         for first in 0..goals.len() {
@@ -114,7 +115,7 @@ impl<'a> Shared<'a> {
                 let near =
                     layers.order.iter().take_while(|&&state| layers.depth[state as usize] <= NEAR);
                 let tasks =
-                    near.flat_map(|&state| tasks_at.of(state as usize)).map(|&task| task as usize);
+                    near.flat_map(|&state| tasks_at.row(state as usize)).map(|&task| task as usize);
                 let batch: Vec<usize> =
                     tasks.filter(|&task| !taken[task]).take(SIDE_BY_SIDE).collect();
                 batch.iter().for_each(|&task| taken[task] = true);

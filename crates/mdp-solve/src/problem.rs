@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use mdp_model::FiniteMdp;
 
-use crate::graph::{Layers, Lists, NONE, components};
+use crate::graph::{Layers, NONE, components, reversed, state_graph};
 use crate::rows::Rows as _;
 
 /// Up to this many states, the last digit of a double costs next to nothing.
@@ -176,15 +176,15 @@ impl<'a> Problem<'a> {
     /// The states by distance from the terminal ones. With a discount, the search goes on from
     /// absorbing states and then from the best rewards, until it holds every state.
     pub(crate) fn layers(&self) -> Layers {
-        let successors = Lists::successors(self.mdp);
-        let predecessors = successors.reversed();
+        let successors = state_graph(self.mdp);
+        let predecessors = reversed(&successors);
         let states = 0..self.state_count() as u32;
         let is_root = |&state: &u32| {
             let state = state as usize;
             if self.discount == 1.0 {
                 self.mdp.choices_of(state).is_empty()
             } else {
-                successors.of(state).is_empty()
+                successors.row(state).is_empty()
             }
         };
         let roots = states.clone().filter(is_root);
@@ -211,7 +211,7 @@ impl<'a> Problem<'a> {
     pub(crate) fn has_a_large_component(&self) -> bool {
         /// Elimination is cheap on a strongly connected component of this many states.
         const SMALL_COMPONENT: usize = 1000;
-        let components = components(&Lists::successors(self.mdp));
+        let components = components(&state_graph(self.mdp));
         components.iter().any(|members| members.len() > SMALL_COMPONENT)
     }
 

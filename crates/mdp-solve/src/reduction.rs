@@ -7,7 +7,7 @@ use std::cmp::Ordering::{self, Equal, Greater};
 
 use mdp_model::{FiniteMdp, StateId};
 
-use crate::graph::{ChoiceGraph, EndComponents, Lists, NONE};
+use crate::graph::{AdjacencyList, ChoiceGraph, EndComponents, NONE};
 use crate::problem::{Answer, Problem};
 use crate::rows::Rows as _;
 use crate::submodel::Submodel;
@@ -192,7 +192,8 @@ fn traps(
 ) -> (Vec<bool>, Vec<bool>) {
     let count = graph.mdp.state_count();
     let node = |state: usize| loops.leader[state] as usize;
-    let members = Lists::group(count, loops.leader.iter().copied().zip(0..count as u32));
+    let members =
+        AdjacencyList::from_pairs(count, loops.leader.iter().copied().zip(0..count as u32));
     let mut hopes = vec![0usize; count];
     for state in 0..count {
         let ways_out = graph.mdp.choices_of(state).filter(|&choice| !loops.inside[choice]);
@@ -201,7 +202,7 @@ fn traps(
     let (mut doomed, mut risky) = (vec![false; count], vec![false; graph.mdp.choice_count()]);
     let mut lost: Vec<usize> = (0..count).filter(|&s| node(s) == s && hopes[s] == 0).collect();
     while let Some(leader) = lost.pop() {
-        for &state in members.of(leader) {
+        for &state in members.row(leader) {
             doomed[state as usize] = true;
             for choice in graph.incoming(state as usize) {
                 if !std::mem::replace(&mut risky[choice], true) && !loops.inside[choice] {

@@ -1,6 +1,6 @@
 //! What a solver returns.
 
-use mdp_model::{ActionId, FiniteMdp, StateId};
+use mdp_model::{ActionId, CompressedRows, FiniteMdp, StateId};
 
 use crate::SolveError;
 use crate::problem::{Answer, Problem};
@@ -15,9 +15,7 @@ pub struct Solution {
     errors: Vec<f64>,
     error_bound: f64,
     policy: Vec<Option<ActionId>>,
-    /// State `s` owns `optimal[first_optimal[s]..first_optimal[s + 1]]`.
-    first_optimal: Vec<u32>,
-    optimal: Vec<ActionId>,
+    optimal: CompressedRows<ActionId>,
     start_value: Option<f64>,
     discount: f64,
     /// The [`FiniteMdp::layout`] of the model that was solved.
@@ -29,12 +27,9 @@ impl Solution {
         let mdp = problem.mdp;
         let error_bound = answer.bound();
         let Answer { values, errors, policy, .. } = answer;
-        let mut first_optimal = Vec::with_capacity(values.len() + 1);
-        let mut optimal = Vec::with_capacity(values.len());
-        first_optimal.push(0);
+        let mut optimal = CompressedRows::with_capacity(values.len(), values.len());
         for state in 0..values.len() {
-            optimal.extend(ties.of(state).map(|choice| mdp.sparse_rows().actions[choice]));
-            first_optimal.push(optimal.len() as u32);
+            optimal.push_row(ties.of(state).map(|choice| mdp.sparse_rows().actions[choice]));
         }
 
         let policy = policy
@@ -48,7 +43,7 @@ impl Solution {
             errors,
             error_bound,
             policy,
-            first_optimal,
+
             optimal,
             start_value,
             discount: problem.discount,
@@ -87,8 +82,7 @@ impl Solution {
     /// Every action of `state` whose one-step look-ahead ties with the best, within the errors of the
     /// states that they lead to, in ascending order. Actions that only idle are among them.
     pub fn optimal_actions(&self, state: StateId) -> &[ActionId] {
-        let ends = &self.first_optimal[state.index()..];
-        &self.optimal[ends[0] as usize..ends[1] as usize]
+        self.optimal.row(state.index())
     }
 
     /// The Q-value of each action of `state` in the model that was solved: its expected reward, plus

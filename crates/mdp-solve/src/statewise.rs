@@ -3,9 +3,10 @@
 //! It looks for errors e with e(s) ≥ residual(s, a) + γ Σ p e(s′). If that holds for every choice,
 //! V + e is an upper bound. If it holds for a policy's shortfalls, the policy earns at least V − e.
 
+use mdp_model::CompressedRows;
 use mdp_model::observe::Stopped;
 
-use crate::graph::{Lists, NONE, components};
+use crate::graph::{AdjacencyList, NONE, components};
 use crate::meter::Meter;
 use crate::problem::{Answer, Problem, larger, largest};
 use crate::residual::Horizon;
@@ -81,14 +82,15 @@ fn errors(
     meter: &mut Meter,
 ) -> Result<Option<Vec<f64>>, Stopped> {
     let allowed: Vec<f64> = answer.values.iter().map(|&value| tolerance.allowed(value)).collect();
-    let (mut demands, mut first) = (Vec::new(), vec![0]);
+    let mut demands = CompressedRows::with_capacity(policy.len(), 0);
     for (state, &taken) in policy.iter().enumerate() {
         if taken != NONE && answer.values[state].is_finite() {
-            demands.extend(demands_of(problem, answer, (state, taken as usize), claim, &allowed));
+            demands.push_row(demands_of(problem, answer, state, taken as usize, claim, &allowed));
+        } else {
+            demands.end_row();
         }
-        first.push(demands.len());
     }
-    let of = |state: usize| &demands[first[state]..first[state + 1]];
+    let of = |state: usize| demands.row(state);
 
     let mut errors = first_guess(problem, answer, claim, tolerance, of);
     let needed = |demand: &Demand, errors: &[f64]| {
@@ -101,11 +103,11 @@ fn errors(
         of(state).iter().all(|demand| needed(demand, errors) <= errors[state])
     };
     if !(0..policy.len()).all(|state| holds(state, &errors)) {
-        let mut successors = Lists::new();
+        let mut successors = AdjacencyList::new();
         for state in 0..policy.len() {
             let next = of(state).iter().flat_map(|demand| problem.mdp.next_of(demand.choice));
             next.for_each(|next| successors.push(next.0));
-            successors.close();
+            successors.end_row();
         }
         // A component is left only after a sweep in which all its inequalities held.
         for members in components(&successors).iter() {
@@ -144,7 +146,8 @@ fn errors(
 fn demands_of<'a>(
     problem: &'a Problem,
     answer: &'a Answer,
-    (state, taken): (usize, usize),
+    state: usize,
+    taken: usize,
     claim: Claim,
     allowed: &'a [f64],
 ) -> impl Iterator<Item = Demand> + 'a {

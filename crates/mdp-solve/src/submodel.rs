@@ -2,7 +2,7 @@
 
 use mdp_model::{ActionId, FiniteMdp, MdpBuilder, Outcome, StateId};
 
-use crate::graph::{Lists, NONE};
+use crate::graph::{AdjacencyList, NONE};
 use crate::rows::Rows as _;
 
 /// The states keep their numbers, and the probabilities their bits.
@@ -55,7 +55,7 @@ impl Submodel {
         may_stop: impl Fn(usize) -> bool,
     ) -> Self {
         let end = model.state_count();
-        let members = Lists::group(end, leader.iter().copied().zip(0..end as u32));
+        let members = AdjacencyList::from_pairs(end, leader.iter().copied().zip(0..end as u32));
         let merge = |old: Outcome| Outcome { next: StateId(leader[old.next.index()]), ..old };
         let mut parts = Parts::new(end + 1);
         for (state, members) in members.iter().enumerate() {

@@ -1,8 +1,8 @@
 //! The choices that cannot be told from the best.
 
+use mdp_model::CompressedRows;
 use mdp_model::observe::Stopped;
 
-use crate::graph::Lists;
 use crate::meter::Meter;
 use crate::problem::{Answer, Problem, SMALL_MODEL, larger};
 use crate::residual::ROUND_UP;
@@ -22,7 +22,7 @@ const WORTH_NARROWING: f64 = 8.0;
 
 /// For each state, the choices that may be optimal. No optimal choice is missing.
 pub(crate) struct Ties {
-    lists: Lists,
+    tied: CompressedRows<u32>,
     /// Whether smaller errors might leave fewer ties, and would cost little.
     pub(crate) want_digits: bool,
 }
@@ -51,7 +51,7 @@ impl Ties {
 
         let is_modest = problem.mdp.transition_count() <= MODEST;
         let mut rest_on_errors = false;
-        let mut lists = Lists::new();
+        let mut tied = CompressedRows::with_capacity(policy.len(), policy.len());
         let mut rivals = Vec::new();
         for (state, &chosen) in policy.iter().enumerate() {
             // Most states have one choice far ahead of the others, which a count shows without a branch.
@@ -59,8 +59,8 @@ impl Ties {
             if let Some(&taken) = look_aheads.get(chosen as usize)
                 && own.iter().filter(|&&other| other >= taken - 2.0 * widest_doubt).count() == 1
             {
-                lists.push(chosen);
-                lists.close();
+                tied.push(chosen);
+                tied.end_row();
                 continue;
             }
             let choices = problem.mdp.choices_of(state).map(|choice| (choice, any_doubt(choice)));
@@ -89,15 +89,15 @@ impl Ties {
                 rivals.retain(|&rival| may_reach(best, rival));
                 rest_on_errors |= is_loose && rivals.len() > 1;
             }
-            rivals.iter().for_each(|&(choice, _)| lists.push(choice as u32));
-            lists.close();
+            rivals.iter().for_each(|&(choice, _)| tied.push(choice as u32));
+            tied.end_row();
         }
-        Ok(Self { lists, want_digits: rest_on_errors && is_modest })
+        Ok(Self { tied, want_digits: rest_on_errors && is_modest })
     }
 
     /// The choices of `state` that tie, ascending.
     pub(crate) fn of(&self, state: usize) -> impl ExactSizeIterator<Item = usize> + Clone {
-        self.lists.of(state).iter().map(|&choice| choice as usize)
+        self.tied.row(state).iter().map(|&choice| choice as usize)
     }
 }
 

@@ -1,7 +1,7 @@
 //! How far a solve must go in each state.
 
 use crate::SolveError;
-use crate::graph::{Lists, NONE, components};
+use crate::graph::{AdjacencyList, NONE, components};
 use crate::problem::{Answer, Problem, larger, largest};
 use crate::rows::Rows as _;
 
@@ -116,12 +116,12 @@ impl Tolerance {
 /// The scale of each state: the largest value or reward that the policy can meet from there.
 /// It is 0 where the policy is never paid, since a value there is nothing but error.
 fn scales(problem: &Problem, answer: &Answer) -> Vec<f64> {
-    let mut successors = Lists::new();
+    let mut successors = AdjacencyList::new();
     for &choice in &answer.policy {
         if choice != NONE {
             problem.mdp.next_of(choice as usize).iter().for_each(|next| successors.push(next.0));
         }
-        successors.close();
+        successors.end_row();
     }
     let mut scales = vec![0.0; answer.values.len()];
     // A component comes after all that it leads to, and its states share one scale.
@@ -130,7 +130,7 @@ fn scales(problem: &Problem, answer: &Answer) -> Vec<f64> {
         let mut scale = 0.0;
         for state in states().filter(|&state| answer.policy[state] != NONE) {
             scale = larger(scale, problem.reward_size(answer.policy[state] as usize));
-            for &next in successors.of(state) {
+            for &next in successors.row(state) {
                 scale = larger(scale, scales[next as usize]);
             }
         }

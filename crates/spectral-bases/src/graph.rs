@@ -1,6 +1,6 @@
 //! Weighted graphs.
 
-use mdp_core::FiniteMdp;
+use mdp_core::{CompressedRows, FiniteMdp};
 
 use crate::SpectralError;
 
@@ -13,10 +13,16 @@ const MAX_SIZE: usize = 500_000_000;
 /// A loop adds to its vertex's degree.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Graph {
-    /// Vertex `v` owns the edges `starts[v]..starts[v + 1]`, in ascending order of target.
-    starts: Vec<u32>,
-    targets: Vec<u32>,
-    weights: Vec<f64>,
+    /// The edges from each vertex, in ascending order of target.
+    arcs: CompressedRows<OutEdge>,
+}
+
+/// An edge, as its source sees it. Packing it into 12 bytes saves a quarter of a graph's memory.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[repr(C, packed(4))]
+struct OutEdge {
+    target: u32,
+    weight: f64,
 }
 
 impl Graph {
@@ -67,16 +73,16 @@ impl Graph {
 
     /// The number of vertices.
     pub fn vertex_count(&self) -> usize {
-        self.starts.len() - 1
+        self.arcs.len()
     }
 
-    /// The target and weight of each edge from `vertex`, ascending. Like a slice, it panics past
-    /// the end.
+    /// The target and weight of each edge from `vertex`, ascending.
+    ///
+    /// # Panics
+    /// If there is no such vertex.
     #[inline]
     pub fn edges(&self, vertex: usize) -> impl Iterator<Item = (usize, f64)> + Clone {
-        let row = self.starts[vertex] as usize..self.starts[vertex + 1] as usize;
-        let targets = self.targets[row.clone()].iter().map(|&target| target as usize);
-        targets.zip(self.weights[row].iter().copied())
+        self.arcs.row(vertex).iter().map(|arc| (arc.target as usize, arc.weight))
     }
 
     /// The sum of the weights of the edges from each vertex.
@@ -91,42 +97,41 @@ impl Graph {
         mut row_of: impl FnMut(usize, &mut Vec<(u32, f64)>),
         combine: impl Fn(f64, f64) -> f64,
     ) -> Self {
-        let mut graph = Self { starts: vec![0], targets: Vec::new(), weights: Vec::new() };
+        let mut arcs = CompressedRows::with_capacity(vertices, 0);
         let mut row = Vec::new();
         for vertex in 0..vertices {
             row.clear();
             row_of(vertex, &mut row);
             row.sort_by_key(|&(target, _)| target);
             for repeats in row.chunk_by(|a, b| a.0 == b.0) {
-                graph.targets.push(repeats[0].0);
-                graph.weights.extend(repeats.iter().map(|&(_, weight)| weight).reduce(&combine));
+                let (target, first) = repeats[0];
+                let weight =
+                    repeats[1..].iter().fold(first, |sum, &(_, weight)| combine(sum, weight));
+                arcs.push(OutEdge { target, weight });
             }
-            graph.starts.push(graph.targets.len() as u32);
+            arcs.end_row();
         }
-        graph
+        Self { arcs }
     }
 
     /// The same edges, with the weight that `weight` gives each (from, to, weight).
     pub(crate) fn reweighted(&self, weight: impl Fn(usize, usize, f64) -> f64) -> Self {
-        let weight = &weight;
-        let row = |from| self.edges(from).map(move |(to, old)| weight(from, to, old));
-        let weights = (0..self.vertex_count()).flat_map(row).collect();
-        Self { starts: self.starts.clone(), targets: self.targets.clone(), weights }
+        let mut arcs = self.arcs.clone();
+        for from in 0..arcs.len() {
+            for arc in arcs.row_mut(from) {
+                arc.weight = weight(from, arc.target as usize, arc.weight);
+            }
+        }
+        Self { arcs }
     }
 
     pub(crate) fn reversed(&self) -> Self {
-        let mut starts = vec![0; self.starts.len()];
-        self.targets.iter().for_each(|&target| starts[target as usize + 1] += 1);
-        (1..starts.len()).for_each(|vertex| starts[vertex] += starts[vertex - 1]);
-        let mut free = starts.clone();
-        let (mut targets, mut weights) = (self.targets.clone(), self.weights.clone());
-        for from in 0..self.vertex_count() {
-            for (to, weight) in self.edges(from) {
-                (targets[free[to] as usize], weights[free[to] as usize]) = (from as u32, weight);
-                free[to] += 1;
-            }
-        }
-        Self { starts, targets, weights }
+        let turned = |from: usize| {
+            let arcs = self.arcs.row(from).iter();
+            arcs.map(move |&arc| (arc.target, OutEdge { target: from as u32, ..arc }))
+        };
+        let vertices = self.vertex_count();
+        Self { arcs: CompressedRows::from_pairs(vertices, (0..vertices).flat_map(turned)) }
     }
 
     /// Every edge in both directions, where `combine` merges the weights of opposite edges.

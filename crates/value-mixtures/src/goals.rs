@@ -5,8 +5,8 @@ use std::collections::BinaryHeap;
 
 use mdp_core::observe::{Observer, Progress, Silent, Stopped};
 use mdp_core::{
-    ActionId, Choice, FiniteMdp, MdpBuilder, ModelError, Outcome, Seed, SolveError, Solver,
-    StateId, ValueSet,
+    ActionId, Choice, CompressedRows, FiniteMdp, MdpBuilder, ModelError, Outcome, Seed, SolveError,
+    Solver, StateId, ValueSet,
 };
 use rand::seq::{IndexedRandom, SliceRandom};
 
@@ -219,10 +219,7 @@ fn walk(mdp: &FiniteMdp, has_path: impl Fn(StateId) -> bool) -> Result<FiniteMdp
 }
 
 /// For each state, the states that can move to it, and the tries that their best action needs.
-struct Arrivals {
-    starts: Vec<usize>,
-    moves: Vec<(StateId, StateId, f64)>,
-}
+struct Arrivals(CompressedRows<(u32, f64)>);
 
 impl Arrivals {
     fn new(mdp: &FiniteMdp) -> Self {
@@ -242,27 +239,24 @@ impl Arrivals {
             row.dedup_by_key(|entry| entry.0);
             moves.extend_from_slice(&row);
         }
-        moves.sort_unstable_by_key(|&(to, from, _)| (to, from));
-        let mut starts = vec![0; mdp.state_count() + 1];
-        moves.iter().for_each(|entry| starts[entry.0.index() + 1] += 1);
-        (1..starts.len()).for_each(|state| starts[state] += starts[state - 1]);
-        Self { starts, moves }
+        let pairs = moves.iter().map(|&(to, from, tries)| (to.0, (from.0, tries)));
+        Self(CompressedRows::from_pairs(mdp.state_count(), pairs))
     }
 
     /// Dijkstra's algorithm. Lengths are not negative, so their bits are in their order.
     fn paths_to(&self, goal: StateId) -> Vec<f64> {
-        let mut lengths = vec![f64::INFINITY; self.starts.len() - 1];
+        let mut lengths = vec![f64::INFINITY; self.0.len()];
         lengths[goal.index()] = 0.0;
         let mut queue = BinaryHeap::from([Reverse((0, goal.index()))]);
         while let Some(Reverse((bits, state))) = queue.pop() {
             if bits != lengths[state].to_bits() {
                 continue;
             }
-            for &(_, from, tries) in &self.moves[self.starts[state]..self.starts[state + 1]] {
+            for &(from, tries) in self.0.row(state) {
                 let length = lengths[state] + tries;
-                if length < lengths[from.index()] {
-                    lengths[from.index()] = length;
-                    queue.push(Reverse((length.to_bits(), from.index())));
+                if length < lengths[from as usize] {
+                    lengths[from as usize] = length;
+                    queue.push(Reverse((length.to_bits(), from as usize)));
                 }
             }
         }

@@ -2,20 +2,21 @@
 
 use mdp_model::FiniteMdp;
 
-use super::{Lists, NONE};
+use super::{AdjacencyList, NONE};
 use crate::rows::Rows as _;
 
 pub(crate) struct ChoiceGraph<'a> {
     pub(crate) mdp: &'a FiniteMdp,
     owners: Vec<u32>,
-    incoming: Lists,
+    incoming: AdjacencyList,
 }
 
 impl<'a> ChoiceGraph<'a> {
     pub(crate) fn new(mdp: &'a FiniteMdp) -> Self {
         let owners = mdp.states().flat_map(|state| mdp.choice_range(state).map(move |_| state.0));
         let edges = |choice| mdp.next_of(choice).iter().map(move |next| (next.0, choice as u32));
-        let incoming = Lists::group(mdp.state_count(), (0..mdp.choice_count()).flat_map(edges));
+        let incoming =
+            AdjacencyList::from_pairs(mdp.state_count(), (0..mdp.choice_count()).flat_map(edges));
         Self { mdp, owners: owners.collect(), incoming }
     }
 
@@ -26,7 +27,7 @@ impl<'a> ChoiceGraph<'a> {
 
     /// The choices that can lead to `state`, with repeats.
     pub(crate) fn incoming(&self, state: usize) -> impl Iterator<Item = usize> {
-        self.incoming.of(state).iter().map(|&choice| choice as usize)
+        self.incoming.row(state).iter().map(|&choice| choice as usize)
     }
 
     /// Adds to `reached` every state from which `allowed` choices can lead into it. Each gets, in

@@ -1,12 +1,12 @@
 //! Strongly connected components.
 
-use super::{Lists, NONE};
+use super::{AdjacencyList, NONE};
 
 /// The strongly connected components of `graph`, each after all that it leads to (Tarjan, 1972).
 /// A component lists its nodes in the reverse of the order in which the search met them.
-pub(crate) fn components(graph: &Lists) -> Lists {
+pub(crate) fn components(graph: &AdjacencyList) -> AdjacencyList {
     const UNSEEN: u32 = 0;
-    let mut components = Lists::new();
+    let mut components = AdjacencyList::new();
     // The lowest position on `open`, from 1, that a node is known to reach; `NONE` once it is placed.
     let mut low = vec![UNSEEN; graph.len()];
     let mut open: Vec<u32> = Vec::new();
@@ -17,7 +17,7 @@ pub(crate) fn components(graph: &Lists) -> Lists {
             if let Some(node) = entering.take() {
                 open.push(node as u32);
                 low[node] = open.len() as u32;
-                path.push((node, low[node], graph.of(node)));
+                path.push((node, low[node], graph.row(node)));
             }
             let Some((node, position, edges)) = path.last_mut() else { break };
             match edges.first() {
@@ -32,7 +32,7 @@ pub(crate) fn components(graph: &Lists) -> Lists {
                             low[member as usize] = NONE;
                             components.push(member);
                         }
-                        components.close();
+                        components.end_row();
                     }
                     path.pop();
                 }

@@ -1,6 +1,6 @@
 //! Maximal end components: the sets of states in which a run can stay for ever.
 
-use super::{ChoiceGraph, Lists, NONE, components};
+use super::{AdjacencyList, ChoiceGraph, NONE, components};
 use crate::rows::Rows as _;
 
 /// The steps that the first search from a state may take. Each later one may take four times more.
@@ -56,12 +56,12 @@ impl Search<'_> {
     fn split(&mut self, part: &[u32]) {
         let mdp = self.graph.mdp;
         (0..).zip(part).for_each(|(position, &state)| self.label[state as usize] = position);
-        let mut edges = Lists::new();
+        let mut edges = AdjacencyList::new();
         for &state in part {
             for choice in mdp.choices_of(state as usize).filter(|&c| self.found.inside[c]) {
                 mdp.next_of(choice).iter().for_each(|next| edges.push(self.label[next.index()]));
             }
-            edges.close();
+            edges.end_row();
         }
         let pieces = components(&edges);
         for (label, piece) in (0..).zip(pieces.iter()) {

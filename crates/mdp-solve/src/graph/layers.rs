@@ -3,7 +3,7 @@
 use mdp_model::FiniteMdp;
 
 use super::choices::likeliest;
-use super::{Lists, NONE};
+use super::{AdjacencyList, NONE};
 use crate::rows::Rows as _;
 
 /// The layers of a breadth-first search against the direction of the transitions.
@@ -22,13 +22,13 @@ pub(crate) struct Layers {
 }
 
 impl Layers {
-    pub(crate) fn new(predecessors: &Lists, roots: impl IntoIterator<Item = u32>) -> Self {
+    pub(crate) fn new(predecessors: &AdjacencyList, roots: impl IntoIterator<Item = u32>) -> Self {
         Self::avoiding(predecessors, roots, |_| false)
     }
 
     /// A search that passes through a state that `is_avoided` only when it has nowhere else to go.
     pub(crate) fn avoiding(
-        predecessors: &Lists,
+        predecessors: &AdjacencyList,
         roots: impl IntoIterator<Item = u32>,
         is_avoided: impl Fn(u32) -> bool,
     ) -> Self {
@@ -45,13 +45,17 @@ impl Layers {
     }
 
     /// Appends the layers of a search from those `roots` that are not yet reached.
-    pub(crate) fn grow(&mut self, predecessors: &Lists, roots: impl IntoIterator<Item = u32>) {
+    pub(crate) fn grow(
+        &mut self,
+        predecessors: &AdjacencyList,
+        roots: impl IntoIterator<Item = u32>,
+    ) {
         self.search(predecessors, roots, |_| false);
     }
 
     fn search(
         &mut self,
-        predecessors: &Lists,
+        predecessors: &AdjacencyList,
         roots: impl IntoIterator<Item = u32>,
         is_avoided: impl Fn(u32) -> bool,
     ) {
@@ -70,7 +74,7 @@ impl Layers {
             let mut first_reader = layer;
             for position in members {
                 let state = self.order[position];
-                for &reader in predecessors.of(state as usize) {
+                for &reader in predecessors.row(state as usize) {
                     first_reader = first_reader.min(self.depth[reader as usize]);
                     if is_avoided(reader) {
                         postponed.push((reader, state));

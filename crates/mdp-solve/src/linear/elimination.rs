@@ -1,6 +1,6 @@
 //! Sparse elimination in rounds, each of which removes many states that do not touch each other.
 
-use super::matrix::{Matrix, Rows};
+use super::matrix::{Matrix, WeightRows, sparse_dot};
 
 /// The states that one round would remove.
 pub(super) struct Plan {
@@ -16,15 +16,15 @@ impl Plan {
     pub(super) fn new(matrix: &Matrix) -> Self {
         let count = matrix.len();
         let mut incoming = vec![0usize; count];
-        matrix.weights.entries.iter().for_each(|&(column, _)| incoming[column as usize] += 1);
-        let fill = |row: usize| incoming[row] * matrix.weights.of(row).len();
+        matrix.weights.entries().iter().for_each(|&(column, _)| incoming[column as usize] += 1);
+        let fill = |row: usize| incoming[row] * matrix.weights.row(row).len();
         let mut fills: Vec<usize> = (0..count).map(fill).collect();
         let median = *fills.select_nth_unstable((count - 1) / 2).1;
 
         let (mut is_pivot, mut blocked) = (vec![false; count], vec![false; count]);
         let (mut pivots, mut products, mut removed) = (0, 0, 0);
         for row in (0..count).filter(|&row| fill(row) <= median) {
-            let neighbours = || matrix.weights.of(row).iter().map(|&(column, _)| column as usize);
+            let neighbours = || matrix.weights.row(row).iter().map(|&(column, _)| column as usize);
             if !blocked[row] && !neighbours().any(|column| is_pivot[column]) {
                 is_pivot[row] = true;
                 neighbours().for_each(|column| blocked[column] = true);
@@ -43,9 +43,9 @@ pub(super) struct Round {
     kept: Vec<u32>,
     diagonals: Vec<f64>,
     /// From each pivot to the kept states, over its diagonal.
-    outgoing: Rows,
+    outgoing: WeightRows,
     /// From each kept state to the pivots.
-    incoming: Rows,
+    incoming: WeightRows,
     /// The sum over all changed rows of the roundings that an entry of theirs can have met.
     pub(super) roundings: usize,
 }
@@ -61,14 +61,13 @@ impl Round {
         };
         let places: Vec<u32> = (0..matrix.len()).map(&mut place).collect();
 
-        let (mut outgoing, mut incoming) = (Rows::new(), Rows::new());
+        let (mut outgoing, mut incoming) = (WeightRows::new(), WeightRows::new());
         let (mut diagonals, mut leaks, mut roundings) = (Vec::new(), Vec::new(), 0);
         for &pivot in &pivots {
             let (row, diagonal) =
-                (matrix.weights.of(pivot as usize), matrix.diagonal(pivot as usize));
+                (matrix.weights.row(pivot as usize), matrix.diagonal(pivot as usize));
             let scaled = row.iter().map(|&(to, weight)| (places[to as usize], weight / diagonal));
-            outgoing.entries.extend(scaled);
-            outgoing.close();
+            outgoing.push_row(scaled);
             diagonals.push(diagonal);
             leaks.push(matrix.leaks[pivot as usize] / diagonal);
             roundings += 2 * row.len() + 4;
@@ -77,20 +76,20 @@ impl Round {
         let mut rest = Matrix::new(kept.len());
         for &row in &kept {
             let mut leak = matrix.leaks[row as usize];
-            for &(column, weight) in matrix.weights.of(row as usize) {
+            for &(column, weight) in matrix.weights.row(row as usize) {
                 let place = places[column as usize];
                 if !is_pivot[column as usize] {
                     rest.add(place, weight);
                     continue;
                 }
-                let onward = outgoing.of(place as usize);
+                let onward = outgoing.row(place as usize);
                 onward.iter().for_each(|&(to, share)| rest.add(to, weight * share));
                 leak += weight * leaks[place as usize];
-                incoming.entries.push((place, weight));
+                incoming.push((place, weight));
                 roundings += onward.len() + 4;
             }
-            incoming.close();
-            rest.close(leak);
+            incoming.end_row();
+            rest.end_row(leak);
         }
         (Self { pivots, kept, diagonals, outgoing, incoming, roundings }, rest)
     }
@@ -99,8 +98,9 @@ impl Round {
     pub(super) fn down(&self, right: &[f64]) -> (Vec<f64>, Vec<f64>) {
         let pivots = self.pivots.iter().zip(&self.diagonals);
         let own: Vec<f64> = pivots.map(|(&row, diagonal)| right[row as usize] / diagonal).collect();
-        let passed =
-            |(place, &row): (usize, &u32)| right[row as usize] + self.incoming.dot(place, &own);
+        let passed = |(place, &row): (usize, &u32)| {
+            right[row as usize] + sparse_dot(self.incoming.row(place), &own)
+        };
         let rest = self.kept.iter().enumerate().map(passed).collect();
         (own, rest)
     }
@@ -109,7 +109,7 @@ impl Round {
         let mut solution = vec![0.0; own.len() + rest.len()];
         self.kept.iter().zip(rest).for_each(|(&row, &value)| solution[row as usize] = value);
         for (place, &row) in self.pivots.iter().enumerate() {
-            solution[row as usize] = own[place] + self.outgoing.dot(place, rest);
+            solution[row as usize] = own[place] + sparse_dot(self.outgoing.row(place), rest);
         }
         solution
     }

@@ -10,7 +10,7 @@ mod matrix;
 mod multilevel;
 
 use elimination::{Plan, Round};
-pub(crate) use matrix::{Matrix, Rows, is_far_from_underflow};
+pub(crate) use matrix::{Matrix, WeightRows, is_far_from_underflow};
 use mdp_model::observe::Stopped;
 use multilevel::Level;
 

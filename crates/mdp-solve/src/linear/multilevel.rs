@@ -3,8 +3,8 @@
 //! Sweeps are slow to move the common value of a set of states that a run seldom leaves. On the
 //! level where that set has become one state, a single update does it.
 
-use super::matrix::{Matrix, Rows};
-use crate::graph::{Lists, NONE};
+use super::matrix::{Matrix, WeightRows, sparse_dot};
+use crate::graph::{AdjacencyList, NONE};
 
 /// A link is strong if it has this part of the weight of the strongest in its row.
 const STRONG: f64 = 0.5;
@@ -15,8 +15,8 @@ pub(super) struct Level {
     pub(super) order: Vec<usize>,
     pub(super) diagonals: Vec<f64>,
     leaks: Vec<f64>,
-    lower: Rows,
-    upper: Rows,
+    lower: WeightRows,
+    upper: WeightRows,
     /// For each place, that of its group on the next level, or `NONE`.
     groups: Vec<u32>,
 }
@@ -43,15 +43,15 @@ impl Level {
         (0..).zip(&order).for_each(|(place, &row)| places[row] = place);
         rows.iter_mut().filter(|row| **row != NONE).for_each(|row| *row = places[*row as usize]);
         let diagonals: Vec<f64> = order.iter().map(|&row| matrix.diagonal(row)).collect();
-        let (mut lower, mut upper) = (Rows::new(), Rows::new());
+        let (mut lower, mut upper) = (WeightRows::new(), WeightRows::new());
         for (&row, diagonal) in order.iter().zip(&diagonals) {
-            for &(column, weight) in matrix.weights.of(row) {
+            for &(column, weight) in matrix.weights.row(row) {
                 let place = places[column as usize];
                 let side = if place < places[row] { &mut lower } else { &mut upper };
-                side.entries.push((place, weight / diagonal));
+                side.push((place, weight / diagonal));
             }
-            lower.close();
-            upper.close();
+            lower.end_row();
+            upper.end_row();
         }
         let leaks = order.iter().zip(&diagonals).map(|(&row, d)| matrix.leaks[row] / d).collect();
         Self { order, diagonals, leaks, lower, upper, groups: Vec::new() }
@@ -59,7 +59,7 @@ impl Level {
 
     #[inline]
     fn links(&self, place: usize) -> impl Iterator<Item = (usize, f64)> {
-        let both = self.lower.of(place).iter().chain(self.upper.of(place));
+        let both = self.lower.row(place).iter().chain(self.upper.row(place));
         both.map(|&(to, weight)| (to as usize, weight))
     }
 
@@ -91,7 +91,7 @@ impl Level {
         let grouped =
             groups.iter().copied().zip(0..places.end as u32).filter(|pair| pair.0 != NONE);
         let mut coarse = Matrix::new(count as usize);
-        for members in Lists::group(count as usize, grouped).iter() {
+        for members in AdjacencyList::from_pairs(count as usize, grouped).iter() {
             let mut leak = 0.0;
             for place in members.iter().map(|&place| place as usize) {
                 leak += self.diagonals[place] * self.leaks[place];
@@ -102,7 +102,7 @@ impl Level {
                     }
                 }
             }
-            coarse.close(leak);
+            coarse.end_row(leak);
         }
         self.groups = groups;
         coarse
@@ -122,20 +122,22 @@ impl Level {
 pub(super) fn precondition(levels: &[Level], right: &[f64], x: &mut [f64]) {
     let Some((level, coarser)) = levels.split_first() else { return };
     for place in 0..x.len() {
-        x[place] = right[place] + level.lower.dot(place, x);
+        x[place] = right[place] + sparse_dot(level.lower.row(place), x);
     }
     if let Some(next) = coarser.first() {
         let grouped = || level.groups.iter().enumerate().filter(|&(_, &group)| group != NONE);
         let [mut sums, mut corrections] = std::array::from_fn(|_| vec![0.0; next.order.len()]);
         for (place, &group) in grouped() {
-            sums[group as usize] += level.diagonals[place] * level.upper.dot(place, x);
+            sums[group as usize] += level.diagonals[place] * sparse_dot(level.upper.row(place), x);
         }
         sums.iter_mut().zip(&next.diagonals).for_each(|(sum, diagonal)| *sum /= diagonal);
         precondition(coarser, &sums, &mut corrections);
         grouped().for_each(|(place, &group)| x[place] += corrections[group as usize]);
     }
     for place in 0..x.len() {
-        x[place] = right[place] + level.lower.dot(place, x) + level.upper.dot(place, x);
+        x[place] = right[place]
+            + sparse_dot(level.lower.row(place), x)
+            + sparse_dot(level.upper.row(place), x);
     }
 }
 
@@ -147,7 +149,7 @@ fn downstream_first(matrix: &Matrix) -> Vec<usize> {
         while let Some(row) = next.filter(|&row| !placed[row]) {
             placed[row] = true;
             order.push(row);
-            let likeliest = matrix.weights.of(row).iter().max_by(|a, b| a.1.total_cmp(&b.1));
+            let likeliest = matrix.weights.row(row).iter().max_by(|a, b| a.1.total_cmp(&b.1));
             next = likeliest.map(|&(column, _)| column as usize);
         }
         order[first..].reverse();

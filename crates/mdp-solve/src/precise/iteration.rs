@@ -12,7 +12,7 @@ use super::estimate::{Accuracy, Estimate, MAX_REFINEMENTS, finite};
 use super::leap::{Leaps, Round};
 use super::margins::{Bias, Scale};
 use super::policy::Part;
-use crate::graph::{Lists, NONE, components};
+use crate::graph::{NONE, components, state_graph};
 use crate::meter::Meter;
 use crate::problem::{Problem, larger};
 use crate::rows::Rows as _;
@@ -37,7 +37,7 @@ impl Estimate {
     ) -> Result<(), Stopped> {
         self.scales.fill(Scale::default());
         let mut places = vec![NONE; problem.state_count()];
-        for states in components(&Lists::successors(problem.mdp)).iter() {
+        for states in components(&state_graph(problem.mdp)).iter() {
             if let &[state] = states {
                 vectorized(
                     #[inline(always)]

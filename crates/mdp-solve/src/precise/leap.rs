@@ -9,7 +9,7 @@ use mdp_model::observe::Stopped;
 use super::estimate::{Accuracy, Estimate};
 use super::margins::Bias;
 use super::policy::Part;
-use crate::graph::{Lists, NONE, likeliest};
+use crate::graph::{AdjacencyList, NONE, likeliest};
 use crate::meter::Meter;
 use crate::problem::Problem;
 use crate::rows::Rows as _;
@@ -32,7 +32,7 @@ pub(super) struct Round<'a> {
 
 pub(super) struct Leaps {
     /// By place, made when first needed.
-    predecessors: Option<Lists>,
+    predecessors: Option<AdjacencyList>,
     /// The places whose choice changed in the last round. The border has come from there.
     behind: Vec<u32>,
     length: u32,
@@ -84,7 +84,7 @@ impl Leaps {
                 let next = mdp.sparse_rows().next[mdp.outcomes_of_state(state)].iter();
                 next.map(move |next| (part.places[next.index()], place))
             });
-            Lists::group(part.states.len(), edges.filter(|&(next, _)| next != NONE))
+            AdjacencyList::from_pairs(part.states.len(), edges.filter(|&(next, _)| next != NONE))
         });
         let mut depth = vec![NONE; part.states.len()];
         self.behind.iter().chain(border).for_each(|&place| depth[place as usize] = 0);
@@ -92,7 +92,7 @@ impl Leaps {
         while let Some(&target) = queue.get(done).filter(|&&at| depth[at as usize] < self.length) {
             done += 1;
             let near = depth[target as usize];
-            for &place in predecessors.of(target as usize) {
+            for &place in predecessors.row(target as usize) {
                 if depth[place as usize] != NONE {
                     continue;
                 }

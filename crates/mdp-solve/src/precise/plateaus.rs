@@ -10,7 +10,7 @@ use mdp_model::observe::Stopped;
 
 use super::margins::Bias;
 use super::{Estimate, Wide, first_policy};
-use crate::graph::{ChoiceGraph, EndComponents, Lists, components};
+use crate::graph::{AdjacencyList, ChoiceGraph, EndComponents, components};
 use crate::meter::Meter;
 use crate::problem::Problem;
 use crate::rows::Rows as _;
@@ -67,7 +67,7 @@ fn plateaus(problem: &Problem, lower: &Estimate, bias: Bias) -> Option<Vec<u32>>
         }
     }
     let mut leader = vec![0; values.len()];
-    let sets = components(&Lists::group(values.len(), steps.iter().copied()));
+    let sets = components(&AdjacencyList::from_pairs(values.len(), steps.iter().copied()));
     for set in sets.iter() {
         set.iter().for_each(|&state| leader[state as usize] = set[0]);
     }

@@ -1,6 +1,6 @@
 //! Policies that are sure to end their runs, and their equations.
 
-use crate::graph::{Layers, Lists, NONE};
+use crate::graph::{AdjacencyList, Layers, NONE};
 use crate::linear::Matrix;
 use crate::problem::{Problem, largest};
 use crate::rows::Rows as _;
@@ -40,7 +40,7 @@ impl Part<'_> {
                     matrix.add(self.places[next], discount * probability);
                 }
             }
-            matrix.close(leak);
+            matrix.end_row(leak);
         }
         matrix
     }
@@ -55,7 +55,8 @@ impl Part<'_> {
             let next = problem.mdp.next_of(policy[state as usize] as usize).iter();
             next.map(move |next| (self.places[next.index()].min(outside), place))
         });
-        let depth = Layers::new(&Lists::group(outside as usize + 1, edges), [outside]).depth;
+        let depth =
+            Layers::new(&AdjacencyList::from_pairs(outside as usize + 1, edges), [outside]).depth;
         (0..outside as usize).filter(|&place| depth[place] == NONE).collect()
     }
 }

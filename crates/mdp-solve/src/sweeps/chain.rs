@@ -1,5 +1,7 @@
 //! The transitions of one policy, laid out so that several states are updated together.
 
+use mdp_model::CompressedRows;
+
 use super::{BATCH, fetch};
 use crate::problem::Problem;
 use crate::rows::Rows as _;
@@ -17,28 +19,28 @@ struct Column {
 pub(super) struct Chain {
     policy: Vec<usize>,
     rewards: Vec<[f64; LANES]>,
-    /// Group `g` of the states owns `columns[first[g]..first[g + 1]]`.
-    first: Vec<usize>,
-    columns: Vec<Column>,
+    /// A row for each group of `LANES` states.
+    columns: CompressedRows<Column>,
 }
 
 impl Chain {
     pub(super) fn new(problem: &Problem) -> Self {
-        let (mdp, count) = (problem.mdp, problem.state_count());
-        let mut first = vec![0];
-        for (group, state) in (0..count).step_by(LANES).enumerate() {
-            let last = count.min(state + LANES) - 1;
-            let ends = &mdp.sparse_rows().first_outcome
-                [mdp.choices_of(state).start..=mdp.choices_of(last).end];
-            let longest = ends.windows(2).map(|pair| pair[1] - pair[0]).max().unwrap_or(0);
-            first.push(first[group] + longest as usize);
+        let mdp = problem.mdp;
+        let count = problem.state_count();
+        let longest_choice = |first: usize| {
+            let last = count.min(first + LANES) - 1;
+            let choices = mdp.choices_of(first).start..=mdp.choices_of(last).end;
+            let ends = &mdp.sparse_rows().first_outcome[choices];
+            ends.windows(2).map(|pair| pair[1] - pair[0]).max().unwrap_or(0) as usize
+        };
+        let lengths = Vec::from_iter((0..count).step_by(LANES).map(longest_choice));
+        let mut columns = CompressedRows::with_capacity(lengths.len(), lengths.iter().sum());
+        for &length in &lengths {
+            columns.push_row(std::iter::repeat_n(Column::default(), length));
         }
-        let groups = first.len() - 1;
-        let columns = vec![Column::default(); first[groups]];
         Self {
             policy: vec![usize::MAX; count],
-            rewards: vec![[0.0; LANES]; groups],
-            first,
+            rewards: vec![[0.0; LANES]; lengths.len()],
             columns,
         }
     }
@@ -57,7 +59,7 @@ impl Chain {
                 let (group, lane) = (state / LANES, state % LANES);
                 self.rewards[group][lane] = problem.rewards[policy[state]];
                 let mut steps = mdp.steps_of(policy[state]);
-                for column in &mut self.columns[self.first[group]..self.first[group + 1]] {
+                for column in self.columns.row_mut(group) {
                     let (next, probability) = steps.next().unwrap_or((state, 0.0));
                     (column.next[lane], column.probabilities[lane]) = (next as u32, probability);
                 }
@@ -69,7 +71,7 @@ impl Chain {
     pub(super) fn step(&self, discount: f64, values: &[f64], result: &mut [f64]) {
         let look_aheads = |group: usize| -> [f64; LANES] {
             let mut sums = [0.0; LANES];
-            for column in &self.columns[self.first[group]..self.first[group + 1]] {
+            for column in self.columns.row(group) {
                 for (lane, sum) in sums.iter_mut().enumerate() {
                     *sum += column.probabilities[lane] * values[column.next[lane] as usize];
                 }

@@ -4,11 +4,11 @@
 //! Choices fall into classes by their reward and their mass into each block. States fall into blocks
 //! by the set of classes that they offer. Each split of one kind causes splits of the other.
 
-use mdp_core::FiniteMdp;
 use mdp_core::observe::{Observer, Progress, Stopped};
+use mdp_core::{CompressedRows, FiniteMdp};
 
 use super::blocks::Blocks;
-use super::incoming::Incoming;
+use super::incoming::{Edge, incoming_edges};
 use crate::rounding::{Closeness, Sum, expected_reward};
 
 const NONE: u32 = u32::MAX;
@@ -104,7 +104,7 @@ impl Refinement {
 
         progress(this.blocks.count()).report(observer)?;
 
-        let incoming = Incoming::new(mdp);
+        let incoming = incoming_edges(mdp);
         let mut used = 0;
         let mut unreported = 0;
         for round in 1.. {
@@ -181,9 +181,11 @@ impl Refinement {
 
     /// Brings what the next blocks need into the cache. These loads wait for memory side by side,
     /// where those of the real work, which branches on them, would wait one after another.
-    fn fetch(&self, incoming: &Incoming, choices: &mut Vec<u32>) {
+    fn fetch(&self, incoming: &CompressedRows<Edge>, choices: &mut Vec<u32>) {
         for state in self.blocks.upcoming(BLOCKS_FOR_EACH_FETCH) {
-            choices.extend(incoming.of(state).chunks(4).take(8).map(|edges| edges[0].choice));
+            choices.extend(
+                incoming.row(state as usize).chunks(4).take(8).map(|edges| edges[0].choice),
+            );
         }
         let touch = |bits, choice: u32| {
             let member = self.members[choice as usize];
@@ -195,9 +197,9 @@ impl Refinement {
     }
 
     /// Finds the mass into `block` of each choice that has any.
-    fn weigh(&mut self, block: u32, incoming: &Incoming, weighed: &mut Vec<Weighed>) {
+    fn weigh(&mut self, block: u32, incoming: &CompressedRows<Edge>, weighed: &mut Vec<Weighed>) {
         for &state in self.blocks.members(block) {
-            for edge in incoming.of(state) {
+            for edge in incoming.row(state as usize) {
                 let Member { class, slot, .. } = &mut self.members[edge.choice as usize];
                 if let Some(known) = weighed.get_mut(*slot as usize) {
                     known.weight.add(edge.probability);

@@ -1,7 +1,7 @@
 //! The multi-time model of an option.
 
-use mdp_core::StateId;
 use mdp_core::hierarchy::TaskId;
+use mdp_core::{CompressedRows, StateId};
 
 /// What a column of a model's rows stands for. Exits come first, one for each state.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -23,29 +23,12 @@ impl Columns {
 }
 
 /// For each state, `(column, number)` pairs by ascending column.
-#[derive(Clone, Debug, Default, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub(super) struct Rows {
-    ends: Vec<usize>,
-    entries: Vec<(u32, f64)>,
-}
+pub(super) type Rows = CompressedRows<(u32, f64)>;
 
-impl Rows {
-    pub(super) fn push(&mut self, row: &[(u32, f64)]) {
-        self.entries.extend_from_slice(row);
-        self.ends.push(self.entries.len());
-    }
-
-    fn of(&self, state: StateId) -> &[(u32, f64)] {
-        let end_of = |row: usize| self.ends.get(row).copied().unwrap_or(0);
-        let start = state.index().checked_sub(1).map_or(0, end_of);
-        self.entries.get(start..end_of(state.index())).unwrap_or_default()
-    }
-
-    pub(super) fn get(&self, state: StateId, column: u32) -> f64 {
-        let row = self.of(state);
-        row.binary_search_by_key(&column, |entry| entry.0).map_or(0.0, |at| row[at].1)
-    }
+/// The number in the row of `state` and this `column`, or 0 if none is stored.
+pub(super) fn entry(rows: &Rows, state: StateId, column: u32) -> f64 {
+    let row = rows.get(state.index()).unwrap_or_default();
+    row.binary_search_by_key(&column, |entry| entry.0).map_or(0.0, |at| row[at].1)
 }
 
 /// Where an option ends and what it pays on the way, both discounted (equations 5 and 6).
@@ -87,14 +70,14 @@ impl OptionModel {
 
     /// The mean discounted total of the model's rewards, until the option ends.
     pub fn reward(&self, state: StateId) -> Option<f64> {
-        self.covers(state).then(|| self.totals.get(state, self.columns.reward(None)))
+        self.covers(state).then(|| entry(&self.totals, state, self.columns.reward(None)))
     }
 
     /// Like [`reward`](Self::reward), with the rewards of `judge`, which is this task or an
     /// ancestor. Pseudo-rewards are not among them.
     pub fn reward_for(&self, judge: TaskId, state: StateId) -> Option<f64> {
         let column = self.column_of(judge).filter(|_| self.covers(state))?;
-        Some(self.totals.get(state, column))
+        Some(entry(&self.totals, state, column))
     }
 
     pub(super) fn column_of(&self, judge: TaskId) -> Option<u32> {
@@ -103,7 +86,8 @@ impl OptionModel {
 
     /// M(s, ·) / γ.
     pub(super) fn arrivals(&self, state: StateId) -> impl Iterator<Item = (StateId, f64)> {
-        let exits = self.totals.of(state).iter().take_while(|entry| entry.0 < self.columns.states);
+        let row = self.totals.get(state.index()).unwrap_or_default();
+        let exits = row.iter().take_while(|entry| entry.0 < self.columns.states);
         exits.map(|&(exit, weight)| (StateId(exit), weight))
     }
 }

@@ -4,7 +4,7 @@ use mdp_core::hierarchy::{Hierarchy, Task, TaskId};
 use mdp_core::solve::AbsorbingChain;
 use mdp_core::{ActionId, Choice, FiniteMdp, MdpBuilder, Outcome, SolveError, StateId};
 
-use super::model::{Columns, Rows};
+use super::model::{Columns, Rows, entry};
 use super::{OptionModel, SolvedTask};
 use crate::HomomorphismError;
 use crate::rounding::{Sums, expected_reward};
@@ -35,7 +35,7 @@ impl Call<'_> {
             }
             Self::Option(state, model) => {
                 model.arrivals(state).for_each(|(exit, weight)| visit(exit, weight));
-                model.totals.get(state, model.columns.lapse())
+                entry(&model.totals, state, model.columns.lapse())
             }
         }
     }
@@ -159,7 +159,7 @@ impl Node<'_> {
                 right.retain(|entry| entry.1 != 0.0);
                 right.sort_unstable_by_key(|entry| entry.0);
             }
-            first_calls.push(&right);
+            first_calls.push_row(right.iter().copied());
             chain.push(weights.drain(..), leak, right.drain(..));
         }
         let solved = chain.solve().map_err(|cause| match cause {
@@ -169,7 +169,9 @@ impl Node<'_> {
             cause => HomomorphismError::Task { task: self.name(), cause },
         })?;
         let mut totals = Rows::default();
-        self.mdp.states().for_each(|state| totals.push(solved.of(state)));
+        for state in self.mdp.states() {
+            totals.push_row(solved.of(state).iter().copied());
+        }
         let judges =
             ancestors.iter().map(|&task| (task, columns.reward(self.judge(task)))).collect();
         Ok(OptionModel { discount, columns, scope, judges, totals, first_calls })
@@ -212,7 +214,7 @@ impl Node<'_> {
     fn reward(&self, call: Call, judge: Option<TaskId>) -> Result<f64, HomomorphismError> {
         match (call, judge) {
             (Call::Option(state, model), _) => {
-                Ok(model.totals.get(state, model.columns.reward(judge)))
+                Ok(entry(&model.totals, state, model.columns.reward(judge)))
             }
             (Call::Action(_, choice), None) => Ok(expected_reward(choice)),
             (Call::Action(state, choice), Some(judge)) => {

@@ -3,7 +3,7 @@
 use mdp_core::hierarchy::TaskId;
 use mdp_core::{ActionId, Choice, FiniteMdp, StateId};
 
-use super::OptionModel;
+use super::model::{OptionModel, entry};
 use crate::{HomomorphismError, Quotient, Recurrence};
 
 /// Every task of a hierarchy, solved and modelled.
@@ -100,7 +100,7 @@ impl SolvedTask {
             Some(judge) => self.model.column_of(judge).ok_or(HomomorphismError::NotAnAncestor)?,
             None => self.model.columns.reward(None),
         };
-        self.recurrence(|state, _| self.model.first_calls.get(state, column))
+        self.recurrence(|state, _| entry(&self.model.first_calls, state, column))
     }
 
     /// The equation of M(·, `exit`): see [`OptionModel::exits`].
@@ -112,7 +112,9 @@ impl SolvedTask {
         if exit.index() >= state_count {
             return Err(mdp_core::ModelError::UnknownState { state: exit, state_count }.into());
         }
-        self.recurrence(|state, _| self.model.discount * self.model.first_calls.get(state, exit.0))
+        self.recurrence(|state, _| {
+            self.model.discount * entry(&self.model.first_calls, state, exit.0)
+        })
     }
 
     fn recurrence(

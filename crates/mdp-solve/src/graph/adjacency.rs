@@ -1,0 +1,31 @@
+//! Directed graphs as adjacency lists.
+
+use mdp_model::{CompressedRows, FiniteMdp};
+
+use super::NONE;
+use crate::rows::Rows as _;
+
+/// For each node of a graph, the nodes that it has an edge to.
+pub(crate) type AdjacencyList = CompressedRows<u32>;
+
+/// For each state, the other states that its actions can lead to, once each.
+pub(crate) fn state_graph(mdp: &FiniteMdp) -> AdjacencyList {
+    let mut graph = AdjacencyList::with_capacity(mdp.state_count(), 0);
+    let mut listed_for = vec![NONE; mdp.state_count()];
+    for state in 0..mdp.state_count() {
+        listed_for[state] = state as u32;
+        for next in &mdp.sparse_rows().next[mdp.outcomes_of_state(state)] {
+            if std::mem::replace(&mut listed_for[next.index()], state as u32) != state as u32 {
+                graph.push(next.0);
+            }
+        }
+        graph.end_row();
+    }
+    graph
+}
+
+/// The `graph` with every edge turned round.
+pub(crate) fn reversed(graph: &AdjacencyList) -> AdjacencyList {
+    let edges = |from| graph.row(from).iter().map(move |&to| (to, from as u32));
+    AdjacencyList::from_pairs(graph.len(), (0..graph.len()).flat_map(edges))
+}

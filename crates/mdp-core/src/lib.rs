@@ -6,14 +6,12 @@ pub mod evaluate;
 pub mod features;
 pub mod hierarchy;
 pub mod learn;
-mod partition;
 mod rbf;
 mod simulator;
 mod space;
 
 pub use environment::{Discrete, Environment, EnvironmentError, Simulated};
 pub use features::{FeatureBuffer, FeatureTable, FeatureVector, Features};
-pub use partition::Partition;
 /// The version of `rand` whose traits [`Rng`] implements.
 pub use rand;
 pub use rbf::{Rbf, RbfError};
@@ -22,7 +20,7 @@ pub use space::{SpaceError, StateSpace, Variable};
 
 use mdp_model::table;
 pub use mdp_model::{
-    ActionId, Choice, CompressedRows, FiniteMdp, MdpBuilder, ModelError, Outcome, Policy,
-    PolicyError, Rng, Seed, ShapeError, SparseRows, StateId, ValueSet, math, observe, simd,
+    ActionId, Choice, CompressedRows, FiniteMdp, MdpBuilder, ModelError, Outcome, Partition,
+    Policy, PolicyError, Rng, Seed, ShapeError, SparseRows, StateId, ValueSet, math, observe, simd,
 };
 pub use mdp_solve::{self as solve, Solution, SolveError, Solver};

@@ -1,35 +1,11 @@
 //! Checked construction of a [`FiniteMdp`].
 
-use crate::{ActionId, FiniteMdp, Outcome, StateId};
+use crate::error::MAX_COUNT;
+use crate::mdp::is_one_up_to_rounding;
+use crate::{ActionId, FiniteMdp, ModelError, Outcome, StateId};
 
 /// How far the probabilities of an action may miss 1. Within it they are rescaled.
 const SUM_TOLERANCE: f64 = 1e-9;
-
-/// States and outcomes are indexed by `u32`, and the largest value is kept free as a marker.
-const MAX_COUNT: usize = u32::MAX as usize - 1;
-
-/// Why a model is not a valid MDP.
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
-#[non_exhaustive]
-#[expect(missing_docs, reason = "each message explains its variant and fields")]
-pub enum ModelError {
-    #[error("a model needs at least one state")]
-    NoStates,
-    #[error("a model holds at most {MAX_COUNT} states and as many transitions")]
-    TooLarge,
-    #[error("there is no state {state}: the model has {state_count}, numbered from 0")]
-    UnknownState { state: StateId, state_count: usize },
-    #[error("state {state}, action {action}: {probability} is not a probability")]
-    Probability { state: StateId, action: ActionId, probability: f64 },
-    #[error("state {state}, action {action}: the probabilities sum to {sum}, not 1")]
-    ProbabilitySum { state: StateId, action: ActionId, sum: f64 },
-    #[error("state {state}, action {action}: the reward {reward} is not finite")]
-    Reward { state: StateId, action: ActionId, reward: f64 },
-    #[error("state {state} has action {action} twice; give all its outcomes in one call")]
-    RepeatedAction { state: StateId, action: ActionId },
-    #[error("start state {state}: the weight {weight} is negative or not finite")]
-    StartWeight { state: StateId, weight: f64 },
-}
 
 /// Collects the actions of a [`FiniteMdp`], in any order.
 ///
@@ -170,8 +146,10 @@ impl MdpBuilder {
 
     fn check_state(&self, state: StateId) -> Result<(), ModelError> {
         let state_count = self.state_count;
-        let known = state.index() < state_count;
-        known.then_some(()).ok_or(ModelError::UnknownState { state, state_count })
+        if state.index() >= state_count {
+            return Err(ModelError::UnknownState { state, state_count });
+        }
+        Ok(())
     }
 
     fn key(&self, choice: usize) -> (StateId, ActionId) {
@@ -197,8 +175,24 @@ impl MdpBuilder {
     }
 }
 
-/// Whether a sum of `terms` probabilities is as near 1 as rescaling could bring it. Leaving such
-/// sums alone means that a model which is built again from its own numbers keeps every bit.
-pub(crate) fn is_one_up_to_rounding(sum: f64, terms: usize) -> bool {
-    (sum - 1.0).abs() <= terms as f64 * f64::EPSILON
+impl FiniteMdp {
+    /// A copy in which the `goals` are terminal.
+    ///
+    /// # Errors
+    /// On an unknown state.
+    pub fn with_goals(&self, goals: &[StateId]) -> Result<Self, ModelError> {
+        let mut is_goal = vec![false; self.state_count()];
+        for &goal in goals {
+            self.check_state(goal)?;
+            is_goal[goal.index()] = true;
+        }
+        let mut builder = MdpBuilder::new(self.state_count());
+        builder.reserve(self.choice_count(), self.transition_count());
+        for state in self.states().filter(|state| !is_goal[state.index()]) {
+            for choice in self.choices(state) {
+                builder.action(state, choice.action, choice.outcomes())?;
+            }
+        }
+        builder.build()?.with_starts(self.starts.iter().copied())
+    }
 }

@@ -2,12 +2,15 @@
 
 mod builder;
 mod compressed_rows;
+mod error;
+mod feature_table;
 mod ids;
 pub mod math;
 mod mdp;
 #[cfg(feature = "serde")]
 mod mdp_serde;
 pub mod observe;
+mod partition;
 mod policy;
 mod sampling;
 mod seed;
@@ -15,10 +18,13 @@ pub mod simd;
 pub mod table;
 mod value_set;
 
-pub use builder::{MdpBuilder, ModelError};
+pub use builder::MdpBuilder;
 pub use compressed_rows::CompressedRows;
+pub use error::ModelError;
+pub use feature_table::{FeatureTable, FeatureVector};
 pub use ids::{ActionId, StateId};
 pub use mdp::{Choice, FiniteMdp, Outcome, SparseRows};
+pub use partition::Partition;
 pub use policy::{Policy, PolicyError};
 pub use seed::{Rng, Seed};
 pub use table::ShapeError;

@@ -2,14 +2,16 @@
 
 use std::ops::Range;
 
-use crate::{ActionId, MdpBuilder, ModelError, StateId};
+use crate::{ActionId, ModelError, StateId};
 
 /// A finite Markov decision process in compressed sparse rows, valid by construction.
 ///
 /// Each state offers its own subset of the actions, and a state that offers none is terminal. A pair
-/// of a state and one of its actions is a [`Choice`]. Build a model with [`MdpBuilder`].
+/// of a state and one of its actions is a [`Choice`]. Build a model with [`MdpBuilder`](crate::MdpBuilder).
 ///
+/// # Panics
 /// Accessors index like slices: they panic on a state or choice that is not of this model.
+/// [`Self::contains`] and [`Self::find_choice`] take any.
 #[derive(Clone, Debug, PartialEq)]
 pub struct FiniteMdp {
     /// State `s` owns the choices `first_choice[s]..first_choice[s + 1]`, in ascending order of action.
@@ -244,7 +246,7 @@ impl FiniteMdp {
         if !total.is_finite() {
             return Err(ModelError::StartWeight { state: weights[0].0, weight: total });
         }
-        if !crate::builder::is_one_up_to_rounding(total, weights.len()) {
+        if !is_one_up_to_rounding(total, weights.len()) {
             weights.iter_mut().for_each(|(_, weight)| *weight /= total);
         }
         let running_sums = weights.iter().scan(0.0, |sum, &(_, probability)| {
@@ -254,26 +256,6 @@ impl FiniteMdp {
         self.cumulative_starts = running_sums.collect();
         self.starts = weights;
         Ok(self)
-    }
-
-    /// A copy in which the `goals` are terminal.
-    ///
-    /// # Errors
-    /// On an unknown state.
-    pub fn with_goals(&self, goals: &[StateId]) -> Result<Self, ModelError> {
-        let mut is_goal = vec![false; self.state_count()];
-        for &goal in goals {
-            self.check_state(goal)?;
-            is_goal[goal.index()] = true;
-        }
-        let mut builder = MdpBuilder::new(self.state_count());
-        builder.reserve(self.choice_count(), self.transition_count());
-        for state in self.states().filter(|state| !is_goal[state.index()]) {
-            for choice in self.choices(state) {
-                builder.action(state, choice.action, choice.outcomes())?;
-            }
-        }
-        builder.build()?.with_starts(self.starts.iter().copied())
     }
 
     /// Applies `change` to the reward of every outcome.
@@ -297,7 +279,15 @@ impl FiniteMdp {
     /// # Errors
     /// If it is not.
     pub fn check_state(&self, state: StateId) -> Result<(), ModelError> {
-        let state_count = self.state_count();
-        self.contains(state).then_some(()).ok_or(ModelError::UnknownState { state, state_count })
+        if !self.contains(state) {
+            return Err(ModelError::UnknownState { state, state_count: self.state_count() });
+        }
+        Ok(())
     }
+}
+
+/// Whether a sum of `terms` probabilities is as near 1 as rescaling could bring it. Leaving such
+/// sums alone means that a model which is built again from its own numbers keeps every bit.
+pub(crate) fn is_one_up_to_rounding(sum: f64, terms: usize) -> bool {
+    (sum - 1.0).abs() <= terms as f64 * f64::EPSILON
 }

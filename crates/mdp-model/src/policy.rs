@@ -81,12 +81,18 @@ impl<'a> Policy<'a> {
     }
 
     /// The probability of each action of `state`, in the order of [`FiniteMdp::actions`].
+    ///
+    /// # Panics
+    /// If the model has no such state.
     #[inline]
     pub fn probabilities(&self, state: StateId) -> &[f64] {
         &self.probabilities[self.mdp.choice_range(state)]
     }
 
     /// All that can happen in `state`, with the action's chance in each probability.
+    ///
+    /// # Panics
+    /// If the model has no such state.
     #[inline]
     pub fn outcomes(&self, state: StateId) -> impl Iterator<Item = Outcome> {
         self.mdp.choices(state).zip(self.probabilities(state)).flat_map(|(choice, &chance)| {

@@ -46,7 +46,10 @@ impl ValueSet {
         self.values.len() / self.state_count
     }
 
-    /// The value function at `index`. Like a slice, it panics past the end.
+    /// The value function at `index`.
+    ///
+    /// # Panics
+    /// If there is no such task. `tasks().nth(index)` does not.
     pub fn task(&self, index: usize) -> &[f64] {
         &self.values[index * self.state_count..][..self.state_count]
     }

@@ -8,6 +8,7 @@ use crate::ties::Ties;
 
 /// The optimal values of a model, a bound on their error, and how to earn them.
 ///
+/// # Panics
 /// Accessors index like slices: they panic on a state that is not of the model.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Solution {

@@ -41,7 +41,10 @@ impl Partition {
         self.block_count
     }
 
-    /// The block of `state`. Like a slice, it panics past the end.
+    /// The block of `state`.
+    ///
+    /// # Panics
+    /// If there is no such state. [`Self::blocks`] gives a slice on which to call `get`.
     #[inline]
     pub fn block_of(&self, state: StateId) -> usize {
         self.block_of[state.index()] as usize

@@ -13,10 +13,24 @@ use crate::DynaError;
 pub struct PlanningDistribution(Option<Rows>);
 
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 struct Rows {
     features: FeatureTable,
     cumulative_weights: Vec<f64>,
+}
+
+#[cfg(feature = "serde")]
+mdp_core::deserialize_checked!(Rows { features: FeatureTable, cumulative_weights: Vec<f64> });
+
+impl Rows {
+    /// Whether each row has a weight, none is negative and one is positive.
+    fn is_sound(&self) -> bool {
+        let sums = &self.cumulative_weights;
+        sums.len() == self.features.state_count()
+            && sums.is_sorted()
+            && sums.first().is_some_and(|&first| first >= 0.0)
+            && sums.last().is_some_and(|&total| total > 0.0 && total.is_finite())
+    }
 }
 
 impl PlanningDistribution {
@@ -34,21 +48,20 @@ impl PlanningDistribution {
             *sum += weight;
             Some(*sum)
         });
-        let dimension = features.dimension();
-        let distribution = Self(Some(Rows { features, cumulative_weights: sums.collect() }));
-        distribution.check(dimension).map(|()| distribution)
+        let rows = Rows { features, cumulative_weights: sums.collect() };
+        if !rows.is_sound() {
+            return Err(DynaError::PlanningWeights);
+        }
+        Ok(Self(Some(rows)))
     }
 
     pub(crate) fn check(&self, dimension: usize) -> Result<(), DynaError> {
-        let Some(Rows { features, cumulative_weights: sums }) = &self.0 else { return Ok(()) };
-        if features.dimension() != dimension {
+        if let Some(rows) = &self.0
+            && rows.features.dimension() != dimension
+        {
             return Err(LearnError::VectorSize { dimension }.into());
         }
-        let valid = sums.len() == features.state_count()
-            && sums.is_sorted()
-            && sums.first().is_some_and(|&first| first >= 0.0)
-            && sums.last().is_some_and(|&total| total > 0.0 && total.is_finite());
-        valid.then_some(()).ok_or(DynaError::PlanningWeights)
+        Ok(())
     }
 
     /// `place` is room for the index of a unit vector.

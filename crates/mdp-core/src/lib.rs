@@ -18,9 +18,11 @@ pub use rbf::{Rbf, RbfError};
 pub use simulator::{Simulator, Step, UnavailableAction};
 pub use space::{SpaceError, StateSpace, Variable};
 
-use mdp_model::table;
+#[cfg(feature = "serde")]
+pub use mdp_model::deserialize_checked;
 pub use mdp_model::{
     ActionId, Choice, CompressedRows, FiniteMdp, MdpBuilder, ModelError, Outcome, Partition,
     Policy, PolicyError, Rng, Seed, ShapeError, SparseRows, StateId, ValueSet, math, observe, simd,
+    table,
 };
 pub use mdp_solve::{self as solve, Solution, SolveError, Solver};

@@ -2,6 +2,8 @@
 
 mod builder;
 mod compressed_rows;
+#[cfg(feature = "serde")]
+mod decode;
 mod error;
 mod feature_table;
 mod ids;

@@ -7,7 +7,7 @@ use crate::{Domain, Object, Operator, Symbol, Term};
 
 /// A learned policy for every goal of one type.
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 pub struct Skill {
     goal_type: Vec<usize>,
     pub(crate) choices: Vec<Choice>,
@@ -15,6 +15,26 @@ pub struct Skill {
     weights: BTreeMap<u64, Vec<Weight>>,
     /// Which choices led to success in the last exam.
     pub(crate) used: Vec<bool>,
+}
+
+#[cfg(feature = "serde")]
+mdp_core::deserialize_checked!(Skill {
+    goal_type: Vec<usize>,
+    choices: Vec<Choice>,
+    weights: BTreeMap<u64, Vec<Weight>>,
+    used: Vec<bool>,
+});
+
+#[cfg(feature = "serde")]
+impl Skill {
+    fn is_sound(&self) -> bool {
+        let is_row = |row: &Vec<Weight>| {
+            row.len() == self.choices.len() && row.iter().all(|weight| weight.value.is_finite())
+        };
+        !self.goal_type.is_empty()
+            && self.used.len() == self.choices.len()
+            && self.weights.values().all(is_row)
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -145,7 +165,6 @@ impl Skill {
         };
         self.goal_type.iter().all(|&predicate| predicate < D::PREDICATES.len())
             && self.choices.iter().all(is_known)
-            && self.weights.values().all(|weights| weights.len() == self.choices.len())
     }
 }
 

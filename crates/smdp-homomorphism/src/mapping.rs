@@ -21,13 +21,36 @@ use crate::rounding::{Closeness, Sums, expected_reward};
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 pub struct Mapping {
     partition: Partition,
     /// State `s` owns `actions[first[s]..first[s + 1]]`, and as much of `images`.
     first: Vec<u32>,
     actions: Vec<ActionId>,
     images: Vec<ActionId>,
+}
+
+#[cfg(feature = "serde")]
+mdp_core::deserialize_checked!(Mapping {
+    partition: Partition,
+    first: Vec<u32>,
+    actions: Vec<ActionId>,
+    images: Vec<ActionId>,
+});
+
+#[cfg(feature = "serde")]
+impl Mapping {
+    fn is_sound(&self) -> bool {
+        let actions_ascend = |ends: &[u32]| {
+            self.actions[ends[0] as usize..ends[1] as usize].is_sorted_by(|a, b| a < b)
+        };
+        self.first.len() == self.partition.state_count() + 1
+            && self.first[0] == 0
+            && self.first.is_sorted()
+            && self.first[self.first.len() - 1] as usize == self.actions.len()
+            && self.images.len() == self.actions.len()
+            && self.first.windows(2).all(actions_ascend)
+    }
 }
 
 /// Why a mapping is not a homomorphism.
@@ -114,9 +137,13 @@ impl Mapping {
             Some(&[start, end, ..]) => start as usize..end as usize,
             _ => 0..0,
         };
-        let [actions, images] = [&self.actions, &self.images]
-            .map(|all| all.get(own.clone()).unwrap_or_default().iter().copied());
-        actions.zip(images)
+        self.actions[own.clone()].iter().copied().zip(self.images[own].iter().copied())
+    }
+
+    /// Whether the mapping was made for a model with the states and actions of `mdp`.
+    pub(crate) fn is_for(&self, mdp: &FiniteMdp) -> bool {
+        let fits = |s| self.images(s).map(|(action, _)| action).eq(mdp.actions(s).iter().copied());
+        self.partition.state_count() == mdp.state_count() && mdp.states().all(fits)
     }
 
     /// Tests equation 2, up to rounding.
@@ -124,8 +151,7 @@ impl Mapping {
     /// # Errors
     /// The first violation, in the order of the states and then of their actions.
     pub fn check(&self, mdp: &FiniteMdp) -> Result<(), Violation> {
-        let fits = |s| self.images(s).map(|(action, _)| action).eq(mdp.actions(s).iter().copied());
-        if self.partition.state_count() != mdp.state_count() || !mdp.states().all(fits) {
+        if !self.is_for(mdp) {
             return Err(Violation::OtherModel);
         }
         let mut masses = Sums::new(self.partition.block_count());

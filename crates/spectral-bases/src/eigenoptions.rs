@@ -38,7 +38,7 @@ pub struct Eigenoptions<O = Silent> {
 
 /// One eigenoption, and where it comes from.
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 pub struct Eigenoption {
     /// The position of its eigenvector in the ascending spectrum, from 0.
     pub eigenvector: usize,
@@ -49,6 +49,23 @@ pub struct Eigenoption {
     pub purpose: Vec<f64>,
     /// A fixed policy that can start wherever it does not end.
     pub option: MarkovOption,
+}
+
+#[cfg(feature = "serde")]
+mdp_core::deserialize_checked!(Eigenoption {
+    eigenvector: usize,
+    is_negated: bool,
+    purpose: Vec<f64>,
+    option: MarkovOption,
+});
+
+#[cfg(feature = "serde")]
+impl Eigenoption {
+    fn is_sound(&self) -> bool {
+        self.purpose.len() == self.option.state_count()
+            && self.eigenvector < self.purpose.len()
+            && self.purpose.iter().all(|height| height.is_finite())
+    }
 }
 
 impl Eigenoptions {

@@ -39,10 +39,25 @@ pub struct Successor {
 /// Where P is symmetric, as for a random walk on a regular graph, they are its eigenvalues
 /// 1 / (1 − γ + γλ) and the eigenvectors of the normalized Laplacian's eigenvalues λ.
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 pub struct SuccessorBasis {
     values: Vec<f64>,
     vectors: Vec<Vec<f64>>,
+}
+
+#[cfg(feature = "serde")]
+mdp_core::deserialize_checked!(SuccessorBasis {
+    values: Vec<f64>,
+    vectors: Vec<Vec<f64>>,
+});
+
+#[cfg(feature = "serde")]
+impl SuccessorBasis {
+    fn is_sound(&self) -> bool {
+        crate::eigen::are_vectors(&self.vectors, self.values.len())
+            && self.values.iter().all(|&value| value > 0.0)
+            && self.values.iter().rev().is_sorted()
+    }
 }
 
 impl Successor {
@@ -158,7 +173,7 @@ impl SuccessorBasis {
     /// they are rounded.
     ///
     /// # Errors
-    /// If the basis was decoded from damaged data.
+    /// If an entry overflows.
     pub fn features(&self) -> Result<FeatureTable, SpectralError> {
         let size = self.vectors.iter().map(Vec::len).min().unwrap_or(0);
         let grid = (size.isqrt().next_power_of_two() as u64 * (1 << 12)) as f64;

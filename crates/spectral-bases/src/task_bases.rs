@@ -31,9 +31,26 @@ pub struct CreateBasis {
 
 /// The features of each task, with a row for each state of the model.
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 pub struct TaskBases {
     groups: Vec<(Vec<TaskId>, Spectrum, FeatureTable)>,
+}
+
+#[cfg(feature = "serde")]
+mdp_core::deserialize_checked!(TaskBases {
+    groups: Vec<(Vec<TaskId>, Spectrum, FeatureTable)>,
+});
+
+#[cfg(feature = "serde")]
+impl TaskBases {
+    fn is_sound(&self) -> bool {
+        let mut seen = BTreeSet::new();
+        self.groups.iter().all(|(tasks, _, features)| {
+            features.state_count() == self.groups[0].2.state_count()
+                && !tasks.is_empty()
+                && tasks.iter().all(|task| seen.insert(task))
+        })
+    }
 }
 
 impl TaskBases {

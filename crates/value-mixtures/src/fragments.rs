@@ -6,13 +6,39 @@ use crate::FitError;
 
 /// Fitted fragments: which states belong to each, and its value in each training task.
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 pub struct Fragments {
     pub(crate) memberships: FeatureTable,
     /// Task by task, one level for each fragment.
     pub(crate) levels: Vec<f64>,
     pub(crate) variance: f64,
     pub(crate) log_likelihood: f64,
+}
+
+#[cfg(feature = "serde")]
+mdp_core::deserialize_checked!(Fragments {
+    memberships: FeatureTable,
+    levels: Vec<f64>,
+    variance: f64,
+    log_likelihood: f64,
+});
+
+#[cfg(feature = "serde")]
+impl Fragments {
+    fn is_sound(&self) -> bool {
+        /// A share can pass 1 by rounding.
+        const LARGEST_SHARE: f64 = 1.0 + 1e-9;
+        let is_shares = |state| match self.memberships.row(state) {
+            mdp_core::FeatureVector::Dense(shares) => {
+                shares.iter().all(|share| (0.0..=LARGEST_SHARE).contains(share))
+            }
+            mdp_core::FeatureVector::Sparse { .. } => false,
+        };
+        self.states().all(is_shares)
+            && mdp_core::table::check_rows(&self.levels, self.count(), f64::is_finite).is_ok()
+            && (0.0..f64::INFINITY).contains(&self.variance)
+            && self.log_likelihood.is_finite()
+    }
 }
 
 impl Fragments {
@@ -54,7 +80,7 @@ impl Fragments {
     /// The model's mean of every training task's values, Σᵢ πᵢ(x) eᵢᵍ: equation 6.
     ///
     /// # Errors
-    /// If a decoded fit holds no task or a NaN.
+    /// If the levels are so large that a mean is not a number.
     pub fn mean_values(&self) -> Result<ValueSet, FitError> {
         let means =
             |levels| self.states().map(move |state| self.memberships.row(state).dot(levels));

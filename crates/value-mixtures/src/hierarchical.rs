@@ -41,13 +41,26 @@ pub struct HierarchicalMixture<O = Silent> {
 
 /// Both levels of a hierarchical fit.
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 pub struct HierarchicalFragments {
     /// The upper level.
     pub top: Fragments,
     /// The lower level, with the children of each top fragment side by side. Its memberships are the
     /// products πᵢ πⱼ|ᵢ, and its levels and likelihood are of the residuals.
     pub children: Fragments,
+}
+
+#[cfg(feature = "serde")]
+mdp_core::deserialize_checked!(HierarchicalFragments { top: Fragments, children: Fragments });
+
+#[cfg(feature = "serde")]
+impl HierarchicalFragments {
+    fn is_sound(&self) -> bool {
+        let Self { top, children } = self;
+        top.features().state_count() == children.features().state_count()
+            && top.levels().len() == children.levels().len()
+            && children.count().is_multiple_of(top.count())
+    }
 }
 
 impl HierarchicalMixture {

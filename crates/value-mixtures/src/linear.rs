@@ -27,11 +27,30 @@ pub struct LinearMixture<O = Silent> {
 
 /// Fitted linear fragments.
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 pub struct LinearFragments {
     /// For each task and fragment, its levels hold e and then d, over the standardised coordinates.
     fit: Fragments,
     coordinates: Vec<Vec<f64>>,
+}
+
+#[cfg(feature = "serde")]
+mdp_core::deserialize_checked!(LinearFragments {
+    fit: Fragments,
+    coordinates: Vec<Vec<f64>>,
+});
+
+#[cfg(feature = "serde")]
+impl LinearFragments {
+    fn is_sound(&self) -> bool {
+        let states = self.memberships().state_count();
+        let is_coordinate =
+            |values: &Vec<f64>| values.len() == states && values.iter().all(|x| x.is_finite());
+        let numbers_per_task = (1 + self.coordinates.len()) * self.fit.count();
+        !self.coordinates.is_empty()
+            && self.coordinates.iter().all(is_coordinate)
+            && self.fit.levels.len().is_multiple_of(numbers_per_task)
+    }
 }
 
 impl LinearMixture {
@@ -111,7 +130,7 @@ impl LinearFragments {
     /// πᵢ(x) times each coordinate, standardised within the fragment.
     ///
     /// # Errors
-    /// If the fit was decoded from damaged data.
+    /// If a number overflows.
     pub fn features(&self) -> Result<FeatureTable, FitError> {
         let mut columns = Vec::new();
         for shares in (0..self.fit.count()).map(|fragment| self.fit.membership(fragment)) {
@@ -130,13 +149,13 @@ impl LinearFragments {
     /// The model's mean of every training task's values, Σᵢ πᵢ(x) (eᵢᵍ + dᵢᵍ · x).
     ///
     /// # Errors
-    /// If the fit was decoded from damaged data.
+    /// If a number overflows.
     pub fn mean_values(&self) -> Result<ValueSet, FitError> {
         let (states, width) = (self.memberships().state_count(), 1 + self.coordinates.len());
         let mut means = Vec::new();
         for planes in self.fit.levels.chunks_exact(width * self.fit.count()) {
             means.extend((0..states).map(|state| {
-                let place = self.coordinates.iter().map(|x| x.get(state).unwrap_or(&f64::NAN));
+                let place = self.coordinates.iter().map(|x| x[state]);
                 let height = |plane: &[f64]| {
                     place.clone().zip(&plane[1..]).fold(plane[0], |e, (x, d)| e + d * x)
                 };

@@ -34,13 +34,27 @@ pub struct FragmentSearch<O = Silent> {
 
 /// The result of a [`FragmentSearch`].
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 pub struct ChosenFragments {
     /// The fit with the shortest description.
     pub fragments: Fragments,
     /// For each number of fragments that is the best at some price, ascending, its description in
     /// nats a state. All are at one price, from the middle of the chosen number's range.
     pub lengths: Vec<(usize, f64)>,
+}
+
+#[cfg(feature = "serde")]
+mdp_core::deserialize_checked!(ChosenFragments {
+    fragments: Fragments,
+    lengths: Vec<(usize, f64)>,
+});
+
+#[cfg(feature = "serde")]
+impl ChosenFragments {
+    fn is_sound(&self) -> bool {
+        self.lengths.is_sorted_by_key(|&(count, _)| count)
+            && self.lengths.iter().any(|&(count, _)| count == self.fragments.count())
+    }
 }
 
 impl FragmentSearch {

@@ -4,6 +4,7 @@
 //! in bincode, and in `behaviour.json` what it did with each. Nothing here writes those files, on
 //! purpose. When a test fails, mend the code. A later release adds a folder of its own.
 
+mod damage;
 mod fits;
 mod learners;
 mod models;
@@ -35,6 +36,7 @@ fn load<T: DeserializeOwned>(name: &str) -> T {
 }
 
 /// Checks that both files of `name` open, that no part is lost, and that `act` gives what it gave.
+/// Then checks that no damage to the file makes `act` panic.
 fn check<T: Serialize + DeserializeOwned>(name: &str, act: impl Fn(T) -> Outcome<Value>) {
     let bytes = fs::read(fixture(&format!("{name}.bincode"))).expect("the fixture exists");
     let (decoded, _) = bincode::serde::decode_from_slice(&bytes, standard())
@@ -46,6 +48,7 @@ fn check<T: Serialize + DeserializeOwned>(name: &str, act: impl Fn(T) -> Outcome
         assert_eq!(again, bytes, "{name} is not whole");
         behaves(name, act(value).unwrap_or_else(|error| panic!("{name}: {error}")));
     }
+    damage::is_harmless(name, act);
 }
 
 fn behaves(name: &str, found: Value) {

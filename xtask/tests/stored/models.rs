@@ -22,7 +22,9 @@ fn models_and_their_parts() {
         })
     });
     check("ids", |(state, action, task): (StateId, ActionId, TaskId)| {
-        Ok(json!([state.index(), action.index(), hierarchy()?.name(task)]))
+        let hierarchy = hierarchy()?;
+        let task = hierarchy.tasks().find(|&known| known == task).ok_or("no such task")?;
+        Ok(json!([state.index(), action.index(), hierarchy.name(task)]))
     });
     check("outcome", |it: mdp_core::Outcome| Ok(json!([it.next, it.probability, it.reward])));
     check("partition", |it: Partition| Ok(json!([it.lift(&["a", "b", "c"])?, it.sizes()])));

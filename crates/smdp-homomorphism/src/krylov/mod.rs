@@ -167,13 +167,33 @@ impl<'a> Orthonormal<'a> {
 
 /// An orthonormal basis of a Krylov subspace, and the solution of its equation within it.
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 pub struct KrylovBasis {
     state_count: usize,
     vectors: Vec<Vec<f64>>,
     /// The solution within the first vector, the first two, and so on.
     coordinates: Vec<Vec<f64>>,
     residual: f64,
+}
+
+#[cfg(feature = "serde")]
+mdp_core::deserialize_checked!(KrylovBasis {
+    state_count: usize,
+    vectors: Vec<Vec<f64>>,
+    coordinates: Vec<Vec<f64>>,
+    residual: f64,
+});
+
+#[cfg(feature = "serde")]
+impl KrylovBasis {
+    fn is_sound(&self) -> bool {
+        let mut numbers = self.vectors.iter().chain(&self.coordinates).flatten();
+        (1..u32::MAX as usize).contains(&self.state_count)
+            && self.vectors.iter().all(|vector| vector.len() == self.state_count)
+            && self.coordinates.iter().map(Vec::len).eq(1..=self.vectors.len())
+            && numbers.all(|number| number.is_finite())
+            && self.residual >= 0.0
+    }
 }
 
 impl KrylovBasis {

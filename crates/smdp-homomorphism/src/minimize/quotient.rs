@@ -11,11 +11,27 @@ use crate::{HomomorphismError, Mapping};
 /// Each action keeps the id of the first action that it stands for in its block's first state. All
 /// its outcomes pay its expected reward. If approximate, it is the mean of all that it stands for.
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 pub struct Quotient {
     mdp: FiniteMdp,
     mapping: Mapping,
     pub(super) loss_bound: f64,
+}
+
+#[cfg(feature = "serde")]
+mdp_core::deserialize_checked!(Quotient { mdp: FiniteMdp, mapping: Mapping, loss_bound: f64 });
+
+#[cfg(feature = "serde")]
+impl Quotient {
+    fn is_sound(&self) -> bool {
+        let has_its_images = |(state, &block): (u32, &u32)| {
+            let mut images = self.mapping.images(StateId(state));
+            images.all(|(_, image)| self.mdp.find_choice(StateId(block), image).is_some())
+        };
+        self.partition().block_count() == self.mdp.state_count()
+            && (0..).zip(self.partition().blocks()).all(has_its_images)
+            && self.loss_bound >= 0.0
+    }
 }
 
 impl Quotient {

@@ -38,7 +38,7 @@ pub(super) fn entry(rows: &Rows, state: StateId, column: u32) -> f64 {
 /// - M(s, s′) = Σₓ m(s, x) \[β(x) δ(x, s′) + (1 − β(x)) M(x, s′)\]
 /// - R(s) = r(s) + Σₓ m(s, x) (1 − β(x)) R(x)
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 pub struct OptionModel {
     pub(super) discount: f64,
     pub(super) columns: Columns,
@@ -49,6 +49,33 @@ pub struct OptionModel {
     pub(super) totals: Rows,
     /// The part of each total that comes from the first call.
     pub(super) first_calls: Rows,
+}
+
+#[cfg(feature = "serde")]
+mdp_core::deserialize_checked!(OptionModel {
+    discount: f64,
+    columns: Columns,
+    scope: Vec<bool>,
+    judges: Vec<(TaskId, u32)>,
+    totals: Rows,
+    first_calls: Rows,
+});
+
+#[cfg(feature = "serde")]
+impl OptionModel {
+    fn is_sound(&self) -> bool {
+        let states = self.columns.states as usize;
+        let is_table = |rows: &Rows| {
+            rows.len() == states
+                && rows.iter().all(|row| row.is_sorted_by(|a, b| a.0 < b.0))
+                && rows.entries().iter().all(|entry| entry.1.is_finite())
+        };
+        (0.0..=1.0).contains(&self.discount)
+            && self.scope.len() == states
+            && is_table(&self.totals)
+            && is_table(&self.first_calls)
+            && self.judges.iter().all(|&(_, column)| column > self.columns.lapse())
+    }
 }
 
 impl OptionModel {

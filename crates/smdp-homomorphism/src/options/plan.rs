@@ -8,10 +8,24 @@ use crate::{HomomorphismError, Quotient, Recurrence};
 
 /// Every task of a hierarchy, solved and modelled.
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 pub struct Plan {
     pub(super) below: Vec<Option<SolvedTask>>,
     pub(super) root: SolvedTask,
+}
+
+#[cfg(feature = "serde")]
+mdp_core::deserialize_checked!(Plan {
+    below: Vec<Option<SolvedTask>>,
+    root: SolvedTask,
+});
+
+#[cfg(feature = "serde")]
+impl Plan {
+    fn is_sound(&self) -> bool {
+        let shared = |task: &SolvedTask| (task.model.columns, task.model.discount);
+        self.below.iter().flatten().all(|task| shared(task) == shared(&self.root))
+    }
 }
 
 impl Plan {
@@ -31,13 +45,38 @@ impl Plan {
 
 /// A task that has become a fixed-policy option, with its model.
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 pub struct SolvedTask {
     pub(super) option_mdp: FiniteMdp,
     pub(super) quotient: Quotient,
     pub(super) policy: Vec<Option<ActionId>>,
     pub(super) model: OptionModel,
     pub(super) values: Vec<Option<f64>>,
+}
+
+#[cfg(feature = "serde")]
+mdp_core::deserialize_checked!(SolvedTask {
+    option_mdp: FiniteMdp,
+    quotient: Quotient,
+    policy: Vec<Option<ActionId>>,
+    model: OptionModel,
+    values: Vec<Option<f64>>,
+});
+
+#[cfg(feature = "serde")]
+impl SolvedTask {
+    fn is_sound(&self) -> bool {
+        let mdp = &self.option_mdp;
+        let ground_states = self.model.columns.states as usize;
+        let is_offered = |(state, child): (StateId, &Option<ActionId>)| {
+            child.is_none_or(|child| mdp.find_choice(state, child).is_some())
+        };
+        mdp.state_count() == ground_states + 1
+            && self.quotient.mapping().is_for(mdp)
+            && self.values.len() == ground_states
+            && self.policy.len() == mdp.state_count()
+            && mdp.states().zip(&self.policy).all(is_offered)
+    }
 }
 
 impl SolvedTask {
@@ -83,7 +122,7 @@ impl SolvedTask {
     /// The equation of [`Self::value`], over the states of the option MDP.
     ///
     /// # Errors
-    /// Only if the task was decoded from corrupt data.
+    /// None in practice: the equation is made from the rows of a valid model.
     pub fn value_recurrence(&self) -> Result<Recurrence, HomomorphismError> {
         self.recurrence(|_, choice| choice.rewards[0])
     }

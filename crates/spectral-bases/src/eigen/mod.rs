@@ -15,6 +15,8 @@ use mdp_core::observe::{Observer, Progress, Silent, Stopped};
 pub(crate) use matrix::{Matrix, add, dot};
 use matrix::{Pair, repeats_of};
 pub use spectrum::Spectrum;
+#[cfg(feature = "serde")]
+pub(crate) use spectrum::are_vectors;
 
 use crate::laplacian::Blocks;
 use crate::{Graph, Laplacian, SpectralError};

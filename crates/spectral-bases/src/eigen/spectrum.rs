@@ -6,11 +6,29 @@ use mdp_core::{FeatureTable, ShapeError};
 
 /// The lowest eigenvalues of a Laplacian, ascending, with orthonormal eigenvectors.
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 pub struct Spectrum {
     pub(super) values: Vec<f64>,
     pub(super) vectors: Vec<Vec<f64>>,
     pub(super) split: Option<Range<usize>>,
+}
+
+#[cfg(feature = "serde")]
+mdp_core::deserialize_checked!(Spectrum {
+    values: Vec<f64>,
+    vectors: Vec<Vec<f64>>,
+    split: Option<Range<usize>>,
+});
+
+#[cfg(feature = "serde")]
+impl Spectrum {
+    fn is_sound(&self) -> bool {
+        let count = self.values.len();
+        are_vectors(&self.vectors, count)
+            && self.values.is_sorted()
+            && self.values.iter().all(|value| value.is_finite())
+            && self.split.as_ref().is_none_or(|split| split.start < count && count < split.end)
+    }
 }
 
 impl Spectrum {
@@ -36,7 +54,7 @@ impl Spectrum {
     /// the entries are rounded, to about 2⁻¹⁶ of their typical size.
     ///
     /// # Errors
-    /// If the spectrum was decoded from damaged data.
+    /// If an entry overflows, which that of a unit vector cannot.
     pub fn features(&self) -> Result<FeatureTable, ShapeError> {
         let size = self.vectors.iter().map(Vec::len).min().unwrap_or(0);
         let grid = (size.isqrt().next_power_of_two() as u64 * (1 << 16)) as f64;
@@ -45,4 +63,14 @@ impl Spectrum {
         let entries = (0..size).flat_map(row).map(|entry: f64| entry.round() / grid + 0.0);
         FeatureTable::dense(self.vectors.len(), entries.collect())
     }
+}
+
+/// Whether there are `count` finite `vectors` of one length, and few enough to be independent.
+#[cfg(feature = "serde")]
+pub(crate) fn are_vectors(vectors: &[Vec<f64>], count: usize) -> bool {
+    let length = vectors.first().map_or(0, Vec::len);
+    vectors.len() == count
+        && (1..=length).contains(&count)
+        && vectors.iter().all(|vector| vector.len() == length)
+        && vectors.iter().flatten().all(|entry| entry.is_finite())
 }

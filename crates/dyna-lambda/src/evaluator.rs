@@ -83,7 +83,8 @@ pub fn run_episode<S: Simulator>(
     rng: &mut Rng,
 ) -> Result<u32, DynaError> {
     let (mut here, mut there) = (FeatureBuffer::default(), FeatureBuffer::default());
-    let (dimension, mut state) = (features.dimension(), simulator.start(rng));
+    let dimension = features.dimension();
+    let mut state = simulator.start(rng);
     if simulator.ends_at_start(&state) {
         return Ok(0);
     }

@@ -72,10 +72,12 @@ impl ExactModels {
         discount: f64,
         weights: &[f64],
     ) -> Result<Self, ExactError> {
-        let (mdp, order) = (policy.mdp(), features.dimension());
+        let mdp = policy.mdp();
+        let order = features.dimension();
         LearnError::check_share("discount", discount)?;
         DynaError::check_dimension(order, LARGEST_SYSTEM)?;
-        let (rows, states) = (features.state_count(), mdp.state_count());
+        let rows = features.state_count();
+        let states = mdp.state_count();
         if rows != states {
             return Err(LearnError::FeatureRows { rows, states }.into());
         }
@@ -84,8 +86,8 @@ impl ExactModels {
         }
 
         // ΦᵀDΦ, and beside each other ΦᵀDPΦ and ΦᵀDR.
-        let (mut gram, mut sides) =
-            (DMatrix::zeros(order, order), DMatrix::zeros(order, order + 1));
+        let mut gram = DMatrix::zeros(order, order);
+        let mut sides = DMatrix::zeros(order, order + 1);
         let mut expected = vec![0.0; order + 1];
         for state in mdp.states().filter(|&state| !mdp.is_terminal(state)) {
             expected.fill(0.0);

@@ -86,7 +86,8 @@ impl LeastSquares {
         clock: Clock,
     ) -> Result<u64, DynaError> {
         let Self { recency, inverse, solution, scratch: [difference, column, row] } = self;
-        let (step, order) = (clock.step, solution.len());
+        let step = clock.step;
+        let order = solution.len();
         if let Some(feature) = (0..order).find(|&at| inverse.row(at)[at].abs() > LARGEST) {
             return Err(DynaError::Overflow { step, feature });
         }

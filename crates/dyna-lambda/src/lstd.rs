@@ -91,7 +91,7 @@ impl TryFrom<LstdState> for LstdLearner {
         LearnError::check_share("trace's λ", state.settings.lambda)?;
         let dimension = state.system.solution().len();
         let fits = state.system.fits(dimension) && state.trace.fits(dimension);
-        fits.then_some(Self(state)).ok_or(DynaError::Damaged)
+        if fits { Ok(Self(state)) } else { Err(DynaError::Damaged) }
     }
 }
 

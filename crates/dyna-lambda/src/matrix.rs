@@ -104,7 +104,8 @@ impl Square {
         vectorized(
             #[inline(always)]
             || {
-                let (count, mut rows) = (stored(factors), entries(factors));
+                let count = stored(factors);
+                let mut rows = entries(factors);
                 for _ in 0..count / 4 {
                     let [a, b, c, d] = [(); 4].map(|()| rows.next().unwrap_or_default());
                     let rows = [self.row(a.0), self.row(b.0), self.row(c.0), self.row(d.0)];

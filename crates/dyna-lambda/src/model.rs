@@ -30,7 +30,7 @@ impl TryFrom<Parts> for LinearModel {
 
     fn try_from(parts: Parts) -> Result<Self, DynaError> {
         let fits = parts.successors.has_order(parts.rewards.len());
-        fits.then_some(Self(parts)).ok_or(DynaError::Damaged)
+        if fits { Ok(Self(parts)) } else { Err(DynaError::Damaged) }
     }
 }
 

@@ -33,7 +33,8 @@ impl<S: Clone, A: Clone> Agent<S, A> {
         limit: u32,
         rng: &mut Rng,
     ) -> Result<Episode, LearnError> {
-        let (root, mut scratch) = (self.hierarchy.root(), Scratch::default());
+        let root = self.hierarchy.root();
+        let mut scratch = Scratch::default();
         let mut run = self.hierarchy.execute(simulator, root, start, limit);
         if control == Control::Polling {
             run = run.polling();

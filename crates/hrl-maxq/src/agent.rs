@@ -39,9 +39,9 @@ pub struct Weights {
     pub(crate) steps: u64,
 }
 
-/// What calling one child is worth to a task.
+/// The parts of Q(task, s, child), for the child at one position.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Worth {
+pub(crate) struct QValue {
     pub(crate) position: usize,
     /// V(child, s).
     pub(crate) child: f64,
@@ -57,7 +57,7 @@ pub(crate) struct Scratch {
     /// V(task, s) where it is known already, since tasks share children.
     values: Vec<Option<f64>>,
     /// A stack of the choices of the tasks being evaluated.
-    worths: Vec<Worth>,
+    q_values: Vec<QValue>,
     preferences: Vec<f64>,
     pub(crate) buffer: FeatureBuffer,
 }
@@ -115,7 +115,7 @@ impl<S, A> Agent<S, A> {
         task: TaskId,
         state: &S,
         scratch: &mut Scratch,
-    ) -> Result<Worth, LearnError> {
+    ) -> Result<QValue, LearnError> {
         self.forget(scratch);
         self.best_in(world, task, state, scratch)
     }
@@ -130,10 +130,12 @@ impl<S, A> Agent<S, A> {
         rng: &mut Rng,
     ) -> Result<usize, LearnError> {
         self.forget(scratch);
-        self.push_worths(world, task, state, scratch)?;
+        self.push_q_values(world, task, state, scratch)?;
         scratch.preferences.clear();
-        scratch.preferences.extend(scratch.worths.iter().map(|worth| worth.child + worth.inner));
-        Ok(scratch.worths[exploration.choose(&scratch.preferences, rng)].position)
+        scratch
+            .preferences
+            .extend(scratch.q_values.iter().map(|q_value| q_value.child + q_value.inner));
+        Ok(scratch.q_values[exploration.choose(&scratch.preferences, rng)].position)
     }
 
     pub(crate) fn diverged(&self) -> LearnError {
@@ -143,7 +145,7 @@ impl<S, A> Agent<S, A> {
     fn forget(&self, scratch: &mut Scratch) {
         scratch.values.clear();
         scratch.values.resize(self.learners.len(), None);
-        scratch.worths.clear();
+        scratch.q_values.clear();
     }
 
     fn value_in(
@@ -174,40 +176,43 @@ impl<S, A> Agent<S, A> {
         task: TaskId,
         state: &S,
         scratch: &mut Scratch,
-    ) -> Result<Worth, LearnError> {
-        let first = scratch.worths.len();
-        self.push_worths(world, task, state, scratch)?;
-        let better = |a: Worth, b: Worth| if b.child + b.inner > a.child + a.inner { b } else { a };
-        let start = scratch.worths[first];
-        Ok(scratch.worths.drain(first..).fold(start, better))
+    ) -> Result<QValue, LearnError> {
+        let first = scratch.q_values.len();
+        self.push_q_values(world, task, state, scratch)?;
+        let better =
+            |a: QValue, b: QValue| if b.child + b.inner > a.child + a.inner { b } else { a };
+        let start = scratch.q_values[first];
+        Ok(scratch.q_values.drain(first..).fold(start, better))
     }
 
-    /// Pushes the worth of each child that `task` can call, and at least one.
-    fn push_worths(
+    /// Pushes the Q-value of each child that `task` can call, and at least one.
+    fn push_q_values(
         &self,
         world: &impl World<State = S, Action = A>,
         task: TaskId,
         state: &S,
         scratch: &mut Scratch,
     ) -> Result<(), LearnError> {
-        let (hierarchy, first) = (&self.hierarchy, scratch.worths.len());
+        let hierarchy = &self.hierarchy;
+        let first = scratch.q_values.len();
         for position in hierarchy.choices_where(task, state, |action| world.allows(state, action)) {
             let child = self.value_in(world, hierarchy.children(task)[position], state, scratch)?;
-            scratch.worths.push(Worth { position, child, outer: 0.0, inner: 0.0 });
+            scratch.q_values.push(QValue { position, child, outer: 0.0, inner: 0.0 });
         }
-        if scratch.worths.len() == first {
+        if scratch.q_values.len() == first {
             return Err(HierarchyError::Stuck(hierarchy.name(task).to_owned()).into());
         }
         let learner = &self.learners[task.index()];
         let features = learner.features(hierarchy, task, state, &mut scratch.buffer)?;
-        let (outer, inner) = (&self.weights.outer[task.index()], &self.weights.inner[task.index()]);
-        for worth in &mut scratch.worths[first..] {
+        let outer = &self.weights.outer[task.index()];
+        let inner = &self.weights.inner[task.index()];
+        for q_value in &mut scratch.q_values[first..] {
             let completion = |weights: &[f64]| {
-                self.checked(features.dot(&weights[worth.position * learner.dimension..]))
+                self.checked(features.dot(&weights[q_value.position * learner.dimension..]))
             };
             let of_outer = completion(outer)?;
             let of_inner = if inner.is_empty() { of_outer } else { completion(inner)? };
-            (worth.outer, worth.inner) = (of_outer, of_inner);
+            (q_value.outer, q_value.inner) = (of_outer, of_inner);
         }
         Ok(())
     }

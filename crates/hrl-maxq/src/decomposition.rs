@@ -55,9 +55,11 @@ impl<S, A> Agent<S, A> {
         simulator: &impl Simulator<State = S, Action = A>,
         state: &S,
     ) -> Result<Decomposition, LearnError> {
-        let (hierarchy, mut scratch) = (&self.hierarchy, Scratch::default());
+        let hierarchy = &self.hierarchy;
+        let mut scratch = Scratch::default();
         let term = |task, value| Term { task: hierarchy.name(task).to_owned(), value };
-        let (mut task, mut terms) = (hierarchy.root(), Vec::new());
+        let mut task = hierarchy.root();
+        let mut terms = Vec::new();
         while !hierarchy.children(task).is_empty() {
             let best = self.best(&simulator, task, state, &mut scratch)?;
             terms.push(term(task, best.outer));

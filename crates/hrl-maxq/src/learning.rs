@@ -139,7 +139,8 @@ impl<S: Clone, A: Clone> Agent<S, A> {
     ) -> Result<(), LearnError> {
         let learner = &self.learners[task.index()];
         let features = learner.features(&self.hierarchy, task, state, &mut scratch.buffer)?;
-        let (outer, inner) = (&mut self.weights.outer, &mut self.weights.inner);
+        let outer = &mut self.weights.outer;
+        let inner = &mut self.weights.inner;
         let mut is_sound = true;
         for (weights, target) in [(outer, targets.outer), (inner, targets.inner)] {
             let own = position * learner.dimension..(position + 1) * learner.dimension;

@@ -117,10 +117,11 @@ impl<S, A> Maxq<S, A> {
     pub fn agent(&self) -> Result<Agent<S, A>, LearnError> {
         let hierarchy = &self.hierarchy;
         LearnError::check_share("discount", self.discount)?;
-        let (step_sizes, features) =
-            (self.by_task(&self.step_sizes)?, self.by_task(&self.features)?);
+        let step_sizes = self.by_task(&self.step_sizes)?;
+        let features = self.by_task(&self.features)?;
         let explorations = self.by_task(&self.explorations)?;
-        let (mut learners, mut weights) = (Vec::new(), Weights::default());
+        let mut learners = Vec::new();
+        let mut weights = Weights::default();
         for task in hierarchy.tasks() {
             let name = || hierarchy.name(task).to_owned();
             let abstraction =
@@ -160,8 +161,10 @@ impl<S, A> Maxq<S, A> {
         let shape = |weights: &Weights| {
             [&weights.outer, &weights.inner].map(|all| all.iter().map(Vec::len).collect::<Vec<_>>())
         };
-        let fits = shape(&weights) == shape(&agent.weights);
-        fits.then_some(Agent { weights, ..agent }).ok_or(LearnError::OtherWeights)
+        if shape(&weights) != shape(&agent.weights) {
+            return Err(LearnError::OtherWeights);
+        }
+        Ok(Agent { weights, ..agent })
     }
 
     fn by_task<'a, T>(&self, named: &'a [(String, T)]) -> Result<Vec<Option<&'a T>>, LearnError> {

@@ -55,7 +55,8 @@ pub fn convert(
     observer: &dyn Observer,
 ) -> Result<Converted, Failure> {
     let format = output_format(path)?;
-    let (parent, name) = (path.parent().unwrap_or(path), path.file_name().unwrap_or_default());
+    let parent = path.parent().unwrap_or(path);
+    let name = path.file_name().unwrap_or_default();
     let model = &loaded.model;
     check_writing(model, format, path)?;
     let mut folder = Folder::new(parent, loaded)?;
@@ -77,6 +78,7 @@ pub fn convert(
                 folder.write(name, |out| prism::write(model, part, out))?;
             }
         }
+        _ => return Err(loaded.refuse(format!("this version cannot write {}", path.display()))),
     }
     let files = folder.commit(observer)?;
 
@@ -100,6 +102,7 @@ pub fn convert(
     for text in &warnings {
         note(observer, format_args!("warning: {text}"))?;
     }
-    let (states, transitions) = (model.table().state_count(), model.table().transition_count());
+    let states = model.table().state_count();
+    let transitions = model.table().transition_count();
     Ok(Converted { files, states, transitions, notes, warnings })
 }

@@ -106,7 +106,8 @@ impl<S: AsRef<[f64]> + ?Sized> Features<S> for Rbf {
 
     #[inline]
     fn vector<'a>(&'a self, state: &S, buffer: &'a mut FeatureBuffer) -> FeatureVector<'a> {
-        let (point, values) = (state.as_ref(), &mut buffer.values);
+        let point = state.as_ref();
+        let values = &mut buffer.values;
         let nothing_yet = if self.covers(state) { 0.0 } else { f64::NAN };
         values.clear();
         values.resize(self.centres[0].len(), nothing_yet);

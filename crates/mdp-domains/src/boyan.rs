@@ -51,8 +51,8 @@ impl BoyanChain {
             builder.action(StateId(state), ActionId(0), outcomes).ok()?;
         }
         let hats = |state: u32| {
-            let (above, past) =
-                ((start - state) / STATES_BETWEEN_PEAKS, (start - state) % STATES_BETWEEN_PEAKS);
+            let above = (start - state) / STATES_BETWEEN_PEAKS;
+            let past = (start - state) % STATES_BETWEEN_PEAKS;
             let share = f64::from(past) / f64::from(STATES_BETWEEN_PEAKS);
             [(above, 1.0 - share), (above + 1, share)]
                 .into_iter()

@@ -169,7 +169,9 @@ mod tests {
     #[test]
     fn the_classic_rooms_take_5_10_and_25_steps() {
         let shortest = |height| {
-            let (mut layer, mut seen, mut steps) = (vec![Room::classic(height)], HashSet::new(), 0);
+            let mut layer = vec![Room::classic(height)];
+            let mut seen = HashSet::new();
+            let mut steps = 0;
             while !layer.iter().any(|room| room.has_banana) {
                 let next =
                     layer.iter().flat_map(|room| ChimpAction::ALL.map(|action| room.after(action)));

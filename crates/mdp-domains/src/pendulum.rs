@@ -118,7 +118,8 @@ impl Pendulum {
 
     /// The cost of a step from a state, with the `torque` clipped.
     pub fn cost(&self, [angle, speed]: [f64; 2], torque: f64) -> f64 {
-        let (error, torque) = (angle - Self::UPRIGHT, self.clip(torque));
+        let error = angle - Self::UPRIGHT;
+        let torque = self.clip(torque);
         let error = if self.0.wraps_error { Self::wrap(error) } else { error };
         0.5 * (error * error + speed * speed) + 0.1 * torque * torque
     }
@@ -126,7 +127,8 @@ impl Pendulum {
     /// The state one time step later, with the `torque` clipped.
     pub fn advance(&self, state: [f64; 2], torque: f64) -> [f64; 2] {
         let PendulumSettings { mass, length, damping, gravity, time_step, .. } = self.0;
-        let (torque, mobility) = (self.clip(torque), 1.0 / (mass * length * length));
+        let torque = self.clip(torque);
+        let mobility = 1.0 / (mass * length * length);
         let slope = |[angle, speed]: [f64; 2]| {
             [
                 speed,

@@ -8,6 +8,7 @@ use crate::{Model, Note, prism, transition_list};
 
 /// A file format for models.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Format {
     /// See [`transition_list`].
     TransitionList,

@@ -64,7 +64,8 @@ impl Model {
 
     /// Names the states and actions of `mdp` by their numbers.
     pub fn numbered(mdp: FiniteMdp) -> Self {
-        let (states, actions) = (mdp.states().collect(), (0..mdp.action_count()).collect());
+        let states = mdp.states().collect();
+        let actions = (0..mdp.action_count()).collect();
         Self::named(mdp, states, actions)
     }
 

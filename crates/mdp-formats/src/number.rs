@@ -155,7 +155,8 @@ impl Numbers {
     fn observe(&mut self, text: &str, mark: Mark, line: Option<u64>) {
         let sign = if mark == Mark::Point { b'.' } else { b',' };
         let Some(at) = text.bytes().position(|byte| byte == sign) else { return };
-        let (before, after) = (&text[..at], &text[at + 1..]);
+        let before = &text[..at];
+        let after = &text[at + 1..];
         match line {
             Some(line) if is_group(after) && is_first_group(before) => {
                 self.doubtful[mark as usize].get_or_insert_with(|| (text.to_owned(), line));
@@ -166,7 +167,8 @@ impl Numbers {
 
     pub(crate) fn finish(self) -> Result<(), ReadError> {
         for (mark, other) in [(Mark::Point, Mark::Comma), (Mark::Comma, Mark::Point)] {
-            let (backed, opposed) = (self.is_proven[mark as usize], self.is_proven[other as usize]);
+            let backed = self.is_proven[mark as usize];
+            let opposed = self.is_proven[other as usize];
             let is_decimal =
                 if mark == self.usual { backed || !opposed } else { backed && !opposed };
             if let Some((text, line)) =

@@ -127,7 +127,8 @@ pub(crate) fn assemble(
     let mut builder = MdpBuilder::new(states.len());
     builder.reserve(choice_count, rows.len());
     let mut done = Vec::with_capacity(rows.len());
-    let (mut rescaled, mut first_rescaled) = (0_usize, None);
+    let mut rescaled = 0_usize;
+    let mut first_rescaled = None;
     for choice in rows.chunk_by(|a, b| a.choice() == b.choice()) {
         let first = &choice[0];
         let sum: f64 = choice.iter().map(|row| row.probability).sum();

@@ -33,7 +33,8 @@ impl Tally {
             1 => String::new(),
             count => format!(", like {} more", count - 1),
         };
-        let (state, action) = (Quoted(state), Quoted(action));
+        let state = Quoted(state);
+        let action = Quoted(action);
         Some(Note::new(format!("state {state}, action {action}: {reason}{others}")))
     }
 }

@@ -187,11 +187,14 @@ fn is_blank(line: &str) -> bool {
 }
 
 fn rows(text: &str, separator: u8) -> Result<Vec<Row>, ReadError> {
-    let (mut lines, mut rows) = (Lines::new(text.as_bytes())?, Vec::new());
+    let mut lines = Lines::new(text.as_bytes())?;
+    let mut rows = Vec::new();
     while lines.advance()? {
         let mut row = Row { line: lines.number(), fields: Record::default() };
         read_record(&mut lines, separator, &mut row.fields).map_err(|error| error.at(row.line))?;
-        rows.extend((row.width() > 0).then_some(row));
+        if row.width() > 0 {
+            rows.push(row);
+        }
     }
     Ok(rows)
 }

@@ -98,7 +98,8 @@ impl FeatureTable {
         dimension: usize,
         rows: impl IntoIterator<Item: IntoIterator<Item = (u32, f64)>>,
     ) -> Result<Self, ShapeError> {
-        let (mut entries, mut row_ends) = ((Vec::new(), Vec::new()), Vec::new());
+        let mut entries = (Vec::new(), Vec::new());
+        let mut row_ends = Vec::new();
         for row in rows {
             entries.extend(row);
             row_ends.push(entries.0.len());

@@ -84,7 +84,8 @@ impl Partition {
         }
         let pairs = |size: usize| size as f64 * (size as f64 - 1.0) / 2.0;
         let pairs_within = |partition: &Self| partition.sizes().into_iter().map(pairs).sum::<f64>();
-        let (in_self, in_other) = (pairs_within(self), pairs_within(other));
+        let in_self = pairs_within(self);
+        let in_other = pairs_within(other);
         let in_both: f64 = overlaps.into_values().map(pairs).sum();
         let by_chance = in_self * in_other / pairs(self.state_count());
         Ok((in_both - by_chance) / ((in_self + in_other) / 2.0 - by_chance))

@@ -27,7 +27,8 @@ impl ValueSet {
     /// # Errors
     /// If there is none, their lengths differ or one holds a NaN.
     pub fn from_tasks(tasks: impl IntoIterator<Item: AsRef<[f64]>>) -> Result<Self, ShapeError> {
-        let (mut state_count, mut values) = (None, Vec::new());
+        let mut state_count = None;
+        let mut values = Vec::new();
         for task in tasks {
             let task = task.as_ref();
             check_length(*state_count.get_or_insert(task.len()), task.len())?;

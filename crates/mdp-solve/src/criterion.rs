@@ -12,6 +12,7 @@ pub enum Objective {
 
 /// What a run that never reaches a terminal state is worth at discount 1.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum EndlessRuns {
     /// The total of its rewards. Staying in a loop whose expected rewards are 0 is worth 0.
     #[default]

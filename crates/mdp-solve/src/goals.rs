@@ -14,7 +14,7 @@ use crate::sweeps::{Blocks, Window};
 use crate::tolerance::Tolerance;
 use crate::{EndlessRuns, SolveError, Solver};
 
-/// So many goals are solved at once, one in each vector lane.
+/// This many goals are solved at once, one in each vector lane. Their values fill one cache line.
 const SIDE_BY_SIDE: usize = 8;
 /// Goals within so many steps of each other can share one order of the states.
 const NEAR: u32 = 6;

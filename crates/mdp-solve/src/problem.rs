@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use mdp_model::FiniteMdp;
 
 use crate::graph::{Layers, NONE, components, reversed, state_graph};
-use crate::rows::Rows as _;
+use crate::rows::RowIndexing as _;
 
 /// Up to this many states, the last digit of a double costs next to nothing.
 pub(crate) const SMALL_MODEL: usize = 100;
@@ -207,7 +207,8 @@ impl<'a> Problem<'a> {
         layers
     }
 
-    /// If not, policy iteration takes one component after another, and is quicker than sweeps.
+    /// Whether some strongly connected component is large. Without one, policy iteration takes one
+    /// component after another, and is quicker than sweeps.
     pub(crate) fn has_a_large_component(&self) -> bool {
         /// Elimination is cheap on a strongly connected component of this many states.
         const SMALL_COMPONENT: usize = 1000;
@@ -219,6 +220,7 @@ impl<'a> Problem<'a> {
     fn ruinous_reward(&self) -> Option<f64> {
         /// A penalty of this many typical rewards outweighs a walk across most models.
         const RUIN: f64 = 1000.0;
+        /// The typical reward is the median of about this many, which is as good as that of all.
         const SAMPLES: usize = 100;
         let sample = self.rewards.iter().step_by(1 + self.rewards.len() / SAMPLES);
         let mut sizes: Vec<f64> = sample.map(|reward| reward.abs()).collect();
@@ -249,7 +251,7 @@ fn reward_and_size(mdp: &FiniteMdp, choice: usize) -> (f64, f64) {
     terms.fold((0.0, 0.0), |(sum, size), (p, reward)| (sum + p * reward, size + (p * reward).abs()))
 }
 
-/// One instruction, unlike `f64::max`. It passes over a NaN in `other`.
+/// The larger number, in one instruction, unlike `f64::max`. It ignores a NaN in `other`.
 #[inline(always)]
 pub(crate) fn larger(kept: f64, other: f64) -> f64 {
     if other > kept { other } else { kept }

@@ -9,7 +9,7 @@ use mdp_model::{FiniteMdp, StateId};
 
 use crate::graph::{AdjacencyList, ChoiceGraph, EndComponents, NONE};
 use crate::problem::{Answer, Problem};
-use crate::rows::Rows as _;
+use crate::rows::RowIndexing as _;
 use crate::submodel::Submodel;
 use crate::{EndlessRuns, SolveError};
 
@@ -34,7 +34,8 @@ impl<'a> Reduction<'a> {
         endless_runs: EndlessRuns,
     ) -> Result<Option<Self>, SolveError> {
         let mdp = problem.mdp;
-        let (states, choices) = (0..mdp.state_count(), 0..mdp.choice_count());
+        let states = 0..mdp.state_count();
+        let choices = 0..mdp.choice_count();
         let graph = ChoiceGraph::new(mdp);
         let loops = EndComponents::new(&graph, vec![true; choices.len()]);
         let mut signs: Vec<Ordering> = choices.clone().map(|c| problem.reward_sign(c)).collect();
@@ -65,11 +66,11 @@ impl<'a> Reduction<'a> {
             endless_runs == EndlessRuns::TotalReward
                 && mdp.choices_of(state).any(|choice| free_loops.inside[choice])
         };
-        let is_haven = |state| gains[state] || mdp.choices_of(state).is_empty() || may_rest(state);
-        let (doomed, risky) = traps(&graph, &loops, is_haven);
+        let is_safe = |state| gains[state] || mdp.choices_of(state).is_empty() || may_rest(state);
+        let (doomed, risky) = traps(&graph, &loops, is_safe);
         graph.attract(&mut gains, &mut policy, |choice| !risky[choice]);
 
-        // Elsewhere, a gain without end comes only together with a loss without end.
+        // Any other state that can gain without limit also risks losing without limit, so it has no value.
         let refusal = |choice: usize| {
             let state = StateId(graph.owner(choice) as u32);
             SolveError::MixedRewards { state, action: mdp.sparse_rows().actions[choice] }
@@ -87,7 +88,7 @@ impl<'a> Reduction<'a> {
             return Ok(None);
         }
 
-        // Every policy is worth −∞ in a doomed state. This one gets out if luck allows.
+        // Every policy has value −∞ in a doomed state. Prefer one that escapes with positive probability.
         states
             .clone()
             .filter(|&s| doomed[s])
@@ -181,34 +182,36 @@ impl<'a> Reduction<'a> {
     }
 }
 
-/// The states from which no policy surely reaches a haven, and the choices that can lead to them.
+/// The states from which no policy surely reaches a safe state, and the choices that can lead to them.
 ///
 /// With each end component taken as one node, a run cannot circle for ever. So a node is doomed
-/// exactly if it holds no haven and all its ways out are risky.
+/// exactly if it holds no safe state and all its ways out are risky.
 fn traps(
     graph: &ChoiceGraph,
     loops: &EndComponents,
-    is_haven: impl Fn(usize) -> bool,
+    is_safe: impl Fn(usize) -> bool,
 ) -> (Vec<bool>, Vec<bool>) {
     let count = graph.mdp.state_count();
     let node = |state: usize| loops.leader[state] as usize;
     let members =
         AdjacencyList::from_pairs(count, loops.leader.iter().copied().zip(0..count as u32));
-    let mut hopes = vec![0usize; count];
+    let mut exits_left = vec![0usize; count];
     for state in 0..count {
         let ways_out = graph.mdp.choices_of(state).filter(|&choice| !loops.inside[choice]);
-        hopes[node(state)] += ways_out.count() + usize::from(is_haven(state));
+        exits_left[node(state)] += ways_out.count() + usize::from(is_safe(state));
     }
     let (mut doomed, mut risky) = (vec![false; count], vec![false; graph.mdp.choice_count()]);
-    let mut lost: Vec<usize> = (0..count).filter(|&s| node(s) == s && hopes[s] == 0).collect();
+    let mut lost: Vec<usize> = (0..count).filter(|&s| node(s) == s && exits_left[s] == 0).collect();
     while let Some(leader) = lost.pop() {
         for &state in members.row(leader) {
             doomed[state as usize] = true;
             for choice in graph.incoming(state as usize) {
                 if !std::mem::replace(&mut risky[choice], true) && !loops.inside[choice] {
                     let source = node(graph.owner(choice));
-                    hopes[source] -= 1;
-                    lost.extend((hopes[source] == 0).then_some(source));
+                    exits_left[source] -= 1;
+                    if exits_left[source] == 0 {
+                        lost.push(source);
+                    }
                 }
             }
         }

@@ -2,7 +2,7 @@
 
 use crate::graph::NONE;
 use crate::problem::{Answer, Problem, larger, largest};
-use crate::rows::Rows as _;
+use crate::rows::RowIndexing as _;
 use crate::tolerance::Tolerance;
 
 /// Covers the rounding of the few operations that turn residuals into a bound.
@@ -15,7 +15,8 @@ pub(crate) struct Horizon {
     /// Every choice has `reward − prize · P(the run ends) ≤ −cost`. Of use only if `cost` is positive.
     cost: f64,
     prize: f64,
-    /// If not, the horizon only tells sweeps how far to go, and proves nothing.
+    /// Whether that inequality is known to hold. If not, the horizon only tells
+    /// sweeps how far to go, and proves nothing.
     is_sure: bool,
 }
 
@@ -94,7 +95,9 @@ impl Horizon {
             if choices.is_empty() || goal == Some(state) {
                 return NONE;
             }
-            let (mut best, mut at_least, mut at_most) = (choices.start, -f64::INFINITY, 0.0);
+            let mut best = choices.start;
+            let mut at_least = -f64::INFINITY;
+            let mut at_most = 0.0;
             for choice in choices {
                 let gain = look_aheads[choice] - values[state];
                 let rounding = problem.rounding(choice, size);

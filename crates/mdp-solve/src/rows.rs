@@ -5,7 +5,7 @@ use std::ops::Range;
 use mdp_model::{FiniteMdp, StateId};
 
 /// States, choices and outcomes as positions in the model's sparse rows.
-pub(crate) trait Rows {
+pub(crate) trait RowIndexing {
     fn choices_of(&self, state: usize) -> Range<usize>;
     fn outcomes_of(&self, choice: usize) -> Range<usize>;
     fn outcomes_of_state(&self, state: usize) -> Range<usize>;
@@ -14,7 +14,7 @@ pub(crate) trait Rows {
     fn steps_of(&self, choice: usize) -> impl Iterator<Item = (usize, f64)> + Clone;
 }
 
-impl Rows for FiniteMdp {
+impl RowIndexing for FiniteMdp {
     #[inline(always)]
     fn choices_of(&self, state: usize) -> Range<usize> {
         let first = self.sparse_rows().first_choice;
@@ -40,7 +40,8 @@ impl Rows for FiniteMdp {
 
     #[inline(always)]
     fn steps_of(&self, choice: usize) -> impl Iterator<Item = (usize, f64)> + Clone {
-        let (rows, outcomes) = (self.sparse_rows(), self.outcomes_of(choice));
+        let rows = self.sparse_rows();
+        let outcomes = self.outcomes_of(choice);
         let steps = rows.next[outcomes.clone()].iter().zip(&rows.probabilities[outcomes]);
         steps.map(|(next, &probability)| (next.index(), probability))
     }

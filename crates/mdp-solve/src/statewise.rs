@@ -10,7 +10,7 @@ use crate::graph::{AdjacencyList, NONE, components};
 use crate::meter::Meter;
 use crate::problem::{Answer, Problem, larger, largest};
 use crate::residual::Horizon;
-use crate::rows::Rows as _;
+use crate::rows::RowIndexing as _;
 use crate::tolerance::Tolerance;
 
 /// Errors that need more sweeps over a component than this are left to the precise method.
@@ -26,7 +26,7 @@ enum Claim {
 }
 
 /// One inequality that the errors must meet.
-struct Demand {
+struct Inequality {
     choice: usize,
     /// With its rounding.
     residual: f64,
@@ -46,10 +46,10 @@ pub(crate) fn prove_optimal(
     }
     // The quick proof chose with the rounding of the largest value, which hides all small gaps.
     let greedy = |state: usize| {
-        let worth = |choice: usize| answer.look_ahead(problem, choice);
+        let q_value = |choice: usize| answer.look_ahead(problem, choice);
         let choices = problem.mdp.choices_of(state);
         let best =
-            choices.reduce(|best, other| if worth(other) > worth(best) { other } else { best });
+            choices.reduce(|best, other| if q_value(other) > q_value(best) { other } else { best });
         best.map_or(NONE, |choice| choice as u32)
     };
     let policy: Vec<u32> = (0..problem.state_count()).map(greedy).collect();
@@ -82,30 +82,39 @@ fn errors(
     meter: &mut Meter,
 ) -> Result<Option<Vec<f64>>, Stopped> {
     let allowed: Vec<f64> = answer.values.iter().map(|&value| tolerance.allowed(value)).collect();
-    let mut demands = CompressedRows::with_capacity(policy.len(), 0);
+    let mut inequalities = CompressedRows::with_capacity(policy.len(), 0);
     for (state, &taken) in policy.iter().enumerate() {
         if taken != NONE && answer.values[state].is_finite() {
-            demands.push_row(demands_of(problem, answer, state, taken as usize, claim, &allowed));
+            inequalities.push_row(inequalities_of(
+                problem,
+                answer,
+                state,
+                taken as usize,
+                claim,
+                &allowed,
+            ));
         } else {
-            demands.end_row();
+            inequalities.end_row();
         }
     }
-    let of = |state: usize| demands.row(state);
+    let of = |state: usize| inequalities.row(state);
 
     let mut errors = first_guess(problem, answer, claim, tolerance, of);
-    let needed = |demand: &Demand, errors: &[f64]| {
-        let inherited = problem.discount * problem.mean_size(demand.choice, errors);
-        let own_rounding = problem.rounding_of(demand.choice, inherited + demand.residual.abs());
-        let is_exact = inherited == 0.0 && demand.rounding == 0.0;
-        if is_exact { demand.residual } else { demand.residual + inherited + own_rounding }
+    let needed = |inequality: &Inequality, errors: &[f64]| {
+        let inherited = problem.discount * problem.mean_size(inequality.choice, errors);
+        let own_rounding =
+            problem.rounding_of(inequality.choice, inherited + inequality.residual.abs());
+        let is_exact = inherited == 0.0 && inequality.rounding == 0.0;
+        if is_exact { inequality.residual } else { inequality.residual + inherited + own_rounding }
     };
     let holds = |state: usize, errors: &[f64]| {
-        of(state).iter().all(|demand| needed(demand, errors) <= errors[state])
+        of(state).iter().all(|inequality| needed(inequality, errors) <= errors[state])
     };
     if !(0..policy.len()).all(|state| holds(state, &errors)) {
         let mut successors = AdjacencyList::new();
         for state in 0..policy.len() {
-            let next = of(state).iter().flat_map(|demand| problem.mdp.next_of(demand.choice));
+            let next =
+                of(state).iter().flat_map(|inequality| problem.mdp.next_of(inequality.choice));
             next.for_each(|next| successors.push(next.0));
             successors.end_row();
         }
@@ -118,7 +127,7 @@ fn errors(
                     if !holds(state, &errors) {
                         // Rising a little too far ends the sweeps after finitely many.
                         let generous =
-                            |d: &Demand| needed(d, &errors) + d.residual.abs() + d.rounding;
+                            |d: &Inequality| needed(d, &errors) + d.residual.abs() + d.rounding;
                         errors[state] = of(state).iter().map(generous).fold(0.0, larger);
                         has_risen = true;
                         if errors[state] > allowed[state] {
@@ -136,22 +145,24 @@ fn errors(
     }
     // The guess is far too high for a huge value. Lowering an error breaks no other inequality.
     for state in 0..policy.len() {
-        errors[state] = of(state).iter().map(|demand| needed(demand, &errors)).fold(0.0, larger);
+        errors[state] =
+            of(state).iter().map(|inequality| needed(inequality, &errors)).fold(0.0, larger);
     }
     let is_within = std::iter::zip(&errors, &allowed).all(|(error, allowed)| error <= allowed);
     Ok(is_within.then_some(errors))
 }
 
 /// The inequalities of one state. Those that hold for any `allowed` errors are left out.
-fn demands_of<'a>(
+fn inequalities_of<'a>(
     problem: &'a Problem,
     answer: &'a Answer,
     state: usize,
     taken: usize,
     claim: Claim,
     allowed: &'a [f64],
-) -> impl Iterator<Item = Demand> + 'a {
-    let (values, value) = (&answer.values, answer.values[state]);
+) -> impl Iterator<Item = Inequality> + 'a {
+    let values = &answer.values;
+    let value = answer.values[state];
     let choices =
         if claim == Claim::Optimal { problem.mdp.choices_of(state) } else { taken..taken + 1 };
     choices.filter_map(move |choice| {
@@ -167,10 +178,10 @@ fn demands_of<'a>(
         if choice != taken {
             let residual = gain + rounding;
             let is_plain = residual + 2.0 * problem.mean_size(choice, allowed) < 0.0;
-            return (!is_plain).then_some(Demand { choice, residual, rounding });
+            return (!is_plain).then_some(Inequality { choice, residual, rounding });
         }
         let shortfall = if claim == Claim::Optimal { gain.abs() } else { larger(0.0, -gain) };
-        Some(Demand { choice, residual: shortfall + rounding, rounding })
+        Some(Inequality { choice, residual: shortfall + rounding, rounding })
     })
 }
 
@@ -181,21 +192,26 @@ fn first_guess<'a>(
     answer: &Answer,
     claim: Claim,
     tolerance: Tolerance,
-    demands: impl Fn(usize) -> &'a [Demand],
+    inequalities: impl Fn(usize) -> &'a [Inequality],
 ) -> Vec<f64> {
     let states = 0..problem.state_count();
     // Optimality is proven here when the sure horizon has failed, as it does beside a huge prize.
-    let is_spoilt = claim == Claim::Optimal && problem.discount == 1.0;
-    let (sure, hoped) = (Horizon::new(problem), Horizon::hoped_for(problem));
-    let Some(horizon) = (if is_spoilt { hoped.or(sure) } else { sure.or(hoped) }) else {
+    let distrusts_sure_horizon = claim == Claim::Optimal && problem.discount == 1.0;
+    let sure = Horizon::new(problem);
+    let hoped = Horizon::hoped_for(problem);
+    let Some(horizon) = (if distrusts_sure_horizon { hoped.or(sure) } else { sure.or(hoped) })
+    else {
         return vec![0.0; states.len()];
     };
     let limit = horizon.residual_for(tolerance, 0.0, answer.size());
     let huge = if claim == Claim::Optimal { outlying_size(&answer.values) } else { f64::INFINITY };
     let ordinary = states.clone().filter(|&state| answer.values[state].abs() <= huge);
-    let residuals = ordinary.flat_map(&demands).map(|demand| demand.residual + demand.rounding);
+    let residuals = ordinary
+        .flat_map(&inequalities)
+        .map(|inequality| inequality.residual + inequality.rounding);
     let error = horizon.error(residuals.filter(|&residual| residual <= limit).fold(0.0, larger));
-    let guess = |state| if demands(state).is_empty() { 0.0 } else { error(answer.values[state]) };
+    let guess =
+        |state| if inequalities(state).is_empty() { 0.0 } else { error(answer.values[state]) };
     states.map(guess).collect()
 }
 

@@ -3,7 +3,7 @@
 use mdp_model::{ActionId, FiniteMdp, MdpBuilder, Outcome, StateId};
 
 use crate::graph::{AdjacencyList, NONE};
-use crate::rows::Rows as _;
+use crate::rows::RowIndexing as _;
 
 /// The states keep their numbers, and the probabilities their bits.
 pub(crate) struct Submodel {
@@ -18,30 +18,35 @@ impl Submodel {
         model: &FiniteMdp,
         offered: impl Fn(usize) -> I,
     ) -> Self {
-        Self::repaid(model, offered, |_, _| None)
+        Self::with_rewards(model, offered, |_, _| None)
     }
 
     /// A [`Self::restriction`] in which a choice pays `reward(state, choice)`, if that gives one.
-    pub(crate) fn repaid<I: IntoIterator<Item = usize>>(
+    pub(crate) fn with_rewards<I: IntoIterator<Item = usize>>(
         model: &FiniteMdp,
         offered: impl Fn(usize) -> I,
         reward: impl Fn(usize, usize) -> Option<f64>,
     ) -> Self {
-        let mut parts = Parts::new(model.state_count());
+        let mut submodel = SubmodelBuilder::new(model.state_count());
         // Growing by doubling could take twice the memory of a large model.
         let choices = (0..model.state_count()).flat_map(&offered);
         let sizes = choices.map(|choice| model.outcomes_of(choice).len());
         let (choices, outcomes) = sizes.fold((0, 0), |(count, sum), size| (count + 1, sum + size));
-        parts.builder.reserve(choices, outcomes);
-        parts.origins.reserve_exact(choices);
+        submodel.builder.reserve(choices, outcomes);
+        submodel.origins.reserve_exact(choices);
         for state in 0..model.state_count() {
             for choice in offered(state) {
                 let reward = reward(state, choice);
-                let repay = |old: Outcome| Outcome { reward: reward.unwrap_or(old.reward), ..old };
-                parts.add(state, choice as u32, model.choice(choice).outcomes().map(repay));
+                let with_reward =
+                    |old: Outcome| Outcome { reward: reward.unwrap_or(old.reward), ..old };
+                submodel.add(
+                    state,
+                    choice as u32,
+                    model.choice(choice).outcomes().map(with_reward),
+                );
             }
         }
-        parts.finish()
+        submodel.finish()
     }
 
     /// Merges each set of states into its `leader`, and adds a terminal state at the end.
@@ -57,36 +62,37 @@ impl Submodel {
         let end = model.state_count();
         let members = AdjacencyList::from_pairs(end, leader.iter().copied().zip(0..end as u32));
         let merge = |old: Outcome| Outcome { next: StateId(leader[old.next.index()]), ..old };
-        let mut parts = Parts::new(end + 1);
+        let mut submodel = SubmodelBuilder::new(end + 1);
         for (state, members) in members.iter().enumerate() {
             if !members.is_empty() && may_stop(state) {
-                parts.add(state, NONE, [Outcome::new(StateId(end as u32), 1.0, 0.0)]);
+                submodel.add(state, NONE, [Outcome::new(StateId(end as u32), 1.0, 0.0)]);
             }
             for choice in members.iter().flat_map(|&member| model.choices_of(member as usize)) {
                 let outcomes = model.choice(choice).outcomes().map(merge);
                 if kept(choice) && outcomes.clone().any(|outcome| outcome.next.index() != state) {
-                    parts.add(state, choice as u32, outcomes);
+                    submodel.add(state, choice as u32, outcomes);
                 }
             }
         }
-        parts.finish()
+        submodel.finish()
     }
 }
 
 /// A submodel that is being built, state by state.
-struct Parts {
+struct SubmodelBuilder {
     builder: MdpBuilder,
     origins: Vec<u32>,
 }
 
-impl Parts {
+impl SubmodelBuilder {
     fn new(state_count: usize) -> Self {
         Self { builder: MdpBuilder::new(state_count), origins: Vec::new() }
     }
 
     /// Nothing reads a submodel's actions, so each is simply the number of its choice.
     fn add(&mut self, state: usize, origin: u32, outcomes: impl IntoIterator<Item = Outcome>) {
-        let (state, action) = (StateId(state as u32), ActionId(self.origins.len() as u32));
+        let state = StateId(state as u32);
+        let action = ActionId(self.origins.len() as u32);
         self.builder.action(state, action, outcomes).expect("the choice comes from a valid model");
         self.origins.push(origin);
     }

@@ -8,7 +8,7 @@ use crate::meter::Meter;
 use crate::problem::{Answer, Problem, larger, largest};
 use crate::reduction::Reduction;
 use crate::residual::{Horizon, ROUND_UP};
-use crate::rows::Rows as _;
+use crate::rows::RowIndexing as _;
 use crate::settings::Method;
 use crate::ties::Ties;
 use crate::tolerance::Tolerance;
@@ -92,7 +92,7 @@ impl<O: Observer> Solver<O> {
             settings.answer(&original, Method::Precise, meter)?;
         }
         let problem = original.on(reduction.as_ref().map_or(mdp, Reduction::mdp));
-        let mut judge = Judge::new(&problem, settings.tolerance);
+        let mut verifier = Verifier::new(&problem, settings.tolerance);
         let mut values = vec![0.0; problem.state_count()];
         for number in 1..=max_sweeps {
             let next = sweep(&problem, &values, meter)?;
@@ -110,12 +110,14 @@ impl<O: Observer> Solver<O> {
             let is_stuck = change == 0.0 && number > 1;
             if is_stuck
                 || is_slow
-                    && settings.tolerance.is_met_by(&problem, &judge.prove(&values, false, meter)?)
+                    && settings
+                        .tolerance
+                        .is_met_by(&problem, &verifier.prove(&values, false, meter)?)
             {
                 break;
             }
         }
-        let answer = settings.tolerance.accept(judge.prove(&values, true, meter)?)?;
+        let answer = settings.tolerance.accept(verifier.prove(&values, true, meter)?)?;
         let lifted = reduction.map(|reduction| reduction.lift(&answer));
         let mut answer = lifted.unwrap_or(answer);
         let ties = Ties::new(&original, &mut answer, settings.tolerance, meter)?;
@@ -143,14 +145,14 @@ fn distance(a: &[f64], b: &[f64]) -> f64 {
 }
 
 /// Bounds the error of values from anywhere.
-struct Judge<'a> {
+struct Verifier<'a> {
     problem: &'a Problem<'a>,
     tolerance: Tolerance,
     horizon: Option<Horizon>,
     reference: Option<Answer>,
 }
 
-impl<'a> Judge<'a> {
+impl<'a> Verifier<'a> {
     fn new(problem: &'a Problem, tolerance: Tolerance) -> Self {
         Self { problem, tolerance, horizon: Horizon::new(problem), reference: None }
     }

@@ -6,7 +6,7 @@ use mdp_model::observe::Stopped;
 use crate::meter::Meter;
 use crate::problem::{Answer, Problem, SMALL_MODEL, larger};
 use crate::residual::ROUND_UP;
-use crate::rows::Rows as _;
+use crate::rows::RowIndexing as _;
 use crate::tolerance::Tolerance;
 
 /// In a model that is not small, gaps below this part of a look-ahead's terms always tie. Every
@@ -16,9 +16,9 @@ const RESOLUTION: f64 = 1e-11;
 const PART_OF_TOLERANCE: f64 = 1e-3;
 /// With up to this many transitions, more digits cost only milliseconds. The ties then come out the
 /// same whichever method found the values.
-const MODEST: usize = 250_000;
-/// In a larger model, a state gets its own doubt only if its error is this many times smaller.
-const WORTH_NARROWING: f64 = 8.0;
+const CHEAP_TRANSITIONS: usize = 250_000;
+/// In a larger model, a state gets its own uncertainty only if its error is this many times smaller.
+const NARROWING_FACTOR: f64 = 8.0;
 
 /// For each state, the choices that may be optimal. No optimal choice is missing.
 pub(crate) struct Ties {
@@ -36,63 +36,67 @@ impl Ties {
         meter: &mut Meter,
     ) -> Result<Self, Stopped> {
         meter.count(problem.state_count())?;
-        let (size, bound) = (answer.size(), answer.bound());
+        let size = answer.size();
+        let bound = answer.bound();
         let Answer { values, errors, policy, look_aheads, .. } = answer;
         let look_aheads = look_aheads.get_or_insert_with(|| problem.look_aheads(values));
         let resolution = if values.len() > SMALL_MODEL { RESOLUTION } else { 0.0 };
-        let least_doubt = |terms: f64, value: f64| {
+        let least_uncertainty = |terms: f64, value: f64| {
             (resolution * terms).min(PART_OF_TOLERANCE * tolerance.allowed(value)) / 2.0
         };
-        // Each look-ahead is within its doubt of the truth. The doubt that holds for the whole
-        // model is free, and settles most states. The rest get one at their own scale.
-        let common = problem.discount * bound + least_doubt(f64::MAX, size);
-        let any_doubt = |choice| common + problem.rounding(choice, size);
-        let widest_doubt = common + problem.largest_rounding(size);
+        // Each look-ahead is within its uncertainty of the truth. The uncertainty that holds for the whole
+        // model costs nothing to find, and settles most states. The rest get one at their own scale.
+        let common = problem.discount * bound + least_uncertainty(f64::MAX, size);
+        let any_uncertainty = |choice| common + problem.rounding(choice, size);
+        let widest_uncertainty = common + problem.largest_rounding(size);
 
-        let is_modest = problem.mdp.transition_count() <= MODEST;
-        let mut rest_on_errors = false;
+        let is_cheap = problem.mdp.transition_count() <= CHEAP_TRANSITIONS;
+        let mut depends_on_errors = false;
         let mut tied = CompressedRows::with_capacity(policy.len(), policy.len());
         let mut rivals = Vec::new();
         for (state, &chosen) in policy.iter().enumerate() {
             // Most states have one choice far ahead of the others, which a count shows without a branch.
             let own = &look_aheads[problem.mdp.choices_of(state)];
             if let Some(&taken) = look_aheads.get(chosen as usize)
-                && own.iter().filter(|&&other| other >= taken - 2.0 * widest_doubt).count() == 1
+                && own.iter().filter(|&&other| other >= taken - 2.0 * widest_uncertainty).count()
+                    == 1
             {
                 tied.push(chosen);
                 tied.end_row();
                 continue;
             }
-            let choices = problem.mdp.choices_of(state).map(|choice| (choice, any_doubt(choice)));
-            let may_reach = |best: f64, (choice, doubt): (usize, f64)| {
-                look_aheads[choice] + doubt >= best || choice == chosen as usize
+            let choices =
+                problem.mdp.choices_of(state).map(|choice| (choice, any_uncertainty(choice)));
+            let may_reach = |best: f64, (choice, uncertainty): (usize, f64)| {
+                look_aheads[choice] + uncertainty >= best || choice == chosen as usize
             };
             let best = least_best(choices.clone(), look_aheads);
             rivals.clear();
             rivals.extend(choices.filter(|&rival| may_reach(best, rival)));
-            let is_too_wide = |&(_, doubt): &(usize, f64)| doubt > WORTH_NARROWING * errors[state];
+            let is_too_wide =
+                |&(_, uncertainty): &(usize, f64)| uncertainty > NARROWING_FACTOR * errors[state];
             if rivals.len() > 1
                 && values[state].is_finite()
-                && (is_modest || rivals.iter().any(is_too_wide))
+                && (is_cheap || rivals.iter().any(is_too_wide))
             {
                 rivals.retain(|&(choice, _)| look_aheads[choice].is_finite());
                 let mut is_loose = false;
-                for (choice, doubt) in &mut rivals {
+                for (choice, uncertainty) in &mut rivals {
                     let terms = problem.look_ahead_size(*choice, values);
                     let inherited =
                         problem.discount * problem.mean_size(*choice, errors) * ROUND_UP;
                     let proven = inherited + problem.rounding_of(*choice, terms);
-                    *doubt = larger(proven, least_doubt(terms, values[state]));
-                    is_loose |= *doubt == proven && inherited > 0.0;
+                    *uncertainty = larger(proven, least_uncertainty(terms, values[state]));
+                    is_loose |= *uncertainty == proven && inherited > 0.0;
                 }
                 let best = least_best(rivals.iter().copied(), look_aheads);
                 rivals.retain(|&rival| may_reach(best, rival));
-                rest_on_errors |= is_loose && rivals.len() > 1;
+                depends_on_errors |= is_loose && rivals.len() > 1;
             }
             rivals.iter().for_each(|&(choice, _)| tied.push(choice as u32));
             tied.end_row();
         }
-        Ok(Self { tied, want_digits: rest_on_errors && is_modest })
+        Ok(Self { tied, want_digits: depends_on_errors && is_cheap })
     }
 
     /// The choices of `state` that tie, ascending.
@@ -101,8 +105,10 @@ impl Ties {
     }
 }
 
-/// The best look-ahead of the `(choice, doubt)` pairs is at least this.
+/// The best look-ahead of the `(choice, uncertainty)` pairs is at least this.
 #[inline(always)]
 fn least_best(rivals: impl Iterator<Item = (usize, f64)>, look_aheads: &[f64]) -> f64 {
-    rivals.map(|(choice, doubt)| look_aheads[choice] - doubt).fold(f64::NEG_INFINITY, larger)
+    rivals
+        .map(|(choice, uncertainty)| look_aheads[choice] - uncertainty)
+        .fold(f64::NEG_INFINITY, larger)
 }

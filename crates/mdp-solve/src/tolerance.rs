@@ -3,7 +3,7 @@
 use crate::SolveError;
 use crate::graph::{AdjacencyList, NONE, components};
 use crate::problem::{Answer, Problem, larger, largest};
-use crate::rows::Rows as _;
+use crate::rows::RowIndexing as _;
 
 /// The error allowed in a state: `absolute`, or `relative` times its own value if that is more.
 #[derive(Clone, Copy, Debug, PartialEq)]

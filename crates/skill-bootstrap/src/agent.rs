@@ -1,12 +1,12 @@
-//! The loop of Skill Bootstrapping: plan, act, file the plan, and promote what keeps coming up.
+//! The loop of Skill Bootstrapping: plan, act, store the plan, and make skills of frequent goal types.
 
 use std::fmt;
 
 use mdp_core::{Rng, Seed};
 
-use crate::library::{self, Example, LONGEST_SKILL_GOAL, Shelf};
+use crate::executor::{Executor, Status};
+use crate::library::{self, Example, LONGEST_SKILL_GOAL, PlanSet};
 use crate::model::{Model, Trace};
-use crate::performer::{Ending, Performer};
 use crate::{
     Bootstrap, BootstrapError, Domain, Effort, Operator, Plan, Selection, Skill, Term, planner,
     skill, training,
@@ -17,14 +17,14 @@ use crate::{
     feature = "serde",
     derive(serde::Serialize, serde::Deserialize),
     serde(
-        try_from = "Memory<D::State>",
+        try_from = "AgentState<D::State>",
         bound(
             serialize = "D::State: serde::Serialize",
             deserialize = "D::State: serde::Deserialize<'de>"
         )
     )
 )]
-pub struct Agent<D: Domain>(Memory<D::State>);
+pub struct Agent<D: Domain>(AgentState<D::State>);
 
 // Deriving these would ask the same of the domain, which an agent does not hold.
 impl<D: Domain> Clone for Agent<D> {
@@ -47,22 +47,22 @@ impl<D: Domain> fmt::Debug for Agent<D> {
 
 #[derive(Clone, Debug, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-struct Memory<S> {
+struct AgentState<S> {
     settings: Bootstrap,
-    library: Vec<Shelf<S>>,
+    library: Vec<PlanSet<S>>,
     skills: Vec<Skill>,
 }
 
-impl<D: Domain> TryFrom<Memory<D::State>> for Agent<D> {
+impl<D: Domain> TryFrom<AgentState<D::State>> for Agent<D> {
     type Error = BootstrapError;
 
-    fn try_from(memory: Memory<D::State>) -> Result<Self, BootstrapError> {
-        let Memory { settings, library, skills } = &memory;
+    fn try_from(memory: AgentState<D::State>) -> Result<Self, BootstrapError> {
+        let AgentState { settings, library, skills } = &memory;
         settings.check::<D>()?;
         let is_sound =
             |skill: &Skill| skill.fits::<D>() && !skill::can_call(skills, skill, skill.goal_type());
-        let fits = skills.iter().all(is_sound) && library.iter().all(Shelf::fits::<D>);
-        fits.then_some(Self(memory)).ok_or(BootstrapError::Damaged)
+        let fits = skills.iter().all(is_sound) && library.iter().all(PlanSet::fits::<D>);
+        if fits { Ok(Self(memory)) } else { Err(BootstrapError::Damaged) }
     }
 }
 
@@ -81,12 +81,12 @@ pub struct Execution<S> {
     pub effort: Effort,
 }
 
-/// What an agent drew from a problem.
+/// What an agent learned from a problem.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Lesson {
     /// The goal types that have a skill for the first time.
     pub new_skills: Vec<Vec<usize>>,
-    /// The cost of filing the plan and of any training.
+    /// The cost of storing the plan and of any training.
     pub effort: Effort,
 }
 
@@ -101,17 +101,24 @@ pub struct Trial {
     pub effort: Effort,
 }
 
-impl<D: Domain> Agent<D> {
-    pub(crate) fn new(settings: Bootstrap) -> Self {
-        Self(Memory { settings, library: Vec::new(), skills: Vec::new() })
+impl Bootstrap {
+    /// An agent with no plans and no skills.
+    ///
+    /// # Errors
+    /// On a setting out of range, or a symbol with more than four parameters.
+    pub fn agent<D: Domain>(&self) -> Result<Agent<D>, BootstrapError> {
+        self.check::<D>()?;
+        Ok(Agent(AgentState { settings: *self, library: Vec::new(), skills: Vec::new() }))
     }
+}
 
+impl<D: Domain> Agent<D> {
     /// This agent's plans and skills under other `settings`, such as a larger budget.
     ///
     /// # Errors
     /// On a setting out of range.
     pub fn with_settings(self, settings: Bootstrap) -> Result<Self, BootstrapError> {
-        settings.check::<D>().map(|()| Self(Memory { settings, ..self.0 }))
+        settings.check::<D>().map(|()| Self(AgentState { settings, ..self.0 }))
     }
 
     /// The skills, in the order in which they arose.
@@ -150,19 +157,21 @@ impl<D: Domain> Agent<D> {
         goal: &[Term],
         seed: Seed,
     ) -> Result<Execution<D::State>, BootstrapError> {
-        let (first, mut performer) = (self.plan(domain, start, goal)?, self.performer(domain));
-        performer.world = Some(seed.child("world", 0).rng());
-        let (mut plan, mut trace, mut replans) = (first.clone(), Trace::new(start), 0);
+        let (first, mut executor) = (self.plan(domain, start, goal)?, self.executor(domain));
+        executor.world = Some(seed.child("world", 0).rng());
+        let mut plan = first.clone();
+        let mut trace = Trace::new(start);
+        let mut replans = 0;
         loop {
-            performer.model.effort += plan.effort;
+            executor.model.effort += plan.effort;
             for (operator, expected) in plan.operators.iter().zip(&plan.states) {
-                performer.follow(operator, expected, &mut trace);
-                if trace.end() != expected || performer.model.satisfies(trace.end(), goal) {
+                executor.follow(operator, expected, &mut trace);
+                if trace.end() != expected || executor.model.satisfies(trace.end(), goal) {
                     break;
                 }
             }
-            let effort = performer.model.effort;
-            if performer.model.satisfies(trace.end(), goal) {
+            let effort = executor.model.effort;
+            if executor.model.satisfies(trace.end(), goal) {
                 return Ok(Execution {
                     plan: first,
                     end: trace.end().clone(),
@@ -179,7 +188,7 @@ impl<D: Domain> Agent<D> {
         }
     }
 
-    /// [Executes](Self::execute) a problem, then learns from its plan: files it and its subgoals, and
+    /// [Executes](Self::execute) a problem, then learns from its plan: stores it and its subgoals, and
     /// trains any skill that is due. Training draws from `seed` too.
     ///
     /// # Errors
@@ -194,15 +203,16 @@ impl<D: Domain> Agent<D> {
         let goal = canonical(domain, start, goal)?;
         let execution = self.execute(domain, start, &goal, seed)?;
 
-        // What happened in the world may owe something to luck, so the plan is what is learned.
-        let (mut model, mut trace) = (Model::new(domain), Trace::new(start));
+        // The agent learns from the plan, not from what happened, since that may have been luck.
+        let mut model = Model::new(domain);
+        let mut trace = Trace::new(start);
         let mut lesson = Lesson::default();
         if execution.plan.actions.iter().all(|&action| model.extend(&mut trace, action)) {
             let mut rng = seed.child("training", 0).rng();
             for (time, atom) in library::subgoals(&model, &goal, &trace) {
-                self.file(domain, vec![atom], trace.prefix(time), &mut lesson, &mut rng);
+                self.store_plan(domain, vec![atom], trace.prefix(time), &mut lesson, &mut rng);
             }
-            self.file(domain, goal, trace, &mut lesson, &mut rng);
+            self.store_plan(domain, goal, trace, &mut lesson, &mut rng);
         }
         lesson.effort += model.effort;
         Ok((execution, lesson))
@@ -221,18 +231,19 @@ impl<D: Domain> Agent<D> {
     ) -> Result<Trial, BootstrapError> {
         let goal = canonical(domain, start, goal)?;
         let skill = skill::find(&self.0.skills, &goal).ok_or(BootstrapError::NoSkill)?;
-        let (mut performer, mut trace) = (self.performer(domain), Trace::new(start));
-        performer.selection = selection;
-        let reached = performer.run(skill, &goal, &mut trace, &mut Vec::new()) == Ending::Done;
-        Ok(Trial { reached, actions: trace.actions, effort: performer.model.effort })
+        let mut executor = self.executor(domain);
+        let mut trace = Trace::new(start);
+        executor.selection = selection;
+        let reached = executor.run(skill, &goal, &mut trace, &mut Vec::new()) == Status::Done;
+        Ok(Trial { reached, actions: trace.actions, effort: executor.model.effort })
     }
 
-    fn performer<'a>(&'a self, domain: &'a D) -> Performer<'a, D> {
-        Performer::new(domain, &self.0.skills, self.0.settings.decisions)
+    fn executor<'a>(&'a self, domain: &'a D) -> Executor<'a, D> {
+        Executor::new(domain, &self.0.skills, self.0.settings.decisions)
     }
 
-    /// Shelves one plan, and trains its goal type's skill if that is due.
-    fn file(
+    /// Adds one plan to the library, and trains its goal type's skill if that is due.
+    fn store_plan(
         &mut self,
         domain: &D,
         goal: Vec<Term>,
@@ -244,34 +255,34 @@ impl<D: Domain> Agent<D> {
         if trace.actions.len() < 2 || goal.len() > LONGEST_SKILL_GOAL {
             return;
         }
-        let Memory { settings, library, skills } = &mut self.0;
+        let AgentState { settings, library, skills } = &mut self.0;
         let goal_type = skill::goal_type(&goal);
-        let place =
-            library.iter().position(|shelf| shelf.goal_type == goal_type).unwrap_or_else(|| {
-                library.push(Shelf::new(goal_type.clone()));
-                library.len() - 1
-            });
-        let (shelf, mut performer) =
-            (&mut library[place], Performer::new(domain, skills, settings.decisions));
+        let known = library.iter().position(|plan_set| plan_set.goal_type == goal_type);
+        let place = known.unwrap_or(library.len());
+        if known.is_none() {
+            library.push(PlanSet::new(goal_type.clone()));
+        }
+        let plan_set = &mut library[place];
+        let mut executor = Executor::new(domain, skills, settings.decisions);
 
-        let (mut by_skill, mut trained) = (Trace::new(&trace.states[0]), None);
-        if performer.step(&Operator::Skill(goal.clone()), &mut by_skill) == Ending::Done {
-            shelf.add_success(Example { goal, trace: by_skill });
+        let mut by_skill = Trace::new(&trace.states[0]);
+        let mut trained = None;
+        if executor.step(&Operator::Skill(goal.clone()), &mut by_skill) == Status::Done {
+            plan_set.add_success(Example { goal, trace: by_skill });
         } else {
-            let trace = library::relevant_part(&mut performer.model, &goal, trace);
-            if shelf.add_unlearned(Example { goal, trace }, settings.plans_for_a_skill) {
-                trained = training::train(settings, &mut performer, shelf, rng);
+            let trace = library::relevant_part(&mut executor.model, &goal, trace);
+            if plan_set.add_unlearned(Example { goal, trace }, settings.plans_for_a_skill) {
+                trained = training::train(settings, &mut executor, plan_set, rng);
             }
         }
-        lesson.effort += performer.model.effort;
+        lesson.effort += executor.model.effort;
 
-        match (trained, skills.iter_mut().find(|old| old.goal_type() == goal_type)) {
-            (Some(skill), Some(old)) => *old = skill,
-            (Some(skill), None) => {
-                skills.push(skill);
-                lesson.new_skills.push(goal_type);
-            }
-            (None, _) => {}
+        let Some(skill) = trained else { return };
+        if let Some(old) = skills.iter_mut().find(|old| old.goal_type() == goal_type) {
+            *old = skill;
+        } else {
+            skills.push(skill);
+            lesson.new_skills.push(goal_type);
         }
     }
 }

@@ -5,6 +5,7 @@ use std::hash::{Hash, Hasher};
 
 use mdp_core::Rng;
 
+/// A term holds its arguments in an array of this length, so that it is `Copy`.
 pub(crate) const MOST_ARGUMENTS: usize = 4;
 
 /// An action or a predicate, before it is given arguments.
@@ -55,6 +56,15 @@ impl Term {
             arguments: std::array::from_fn(|at| arguments.get(at).copied().unwrap_or(0)),
         }
     }
+}
+
+/// One step of a plan.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Operator {
+    /// An action of the domain.
+    Primitive(Term),
+    /// The skill for this goal.
+    Skill(Vec<Term>),
 }
 
 /// A world of typed objects: its actions, its predicates, and a model of what actions do.

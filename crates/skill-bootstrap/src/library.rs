@@ -4,8 +4,9 @@ use crate::model::{Model, Trace};
 use crate::skill::{self, Choice};
 use crate::{Domain, Term};
 
-/// The plans kept for one goal type. Half of the room is saved for those on which its skill fails.
-const SHELF_SIZE: usize = 40;
+/// The most plans kept for one goal type, which bounds the cost of training. At most half are the
+/// skill's own successes, so that there is room for the problems on which it fails.
+const MAX_STORED_PLANS: usize = 40;
 
 /// A longer conjunction has too many roles and too many partial states to be learned as a whole.
 pub(crate) const LONGEST_SKILL_GOAL: usize = 8;
@@ -21,7 +22,7 @@ pub(crate) struct Example<S> {
 /// The plans for one goal type, of which there is at least one.
 #[derive(Clone, Debug, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub(crate) struct Shelf<S> {
+pub(crate) struct PlanSet<S> {
     pub(crate) goal_type: Vec<usize>,
     pub(crate) examples: Vec<Example<S>>,
     /// The problems since the last training that no skill solved.
@@ -29,14 +30,14 @@ pub(crate) struct Shelf<S> {
     trainings: u32,
 }
 
-impl<S> Shelf<S> {
+impl<S> PlanSet<S> {
     pub(crate) fn new(goal_type: Vec<usize>) -> Self {
         Self { goal_type, examples: Vec::new(), unlearned: 0, trainings: 0 }
     }
 
     /// Keeps a plan that the skill made itself, to widen any later practice.
     pub(crate) fn add_success(&mut self, example: Example<S>) {
-        if self.examples.len() < SHELF_SIZE / 2 {
+        if self.examples.len() < MAX_STORED_PLANS / 2 {
             self.examples.push(example);
         }
     }
@@ -44,7 +45,7 @@ impl<S> Shelf<S> {
     /// Keeps a plan that needed search, and says whether to train now. The waits double, so that a
     /// skill that cannot get better costs less and less.
     pub(crate) fn add_unlearned(&mut self, example: Example<S>, plans_for_a_skill: u32) -> bool {
-        if self.examples.len() >= SHELF_SIZE.max(plans_for_a_skill as usize) {
+        if self.examples.len() >= MAX_STORED_PLANS.max(plans_for_a_skill as usize) {
             self.examples.remove(0);
         }
         self.examples.push(example);
@@ -56,7 +57,8 @@ impl<S> Shelf<S> {
         };
         let is_due = self.unlearned >= wait;
         if is_due {
-            (self.unlearned, self.trainings) = (0, self.trainings.saturating_add(1));
+            self.unlearned = 0;
+            self.trainings = self.trainings.saturating_add(1);
         }
         is_due
     }
@@ -103,7 +105,8 @@ pub(crate) fn relevant_part<D: Domain>(
     goal: &[Term],
     trace: Trace<D::State>,
 ) -> Trace<D::State> {
-    let (mut trace, mut kept) = (without_loops(trace), 0);
+    let mut trace = without_loops(trace);
+    let mut kept = 0;
     while kept < trace.actions.len() {
         let mut shorter = trace.prefix(kept);
         let reaches = trace.actions[kept + 1..].iter().any(|&action| {

@@ -73,7 +73,9 @@ impl<'a, D: Domain> Model<'a, D> {
 
     /// Takes `action` at the end of `trace`, if it can be taken.
     pub(crate) fn extend(&mut self, trace: &mut Trace<D::State>, action: Term) -> bool {
-        self.apply(trace.end(), action).map(|next| trace.push(action, next)).is_some()
+        let Some(next) = self.apply(trace.end(), action) else { return false };
+        trace.push(action, next);
+        true
     }
 
     pub(crate) fn heuristic(&mut self, state: &D::State, goal: &[Term]) -> u32 {

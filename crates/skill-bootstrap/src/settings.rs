@@ -1,7 +1,7 @@
 //! The settings of an agent.
 
 use crate::domain::MOST_ARGUMENTS;
-use crate::{Agent, BootstrapError, Domain};
+use crate::{BootstrapError, Domain};
 
 /// The settings of Skill Bootstrapping.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -111,14 +111,6 @@ impl Bootstrap {
     #[must_use]
     pub fn exploration(self, exploration: f64) -> Self {
         Self { exploration, ..self }
-    }
-
-    /// An agent with no plans and no skills.
-    ///
-    /// # Errors
-    /// On a setting out of range, or a symbol with more than four parameters.
-    pub fn agent<D: Domain>(&self) -> Result<Agent<D>, BootstrapError> {
-        self.check::<D>().map(|()| Agent::new(*self))
     }
 
     pub(crate) fn check<D: Domain>(&self) -> Result<(), BootstrapError> {

@@ -13,7 +13,7 @@ pub struct Skill {
     pub(crate) choices: Vec<Choice>,
     /// For each feature that was met, its weight in the value of each choice.
     weights: BTreeMap<u64, Vec<Weight>>,
-    /// Which choices led to success in the last exam.
+    /// Which choices led to success when the skill was last evaluated.
     pub(crate) used: Vec<bool>,
 }
 
@@ -101,7 +101,7 @@ impl Skill {
         &self.goal_type
     }
 
-    /// The predicates whose skills it was seen to call when it was last examined, in ascending order.
+    /// The predicates whose skills it was seen to call when it was last evaluated, in ascending order.
     pub fn skills_called(&self) -> Vec<usize> {
         self.symbols_used(true)
     }
@@ -132,14 +132,14 @@ impl Skill {
         values
     }
 
-    /// The best Q(s, a), kept within the range of true values so that no error can feed on itself.
+    /// The best Q(s, a), clamped to the range of true values, [0, 1], so that bootstrapping cannot diverge.
     pub(crate) fn value(&self, features: &[u64]) -> f64 {
         self.values(features).into_iter().fold(0.0, f64::max).min(1.0)
     }
 
     /// Linear Q-learning, w += α (target − Q(s, a)) φ, with the step shared among the active features in
-    /// inverse proportion to their updates so far. Specific features then take up the exceptions, and
-    /// leave the general ones at the rule.
+    /// inverse proportion to their updates so far. Rare features then learn the exceptions, and
+    /// common features keep the general rule.
     pub(crate) fn learn(&mut self, features: &[u64], choice: usize, target: f64, rate: f64) {
         let step = rate * (target - self.values(features)[choice]);
         let mut total = 0.0;
@@ -178,7 +178,8 @@ pub(crate) fn find<'a>(skills: &'a [Skill], goal: &[Term]) -> Option<&'a Skill> 
 
 /// Whether `caller` can reach a skill of `goal_type` through one call or more.
 pub(crate) fn can_call(skills: &[Skill], caller: &Skill, goal_type: &[usize]) -> bool {
-    let (mut pending, mut seen) = (vec![caller], Vec::new());
+    let mut pending = vec![caller];
+    let mut seen = Vec::new();
     while let Some(skill) = pending.pop() {
         for choice in skill.choices.iter().filter(|choice| choice.is_skill) {
             if !seen.contains(&choice.symbol) {

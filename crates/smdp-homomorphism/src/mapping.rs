@@ -5,7 +5,7 @@ use std::collections::btree_map::Entry;
 
 use mdp_core::{ActionId, Choice, FiniteMdp, Partition, ShapeError, StateId};
 
-use crate::rounding::{Closeness, Sums, expected_reward};
+use crate::rounding::{SparseAccumulator, Tolerance, expected_reward};
 
 /// A block for each state (the paper's f), and an abstract action for each of its actions (gₛ).
 ///
@@ -154,11 +154,12 @@ impl Mapping {
         if !self.is_for(mdp) {
             return Err(Violation::OtherModel);
         }
-        let mut masses = Sums::new(self.partition.block_count());
+        let mut masses = SparseAccumulator::new(self.partition.block_count());
         let mut signature = |state, choice: Choice| {
             let block = |next: StateId| self.partition.blocks()[next.index()];
             choice.outcomes().for_each(|o| masses.add(block(o.next), o.probability));
-            let (action, reward) = (choice.action, expected_reward(choice));
+            let action = choice.action;
+            let reward = expected_reward(choice);
             Signature { state, action, reward, masses: masses.drain().collect() }
         };
         // For each block, its first state, and that state's first choice for each abstract action.
@@ -173,7 +174,9 @@ impl Mapping {
                 match offered.entry(image) {
                     Entry::Occupied(first) => signature(state, choice)
                         .compare(&signature(*leader, mdp.choice(*first.get())))?,
-                    Entry::Vacant(free) if state == *leader => drop(free.insert(choice.index)),
+                    Entry::Vacant(free) if state == *leader => {
+                        free.insert(choice.index);
+                    }
                     Entry::Vacant(_) => {
                         return Err(Violation::MissingAction {
                             state: *leader,
@@ -195,16 +198,18 @@ impl Mapping {
 
 impl Signature {
     fn compare(&self, first: &Self) -> Result<(), Violation> {
-        let (state, action, other, other_action) =
-            (self.state, self.action, first.state, first.action);
+        let state = self.state;
+        let action = self.action;
+        let other = first.state;
+        let other_action = first.action;
         let (found, expected) = (self.reward, first.reward);
-        if !Closeness::ROUNDING.allows(found, expected) {
+        if !Tolerance::ROUNDING.allows(found, expected) {
             return Err(Violation::Reward { state, action, other, other_action, found, expected });
         }
         for block in self.masses.keys().chain(first.masses.keys()) {
             let [found, expected] =
                 [self, first].map(|side| side.masses.get(block).copied().unwrap_or(0.0));
-            if !Closeness::ROUNDING.allows(found, expected) {
+            if !Tolerance::ROUNDING.allows(found, expected) {
                 let block = *block as usize;
                 return Err(Violation::Probability {
                     state,

@@ -7,13 +7,20 @@ const GAP: f64 = 1e-11;
 /// A chain of such neighbours may span no more than this part of its size.
 const DRIFT: f64 = 1e-10;
 
+/// The weights of the two ends of a chain that give the ends of its middle half. They are a little
+/// off the quarters, on which evenly spaced numbers would lie.
+const INNER_WEIGHT: f64 = 0.2501;
+const OUTER_WEIGHT: f64 = 0.7499;
+/// A gap beats an earlier one only by this factor, so that rounding does not choose among equal gaps.
+const CLEARLY_WIDER: f64 = 1.001;
+
 /// How far apart the numbers of one group may lie: by rounding, and by `epsilon` more.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Closeness {
+pub(crate) struct Tolerance {
     pub(crate) epsilon: f64,
 }
 
-impl Closeness {
+impl Tolerance {
     pub(crate) const ROUNDING: Self = Self { epsilon: 0.0 };
 
     #[inline]
@@ -34,7 +41,8 @@ impl Closeness {
 
     /// Appends the size of each group of the ascending `numbers`.
     ///
-    /// Being close is not transitive, and any grid parts some neighbours. So groups are cut at gaps.
+    /// Being close is not transitive, and rounding to a grid would separate some close numbers. So
+    /// groups are cut only at gaps.
     pub(crate) fn group(self, numbers: &[f64], sizes: &mut Vec<usize>) {
         numbers.chunk_by(|&a, &b| self.joins(a, b)).for_each(|chain| self.shorten(chain, sizes));
     }
@@ -45,11 +53,12 @@ impl Closeness {
         if self.allows(low, high) {
             return sizes.push(chain.len());
         }
-        let (from, to) = (0.7499 * low + 0.2501 * high, 0.2501 * low + 0.7499 * high);
-        let (mut cut, mut widest) = (1, 0.0);
+        let from = OUTER_WEIGHT * low + INNER_WEIGHT * high;
+        let to = INNER_WEIGHT * low + OUTER_WEIGHT * high;
+        let mut cut = 1;
+        let mut widest = 0.0;
         for at in (1..chain.len()).filter(|&at| chain[at] >= from && chain[at - 1] <= to) {
-            // Rounding must not choose among equal gaps.
-            if chain[at] - chain[at - 1] > 1.001 * widest {
+            if chain[at] - chain[at - 1] > CLEARLY_WIDER * widest {
                 (cut, widest) = (at, chain[at] - chain[at - 1]);
             }
         }
@@ -60,12 +69,12 @@ impl Closeness {
 
 /// A sum whose error does not grow with the number of its terms (Knuth's two-sum).
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Sum {
+pub(crate) struct CompensatedSum {
     rounded: f64,
     lost: f64,
 }
 
-impl Sum {
+impl CompensatedSum {
     #[inline]
     pub(crate) fn of(term: f64) -> Self {
         Self { rounded: term, lost: 0.0 }
@@ -91,7 +100,8 @@ pub(crate) fn expected_reward(choice: Choice) -> f64 {
     if choice.rewards.iter().all(|&reward| reward == choice.rewards[0]) {
         return choice.rewards[0] + 0.0;
     }
-    let (mut sum, mut size) = (Sum::default(), 0.0);
+    let mut sum = CompensatedSum::default();
+    let mut size = 0.0;
     for outcome in choice.outcomes() {
         // Halves cannot overflow, even where the probabilities sum to a little over 1.
         let term = 0.5 * outcome.probability * outcome.reward;
@@ -102,15 +112,15 @@ pub(crate) fn expected_reward(choice: Choice) -> f64 {
     if cancels { 0.0 } else { (2.0 * sum.total()).clamp(f64::MIN, f64::MAX) }
 }
 
-/// Sums by key, for keys below a fixed count. Emptying it costs no more than filling it did.
+/// SparseAccumulator by key, for keys below a fixed count. Emptying it costs no more than filling it did.
 #[derive(Debug)]
-pub(crate) struct Sums {
+pub(crate) struct SparseAccumulator {
     /// Valid only where `entries` agrees.
     slots: Vec<u32>,
-    entries: Vec<(u32, Sum)>,
+    entries: Vec<(u32, CompensatedSum)>,
 }
 
-impl Sums {
+impl SparseAccumulator {
     pub(crate) fn new(keys: usize) -> Self {
         Self { slots: vec![0; keys], entries: Vec::new() }
     }
@@ -122,7 +132,7 @@ impl Sums {
             Some((known, sum)) if *known == key => sum.add(term),
             _ => {
                 *slot = self.entries.len() as u32;
-                self.entries.push((key, Sum::of(term)));
+                self.entries.push((key, CompensatedSum::of(term)));
             }
         }
     }

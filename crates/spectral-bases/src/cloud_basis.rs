@@ -54,7 +54,8 @@ impl CloudBasis {
             neighbours.saturating_mul(cloud.point_count()),
             MAX_EDGES,
         )?;
-        let (mut points, mut buffer) = (cloud.points(), FeatureBuffer::default());
+        let mut points = cloud.points();
+        let mut buffer = FeatureBuffer::default();
         let row_of = |vertex: usize, row: &mut Vec<_>| {
             let nearest =
                 cloud.nearest(points.next().unwrap_or_default(), neighbours + 1, &mut buffer);
@@ -76,7 +77,11 @@ impl CloudBasis {
         let all = solver.solve(&self.graph(&cloud)?)?.features()?;
         let mut kept = Vec::with_capacity(self.count * cloud.point_count());
         for point in (0..cloud.point_count() as u32).map(StateId) {
-            all.row(point).for_each(|at, value| kept.extend((at >= self.skipped).then_some(value)));
+            all.row(point).for_each(|at, value| {
+                if at >= self.skipped {
+                    kept.push(value);
+                }
+            });
         }
         Ok(Interpolated::new(cloud, FeatureTable::dense(self.count, kept)?, self.neighbours)?)
     }

@@ -136,7 +136,8 @@ impl<O: Observer> Eigenoptions<O> {
         let null: Vec<f64> = (0..mdp.state_count()).map(null).collect();
 
         let option = |index: usize| {
-            let (eigenvector, is_negated) = (zeros + index / 2, index % 2 == 1);
+            let eigenvector = zeros + index / 2;
+            let is_negated = index % 2 == 1;
             let smooth =
                 spectrum.vectors()[eigenvector].iter().zip(&null).map(|(x, null)| x / null);
             let size = smooth.clone().fold(0.0, |size: f64, x| size.max(x.abs()));
@@ -156,7 +157,8 @@ impl<O: Observer> Eigenoptions<O> {
         purpose: &[f64],
         observer: &dyn Observer,
     ) -> Result<MarkovOption, SpectralError> {
-        let (stop, end) = (ActionId(mdp.action_count() as u32), StateId(purpose.len() as u32));
+        let stop = ActionId(mdp.action_count() as u32);
+        let end = StateId(purpose.len() as u32);
         let mut builder = MdpBuilder::new(purpose.len() + 1);
         for state in mdp.states() {
             let rise = |next: StateId| purpose[next.index()] - purpose[state.index()];

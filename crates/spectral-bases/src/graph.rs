@@ -152,7 +152,8 @@ impl Graph {
             if std::mem::replace(&mut is_seen[first], true) {
                 continue;
             }
-            let (mut members, mut explored) = (vec![first as u32], 0);
+            let mut members = vec![first as u32];
+            let mut explored = 0;
             while let Some(&vertex) = members.get(explored) {
                 explored += 1;
                 for (other, _) in self.edges(vertex as usize) {

@@ -9,6 +9,7 @@ const TELEPORTATION: f64 = 0.01;
 /// Which matrix of a graph with weights W and degrees D. An isolated vertex has eigenvalue 0 in the
 /// first two.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Laplacian {
     /// D − W.
     Combinatorial,
@@ -35,7 +36,8 @@ impl Laplacian {
             return Blocks { members, matrices: vec![directed(graph)] };
         }
         let graph = graph.symmetric(f64::max);
-        let (members, degrees) = (graph.components(), graph.degrees());
+        let members = graph.components();
+        let degrees = graph.degrees();
         let mut place = vec![0; graph.vertex_count()];
         for members in &members {
             (0..).zip(members).for_each(|(at, &vertex)| place[vertex as usize] = at);
@@ -64,7 +66,8 @@ impl Laplacian {
 
 /// The walk is a sparse part plus the jumps, which have rank 1, so the Laplacian is sparse plus rank 2.
 fn directed(graph: &Graph) -> Matrix {
-    let (size, degrees) = (graph.vertex_count(), graph.degrees());
+    let size = graph.vertex_count();
+    let degrees = graph.degrees();
     let walk = graph.reweighted(|from, _, weight| (1.0 - TELEPORTATION) * weight / degrees[from]);
     let roots: Vec<f64> = visits(&walk).into_iter().map(f64::sqrt).collect();
 

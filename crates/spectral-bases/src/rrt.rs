@@ -38,8 +38,10 @@ impl Rrt {
         SpectralError::check_size("the tree", nodes, MAX_NODES)?;
         let mut states = vec![simulator.start(rng)];
         // The cloud holds the states that can be extended, and `extendable` their places in `states`.
-        let (mut cloud, mut extendable) = (PointCloud::new(&states)?, vec![0]);
-        let (mut target, mut buffer) = (Vec::new(), FeatureBuffer::default());
+        let mut cloud = PointCloud::new(&states)?;
+        let mut extendable = vec![0];
+        let mut target = Vec::new();
+        let mut buffer = FeatureBuffer::default();
         while states.len() < nodes {
             target.clear();
             target.extend(

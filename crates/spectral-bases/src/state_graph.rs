@@ -151,7 +151,8 @@ impl StateGraph {
         classes: impl IntoIterator<Item = Option<u32>>,
         edges: impl IntoIterator<Item = Edge>,
     ) -> Self {
-        let (mut vertex_of_class, mut vertex_count) = (Vec::new(), 0);
+        let mut vertex_of_class = Vec::new();
+        let mut vertex_count = 0;
         let mut number = |class: u32| {
             let class = class as usize;
             vertex_of_class.resize(vertex_of_class.len().max(class + 1), u32::MAX);

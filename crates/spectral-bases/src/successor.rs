@@ -82,13 +82,15 @@ impl Successor {
     /// Unless `features` has a row for each state and the result has at most 10⁸ numbers, or if the
     /// equations cannot be solved.
     pub fn features_of(&self, features: &FeatureTable) -> Result<FeatureTable, SpectralError> {
-        let (states, rows) = (self.steps.vertex_count(), features.state_count());
+        let states = self.steps.vertex_count();
+        let rows = features.state_count();
         if rows != states {
             return Err(mdp_core::ShapeError::Length { expected: states, found: rows }.into());
         }
         let size = states.saturating_mul(features.dimension());
         SpectralError::check_size("the successor features", size, MAX_ENTRIES)?;
-        let (mut chain, ids) = (AbsorbingChain::new(), (0..states as u32).map(StateId));
+        let mut chain = AbsorbingChain::new();
+        let ids = (0..states as u32).map(StateId);
         for state in ids.clone() {
             let mut own = Vec::new();
             features.row(state).for_each(|feature, value| own.push((feature as u32, value)));
@@ -147,8 +149,10 @@ impl Successor {
         let columns = rows.reversed();
         let row_of = |state, row: &mut Vec<_>| {
             row.push((state as u32, 0.0));
-            for (via, first) in (state < states).then(|| columns.edges(state)).into_iter().flatten()
-            {
+            if state == states {
+                return;
+            }
+            for (via, first) in columns.edges(state) {
                 row.extend(rows.edges(via).map(|(other, second)| (other as u32, first * second)));
             }
         };

@@ -210,7 +210,9 @@ fn find_exits(
             for source in starting_with(&arrivals, state) {
                 if std::mem::replace(&mut reaches[source as usize], exit) != exit {
                     exits.push((source, exit));
-                    open.extend((ending(source)? < 1.0).then_some(source));
+                    if ending(source)? < 1.0 {
+                        open.push(source);
+                    }
                 }
             }
         }

@@ -47,7 +47,8 @@ impl Ascent {
         seed: Seed,
         progress: OnIteration,
     ) -> Result<Fragments, FitError> {
-        let (parents, states) = (data.parents.len(), data.values.state_count());
+        let parents = data.parents.len();
+        let states = data.values.state_count();
         let total = self.total_iterations(parents, states, !data.coordinates.is_empty());
         let report = |done, level: &Level| {
             progress(Iteration { done, total, memberships: Some(&|| level.memberships()) })
@@ -71,7 +72,8 @@ impl Ascent {
         seed: Seed,
         mut report: impl FnMut(usize, &Level) -> Result<(), Stopped>,
     ) -> Result<Fragments, FitError> {
-        let (values, variance) = (&*data.values, self.variance.unwrap_or(data.default_variance()));
+        let values = &*data.values;
+        let variance = self.variance.unwrap_or(data.default_variance());
         let mut best: Option<Fragments> = None;
         let mut done = 0;
         // From a random start, planes often settle on a trend across the true fragments. So each
@@ -113,13 +115,15 @@ impl Ascent {
         seed: Seed,
         mut report: impl FnMut(usize) -> Result<(), Stopped>,
     ) -> Result<Fragments, FitError> {
-        let (states, tasks) = (data.values.state_count(), data.values.task_count());
+        let states = data.values.state_count();
+        let tasks = data.values.task_count();
         let variance = self.variance.unwrap_or(data.default_variance());
         let (fragments, rng) =
             (data.parents.len() * self.fragments, &mut seed.child("assign", 0).rng());
         let mut order = Vec::from_iter(levels.chunks_exact(levels.len() / tasks).enumerate());
         order.shuffle(rng);
-        let (mut memberships, mut total) = (Vec::with_capacity(states * fragments), 0.0);
+        let mut memberships = Vec::with_capacity(states * fragments);
+        let mut total = 0.0;
         for (done, first) in (1..).zip((0..states).step_by(CHUNK)) {
             let Data { values, parents, coordinates, .. } =
                 data.select(&Vec::from_iter(first..states.min(first + CHUNK)))?;
@@ -175,7 +179,8 @@ impl Ascent {
         values: &ValueSet,
         variance: f64,
     ) -> Result<Fragments, FitError> {
-        let (mut all_levels, mut total) = (Vec::new(), 0.0);
+        let mut all_levels = Vec::new();
+        let mut total = 0.0;
         for task in values.tasks() {
             vectorized(
                 #[inline(always)]

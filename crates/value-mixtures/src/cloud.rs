@@ -29,7 +29,8 @@ impl<'a> Embedding<'a> {
     pub(crate) fn new(values: &'a ValueSet) -> Result<Self, FitError> {
         let scales = Scales::new(values)?;
         let varies = |&task: &usize| {
-            let (scale, values) = (scales.tasks[task], values.task(task));
+            let scale = scales.tasks[task];
+            let values = values.task(task);
             values.iter().any(|&value| scale.standardise(value) != scale.standardise(values[0]))
         };
         let varying = Vec::from_iter((0..values.task_count()).filter(varies));
@@ -47,7 +48,8 @@ impl<'a> Embedding<'a> {
         let width = self.dimension().next_multiple_of(LANES);
         let mut coordinates = vec![0.0; states.len() * width];
         for (at, &task) in self.tasks.iter().enumerate() {
-            let (scale, values) = (self.scales.tasks[task], self.values.task(task));
+            let scale = self.scales.tasks[task];
+            let values = self.values.task(task);
             for (point, &state) in coordinates.chunks_exact_mut(width).zip(states) {
                 point[at] = scale.standardise(values[state]) as f32;
             }

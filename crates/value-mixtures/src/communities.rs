@@ -187,7 +187,8 @@ impl<'a> Optimiser<'a> {
         let mut tally = Tally::new(size);
         while let Some(vertex) = queue.pop_front() {
             is_queued[vertex] = false;
-            let (old, mass) = (labels[vertex], graph.masses[vertex]);
+            let old = labels[vertex];
+            let mass = graph.masses[vertex];
             masses[old] -= mass;
             for &(other, weight) in &graph.links[vertex] {
                 tally.add(labels[other], weight);

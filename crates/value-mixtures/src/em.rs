@@ -45,9 +45,10 @@ impl<'a> Em<'a> {
     }
 
     pub(crate) fn fit(mut self, progress: OnIteration) -> Result<Fragments, FitError> {
-        let (states, tasks) =
-            (self.embedding.values.state_count(), self.embedding.values.task_count());
-        let (fragments, entries) = (self.priors.fragments, self.priors.entries.len());
+        let states = self.embedding.values.state_count();
+        let tasks = self.embedding.values.task_count();
+        let fragments = self.priors.fragments;
+        let entries = self.priors.entries.len();
         let mut levels = Vec::with_capacity(tasks * fragments);
         for task in 0..tasks {
             levels.extend(self.levels(&self.values(task), &self.memberships));
@@ -93,7 +94,8 @@ impl<'a> Em<'a> {
     /// The values of `task`, or what the upper level leaves of them.
     fn values(&self, task: usize) -> Vec<f64> {
         let Embedding { values, scales, .. } = self.embedding;
-        let (scale, deviation) = (scales.tasks[task], scales.deviation(task, self.deviation));
+        let scale = scales.tasks[task];
+        let deviation = scales.deviation(task, self.deviation);
         let stretch = scales.unit(task) / deviation;
         let mut values =
             Vec::from_iter(values.task(task).iter().map(|&v| stretch * scale.standardise(v)));

@@ -122,7 +122,8 @@ fn farthest_first(
     let rng = &mut seed.rng();
     let arrivals = Arrivals::new(mdp);
     let states = mdp.state_count();
-    let (mut goals, mut paths) = (Vec::new(), Vec::with_capacity(count * states));
+    let mut goals = Vec::new();
+    let mut paths = Vec::with_capacity(count * states);
     let mut nearest = vec![f64::INFINITY; states];
     // Many states tie for the farthest, and their numbers must not decide.
     let mut order = Vec::from_iter(mdp.states());
@@ -223,7 +224,9 @@ struct Arrivals(CompressedRows<(u32, f64)>);
 
 impl Arrivals {
     fn new(mdp: &FiniteMdp) -> Self {
-        let (mut moves, mut row, mut own) = (Vec::new(), Vec::new(), Vec::new());
+        let mut moves = Vec::new();
+        let mut row = Vec::new();
+        let mut own = Vec::new();
         for state in mdp.states() {
             row.clear();
             for choice in mdp.choices(state) {

@@ -138,7 +138,8 @@ impl<O: Observer> HierarchicalMixture<O> {
             let priors = Priors::under(top, &embedding, self.children, seed);
             return Em::under(top, &embedding, priors, variance).fit(progress);
         }
-        let (data, means) = (Data::new(values)?, top.mean_values()?);
+        let data = Data::new(values)?;
+        let means = top.mean_values()?;
         let residuals = data
             .values
             .tasks()

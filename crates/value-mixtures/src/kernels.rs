@@ -19,7 +19,8 @@ impl Normaliser {
     #[inline(always)]
     pub(crate) fn softmax(&mut self, scores: &mut [f64]) {
         let states = self.largest.len();
-        let (largest, sums) = (&mut self.largest[..], &mut self.inverse_sum[..states]);
+        let largest = &mut self.largest[..];
+        let sums = &mut self.inverse_sum[..states];
         largest.fill(f64::NEG_INFINITY);
         for row in scores.chunks_exact(states) {
             for (largest, &score) in largest.iter_mut().zip(row) {

@@ -103,7 +103,9 @@ fn seeds(points: &Points, masses: &[usize], count: usize, rng: &mut Rng) -> Poin
 
 /// Lloyd's algorithm: the label of each point, and the sum of squares.
 fn k_means(points: &Points, masses: &[usize], mut means: Points) -> (Vec<usize>, f64) {
-    let (mut labels, mut sum_of_squares, mut distances) = (Vec::new(), 0.0, Vec::new());
+    let mut labels = Vec::new();
+    let mut sum_of_squares = 0.0;
+    let mut distances = Vec::new();
     for _ in 0..MOST_ROUNDS {
         let mut next = Vec::with_capacity(points.len());
         sum_of_squares = 0.0;

@@ -105,8 +105,8 @@ impl Level {
             }
             for (child, q) in siblings.chunks_exact(states).enumerate() {
                 let first = (parent * self.children + child) * states;
-                let (logit, pi) =
-                    (&mut self.logits[first..][..states], &self.conditionals[first..][..states]);
+                let logit = &mut self.logits[first..][..states];
+                let pi = &self.conditionals[first..][..states];
                 for x in 0..states {
                     logit[x] += step_size * (q[x] - marginal[x] * pi[x]);
                 }

@@ -151,7 +151,8 @@ impl LinearFragments {
     /// # Errors
     /// If a number overflows.
     pub fn mean_values(&self) -> Result<ValueSet, FitError> {
-        let (states, width) = (self.memberships().state_count(), 1 + self.coordinates.len());
+        let states = self.memberships().state_count();
+        let width = 1 + self.coordinates.len();
         let mut means = Vec::new();
         for planes in self.fit.levels.chunks_exact(width * self.fit.count()) {
             means.extend((0..states).map(|state| {

@@ -99,7 +99,9 @@ impl Neighbourhood {
 
         let (mut links, mut kept) = (Vec::new(), Vec::new());
         for (from, near) in near.iter().enumerate() {
-            let (mut own, mut total, mut one_way) = (Vec::new(), 0.0, 0.0);
+            let mut own = Vec::new();
+            let mut total = 0.0;
+            let mut one_way = 0.0;
             for &Neighbour { point, distance } in near {
                 if distance >= REACH * bandwidths[from] {
                     break;
@@ -180,7 +182,8 @@ impl Kernel {
 
     /// The bandwidth of a point with these neighbours, where `others` counts the other states at each.
     fn bandwidth(&self, near: &[Neighbour], others: impl Fn(usize) -> usize) -> f32 {
-        let (mut bandwidth, mut seen) = (self.least_bandwidth, 0);
+        let mut bandwidth = self.least_bandwidth;
+        let mut seen = 0;
         for neighbour in near {
             let is_group = 1 + seen >= self.least_group;
             if seen >= BANDWIDTH_RANK || is_group && neighbour.distance >= REACH * bandwidth {

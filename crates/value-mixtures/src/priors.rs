@@ -66,7 +66,8 @@ impl Priors {
         for states in states.chunks(CHUNK) {
             for (&state, point) in states.iter().zip(embedding.points(states).iter()) {
                 for &(child, share) in borders.shares(point) {
-                    let (fragment, parent) = (self.fragments + child, parent[state]);
+                    let fragment = self.fragments + child;
+                    let parent = parent[state];
                     self.entries.push(Entry { state, fragment, parent, prior: parent * share });
                 }
             }

@@ -100,7 +100,8 @@ impl<O: Observer + Clone> FragmentSearch<O> {
         if chosen.count() == 1 {
             chosen = start.finest_clear(usize::MAX);
         }
-        let (count, price) = (chosen.count().min(self.most), chosen.plateau.price());
+        let count = chosen.count().min(self.most);
+        let price = chosen.plateau.price();
 
         let least = start.description_length(count, price);
         let mut lengths = vec![(count, least)];

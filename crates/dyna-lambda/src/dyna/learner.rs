@@ -74,7 +74,8 @@ impl Evaluator for DynaLearner {
         let Dyna { rate, discount, .. } = *settings;
         *work += td_update(weights, rate, discount, transition, transition.features, *clock)?;
 
-        let (rate, mut place) = (settings.planning_rate.at(*clock), [0]);
+        let rate = settings.planning_rate.at(*clock);
+        let mut place = [0];
         for _ in 0..settings.planning_steps {
             let features = settings.distribution.draw(weights.len(), &mut place, rng);
             *work += plan(weights, model, features, rate, *clock)?;

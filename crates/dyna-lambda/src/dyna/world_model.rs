@@ -63,7 +63,8 @@ impl WorldModel {
         clock: Clock,
     ) -> Result<u64, DynaError> {
         let Transition { features, reward, .. } = transition;
-        let (rate, step) = (settings.model_rate.at(clock), clock.step);
+        let rate = settings.model_rate.at(clock);
+        let step = clock.step;
         let mut work = match &mut self.rewards {
             Rewards::Total(system) => {
                 system.update(settings.discount, transition, features, clock)?
@@ -104,7 +105,8 @@ impl WorldModel {
             Rewards::OneStep(rewards) => (rewards.as_slice(), None),
             Rewards::Total(system) => (system.solution(), Some(system.solution())),
         };
-        let (error, work) = (dot(features, rewards) - dot(features, weights), 2 * stored(features));
+        let error = dot(features, rewards) - dot(features, weights);
+        let work = 2 * stored(features);
         let Some(successors) = &self.successors else { return (error, work) };
 
         let next = &mut self.scratch;

@@ -69,7 +69,8 @@ impl Answer for BasisAnswer<'_> {
     fn write(&self, folder: &mut Folder<'_>) -> Result<(), Failure> {
         folder.may_hold(&["vectors.svg", "eigenoptions.csv", "eigenoptions.svg"]);
         self.options.iter().try_for_each(|options| options.write(folder))?;
-        let (values, vectors) = (self.spectrum.values(), self.spectrum.vectors());
+        let values = self.spectrum.values();
+        let vectors = self.spectrum.vectors();
         let rows =
             values.iter().enumerate().map(|(index, &value)| [Field::from(index), value.into()]);
         folder.write("eigenvalues.csv", |out| {

@@ -67,7 +67,8 @@ fn check_endless_runs(
             Solver::new().objective(objective).endless_runs(rule).observer(observer).solve(mdp);
         solved.map_err(|error| explain(&error, loaded))
     };
-    let (by_format, by_rewards) = (solve(EndlessRuns::Infinite)?, solve(EndlessRuns::TotalReward)?);
+    let by_format = solve(EndlessRuns::Infinite)?;
+    let by_rewards = solve(EndlessRuns::TotalReward)?;
     for &(start, _) in mdp.starts() {
         let [wanted, learned] = [&by_format, &by_rewards].map(|it| it.values()[start.index()]);
         let doubt =

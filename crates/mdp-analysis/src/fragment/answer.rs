@@ -100,7 +100,8 @@ impl Answer for FragmentAnswer<'_> {
             writeln!(out, "Each has {} children", children.count() / self.top.count())?;
         }
         writeln!(out, "\nfragment   states")?;
-        let (labels, names) = (self.top.labels(), self.loaded.model.state_names());
+        let labels = self.top.labels();
+        let names = self.loaded.model.state_names();
         for (fragment, size) in self.sizes().into_iter().enumerate().take(FRAGMENTS_SHOWN) {
             let members = names.iter().zip(&labels).filter(|(_, label)| **label == fragment);
             let shown =
@@ -158,7 +159,8 @@ impl FragmentAnswer<'_> {
         let columns = (0..level.count()).map(|at| format!("fragment_{}", name(at)));
         let header =
             Vec::from_iter(["state", "fragment"].map(str::to_owned).into_iter().chain(columns));
-        let (shares, states) = (Rows(level), self.loaded.model.state_names().iter());
+        let shares = Rows(level);
+        let states = self.loaded.model.state_names().iter();
         let rows = states.zip(level.labels()).zip(shares.iter()).map(|((state, label), row)| {
             let shares = row.into_iter().map(Field::from);
             Vec::from_iter([state.into(), name(label).into()].into_iter().chain(shares))

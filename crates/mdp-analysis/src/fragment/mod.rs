@@ -114,7 +114,8 @@ impl<'a> Job<'a, '_> {
             Some(count) => TrainingGoals::PER_FRAGMENT * count,
             None => AUTO_GOALS,
         });
-        let (name, named) = (self.loaded.name(), loaded.model.state_names().len());
+        let name = self.loaded.name();
+        let named = loaded.model.state_names().len();
         size::require_goals(&name, &mdp, named, count, self.memberships(self.least_fragments()))?;
         let training =
             GoalSpread::new(count).observer(self.observer).pick(&mdp, self.seed("goals"));

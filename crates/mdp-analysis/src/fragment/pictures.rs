@@ -10,7 +10,8 @@ const MOST_ORDERED_COLOURS: usize = 8;
 
 /// Colours each cell by its most probable fragment.
 pub(super) fn most_probable<'a>(title: &str, grid: &'a Grid, level: &Fragments) -> Map<'a> {
-    let (labels, count) = (level.labels(), level.count());
+    let labels = level.labels();
+    let count = level.count();
     let range = [0.0, (count - 1) as f64];
     if count <= MOST_ORDERED_COLOURS {
         let numbers = Vec::from_iter(labels.into_iter().map(|label| label as f64));

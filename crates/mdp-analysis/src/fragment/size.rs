@@ -24,7 +24,8 @@ pub(super) fn require_goals(
     goals: usize,
     memberships: usize,
 ) -> Result<(), Failure> {
-    let (states, goals) = (mdp.state_count(), goals.min(mdp.state_count()));
+    let states = mdp.state_count();
+    let goals = goals.min(mdp.state_count());
     let table = NUMBER * states as f64 * goals as f64;
     // Where moves are uncertain, shortest paths are kept beside the expected steps. Where runs can
     // end in a state without a name, the steps are copied to leave it out.

@@ -51,7 +51,8 @@ impl Answer for MinimizeAnswer<'_> {
     fn summarise(&self, out: &mut dyn Write) -> io::Result<()> {
         writeln!(out, "{}: {}", self.loaded.name(), self.loaded.size())?;
         let discount = self.discount;
-        let (sizes, transitions) = (self.sizes(), self.quotient.mdp().transition_count());
+        let sizes = self.sizes();
+        let transitions = self.quotient.mdp().transition_count();
         let (blocks, transitions) =
             (counted(sizes.len(), "block"), counted(transitions, "transition"));
         writeln!(out, "Quotient: {blocks}, {transitions}; found in {:.3} s", self.seconds)?;

@@ -27,7 +27,8 @@ fn other_rewards(model: &Path) -> Vec<(String, PathBuf)> {
     };
     let mut found = Vec::new();
     for name in entries.flatten().map(|entry| entry.file_name()) {
-        let (text, path) = (name.to_string_lossy(), model.with_file_name(&name));
+        let text = name.to_string_lossy();
+        let path = model.with_file_name(&name);
         let Some((added, extension)) = text.strip_prefix(&*stem).and_then(|it| it.rsplit_once('.'))
         else {
             continue;

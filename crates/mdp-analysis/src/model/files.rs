@@ -36,7 +36,7 @@ impl InputFormat {
             Some(Format::Gymnasium) => Self::Gymnasium,
             Some(Format::Prism) => Self::Prism,
             Some(Format::Stored) => Self::Stored,
-            None => Self::Maze,
+            _ => Self::Maze,
         }
     }
 }

@@ -136,7 +136,8 @@ fn model_bytes(states: usize, directions: usize, transitions: usize) -> f64 {
 
 /// Refuses a maze that is too large even with one outcome for each move, before it is laid out.
 pub(super) fn check_drawing(drawing: &Drawing, path: &Path) -> Result<(), Failure> {
-    let (states, directions) = (drawing.state_count(), drawing.directions().len());
+    let states = drawing.state_count();
+    let directions = drawing.directions().len();
     let bytes = MAZE_CELL * drawing.cell_count() as f64
         + (MAZE_STATE + CELL_NAME) * states as f64
         + model_bytes(states, directions, states * directions);
@@ -146,7 +147,8 @@ pub(super) fn check_drawing(drawing: &Drawing, path: &Path) -> Result<(), Failur
 
 /// Refuses to build the model of `maze` and to name its cells, if that is too much.
 pub(super) fn check_moves(maze: &Maze, dynamics: Dynamics, path: &Path) -> Result<(), Failure> {
-    let (states, transitions) = (maze.cells().len(), maze.transition_count(dynamics));
+    let states = maze.cells().len();
+    let transitions = maze.transition_count(dynamics);
     let bytes =
         CELL_NAME * states as f64 + model_bytes(states, maze.directions().len(), transitions);
     let work = format_args!("{}: a maze of {}", path.display(), counted(transitions, "transition"));

@@ -113,7 +113,8 @@ impl Answer for SolveAnswer<'_> {
         folder.write("solution.csv", |out| Table::stream_csv(out, &header, rows))?;
 
         let Some(maze) = &self.loaded.maze else { return Ok(()) };
-        let (grid, values) = (maze_grid(maze), self.solution.values());
+        let grid = maze_grid(maze);
+        let values = self.solution.values();
         let coloured = |title| {
             maze_map(title, maze, &grid).values(values, ColourScale::spanning("value", values))
         };
@@ -131,7 +132,8 @@ impl Answer for SolveAnswer<'_> {
 
 impl SolveAnswer<'_> {
     fn rows(&self) -> impl Iterator<Item = Row<'_>> {
-        let (model, solution) = (&self.loaded.model, &self.solution);
+        let model = &self.loaded.model;
+        let solution = &self.solution;
         let name = |action: ActionId| &model.action_names()[action.index()];
         (0..).map(StateId).zip(model.state_names().iter()).map(move |(id, state)| Row {
             state,

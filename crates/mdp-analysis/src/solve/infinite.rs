@@ -25,7 +25,8 @@ pub(super) fn explain(
 
     let best = if objective == Objective::Max { f64::INFINITY } else { f64::NEG_INFINITY };
     let can_end = mdp.states().any(|state| mdp.is_terminal(state));
-    let (gains, loses) = (values.contains(&best), values.contains(&-best));
+    let gains = values.contains(&best);
+    let loses = values.contains(&-best);
     let cause = match (endless_runs, gains, loses) {
         (_, false, false) => return None,
         (EndlessRuns::Infinite, true, _) => {

@@ -141,7 +141,8 @@ mod tests {
 
     /// The mean number of points that a search measures, from inside and from outside the unit square.
     fn work(cloud: &PointCloud) -> usize {
-        let (mut rng, mut buffer) = (Seed::new(1).rng(), FeatureBuffer::default());
+        let mut rng = Seed::new(1).rng();
+        let mut buffer = FeatureBuffer::default();
         let mut search =
             |_| cloud.search(&[(); 2].map(|()| rng.random_range(-1.0..2.0)), 10, &mut buffer);
         (0..200).map(&mut search).sum::<usize>() / 200
@@ -157,7 +158,8 @@ mod tests {
             let small = work(&PointCloud::new(points.iter().step_by(100)).unwrap());
             let mut grown = PointCloud::new(&points[..1]).unwrap();
             points[1..].iter().for_each(|point| grown.push(point).unwrap());
-            let (whole, grown) = (work(&PointCloud::new(&points).unwrap()), work(&grown));
+            let whole = work(&PointCloud::new(&points).unwrap());
+            let grown = work(&grown);
             assert!(whole < 4 * small && grown < 10 * small, "{small}, {whole}, {grown}");
         }
     }

@@ -94,8 +94,8 @@ impl KdTree {
         }
         let middle = points.start + points.len() / 2;
         let half = |child, points| (self.gap(child, search.point), child, points);
-        let (left, right) =
-            (half(2 * node + 1, points.start..middle), half(2 * node + 2, middle..points.end));
+        let left = half(2 * node + 1, points.start..middle);
+        let right = half(2 * node + 2, middle..points.end);
         for (gap, child, points) in if right.0 < left.0 { [right, left] } else { [left, right] } {
             if gap < search.reach() {
                 self.descend(child, points, search);

@@ -34,7 +34,10 @@ pub enum CloudError {
 
 impl CloudError {
     fn check_some(name: &'static str, count: usize) -> Result<(), Self> {
-        (count > 0).then_some(()).ok_or(Self::Setting { name, allowed: "at least 1", value: 0.0 })
+        if count == 0 {
+            return Err(Self::Setting { name, allowed: "at least 1", value: 0.0 });
+        }
+        Ok(())
     }
 }
 

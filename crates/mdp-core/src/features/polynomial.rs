@@ -56,7 +56,8 @@ impl<S: AsRef<[f64]> + ?Sized> Features<S> for Polynomial {
         if !self.covers(state) {
             return UNCOVERED;
         }
-        let (point, values) = (state.as_ref(), &mut buffer.values);
+        let point = state.as_ref();
+        let values = &mut buffer.values;
         values.clear();
         values.resize(self.factors.len() + 1, 1.0);
         for (at, &(earlier, coordinate)) in (1..).zip(&self.factors) {

@@ -53,7 +53,8 @@ impl<F> Rescaled<F> {
         F: Features<S>,
     {
         LearnError::check_not_negative("mean square", target)?;
-        let (mut sum, mut buffer) = (0.0, FeatureBuffer::default());
+        let mut sum = 0.0;
+        let mut buffer = FeatureBuffer::default();
         for (index, state) in states.iter().enumerate() {
             if !features.covers(state) {
                 return Err(FeatureError::Uncovered(index));

@@ -114,7 +114,8 @@ impl<S, A> HierarchyBuilder<S, A> {
             (Some(_), false) => return Err(HierarchyError::PrimitiveWithChildren(task)),
             _ => {}
         }
-        let (mut links, mut seen) = ((Vec::new(), Vec::new()), BTreeSet::new());
+        let mut links = (Vec::new(), Vec::new());
+        let mut seen = BTreeSet::new();
         for (name, guard) in &node.task.calls {
             let Some(instances) = named.get(name) else {
                 return Err(HierarchyError::UnknownChild { task, child: name.clone() });

@@ -101,7 +101,9 @@ fn parse_rows(
             }
             None => false,
         };
-        rows.extend(is_row.then_some(line));
+        if is_row {
+            rows.push(line);
+        }
     }
     if let Some((expected, _)) = size.filter(|&(height, _)| height != rows.len()) {
         return Err(MazeError::RowCount { line: size_line, expected, found: rows.len() });

@@ -50,7 +50,8 @@ pub(super) fn parse(lines: &[Line<'_>]) -> Result<Drawing, MazeError> {
     let has_word = |text: &str| text.split(|c: char| !c.is_alphabetic()).any(|word| word.len() > 3);
     while rows.next_if(|line| has_word(line.text)).is_some() {}
 
-    let (mut tiles, mut columns) = (Vec::new(), None);
+    let mut tiles = Vec::new();
+    let mut columns = None;
     for line in rows {
         let before = tiles.len();
         push_row(line, &mut tiles)?;

@@ -8,6 +8,7 @@ const FOSTER_DAYAN_SLIP: f64 = 0.2;
 
 /// How moves succeed and what they pay. Every state but a goal offers every direction.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum Dynamics {
     /// A move pays −1, or −√2 on a diagonal, and a blocked one stays put. With the given probability, the move is drawn
     /// evenly from the unblocked ones instead.

@@ -13,7 +13,8 @@ const MOST_FOREIGN_SIGNS: usize = 5;
 
 /// Whether most `lines` hold words or fractions, so that no one cell is to blame for a failure.
 fn is_other_text(lines: &[Line<'_>]) -> bool {
-    let (mut foreign, mut has_fractions) = (BTreeSet::new(), false);
+    let mut foreign = BTreeSet::new();
+    let mut has_fractions = false;
     let (mut drawn, mut strange) = (0, 0);
     for line in lines.iter().filter(|line| !line.is_blank()) {
         let signs = line.text.chars().map(|sign| sign.to_ascii_uppercase());

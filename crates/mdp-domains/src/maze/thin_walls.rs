@@ -72,7 +72,8 @@ pub(super) fn parse(lines: &[text::Line<'_>]) -> Result<Drawing, MazeError> {
         return Err(MazeError::NoBottomWall { line: bottom.number });
     }
     let corners: Vec<usize> = (0..width).filter(|&at| top.characters[at] == '+').collect();
-    let (rows, columns) = (lines.len() / 2, corners.len() - 1);
+    let rows = lines.len() / 2;
+    let columns = corners.len() - 1;
     if rows == 0 || columns == 0 {
         return Err(MazeError::Empty);
     }

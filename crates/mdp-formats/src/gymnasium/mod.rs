@@ -167,8 +167,8 @@ pub fn write(model: &Model, out: impl Write) -> io::Result<()> {
             write!(out, "{}\"{}\":[", comma(index), choice.action)?;
             for (index, outcome) in choice.outcomes().enumerate() {
                 let done = flags.next() == Some(&true) || table.is_terminal(outcome.next);
-                let (probability, reward) =
-                    (Shortest(outcome.probability), Shortest(outcome.reward));
+                let probability = Shortest(outcome.probability);
+                let reward = Shortest(outcome.reward);
                 write!(out, "{}[{probability},{},{reward},{done}]", comma(index), outcome.next)?;
             }
             write!(out, "]")?;

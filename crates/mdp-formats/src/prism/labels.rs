@@ -12,7 +12,8 @@ const WANTED: &str = "a file of labels starts with '0=\"init\" 1=\"…\"' (PRISM
 
 pub(super) fn read(lines: &mut Lines<'_>, state_count: usize) -> Result<Vec<Label>, ReadError> {
     let declared = read_declarations(lines)?.ok_or_else(|| ReadError::malformed(WANTED))?;
-    let (mut places, mut names) = (HashMap::new(), hashbrown::HashSet::new());
+    let mut places = HashMap::new();
+    let mut names = hashbrown::HashSet::new();
     for (place, (key, name)) in declared.iter().enumerate() {
         if places.insert(key.as_str(), place).is_some() || !names.insert(name) {
             return Err(ReadError::malformed(format!(

@@ -193,7 +193,8 @@ impl Reader {
                 highest.ok_or_else(|| ReadError::invalid("no transition follows the header"))?;
             (self.state_count, line) = (state as usize + 1, its_line);
         }
-        let (states, rows) = (self.state_count, self.rows.len());
+        let states = self.state_count;
+        let rows = self.rows.len();
         if states > 2 * rows + limits::UNMENTIONED_STATES {
             let message = format!(
                 "this makes {states} states, but there are only {rows} transitions; correct the number"

@@ -95,7 +95,8 @@ impl Reader {
                 }
                 continue;
             }
-            let (words, line) = (Words::of(lines.text()), lines.number());
+            let words = Words::of(lines.text());
+            let line = lines.number();
             if header.is_none() && given.entries == 0 {
                 if header::is_type_line(words.all()) {
                     continue;

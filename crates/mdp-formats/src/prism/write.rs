@@ -110,7 +110,9 @@ fn write_labels(model: &Model, mdp: &FiniteMdp, out: &mut impl Write) -> io::Res
         .iter()
         .filter(|label| label.name != START_LABEL && (goals.is_empty() || label.name != goal));
     labels.extend(own.map(|label| (label.name.as_str(), &label.states)));
-    labels.extend((!goals.is_empty()).then_some((goal.as_str(), &goals)));
+    if !goals.is_empty() {
+        labels.push((goal.as_str(), &goals));
+    }
 
     let declarations: Vec<String> =
         labels.iter().enumerate().map(|(key, (name, _))| format!("{key}=\"{name}\"")).collect();

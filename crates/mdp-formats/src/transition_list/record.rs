@@ -51,8 +51,12 @@ impl Record {
                 };
                 self.text.push_str(inside);
                 self.is_in_quotes = after.starts_with('"');
-                self.text.extend(self.is_in_quotes.then_some('"'));
-                rest = &after[usize::from(self.is_in_quotes)..];
+                rest = after;
+                if self.is_in_quotes {
+                    // A doubled quote stands for one quote.
+                    self.text.push('"');
+                    rest = &after[1..];
+                }
             }
             let end = rest.bytes().position(|byte| byte == separator);
             let bare = trimmed(&rest[..end.unwrap_or(rest.len())]);

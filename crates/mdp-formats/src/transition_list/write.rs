@@ -53,10 +53,15 @@ fn write_with(model: &Model, separator: &str, out: impl Write) -> io::Result<()>
         names.iter().any(|name| is_formula(name) || is_float_id(name))
             || without_decimal_commas(names).is_some()
     });
-    let (states, actions) = (fields(&model.states, escapes), fields(&model.actions, escapes));
+    let states = fields(&model.states, escapes);
+    let actions = fields(&model.actions, escapes);
     let mut header = NAMES[..USUAL].to_vec();
-    header.extend((!model.done.is_empty()).then_some(NAMES[Column::Done as usize]));
-    header.extend(escapes.then_some(NAMES[Column::Escaped as usize]));
+    if !model.done.is_empty() {
+        header.push(NAMES[Column::Done as usize]);
+    }
+    if escapes {
+        header.push(NAMES[Column::Escaped as usize]);
+    }
     writeln!(out, "{}", header.join(separator))?;
     for transition in model.transitions() {
         let outcome = transition.outcome;

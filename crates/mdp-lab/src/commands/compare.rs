@@ -19,7 +19,7 @@ pub struct Compare {
     features: Vec<Representation>,
     /// The learner that every representation is given to
     #[arg(long, ignore_case = true, default_value = "q-learning")]
-    agent: Agent,
+    agent: LearnerName,
     /// What a reward one step later is worth, from 0 to 1
     #[arg(long, value_name = "G", default_value_t = 1.0, allow_negative_numbers = true, value_parser = unit_interval)]
     discount: f64,
@@ -45,7 +45,7 @@ pub struct Compare {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
-enum Agent {
+enum LearnerName {
     QLearning,
     ActorCritic,
 }
@@ -71,8 +71,8 @@ impl Compare {
             self.features.clone()
         };
         let learner = match self.agent {
-            Agent::QLearning => Learner::QLearning,
-            Agent::ActorCritic => Learner::ActorCritic,
+            LearnerName::QLearning => Learner::QLearning,
+            LearnerName::ActorCritic => Learner::ActorCritic,
         };
         let objective = self.objective.map(Into::into);
         let settings = CompareSettings {

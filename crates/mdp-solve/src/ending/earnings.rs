@@ -10,7 +10,8 @@ use crate::settings::{Method, Settings};
 use crate::submodel::Submodel;
 use crate::{SolveError, statewise};
 
-/// Taking back some choices changes what the others earn, so the rest are proven again, this often.
+/// Undoing the choices that fail the proof changes what the others earn, so the proof is repeated,
+/// at most this many times.
 const MAX_ATTEMPTS: usize = 3;
 
 /// Puts `policy` into `answer` if the quick proof shows that it earns the values everywhere.

@@ -1,7 +1,7 @@
 //! Among actions that tie, the policy heads for an end, and quickly.
 //!
 //! Far from a goal, a discount makes walking into a wall as good as walking on. And where only the
-//! outcome pays, dawdling costs nothing. Nobody wants either policy.
+//! outcome pays, a detour costs nothing. Such policies are optimal, but useless.
 
 mod earnings;
 mod quickest;
@@ -14,7 +14,7 @@ use crate::problem::{Answer, Problem};
 use crate::settings::Settings;
 use crate::ties::Ties;
 
-/// A value has digits of its own if its error is at most this part of it.
+/// A value counts as significant if its error is at most this fraction of it.
 const OWN_DIGITS: f64 = 1e-6;
 
 /// Improves the policy of `answer`, and widens its errors to cover what the new one may lose.
@@ -35,7 +35,8 @@ pub(crate) fn head_for_an_end(
 }
 
 /// Like [`head_for_an_end`], but changes nothing and returns false if the quick proof fails. If it
-/// `needs_digits`, it also does so where a choice would change in a state whose value has none.
+/// `needs_digits`, it also does so where a choice would change in a state whose value is not
+/// significant.
 pub(crate) fn try_to_head_for_an_end(
     settings: &Settings,
     problem: &Problem,

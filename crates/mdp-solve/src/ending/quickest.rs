@@ -7,14 +7,15 @@ use crate::graph::{ChoiceGraph, NONE};
 use crate::meter::Meter;
 use crate::problem::{Answer, Problem};
 use crate::residual::Horizon;
-use crate::rows::Rows as _;
+use crate::rows::RowIndexing as _;
 use crate::submodel::Submodel;
 use crate::ties::Ties;
 use crate::tolerance::Tolerance;
 
-/// A change of choice counts as this many steps. It must be proven, so it should save some time.
+/// A step by a new choice costs this much, against 1 for the old one. A change needs a proof, so it
+/// is made only where it saves steps.
 const CHANGED_STEP: f64 = 1.01;
-/// The same for a choice that falls short by so much that it would need the slowest proof.
+/// The cost of a step by a choice whose shortfall only the slowest proof can bound.
 const DOUBTFUL_STEP: f64 = 1.1;
 
 /// A choice for each state. Where no tying choice leads to an end, it is that of `answer`.
@@ -25,7 +26,8 @@ pub(super) fn policy(
     tolerance: Tolerance,
     meter: &mut Meter,
 ) -> Result<Vec<u32>, Stopped> {
-    let (mdp, values) = (problem.mdp, &answer.values);
+    let mdp = problem.mdp;
+    let values = &answer.values;
     let states = 0..problem.state_count();
     let is_terminal: Vec<bool> = states.clone().map(|s| mdp.choices_of(s).is_empty()).collect();
     // Arrays have no terminal states. They write an end as a state that only loops, at no loss.
@@ -125,7 +127,7 @@ impl Search<'_> {
             let is_open = self.is_open(ends, state);
             self.ties.of(state).filter(move |&choice| is_open && self.is_affordable(state, choice))
         };
-        Submodel::repaid(self.problem.mdp, offered, |state, choice| {
+        Submodel::with_rewards(self.problem.mdp, offered, |state, choice| {
             Some(-self.steps(state, choice))
         })
     }

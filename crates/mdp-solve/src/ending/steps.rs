@@ -15,9 +15,9 @@ use crate::{EndlessRuns, precise};
 const STEPS: Tolerance = Tolerance::new(1e-3, 1e-3);
 /// Policy iteration is quick on this many transitions, however long the runs are.
 const FEW_TRANSITIONS: usize = 10_000;
-/// Where sweeps do not settle, they look at least this many steps ahead, and a run that has not
-/// ended by then counts as so many steps.
+/// Where sweeps do not converge, at least this many are made, so that nearby ends are still found.
 const LEAST_SWEEPS: usize = 200;
+/// A run that has not ended after those sweeps counts as this many more steps.
 const NEVER: f64 = 1e6;
 
 /// What is known of the model whose ties are being searched.

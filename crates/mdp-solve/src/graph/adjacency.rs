@@ -3,7 +3,7 @@
 use mdp_model::{CompressedRows, FiniteMdp};
 
 use super::NONE;
-use crate::rows::Rows as _;
+use crate::rows::RowIndexing as _;
 
 /// For each node of a graph, the nodes that it has an edge to.
 pub(crate) type AdjacencyList = CompressedRows<u32>;

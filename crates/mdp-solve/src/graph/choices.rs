@@ -3,7 +3,7 @@
 use mdp_model::FiniteMdp;
 
 use super::{AdjacencyList, NONE};
-use crate::rows::Rows as _;
+use crate::rows::RowIndexing as _;
 
 pub(crate) struct ChoiceGraph<'a> {
     pub(crate) mdp: &'a FiniteMdp,
@@ -66,7 +66,8 @@ pub(crate) fn likeliest(
     choices: impl Iterator<Item = usize>,
     wanted: impl Fn(usize) -> bool,
 ) -> u32 {
-    let (mut best, mut best_share) = (NONE, 0.0);
+    let mut best = NONE;
+    let mut best_share = 0.0;
     for choice in choices {
         let (mut good, mut all) = (0.0, 0.0);
         for (next, probability) in mdp.steps_of(choice).filter(|&(next, _)| next != state) {

@@ -1,7 +1,7 @@
 //! Maximal end components: the sets of states in which a run can stay for ever.
 
 use super::{AdjacencyList, ChoiceGraph, NONE, components};
-use crate::rows::Rows as _;
+use crate::rows::RowIndexing as _;
 
 /// The steps that the first search from a state may take. Each later one may take four times more.
 const FIRST_SEARCH: usize = 16;

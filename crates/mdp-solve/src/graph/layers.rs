@@ -4,7 +4,7 @@ use mdp_model::FiniteMdp;
 
 use super::choices::likeliest;
 use super::{AdjacencyList, NONE};
-use crate::rows::Rows as _;
+use crate::rows::RowIndexing as _;
 
 /// The layers of a breadth-first search against the direction of the transitions.
 #[derive(Clone, Debug)]

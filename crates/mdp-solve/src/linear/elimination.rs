@@ -3,7 +3,7 @@
 use super::matrix::{Matrix, WeightRows, sparse_dot};
 
 /// The states that one round would remove.
-pub(super) struct Plan {
+pub(super) struct PivotSet {
     is_pivot: Vec<bool>,
     /// The products that it takes, which bound the new entries.
     pub(super) products: usize,
@@ -11,7 +11,7 @@ pub(super) struct Plan {
     pub(super) shrinks: bool,
 }
 
-impl Plan {
+impl PivotSet {
     /// Picks from the half of the states that make the least fill (Markowitz, 1957).
     pub(super) fn new(matrix: &Matrix) -> Self {
         let count = matrix.len();
@@ -22,7 +22,9 @@ impl Plan {
         let median = *fills.select_nth_unstable((count - 1) / 2).1;
 
         let (mut is_pivot, mut blocked) = (vec![false; count], vec![false; count]);
-        let (mut pivots, mut products, mut removed) = (0, 0, 0);
+        let mut pivots = 0;
+        let mut products = 0;
+        let mut removed = 0;
         for row in (0..count).filter(|&row| fill(row) <= median) {
             let neighbours = || matrix.weights.row(row).iter().map(|&(column, _)| column as usize);
             if !blocked[row] && !neighbours().any(|column| is_pivot[column]) {
@@ -52,7 +54,7 @@ pub(super) struct Round {
 
 impl Round {
     /// The round, and the matrix that it leaves. It adds, multiplies and divides, but never subtracts.
-    pub(super) fn new(matrix: &Matrix, Plan { is_pivot, .. }: &Plan) -> (Self, Matrix) {
+    pub(super) fn new(matrix: &Matrix, PivotSet { is_pivot, .. }: &PivotSet) -> (Self, Matrix) {
         let (mut pivots, mut kept) = (Vec::new(), Vec::new());
         let mut place = |row: usize| {
             let side = if is_pivot[row] { &mut pivots } else { &mut kept };
@@ -62,7 +64,9 @@ impl Round {
         let places: Vec<u32> = (0..matrix.len()).map(&mut place).collect();
 
         let (mut outgoing, mut incoming) = (WeightRows::new(), WeightRows::new());
-        let (mut diagonals, mut leaks, mut roundings) = (Vec::new(), Vec::new(), 0);
+        let mut diagonals = Vec::new();
+        let mut leaks = Vec::new();
+        let mut roundings = 0;
         for &pivot in &pivots {
             let (row, diagonal) =
                 (matrix.weights.row(pivot as usize), matrix.diagonal(pivot as usize));

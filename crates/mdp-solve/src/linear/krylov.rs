@@ -6,19 +6,21 @@ use super::multilevel::{Level, precondition};
 use crate::meter::Meter;
 use crate::problem::largest;
 
-/// The part of the residual at which it stops.
+/// It stops once the residual has shrunk to this fraction. Refinement by the caller finds further digits.
 const TARGET: f64 = 1e-9;
-/// The part that still counts as progress when the iterations run out.
+/// If the iterations run out, a residual that has shrunk to this fraction still gives a usable solution.
 const USEFUL: f64 = 1e-3;
 
-/// An approximate solution and the iterations that it took, or `None` if `iterations` brought it nowhere near.
+/// An approximate solution and the iterations that it took. `None` if it is still far off after all
+/// the `iterations`.
 pub(super) fn solve(
     levels: &[Level],
     right: &[f64],
     iterations: usize,
     meter: &mut Meter,
 ) -> Result<Option<(Vec<f64>, usize)>, Stopped> {
-    let (top, count) = (&levels[0], right.len());
+    let top = &levels[0];
+    let count = right.len();
     let scaled = top.order.iter().zip(&top.diagonals).map(|(&row, d)| right[row] / d);
     let mut residual: Vec<f64> = scaled.collect();
     let scale = largest(&residual);
@@ -31,7 +33,10 @@ pub(super) fn solve(
     let shadow: Vec<f64> = (0..count).map(irregular).collect();
     let [mut x, mut direction, mut image, mut step, mut step_image] =
         std::array::from_fn(|_| vec![0.0; count]);
-    let (mut rho, mut alpha, mut omega, mut left) = (1.0, 1.0, 1.0, 1.0);
+    let mut rho = 1.0;
+    let mut alpha = 1.0;
+    let mut omega = 1.0;
+    let mut left = 1.0;
     let mut taken = 0;
     while taken < iterations {
         taken += 1;

@@ -9,7 +9,7 @@ mod krylov;
 mod matrix;
 mod multilevel;
 
-use elimination::{Plan, Round};
+use elimination::{PivotSet, Round};
 pub(crate) use matrix::{Matrix, WeightRows, is_far_from_underflow};
 use mdp_model::observe::Stopped;
 use multilevel::Level;
@@ -17,14 +17,17 @@ use multilevel::Level;
 use crate::meter::Meter;
 use crate::problem::largest;
 
-/// Work on elimination that is too little to weigh against anything.
+/// Elimination may always take this many operations, which is less than a millisecond.
 const FREE_WORK: usize = 100_000;
-/// Elimination stops before the matrix has this many entries more than four times its first.
+/// Elimination stops before the matrix outgrows four times its first size plus this, to bound memory.
 const SPARE_ENTRIES: usize = 20_000_000;
+/// The Krylov iterations allowed at first, which suffice on well-connected graphs.
 const FIRST_ITERATIONS: usize = 40;
-/// Well-connected graphs take fewer. On those that take more, some elimination pays.
+/// A solve that takes more Krylov iterations than this shows a graph on which more elimination pays.
 const QUICK_ITERATIONS: usize = 12;
+/// The work is doubled at most this often, so that a hopeless system fails in bounded time.
 const MAX_DOUBLINGS: u32 = 7;
+/// Each correction gains at least three digits, so this many reach the precision of a double.
 const MAX_CORRECTIONS: usize = 8;
 /// A correction that is this part of the solution leaves only rounding.
 const SMALL_CORRECTION: f64 = 1e-13;
@@ -76,7 +79,7 @@ impl System {
         let passes = FIRST_ITERATIONS * ((1 << self.doublings) - 1);
         let allowed = FREE_WORK.saturating_add(passes.saturating_mul(self.first_size));
         while self.core.len() > 0 {
-            let plan = Plan::new(&self.core);
+            let plan = PivotSet::new(&self.core);
             let work = self.core.size() + plan.products;
             let fits = work <= 4 * self.first_size + SPARE_ENTRIES;
             if !(plan.shrinks || fits && self.work + work <= allowed) {

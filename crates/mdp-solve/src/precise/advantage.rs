@@ -1,11 +1,11 @@
 //! What one choice gains over the value of its state, to about 32 digits.
 
-use super::Wide;
+use super::DoubleDouble;
 use crate::problem::Problem;
-use crate::rows::Rows as _;
+use crate::rows::RowIndexing as _;
 
 /// 4u², where u is the unit roundoff of a double.
-const WIDE_EPSILON: f64 = f64::EPSILON * f64::EPSILON;
+const DOUBLE_DOUBLE_EPSILON: f64 = f64::EPSILON * f64::EPSILON;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Advantage {
@@ -22,18 +22,25 @@ pub(super) struct Advantage {
 impl Advantage {
     /// Works on differences of values, so that equal values cancel without any error.
     #[inline(always)]
-    pub(super) fn new(problem: &Problem, state: usize, choice: usize, values: &[Wide]) -> Self {
+    pub(super) fn new(
+        problem: &Problem,
+        state: usize,
+        choice: usize,
+        values: &[DoubleDouble],
+    ) -> Self {
         let Problem { mdp, discount, sign, .. } = *problem;
         let value = values[state];
-        let [mut reward, mut climb, mut total] = [Wide::default(); 3];
-        let (mut size, mut moving, mut all_zero) = (0.0, 0.0, true);
+        let [mut reward, mut climb, mut total] = [DoubleDouble::default(); 3];
+        let mut size = 0.0;
+        let mut moving = 0.0;
+        let mut all_zero = true;
         let rewards = &mdp.sparse_rows().rewards[mdp.outcomes_of(choice)];
         for ((next, probability), &pay) in mdp.steps_of(choice).zip(rewards) {
             let difference = values[next] - value;
-            reward = reward + Wide::product(probability, sign * pay);
+            reward = reward + DoubleDouble::product(probability, sign * pay);
             climb = climb + difference * probability;
             if discount < 1.0 {
-                total = total + Wide::from(probability);
+                total = total + DoubleDouble::from(probability);
             }
             size += probability * (pay.abs() + discount * difference.high.abs());
             moving += if next == state { 0.0 } else { probability };
@@ -41,14 +48,14 @@ impl Advantage {
         }
         let mut gain = reward;
         if discount < 1.0 {
-            gain = gain + climb * discount - Wide::sum(1.0, -discount) * total * value;
+            gain = gain + climb * discount - DoubleDouble::sum(1.0, -discount) * total * value;
             size += (1.0 - discount) * value.high.abs();
             all_zero &= value.high == 0.0;
         } else {
             gain = gain + climb;
         }
         let underflow = if all_zero { 0.0 } else { f64::MIN_POSITIVE };
-        let error = (rewards.len() + 8) as f64 * WIDE_EPSILON * size + underflow;
+        let error = (rewards.len() + 8) as f64 * DOUBLE_DOUBLE_EPSILON * size + underflow;
         let leaving = 1.0 - discount + discount * moving;
         Self { gain: gain.high, error, leaving, scale: (size / leaving).max(value.high.abs()) }
     }
@@ -63,8 +70,9 @@ impl Advantage {
     #[inline(always)]
     pub(super) fn is_plainly_below(
         problem: &Problem,
-        (state, choice): (usize, usize),
-        values: &[Wide],
+        state: usize,
+        choice: usize,
+        values: &[DoubleDouble],
         margin: f64,
     ) -> bool {
         let (future, size) = problem.mdp.steps_of(choice).fold((0.0, 0.0), |sums, (next, p)| {

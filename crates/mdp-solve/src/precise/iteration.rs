@@ -1,22 +1,23 @@
-//! Policy iteration in wide numbers, one strongly connected component at a time.
+//! Policy iteration in double-doubles, one strongly connected component at a time.
 //!
-//! Every move is paid a little too much, or too little. The values found are then just above or just
-//! below the true ones, by enough that a proof can tell so from the sign of each residual.
+//! A small margin is added to every reward, or taken from it. The values found are then just above or
+//! just below the true ones, by enough that a proof can tell so from the sign of each residual.
 
 use mdp_model::observe::Stopped;
 use mdp_model::simd::vectorized;
 
-use super::Wide;
+use super::DoubleDouble;
 use super::advantage::Advantage;
 use super::estimate::{Accuracy, Estimate, MAX_REFINEMENTS, finite};
 use super::leap::{Leaps, Round};
 use super::margins::{Bias, Scale};
-use super::policy::Part;
+use super::policy::Subset;
 use crate::graph::{NONE, components, state_graph};
 use crate::meter::Meter;
 use crate::problem::{Problem, larger};
-use crate::rows::Rows as _;
+use crate::rows::RowIndexing as _;
 
+/// Policy iteration ends long before this. The limit only guards against a cycle caused by rounding.
 const MAX_ROUNDS: usize = 10_000;
 /// How often a component may fail to evaluate its policy to the margin.
 const MAX_ROUGH_ROUNDS: usize = 20;
@@ -24,7 +25,8 @@ const MAX_ROUGH_ROUNDS: usize = 20;
 /// Without refinement, a value is trusted to about this part of its scale.
 const ROUGH_PRECISION: f64 = 64.0 * f64::EPSILON;
 
-/// A rise is only a double. One that overshot after a huge loss would make a loop seem to gain.
+/// A rise is rounded to a double, so it is scaled by this to be sure not to overshoot. After a huge
+/// loss, an overshoot would make a loop seem to gain.
 const JUST_SHORT: f64 = 1.0 - 1e-12;
 
 impl Estimate {
@@ -50,8 +52,8 @@ impl Estimate {
             let mut ascending = states.to_vec();
             ascending.sort_unstable();
             (0..).zip(&ascending).for_each(|(place, &state)| places[state as usize] = place);
-            let part = Part { states: &ascending, places: &places };
-            self.optimize_part(problem, part, states, bias, meter)?;
+            let subset = Subset { states: &ascending, places: &places };
+            self.optimize_part(problem, subset, states, bias, meter)?;
             states.iter().for_each(|&state| places[state as usize] = NONE);
         }
         Ok(())
@@ -72,23 +74,24 @@ impl Estimate {
             if rise.abs() <= margin / 4.0 {
                 return;
             }
-            self.values[state] = finite(self.values[state] + Wide::from(rise), rise);
+            self.values[state] = finite(self.values[state] + DoubleDouble::from(rise), rise);
         }
     }
 
     fn optimize_part(
         &mut self,
         problem: &Problem,
-        part: Part,
+        subset: Subset,
         depth_first: &[u32],
         bias: Bias,
         meter: &mut Meter,
     ) -> Result<(), Stopped> {
         let (mut doublings, mut rough_rounds) = (0, 0);
         let mut leaps = Leaps::new();
-        let mut by_value = part.states.to_vec();
+        let mut by_value = subset.states.to_vec();
         for round in 0..MAX_ROUNDS {
-            let Some(accuracy) = self.evaluate(problem, part, bias, &mut doublings, meter)? else {
+            let Some(accuracy) = self.evaluate(problem, subset, bias, &mut doublings, meter)?
+            else {
                 break;
             };
             rough_rounds += usize::from(accuracy == Accuracy::Rough);
@@ -99,7 +102,7 @@ impl Estimate {
             if accuracy == Accuracy::Rough {
                 (achieved.precision, achieved.side) = (ROUGH_PRECISION, 0.0);
             }
-            let before = self.save(part);
+            let before = self.save(subset);
             // Sweeps in several orders carry an improvement far, whichever way it has to travel.
             let value = |state: u32| self.values[state as usize].high;
             by_value.sort_by(|&a, &b| value(b).total_cmp(&value(a)));
@@ -107,15 +110,16 @@ impl Estimate {
                 self.improve(problem, depth_first.iter(), achieved);
                 self.improve(problem, depth_first.iter().rev(), achieved);
                 meter.count(3 * before.len())?;
-                self.undo_stuck(problem, part, &before);
+                self.undo_stuck(problem, subset, &before);
             }
-            let changed = self.changed_since(part, &before);
-            if changed.is_empty() && !part.members().any(|state| self.scales[state].is_too_small())
+            let changed = self.changed_since(subset, &before);
+            if changed.is_empty()
+                && !subset.members().any(|state| self.scales[state].is_too_small())
             {
-                part.members().zip(&before).for_each(|(state, old)| self.values[state] = old.1);
+                subset.members().zip(&before).for_each(|(state, old)| self.values[state] = old.1);
                 break;
             }
-            let round = Round { problem, part, bias, number: round, doublings };
+            let round = Round { problem, subset, bias, number: round, doublings };
             leaps.follow(self, round, changed, meter)?;
         }
         Ok(())
@@ -139,7 +143,8 @@ impl Estimate {
                     let rise = self.choose(problem, state, current, bias) + bias.side * margin;
                     if rise > margin / 2.0 {
                         let rise = rise * JUST_SHORT;
-                        self.values[state] = finite(self.values[state] + Wide::from(rise), rise);
+                        self.values[state] =
+                            finite(self.values[state] + DoubleDouble::from(rise), rise);
                         changed |= self.policy[state] != old;
                     } else {
                         self.policy[state] = old;
@@ -155,14 +160,15 @@ impl Estimate {
     fn choose(&mut self, problem: &Problem, state: usize, current: Advantage, bias: Bias) -> f64 {
         let margin = self.scales[state].margin(bias);
         let old = self.policy[state] as usize;
-        let (mut rise, mut to_beat) = (current.rise(), current.rise() + margin / 4.0);
+        let mut rise = current.rise();
+        let mut to_beat = current.rise() + margin / 4.0;
         for choice in problem.mdp.choices_of(state).filter(|&choice| choice != old) {
             let shortfall = larger(0.0, -to_beat);
-            if !Advantage::is_plainly_below(problem, (state, choice), &self.values, shortfall) {
+            if !Advantage::is_plainly_below(problem, state, choice, &self.values, shortfall) {
                 let other = Advantage::new(problem, state, choice, &self.values);
-                let doubt = other.error / other.leaving;
-                if doubt > margin / 8.0
-                    && (other.rise() - rise).abs() <= doubt + margin
+                let uncertainty = other.error / other.leaving;
+                if uncertainty > margin / 8.0
+                    && (other.rise() - rise).abs() <= uncertainty + margin
                     && other.leaving > 0.0
                 {
                     self.scales[state].widen_to(other.scale);

@@ -1,4 +1,4 @@
-//! The extra pay for each move, which is a fixed part of the scale of the move's own state.
+//! The margin that is added to each reward. It is a fixed fraction of the scale of its state.
 
 use crate::problem::{Problem, larger};
 
@@ -7,17 +7,17 @@ const SMALLEST_MARGIN: f64 = 1e-300;
 /// Stands in for a value that overflowed, so that better policies can still be told from worse.
 pub(super) const HUGE: f64 = f64::MAX / 2.0;
 /// A state's scale follows its values only once they have risen or fallen by about this factor.
-/// Pay that moved with every change of policy could make policy iteration cycle.
+/// A margin that moved with every change of policy could make policy iteration cycle.
 const SLACK: f64 = 8.0;
 
-/// How the pay for each move is set.
+/// How the margins are set.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Bias {
     /// Its size, as a part of the scale of the state.
     pub(super) precision: f64,
     /// 1, −1, or 0 for none.
     pub(super) side: f64,
-    /// The size of the smallest reward but 0. Values can fade through hundreds of powers of ten
+    /// The size of the smallest reward that is not 0. Values can fade through hundreds of powers of ten
     /// below it, and each power would cost more work.
     unit: f64,
 }

@@ -1,6 +1,7 @@
-//! The method that suits any model: policy iteration from below and from above, in wide numbers.
+//! The method that suits any model: policy iteration from below and from above, in double-doubles.
 
 mod advantage;
+mod double_double;
 mod estimate;
 mod iteration;
 mod leap;
@@ -8,20 +9,19 @@ mod margins;
 mod plateaus;
 mod policy;
 mod proof;
-mod wide;
 
+use double_double::DoubleDouble;
 use estimate::Estimate;
 use margins::Bias;
 use mdp_model::observe::Stopped;
-use policy::Part;
+use policy::Subset;
 pub(crate) use policy::first_policy;
-use wide::Wide;
 
 use crate::meter::Meter;
 use crate::problem::{Answer, Problem, SMALL_MODEL, largest};
 use crate::tolerance::Tolerance;
 
-/// The margins to try, as parts of a state's scale. The last is near what wide numbers resolve.
+/// The margins to try, as parts of a state's scale. The last is near what double-doubles resolve.
 const PRECISIONS: [f64; 3] = [1e-19, 1e-25, 3e-30];
 
 /// The margin for a policy that need not be proven. Runs of a million steps get three digits.
@@ -97,9 +97,9 @@ pub(crate) fn evaluate(
     policy: &[u32],
     meter: &mut Meter,
 ) -> Result<Vec<f64>, Stopped> {
-    let (states, places) = Part::whole(problem);
+    let (states, places) = Subset::whole(problem);
     let mut estimate = Estimate::new(&vec![0.0; policy.len()], policy.to_vec());
     let bias = Bias::new(problem, PRECISIONS[1], 0.0);
-    estimate.evaluate(problem, Part { states: &states, places: &places }, bias, &mut 0, meter)?;
+    estimate.evaluate(problem, Subset { states: &states, places: &places }, bias, &mut 0, meter)?;
     Ok(estimate.doubles())
 }

@@ -1,7 +1,7 @@
 //! Upper bounds where values are level.
 //!
-//! On a plateau every action ties, and a policy can dawdle there for 10¹⁰⁰ steps without being in a
-//! free loop. Any extra pay for each step would add up to nonsense. So each plateau becomes one
+//! On a plateau every action ties, and a policy can wander there for 10¹⁰⁰ steps without being in a
+//! free loop. A margin on each step would add up to a useless bound. So each plateau becomes one
 //! state: its members then get exactly equal values, and a step between them needs no margin.
 
 use std::cmp::Ordering::Equal;
@@ -9,11 +9,11 @@ use std::cmp::Ordering::Equal;
 use mdp_model::observe::Stopped;
 
 use super::margins::Bias;
-use super::{Estimate, Wide, first_policy};
+use super::{DoubleDouble, Estimate, first_policy};
 use crate::graph::{AdjacencyList, ChoiceGraph, EndComponents, components};
 use crate::meter::Meter;
 use crate::problem::Problem;
-use crate::rows::Rows as _;
+use crate::rows::RowIndexing as _;
 use crate::submodel::Submodel;
 
 /// Values count as level if they differ by less than this many margins.
@@ -25,7 +25,7 @@ pub(super) fn upper_bound(
     lower: &Estimate,
     bias: Bias,
     meter: &mut Meter,
-) -> Result<Option<Vec<Wide>>, Stopped> {
+) -> Result<Option<Vec<DoubleDouble>>, Stopped> {
     if problem.discount < 1.0 {
         return Ok(None);
     }
@@ -54,7 +54,8 @@ pub(super) fn upper_bound(
 
 /// For each state, one fixed member of the set to which steps that are level and free join it.
 fn plateaus(problem: &Problem, lower: &Estimate, bias: Bias) -> Option<Vec<u32>> {
-    let (mdp, values) = (problem.mdp, &lower.values);
+    let mdp = problem.mdp;
+    let values = &lower.values;
     let mut steps = Vec::new();
     for state in 0..values.len() {
         let level = LEVEL * lower.scales[state].margin(bias);

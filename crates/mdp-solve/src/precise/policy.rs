@@ -3,17 +3,17 @@
 use crate::graph::{AdjacencyList, Layers, NONE};
 use crate::linear::Matrix;
 use crate::problem::{Problem, largest};
-use crate::rows::Rows as _;
+use crate::rows::RowIndexing as _;
 
 /// Some states of a problem, numbered from 0. All others have fixed values.
 #[derive(Clone, Copy)]
-pub(super) struct Part<'a> {
+pub(super) struct Subset<'a> {
     pub(super) states: &'a [u32],
     /// The position in `states` of every state of the problem, or `NONE`.
     pub(super) places: &'a [u32],
 }
 
-impl Part<'_> {
+impl Subset<'_> {
     /// The states that are not terminal, and their places.
     pub(super) fn whole(problem: &Problem) -> (Vec<u32>, Vec<u32>) {
         let mdp = problem.mdp;
@@ -45,7 +45,7 @@ impl Part<'_> {
         matrix
     }
 
-    /// The places from which `policy` can never leave the part. There are none under a discount.
+    /// The places from which `policy` can never leave the subset. There are none under a discount.
     pub(super) fn stuck(self, problem: &Problem, policy: &[u32]) -> Vec<usize> {
         if problem.discount < 1.0 {
             return Vec::new();
@@ -64,24 +64,25 @@ impl Part<'_> {
 /// A policy that ends its runs. It is greedy for the `guess` where it can be, and otherwise heads
 /// for the terminal states.
 pub(crate) fn first_policy(problem: &Problem, guess: Option<&[f64]>) -> Vec<u32> {
-    let (mdp, layers) = (problem.mdp, problem.layers());
+    let mdp = problem.mdp;
+    let layers = problem.layers();
     let descent: Vec<u32> =
         (0..mdp.state_count()).map(|state| layers.descent(mdp, state)).collect();
     let mut policy = descent.clone();
-    let (states, places) = Part::whole(problem);
-    let whole = Part { states: &states, places: &places };
+    let (states, places) = Subset::whole(problem);
+    let whole = Subset { states: &states, places: &places };
     let size = guess.map_or(0.0, largest);
-    let worth = |choice: usize| match guess {
+    let merit = |choice: usize| match guess {
         Some(values) => problem.look_ahead(choice, values),
         None => mdp.steps_of(choice).map(|(next, p)| -p * f64::from(layers.depth[next])).sum(),
     };
     for state in whole.members() {
         let current = policy[state] as usize;
-        let mut best = worth(current) + problem.rounding(current, size);
+        let mut best = merit(current) + problem.rounding(current, size);
         for choice in mdp.choices_of(state).filter(|&choice| choice != current) {
-            let worth = worth(choice);
-            if worth > best && mdp.steps_of(choice).any(|(next, _)| next != state) {
-                (policy[state], best) = (choice as u32, worth);
+            let merit = merit(choice);
+            if merit > best && mdp.steps_of(choice).any(|(next, _)| next != state) {
+                (policy[state], best) = (choice as u32, merit);
             }
         }
     }

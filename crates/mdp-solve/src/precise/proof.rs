@@ -4,13 +4,13 @@ use mdp_model::observe::Stopped;
 use mdp_model::simd::vectorized;
 
 use super::advantage::Advantage;
-use super::policy::Part;
-use super::{Estimate, Wide};
+use super::policy::Subset;
+use super::{DoubleDouble, Estimate};
 use crate::linear::{System, is_far_from_underflow};
 use crate::meter::Meter;
 use crate::problem::{Answer, Problem, larger, largest};
 use crate::residual::ROUND_UP;
-use crate::rows::Rows as _;
+use crate::rows::RowIndexing as _;
 
 /// Whether the policy ends its runs and no step of it falls short of the values. Then it earns at
 /// least them.
@@ -18,8 +18,8 @@ pub(super) fn is_lower_bound(
     problem: &Problem,
     Estimate { values, policy, .. }: &Estimate,
 ) -> bool {
-    let (states, places) = Part::whole(problem);
-    let whole = Part { states: &states, places: &places };
+    let (states, places) = Subset::whole(problem);
+    let whole = Subset { states: &states, places: &places };
     let holds = |state: usize| {
         let advantage = Advantage::new(problem, state, policy[state] as usize, values);
         advantage.gain >= advantage.error
@@ -30,19 +30,19 @@ pub(super) fn is_lower_bound(
 }
 
 /// Whether no choice gains on the `values`. Then no policy earns more than them.
-pub(super) fn is_upper_bound(problem: &Problem, values: &[Wide]) -> bool {
+pub(super) fn is_upper_bound(problem: &Problem, values: &[DoubleDouble]) -> bool {
     ends_at_zero(problem, values) && loses_everywhere(problem, values, |_, _| Some(0.0))
 }
 
-fn ends_at_zero(problem: &Problem, values: &[Wide]) -> bool {
-    problem.terminals().all(|state| values[state as usize] == Wide::default())
+fn ends_at_zero(problem: &Problem, values: &[DoubleDouble]) -> bool {
+    problem.terminals().all(|state| values[state as usize] == DoubleDouble::default())
 }
 
 /// Whether each choice falls short of its state's value by at least `margin(state, choice)`.
 /// `None` exempts a choice. One that can never end is in no policy that counts.
 fn loses_everywhere(
     problem: &Problem,
-    values: &[Wide],
+    values: &[DoubleDouble],
     margin: impl Fn(usize, usize) -> Option<f64>,
 ) -> bool {
     vectorized(
@@ -51,7 +51,7 @@ fn loses_everywhere(
             for state in 0..values.len() {
                 for choice in problem.mdp.choices_of(state) {
                     let Some(margin) = margin(state, choice) else { continue };
-                    if Advantage::is_plainly_below(problem, (state, choice), values, margin) {
+                    if Advantage::is_plainly_below(problem, state, choice, values, margin) {
                         continue;
                     }
                     let Advantage { gain, error, leaving, .. } =
@@ -67,7 +67,7 @@ fn loses_everywhere(
 }
 
 /// The answer midway between two proven bounds.
-pub(super) fn between(lower: &Estimate, upper: &[Wide]) -> Answer {
+pub(super) fn between(lower: &Estimate, upper: &[DoubleDouble]) -> Answer {
     let (values, errors): (Vec<f64>, Vec<f64>) = std::iter::zip(&lower.values, upper)
         .map(|(&low, &high)| {
             let holds_zero = low.high <= 0.0 && high.high >= 0.0;
@@ -85,8 +85,8 @@ pub(super) fn by_elimination(
     policy: &[u32],
     meter: &mut Meter,
 ) -> Result<Option<Answer>, Stopped> {
-    let (states, places) = Part::whole(problem);
-    let whole = Part { states: &states, places: &places };
+    let (states, places) = Subset::whole(problem);
+    let whole = Subset { states: &states, places: &places };
     let choices = || whole.members().map(|state| problem.mdp.choice(policy[state] as usize));
     let is_sound = |numbers: &[f64]| numbers.iter().all(|&number| is_far_from_underflow(number));
     if !(choices().all(|choice| is_sound(choice.probabilities) && is_sound(choice.rewards))
@@ -113,7 +113,7 @@ pub(super) fn by_elimination(
         errors[state] = (error + f64::EPSILON) * (gains[place] + losses[place]) * ROUND_UP;
     }
     // The errors can hide this much of a choice's gain. Staying put hides only what is discounted.
-    let doubt = |state: usize, choice: usize| {
+    let uncertainty = |state: usize, choice: usize| {
         let taken = problem.mdp.choice(policy[state] as usize);
         if problem.mdp.choice(choice).outcomes().eq(taken.outcomes()) {
             return None;
@@ -122,8 +122,9 @@ pub(super) fn by_elimination(
         let by_moves: f64 = moves.map(|(next, p)| p * (errors[next] + errors[state])).sum();
         Some(1.5 * (by_moves + (1.0 - problem.discount) * errors[state]))
     };
-    let wide: Vec<Wide> = values.iter().map(|&value| value.into()).collect();
-    let is_proven = largest(&errors).is_finite() && loses_everywhere(problem, &wide, doubt);
+    let extended: Vec<DoubleDouble> = values.iter().map(|&value| value.into()).collect();
+    let is_proven =
+        largest(&errors).is_finite() && loses_everywhere(problem, &extended, uncertainty);
     Ok(is_proven.then(|| Answer {
         values,
         errors,

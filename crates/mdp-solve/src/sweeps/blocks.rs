@@ -2,12 +2,14 @@
 
 use std::array::from_fn;
 
-use super::{BATCH, fetch};
+use super::{BATCH, prefetch};
 use crate::graph::NONE;
 use crate::problem::{Problem, larger};
-use crate::rows::Rows as _;
+use crate::rows::RowIndexing as _;
 
+/// The actions in a block. Four doubles fill a 256-bit vector register.
 const LANES: usize = 4;
+/// The successors in a block. A cell of a grid has four, and so needs one block.
 const SUCCESSORS: usize = 4;
 
 /// A number for each of four actions.
@@ -80,7 +82,7 @@ impl Blocks {
             let states = || batch.iter().map(|&state| state as usize);
             outcomes.clear();
             outcomes.extend(states().map(|state| mdp.outcomes_of_state(state)));
-            fetch(mdp, &outcomes);
+            prefetch(mdp, &outcomes);
             let reward = |state| problem.rewards.get(mdp.choices_of(state).start);
             std::hint::black_box(states().filter_map(reward).sum::<f64>());
             for state in states() {
@@ -177,11 +179,13 @@ impl Slots<'_> {
         own: &mut Vec<Block>,
     ) {
         let Problem { mdp, discount, .. } = *problem;
-        let (head, empty) = (own.len(), Block::empty(self.rows[state] as usize));
+        let head = own.len();
+        let empty = Block::empty(self.rows[state] as usize);
         own.push(Block { rewards: [f64::NEG_INFINITY; LANES], ..empty });
         self.states.clear();
         for (lane, choice) in (first_choice..mdp.choices_of(state).end).take(LANES).enumerate() {
-            let (mut moving, mut stays) = (0.0, false);
+            let mut moving = 0.0;
+            let mut stays = false;
             for (next, probability) in mdp.steps_of(choice) {
                 if next == state {
                     stays = true;

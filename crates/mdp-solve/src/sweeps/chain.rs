@@ -2,10 +2,11 @@
 
 use mdp_model::CompressedRows;
 
-use super::{BATCH, fetch};
+use super::{BATCH, prefetch};
 use crate::problem::Problem;
-use crate::rows::Rows as _;
+use crate::rows::RowIndexing as _;
 
+/// The states that are updated together. Four doubles fill a 256-bit vector register.
 const LANES: usize = 4;
 
 /// One outcome of each of several states. A state with fewer outcomes has probability 0 here.
@@ -54,9 +55,10 @@ impl Chain {
         for states in changed.chunks(BATCH) {
             outcomes.clear();
             outcomes.extend(states.iter().map(|&state| mdp.outcomes_of(policy[state])));
-            fetch(mdp, &outcomes);
+            prefetch(mdp, &outcomes);
             for &state in states {
-                let (group, lane) = (state / LANES, state % LANES);
+                let group = state / LANES;
+                let lane = state % LANES;
                 self.rewards[group][lane] = problem.rewards[policy[state]];
                 let mut steps = mdp.steps_of(policy[state]);
                 for column in self.columns.row_mut(group) {

@@ -24,7 +24,7 @@ const BATCH: usize = 128;
 /// Brings scattered ranges of `outcomes` into the cache. These loads wait for memory side by side,
 /// where those of the real work, which branches on them, would wait one after another.
 #[inline]
-fn fetch(mdp: &FiniteMdp, outcomes: &[Range<usize>]) {
+fn prefetch(mdp: &FiniteMdp, outcomes: &[Range<usize>]) {
     let mut bits = 0;
     // A cache line holds eight probabilities, and the processor itself fetches ahead in long ranges.
     for range in outcomes.iter().filter(|range| !range.is_empty()) {

@@ -9,12 +9,13 @@ use mdp_model::StateId;
 use mdp_model::observe::Stopped;
 
 use super::chain::Chain;
-use super::{BATCH, fetch};
+use super::{BATCH, prefetch};
 use crate::meter::Meter;
 use crate::problem::{Problem, larger, largest};
-use crate::rows::Rows as _;
+use crate::rows::RowIndexing as _;
 use crate::tolerance::Tolerance;
 
+/// A model that mixes quickly settles in far fewer improvements. Any other is left to the other methods.
 const MAX_ROUNDS: usize = 30;
 /// A policy is evaluated until the span of its residuals has shrunk to this part.
 const EVALUATE_TO: f64 = 0.1;
@@ -46,7 +47,8 @@ pub(crate) fn modified_policy_iteration(
         greedy.improve(problem, &values, &mut next);
         meter.count(count)?;
         let (shift, residual) = centre(&values, &next);
-        let (mut smallest, mut size) = (f64::MAX, 0.0);
+        let mut smallest = f64::MAX;
+        let mut size = 0.0;
         for shifted in values.iter().map(|value| (value + shift).abs()) {
             smallest = -larger(-smallest, -shifted);
             size = larger(size, shifted);
@@ -155,7 +157,7 @@ impl Greedy {
                 self.ceilings[self.policy[state]] = to_beat;
             }
             outcomes.extend(rivals[..count].iter().map(|rival| problem.mdp.outcomes_of(rival.1)));
-            fetch(problem.mdp, &outcomes);
+            prefetch(problem.mdp, &outcomes);
             for (&(state, choice), outcomes) in rivals.iter().zip(outcomes.drain(..)) {
                 let future = mean(
                     &mdp.sparse_rows().next[outcomes.clone()],

@@ -14,10 +14,12 @@ use crate::problem::{Answer, Problem, larger, largest};
 use crate::residual::Horizon;
 use crate::tolerance::Tolerance;
 
-/// A window that does not drop its layers grows by at least this part of itself at each sweep.
+/// At each sweep the window takes in one layer, and one more for every this many that it holds. A
+/// window that drops no layers so reaches the last one in few sweeps.
 const GROWTH: usize = 128;
 /// Sweeps between two looks at the rate of convergence.
 const CHECK_EVERY: usize = 32;
+/// Each pass asks for smaller changes than the last. If this many fail, the precise method is quicker.
 const MAX_PASSES: usize = 3;
 
 /// Solves `N` tasks side by side, which differ in one goal.
@@ -58,7 +60,9 @@ impl Window<'_, 1> {
         for row in layers.order.iter_mut().chain(&mut layers.parents) {
             *row = rows[*row as usize];
         }
-        let (layers, rewards, rows) = (&layers, &rewards, &rows);
+        let layers = &layers;
+        let rewards = &rewards;
+        let rows = &rows;
         let window = Window {
             problem,
             horizon,
@@ -87,7 +91,8 @@ impl<const N: usize> Window<'_, N> {
             // Twice the digits take twice the sweeps, and giving up would cost far more.
             budget *= 4;
         }
-        let (mut pass, mut caution) = (0, 1.0);
+        let mut pass = 0;
+        let mut caution = 1.0;
         loop {
             let settled = vectorized(
                 #[inline(always)]
@@ -112,7 +117,8 @@ impl<const N: usize> Window<'_, N> {
         self.layers.first[layers.start] as usize..self.layers.first[layers.end] as usize
     }
 
-    /// Guesses low. A guess that is too high draws the policy towards it, and fades slowly.
+    /// Gives the states of these `layers` first values, which err on the low side. A value that is too
+    /// high attracts the policy, and takes many sweeps to fall.
     #[inline(always)]
     fn seed(&self, layers: std::ops::Range<usize>, values: &mut [[f64; N]]) {
         let lapse = 1.0 - self.problem.discount;
@@ -141,7 +147,8 @@ impl<const N: usize> Window<'_, N> {
         let mut size = largest(values.as_flattened());
         let mut smallest = 0.0;
         let (mut back, mut front) = (0, 0);
-        let (mut full_sweeps, mut earlier_change) = (0, f64::INFINITY);
+        let mut full_sweeps = 0;
+        let mut earlier_change = f64::INFINITY;
         while back < count {
             let admitted = front;
             front = count.min(front + 1 + (front - back) / GROWTH);
@@ -153,7 +160,8 @@ impl<const N: usize> Window<'_, N> {
             let small = 2.0 * needed / caution;
             let is_near_rounding = 2.0 * f64::EPSILON * size > small;
             let work = self.positions(back..front).len();
-            let (mut unsettled, mut change) = (front, 0.0);
+            let mut unsettled = front;
+            let mut change = 0.0;
             for layer in back..front {
                 let layer_change = if is_near_rounding {
                     self.sweep::<true>(layer, values)
@@ -174,7 +182,8 @@ impl<const N: usize> Window<'_, N> {
 
             full_sweeps += usize::from(front == count);
             if full_sweeps % CHECK_EVERY == 1 {
-                // Changes can stay level while news crosses the layers, so wait for that first.
+                // Changes need not shrink until values have crossed all the layers, so the rate
+                // of convergence counts only after that many sweeps.
                 let checks_left = left / (work * CHECK_EVERY);
                 let rate = (change / earlier_change).min(1.0);
                 let at_best = (0..checks_left.min(1000)).fold(change, |change, _| change * rate);

@@ -4,10 +4,11 @@ use mdp_core::Rng;
 use rand::RngExt;
 use rand::seq::{IndexedRandom, SliceRandom};
 
-use crate::library::{Example, Shelf};
+use crate::library::{Example, PlanSet};
 use crate::model::Model;
 use crate::{Domain, Term};
 
+/// The steps of a random walk away from a stored plan: enough to leave the states that the plan shows.
 const WALK_LENGTH: usize = 30;
 
 pub(super) struct Exercise<S> {
@@ -24,7 +25,7 @@ pub(super) struct Exercises<'a, S> {
 impl<'a, S: Clone> Exercises<'a, S> {
     pub(super) fn new<D: Domain<State = S>>(
         model: &mut Model<D>,
-        shelf: &'a Shelf<S>,
+        plan_set: &'a PlanSet<S>,
         invents_goals: bool,
         rng: &mut Rng,
     ) -> Self {
@@ -39,7 +40,7 @@ impl<'a, S: Clone> Exercises<'a, S> {
             }
             (example, path.states)
         };
-        Self { paths: shelf.examples.iter().map(walk).collect(), invents_goals }
+        Self { paths: plan_set.examples.iter().map(walk).collect(), invents_goals }
     }
 
     /// The stored plans' own problems.

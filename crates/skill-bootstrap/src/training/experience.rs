@@ -5,65 +5,67 @@ use std::collections::BTreeSet;
 use mdp_core::Rng;
 use rand::seq::SliceRandom;
 
-use crate::performer::Performer;
+use crate::executor::Executor;
 use crate::{Bootstrap, Domain, FeatureSet, Skill, Term};
 
-/// The passes over all experience that follow each round of practice.
-const REHEARSALS: usize = 10;
+/// The passes of experience replay after each round of practice. They cost no calls of the model.
+const REPLAY_PASSES: usize = 10;
 
 /// One choice of a skill, and what came of it.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Experience {
     pub(super) features: Vec<u64>,
     pub(super) choice: usize,
-    pub(super) result: Aftermath,
+    pub(super) result: Outcome,
 }
 
+/// Where a choice led.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Aftermath {
+pub(super) enum Outcome {
     Goal,
     Failure,
     /// The features of the state that followed.
     State(Vec<u64>),
 }
 
-impl Aftermath {
-    pub(super) fn at<D: Domain>(performer: &Performer<D>, state: &D::State, goal: &[Term]) -> Self {
-        match performer.model.satisfies(state, goal) {
-            true => Self::Goal,
-            false => Self::State(FeatureSet::of(performer.model.domain, state, goal)),
+impl Outcome {
+    pub(super) fn at<D: Domain>(executor: &Executor<D>, state: &D::State, goal: &[Term]) -> Self {
+        if executor.model.satisfies(state, goal) {
+            Self::Goal
+        } else {
+            Self::State(FeatureSet::of(executor.model.domain, state, goal))
         }
     }
 }
 
 impl Experience {
     /// Moves Q(s, a) towards 1 at the goal, 0 after a failure, and otherwise γ max Q(s′, ·).
-    pub(super) fn teach(&self, settings: &Bootstrap, skill: &mut Skill) {
+    pub(super) fn update(&self, settings: &Bootstrap, skill: &mut Skill) {
         let target = match &self.result {
-            Aftermath::Goal => 1.0,
-            Aftermath::Failure => 0.0,
-            Aftermath::State(next) => settings.discount * skill.value(next),
+            Outcome::Goal => 1.0,
+            Outcome::Failure => 0.0,
+            Outcome::State(next) => settings.discount * skill.value(next),
         };
         skill.learn(&self.features, self.choice, target, settings.rate);
     }
 }
 
-/// Going backwards carries the reward to the start in one pass.
+/// Learns from an `episode` backwards, which carries the reward to the start in one pass.
 pub(super) fn replay(settings: &Bootstrap, skill: &mut Skill, episode: &[Experience]) {
-    episode.iter().rev().for_each(|experience| experience.teach(settings, skill));
+    episode.iter().rev().for_each(|experience| experience.update(settings, skill));
 }
 
-/// Goes over all that has been experienced, which costs no call of the model.
-pub(super) fn rehearse(
+/// Experience replay: learns again from everything in `memory`, in random order.
+pub(super) fn replay_all(
     settings: &Bootstrap,
     skill: &mut Skill,
     memory: &BTreeSet<Experience>,
     rng: &mut Rng,
 ) {
     let mut order: Vec<&Experience> = memory.iter().collect();
-    for _ in 0..REHEARSALS {
+    for _ in 0..REPLAY_PASSES {
         order.shuffle(rng);
-        order.iter().for_each(|experience| experience.teach(settings, skill));
+        order.iter().for_each(|experience| experience.update(settings, skill));
     }
 }
 
@@ -77,10 +79,10 @@ mod tests {
         let settings = Bootstrap { rate: 1.0, discount: 0.5, ..Bootstrap::new() };
         let mut skill = Skill::untrained(vec![0], vec![Choice::primitive(0), Choice::primitive(1)]);
         let episode = [
-            (0, 0, Aftermath::State(vec![1])),
-            (1, 0, Aftermath::State(vec![2])),
-            (2, 1, Aftermath::Failure),
-            (2, 0, Aftermath::Goal),
+            (0, 0, Outcome::State(vec![1])),
+            (1, 0, Outcome::State(vec![2])),
+            (2, 1, Outcome::Failure),
+            (2, 0, Outcome::Goal),
         ];
         let episode = episode.map(|(state, choice, result)| Experience {
             features: vec![state],

@@ -4,9 +4,9 @@ use mdp_core::Rng;
 use rand::RngExt;
 
 use super::exercises::Exercise;
-use super::experience::{Aftermath, Experience, replay};
+use super::experience::{Experience, Outcome, replay};
+use crate::executor::{Executor, Status};
 use crate::model::Trace;
-use crate::performer::{Ending, Performer};
 use crate::{Bootstrap, Domain, FeatureSet, Operator, Skill, Term};
 
 struct Attempt<S> {
@@ -19,31 +19,33 @@ struct Attempt<S> {
 /// One ε-greedy episode, from which `skill` learns as it goes. A choice that fails is undone.
 pub(super) fn practise<D: Domain>(
     settings: &Bootstrap,
-    performer: &mut Performer<D>,
+    executor: &mut Executor<D>,
     skill: &mut Skill,
     Exercise { start, goal }: &Exercise<D::State>,
     rng: &mut Rng,
 ) -> Vec<Experience> {
-    let (mut state, mut episode, mut attempts) = (start.clone(), Vec::new(), Vec::new());
+    let mut state = start.clone();
+    let mut episode = Vec::new();
+    let mut attempts = Vec::new();
     for _ in 0..settings.decisions {
-        let features = FeatureSet::of(performer.model.domain, &state, goal);
+        let features = FeatureSet::of(executor.model.domain, &state, goal);
         let choice = epsilon_greedy(&skill.values(&features), settings.exploration, rng);
-        let mut result = Aftermath::Failure;
+        let mut result = Outcome::Failure;
         if let Some(operator) =
-            skill.choices[choice].operator::<D>(&performer.model.roles(&state, goal))
+            skill.choices[choice].operator::<D>(&executor.model.roles(&state, goal))
         {
             let mut trace = Trace::new(&state);
-            let is_done = performer.step(&operator, &mut trace) == Ending::Done;
+            let is_done = executor.step(&operator, &mut trace) == Status::Done;
             let to = is_done.then(|| trace.end().clone());
             attempts.push(Attempt { from: state.clone(), operator, to });
             if is_done {
                 state = trace.end().clone();
-                result = Aftermath::at(performer, &state, goal);
+                result = Outcome::at(executor, &state, goal);
             }
         }
         let experience = Experience { features, choice, result };
-        experience.teach(settings, skill);
-        let has_arrived = experience.result == Aftermath::Goal;
+        experience.update(settings, skill);
+        let has_arrived = experience.result == Outcome::Goal;
         episode.push(experience);
         if has_arrived {
             replay(settings, skill, &episode);
@@ -53,20 +55,22 @@ pub(super) fn practise<D: Domain>(
     if let [atom] = goal[..]
         && settings.invents_goals
     {
-        episode.extend(hindsight(performer, skill, atom, &attempts));
+        episode.extend(hindsight(executor, skill, atom, &attempts));
     }
     episode
 }
 
-/// The `attempts` told again as experience for each other atom of `aim`'s predicate that held on the way.
+/// Hindsight experience replay: the `attempts`, relabelled as if their goal had been another atom of
+/// `aim`'s predicate that held on the way.
 fn hindsight<D: Domain>(
-    performer: &Performer<D>,
+    executor: &Executor<D>,
     skill: &Skill,
     aim: Term,
     attempts: &[Attempt<D::State>],
 ) -> Vec<Experience> {
-    let (model, mut lessons) = (&performer.model, Vec::new());
-    let Some(first) = attempts.first() else { return lessons };
+    let model = &executor.model;
+    let mut experiences = Vec::new();
+    let Some(first) = attempts.first() else { return experiences };
     let mut atoms = model.terms(&first.from, D::PREDICATES, aim.symbol);
     atoms.retain(|&atom| {
         atom != aim && attempts.iter().any(|attempt| model.domain.holds(&attempt.from, atom))
@@ -79,17 +83,17 @@ fn hindsight<D: Domain>(
                 && let Some(choice) = choices
                     .position(|choice| choice.operator::<D>(&roles).as_ref() == Some(operator))
             {
-                lessons.push(Experience {
+                experiences.push(Experience {
                     features: FeatureSet::of(model.domain, from, goal),
                     choice,
                     result: to
                         .as_ref()
-                        .map_or(Aftermath::Failure, |to| Aftermath::at(performer, to, goal)),
+                        .map_or(Outcome::Failure, |to| Outcome::at(executor, to, goal)),
                 });
             }
         }
     }
-    lessons
+    experiences
 }
 
 fn epsilon_greedy(values: &[f64], exploration: f64, rng: &mut Rng) -> usize {

@@ -83,8 +83,11 @@ impl Krylov {
 
         let [mut basis, mut images] = [(); 2].map(|()| Orthonormal::new(&weights));
         let size = basis.norm(&c);
-        let (mut next, mut left) = (c.clone(), c);
-        let (mut triangle, mut along, mut coordinates) = (Vec::new(), Vec::new(), Vec::new());
+        let mut next = c.clone();
+        let mut left = c;
+        let mut triangle = Vec::new();
+        let mut along = Vec::new();
+        let mut coordinates = Vec::new();
         while basis.vectors.len() < self.max_dimension {
             let length = basis.norm(&next);
             let floor = TOLERANCE * if self.raw_powers { length } else { length.max(1.0) };
@@ -97,12 +100,13 @@ impl Krylov {
             // Least squares for (I − γT) P d̄ = c. On a whole basis, that is d̄ = c̄ + γ T̄ d̄.
             let image = newest.iter().zip(&stepped).map(|(v, tv)| v - discount * tv).collect();
             triangle.push(images.extend(image, 0.0).ok_or(HomomorphismError::TooLarge)?);
-            along.push(largest * images.take_out(images.vectors.len() - 1, &mut left));
+            along.push(largest * images.project_out(images.vectors.len() - 1, &mut left));
             coordinates.push(back_substitute(&triangle, &along));
 
-            next = match self.raw_powers {
-                true => times_t(&next).into_iter().map(|entry| entry / length).collect(),
-                false => stepped,
+            next = if self.raw_powers {
+                times_t(&next).into_iter().map(|entry| entry / length).collect()
+            } else {
+                stepped
             };
         }
         if !coordinates.iter().flatten().all(|entry| entry.is_finite()) {
@@ -145,7 +149,7 @@ impl<'a> Orthonormal<'a> {
     }
 
     /// Removes from `vector` its part along one of the basis, and returns the size of that part.
-    fn take_out(&self, index: usize, vector: &mut [f64]) -> f64 {
+    fn project_out(&self, index: usize, vector: &mut [f64]) -> f64 {
         let part = self.dot(&self.vectors[index], vector);
         vector.iter_mut().zip(&self.vectors[index]).for_each(|(entry, own)| *entry -= part * own);
         part
@@ -155,9 +159,12 @@ impl<'a> Orthonormal<'a> {
     fn extend(&mut self, mut vector: Vec<f64>, floor: f64) -> Option<Vec<f64>> {
         let mut parts = vec![0.0; self.vectors.len()];
         for _ in 0..2 {
-            (0..).zip(&mut parts).for_each(|(at, part)| *part += self.take_out(at, &mut vector));
+            (0..).zip(&mut parts).for_each(|(at, part)| *part += self.project_out(at, &mut vector));
         }
-        let length = Some(self.norm(&vector)).filter(|&length| length > floor)?;
+        let length = self.norm(&vector);
+        if length <= floor || length.is_nan() {
+            return None;
+        }
         vector.iter_mut().for_each(|entry| *entry /= length);
         self.vectors.push(vector);
         parts.push(length);

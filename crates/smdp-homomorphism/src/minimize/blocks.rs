@@ -8,12 +8,13 @@ struct Place {
     position: u32,
 }
 
-/// Whether the choices have been told apart by their mass into a block.
+/// Whether a block has served as a splitter: whether choices have been split by their mass into it.
 #[derive(Clone, Copy, PartialEq)]
 enum Status {
     Waiting,
     Used,
-    /// It has lost states since, or was passed over. Its mass follows from that of the others.
+    /// It has lost states since it was used, or was never queued. The mass into it follows from the
+    /// masses into the other blocks.
     Implied,
 }
 
@@ -26,7 +27,8 @@ struct Block {
     status: Status,
 }
 
-/// Blocks are numbered, and wait, in an order that does not depend on the numbers of the states.
+/// A refinable partition, with the queue of blocks that wait to serve as splitters. Neither the
+/// numbers of the blocks nor the order of the queue depends on the numbers of the states.
 pub(super) struct Blocks {
     states: Vec<u32>,
     places: Vec<Place>,
@@ -86,8 +88,8 @@ impl Blocks {
         self.places[state as usize].position = position;
     }
 
-    /// Parts the marked states of each block from the rest. Only the smaller part is new and waits,
-    /// so a state waits at most log₂ n times (Hopcroft, 1971).
+    /// Splits the marked states of each block from the rest. Only the smaller part becomes a new block
+    /// and is queued, so a state is queued at most log₂ n times (Hopcroft, 1971).
     #[inline]
     pub(super) fn split(&mut self) {
         self.with_marks.sort_unstable();
@@ -116,7 +118,9 @@ impl Blocks {
 
     /// The states of the next `count` blocks that wait, but of a large block only the first few.
     pub(super) fn upcoming(&self, count: usize) -> impl Iterator<Item = u32> {
-        let first_few = |&block: &u32| self.members(block).iter().take(8).copied();
+        /// The states of a large block would push each other out of the cache.
+        const FIRST_FEW: usize = 8;
+        let first_few = |&block: &u32| self.members(block).iter().take(FIRST_FEW).copied();
         self.waiting.iter().take(count).flat_map(first_few)
     }
 
@@ -126,8 +130,8 @@ impl Blocks {
         Some(block)
     }
 
-    /// Has every block wait whose mass was only implied. False if there is none.
-    pub(super) fn recall_implied(&mut self) -> bool {
+    /// Queues every block whose mass was only implied. Returns whether there is any.
+    pub(super) fn queue_implied(&mut self) -> bool {
         for block in self.implied.drain(..) {
             self.blocks[block as usize].status = Status::Waiting;
             self.waiting.push_back(block);

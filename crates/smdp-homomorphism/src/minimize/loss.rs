@@ -30,7 +30,8 @@ pub(super) fn bound(
             let block = StateId(quotient.partition().blocks()[state.index()]);
             for (choice, (_, image)) in ground.choices(state).zip(quotient.mapping().images(state))
             {
-                let (mut look_ahead, mut size) = (0.0, value.abs());
+                let mut look_ahead = 0.0;
+                let mut size = value.abs();
                 for outcome in choice.outcomes() {
                     let future = discount * values[outcome.next.index()];
                     look_ahead += outcome.probability * (outcome.reward + future);

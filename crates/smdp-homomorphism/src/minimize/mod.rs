@@ -12,7 +12,7 @@ pub use quotient::Quotient;
 use refinement::{Refinement, progress};
 
 use crate::HomomorphismError;
-use crate::rounding::Closeness;
+use crate::rounding::Tolerance;
 
 /// Finds the smallest model that loses nothing: the coarsest homomorphism (equations 2 and 8).
 ///
@@ -82,7 +82,7 @@ impl<O: Observer> Minimizer<O> {
             return Err(HomomorphismError::ApproximationDiscount(discount));
         }
         let refinement =
-            Refinement::run(mdp, self.recoding, Closeness { epsilon }, &self.observer)?;
+            Refinement::run(mdp, self.recoding, Tolerance { epsilon }, &self.observer)?;
         let mut quotient = Quotient::new(mdp, &refinement, epsilon > 0.0)?;
         drop(refinement);
         if epsilon > 0.0 {

@@ -3,7 +3,7 @@
 use mdp_core::{ActionId, FiniteMdp, MdpBuilder, Outcome, Partition, ShapeError, StateId};
 
 use super::refinement::Refinement;
-use crate::rounding::{Sum, Sums, expected_reward};
+use crate::rounding::{CompensatedSum, SparseAccumulator, expected_reward};
 use crate::{HomomorphismError, Mapping};
 
 /// A model with one state for each block, and the homomorphism that leads to it.
@@ -48,7 +48,8 @@ impl Quotient {
         builder.reserve(share(ground.choice_count()), share(ground.transition_count()));
         let mut images = vec![ActionId(0); ground.choice_count()];
         let mut image_of_class = vec![ActionId(0); refinement.class_count()];
-        let (mut masses, mut sources) = (Sums::new(partition.block_count()), Vec::new());
+        let mut masses = SparseAccumulator::new(partition.block_count());
+        let mut sources = Vec::new();
         let mut block = StateId(0);
         for first in ground.states() {
             if partition.block_of(first) != block.index() {
@@ -69,7 +70,8 @@ impl Quotient {
             }
             sources.sort_unstable();
             for alike in sources.chunk_by(|a, b| a.0 == b.0) {
-                let (count, mut excess) = (alike.len() as f64, Sum::default());
+                let count = alike.len() as f64;
+                let mut excess = CompensatedSum::default();
                 let base = expected_reward(ground.choice(alike[0].1));
                 for choice in alike.iter().map(|&(_, choice)| ground.choice(choice)) {
                     if averages {

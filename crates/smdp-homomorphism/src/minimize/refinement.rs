@@ -9,22 +9,27 @@ use mdp_core::{CompressedRows, FiniteMdp};
 
 use super::blocks::Blocks;
 use super::incoming::{Edge, incoming_edges};
-use crate::rounding::{Closeness, Sum, expected_reward};
+use crate::rounding::{CompensatedSum, Tolerance, expected_reward};
 
 const NONE: u32 = u32::MAX;
+/// About this many edges share a cache line, so one load fetches them all.
+const EDGES_PER_CACHE_LINE: usize = 4;
+/// Beyond this many cache lines of a row, the processor prefetches by itself.
+const PREFETCHED_LINES: usize = 8;
 /// After so many rounds over the implied blocks, ε is halved, which limits their number.
 const ROUNDS_FOR_EACH_EPSILON: usize = 16;
 /// The observer hears of progress once splitters with this many states in all have been used.
 const STATES_FOR_EACH_REPORT: usize = 4096;
 /// The data of this many splitters is prefetched together, which still fits in the cache.
-const BLOCKS_FOR_EACH_FETCH: usize = 32;
+const BLOCKS_FOR_EACH_PREFETCH: usize = 32;
 
+/// One choice of the model.
 #[derive(Clone, Copy)]
-struct Member {
+struct ChoiceEntry {
     state: u32,
     class: u32,
-    /// Shared by the choices of one state in one class, or `NONE` once it is known to be the only one.
-    tally: u32,
+    /// The counter of its state's choices in its class, or `NONE` once it is known to be the only one.
+    counter: u32,
     /// Its place among the weighed choices, if it is one.
     slot: u32,
 }
@@ -44,34 +49,36 @@ impl Class {
     }
 }
 
+/// Counts the choices that one state has in one class. At 0, the state no longer offers that class.
 #[derive(Clone, Copy)]
-struct Tally {
+struct Counter {
     count: u32,
-    /// The tally to which its choices are moving.
-    heir: u32,
+    /// During a split, the counter for the new class to which its choices move.
+    successor: u32,
 }
 
+/// A choice with the number by which its class is being split: its reward, or its mass into a block.
 #[derive(Clone, Copy)]
-struct Weighed {
+struct WeightedChoice {
     choice: u32,
     class: u32,
-    weight: Sum,
+    weight: CompensatedSum,
 }
 
 pub(super) struct Refinement {
     pub(super) blocks: Blocks,
-    members: Vec<Member>,
+    members: Vec<ChoiceEntry>,
     classes: Vec<Class>,
-    tallies: Vec<Tally>,
-    free_tallies: Vec<u32>,
-    /// The states whose choices are moving, each with its old tally.
+    counters: Vec<Counter>,
+    free_counters: Vec<u32>,
+    /// The states whose choices are moving, each with its old counter.
     movers: Vec<(u32, u32)>,
 }
 
-/// Room that every split uses again.
+/// Buffers that every split reuses, so that it allocates nothing.
 #[derive(Default)]
 struct Scratch {
-    weighed: Vec<Weighed>,
+    weighed: Vec<WeightedChoice>,
     classes: Vec<u32>,
     weights: Vec<f64>,
     sizes: Vec<usize>,
@@ -87,7 +94,7 @@ impl Refinement {
     pub(super) fn run(
         mdp: &FiniteMdp,
         recoding: bool,
-        mut closeness: Closeness,
+        mut tolerance: Tolerance,
         observer: &dyn Observer,
     ) -> Result<Self, Stopped> {
         let mut this = Self::new(mdp);
@@ -96,11 +103,11 @@ impl Refinement {
             // Ids have at most ten digits, so no two are as close as rounding.
             this.split_all(
                 |choice| mdp.choice(choice).action.0.into(),
-                Closeness::ROUNDING,
+                Tolerance::ROUNDING,
                 scratch,
             );
         }
-        this.split_all(|choice| expected_reward(mdp.choice(choice)), closeness, scratch);
+        this.split_all(|choice| expected_reward(mdp.choice(choice)), tolerance, scratch);
 
         progress(this.blocks.count()).report(observer)?;
 
@@ -111,10 +118,10 @@ impl Refinement {
             while let Some(block) = this.blocks.next_waiting() {
                 unreported += this.blocks.members(block).len();
                 this.weigh(block, &incoming, &mut scratch.weighed);
-                this.split_classes(closeness, scratch);
+                this.split_classes(tolerance, scratch);
                 used += 1;
-                if used % BLOCKS_FOR_EACH_FETCH == 0 {
-                    this.fetch(&incoming, &mut scratch.classes);
+                if used % BLOCKS_FOR_EACH_PREFETCH == 0 {
+                    this.prefetch(&incoming, &mut scratch.classes);
                 }
                 if unreported >= STATES_FOR_EACH_REPORT {
                     unreported = 0;
@@ -122,11 +129,11 @@ impl Refinement {
                 }
             }
             // A difference of two close masses need not be close, so implied masses are checked too.
-            if !this.blocks.recall_implied() {
+            if !this.blocks.queue_implied() {
                 break;
             }
             if round % ROUNDS_FOR_EACH_EPSILON == 0 {
-                closeness.epsilon /= 2.0;
+                tolerance.epsilon /= 2.0;
             }
         }
         progress(this.blocks.count()).report(observer)?;
@@ -137,20 +144,21 @@ impl Refinement {
     fn new(mdp: &FiniteMdp) -> Self {
         let mut blocks = Blocks::new(mdp.state_count());
         let mut members = Vec::with_capacity(mdp.choice_count());
-        let mut tallies = Vec::with_capacity(mdp.choice_count() + mdp.state_count());
+        let mut counters = Vec::with_capacity(mdp.choice_count() + mdp.state_count());
         for state in mdp.states() {
-            let (count, tally) = (mdp.actions(state).len(), tallies.len() as u32);
+            let count = mdp.actions(state).len();
+            let counter = counters.len() as u32;
             if count == 0 {
                 blocks.mark(state.0);
                 continue;
             }
-            let member = Member { state: state.0, class: 0, tally, slot: NONE };
+            let member = ChoiceEntry { state: state.0, class: 0, counter, slot: NONE };
             members.extend(std::iter::repeat_n(member, count));
-            tallies.push(Tally { count: count as u32, heir: NONE });
+            counters.push(Counter { count: count as u32, successor: NONE });
         }
         blocks.split();
         let classes = vec![Class::of_size(members.len() as u32)];
-        Self { blocks, members, classes, tallies, free_tallies: Vec::new(), movers: Vec::new() }
+        Self { blocks, members, classes, counters, free_counters: Vec::new(), movers: Vec::new() }
     }
 
     pub(super) fn class_count(&self) -> usize {
@@ -165,66 +173,79 @@ impl Refinement {
     fn split_all(
         &mut self,
         weight: impl Fn(usize) -> f64,
-        closeness: Closeness,
+        tolerance: Tolerance,
         scratch: &mut Scratch,
     ) {
         if (0..self.members.len()).map(&weight).is_sorted_by(|a, b| a == b) {
             return;
         }
-        scratch.weighed.extend(self.members.iter().enumerate().map(|(choice, member)| Weighed {
-            choice: choice as u32,
-            class: member.class,
-            weight: Sum::of(weight(choice)),
+        scratch.weighed.extend(self.members.iter().enumerate().map(|(choice, member)| {
+            WeightedChoice {
+                choice: choice as u32,
+                class: member.class,
+                weight: CompensatedSum::of(weight(choice)),
+            }
         }));
-        self.split_classes(closeness, scratch);
+        self.split_classes(tolerance, scratch);
     }
 
-    /// Brings what the next blocks need into the cache. These loads wait for memory side by side,
-    /// where those of the real work, which branches on them, would wait one after another.
-    fn fetch(&self, incoming: &CompressedRows<Edge>, choices: &mut Vec<u32>) {
-        for state in self.blocks.upcoming(BLOCKS_FOR_EACH_FETCH) {
+    /// Loads what the next splitters need into the cache. These loads are independent, so their cache
+    /// misses overlap. In the real work, which branches on each, they would not.
+    fn prefetch(&self, incoming: &CompressedRows<Edge>, choices: &mut Vec<u32>) {
+        for state in self.blocks.upcoming(BLOCKS_FOR_EACH_PREFETCH) {
             choices.extend(
-                incoming.row(state as usize).chunks(4).take(8).map(|edges| edges[0].choice),
+                incoming
+                    .row(state as usize)
+                    .chunks(EDGES_PER_CACHE_LINE)
+                    .take(PREFETCHED_LINES)
+                    .map(|edges| edges[0].choice),
             );
         }
         let touch = |bits, choice: u32| {
             let member = self.members[choice as usize];
             bits ^ self.classes[member.class as usize].size
-                ^ self.tallies.get(member.tally as usize).map_or(0, |tally| tally.count)
+                ^ self.counters.get(member.counter as usize).map_or(0, |counter| counter.count)
                 ^ u32::from(self.blocks.is_alone(member.state))
         };
         std::hint::black_box(choices.drain(..).fold(0, touch));
     }
 
     /// Finds the mass into `block` of each choice that has any.
-    fn weigh(&mut self, block: u32, incoming: &CompressedRows<Edge>, weighed: &mut Vec<Weighed>) {
+    fn weigh(
+        &mut self,
+        block: u32,
+        incoming: &CompressedRows<Edge>,
+        weighed: &mut Vec<WeightedChoice>,
+    ) {
         for &state in self.blocks.members(block) {
             for edge in incoming.row(state as usize) {
-                let Member { class, slot, .. } = &mut self.members[edge.choice as usize];
+                let ChoiceEntry { class, slot, .. } = &mut self.members[edge.choice as usize];
                 if let Some(known) = weighed.get_mut(*slot as usize) {
                     known.weight.add(edge.probability);
                 } else {
                     *slot = weighed.len() as u32;
-                    let weight = Sum::of(edge.probability);
-                    weighed.push(Weighed { choice: edge.choice, class: *class, weight });
+                    let weight = CompensatedSum::of(edge.probability);
+                    weighed.push(WeightedChoice { choice: edge.choice, class: *class, weight });
                 }
             }
         }
     }
 
     /// Splits each class by the weights of its choices. Those that were not weighed have weight 0.
-    fn split_classes(&mut self, closeness: Closeness, scratch: &mut Scratch) {
-        self.keep_uneven(closeness, scratch);
+    fn split_classes(&mut self, tolerance: Tolerance, scratch: &mut Scratch) {
+        self.keep_uneven(tolerance, scratch);
         let Scratch { weighed, weights, sizes, .. } = scratch;
         weighed.sort_unstable_by_key(|choice| choice.class);
         for run in weighed.chunk_by_mut(|a, b| a.class == b.class) {
             run.sort_unstable_by(|a, b| a.weight.total().total_cmp(&b.weight.total()));
             let has_rest = run.len() < self.classes[run[0].class as usize].size as usize;
             weights.clear();
-            weights.extend(has_rest.then_some(0.0));
+            if has_rest {
+                weights.push(0.0);
+            }
             weights.extend(run.iter().map(|choice| choice.weight.total()));
             sizes.clear();
-            closeness.group(weights, sizes);
+            tolerance.group(weights, sizes);
             sizes[0] -= usize::from(has_rest);
             let largest = || (0..sizes.len()).max_by_key(|&group| sizes[group]);
             let stays = if has_rest { Some(0) } else { largest() };
@@ -240,14 +261,15 @@ impl Refinement {
     }
 
     /// Drops the weighed choices of classes that plainly stay whole, which spares most sorting.
-    fn keep_uneven(&mut self, closeness: Closeness, scratch: &mut Scratch) {
+    fn keep_uneven(&mut self, tolerance: Tolerance, scratch: &mut Scratch) {
         let Scratch { weighed, classes, .. } = scratch;
         classes.resize(weighed.len(), 0);
         let mut count = 0;
         for choice in weighed.iter() {
             self.members[choice.choice as usize].slot = NONE;
-            let (class, weight) = (&mut self.classes[choice.class as usize], choice.weight.total());
-            // Always writing, and only sometimes counting, leaves no branch to guess.
+            let class = &mut self.classes[choice.class as usize];
+            let weight = choice.weight.total();
+            // Writing always, and advancing only for a new class, avoids a mispredicted branch.
             classes[count] = choice.class;
             count += usize::from(class.weighed == 0);
             class.weighed += 1;
@@ -256,9 +278,10 @@ impl Refinement {
         }
         let mut uneven = 0;
         for at in 0..count {
-            let (id, class) = (classes[at], &mut self.classes[classes[at] as usize]);
+            let id = classes[at];
+            let class = &mut self.classes[classes[at] as usize];
             let low = if class.weighed < class.size { 0.0 } else { class.low };
-            let is_uneven = !closeness.joins(low, class.high);
+            let is_uneven = !tolerance.joins(low, class.high);
             *class = Class { weighed: is_uneven.into(), ..Class::of_size(class.size) };
             classes[uneven] = id;
             uneven += usize::from(is_uneven);
@@ -268,8 +291,9 @@ impl Refinement {
         classes.drain(..).for_each(|class| self.classes[class as usize].weighed = 0);
     }
 
-    /// Moves some choices of one class, and splits blocks by who offers the new class and the old.
-    fn move_to_new_class(&mut self, choices: &[Weighed]) {
+    /// Moves some choices of one class, and splits blocks by which states offer the new class, and
+    /// then by which still offer the old one.
+    fn move_to_new_class(&mut self, choices: &[WeightedChoice]) {
         let new_class = self.classes.len() as u32;
         self.classes[choices[0].class as usize].size -= choices.len() as u32;
         self.classes.push(Class::of_size(choices.len() as u32));
@@ -279,29 +303,33 @@ impl Refinement {
             if self.blocks.is_alone(member.state) {
                 continue;
             }
-            let old = member.tally as usize;
-            if self.tallies.get(old).is_none_or(|tally| (tally.count, tally.heir) == (1, NONE)) {
-                member.tally = NONE;
+            let old = member.counter as usize;
+            if self
+                .counters
+                .get(old)
+                .is_none_or(|counter| (counter.count, counter.successor) == (1, NONE))
+            {
+                member.counter = NONE;
                 self.blocks.mark(member.state);
                 continue;
             }
-            if self.tallies[old].heir == NONE {
-                self.tallies[old].heir = self.free_tallies.pop().unwrap_or_else(|| {
-                    self.tallies.push(Tally { count: 0, heir: NONE });
-                    self.tallies.len() as u32 - 1
+            if self.counters[old].successor == NONE {
+                self.counters[old].successor = self.free_counters.pop().unwrap_or_else(|| {
+                    self.counters.push(Counter { count: 0, successor: NONE });
+                    self.counters.len() as u32 - 1
                 });
-                self.movers.push((member.state, member.tally));
+                self.movers.push((member.state, member.counter));
                 self.blocks.mark(member.state);
             }
-            member.tally = self.tallies[old].heir;
-            self.tallies[old].count -= 1;
-            self.tallies[member.tally as usize].count += 1;
+            member.counter = self.counters[old].successor;
+            self.counters[old].count -= 1;
+            self.counters[member.counter as usize].count += 1;
         }
         self.blocks.split();
         for (state, old) in self.movers.drain(..) {
-            let tally = &mut self.tallies[old as usize];
-            tally.heir = NONE;
-            if tally.count == 0 { self.free_tallies.push(old) } else { self.blocks.mark(state) }
+            let counter = &mut self.counters[old as usize];
+            counter.successor = NONE;
+            if counter.count == 0 { self.free_counters.push(old) } else { self.blocks.mark(state) }
         }
         self.blocks.split();
     }

@@ -65,18 +65,22 @@ impl<O: Observer> Planner<O> {
         let total = hierarchy.tasks().filter(|&task| !is_primitive(task)).count() as u64;
         let progress = |done| Progress::new("Planning", done, "tasks").of(total);
         let mut done = 0;
-        let mut close = |task, closed: &[Option<SolvedTask>]| {
-            let node = Node { mdp, hierarchy, task, closed, discount: self.discount };
-            let solved = self.close(&node, &progress(done).repeated_to(&self.observer))?;
+        let mut solve_task = |task, solved_tasks: &[Option<SolvedTask>]| {
+            let node = Node { mdp, hierarchy, task, solved_tasks, discount: self.discount };
+            let solved = self.solve_task(&node, &progress(done).repeated_to(&self.observer))?;
             done += 1;
             progress(done).report(&self.observer)?;
             Ok::<_, HomomorphismError>(solved)
         };
-        let mut closed = Vec::new();
+        let mut solved_tasks = Vec::new();
         for task in hierarchy.tasks().take(hierarchy.root().index()) {
-            closed.push(if is_primitive(task) { None } else { Some(close(task, &closed)?) });
+            solved_tasks.push(if is_primitive(task) {
+                None
+            } else {
+                Some(solve_task(task, &solved_tasks)?)
+            });
         }
-        Ok(Plan { root: close(hierarchy.root(), &closed)?, below: closed })
+        Ok(Plan { root: solve_task(hierarchy.root(), &solved_tasks)?, below: solved_tasks })
     }
 
     /// Solves and models one `option` over the actions of `mdp`. Its children are those actions.
@@ -98,7 +102,11 @@ impl<O: Observer> Planner<O> {
     }
 
     /// Lemmas 6.1 to 6.3: the policy, the transition model, and each ancestor's reward.
-    fn close(&self, node: &Node, observer: &dyn Observer) -> Result<SolvedTask, HomomorphismError> {
+    fn solve_task(
+        &self,
+        node: &Node,
+        observer: &dyn Observer,
+    ) -> Result<SolvedTask, HomomorphismError> {
         if !(0.0..=1.0).contains(&self.discount) {
             return Err(HomomorphismError::Discount(self.discount));
         }

@@ -11,8 +11,9 @@ pub(super) struct Columns {
 }
 
 impl Columns {
-    /// What the exits miss of 1. It is solved for, since subtraction would leave only rounding.
-    pub(super) fn lapse(self) -> u32 {
+    /// The mass lost to the discount: 1 minus the sum of the exits. It is solved for,
+    /// since subtraction would leave only rounding.
+    pub(super) fn lost_mass(self) -> u32 {
         self.states
     }
 
@@ -74,7 +75,7 @@ impl OptionModel {
             && self.scope.len() == states
             && is_table(&self.totals)
             && is_table(&self.first_calls)
-            && self.judges.iter().all(|&(_, column)| column > self.columns.lapse())
+            && self.judges.iter().all(|&(_, column)| column > self.columns.lost_mass())
     }
 }
 

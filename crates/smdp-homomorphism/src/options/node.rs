@@ -1,4 +1,4 @@
-//! One open task, whose children are closed: its option MDP and its model.
+//! The option MDP and the model of one task, whose children are solved already.
 
 use mdp_core::hierarchy::{Hierarchy, Task, TaskId};
 use mdp_core::solve::AbsorbingChain;
@@ -7,14 +7,14 @@ use mdp_core::{ActionId, Choice, FiniteMdp, MdpBuilder, Outcome, SolveError, Sta
 use super::model::{Columns, Rows, entry};
 use super::{OptionModel, SolvedTask};
 use crate::HomomorphismError;
-use crate::rounding::{Sums, expected_reward};
+use crate::rounding::{SparseAccumulator, expected_reward};
 
 pub(super) struct Node<'a> {
     pub(super) mdp: &'a FiniteMdp,
     pub(super) hierarchy: &'a Hierarchy,
     pub(super) task: TaskId,
     /// By task, and `None` for a primitive.
-    pub(super) closed: &'a [Option<SolvedTask>],
+    pub(super) solved_tasks: &'a [Option<SolvedTask>],
     pub(super) discount: f64,
 }
 
@@ -26,7 +26,8 @@ enum Call<'a> {
 }
 
 impl Call<'_> {
-    /// Visits M / γ by state, and returns what it misses of 1.
+    /// Visits each state in which the call can end, with M / γ. Returns 1 minus the sum of those
+    /// weights, which is the mass lost to the discount.
     fn arrivals(self, mut visit: impl FnMut(StateId, f64)) -> f64 {
         match self {
             Self::Action(_, choice) => {
@@ -35,7 +36,7 @@ impl Call<'_> {
             }
             Self::Option(state, model) => {
                 model.arrivals(state).for_each(|(exit, weight)| visit(exit, weight));
-                entry(&model.totals, state, model.columns.lapse())
+                entry(&model.totals, state, model.columns.lost_mass())
             }
         }
     }
@@ -71,9 +72,12 @@ impl Node<'_> {
 
     /// β in each state.
     pub(super) fn termination(&self) -> Result<Vec<f64>, HomomorphismError> {
-        let chance = |state| match self.mdp.is_terminal(state) {
-            true => Ok(1.0),
-            false => Ok(self.hierarchy.termination(self.task, &state)?),
+        let chance = |state| {
+            if self.mdp.is_terminal(state) {
+                Ok(1.0)
+            } else {
+                Ok(self.hierarchy.termination(self.task, &state)?)
+            }
         };
         self.mdp.states().map(chance).collect()
     }
@@ -85,19 +89,26 @@ impl Node<'_> {
         let is_live = reachable(count, self.starts(), |state, open| {
             for (_, call) in self.calls(state) {
                 call.arrivals(|next, _| {
-                    open.extend(Some(next).filter(|x| termination[x.index()] < 1.0))
+                    if termination[next.index()] < 1.0 {
+                        open.push(next);
+                    }
                 });
             }
         });
-        let (mut builder, mut outcomes) = (MdpBuilder::new(count + 1), Vec::new());
+        let mut builder = MdpBuilder::new(count + 1);
+        let mut outcomes = Vec::new();
         for state in self.mdp.states().filter(|state| is_live[state.index()]) {
             let mut calls = self.calls(state).peekable();
-            calls.peek().ok_or_else(|| HomomorphismError::Stuck { task: self.name(), state })?;
+            if calls.peek().is_none() {
+                return Err(HomomorphismError::Stuck { task: self.name(), state });
+            }
             for (position, call) in calls {
                 let (mut ends, mut pseudo_reward) = (0.0, 0.0);
-                let lapse = call.arrivals(|next, weight| {
+                let lost_mass = call.arrivals(|next, weight| {
                     let chance = termination[next.index()];
-                    outcomes.extend((chance < 1.0).then_some((next, weight * (1.0 - chance))));
+                    if chance < 1.0 {
+                        outcomes.push((next, weight * (1.0 - chance)));
+                    }
                     if chance > 0.0 {
                         ends += weight * chance;
                         pseudo_reward += weight * chance * self.definition().pseudo_reward(&next);
@@ -108,8 +119,8 @@ impl Node<'_> {
                 if !reward.is_finite() {
                     return Err(HomomorphismError::Reward { task: self.name(), state });
                 }
-                outcomes.push((StateId(count as u32), ends + lapse));
-                // An iterative solve can leave a weight that is all but 0 on the wrong side of it.
+                outcomes.push((StateId(count as u32), ends + lost_mass));
+                // An iterative solve can make a weight that is nearly 0 slightly negative.
                 let outcome = |(next, p): (_, f64)| Outcome::new(next, p.max(0.0), reward);
                 builder.action(state, position, outcomes.drain(..).map(outcome))?;
             }
@@ -126,33 +137,41 @@ impl Node<'_> {
         option_mdp: &FiniteMdp,
         policy: &[Option<ActionId>],
     ) -> Result<OptionModel, HomomorphismError> {
-        let (count, discount) = (self.mdp.state_count(), self.discount);
+        let count = self.mdp.state_count();
+        let discount = self.discount;
         let scope = reachable(count, self.starts(), |state, open| {
             let choice =
                 policy[state.index()].and_then(|child| option_mdp.find_choice(state, child));
-            open.extend(choice.into_iter().flat_map(|choice| choice.next));
+            if let Some(choice) = choice {
+                open.extend(choice.next);
+            }
         });
         let columns = Columns { states: count as u32 };
         let ancestors = self.self_and_ancestors();
         let own_aims = ancestors.iter().filter_map(|&task| self.judge(task));
         let judges: Vec<_> = [None].into_iter().chain(own_aims.map(Some)).collect();
 
-        let (mut chain, mut first_calls) = (AbsorbingChain::new(), Rows::default());
-        let (mut exits, mut weights, mut right) = (Sums::new(count), Vec::new(), Vec::new());
+        let mut chain = AbsorbingChain::new();
+        let mut first_calls = Rows::default();
+        let mut exits = SparseAccumulator::new(count);
+        let mut weights = Vec::new();
+        let mut right = Vec::new();
         for state in self.mdp.states() {
             let child = policy[state.index()].filter(|_| scope[state.index()]);
             let mut leak = 1.0;
             if let Some(call) = child.and_then(|child| self.call(state, child.index())) {
                 let (mut ends, mut goes_on) = (0.0, 0.0);
-                let lapse = call.arrivals(|next, weight| {
-                    let (weight, chance) = (weight.max(0.0), termination[next.index()]);
+                let lost_mass = call.arrivals(|next, weight| {
+                    let weight = weight.max(0.0);
+                    let chance = termination[next.index()];
                     exits.add(next.0, weight * chance);
                     weights.push((next, discount * weight * (1.0 - chance)));
-                    (ends, goes_on) = (ends + weight * chance, goes_on + weight * (1.0 - chance));
+                    ends += weight * chance;
+                    goes_on += weight * (1.0 - chance);
                 });
-                let lapse = lapse.max(0.0) + (1.0 - discount) * goes_on;
-                leak = ends + lapse;
-                right.extend(exits.drain().chain([(columns.lapse(), lapse)]));
+                let lost_mass = lost_mass.max(0.0) + (1.0 - discount) * goes_on;
+                leak = ends + lost_mass;
+                right.extend(exits.drain().chain([(columns.lost_mass(), lost_mass)]));
                 for &judge in &judges {
                     right.push((columns.reward(judge), self.reward(call, judge)?));
                 }
@@ -202,11 +221,12 @@ impl Node<'_> {
         let child = self.hierarchy.children(self.task)[position];
         Some(match self.hierarchy.task(child).action() {
             Some(&action) => Call::Action(state, self.mdp.find_choice(state, action)?),
-            None => Call::Option(state, &self.closed[child.index()].as_ref()?.model),
+            None => Call::Option(state, &self.solved_tasks[child.index()].as_ref()?.model),
         })
     }
 
-    /// `task`, unless it simply counts the model's rewards. Such tasks share one column.
+    /// `task`, if it has rewards of its own. Tasks that count the model's rewards share one column,
+    /// which `None` stands for.
     fn judge(&self, task: TaskId) -> Option<TaskId> {
         self.hierarchy.task(task).has_own_aim().then_some(task)
     }

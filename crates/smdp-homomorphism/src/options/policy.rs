@@ -17,7 +17,8 @@ pub(super) fn choose(
     quotient: &Quotient,
     observer: &dyn Observer,
 ) -> Result<Vec<Option<ActionId>>, HomomorphismError> {
-    let (mdp, discount) = (quotient.mdp(), node.discount);
+    let mdp = quotient.mdp();
+    let discount = node.discount;
     let states =
         || (0..).map(StateId).zip(quotient.partition().blocks().iter().copied().map(StateId));
     let first = |state, allowed: &[ActionId]| {

@@ -103,7 +103,8 @@ impl<'a> Factor<'a> {
         for (row, &old) in self.work.iter_mut().zip(to_old) {
             *row = block.get(old as usize).copied().unwrap_or_default();
         }
-        let (work, mut front) = (&mut self.work[..], Vec::new());
+        let work = &mut self.work[..];
+        let mut front = Vec::new();
         vectorized(
             #[inline(always)]
             || {

@@ -44,23 +44,29 @@ impl Lanczos<'_> {
         report: &mut dyn FnMut(usize) -> Result<(), Stopped>,
     ) -> Result<Outcome, SpectralError> {
         let needed = self.wanted.div_ceil(WIDTH);
-        let (kept, capacity) = (needed + needed / 4 + 2, 2 * needed + 7);
+        let kept = needed + needed / 4 + 2;
+        let capacity = 2 * needed + 7;
         self.extend(&[], 0, &mut probes);
-        let (mut basis, mut next) = (Vec::new(), probes);
+        let mut basis = Vec::new();
+        let mut next = probes;
         // The upper triangle of the inverse, as the basis sees it.
         let mut projection = Mat::<f64>::zeros(capacity * WIDTH, capacity * WIDTH);
-        let (mut restarts, mut coupled_from, mut converged) = (0, 0, 0);
+        let mut restarts = 0;
+        let mut coupled_from = 0;
+        let mut converged = 0;
         loop {
             let image = factor.solve(&next);
             basis.push(std::mem::replace(&mut next, image));
-            let (last, size) = (basis.len() - 1, basis.len() * WIDTH);
+            let last = basis.len() - 1;
+            let size = basis.len() * WIDTH;
             let (parts, remainder) = self.extend(&basis, coupled_from, &mut next);
             coupled_from = last;
             for (row, entries) in parts.as_flattened().iter().enumerate() {
                 (0..WIDTH).for_each(|lane| projection[(row, last * WIDTH + lane)] = entries[lane]);
             }
             report(converged)?;
-            let (is_exhausted, is_full) = (remainder == ZERO, basis.len() == capacity);
+            let is_exhausted = remainder == ZERO;
+            let is_full = basis.len() == capacity;
             let is_due = basis.len() >= needed && basis.len().is_multiple_of(1 + needed / 8);
             if !(is_exhausted || is_full || is_due) {
                 continue;
@@ -84,7 +90,8 @@ impl Lanczos<'_> {
                 return Ok(Outcome::Found(found.collect()));
             }
             if is_full {
-                let (near, far) = (1.0 / value(0), 1.0 / value(self.wanted + WIDTH));
+                let near = 1.0 / value(0);
+                let far = 1.0 / value(self.wanted + WIDTH);
                 // The first estimates of many crowded eigenvalues are too far apart to show it.
                 let is_early = restarts == 0 || converged == 0;
                 if self.may_give_up && is_early && far > 0.0 && far - near < CROWDED * near {

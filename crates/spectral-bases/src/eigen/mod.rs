@@ -118,7 +118,8 @@ impl<O: Observer> Eigensolver<O> {
     /// If the count is 0 or exceeds the vertices, the vectors would hold over 10⁸ numbers or the
     /// factorisation over 3 · 10⁸, or a check fails.
     pub fn solve(&self, graph: &Graph) -> Result<Spectrum, SpectralError> {
-        let (count, vertices) = (self.count, graph.vertex_count());
+        let count = self.count;
+        let vertices = graph.vertex_count();
         if !(1..=vertices).contains(&count) {
             return Err(SpectralError::Count { count, vertices });
         }
@@ -178,7 +179,8 @@ impl<O: Observer> Eigensolver<O> {
         /// The factor, the matrix and the smallest basis, in numbers for each vertex.
         const SPARSE_BASE: f64 = 90.0;
 
-        let (count, vertices) = (self.count, graph.vertex_count());
+        let count = self.count;
+        let vertices = graph.vertex_count();
         if count > vertices || count.saturating_mul(vertices) > MAX_ENTRIES {
             return 0.0;
         }
@@ -189,7 +191,8 @@ impl<O: Observer> Eigensolver<O> {
         let mut numbers = (count * vertices) as f64;
         for &size in &sizes {
             let wanted = count.saturating_sub(sizes.len()).min(size - 1);
-            let (n, k) = (size as f64, wanted as f64);
+            let n = size as f64;
+            let k = wanted as f64;
             if wanted > 0 && self.is_dense(size, wanted) {
                 numbers = numbers.max(DENSE_COPIES * n * n);
             } else if wanted > 0 {
@@ -236,11 +239,13 @@ impl<O: Observer> Eigensolver<O> {
         };
 
         let values: Vec<f64> = pairs.iter().map(|pair| pair.value).collect();
-        let (mut pairs, mut result) = (pairs.into_iter(), Vec::new());
+        let mut pairs = pairs.into_iter();
+        let mut result = Vec::new();
         while result.len() < count {
             let repeats = repeats_of(&values, result.len(), matrix.scale);
             let mean = values[repeats.clone()].iter().sum::<f64>() / repeats.len() as f64;
-            let (value, wanted) = (mean.max(0.0), repeats.end.min(count) - repeats.start);
+            let value = mean.max(0.0);
+            let wanted = repeats.end.min(count) - repeats.start;
             for vector in
                 canonical::basis(pairs.by_ref().take(repeats.len()).collect(), wanted, self.seed)
             {

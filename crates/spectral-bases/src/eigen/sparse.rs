@@ -39,7 +39,8 @@ pub(super) fn lowest(
     seed: Seed,
     report: &mut dyn FnMut(usize) -> Result<(), Stopped>,
 ) -> Result<Lowest, SpectralError> {
-    let (factor, shift) = (Factor::new(matrix)?, FIRST_SHIFT * matrix.scale);
+    let factor = Factor::new(matrix)?;
+    let shift = FIRST_SHIFT * matrix.scale;
     let mut search = Search { matrix, factor, seed, shift, shifts: 0, found: Vec::new(), report };
     // One more than is wanted shows where the next gap is.
     let enough = (count + 1).min(matrix.size() - 1);

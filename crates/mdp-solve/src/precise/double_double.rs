@@ -1,4 +1,4 @@
-//! Numbers of about 32 digits, as the sum of two doubles.
+//! Double-double arithmetic: numbers of about 32 digits, as the sum of two doubles.
 //!
 //! The algorithms and their bounds are those of Joldes, Muller and Popescu (2017). With u = 2⁻⁵³,
 //! and apart from underflow, a sum is within 3u² of the exact one and a product within 5u², relatively.
@@ -6,13 +6,13 @@
 use std::ops::{Add, Mul, Neg, Sub};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) struct Wide {
+pub(crate) struct DoubleDouble {
     /// The nearest double.
     pub(crate) high: f64,
     low: f64,
 }
 
-impl Wide {
+impl DoubleDouble {
     #[inline(always)]
     pub(super) fn sum(a: f64, b: f64) -> Self {
         let high = a + b;
@@ -33,25 +33,26 @@ impl Wide {
     }
 }
 
-impl From<f64> for Wide {
+impl From<f64> for DoubleDouble {
     #[inline(always)]
     fn from(high: f64) -> Self {
         Self { high, low: 0.0 }
     }
 }
 
-impl Add for Wide {
+impl Add for DoubleDouble {
     type Output = Self;
 
     #[inline(always)]
     fn add(self, other: Self) -> Self {
-        let (highs, lows) = (Self::sum(self.high, other.high), Self::sum(self.low, other.low));
+        let highs = Self::sum(self.high, other.high);
+        let lows = Self::sum(self.low, other.low);
         let most = Self::normalized(highs.high, highs.low + lows.high);
         Self::normalized(most.high, lows.low + most.low)
     }
 }
 
-impl Neg for Wide {
+impl Neg for DoubleDouble {
     type Output = Self;
 
     #[inline(always)]
@@ -60,7 +61,7 @@ impl Neg for Wide {
     }
 }
 
-impl Sub for Wide {
+impl Sub for DoubleDouble {
     type Output = Self;
 
     #[inline(always)]
@@ -69,7 +70,7 @@ impl Sub for Wide {
     }
 }
 
-impl Mul<f64> for Wide {
+impl Mul<f64> for DoubleDouble {
     type Output = Self;
 
     #[inline(always)]
@@ -79,7 +80,7 @@ impl Mul<f64> for Wide {
     }
 }
 
-impl Mul for Wide {
+impl Mul for DoubleDouble {
     type Output = Self;
 
     #[inline(always)]
@@ -92,16 +93,22 @@ impl Mul for Wide {
 
 #[cfg(test)]
 mod tests {
-    use super::Wide;
+    use super::DoubleDouble;
 
     #[test]
     fn agrees_with_integers_of_a_hundred_bits() {
-        let exact = |wide: Wide| wide.high as i128 + wide.low as i128;
-        let (a, b, c) = (0x3_1415_9265_3589_i128, 0x2_7182_8182_8459_i128, 0x1_6180_3398_8749_i128);
-        let (ab, ac) = (Wide::product(a as f64, b as f64), Wide::product(a as f64, c as f64));
+        let exact = |extended: DoubleDouble| extended.high as i128 + extended.low as i128;
+        let a = 0x3_1415_9265_3589_i128;
+        let b = 0x2_7182_8182_8459_i128;
+        let c = 0x1_6180_3398_8749_i128;
+        let ab = DoubleDouble::product(a as f64, b as f64);
+        let ac = DoubleDouble::product(a as f64, c as f64);
         assert_eq!(exact(ab), a * b);
         assert_eq!(exact(ab - ac), a * (b - c));
         assert_eq!(exact(ab * 3.0), 3 * a * b);
-        assert_eq!(exact(Wide::sum((1_i128 << 60) as f64, 7.0) * Wide::from(5.0)), (5 << 60) + 35);
+        assert_eq!(
+            exact(DoubleDouble::sum((1_i128 << 60) as f64, 7.0) * DoubleDouble::from(5.0)),
+            (5 << 60) + 35
+        );
     }
 }

@@ -5,11 +5,13 @@ use mdp_core::Rng;
 use crate::model::{Model, Trace};
 use crate::{Domain, FeatureSet, Operator, Skill, Term, skill};
 
-/// How often a skill may come back to a state by its own doing, and try another choice there.
-const SECOND_THOUGHTS: u32 = 4;
+/// A skill that loops back to a state takes its next best choice there. After this many such
+/// returns it has failed, since it is unlikely to find its way.
+const MAX_REVISITS: u32 = 4;
 
 /// How a skill picks its next operator.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Selection {
     /// By Q(s, a), which needs no model. Agents work this way.
     ActionValues,
@@ -17,15 +19,17 @@ pub enum Selection {
     LookAhead,
 }
 
+/// How the run of an operator ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Ending {
+pub(crate) enum Status {
     Done,
     /// Nothing happened, so the caller can try something else.
     Refused,
     Failed,
 }
 
-pub(crate) struct Performer<'a, D> {
+/// Runs primitives and skills, and counts what that costs.
+pub(crate) struct Executor<'a, D> {
     pub(crate) model: Model<'a, D>,
     pub(crate) skills: &'a [Skill],
     pub(crate) selection: Selection,
@@ -36,7 +40,7 @@ pub(crate) struct Performer<'a, D> {
     surprises: u64,
 }
 
-impl<'a, D: Domain> Performer<'a, D> {
+impl<'a, D: Domain> Executor<'a, D> {
     pub(crate) fn new(domain: &'a D, skills: &'a [Skill], decisions: u32) -> Self {
         Self {
             model: Model::new(domain),
@@ -74,20 +78,20 @@ impl<'a, D: Domain> Performer<'a, D> {
     }
 
     /// Runs `operator` from the end of `trace`. A skill whose goal already holds is refused.
-    pub(crate) fn step(&mut self, operator: &Operator, trace: &mut Trace<D::State>) -> Ending {
+    pub(crate) fn step(&mut self, operator: &Operator, trace: &mut Trace<D::State>) -> Status {
         match operator {
             &Operator::Primitive(action) => {
                 let Some(expected) = self.model.apply(trace.end(), action) else {
-                    return Ending::Refused;
+                    return Status::Refused;
                 };
                 self.act(action, expected, trace);
-                Ending::Done
+                Status::Done
             }
             Operator::Skill(goal) => match skill::find(self.skills, goal) {
                 Some(skill) if !self.model.satisfies(trace.end(), goal) => {
                     self.run(skill, goal, trace, &mut Vec::new())
                 }
-                _ => Ending::Refused,
+                _ => Status::Refused,
             },
         }
     }
@@ -99,7 +103,7 @@ impl<'a, D: Domain> Performer<'a, D> {
         goal: &[Term],
         trace: &mut Trace<D::State>,
         chosen: &mut Vec<usize>,
-    ) -> Ending {
+    ) -> Status {
         // The time and the choice of each decision since the last surprise.
         let mut decided: Vec<(usize, usize)> = Vec::new();
         let (start, mut returns) = (trace.actions.len(), 0);
@@ -111,16 +115,17 @@ impl<'a, D: Domain> Performer<'a, D> {
             let here = decided.iter().filter(|&&(at, _)| trace.states[at] == *trace.end());
             let tried: Vec<usize> = here.map(|&(_, choice)| choice).collect();
             returns += u32::from(!tried.is_empty());
-            if returns > SECOND_THOUGHTS {
+            if returns > MAX_REVISITS {
                 break;
             }
-            let (time, surprises) = (trace.actions.len(), self.surprises);
+            let time = trace.actions.len();
+            let surprises = self.surprises;
             let choice = match self.selection {
                 Selection::ActionValues => self.take_the_best(skill, goal, &tried, trace),
                 Selection::LookAhead => self.look_ahead(skill, goal, &tried, trace),
             };
             let Some(choice) = choice else {
-                return if trace.actions.len() == start { Ending::Refused } else { Ending::Failed };
+                return if trace.actions.len() == start { Status::Refused } else { Status::Failed };
             };
             chosen.push(choice);
             decided.push((time, choice));
@@ -128,10 +133,10 @@ impl<'a, D: Domain> Performer<'a, D> {
                 decided.clear();
             }
         }
-        if self.model.satisfies(trace.end(), goal) { Ending::Done } else { Ending::Failed }
+        if self.model.satisfies(trace.end(), goal) { Status::Done } else { Status::Failed }
     }
 
-    /// Takes the choice of highest value that is not refused. One worth nothing is not tried.
+    /// Takes the choice of highest value that is not refused. A choice of value 0 or less is not tried.
     fn take_the_best(
         &mut self,
         skill: &Skill,
@@ -146,19 +151,18 @@ impl<'a, D: Domain> Performer<'a, D> {
             .collect();
         ranked.sort_by(|&a, &b| values[b].total_cmp(&values[a]));
         for choice in ranked {
-            match skill.choices[choice]
-                .operator::<D>(&roles)
-                .map(|operator| self.step(&operator, trace))
-            {
-                Some(Ending::Done) => return Some(choice),
-                Some(Ending::Failed) => return None,
-                Some(Ending::Refused) | None => {}
+            let Some(operator) = skill.choices[choice].operator::<D>(&roles) else { continue };
+            match self.step(&operator, trace) {
+                Status::Done => return Some(choice),
+                Status::Failed => return None,
+                Status::Refused => {}
             }
         }
         None
     }
 
-    /// Keeps the best simulation rather than run it again, which is the cheapest that looking ahead gets.
+    /// Simulates every choice, and takes the one that leads to the highest V(s). It reuses that
+    /// simulation, so that look-ahead is charged no more calls of the model than it needs.
     fn look_ahead(
         &mut self,
         skill: &Skill,
@@ -167,20 +171,23 @@ impl<'a, D: Domain> Performer<'a, D> {
         trace: &mut Trace<D::State>,
     ) -> Option<usize> {
         let roles = self.model.roles(trace.end(), goal);
-        let (mut best_value, mut best) = (0.0, None);
+        let mut best_value = 0.0;
+        let mut best = None;
         for (choice, template) in skill.choices.iter().enumerate() {
             let mut ahead = Trace::new(trace.end());
             if !tried.contains(&choice)
                 && template
                     .operator::<D>(&roles)
-                    .is_some_and(|operator| self.step(&operator, &mut ahead) == Ending::Done)
+                    .is_some_and(|operator| self.step(&operator, &mut ahead) == Status::Done)
             {
-                let value = match self.model.satisfies(ahead.end(), goal) {
-                    true => f64::INFINITY,
-                    false => skill.value(&FeatureSet::of(self.model.domain, ahead.end(), goal)),
+                let value = if self.model.satisfies(ahead.end(), goal) {
+                    f64::INFINITY
+                } else {
+                    skill.value(&FeatureSet::of(self.model.domain, ahead.end(), goal))
                 };
                 if value > best_value {
-                    (best_value, best) = (value, Some((choice, ahead)));
+                    best_value = value;
+                    best = Some((choice, ahead));
                 }
             }
         }
@@ -229,8 +236,8 @@ mod tests {
         skill.learn(&dark, 0, 0.9, 1.0);
         skill.learn(&dark, 1, 0.5, 1.0);
         let mut chosen = Vec::new();
-        let ending =
-            Performer::new(&Lamp, &[], 20).run(&skill, &goal, &mut Trace::new(&false), &mut chosen);
-        assert_eq!((ending, chosen), (Ending::Done, vec![0, 1]));
+        let status =
+            Executor::new(&Lamp, &[], 20).run(&skill, &goal, &mut Trace::new(&false), &mut chosen);
+        assert_eq!((status, chosen), (Status::Done, vec![0, 1]));
     }
 }

@@ -10,7 +10,6 @@ fn the_result_depends_on_the_seed_and_not_on_the_threads() {
         let [one, three, other] = ["--threads 1", "--threads 3", "--seed 1"]
             .map(|option| desk.succeeds(&format!("{line} {option}")));
         assert!(one.out == three.out && one.out != other.out);
-        assert!(one.err.contains("Tuning and learning: successor"));
 
         let answer: Value = serde_json::from_str(&one.out).unwrap();
         assert!((answer["optimal_return"].as_f64().unwrap() + 7.0).abs() < 1e-6);

@@ -144,6 +144,7 @@ impl MdpBuilder {
         if self.next.len() > MAX_COUNT { Err(ModelError::TooLarge) } else { Ok(()) }
     }
 
+    #[inline]
     fn check_state(&self, state: StateId) -> Result<(), ModelError> {
         let state_count = self.state_count;
         if state.index() >= state_count {

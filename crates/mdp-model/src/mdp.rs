@@ -7,7 +7,8 @@ use crate::{ActionId, ModelError, StateId};
 /// A finite Markov decision process in compressed sparse rows, valid by construction.
 ///
 /// Each state offers its own subset of the actions, and a state that offers none is terminal. A pair
-/// of a state and one of its actions is a [`Choice`]. Build a model with [`MdpBuilder`](crate::MdpBuilder).
+/// of a state and one of its actions is a [`Choice`]. Build a model with
+/// [`MdpBuilder`](crate::MdpBuilder).
 ///
 /// # Panics
 /// Accessors index like slices: they panic on a state or choice that is not of this model.

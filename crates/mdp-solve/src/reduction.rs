@@ -88,7 +88,7 @@ impl<'a> Reduction<'a> {
             return Ok(None);
         }
 
-        // Every policy has value −∞ in a doomed state. Prefer one that escapes with positive probability.
+        // Every policy has value −∞ in a doomed state. Prefer one that has a chance to escape.
         states
             .clone()
             .filter(|&s| doomed[s])

@@ -132,7 +132,8 @@ impl Skill {
         values
     }
 
-    /// The best Q(s, a), clamped to the range of true values, [0, 1], so that bootstrapping cannot diverge.
+    /// The best Q(s, a), clamped to the range of true values, from 0 to 1, so that bootstrapping
+    /// cannot diverge.
     pub(crate) fn value(&self, features: &[u64]) -> f64 {
         self.values(features).into_iter().fold(0.0, f64::max).min(1.0)
     }

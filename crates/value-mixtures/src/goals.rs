@@ -16,7 +16,8 @@ use crate::FitError;
 const MAX_VALUES: usize = 500_000_000;
 /// Steps are rounded to multiples of one over this, so that no fit depends on a solver's last bits.
 const GRID: f64 = 64.0;
-/// This many goals are solved together. A model that needs shortest paths instead shows it after one batch.
+/// This many goals are solved together. Batches are small, so that little work is lost if the
+/// expected steps turn out to be astronomical.
 const BATCH: usize = 4;
 /// Expected steps over this many times the longest shortest path measure the wait for a rare event,
 /// such as a queue that fills against its drift. They are then almost the same from every state.

@@ -1,4 +1,5 @@
-//! Training a skill from the stored plans of its goal type: seed it, let it practise, and keep its best version.
+//! Training a skill from the stored plans of its goal type: seed it, let it practise, and keep
+//! its best version.
 
 mod exercises;
 mod experience;
@@ -21,7 +22,8 @@ use practice::practise;
 const EPISODES_IN_A_ROUND: u32 = 100;
 /// Practice stops after this many rounds without a better score.
 const PATIENCE: u32 = 3;
-/// The random problems in the test set, besides the stored plans' own. They show whether a skill generalises.
+/// The random problems in the test set, besides the stored plans' own. They show whether a
+/// skill generalises.
 const TEST_PROBLEMS: usize = 40;
 
 /// The goals reached, and the primitives taken. More goals is better, and then fewer primitives.

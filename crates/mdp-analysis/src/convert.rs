@@ -3,11 +3,12 @@
 use std::fmt;
 use std::path::Path;
 
+use mdp_core::observe::{Observer, note};
 use mdp_formats::{Format, gymnasium, prism, stored, transition_list};
 
 use crate::model::check_writing;
 use crate::text::counted;
-use crate::{Failure, Folder, Loaded, Observer};
+use crate::{Failure, Folder, Loaded};
 
 /// What [`convert`] wrote and lost. It serialises as the command's JSON, and displays as its summary.
 #[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
@@ -54,7 +55,8 @@ pub fn convert(
     observer: &dyn Observer,
 ) -> Result<Converted, Failure> {
     let format = output_format(path)?;
-    let (parent, name) = (path.parent().unwrap_or(path), path.file_name().unwrap_or_default());
+    let parent = path.parent().unwrap_or(path);
+    let name = path.file_name().unwrap_or_default();
     let model = &loaded.model;
     check_writing(model, format, path)?;
     let mut folder = Folder::new(parent, loaded)?;
@@ -76,6 +78,7 @@ pub fn convert(
                 folder.write(name, |out| prism::write(model, part, out))?;
             }
         }
+        _ => return Err(loaded.refuse(format!("this version cannot write {}", path.display()))),
     }
     let files = folder.commit(observer)?;
 
@@ -93,8 +96,13 @@ pub fn convert(
     }
     let warnings =
         Vec::from_iter(losses.iter().filter(|loss| loss.changes_values()).map(ToString::to_string));
-    notes.iter().for_each(|text| observer.note(format_args!("note: {text}")));
-    warnings.iter().for_each(|text| observer.note(format_args!("warning: {text}")));
-    let (states, transitions) = (model.table().state_count(), model.table().transition_count());
+    for text in &notes {
+        note(observer, format_args!("note: {text}"))?;
+    }
+    for text in &warnings {
+        note(observer, format_args!("warning: {text}"))?;
+    }
+    let states = model.table().state_count();
+    let transitions = model.table().transition_count();
     Ok(Converted { files, states, transitions, notes, warnings })
 }

@@ -6,23 +6,23 @@ pub mod evaluate;
 pub mod features;
 pub mod hierarchy;
 pub mod learn;
-mod partition;
 mod rbf;
 mod simulator;
 mod space;
 
 pub use environment::{Discrete, Environment, EnvironmentError, Simulated};
 pub use features::{FeatureBuffer, FeatureTable, FeatureVector, Features};
-pub use partition::Partition;
 /// The version of `rand` whose traits [`Rng`] implements.
 pub use rand;
 pub use rbf::{Rbf, RbfError};
 pub use simulator::{Simulator, Step, UnavailableAction};
 pub use space::{SpaceError, StateSpace, Variable};
 
-use mdp_model::table;
+#[cfg(feature = "serde")]
+pub use mdp_model::deserialize_checked;
 pub use mdp_model::{
-    ActionId, Choice, FiniteMdp, MdpBuilder, ModelError, Outcome, Policy, PolicyError, Rng, Seed,
-    ShapeError, SparseRows, StateId, ValueSet, math, observe, simd,
+    ActionId, Choice, CompressedRows, FiniteMdp, MdpBuilder, ModelError, Outcome, Partition,
+    Policy, PolicyError, Rng, Seed, ShapeError, SparseRows, StateId, ValueSet, math, observe, simd,
+    table,
 };
 pub use mdp_solve::{self as solve, Solution, SolveError, Solver};

@@ -27,7 +27,8 @@ impl ValueSet {
     /// # Errors
     /// If there is none, their lengths differ or one holds a NaN.
     pub fn from_tasks(tasks: impl IntoIterator<Item: AsRef<[f64]>>) -> Result<Self, ShapeError> {
-        let (mut state_count, mut values) = (None, Vec::new());
+        let mut state_count = None;
+        let mut values = Vec::new();
         for task in tasks {
             let task = task.as_ref();
             check_length(*state_count.get_or_insert(task.len()), task.len())?;
@@ -46,7 +47,10 @@ impl ValueSet {
         self.values.len() / self.state_count
     }
 
-    /// The value function at `index`. Like a slice, it panics past the end.
+    /// The value function at `index`.
+    ///
+    /// # Panics
+    /// If there is no such task. `tasks().nth(index)` does not.
     pub fn task(&self, index: usize) -> &[f64] {
         &self.values[index * self.state_count..][..self.state_count]
     }

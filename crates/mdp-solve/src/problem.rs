@@ -4,8 +4,11 @@ use std::cmp::Ordering;
 
 use mdp_model::FiniteMdp;
 
-use crate::graph::{Layers, Lists, NONE, components};
-use crate::rows::Rows as _;
+use crate::graph::{Layers, NONE, components, reversed, state_graph};
+use crate::rows::RowIndexing as _;
+
+/// Up to this many states, the last digit of a double costs next to nothing.
+pub(crate) const SMALL_MODEL: usize = 100;
 
 /// What every method works on. Values and rewards here are the user's times `sign`.
 pub(crate) struct Problem<'a> {
@@ -173,15 +176,15 @@ impl<'a> Problem<'a> {
     /// The states by distance from the terminal ones. With a discount, the search goes on from
     /// absorbing states and then from the best rewards, until it holds every state.
     pub(crate) fn layers(&self) -> Layers {
-        let successors = Lists::successors(self.mdp);
-        let predecessors = successors.reversed();
+        let successors = state_graph(self.mdp);
+        let predecessors = reversed(&successors);
         let states = 0..self.state_count() as u32;
         let is_root = |&state: &u32| {
             let state = state as usize;
             if self.discount == 1.0 {
                 self.mdp.choices_of(state).is_empty()
             } else {
-                successors.of(state).is_empty()
+                successors.row(state).is_empty()
             }
         };
         let roots = states.clone().filter(is_root);
@@ -204,11 +207,12 @@ impl<'a> Problem<'a> {
         layers
     }
 
-    /// If not, policy iteration takes one component after another, and is quicker than sweeps.
+    /// Whether some strongly connected component is large. Without one, policy iteration takes one
+    /// component after another, and is quicker than sweeps.
     pub(crate) fn has_a_large_component(&self) -> bool {
         /// Elimination is cheap on a strongly connected component of this many states.
         const SMALL_COMPONENT: usize = 1000;
-        let components = components(&Lists::successors(self.mdp));
+        let components = components(&state_graph(self.mdp));
         components.iter().any(|members| members.len() > SMALL_COMPONENT)
     }
 
@@ -216,6 +220,7 @@ impl<'a> Problem<'a> {
     fn ruinous_reward(&self) -> Option<f64> {
         /// A penalty of this many typical rewards outweighs a walk across most models.
         const RUIN: f64 = 1000.0;
+        /// The typical reward is the median of about this many, which is as good as that of all.
         const SAMPLES: usize = 100;
         let sample = self.rewards.iter().step_by(1 + self.rewards.len() / SAMPLES);
         let mut sizes: Vec<f64> = sample.map(|reward| reward.abs()).collect();
@@ -246,7 +251,7 @@ fn reward_and_size(mdp: &FiniteMdp, choice: usize) -> (f64, f64) {
     terms.fold((0.0, 0.0), |(sum, size), (p, reward)| (sum + p * reward, size + (p * reward).abs()))
 }
 
-/// One instruction, unlike `f64::max`. It passes over a NaN in `other`.
+/// The larger number, in one instruction, unlike `f64::max`. It ignores a NaN in `other`.
 #[inline(always)]
 pub(crate) fn larger(kept: f64, other: f64) -> f64 {
     if other > kept { other } else { kept }

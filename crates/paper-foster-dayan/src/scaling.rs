@@ -142,10 +142,7 @@ fn left_to_move(
     let states = world.maze.cells().len();
     let seed = context.seed.child(&format!("Figure 7: iterations on {states} states"), 0);
     context.run(seed, mixture.fits, |_, seed| {
-        let mut history = Vec::new();
-        mixture
-            .flat(maze_b.fragments)
-            .fit_with_progress(&values, seed, |step| history.push(step.memberships()))?;
+        let history = mixture.flat(maze_b.fragments).history(&values, seed)?;
         let last = history.last().ok_or("the fit made no iteration")?;
         let moves = |shares: &Vec<f64>| {
             shares.iter().zip(last).map(|(now, end)| (now - end).max(0.0)).sum::<f64>()

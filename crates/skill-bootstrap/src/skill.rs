@@ -7,14 +7,34 @@ use crate::{Domain, Object, Operator, Symbol, Term};
 
 /// A learned policy for every goal of one type.
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 pub struct Skill {
     goal_type: Vec<usize>,
     pub(crate) choices: Vec<Choice>,
     /// For each feature that was met, its weight in the value of each choice.
     weights: BTreeMap<u64, Vec<Weight>>,
-    /// Which choices led to success in the last exam.
+    /// Which choices led to success when the skill was last evaluated.
     pub(crate) used: Vec<bool>,
+}
+
+#[cfg(feature = "serde")]
+mdp_core::deserialize_checked!(Skill {
+    goal_type: Vec<usize>,
+    choices: Vec<Choice>,
+    weights: BTreeMap<u64, Vec<Weight>>,
+    used: Vec<bool>,
+});
+
+#[cfg(feature = "serde")]
+impl Skill {
+    fn is_sound(&self) -> bool {
+        let is_row = |row: &Vec<Weight>| {
+            row.len() == self.choices.len() && row.iter().all(|weight| weight.value.is_finite())
+        };
+        !self.goal_type.is_empty()
+            && self.used.len() == self.choices.len()
+            && self.weights.values().all(is_row)
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -81,7 +101,7 @@ impl Skill {
         &self.goal_type
     }
 
-    /// The predicates whose skills it was seen to call when it was last examined, in ascending order.
+    /// The predicates whose skills it was seen to call when it was last evaluated, in ascending order.
     pub fn skills_called(&self) -> Vec<usize> {
         self.symbols_used(true)
     }
@@ -112,14 +132,15 @@ impl Skill {
         values
     }
 
-    /// The best Q(s, a), kept within the range of true values so that no error can feed on itself.
+    /// The best Q(s, a), clamped to the range of true values, from 0 to 1, so that bootstrapping
+    /// cannot diverge.
     pub(crate) fn value(&self, features: &[u64]) -> f64 {
         self.values(features).into_iter().fold(0.0, f64::max).min(1.0)
     }
 
     /// Linear Q-learning, w += α (target − Q(s, a)) φ, with the step shared among the active features in
-    /// inverse proportion to their updates so far. Specific features then take up the exceptions, and
-    /// leave the general ones at the rule.
+    /// inverse proportion to their updates so far. Rare features then learn the exceptions, and
+    /// common features keep the general rule.
     pub(crate) fn learn(&mut self, features: &[u64], choice: usize, target: f64, rate: f64) {
         let step = rate * (target - self.values(features)[choice]);
         let mut total = 0.0;
@@ -145,7 +166,6 @@ impl Skill {
         };
         self.goal_type.iter().all(|&predicate| predicate < D::PREDICATES.len())
             && self.choices.iter().all(is_known)
-            && self.weights.values().all(|weights| weights.len() == self.choices.len())
     }
 }
 
@@ -159,7 +179,8 @@ pub(crate) fn find<'a>(skills: &'a [Skill], goal: &[Term]) -> Option<&'a Skill> 
 
 /// Whether `caller` can reach a skill of `goal_type` through one call or more.
 pub(crate) fn can_call(skills: &[Skill], caller: &Skill, goal_type: &[usize]) -> bool {
-    let (mut pending, mut seen) = (vec![caller], Vec::new());
+    let mut pending = vec![caller];
+    let mut seen = Vec::new();
     while let Some(skill) = pending.pop() {
         for choice in skill.choices.iter().filter(|choice| choice.is_skill) {
             if !seen.contains(&choice.symbol) {

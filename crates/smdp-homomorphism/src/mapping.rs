@@ -5,7 +5,7 @@ use std::collections::btree_map::Entry;
 
 use mdp_core::{ActionId, Choice, FiniteMdp, Partition, ShapeError, StateId};
 
-use crate::rounding::{Closeness, Sums, expected_reward};
+use crate::rounding::{SparseAccumulator, Tolerance, expected_reward};
 
 /// A block for each state (the paper's f), and an abstract action for each of its actions (gₛ).
 ///
@@ -21,13 +21,36 @@ use crate::rounding::{Closeness, Sums, expected_reward};
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 pub struct Mapping {
     partition: Partition,
     /// State `s` owns `actions[first[s]..first[s + 1]]`, and as much of `images`.
     first: Vec<u32>,
     actions: Vec<ActionId>,
     images: Vec<ActionId>,
+}
+
+#[cfg(feature = "serde")]
+mdp_core::deserialize_checked!(Mapping {
+    partition: Partition,
+    first: Vec<u32>,
+    actions: Vec<ActionId>,
+    images: Vec<ActionId>,
+});
+
+#[cfg(feature = "serde")]
+impl Mapping {
+    fn is_sound(&self) -> bool {
+        let actions_ascend = |ends: &[u32]| {
+            self.actions[ends[0] as usize..ends[1] as usize].is_sorted_by(|a, b| a < b)
+        };
+        self.first.len() == self.partition.state_count() + 1
+            && self.first[0] == 0
+            && self.first.is_sorted()
+            && self.first[self.first.len() - 1] as usize == self.actions.len()
+            && self.images.len() == self.actions.len()
+            && self.first.windows(2).all(actions_ascend)
+    }
 }
 
 /// Why a mapping is not a homomorphism.
@@ -114,9 +137,13 @@ impl Mapping {
             Some(&[start, end, ..]) => start as usize..end as usize,
             _ => 0..0,
         };
-        let [actions, images] = [&self.actions, &self.images]
-            .map(|all| all.get(own.clone()).unwrap_or_default().iter().copied());
-        actions.zip(images)
+        self.actions[own.clone()].iter().copied().zip(self.images[own].iter().copied())
+    }
+
+    /// Whether the mapping was made for a model with the states and actions of `mdp`.
+    pub(crate) fn is_for(&self, mdp: &FiniteMdp) -> bool {
+        let fits = |s| self.images(s).map(|(action, _)| action).eq(mdp.actions(s).iter().copied());
+        self.partition.state_count() == mdp.state_count() && mdp.states().all(fits)
     }
 
     /// Tests equation 2, up to rounding.
@@ -124,15 +151,15 @@ impl Mapping {
     /// # Errors
     /// The first violation, in the order of the states and then of their actions.
     pub fn check(&self, mdp: &FiniteMdp) -> Result<(), Violation> {
-        let fits = |s| self.images(s).map(|(action, _)| action).eq(mdp.actions(s).iter().copied());
-        if self.partition.state_count() != mdp.state_count() || !mdp.states().all(fits) {
+        if !self.is_for(mdp) {
             return Err(Violation::OtherModel);
         }
-        let mut masses = Sums::new(self.partition.block_count());
+        let mut masses = SparseAccumulator::new(self.partition.block_count());
         let mut signature = |state, choice: Choice| {
             let block = |next: StateId| self.partition.blocks()[next.index()];
             choice.outcomes().for_each(|o| masses.add(block(o.next), o.probability));
-            let (action, reward) = (choice.action, expected_reward(choice));
+            let action = choice.action;
+            let reward = expected_reward(choice);
             Signature { state, action, reward, masses: masses.drain().collect() }
         };
         // For each block, its first state, and that state's first choice for each abstract action.
@@ -147,7 +174,9 @@ impl Mapping {
                 match offered.entry(image) {
                     Entry::Occupied(first) => signature(state, choice)
                         .compare(&signature(*leader, mdp.choice(*first.get())))?,
-                    Entry::Vacant(free) if state == *leader => drop(free.insert(choice.index)),
+                    Entry::Vacant(free) if state == *leader => {
+                        free.insert(choice.index);
+                    }
                     Entry::Vacant(_) => {
                         return Err(Violation::MissingAction {
                             state: *leader,
@@ -169,16 +198,18 @@ impl Mapping {
 
 impl Signature {
     fn compare(&self, first: &Self) -> Result<(), Violation> {
-        let (state, action, other, other_action) =
-            (self.state, self.action, first.state, first.action);
+        let state = self.state;
+        let action = self.action;
+        let other = first.state;
+        let other_action = first.action;
         let (found, expected) = (self.reward, first.reward);
-        if !Closeness::ROUNDING.allows(found, expected) {
+        if !Tolerance::ROUNDING.allows(found, expected) {
             return Err(Violation::Reward { state, action, other, other_action, found, expected });
         }
         for block in self.masses.keys().chain(first.masses.keys()) {
             let [found, expected] =
                 [self, first].map(|side| side.masses.get(block).copied().unwrap_or(0.0));
-            if !Closeness::ROUNDING.allows(found, expected) {
+            if !Tolerance::ROUNDING.allows(found, expected) {
                 let block = *block as usize;
                 return Err(Violation::Probability {
                     state,

@@ -9,7 +9,8 @@ use mdp_core::math::exp;
 
 use crate::cloud::Embedding;
 use crate::priors::{Entry, Priors};
-use crate::{FitError, Fragments, Iteration};
+use crate::progress::{Iteration, OnIteration};
+use crate::{FitError, Fragments};
 
 /// The prior about halves the memberships' error in each round.
 pub(crate) const ROUNDS: usize = 8;
@@ -43,13 +44,11 @@ impl<'a> Em<'a> {
         Self { top: Some(top), ..Self::flat(embedding, priors, Some(variance)) }
     }
 
-    pub(crate) fn fit(
-        mut self,
-        mut progress: impl FnMut(Iteration),
-    ) -> Result<Fragments, FitError> {
-        let (states, tasks) =
-            (self.embedding.values.state_count(), self.embedding.values.task_count());
-        let (fragments, entries) = (self.priors.fragments, self.priors.entries.len());
+    pub(crate) fn fit(mut self, progress: OnIteration) -> Result<Fragments, FitError> {
+        let states = self.embedding.values.state_count();
+        let tasks = self.embedding.values.task_count();
+        let fragments = self.priors.fragments;
+        let entries = self.priors.entries.len();
         let mut levels = Vec::with_capacity(tasks * fragments);
         for task in 0..tasks {
             levels.extend(self.levels(&self.values(task), &self.memberships));
@@ -68,7 +67,11 @@ impl<'a> Em<'a> {
                 }
             }
             self.update_memberships(&mean_posterior);
-            progress(Iteration { done, total: ROUNDS, memberships: &|| self.dense_memberships() });
+            progress(Iteration {
+                done,
+                total: ROUNDS,
+                memberships: Some(&|| self.dense_memberships()),
+            })?;
         }
 
         let log_memberships = self.log_memberships();
@@ -91,7 +94,8 @@ impl<'a> Em<'a> {
     /// The values of `task`, or what the upper level leaves of them.
     fn values(&self, task: usize) -> Vec<f64> {
         let Embedding { values, scales, .. } = self.embedding;
-        let (scale, deviation) = (scales.tasks[task], scales.deviation(task, self.deviation));
+        let scale = scales.tasks[task];
+        let deviation = scales.deviation(task, self.deviation);
         let stretch = scales.unit(task) / deviation;
         let mut values =
             Vec::from_iter(values.task(task).iter().map(|&v| stretch * scale.standardise(v)));

@@ -1,5 +1,6 @@
 //! The linear fragments of section 6.
 
+use mdp_core::observe::{Observer, Silent};
 use mdp_core::{FeatureTable, Partition, Seed, ShapeError, StateId, ValueSet};
 
 use crate::data::Data;
@@ -19,22 +20,54 @@ use crate::{FitError, FlatMixture, Fragments};
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct LinearMixture(FlatMixture);
+pub struct LinearMixture<O = Silent> {
+    flat: FlatMixture,
+    observer: O,
+}
 
 /// Fitted linear fragments.
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 pub struct LinearFragments {
     /// For each task and fragment, its levels hold e and then d, over the standardised coordinates.
     fit: Fragments,
     coordinates: Vec<Vec<f64>>,
 }
 
+#[cfg(feature = "serde")]
+mdp_core::deserialize_checked!(LinearFragments {
+    fit: Fragments,
+    coordinates: Vec<Vec<f64>>,
+});
+
+#[cfg(feature = "serde")]
+impl LinearFragments {
+    fn is_sound(&self) -> bool {
+        let states = self.memberships().state_count();
+        let is_coordinate =
+            |values: &Vec<f64>| values.len() == states && values.iter().all(|x| x.is_finite());
+        let numbers_per_task = (1 + self.coordinates.len()) * self.fit.count();
+        !self.coordinates.is_empty()
+            && self.coordinates.iter().all(is_coordinate)
+            && self.fit.levels.len().is_multiple_of(numbers_per_task)
+    }
+}
+
 impl LinearMixture {
     /// Takes the number of fragments and all other settings from `flat`. Planes are always fitted by
     /// the paper's gradient ascent.
     pub fn new(flat: FlatMixture) -> Self {
-        Self(flat)
+        Self { flat, observer: Silent }
+    }
+}
+
+impl<O: Observer> LinearMixture<O> {
+    /// Reports to `observer` after every iteration.
+    /// If it replies `Stopped`, the call fails with [`FitError::Stopped`].
+    #[must_use]
+    pub fn observer(self, observer: &dyn Observer) -> LinearMixture<&dyn Observer> {
+        let Self { flat, .. } = self;
+        LinearMixture { flat, observer }
     }
 
     /// Fits the mixture to `values`. `coordinates` has a row for each state; its units do not matter.
@@ -51,12 +84,15 @@ impl LinearMixture {
         if expected != found {
             return Err(ShapeError::Length { expected, found }.into());
         }
-        self.0.check(1, expected)?;
+        self.flat.check(1, expected)?;
         let column = |at| standardised(&coordinates.column(at), &vec![1.0; expected]);
         let coordinates = (0..coordinates.dimension()).map(column).collect();
         let data = Data { coordinates, ..Data::new(values)? };
         Ok(LinearFragments {
-            fit: self.0.by_ascent().fit_to(&data, seed, |_| {})?,
+            fit: self
+                .flat
+                .by_ascent()
+                .fit_to(&data, seed, &mut |step| step.report(&self.observer))?,
             coordinates: data.coordinates,
         })
     }
@@ -94,7 +130,7 @@ impl LinearFragments {
     /// πᵢ(x) times each coordinate, standardised within the fragment.
     ///
     /// # Errors
-    /// If the fit was decoded from damaged data.
+    /// If a number overflows.
     pub fn features(&self) -> Result<FeatureTable, FitError> {
         let mut columns = Vec::new();
         for shares in (0..self.fit.count()).map(|fragment| self.fit.membership(fragment)) {
@@ -113,13 +149,14 @@ impl LinearFragments {
     /// The model's mean of every training task's values, Σᵢ πᵢ(x) (eᵢᵍ + dᵢᵍ · x).
     ///
     /// # Errors
-    /// If the fit was decoded from damaged data.
+    /// If a number overflows.
     pub fn mean_values(&self) -> Result<ValueSet, FitError> {
-        let (states, width) = (self.memberships().state_count(), 1 + self.coordinates.len());
+        let states = self.memberships().state_count();
+        let width = 1 + self.coordinates.len();
         let mut means = Vec::new();
         for planes in self.fit.levels.chunks_exact(width * self.fit.count()) {
             means.extend((0..states).map(|state| {
-                let place = self.coordinates.iter().map(|x| x.get(state).unwrap_or(&f64::NAN));
+                let place = self.coordinates.iter().map(|x| x[state]);
                 let height = |plane: &[f64]| {
                     place.clone().zip(&plane[1..]).fold(plane[0], |e, (x, d)| e + d * x)
                 };

@@ -1,18 +1,21 @@
 //! The policy of tying choices that ends its runs soonest. It is only a proposal.
 
+use mdp_model::observe::Stopped;
+
 use super::steps::{Origin, fewest_steps};
 use crate::graph::{ChoiceGraph, NONE};
 use crate::meter::Meter;
 use crate::problem::{Answer, Problem};
 use crate::residual::Horizon;
-use crate::rows::Rows as _;
+use crate::rows::RowIndexing as _;
 use crate::submodel::Submodel;
 use crate::ties::Ties;
 use crate::tolerance::Tolerance;
 
-/// A change of choice counts as this many steps. It must be proven, so it should save some time.
+/// A step by a new choice costs this much, against 1 for the old one. A change needs a proof, so it
+/// is made only where it saves steps.
 const CHANGED_STEP: f64 = 1.01;
-/// The same for a choice that falls short by so much that it would need the slowest proof.
+/// The cost of a step by a choice whose shortfall only the slowest proof can bound.
 const DOUBTFUL_STEP: f64 = 1.1;
 
 /// A choice for each state. Where no tying choice leads to an end, it is that of `answer`.
@@ -22,8 +25,9 @@ pub(super) fn policy(
     answer: &Answer,
     tolerance: Tolerance,
     meter: &mut Meter,
-) -> Vec<u32> {
-    let (mdp, values) = (problem.mdp, &answer.values);
+) -> Result<Vec<u32>, Stopped> {
+    let mdp = problem.mdp;
+    let values = &answer.values;
     let states = 0..problem.state_count();
     let is_terminal: Vec<bool> = states.clone().map(|s| mdp.choices_of(s).is_empty()).collect();
     // Arrays have no terminal states. They write an end as a state that only loops, at no loss.
@@ -35,7 +39,7 @@ pub(super) fn policy(
     };
     let is_end: Vec<bool> = states.clone().map(rests).collect();
     if !is_end.contains(&true) {
-        return answer.policy.clone();
+        return Ok(answer.policy.clone());
     }
 
     let residual_for = |horizon: Horizon| horizon.residual_for(tolerance, 0.0, answer.size());
@@ -48,14 +52,14 @@ pub(super) fn policy(
         policy: answer.policy.clone(),
     };
     let mut terminates = is_terminal.clone();
-    search.end_surely(&mut terminates, meter);
+    search.end_surely(&mut terminates, meter)?;
     if is_end != is_terminal {
         let mut ends: Vec<bool> = states.map(|state| terminates[state] || is_end[state]).collect();
-        search.end_surely(&mut ends, meter);
+        search.end_surely(&mut ends, meter)?;
         search.end_by_luck(ends);
     }
     search.end_by_luck(terminates);
-    search.policy
+    Ok(search.policy)
 }
 
 struct Search<'a> {
@@ -70,22 +74,23 @@ struct Search<'a> {
 impl Search<'_> {
     /// Adds to `ends` the states from which ties surely lead there, and gives them the choices that
     /// take the fewest steps.
-    fn end_surely(&mut self, ends: &mut [bool], meter: &mut Meter) {
+    fn end_surely(&mut self, ends: &mut [bool], meter: &mut Meter) -> Result<(), Stopped> {
         if !self.has_work(ends) {
-            return;
+            return Ok(());
         }
         let open = self.open_states(ends);
         let origin = Origin {
             is_discounted: self.problem.discount < 1.0,
             suits_sweeps: !self.answer.is_precise,
         };
-        let quickest = fewest_steps(&Problem::new(&open.mdp, 1.0, 1.0), origin, meter);
+        let quickest = fewest_steps(&Problem::new(&open.mdp, 1.0, 1.0), origin, meter)?;
         for (state, choice) in quickest.into_iter().enumerate() {
             if choice != NONE {
                 self.policy[state] = open.origins[choice as usize];
                 ends[state] = true;
             }
         }
+        Ok(())
     }
 
     /// Where the policy can never lead to `ends` but ties can, takes those.
@@ -122,7 +127,7 @@ impl Search<'_> {
             let is_open = self.is_open(ends, state);
             self.ties.of(state).filter(move |&choice| is_open && self.is_affordable(state, choice))
         };
-        Submodel::repaid(self.problem.mdp, offered, |state, choice| {
+        Submodel::with_rewards(self.problem.mdp, offered, |state, choice| {
             Some(-self.steps(state, choice))
         })
     }

@@ -2,20 +2,21 @@
 
 use mdp_model::FiniteMdp;
 
-use super::{Lists, NONE};
-use crate::rows::Rows as _;
+use super::{AdjacencyList, NONE};
+use crate::rows::RowIndexing as _;
 
 pub(crate) struct ChoiceGraph<'a> {
     pub(crate) mdp: &'a FiniteMdp,
     owners: Vec<u32>,
-    incoming: Lists,
+    incoming: AdjacencyList,
 }
 
 impl<'a> ChoiceGraph<'a> {
     pub(crate) fn new(mdp: &'a FiniteMdp) -> Self {
         let owners = mdp.states().flat_map(|state| mdp.choice_range(state).map(move |_| state.0));
         let edges = |choice| mdp.next_of(choice).iter().map(move |next| (next.0, choice as u32));
-        let incoming = Lists::group(mdp.state_count(), (0..mdp.choice_count()).flat_map(edges));
+        let incoming =
+            AdjacencyList::from_pairs(mdp.state_count(), (0..mdp.choice_count()).flat_map(edges));
         Self { mdp, owners: owners.collect(), incoming }
     }
 
@@ -26,7 +27,7 @@ impl<'a> ChoiceGraph<'a> {
 
     /// The choices that can lead to `state`, with repeats.
     pub(crate) fn incoming(&self, state: usize) -> impl Iterator<Item = usize> {
-        self.incoming.of(state).iter().map(|&choice| choice as usize)
+        self.incoming.row(state).iter().map(|&choice| choice as usize)
     }
 
     /// Adds to `reached` every state from which `allowed` choices can lead into it. Each gets, in
@@ -65,7 +66,8 @@ pub(crate) fn likeliest(
     choices: impl Iterator<Item = usize>,
     wanted: impl Fn(usize) -> bool,
 ) -> u32 {
-    let (mut best, mut best_share) = (NONE, 0.0);
+    let mut best = NONE;
+    let mut best_share = 0.0;
     for choice in choices {
         let (mut good, mut all) = (0.0, 0.0);
         for (next, probability) in mdp.steps_of(choice).filter(|&(next, _)| next != state) {

@@ -1,17 +1,19 @@
 //! Upper bounds where values are level.
 //!
-//! On a plateau every action ties, and a policy can dawdle there for 10¹⁰⁰ steps without being in a
-//! free loop. Any extra pay for each step would add up to nonsense. So each plateau becomes one
+//! On a plateau every action ties, and a policy can wander there for 10¹⁰⁰ steps without being in a
+//! free loop. A margin on each step would add up to a useless bound. So each plateau becomes one
 //! state: its members then get exactly equal values, and a step between them needs no margin.
 
 use std::cmp::Ordering::Equal;
 
+use mdp_model::observe::Stopped;
+
 use super::margins::Bias;
-use super::{Estimate, Wide, first_policy};
-use crate::graph::{ChoiceGraph, EndComponents, Lists, components};
+use super::{DoubleDouble, Estimate, first_policy};
+use crate::graph::{AdjacencyList, ChoiceGraph, EndComponents, components};
 use crate::meter::Meter;
 use crate::problem::Problem;
-use crate::rows::Rows as _;
+use crate::rows::RowIndexing as _;
 use crate::submodel::Submodel;
 
 /// Values count as level if they differ by less than this many margins.
@@ -23,12 +25,12 @@ pub(super) fn upper_bound(
     lower: &Estimate,
     bias: Bias,
     meter: &mut Meter,
-) -> Option<Vec<Wide>> {
+) -> Result<Option<Vec<DoubleDouble>>, Stopped> {
     if problem.discount < 1.0 {
-        return None;
+        return Ok(None);
     }
     let mut guess = lower.doubles();
-    let mut leader = plateaus(problem, lower, bias)?;
+    let Some(mut leader) = plateaus(problem, lower, bias) else { return Ok(None) };
     let merged = |leader: &[u32]| Submodel::quotient(problem.mdp, leader, |_| true, |_| false).mdp;
 
     // Merging can close new free loops.
@@ -46,13 +48,14 @@ pub(super) fn upper_bound(
     coarse.terminals().for_each(|state| guess[state as usize] = 0.0);
     let policy = first_policy(&coarse, Some(&guess));
     let mut upper = Estimate::new(&guess, policy);
-    upper.optimize(&coarse, bias, meter);
-    Some(leader.iter().map(|&leader| upper.values[leader as usize]).collect())
+    upper.optimize(&coarse, bias, meter)?;
+    Ok(Some(leader.iter().map(|&leader| upper.values[leader as usize]).collect()))
 }
 
 /// For each state, one fixed member of the set to which steps that are level and free join it.
 fn plateaus(problem: &Problem, lower: &Estimate, bias: Bias) -> Option<Vec<u32>> {
-    let (mdp, values) = (problem.mdp, &lower.values);
+    let mdp = problem.mdp;
+    let values = &lower.values;
     let mut steps = Vec::new();
     for state in 0..values.len() {
         let level = LEVEL * lower.scales[state].margin(bias);
@@ -65,7 +68,7 @@ fn plateaus(problem: &Problem, lower: &Estimate, bias: Bias) -> Option<Vec<u32>>
         }
     }
     let mut leader = vec![0; values.len()];
-    let sets = components(&Lists::group(values.len(), steps.iter().copied()));
+    let sets = components(&AdjacencyList::from_pairs(values.len(), steps.iter().copied()));
     for set in sets.iter() {
         set.iter().for_each(|&state| leader[state as usize] = set[0]);
     }

@@ -6,14 +6,16 @@
 use std::hint::select_unpredictable;
 
 use mdp_model::StateId;
+use mdp_model::observe::Stopped;
 
 use super::chain::Chain;
-use super::{BATCH, fetch};
+use super::{BATCH, prefetch};
 use crate::meter::Meter;
 use crate::problem::{Problem, larger, largest};
-use crate::rows::Rows as _;
+use crate::rows::RowIndexing as _;
 use crate::tolerance::Tolerance;
 
+/// A model that mixes quickly settles in far fewer improvements. Any other is left to the other methods.
 const MAX_ROUNDS: usize = 30;
 /// A policy is evaluated until the span of its residuals has shrunk to this part.
 const EVALUATE_TO: f64 = 0.1;
@@ -25,7 +27,7 @@ pub(crate) fn modified_policy_iteration(
     problem: &Problem,
     tolerance: Tolerance,
     meter: &mut Meter,
-) -> (Vec<f64>, bool) {
+) -> Result<(Vec<f64>, bool), Stopped> {
     let count = problem.state_count();
     let lapse = 1.0 - problem.discount;
     let may_shift = problem.terminals().next().is_none();
@@ -43,9 +45,10 @@ pub(crate) fn modified_policy_iteration(
 
     for _ in 0..MAX_ROUNDS {
         greedy.improve(problem, &values, &mut next);
-        meter.count(count);
+        meter.count(count)?;
         let (shift, residual) = centre(&values, &next);
-        let (mut smallest, mut size) = (f64::MAX, 0.0);
+        let mut smallest = f64::MAX;
+        let mut size = 0.0;
         for shifted in values.iter().map(|value| (value + shift).abs()) {
             smallest = -larger(-smallest, -shifted);
             size = larger(size, shifted);
@@ -54,21 +57,26 @@ pub(crate) fn modified_policy_iteration(
             larger(0.5 * lapse * tolerance.aim(smallest, size), 16.0 * f64::EPSILON * size);
         if residual <= needed {
             values.iter_mut().for_each(|value| *value += shift);
-            return (values, true);
+            return Ok((values, true));
         }
         chain.follow(problem, &greedy.policy);
 
         let enough = larger(residual * EVALUATE_TO, needed / 2.0);
-        let mut evaluate = || {
+        let mut is_evaluated = false;
+        for _ in 0..MAX_EVALUATION_SWEEPS {
             std::mem::swap(&mut values, &mut next);
             chain.step(problem.discount, &values, &mut next);
-            centre(&values, &next).1 <= enough
-        };
-        if !(0..MAX_EVALUATION_SWEEPS).any(|_| evaluate()) || !largest(&next).is_finite() {
+            meter.count(count)?;
+            is_evaluated = centre(&values, &next).1 <= enough;
+            if is_evaluated {
+                break;
+            }
+        }
+        if !is_evaluated || !largest(&next).is_finite() {
             break;
         }
     }
-    (values, false)
+    Ok((values, false))
 }
 
 #[inline(always)]
@@ -149,7 +157,7 @@ impl Greedy {
                 self.ceilings[self.policy[state]] = to_beat;
             }
             outcomes.extend(rivals[..count].iter().map(|rival| problem.mdp.outcomes_of(rival.1)));
-            fetch(problem.mdp, &outcomes);
+            prefetch(problem.mdp, &outcomes);
             for (&(state, choice), outcomes) in rivals.iter().zip(outcomes.drain(..)) {
                 let future = mean(
                     &mdp.sparse_rows().next[outcomes.clone()],

@@ -4,6 +4,7 @@
 //! takes in a layer at each sweep and drops those that have stopped changing. Each state is then
 //! updated about as often in a large model as in a small one, and while it is in the cache.
 
+use mdp_model::observe::Stopped;
 use mdp_model::simd::vectorized;
 
 use super::Blocks;
@@ -13,10 +14,12 @@ use crate::problem::{Answer, Problem, larger, largest};
 use crate::residual::Horizon;
 use crate::tolerance::Tolerance;
 
-/// A window that does not drop its layers grows by at least this part of itself at each sweep.
+/// At each sweep the window takes in one layer, and one more for every this many that it holds. A
+/// window that drops no layers so reaches the last one in few sweeps.
 const GROWTH: usize = 128;
 /// Sweeps between two looks at the rate of convergence.
 const CHECK_EVERY: usize = 32;
+/// Each pass asks for smaller changes than the last. If this many fail, the precise method is quicker.
 const MAX_PASSES: usize = 3;
 
 /// Solves `N` tasks side by side, which differ in one goal.
@@ -46,7 +49,7 @@ impl Window<'_, 1> {
         tolerance: Tolerance,
         target: Tolerance,
         meter: &mut Meter,
-    ) -> Answer {
+    ) -> Result<Answer, Stopped> {
         let mut rows = std::mem::take(&mut layers.depth);
         (0..).zip(&layers.order).for_each(|(row, &state)| rows[state as usize] = row);
         let blocks = &Blocks::new(problem, &layers.order, &rows);
@@ -57,7 +60,9 @@ impl Window<'_, 1> {
         for row in layers.order.iter_mut().chain(&mut layers.parents) {
             *row = rows[*row as usize];
         }
-        let (layers, rewards, rows) = (&layers, &rewards, &rows);
+        let layers = &layers;
+        let rewards = &rewards;
+        let rows = &rows;
         let window = Window {
             problem,
             horizon,
@@ -69,14 +74,14 @@ impl Window<'_, 1> {
             rows,
             goals: [None],
         };
-        let [answer] = window.run(meter);
-        answer
+        let [answer] = window.run(meter)?;
+        Ok(answer)
     }
 }
 
 impl<const N: usize> Window<'_, N> {
     /// The answers, which may miss the tolerance.
-    pub(crate) fn run(&self, meter: &mut Meter) -> [Answer; N] {
+    pub(crate) fn run(&self, meter: &mut Meter) -> Result<[Answer; N], Stopped> {
         let mut values = vec![[0.0; N]; self.rows.len()];
         self.seed(0..self.layers.len(), &mut values);
         // Elimination is cheap where the layers are thin, and Krylov methods where they are few.
@@ -86,22 +91,23 @@ impl<const N: usize> Window<'_, N> {
             // Twice the digits take twice the sweeps, and giving up would cost far more.
             budget *= 4;
         }
-        let (mut pass, mut caution) = (0, 1.0);
+        let mut pass = 0;
+        let mut caution = 1.0;
         loop {
             let settled = vectorized(
                 #[inline(always)]
                 || self.slide(pass, caution, &mut values, &mut budget, meter),
-            );
+            )?;
             let answers = std::array::from_fn(|task| {
                 let by_state = self.rows.iter().map(|&row| values[row as usize][task]).collect();
                 self.horizon.prove(self.problem, by_state, self.goals[task])
             });
-            meter.proved(answers.iter().map(|answer| answer.bound()).fold(0.0, larger));
+            meter.proved(answers.iter().map(|answer| answer.bound()).fold(0.0, larger))?;
             pass += 1;
             let excess = |answer| self.target.excess_over_aim(self.problem, answer);
             let excess = answers.iter().map(excess).fold(0.0, larger);
             if !settled || pass == MAX_PASSES || excess <= 1.0 {
-                return answers;
+                return Ok(answers);
             }
             caution *= (2.0 * excess).clamp(8.0, if pass == 1 { 1e6 } else { 1e12 });
         }
@@ -111,7 +117,8 @@ impl<const N: usize> Window<'_, N> {
         self.layers.first[layers.start] as usize..self.layers.first[layers.end] as usize
     }
 
-    /// Guesses low. A guess that is too high draws the policy towards it, and fades slowly.
+    /// Gives the states of these `layers` first values, which err on the low side. A value that is too
+    /// high attracts the policy, and takes many sweeps to fall.
     #[inline(always)]
     fn seed(&self, layers: std::ops::Range<usize>, values: &mut [[f64; N]]) {
         let lapse = 1.0 - self.problem.discount;
@@ -135,12 +142,13 @@ impl<const N: usize> Window<'_, N> {
         values: &mut [[f64; N]],
         budget: &mut usize,
         meter: &mut Meter,
-    ) -> bool {
+    ) -> Result<bool, Stopped> {
         let count = self.layers.len();
         let mut size = largest(values.as_flattened());
         let mut smallest = 0.0;
         let (mut back, mut front) = (0, 0);
-        let (mut full_sweeps, mut earlier_change) = (0, f64::INFINITY);
+        let mut full_sweeps = 0;
+        let mut earlier_change = f64::INFINITY;
         while back < count {
             let admitted = front;
             front = count.min(front + 1 + (front - back) / GROWTH);
@@ -152,7 +160,8 @@ impl<const N: usize> Window<'_, N> {
             let small = 2.0 * needed / caution;
             let is_near_rounding = 2.0 * f64::EPSILON * size > small;
             let work = self.positions(back..front).len();
-            let (mut unsettled, mut change) = (front, 0.0);
+            let mut unsettled = front;
+            let mut change = 0.0;
             for layer in back..front {
                 let layer_change = if is_near_rounding {
                     self.sweep::<true>(layer, values)
@@ -167,18 +176,19 @@ impl<const N: usize> Window<'_, N> {
             back = unsettled;
             let newest = self.layers.order[self.layers.first[front] as usize - 1];
             size = larger(size, values[newest as usize][0].abs());
-            meter.count(work);
-            let Some(left) = budget.checked_sub(work) else { return false };
+            meter.count(work)?;
+            let Some(left) = budget.checked_sub(work) else { return Ok(false) };
             *budget = left;
 
             full_sweeps += usize::from(front == count);
             if full_sweeps % CHECK_EVERY == 1 {
-                // Changes can stay level while news crosses the layers, so wait for that first.
+                // Changes need not shrink until values have crossed all the layers, so the rate
+                // of convergence counts only after that many sweeps.
                 let checks_left = left / (work * CHECK_EVERY);
                 let rate = (change / earlier_change).min(1.0);
                 let at_best = (0..checks_left.min(1000)).fold(change, |change, _| change * rate);
                 if full_sweeps > count && at_best > small {
-                    return false;
+                    return Ok(false);
                 }
                 earlier_change = change;
                 // Where all values are large, so is the tolerance. Terminal states need none.
@@ -186,7 +196,7 @@ impl<const N: usize> Window<'_, N> {
                 smallest = sizes.filter(|&size| size > 0.0).fold(size, f64::min);
             }
         }
-        true
+        Ok(true)
     }
 
     /// Updates one layer, and returns the largest change. With `BEYOND_ROUNDING`, each change counts

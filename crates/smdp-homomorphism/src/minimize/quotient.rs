@@ -3,7 +3,7 @@
 use mdp_core::{ActionId, FiniteMdp, MdpBuilder, Outcome, Partition, ShapeError, StateId};
 
 use super::refinement::Refinement;
-use crate::rounding::{Sum, Sums, expected_reward};
+use crate::rounding::{CompensatedSum, SparseAccumulator, expected_reward};
 use crate::{HomomorphismError, Mapping};
 
 /// A model with one state for each block, and the homomorphism that leads to it.
@@ -11,11 +11,27 @@ use crate::{HomomorphismError, Mapping};
 /// Each action keeps the id of the first action that it stands for in its block's first state. All
 /// its outcomes pay its expected reward. If approximate, it is the mean of all that it stands for.
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 pub struct Quotient {
     mdp: FiniteMdp,
     mapping: Mapping,
     pub(super) loss_bound: f64,
+}
+
+#[cfg(feature = "serde")]
+mdp_core::deserialize_checked!(Quotient { mdp: FiniteMdp, mapping: Mapping, loss_bound: f64 });
+
+#[cfg(feature = "serde")]
+impl Quotient {
+    fn is_sound(&self) -> bool {
+        let has_its_images = |(state, &block): (u32, &u32)| {
+            let mut images = self.mapping.images(StateId(state));
+            images.all(|(_, image)| self.mdp.find_choice(StateId(block), image).is_some())
+        };
+        self.partition().block_count() == self.mdp.state_count()
+            && (0..).zip(self.partition().blocks()).all(has_its_images)
+            && self.loss_bound >= 0.0
+    }
 }
 
 impl Quotient {
@@ -32,7 +48,8 @@ impl Quotient {
         builder.reserve(share(ground.choice_count()), share(ground.transition_count()));
         let mut images = vec![ActionId(0); ground.choice_count()];
         let mut image_of_class = vec![ActionId(0); refinement.class_count()];
-        let (mut masses, mut sources) = (Sums::new(partition.block_count()), Vec::new());
+        let mut masses = SparseAccumulator::new(partition.block_count());
+        let mut sources = Vec::new();
         let mut block = StateId(0);
         for first in ground.states() {
             if partition.block_of(first) != block.index() {
@@ -53,7 +70,8 @@ impl Quotient {
             }
             sources.sort_unstable();
             for alike in sources.chunk_by(|a, b| a.0 == b.0) {
-                let (count, mut excess) = (alike.len() as f64, Sum::default());
+                let count = alike.len() as f64;
+                let mut excess = CompensatedSum::default();
                 let base = expected_reward(ground.choice(alike[0].1));
                 for choice in alike.iter().map(|&(_, choice)| ground.choice(choice)) {
                     if averages {

@@ -1,5 +1,7 @@
 //! Names and counts in summaries and messages.
 
+use mdp_report::is_terminal_command;
+
 /// A count with its noun, such as "1 state" or "2 states".
 pub(crate) fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
@@ -11,9 +13,4 @@ pub(crate) fn printable(name: &str) -> String {
     let shown =
         name.chars().take(WIDEST_NAME).map(|c| if is_terminal_command(c) { '�' } else { c });
     shown.chain(name.chars().nth(WIDEST_NAME).map(|_| '…')).collect()
-}
-
-/// Whether a terminal would obey `c` and not show it. The ranges turn the direction of writing.
-pub fn is_terminal_command(c: char) -> bool {
-    c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }

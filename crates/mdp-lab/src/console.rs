@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::io::{self, BufWriter, StdoutLock, Write};
 use std::process::ExitCode;
 
-use mdp_analysis::is_terminal_command;
+use mdp_report::is_terminal_command;
 
 use crate::Failure;
 

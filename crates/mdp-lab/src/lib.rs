@@ -1,17 +1,22 @@
 #![doc = include_str!("../README.md")]
 
+#[cfg(feature = "analysis")]
 mod commands;
 mod console;
 mod interrupt;
+#[cfg(feature = "analysis")]
 mod model;
+#[cfg(feature = "analysis")]
 mod output;
+mod reproduce;
 mod terminal;
 mod threads;
+#[cfg(feature = "analysis")]
 mod values;
 
-pub use commands::{
-    Basis, Compare, Completions, Convert, Fragment, List, Minimize, Reproduce, Solve,
-};
+#[cfg(feature = "analysis")]
+pub use commands::{Basis, Compare, Completions, Convert, Fragment, List, Minimize, Solve};
 pub use console::{exit_code, note, print};
-pub use mdp_analysis::Failure;
+pub use mdp_experiments::Failure;
+pub use reproduce::Reproduce;
 pub use threads::Threads;

@@ -13,6 +13,7 @@ mod report;
 mod snapshots;
 mod statistics;
 mod table;
+mod text;
 
 pub use claim::{Claim, Rule, Setting, Verdict};
 pub use claims::Claims;
@@ -28,3 +29,4 @@ pub use report::{Findings, NanError, Report, Scale, Setup, Untested};
 pub use snapshots::{SnapshotError, Snapshots};
 pub use statistics::{Estimate, StatisticsError, correlation, mean};
 pub use table::{Field, Table};
+pub use text::is_terminal_command;

@@ -15,6 +15,8 @@ const METHODS: [&str; 7] = [
     "value-mixtures",
 ];
 
+const TOOLS: [&str; 3] = ["benches", "xtask", "xtask-reproduce"];
+
 /// For each member, its dependencies outside tests, and whether each is optional.
 fn members() -> BTreeMap<String, BTreeMap<String, bool>> {
     let mut cargo = Command::new(env!("CARGO"));
@@ -44,8 +46,8 @@ fn may_use(member: &str, other: &str) -> bool {
         _ if member.starts_with("paper-") => is_library || other == "mdp-experiments",
         "mdp-papers" => other.starts_with("paper-") || other == "mdp-experiments",
         "mdp-analysis" => is_library || ["mdp-experiments", "mdp-formats"].contains(&other),
-        "mdp-lab" => !METHODS.contains(&other) && !["xtask", "benches"].contains(&other),
-        "xtask" | "benches" => !["xtask", "benches"].contains(&other),
+        "mdp-lab" => !METHODS.contains(&other) && !TOOLS.contains(&other),
+        _ if TOOLS.contains(&member) => !TOOLS.contains(&other),
         _ => panic!("{member} has no place in the architecture yet"),
     }
 }
@@ -78,10 +80,12 @@ fn heavy_dependencies_stay_where_they_belong() {
     }
 }
 
-/// The crates that a program compiles if it depends on `package` alone.
+/// The crates that a program compiles if it depends on `package` alone. Options of cargo may follow its name.
 fn compiled_for(package: &str) -> BTreeSet<String> {
     let mut cargo = Command::new(env!("CARGO"));
-    cargo.args(["tree", "--edges", "normal,build", "--prefix", "none", "--package", package]);
+    cargo
+        .args(["tree", "--edges", "normal,build", "--prefix", "none", "--package"])
+        .args(package.split(' '));
     let tree = String::from_utf8(cargo.output().expect("cargo runs").stdout).expect("it is text");
     tree.lines().map(|line| line.split(' ').take(2).collect::<Vec<_>>().join(" ")).collect()
 }
@@ -92,7 +96,10 @@ fn light_crates_stay_light_with_all_that_they_pull_in() {
     assert!((2..=17).contains(&core.len()), "{core:?}");
     let has_faer = |package| compiled_for(package).iter().any(|name| name.starts_with("faer "));
     assert!(has_faer("spectral-bases"));
-    for package in ["value-mixtures", "hrl-maxq", "paper-foster-dayan"] {
+    assert_eq!(compiled_for("xtask").len(), 1);
+    let one_paper = "xtask-reproduce --features mdp-papers/foster-dayan";
+    assert!(compiled_for(one_paper).iter().any(|name| name.starts_with("paper-foster-dayan ")));
+    for package in ["value-mixtures", "hrl-maxq", one_paper] {
         assert!(!has_faer(package), "{package}");
     }
 }

@@ -90,16 +90,17 @@ fn train<R: UpdateRule>(
     let mut results = vec![Err(LearnError::Unfinished); trainees.len()];
     while let Some(trained) = batch.pop() {
         let (trainee, (index, next, mut all_scores)) = (trained.trainee, trained.tag);
-        results[index] = trained.scores.and_then(|scores| {
-            all_scores.extend(scores);
-            Ok((
-                all_scores.clone(),
-                trainee.values(model)?,
-                trainee.policy(model)?.by_choice().to_vec(),
-            ))
-        });
-        if results[index].is_ok() && next < stints.len() {
-            batch.push(trainee, stints[next], (index, next + 1, all_scores)).unwrap();
+        match trained.scores {
+            Ok(scores) if next < stints.len() => {
+                all_scores.extend(scores);
+                batch.push(trainee, stints[next], (index, next + 1, all_scores)).unwrap();
+            }
+            scores => {
+                results[index] = scores.and_then(|scores| {
+                    let policy = trainee.policy(model)?.by_choice().to_vec();
+                    Ok(([all_scores, scores].concat(), trainee.values(model)?, policy))
+                });
+            }
         }
     }
     results

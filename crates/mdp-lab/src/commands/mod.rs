@@ -1,4 +1,4 @@
-//! One module for each command: its arguments, and the call that they make.
+//! One module for each command that takes a model, and the small ones: its arguments, and the call that they make.
 
 mod basis;
 mod compare;
@@ -7,7 +7,6 @@ mod convert;
 mod fragment;
 mod list;
 mod minimize;
-mod reproduce;
 mod solve;
 
 pub use basis::Basis;
@@ -17,5 +16,4 @@ pub use convert::Convert;
 pub use fragment::Fragment;
 pub use list::List;
 pub use minimize::Minimize;
-pub use reproduce::Reproduce;
 pub use solve::Solve;

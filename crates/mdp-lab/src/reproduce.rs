@@ -10,6 +10,7 @@ use mdp_experiments::paper::{Plan, SettingsError};
 use mdp_papers::{NAMES, PAPERS, Paper};
 use mdp_report::{Report, Scale, StagedFiles, Verdict};
 
+use crate::console::print_json;
 use crate::terminal::Terminal;
 use crate::{Failure, interrupt, note, print};
 
@@ -55,10 +56,11 @@ impl Reproduce {
         let plans = self.plans()?;
         if self.show_settings {
             for (_, plan) in &plans {
-                print(|out| match self.json {
-                    true => writeln!(out, "{:#}", serde_json::json!(plan.setup())),
-                    false => write!(out, "{plan}"),
-                })?;
+                if self.json {
+                    print_json(&plan.setup())?;
+                } else {
+                    print(|out| write!(out, "{plan}"))?;
+                }
             }
             return Ok(Vec::new());
         }

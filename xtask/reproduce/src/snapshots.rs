@@ -1,5 +1,7 @@
 //! Comparing reports with the insta snapshots under `fixtures/snapshots/`.
 
+use std::path::{Path, PathBuf};
+
 use mdp_lab::{Failure, Reproduce, note};
 use mdp_report::Snapshots;
 
@@ -18,10 +20,10 @@ pub(crate) fn reproduce(command: &Reproduce, bless: bool) -> Result<(), Failure>
         return Ok(());
     }
 
-    let snapshots = Snapshots::new(crate::root().join("fixtures/snapshots"));
+    let snapshots = Snapshots::new(folder());
     let mut faults = Vec::new();
     for report in &reports {
-        if !bless && !report.findings.setup.changed_settings.is_empty() {
+        if !report.findings.setup.changed_settings.is_empty() {
             note("Settings were changed, so no snapshot was checked.");
             continue;
         }
@@ -44,11 +46,16 @@ pub(crate) fn reproduce(command: &Reproduce, bless: bool) -> Result<(), Failure>
     Err(Failure::other(faults.join("\n")))
 }
 
+fn folder() -> PathBuf {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2);
+    root.expect("the package lies inside the workspace").join("fixtures/snapshots")
+}
+
 #[test]
 fn every_paper_has_a_snapshot_at_both_scales() {
     for paper in mdp_papers::NAMES {
         for scale in ["full", "quick"] {
-            let path = crate::root().join(format!("fixtures/snapshots/{paper}-{scale}.snap"));
+            let path = folder().join(format!("{paper}-{scale}.snap"));
             assert!(path.is_file(), "{} is missing", path.display());
         }
     }

@@ -38,8 +38,7 @@ impl<'a> Runner<'a> {
         Self::new(&Silent)
     }
 
-    /// Who hears of the progress.
-    pub fn observer(&self) -> &'a dyn Observer {
+    pub(crate) fn observer(&self) -> &'a dyn Observer {
         self.observer
     }
 
@@ -59,6 +58,20 @@ impl<'a> Runner<'a> {
         job: impl Fn(usize, Seed) -> Result<T, E> + Sync,
     ) -> Result<Vec<T>, E> {
         self.spread(stage, seed, jobs, job, || None)
+    }
+
+    /// As [`Self::run`], for jobs whose error can say that the observer stopped them.
+    ///
+    /// # Errors
+    /// That of the first job that failed, or [`Stopped`].
+    pub fn run_until_stopped<T: Send, E: Send + From<Stopped>>(
+        &self,
+        stage: &str,
+        seed: Seed,
+        jobs: usize,
+        job: impl Fn(usize, Seed) -> Result<T, E> + Sync,
+    ) -> Result<Vec<T>, E> {
+        self.spread(stage, seed, jobs, job, || Some(Stopped.into()))
     }
 
     /// Runs each of the `variants` so many times, and returns each variant's results in order.
@@ -103,15 +116,14 @@ impl<'a> Runner<'a> {
             let trials = Vec::from_iter((index * size..count).take(size).map(trial));
             batch(&trials).into_iter().collect::<Result<Vec<T>, E>>()
         };
-        let stopped = || Some(Stopped.into());
-        let batches = self.spread(stage, seed, count.div_ceil(size), job, stopped)?;
+        let batches = self.run_until_stopped(stage, seed, count.div_ceil(size), job)?;
         let mut results = batches.into_iter().flatten();
         Ok(variants.iter().map(|_| results.by_ref().take(runs).collect()).collect())
     }
 
     /// Runs the jobs. Once the observer has asked to stop, the rest fail with the error that
     /// `stopped` gives, if it gives one.
-    pub(crate) fn spread<T: Send, E: Send>(
+    fn spread<T: Send, E: Send>(
         &self,
         stage: &str,
         seed: Seed,

@@ -3,9 +3,7 @@
 mod answer;
 mod task;
 
-use std::sync::OnceLock;
-
-use mdp_core::observe::{Event, Observer};
+use mdp_core::observe::Observer;
 use mdp_core::solve::Objective;
 use mdp_experiments::Runner;
 use mdp_experiments::compare::{CompareError, Comparison, Learner, Representation};
@@ -64,15 +62,7 @@ pub fn compare<'a>(
 ) -> Result<CompareAnswer<'a>, Failure> {
     MEMORY.require(loaded.model.table(), format_args!("{}: a comparison", loaded.name()))?;
     let mdp = task::for_learners(loaded, settings, observer)?;
-    // A stop can end the comparison inside any of its parts, each with an error of its own.
-    let stop = OnceLock::new();
-    let observer = &|event: Event<'_>| {
-        observer.observe(event).map_err(|stopped| *stop.get_or_init(|| stopped))
-    };
     let compared = comparison(loaded, settings)?.run(&mdp, loaded.seed(), Runner::new(observer));
-    if let Some(&stopped) = stop.get() {
-        return Err(stopped.into());
-    }
     let compared = compared.map_err(|error| explain(&error, loaded))?;
     for caution in &compared.cautions {
         loaded.note(observer, caution)?;
@@ -105,6 +95,7 @@ fn comparison(loaded: &Loaded, settings: &CompareSettings) -> Result<Comparison,
 fn explain(error: &CompareError, loaded: &Loaded) -> Failure {
     let advice = match error {
         CompareError::Solve(error) => return crate::solve::explain(error, loaded),
+        CompareError::Stopped(stopped) => return (*stopped).into(),
         CompareError::Count { .. } => "",
         CompareError::NothingToLearn => "; give another --start",
         CompareError::Endless => {

@@ -1,6 +1,7 @@
 //! What can stop a comparison.
 
 use mdp_core::SolveError;
+use mdp_core::observe::Stopped;
 use mdp_report::{FigureError, StatisticsError};
 
 use super::Representation;
@@ -21,6 +22,8 @@ pub enum CompareError {
     Features { representation: Representation, cause: String },
     #[error("learning failed: {0}")]
     Learning(String),
+    #[error(transparent)]
+    Stopped(#[from] Stopped),
     #[error(transparent)]
     Solve(#[from] SolveError),
     #[error(transparent)]

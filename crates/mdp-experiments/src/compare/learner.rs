@@ -61,7 +61,7 @@ impl Tuning {
     }
 }
 
-pub(super) enum Agent {
+pub(super) enum AnyLearner {
     Q(QAgent),
     Softmax(softmax::Agent),
 }
@@ -76,7 +76,7 @@ fn unless_diverged<T>(result: Result<T, learn::LearnError>) -> Learned<T> {
     }
 }
 
-impl Agent {
+impl AnyLearner {
     pub(super) fn new(
         learner: Learner,
         Tuning { step_size, policy_rate, feature_share }: Tuning,

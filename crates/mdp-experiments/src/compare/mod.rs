@@ -32,7 +32,7 @@ use mdp_report::mean;
 use representation::Built;
 pub use representation::Representation;
 pub use results::{Compared, Effect, Measured};
-use search::{Run, Search};
+use search::{Run, TunedRun};
 use task::Task;
 
 use crate::Runner;
@@ -146,7 +146,7 @@ impl Comparison {
         let task = &Task::new(mdp, self.discount, self.step_limit)?;
         let transitions = self.transitions.as_ref().unwrap_or(mdp);
         let (stage, count) = ("Building the representations", self.representations.len());
-        let built = runner.run(stage, seed, count, |index, _| {
+        let built = runner.run_until_stopped(stage, seed, count, |index, _| {
             let seed = seed.child("features", 0);
             Built::new(self.representations[index], &task.mdp, transitions, dimension, seed)
         })?;
@@ -160,9 +160,14 @@ impl Comparison {
             let earlier = &self.representations[..index];
             let copy = earlier.iter().filter(|&&other| other == built.kind).count();
             let stage = format!("Tuning and learning: {}", built.kind);
-            runs.push(runner.run(&stage, seed.child("copy", copy), self.runs, |_, seed| {
-                Search::new(task, self.learner, built, episodes, seed)?.tune_and_learn(seed)
-            })?);
+            runs.push(runner.run_until_stopped(
+                &stage,
+                seed.child("copy", copy),
+                self.runs,
+                |_, seed| {
+                    TunedRun::new(task, self.learner, built, episodes, seed)?.tune_and_learn(seed)
+                },
+            )?);
         }
         Compared::new(self, task, episodes, &built, &runs, seed.child("bootstrap", 0))
     }
@@ -175,8 +180,8 @@ impl Comparison {
         let mut episodes = FEWEST_EPISODES;
         loop {
             let stage = format!("Pilot: the table with {episodes} episodes");
-            let runs = runner.run(&stage, seed, PILOT_RUNS, |_, seed| {
-                Search::new(task, self.learner, table, episodes, seed)?.tune_and_learn(seed)
+            let runs = runner.run_until_stopped(&stage, seed, PILOT_RUNS, |_, seed| {
+                TunedRun::new(task, self.learner, table, episodes, seed)?.tune_and_learn(seed)
             })?;
             // An episode that starts in a terminal state takes no step.
             let work = |run: &Run| run.steps.max(episodes as u64);

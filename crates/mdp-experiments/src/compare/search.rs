@@ -5,10 +5,11 @@ use std::borrow::Cow;
 use mdp_core::{FeatureTable, FiniteMdp, Seed};
 use rand::RngExt;
 
-use super::learner::Agent;
+use super::learner::AnyLearner;
 use super::representation::Built;
 use super::task::Task;
 use super::{CompareError, Learner, Representation, Tuning};
+use crate::{Runner, Search, Trial, TuningError};
 
 /// The trials of each round of the search, and how far they may lie from the best so far. The
 /// first round covers the whole cube.
@@ -17,8 +18,7 @@ pub(super) const TRIALS: usize = ROUNDS[0].0 + ROUNDS[1].0 + ROUNDS[2].0;
 /// Steps of Roberts' sequence, which fills a cube and each of its faces evenly.
 const STRIDES: [f64; 3] =
     [0.819_172_513_396_164_4, 0.671_043_606_703_789_2, 0.549_700_477_901_970_2];
-/// A trial stops once it has lost so many times as much as the best did in all.
-const HOPELESS: f64 = 1.5;
+const CENTRE: [f64; 3] = [0.5; 3];
 const CURVE_POINTS: usize = 50;
 
 /// What one run measured.
@@ -38,7 +38,7 @@ pub(super) fn stretches(episodes: usize) -> impl Iterator<Item = std::ops::Range
     (0..points).map(move |point| point * episodes / points..(point + 1) * episodes / points)
 }
 
-pub(super) struct Search<'a> {
+pub(super) struct TunedRun<'a> {
     task: &'a Task,
     mdp: &'a FiniteMdp,
     learner: Learner,
@@ -46,7 +46,7 @@ pub(super) struct Search<'a> {
     episodes: usize,
 }
 
-impl<'a> Search<'a> {
+impl<'a> TunedRun<'a> {
     pub(super) fn new(
         task: &'a Task,
         learner: Learner,
@@ -68,35 +68,40 @@ impl<'a> Search<'a> {
         self.learn(self.tune(seed.child("tuning", 0))?, seed.child("learning", 0))
     }
 
+    /// Each trial is a round of its own, so that the next can stop as soon as it is hopeless.
     fn tune(&self, seed: Seed) -> Result<Tuning, CompareError> {
         let rng = &mut seed.child("design", 0).rng();
         let mut place: [f64; 3] = std::array::from_fn(|_| rng.random());
-        let settings = |point| Tuning::at(point, self.learner, self.features.is_some());
-        let (mut best, mut least) = ([0.5; 3], f64::INFINITY);
-        for (trials, reach) in ROUNDS {
-            let centre = best;
-            for _ in 0..trials {
-                place = std::array::from_fn(|axis| (place[axis] + STRIDES[axis]).fract());
-                let point = std::array::from_fn(|axis| {
-                    (centre[axis] + reach * (2.0 * place[axis] - 1.0)).clamp(0.0, 1.0)
-                });
-                let regret = self.regret(settings(point), least, seed)?;
-                if regret < least {
-                    (best, least) = (point, regret);
-                }
+        let mut centre = CENTRE;
+        let mut trials =
+            ROUNDS.iter().flat_map(|&(trials, reach)| (0..trials).map(move |at| (at, reach)));
+        let propose = |best: Option<&[f64; 3]>| {
+            let Some((trial, reach)) = trials.next() else { return Vec::new() };
+            if trial == 0 {
+                centre = best.copied().unwrap_or(CENTRE);
             }
+            place = std::array::from_fn(|axis| (place[axis] + STRIDES[axis]).fract());
+            let near =
+                |axis: usize| (centre[axis] + reach * (2.0 * place[axis] - 1.0)).clamp(0.0, 1.0);
+            vec![std::array::from_fn(near)]
+        };
+        let settings = |point| Tuning::at(point, self.learner, self.features.is_some());
+        let regrets = |trials: &[Trial<[f64; 3]>]| {
+            trials.iter().map(|it| self.regret(settings(*it.variant), it.hopeless, seed)).collect()
+        };
+        match Search::new(1).drop_hopeless().run(Runner::silent(), "", seed, propose, regrets) {
+            Ok(tuned) => Ok(settings(tuned.best)),
+            Err(TuningError::NoCandidate) => Ok(settings(CENTRE)),
+            Err(TuningError::Run(error)) => Err(error),
         }
-        Ok(settings(best))
     }
 
-    /// The return lost in all episodes, or infinity if that is sure to be more than `least`.
-    fn regret(&self, tuning: Tuning, least: f64, seed: Seed) -> Result<f64, CompareError> {
+    /// The return lost in all episodes, or infinity once that has passed `hopeless`.
+    fn regret(&self, tuning: Tuning, hopeless: f64, seed: Seed) -> Result<f64, CompareError> {
         let (mut agent, rng, mut regret) = (self.agent(tuning)?, &mut seed.rng(), 0.0);
         for _ in 0..self.episodes {
             match agent.episode(self.mdp, self.task, rng)? {
-                Some((earned, _)) if least <= 0.0 || regret <= HOPELESS * least => {
-                    regret += self.task.optimum - earned;
-                }
+                Some((earned, _)) if regret <= hopeless => regret += self.task.optimum - earned,
                 _ => return Ok(f64::INFINITY),
             }
         }
@@ -126,7 +131,7 @@ impl<'a> Search<'a> {
         Ok(Run { tuning, curve, mean_return, final_return, steps, has_diverged })
     }
 
-    fn agent(&self, tuning: Tuning) -> Result<Agent, CompareError> {
-        Agent::new(self.learner, tuning, self.features.as_deref(), self.mdp, self.task)
+    fn agent(&self, tuning: Tuning) -> Result<AnyLearner, CompareError> {
+        AnyLearner::new(self.learner, tuning, self.features.as_deref(), self.mdp, self.task)
     }
 }

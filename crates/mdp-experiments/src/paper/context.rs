@@ -4,7 +4,7 @@ use std::error::Error;
 use std::fmt;
 
 use mdp_core::Seed;
-use mdp_core::observe::{Event, Progress, Stopped};
+use mdp_core::observe::{Event, Progress};
 
 use super::Result;
 use super::tally::Tally;
@@ -61,14 +61,14 @@ impl<'a> Context<'a> {
     /// As [`Runner::run`].
     ///
     /// # Errors
-    /// That of the first job that failed, or [`Stopped`].
+    /// That of the first job that failed, or [`Stopped`](mdp_core::observe::Stopped).
     pub fn run<T: Send>(
         self,
         seed: Seed,
         jobs: usize,
         job: impl Fn(usize, Seed) -> Result<T> + Sync,
     ) -> Result<Vec<T>> {
-        self.with_runner(|runner| runner.spread("", seed, jobs, job, || Some(Stopped.into())))
+        self.with_runner(|runner| runner.run_until_stopped("", seed, jobs, job))
     }
 
     /// As [`Runner::run_each`].

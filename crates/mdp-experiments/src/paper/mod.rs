@@ -15,8 +15,8 @@ use mdp_report::{Report, Scale};
 pub use context::Context;
 pub use experiment::{Experiment, Listed, Outline};
 pub use plan::Plan;
-pub use prose::Section;
-pub use settings::{SettingsError, check_range};
+pub use prose::{Section, with_commas};
+pub use settings::{SettingsError, check_list, check_range, check_runs};
 pub use suite::Suite;
 
 use crate::Runner;

@@ -164,7 +164,8 @@ fn shown(setting: &Value) -> String {
     }
 }
 
-fn with_commas(count: u64) -> String {
+/// A `count` as the prose shows it, such as `5,000`, for the words of a claim.
+pub fn with_commas(count: u64) -> String {
     match count {
         0..1000 => count.to_string(),
         _ => format!("{},{:03}", with_commas(count / 1000), count % 1000),

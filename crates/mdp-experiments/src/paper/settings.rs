@@ -47,6 +47,33 @@ pub fn check_range<T: PartialOrd + Display>(
     Err(SettingsError::Invalid(format!("{path} must be from {least} to {most}, not {value}")))
 }
 
+/// Refuses the list at `path` unless it has 1 to 100 `values`, which ascend and lie in `range`.
+///
+/// # Errors
+/// If it does not.
+pub fn check_list<T: Copy + PartialOrd + Display>(
+    path: &str,
+    values: &[T],
+    range: RangeInclusive<T>,
+) -> Result<(), SettingsError> {
+    check_range(&format!("the length of {path}"), values.len(), 1..=100)?;
+    for &value in values {
+        check_range(&format!("each of {path}"), value, range.clone())?;
+    }
+    if !values.is_sorted_by(|a, b| a < b) {
+        return Err(SettingsError::Invalid(format!("{path} must ascend, with no value twice")));
+    }
+    Ok(())
+}
+
+/// Refuses the number of `runs` at `path` unless it is from 2, which an interval needs, to 10,000.
+///
+/// # Errors
+/// If it is not.
+pub fn check_runs(path: &str, runs: usize) -> Result<(), SettingsError> {
+    check_range(path, runs, 2..=10_000)
+}
+
 pub(super) fn parse(text: &str) -> Result<DocumentMut, SettingsError> {
     let syntax = |error: toml_edit::TomlError| error.to_string().trim_end().to_owned();
     text.parse().map_err(|error| SettingsError::Syntax(syntax(error)))

@@ -2,6 +2,7 @@
 
 use mdp_core::Seed;
 use mdp_experiments::paper::Result;
+use mdp_report::mean;
 use skill_bootstrap::{Agent, Bootstrap, Domain, Term};
 
 #[derive(Clone, Debug)]
@@ -25,22 +26,34 @@ pub(crate) trait Named: Domain<State: Send + Sync> + Clone + Sync + Send {
     }
 }
 
-/// An agent, and for each problem that it has solved, the model calls.
-#[derive(Clone)]
-pub(crate) struct Pupil<D: Domain> {
-    pub(crate) agent: Agent<D>,
+/// The model calls for each problem that an agent has solved, and when its skills arose.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct History {
     pub(crate) solving: Vec<f64>,
     pub(crate) learning: Vec<f64>,
     /// What A* without skills needs for the same problems.
     pub(crate) primitive: Vec<f64>,
-    /// Each skill's goal type, and the number of the problem that gave it.
-    pub(crate) births: Vec<(Vec<usize>, usize)>,
+    /// In the order of the agent's skills.
+    pub(crate) births: Vec<Birth>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Birth {
+    pub(crate) goal_type: Vec<usize>,
+    /// The number, from 1, of the problem after which the skill arose.
+    pub(crate) problem: usize,
+}
+
+/// An agent, with its history.
+#[derive(Clone)]
+pub(crate) struct Pupil<D: Domain> {
+    pub(crate) agent: Agent<D>,
+    pub(crate) history: History,
 }
 
 impl<D: Domain> Pupil<D> {
     pub(crate) fn new(settings: Bootstrap) -> Result<Self> {
-        let [solving, learning, primitive] = [const { Vec::new() }; 3];
-        Ok(Self { agent: settings.agent()?, solving, learning, primitive, births: Vec::new() })
+        Ok(Self { agent: settings.agent()?, history: History::default() })
     }
 
     /// Solves so many more problems, each drawn from a seed of its own.
@@ -53,21 +66,25 @@ impl<D: Domain> Pupil<D> {
     ) -> Result<Self> {
         let novice = Bootstrap::new().agent()?;
         for _ in 0..problems {
-            let number = self.solving.len() + 1;
+            let number = self.history.solving.len() + 1;
             let seed = seed.child("problem", number);
             let Problem { start, goal } = draw(seed);
             let (execution, lesson) = self.agent.solve(domain, &start, &goal, seed)?;
-            self.solving.push(execution.effort.model_calls as f64);
-            self.learning.push(lesson.effort.model_calls as f64);
-            self.primitive.push(novice.plan(domain, &start, &goal)?.effort.model_calls as f64);
-            self.births.extend(lesson.new_skills.into_iter().map(|goal_type| (goal_type, number)));
+            self.history.solving.push(execution.effort.model_calls as f64);
+            self.history.learning.push(lesson.effort.model_calls as f64);
+            self.history
+                .primitive
+                .push(novice.plan(domain, &start, &goal)?.effort.model_calls as f64);
+            for goal_type in lesson.new_skills {
+                self.history.births.push(Birth { goal_type, problem: number });
+            }
         }
         Ok(self)
     }
 
     /// All model calls so far: those for solving the curriculum, and those for learning from it.
     pub(crate) fn cost(&self) -> f64 {
-        self.solving.iter().chain(&self.learning).sum()
+        self.history.solving.iter().chain(&self.history.learning).sum()
     }
 
     /// Whether the skill for the predicate `caller` calls that for `callee`.
@@ -82,5 +99,5 @@ pub(crate) fn mean_over<T>(
     items: impl IntoIterator<Item = T>,
     measure: impl FnMut(T) -> Result<f64>,
 ) -> Result<f64> {
-    Ok(mdp_report::mean(&items.into_iter().map(measure).collect::<Result<Vec<_>>>()?))
+    Ok(mean(&items.into_iter().map(measure).collect::<Result<Vec<_>>>()?))
 }

@@ -2,52 +2,45 @@
 
 use mdp_experiments::Curves;
 use mdp_experiments::paper::Result;
-use mdp_report::{
-    Axis, Chart, Diagram, Emphasis, Estimate, Field, Figure, Findings, Series, Table, mean,
-};
+use mdp_report::{Axis, Chart, Diagram, Emphasis, Estimate, Figure, Series, Table, mean};
 use skill_bootstrap::{Agent, Bootstrap, Operator, Symbol, Term};
 
-use crate::curriculum::{Named, Problem, Pupil};
+use crate::curriculum::{Birth, History, Named, Problem, Pupil};
+
+/// The styles of the marks for the first skills.
+const BIRTH_STYLES: [usize; 4] = [2, 3, 6, 4];
 
 /// Search along the curriculum with the moments at which skills appear, and the total cost so far.
-pub(crate) fn curriculum<D: Named>(
-    id: &str,
-    title: &str,
-    stages: &str,
-    pupils: &[&Pupil<D>],
-    findings: &mut Findings,
-) -> Result<()> {
-    let curve = |calls: &dyn Fn(&Pupil<D>) -> Vec<f64>| -> Result<Vec<(f64, Estimate)>> {
+pub(crate) fn curriculum<D: Named>(id: &str, runs: &[History]) -> Result<Figure> {
+    let curve = |calls: &dyn Fn(&History) -> Vec<f64>| -> Result<Vec<(f64, Estimate)>> {
         // Costs are skewed and span decades, so they are averaged as logarithms.
-        let logarithms = |pupil: &&Pupil<D>| {
-            calls(pupil).into_iter().map(|calls| libm::log(calls.max(1.0))).collect()
-        };
-        let numbers = (1..=pupils[0].solving.len()).map(|number| number as f64);
-        let means = Curves::new(numbers, pupils.iter().map(logarithms).collect())?.mean()?;
+        let logarithms =
+            |run: &History| calls(run).into_iter().map(|calls| libm::log(calls.max(1.0))).collect();
+        let numbers = (1..=runs[0].solving.len()).map(|number| number as f64);
+        let means = Curves::new(numbers, runs.iter().map(logarithms).collect())?.mean()?;
         Ok(means.into_iter().map(|(number, mean)| (number, mean.map(libm::exp))).collect())
     };
-    let solving = curve(&|pupil| pupil.solving.clone())?;
+    let solving = curve(&|run| run.solving.clone())?;
     let mut each = vec![
-        Series::line("A* without skills", 1, curve(&|pupil| pupil.primitive.clone())?),
+        Series::line("A* without skills", 1, curve(&|run| run.primitive.clone())?),
         Series::line("Skill Bootstrapping", 0, solving.iter().copied()),
     ];
-    for (style, (goal_type, _)) in [2, 3, 6, 4].into_iter().zip(&pupils[0].births) {
+    for (style, Birth { goal_type, .. }) in BIRTH_STYLES.into_iter().zip(&runs[0].births) {
         let births =
-            pupils.iter().flat_map(|pupil| &pupil.births).filter(|birth| birth.0 == *goal_type);
-        let numbers: Vec<f64> = births.map(|birth| birth.1 as f64).collect();
-        let (name, (number, height)) =
-            (D::skill_name(goal_type), solving[mean(&numbers).round() as usize - 1]);
-        let label = format!("{name} appears, in {} of {} runs", numbers.len(), pupils.len());
+            runs.iter().flat_map(|run| &run.births).filter(|birth| birth.goal_type == *goal_type);
+        let numbers: Vec<f64> = births.map(|birth| birth.problem as f64).collect();
+        let name = D::skill_name(goal_type);
+        let (number, height) = solving[mean(&numbers).round() as usize - 1];
+        let label = format!("{name} appears, in {} of {} runs", numbers.len(), runs.len());
         each.push(Series::marks(label, style, [(number, Estimate::exact(height.value))]));
     }
-    let with_learning = |pupil: &Pupil<D>| {
-        running_sum(pupil.solving.iter().zip(&pupil.learning).map(|(a, b)| a + b))
-    };
+    let with_learning =
+        |run: &History| running_sum(run.solving.iter().zip(&run.learning).map(|(a, b)| a + b));
     let so_far = vec![
         Series::line(
             "A* without skills",
             1,
-            curve(&|pupil| running_sum(pupil.primitive.iter().copied()))?,
+            curve(&|run| running_sum(run.primitive.iter().copied()))?,
         ),
         Series::line("Skill Bootstrapping, its learning included", 0, curve(&with_learning)?),
     ];
@@ -58,15 +51,7 @@ pub(crate) fn curriculum<D: Named>(
         series,
     };
     let charts = [("To solve each problem", each), ("In all so far", so_far)].map(chart);
-    findings.figures.push(Figure::charts(format!("{id}-curriculum"), &charts)?.captioned(
-        format!("{title}: search along the curriculum"),
-        format!(
-            "The problems are {stages}. Geometric means over {} runs, with 95% bands. A mark stands at the mean moment \
-             at which a skill appears.",
-            pupils.len()
-        ),
-    ));
-    Ok(())
+    Ok(Figure::charts(id, &charts)?)
 }
 
 fn running_sum(numbers: impl Iterator<Item = f64>) -> Vec<f64> {
@@ -77,30 +62,54 @@ fn running_sum(numbers: impl Iterator<Item = f64>) -> Vec<f64> {
     numbers.scan(0.0, add).collect()
 }
 
-/// The skills of one agent, and what each was seen to call.
-pub(crate) fn hierarchy<D: Named>(
-    id: &str,
-    title: &str,
-    pupil: &Pupil<D>,
-    findings: &mut Findings,
-) -> Result<()> {
+/// One skill of an agent, and what it was seen to call.
+#[derive(Clone, Debug)]
+pub(crate) struct SkillOutline {
+    name: String,
+    /// The number of the problem after which it arose.
+    problem: usize,
+    primitives: Vec<&'static str>,
+    /// The places of the skills that it called.
+    callees: Vec<usize>,
+}
+
+pub(crate) fn outline_skills<D: Named>(pupil: &Pupil<D>) -> Vec<SkillOutline> {
     let skills = pupil.agent.skills();
-    let callees = |caller: usize| {
-        let place = |predicate| skills.iter().position(|other| other.goal_type() == [predicate]);
-        skills[caller].skills_called().into_iter().filter_map(place)
-    };
+    let place = |predicate| skills.iter().position(|other| other.goal_type() == [predicate]);
+    let mut outlines = Vec::new();
+    for (skill, birth) in skills.iter().zip(&pupil.history.births) {
+        outlines.push(SkillOutline {
+            name: D::skill_name(skill.goal_type()),
+            problem: birth.problem,
+            primitives: skill
+                .actions_taken()
+                .iter()
+                .map(|&action| D::ACTIONS[action].name)
+                .collect(),
+            callees: skill.skills_called().into_iter().filter_map(place).collect(),
+        });
+    }
+    outlines
+}
+
+/// The `skills` of one agent, each above those that it calls.
+pub(crate) fn hierarchy(id: &str, skills: &[SkillOutline]) -> Result<Figure> {
+    // No chain of calls is longer than the number of skills, so that many passes settle the heights.
     let mut heights = vec![0; skills.len()];
-    for caller in (0..skills.len()).cycle().take(skills.len() * skills.len()) {
-        heights[caller] = callees(caller).map(|callee| heights[callee] + 1).max().unwrap_or(0);
+    for _ in skills {
+        for (caller, skill) in skills.iter().enumerate() {
+            heights[caller] =
+                skill.callees.iter().map(|&callee| heights[callee] + 1).max().unwrap_or(0);
+        }
     }
 
     let mut diagram = Diagram::new();
-    for (at, (skill, (_, birth))) in skills.iter().zip(&pupil.births).enumerate() {
-        let actions: Vec<&str> =
-            skill.actions_taken().iter().map(|&action| D::ACTIONS[action].name).collect();
-        let name = format!("{}, from problem {birth}", D::skill_name(skill.goal_type()));
-        let lines: Vec<String> =
-            [name].into_iter().chain(actions.chunks(3).map(|line| line.join(", "))).collect();
+    if skills.is_empty() {
+        diagram.node("No skill arose", (0.0, 0.0), Emphasis::Faint);
+    }
+    for (at, skill) in skills.iter().enumerate() {
+        let mut lines = vec![format!("{}, from problem {}", skill.name, skill.problem)];
+        lines.extend(skill.primitives.chunks(3).map(|line| line.join(", ")));
         // Rows zigzag, so that an arrow that skips one passes no box.
         let row =
             (0..skills.len()).filter(|&other| (heights[other], other) > (heights[at], at)).count();
@@ -110,25 +119,30 @@ pub(crate) fn hierarchy<D: Named>(
             Emphasis::Normal,
         );
     }
-    for caller in 0..skills.len() {
-        callees(caller).for_each(|callee| diagram.arrow(caller, callee, Emphasis::Normal));
+    for (caller, skill) in skills.iter().enumerate() {
+        for &callee in &skill.callees {
+            diagram.arrow(caller, callee, Emphasis::Normal);
+        }
     }
-    findings.figures.push(Figure::diagram(format!("{id}-skills"), &diagram)?.captioned(
-        format!("{title}: the hierarchy that emerged"),
-        "The skills of the first run, each with the problem after which it arose and the primitives that it took \
-         itself. Arrows lead to the skills that it called.",
-    ));
-    Ok(())
+    Ok(Figure::diagram(id, &diagram)?)
 }
 
-/// The plan for one `problem` without skills, and that of each of the `agents`.
+/// One agent's plan for the problem that is shown.
+#[derive(Clone, Debug)]
+pub(crate) struct ShownPlan {
+    /// The skills that the agent has.
+    skills: &'static str,
+    operators: Vec<String>,
+    primitives: usize,
+    model_calls: u64,
+}
+
+/// The plan for one problem without skills, and that of each of the `agents`.
 pub(crate) fn plans<D: Named>(
-    name: &str,
     domain: &D,
     Problem { start, goal }: &Problem<D::State>,
-    agents: &[(&str, &Agent<D>)],
-    findings: &mut Findings,
-) -> Result<()> {
+    agents: &[(&'static str, &Agent<D>)],
+) -> Result<Vec<ShownPlan>> {
     let written = |name: &str, symbols: &[Symbol], term: &Term| {
         let kinds = symbols[term.symbol].parameters.iter();
         let objects: Vec<String> = kinds
@@ -147,17 +161,30 @@ pub(crate) fn plans<D: Named>(
             atoms.join(" with ")
         }
     };
-    let mut table = Table::new(["Skills", "Plan", "Operators", "Primitives", "Model calls"]);
-    for (skills, agent) in
-        [("None", &Bootstrap::new().agent()?)].into_iter().chain(agents.iter().copied())
-    {
+    let novice = Bootstrap::new().agent()?;
+    let mut plans = Vec::new();
+    for (skills, agent) in [("None", &novice)].into_iter().chain(agents.iter().copied()) {
         let plan = agent.plan(domain, start, goal)?;
-        let text = plan.operators.iter().map(step).collect::<Vec<_>>().join(", ");
-        let counts = [plan.operators.len(), plan.actions.len(), plan.effort.model_calls as usize];
-        table.push([skills.into(), text.into()].into_iter().chain(counts.map(Field::from)));
+        plans.push(ShownPlan {
+            skills,
+            operators: plan.operators.iter().map(step).collect(),
+            primitives: plan.actions.len(),
+            model_calls: plan.effort.model_calls,
+        });
     }
-    findings
-        .tables
-        .push((format!("One plan for {name}, before and after, in the first run."), table));
-    Ok(())
+    Ok(plans)
+}
+
+pub(crate) fn plan_table(plans: &[ShownPlan]) -> Table {
+    let mut table = Table::new(["Skills", "Plan", "Operators", "Primitives", "Model calls"]);
+    for plan in plans {
+        table.push([
+            plan.skills.into(),
+            plan.operators.join(", ").into(),
+            plan.operators.len().into(),
+            plan.primitives.into(),
+            (plan.model_calls as usize).into(),
+        ]);
+    }
+    table
 }

@@ -1,27 +1,58 @@
 //! Trained agents against planners without skills, on problems that none has seen.
 
 use mdp_core::Seed;
-use mdp_experiments::paper::{Context, Result};
+use mdp_experiments::paper::{Context, Result, Section};
 use mdp_report::{Claims, Estimate, Field, Findings, Rule, Setting, Table, mean};
 use skill_bootstrap::{Agent, Bootstrap, Domain};
 
 use crate::curriculum::{Named, Problem, Pupil};
 
-const PROBLEMS: usize = 20;
-const WEIGHTS: [u32; 6] = [1, 2, 3, 5, 10, 1000];
-const TUNING_RUNS: usize = 3;
+use crate::settings::Settings;
 
 /// One kind of test problem.
 pub(crate) struct Contest<'a, D: Domain> {
-    pub(crate) id: &'a str,
+    /// It names the seed, the metrics and the claims.
+    pub(crate) id: &'static str,
     /// Completes "for …".
-    pub(crate) name: &'a str,
-    pub(crate) source: &'a str,
-    /// The problems that the pupils have seen.
-    pub(crate) training: &'a str,
+    pub(crate) name: &'static str,
+    pub(crate) settings: &'a Settings,
     pub(crate) domain: &'a D,
-    /// Draws a problem for this pupil.
+    /// Draws a problem.
     pub(crate) draw: &'a (dyn Fn(Seed) -> Problem<D::State> + Sync),
+}
+
+/// How each planner did in a [`Contest`].
+#[derive(Clone, Debug)]
+pub(crate) struct Standings {
+    id: &'static str,
+    name: &'static str,
+    primitives: Planner,
+    tuned_primitives: Planner,
+    skills: Planner,
+    tuned_skills: Planner,
+    /// The mean model calls that the agents spent on their curriculum.
+    training_calls: f64,
+}
+
+/// A planner's weight on the heuristic, and its score in each run.
+#[derive(Clone, Debug)]
+struct Planner {
+    weight: u32,
+    scores: Vec<Score>,
+}
+
+impl Planner {
+    fn column(&self, field: fn(&Score) -> f64) -> Vec<f64> {
+        self.scores.iter().map(field).collect()
+    }
+
+    fn mean(&self, field: fn(&Score) -> f64) -> f64 {
+        mean(&self.column(field))
+    }
+
+    fn over(&self, other: &Self, field: fn(&Score) -> f64) -> Result<Estimate> {
+        Ok(Estimate::paired_ratio(&self.column(field), &other.column(field))?)
+    }
 }
 
 /// A planner's means over the problems of one run.
@@ -54,8 +85,10 @@ const COLUMNS: [Column; 6] = [
 
 impl<D: Named> Contest<'_, D> {
     fn score(&self, agent: &Agent<D>, seed: Seed) -> Result<Score> {
-        let (mut score, share) = (Score::default(), 1.0 / PROBLEMS as f64);
-        for seed in (0..PROBLEMS).map(|number| seed.child("problem", number)) {
+        let problems = self.settings.contest.problems;
+        let share = 1.0 / problems as f64;
+        let mut score = Score::default();
+        for seed in (0..problems).map(|number| seed.child("problem", number)) {
             let Problem { start, goal } = (self.draw)(seed);
             let execution = agent.execute(self.domain, &start, &goal, seed)?;
             let effort = execution.effort;
@@ -69,95 +102,90 @@ impl<D: Named> Contest<'_, D> {
         Ok(score)
     }
 
-    /// Reports the scores, and returns A*'s model calls over those of the `pupils`.
+    /// Tests the `pupils`, one in each run, and planners without skills. That takes about this
+    /// `share` of the experiment's time.
     pub(crate) fn hold(
         &self,
         context: Context,
+        share: f64,
         pupils: &[&Pupil<D>],
-        findings: &mut Findings,
-    ) -> Result<Estimate> {
-        let Self { id, name, source, training: stages, .. } = *self;
-        let seed = context.seed.child(id, 0);
-        let planner = |has_skills: bool, weight, run: usize| {
-            let settings = Bootstrap::new().heuristic_weight(weight);
-            match has_skills {
-                true => pupils[run].agent.clone().with_settings(settings),
-                false => settings.agent(),
-            }
-        };
-        let tuned = |has_skills| -> Result<u32> {
-            let loss = |&weight: &u32, run, seed| {
-                Result::<_>::Ok(self.score(&planner(has_skills, weight, run)?, seed)?.all_calls())
+    ) -> Result<Standings> {
+        let Settings { skills, contest, .. } = self.settings;
+        let seed = context.seed.child(self.id, 0);
+        let context = context.share(share / 6.0);
+        let score = |has_skills: bool, weight: u32, run: usize, seed: Seed| {
+            let bootstrap: Bootstrap = skills.bootstrap().heuristic_weight(weight);
+            let agent = if has_skills {
+                pupils[run].agent.clone().with_settings(bootstrap)?
+            } else {
+                bootstrap.agent()?
             };
-            let tuned = context.runner.tune(
-                &format!("Tuning for {name}"),
-                seed,
-                &WEIGHTS,
-                TUNING_RUNS,
-                loss,
-            );
-            Ok(tuned.map_err(|error| error.to_string())?.best)
+            self.score(&agent, seed)
         };
-        let sides = [(false, 1), (false, tuned(false)?), (true, 1), (true, tuned(true)?)];
-        let scores = context.runner.run_each(
-            &format!("Planning for {name}"),
-            seed,
-            &sides,
-            pupils.len(),
-            |&(has_skills, weight), run, seed| self.score(&planner(has_skills, weight, run)?, seed),
-        )?;
-        let column = |side: usize, field: fn(&Score) -> f64| -> Vec<f64> {
-            scores[side].iter().map(field).collect()
+        let measure = |has_skills: bool, weight: u32| -> Result<Planner> {
+            let scores =
+                context.run_each(seed, &[weight], pupils.len(), |&weight, run, seed| {
+                    score(has_skills, weight, run, seed)
+                })?;
+            Ok(Planner { weight, scores: scores.concat() })
         };
-        let mut table = Table::new(["Planner"].into_iter().chain(COLUMNS.map(|(title, _)| title)));
-        for (side, (has_skills, weight)) in sides.into_iter().enumerate() {
-            let planner = format!(
-                "{}, weight {weight}{}",
-                if has_skills { "Skills" } else { "Primitives" },
-                ["", " (tuned)"][side % 2]
-            );
-            table.push(
-                [Field::from(planner)]
-                    .into_iter()
-                    .chain(COLUMNS.map(|(_, field)| mean(&column(side, field)).into())),
-            );
-        }
+        let tuned = |has_skills: bool| -> Result<Planner> {
+            let loss =
+                |&weight: &u32, run, seed| Ok(score(has_skills, weight, run, seed)?.all_calls());
+            measure(
+                has_skills,
+                context.tune(seed, &contest.weights, contest.tuning_runs, loss)?.best,
+            )
+        };
+        Ok(Standings {
+            id: self.id,
+            name: self.name,
+            primitives: measure(false, 1)?,
+            tuned_primitives: tuned(false)?,
+            skills: measure(true, 1)?,
+            tuned_skills: tuned(true)?,
+            training_calls: mean(&Vec::from_iter(pupils.iter().map(|pupil| pupil.cost()))),
+        })
+    }
+}
 
-        let [exact, skilled] = [0, 2].map(|side| column(side, |score| score.model_calls));
-        let [exact_work, tuned_work, skilled_work, tuned_skilled_work] =
-            [0, 1, 2, 3].map(|side| column(side, Score::all_calls));
-        let ratio = Estimate::paired_ratio(&exact, &skilled)?;
-        let longer = Estimate::paired_ratio(
-            &column(2, |score| score.actions),
-            &column(0, |score| score.actions),
-        )?;
-        let training = mean(&pupils.iter().map(|pupil| pupil.cost()).collect::<Vec<_>>());
+impl Standings {
+    /// The model calls of A* over those with skills.
+    pub(crate) fn model_call_ratio(&self) -> Result<Estimate> {
+        self.primitives.over(&self.skills, |score| score.model_calls)
+    }
+
+    /// By how much plans with skills are longer than the shortest.
+    fn percent_longer(&self) -> Result<Estimate> {
+        let ratio = self.skills.over(&self.primitives, |score| score.actions)?;
+        Ok(ratio.map(|ratio| 100.0 * (ratio - 1.0)))
+    }
+
+    /// After how many problems the skills have saved what they cost, if they ever do.
+    fn problems_to_pay_back(&self) -> Option<f64> {
+        let saving = self.primitives.mean(|score| score.model_calls)
+            - self.skills.mean(|score| score.model_calls);
+        (saving > 0.0).then(|| (self.training_calls / saving).ceil())
+    }
+
+    /// `source` is where the paper expects the gain.
+    pub(crate) fn judge(&self, source: &str, findings: &mut Findings) -> Result<()> {
+        let Self { id, name, primitives, skills, .. } = self;
+        let ratio = self.model_call_ratio()?;
         for (metric, value) in [
             ("model_call_ratio", ratio.value),
-            ("primitive.model_calls", mean(&exact)),
-            ("skills.model_calls", mean(&skilled)),
-            ("percent_longer", 100.0 * (longer.value - 1.0)),
-            ("solved_without_fall_back", mean(&column(2, |score| score.without_fall_back))),
-            ("solved_without_failed_skill", mean(&column(2, |score| score.without_failed_skill))),
-            ("training.model_calls", training),
+            ("primitive.model_calls", primitives.mean(|score| score.model_calls)),
+            ("skills.model_calls", skills.mean(|score| score.model_calls)),
+            ("percent_longer", self.percent_longer()?.value),
+            ("solved_without_fall_back", skills.mean(|score| score.without_fall_back)),
+            ("solved_without_failed_skill", skills.mean(|score| score.without_failed_skill)),
+            ("training.model_calls", self.training_calls),
         ] {
             findings.metric(format!("{id}.{metric}"), value);
         }
-        let saving = mean(&exact) - mean(&skilled);
-        let mut payback = "never".to_owned();
-        if saving > 0.0 {
-            let problems = (training / saving).ceil();
+        if let Some(problems) = self.problems_to_pay_back() {
             findings.metric(format!("{id}.problems_to_pay_back"), problems);
-            payback = format!("after {problems} of these problems");
         }
-        let caption = format!(
-            "Planning for {name}: means over {} runs of {PROBLEMS} unseen problems. At weight 1, plans with skills run \
-             {:.3}% longer than the shortest. The agents had seen {stages}; solving and learning from those cost \
-             {training:.0} model calls. Against A*, in model calls alone, that is paid back {payback}.",
-            pupils.len(),
-            longer.map(|ratio| 100.0 * (ratio - 1.0)),
-        );
-        findings.tables.push((caption, table));
 
         Claims::new(findings, source, Setting::Reconstructed).add(
             &format!("{id}.skills_cut_search"),
@@ -171,14 +199,39 @@ impl<D: Named> Contest<'_, D> {
             &format!("For {name}, skills cut the search even if the heuristic costs as much as the model."),
             "calls of the model and the heuristic, of A* over those with skills,",
             Rule::Above(1.0),
-            Estimate::paired_ratio(&exact_work, &skilled_work)?,
+            primitives.over(skills, Score::all_calls)?,
         ).add(
             &format!("{id}.skills_beat_weighted_search"),
             &format!("For {name}, skills also beat a planner that merely gives up shortest plans."),
             "calls of the model and the heuristic, without skills over with them, each at its tuned weight,",
             Rule::Above(1.0),
-            Estimate::paired_ratio(&tuned_work, &tuned_skilled_work)?,
+            self.tuned_primitives.over(&self.tuned_skills, Score::all_calls)?,
         );
-        Ok(ratio)
+        Ok(())
+    }
+
+    /// Adds the table of scores, with the caption in the passage `contest`.
+    pub(crate) fn draw(&self, section: &mut Section) -> Result<()> {
+        let mut table = Table::new(["Planner"].into_iter().chain(COLUMNS.map(|(title, _)| title)));
+        for (name, planner, note) in [
+            ("Primitives", &self.primitives, ""),
+            ("Primitives", &self.tuned_primitives, " (tuned)"),
+            ("Skills", &self.skills, ""),
+            ("Skills", &self.tuned_skills, " (tuned)"),
+        ] {
+            let mut row = vec![Field::from(format!("{name}, weight {}{note}", planner.weight))];
+            row.extend(COLUMNS.map(|(_, field)| Field::from(planner.mean(field))));
+            table.push(row);
+        }
+        let payback = match self.problems_to_pay_back() {
+            Some(problems) => format!("after {problems} of these problems"),
+            None => "never".to_owned(),
+        };
+        section
+            .fill("name", self.name)
+            .fill("longer", format!("{:.3}", self.percent_longer()?))
+            .fill("training", format!("{:.0}", self.training_calls))
+            .fill("payback", payback)
+            .table("contest", table)
     }
 }

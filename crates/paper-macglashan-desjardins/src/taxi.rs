@@ -1,143 +1,119 @@
 //! Section 3.1: DriveTo and Transport arise, shorten plans and cut search.
 
 use mdp_core::Seed;
-use mdp_domains::taxi::{Fuel, Taxi};
-use mdp_experiments::paper::{Context, Result};
+use mdp_domains::taxi::Taxi;
+use mdp_experiments::paper::{Context, Experiment, Result, Section, check_range};
 use mdp_report::{Claims, Estimate, Findings, Rule, Setting};
-use skill_bootstrap::{Agent, Bootstrap, Selection};
+use skill_bootstrap::{Agent, Bootstrap};
 
-use crate::curriculum::{Problem, Pupil, mean_over};
-use crate::pictures;
-use crate::rivals::Contest;
+use crate::curriculum::{History, Problem, Pupil, mean_over};
+use crate::pictures::{self, ShownPlan, SkillOutline};
+use crate::rivals::{Contest, Standings};
+use crate::settings::{MAX_PROBLEMS, Settings};
 use crate::taxi_world::{PASSENGER_AT, TAXI_AT, TaxiWorld};
 
-const PROBLEMS_IN_A_STAGE: usize = 30;
-
-/// One agent after each stage of its curriculum, and another that saw only deliveries.
-pub(crate) struct Driver {
-    after_drives: Pupil<TaxiWorld>,
-    pub(crate) after_deliveries: Pupil<TaxiWorld>,
-    after_three_passengers: Pupil<TaxiWorld>,
-    from_deliveries_alone: Pupil<TaxiWorld>,
+#[derive(Clone, Debug)]
+pub(crate) struct TaxiSkills {
+    /// The mean operators in a plan for a delivery, without skills.
+    primitive_length: f64,
+    /// The same for each run, after the drives and after the single deliveries.
+    lengths_with_drive_to: Vec<f64>,
+    lengths_with_transport: Vec<f64>,
+    /// The runs in which deliveries alone give a Transport that calls DriveTo.
+    runs_with_hierarchy: usize,
+    histories: Vec<History>,
+    /// Those of the first run.
+    skills: Vec<SkillOutline>,
+    plans: Vec<ShownPlan>,
+    three_passengers: Standings,
+    fuel: Standings,
+    /// The percent of deliveries with fuel that the first run's Transport makes alone.
+    transport_alone: f64,
 }
 
-impl Driver {
-    fn train(world: &TaxiWorld, seed: Seed) -> Result<Self> {
-        let (novice, cells) = (Pupil::new(Bootstrap::new())?, world.cells());
-        let deliver = |pupil: &Pupil<_>, passengers| {
-            pupil.clone().study(world, PROBLEMS_IN_A_STAGE, seed, |seed| {
-                world.random_deliveries(passengers, seed)
+impl Experiment for TaxiSkills {
+    type Settings = Settings;
+
+    const NAME: &str = "taxi";
+    const PROSE: &str = include_str!("../prose/taxi.md");
+    const COST: f64 = 1.0;
+
+    fn check(settings: &Settings) -> Result<()> {
+        settings.check_training()?;
+        settings.check_contest()?;
+        check_range("taxi.problems", settings.taxi.problems, 1..=MAX_PROBLEMS)?;
+        settings.taxi.fuel.check()
+    }
+
+    fn run(settings: &Settings, context: Context) -> Result<Self> {
+        let world = TaxiWorld::new(Taxi::classic());
+        let drivers =
+            context.share(0.6).run(curriculum_seed(context), settings.runs, |_, seed| {
+                Driver::train(settings, &world, seed)
+            })?;
+        let lengths = |pupil: fn(&Driver) -> &Pupil<TaxiWorld>| {
+            context.run(context.seed, drivers.len(), |run, _| {
+                plan_length(&world, &pupil(&drivers[run]).agent)
             })
         };
-        let after_drives = novice
-            .clone()
-            .study(world, PROBLEMS_IN_A_STAGE, seed, |seed| world.random_drive(&cells, seed))?;
-        let after_deliveries = deliver(&after_drives, 1)?;
-        let after_three_passengers = deliver(&after_deliveries, 3)?;
+        let first = &drivers[0];
+        let shown = world.random_deliveries(1, context.seed.child("shown", 0));
+        let agents = [
+            ("DriveTo", &first.after_drives.agent),
+            ("DriveTo and Transport", &first.after_deliveries.agent),
+        ];
+
+        let pupils = Vec::from_iter(drivers.iter().map(|driver| &driver.after_deliveries));
+        let three_passengers = Contest {
+            id: "three_passengers",
+            name: "three passengers",
+            settings,
+            domain: &world,
+            draw: &|seed| world.random_deliveries(3, seed),
+        };
+        let with_fuel = TaxiWorld::new(settings.taxi.fuel.taxi()?);
+        let fuel = Contest {
+            id: "fuel",
+            name: "a delivery with fuel",
+            settings,
+            domain: &with_fuel,
+            draw: &|seed| with_fuel.random_deliveries(1, seed),
+        };
         Ok(Self {
-            after_drives,
-            after_deliveries,
-            after_three_passengers,
-            from_deliveries_alone: deliver(&novice, 1)?,
+            primitive_length: plan_length(&world, &Bootstrap::new().agent()?)?,
+            lengths_with_drive_to: lengths(|driver| &driver.after_drives)?,
+            lengths_with_transport: lengths(|driver| &driver.after_deliveries)?,
+            runs_with_hierarchy: drivers
+                .iter()
+                .filter(|driver| driver.nests_from_deliveries_alone)
+                .count(),
+            histories: drivers
+                .iter()
+                .map(|driver| driver.after_three_passengers.history.clone())
+                .collect(),
+            skills: pictures::outline_skills(&first.after_three_passengers),
+            plans: pictures::plans(&world, &shown, &agents)?,
+            three_passengers: three_passengers.hold(context, 0.25, &pupils)?,
+            fuel: fuel.hold(context, 0.05, &pupils)?,
+            transport_alone: mean_over(with_fuel.every_delivery(), |problem| {
+                with_fuel.skill_score(&first.after_deliveries.agent, &problem)
+            })?,
         })
     }
-}
 
-pub(crate) fn experiments(
-    context: Context,
-    runs: usize,
-    findings: &mut Findings,
-) -> Result<Vec<Driver>> {
-    let world = TaxiWorld::new(Taxi::classic());
-    let drivers =
-        context.runner.run("Taxi curriculum", context.seed.child("taxi", 0), runs, |_, seed| {
-            Driver::train(&world, seed)
-        })?;
-    plan_lengths(context, &world, &drivers, findings)?;
-
-    let graduates: Vec<_> = drivers.iter().map(|driver| &driver.after_three_passengers).collect();
-    let stages = format!(
-        "{PROBLEMS_IN_A_STAGE} drives to any cell, as many single deliveries, and as many problems with three passengers"
-    );
-    pictures::curriculum("taxi", "Taxi", &stages, &graduates, findings)?;
-    pictures::hierarchy("taxi", "Taxi", graduates[0], findings)?;
-
-    let pupils: Vec<_> = drivers.iter().map(|driver| &driver.after_deliveries).collect();
-    let three = |seed| world.random_deliveries(3, seed);
-    let agents =
-        [("DriveTo", &drivers[0].after_drives.agent), ("DriveTo and Transport", &pupils[0].agent)];
-    pictures::plans(
-        "a delivery",
-        &world,
-        &world.random_deliveries(1, context.seed.child("shown", 0)),
-        &agents,
-        findings,
-    )?;
-    Contest {
-        id: "three_passengers",
-        name: "three passengers",
-        source: "Section 3.1",
-        training: "the drives and single deliveries of the curriculum, without fuel",
-        domain: &world,
-        draw: &three,
-    }
-    .hold(context, &pupils, findings)?;
-
-    let thirsty = TaxiWorld::new(Taxi::classic().with_fuel(Fuel::CLASSIC)?);
-    let one = |seed| thirsty.random_deliveries(1, seed);
-    Contest {
-        id: "fuel",
-        name: "a delivery with fuel",
-        source: "Section 3.1",
-        training: "the drives and single deliveries of the curriculum, without fuel",
-        domain: &thirsty,
-        draw: &one,
-    }
-    .hold(context, &pupils, findings)?;
-    let unaided = mean_over(thirsty.every_delivery(), |Problem { start, goal }| {
-        Ok(100.0
-            * f64::from(
-                pupils[0]
-                    .agent
-                    .try_skill(&thirsty, &start, &goal, Selection::ActionValues)?
-                    .reached,
-            ))
-    })?;
-    findings.metric("fuel.transport_alone_succeeds", unaided);
-    Ok(drivers)
-}
-
-fn plan_lengths(
-    context: Context,
-    world: &TaxiWorld,
-    drivers: &[Driver],
-    findings: &mut Findings,
-) -> Result<()> {
-    let length = |agent: &Agent<TaxiWorld>| {
-        mean_over(world.every_delivery(), |Problem { start, goal }| {
-            Ok(agent.plan(world, &start, &goal)?.operators.len() as f64)
-        })
-    };
-    let lengths = |stage: &str, pupil: fn(&Driver) -> &Pupil<TaxiWorld>| -> Result<Estimate> {
-        let lengths = context.runner.run(stage, context.seed, drivers.len(), |run, _| {
-            length(&pupil(&drivers[run]).agent)
-        })?;
-        Ok(Estimate::mean(&lengths)?)
-    };
-    let with_drive_to = lengths("Plans with DriveTo", |driver| &driver.after_drives)?;
-    let with_transport = lengths("Plans with Transport", |driver| &driver.after_deliveries)?;
-    findings.metric("taxi.primitive.plan_length", length(&Bootstrap::new().agent()?)?);
-    findings.metric("taxi.drive_to.plan_length", with_drive_to.value);
-    findings.metric("taxi.transport.plan_length", with_transport.value);
-
-    let nested = drivers
-        .iter()
-        .filter(|driver| driver.from_deliveries_alone.calls(PASSENGER_AT, TAXI_AT))
-        .count();
-    let nested = Estimate::proportion(nested, drivers.len())?.map(|share| 100.0 * share);
-    findings.metric("taxi.hierarchy_from_deliveries_alone", nested.value);
-    let operators = "mean operators in a plan, over the 300 starts,";
-    Claims::new(findings, "Section 3.1", Setting::Reconstructed)
+    fn judge(&self, settings: &Settings, findings: &mut Findings) -> Result<()> {
+        let with_drive_to = Estimate::mean(&self.lengths_with_drive_to)?;
+        let with_transport = Estimate::mean(&self.lengths_with_transport)?;
+        let nested = Estimate::proportion(self.runs_with_hierarchy, settings.runs)?
+            .map(|share| 100.0 * share);
+        findings.metric("taxi.primitive.plan_length", self.primitive_length);
+        findings.metric("taxi.drive_to.plan_length", with_drive_to.value);
+        findings.metric("taxi.transport.plan_length", with_transport.value);
+        findings.metric("fuel.transport_alone_succeeds", self.transport_alone);
+        let problems = settings.taxi.problems;
+        findings.metric("taxi.hierarchy_from_deliveries_alone", nested.value);
+        let operators = "mean operators in a plan, over the 300 starts,";
+        Claims::new(findings, "Section 3.1", Setting::Reconstructed)
         .add(
             "taxi.drive_to_gives_four_actions",
             "With DriveTo, a delivery is a plan of four actions, where primitives need 13.07.",
@@ -149,9 +125,80 @@ fn plan_lengths(
         .add(
             "taxi.hierarchy_arises",
             "DriveTo, and a Transport that calls it, arise from the agent's own plans.",
-            &format!("percent of agents that have both after {PROBLEMS_IN_A_STAGE} deliveries and no other problem"),
+            &format!("percent of agents that have both after {problems} deliveries and no other problem"),
             Rule::Above(50.0),
             nested,
         );
-    Ok(())
+        self.three_passengers.judge("Section 3.1", findings)?;
+        self.fuel.judge("Section 3.1", findings)
+    }
+
+    fn draw(&self, _: &Settings, section: &mut Section) -> Result<()> {
+        section.figure(pictures::curriculum::<TaxiWorld>("taxi-curriculum", &self.histories)?)?;
+        section.figure(pictures::hierarchy("taxi-skills", &self.skills)?)?;
+        section.table("plans", pictures::plan_table(&self.plans))?;
+        self.three_passengers.draw(section)?;
+        self.fuel.draw(section)
+    }
+}
+
+/// One agent after each stage of its curriculum.
+struct Driver {
+    after_drives: Pupil<TaxiWorld>,
+    after_deliveries: Pupil<TaxiWorld>,
+    after_three_passengers: Pupil<TaxiWorld>,
+    /// Whether another agent, which saw only deliveries, has a Transport that calls DriveTo.
+    nests_from_deliveries_alone: bool,
+}
+
+impl Driver {
+    fn train(settings: &Settings, world: &TaxiWorld, seed: Seed) -> Result<Self> {
+        let deliver =
+            |pupil, passengers| learn_deliveries(settings, world, pupil, passengers, seed);
+        let after_drives = learn_drives(settings, world, seed)?;
+        let after_deliveries = deliver(after_drives.clone(), 1)?;
+        let after_three_passengers = deliver(after_deliveries.clone(), 3)?;
+        let other = deliver(Pupil::new(settings.skills.bootstrap())?, 1)?;
+        Ok(Self {
+            after_drives,
+            after_deliveries,
+            after_three_passengers,
+            nests_from_deliveries_alone: other.calls(PASSENGER_AT, TAXI_AT),
+        })
+    }
+}
+
+pub(crate) fn curriculum_seed(context: Context) -> Seed {
+    context.seed.child("taxi", 0)
+}
+
+/// The first stage: a new agent drives to any cell.
+pub(crate) fn learn_drives(
+    settings: &Settings,
+    world: &TaxiWorld,
+    seed: Seed,
+) -> Result<Pupil<TaxiWorld>> {
+    let cells = world.cells();
+    let novice = Pupil::new(settings.skills.bootstrap())?;
+    novice.study(world, settings.taxi.problems, seed, |seed| world.random_drive(&cells, seed))
+}
+
+/// A later stage, with so many `passengers` in each problem.
+pub(crate) fn learn_deliveries(
+    settings: &Settings,
+    world: &TaxiWorld,
+    pupil: Pupil<TaxiWorld>,
+    passengers: usize,
+    seed: Seed,
+) -> Result<Pupil<TaxiWorld>> {
+    pupil.study(world, settings.taxi.problems, seed, |seed| {
+        world.random_deliveries(passengers, seed)
+    })
+}
+
+/// The mean operators in a plan, over every delivery.
+fn plan_length(world: &TaxiWorld, agent: &Agent<TaxiWorld>) -> Result<f64> {
+    mean_over(world.every_delivery(), |Problem { start, goal }| {
+        Ok(agent.plan(world, &start, &goal)?.operators.len() as f64)
+    })
 }

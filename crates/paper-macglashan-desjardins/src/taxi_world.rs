@@ -3,10 +3,11 @@
 use mdp_core::{Rng, Seed, StateId};
 use mdp_domains::maze::Direction::{East, North, South, West};
 use mdp_domains::taxi::{Passenger, Shift, ShiftAction, Taxi, TaxiAction};
+use mdp_experiments::paper::Result;
 use rand::seq::IndexedRandom;
-use skill_bootstrap::{Domain, FeatureSet, Object, Symbol, Term};
+use skill_bootstrap::{Agent, BootstrapError, Domain, FeatureSet, Object, Selection, Symbol, Term};
 
-use crate::curriculum::{Named, Problem};
+use crate::curriculum::{Named, Problem, mean_over};
 
 const CELL: usize = 0;
 const PASSENGER: usize = 1;
@@ -56,6 +57,24 @@ impl TaxiWorld {
             };
             deliveries(Shift { taxi: start.taxi, fuel: start.fuel, passengers: vec![passenger] })
         })
+    }
+
+    /// The percent of drives, from every other cell to each of the `targets`, that DriveTo makes alone.
+    pub(crate) fn percent_reached(&self, agent: &Agent<Self>, targets: &[StateId]) -> Result<f64> {
+        let cells = self.cells();
+        let drives = targets.iter().flat_map(|&to| {
+            cells.iter().filter(move |&&from| from != to).map(move |&from| Self::drive(from, to))
+        });
+        mean_over(drives, |problem| self.skill_score(agent, &problem))
+    }
+
+    /// 100 if a skill of `agent` solves the `problem` alone, and else 0.
+    pub(crate) fn skill_score(&self, agent: &Agent<Self>, problem: &Problem<Shift>) -> Result<f64> {
+        match agent.try_skill(self, &problem.start, &problem.goal, Selection::ActionValues) {
+            Ok(trial) => Ok(100.0 * f64::from(trial.reached)),
+            Err(BootstrapError::NoSkill) => Ok(0.0),
+            Err(error) => Err(error.into()),
+        }
     }
 
     fn place(&self, cell: usize) -> (i32, i32) {
@@ -141,11 +160,11 @@ impl Domain for TaxiWorld {
     }
 
     fn properties(&self, shift: &Shift, object: Object) -> Vec<Object> {
-        let cell = |index: usize| shift.passengers[index].cell.unwrap_or(shift.taxi).index();
-        (object.kind == PASSENGER)
-            .then(|| Object { kind: CELL, index: cell(object.index) })
-            .into_iter()
-            .collect()
+        if object.kind != PASSENGER {
+            return Vec::new();
+        }
+        let cell = shift.passengers[object.index].cell.unwrap_or(shift.taxi);
+        vec![Object { kind: CELL, index: cell.index() }]
     }
 
     /// With one seat the rides cannot overlap, so their lengths add up.
@@ -221,9 +240,8 @@ mod tests {
         {
             for seed in (0..100).map(Seed::new) {
                 let Problem { start, goal } = world.random_deliveries(passengers, seed);
-                let length = |agent: &skill_bootstrap::Agent<_>| {
-                    agent.plan(&world, &start, &goal).unwrap().actions.len()
-                };
+                let length =
+                    |agent: &Agent<_>| agent.plan(&world, &start, &goal).unwrap().actions.len();
                 assert_eq!(length(&guided), length(&blind));
             }
         }

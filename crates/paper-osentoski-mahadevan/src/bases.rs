@@ -2,9 +2,10 @@
 
 use mdp_core::{FeatureBuffer, FeatureTable, Features, Rbf, Seed};
 use mdp_domains::taxi::TaxiState;
-use mdp_experiments::paper::Result;
+use mdp_experiments::paper::{Result, check_range};
 use spectral_bases::{CreateBasis, Laplacian, TaskGraphs};
 
+use crate::settings::Settings;
 use crate::world::{TASKS, World};
 
 /// The coordinate of the map's last row and column.
@@ -57,27 +58,41 @@ impl Method {
     /// eigenvalues.
     pub(crate) fn features(
         self,
+        Settings { bases, rbf, doubled_rbf, .. }: &Settings,
         world: &World,
         graphs: &TaskGraphs,
         seed: Seed,
     ) -> Result<Vec<FeatureTable>> {
         // The root's features are never used, and its first eigenvector costs nothing.
-        let ten_each = CreateBasis::new(10).count_of("root", 1);
-        let recursive =
-            ten_each.clone().count_of("get", 9).count_of("put", 7).reduce(world.taxi.space());
+        let each = |count| CreateBasis::new(count).count_of("root", 1);
+        let recursive = each(bases.navigate)
+            .count_of("get", bases.get)
+            .count_of("put", bases.put)
+            .reduce(world.taxi.space());
         let settings = match self {
             Self::Recursive => recursive,
             Self::WithoutChildren => recursive.with_children(false),
             Self::Orthonormal => recursive.orthogonal(true),
-            Self::Directed => ten_each.laplacian(Laplacian::Directed).with_children(false),
+            Self::Directed => {
+                each(bases.directed).laplacian(Laplacian::Directed).with_children(false)
+            }
             Self::Table => return Ok(Vec::new()),
             Self::Rbf => {
                 let corners_and_middle =
                     [[0.0, 0.0], [0.0, EDGE], [EDGE, 0.0], [EDGE, EDGE], [EDGE / 2.0; 2]];
-                return radial(world, (&square(4), 0.7), (&corners_and_middle, 2.0));
+                let navigate = Layout { centres: square(rbf.side), width: rbf.width };
+                let parents =
+                    Layout { centres: corners_and_middle.into(), width: rbf.parent_width };
+                return radial(world, &navigate, &parents);
             }
             Self::DoubledRbf => {
-                return radial(world, (&square(6), 0.42), (&square(3), std::f64::consts::SQRT_2));
+                let navigate =
+                    Layout { centres: square(doubled_rbf.side), width: doubled_rbf.width };
+                let parents = Layout {
+                    centres: square(doubled_rbf.parent_side),
+                    width: doubled_rbf.parent_width,
+                };
+                return radial(world, &navigate, &parents);
             }
         };
         let bases = settings.fit(graphs, seed)?;
@@ -89,25 +104,42 @@ impl Method {
     }
 }
 
+pub(crate) fn check(settings: &Settings) -> Result<()> {
+    // Navigate's graph has 25 vertices, and the reduced graphs of get and put have 9.
+    check_range("bases.navigate", settings.bases.navigate, 1..=25)?;
+    check_range("bases.get", settings.bases.get, 1..=9)?;
+    check_range("bases.put", settings.bases.put, 1..=9)?;
+    check_range("bases.directed", settings.bases.directed, 1..=25)?;
+    check_range("rbf.side", settings.rbf.side, 2..=10)?;
+    check_range("doubled_rbf.side", settings.doubled_rbf.side, 2..=10)?;
+    check_range("doubled_rbf.parent_side", settings.doubled_rbf.parent_side, 2..=10)?;
+    check_range("rbf.width", settings.rbf.width, 0.01..=100.0)?;
+    check_range("rbf.parent_width", settings.rbf.parent_width, 0.01..=100.0)?;
+    check_range("doubled_rbf.width", settings.doubled_rbf.width, 0.01..=100.0)?;
+    Ok(check_range("doubled_rbf.parent_width", settings.doubled_rbf.parent_width, 0.01..=100.0)?)
+}
+
+/// Where on the map the RBFs of one task lie, and how wide they are.
+struct Layout {
+    centres: Vec<[f64; 2]>,
+    width: f64,
+}
+
 /// An even grid over the map.
 fn square(side: usize) -> Vec<[f64; 2]> {
     let place = |at: usize| EDGE * at as f64 / (side - 1) as f64;
     (0..side * side).map(|at| [place(at / side), place(at % side)]).collect()
 }
 
-/// Takes the centres and the width for navigate, and for its parents.
-fn radial(
-    world: &World,
-    of_navigate: (&[[f64; 2]], f64),
-    of_parents: (&[[f64; 2]], f64),
-) -> Result<Vec<FeatureTable>> {
+/// Get has a copy of its RBFs for each place of the passenger, and put for each destination.
+fn radial(world: &World, of_navigate: &Layout, of_parents: &Layout) -> Result<Vec<FeatureTable>> {
     let landmarks = world.taxi.landmarks().len();
-    let table = |(centres, width): (&[[f64; 2]], f64),
+    let table = |Layout { centres, width }: &Layout,
                  copies,
                  copy_of: &dyn Fn(TaxiState) -> usize| {
         let copy = |copy| centres.iter().flat_map(move |&[row, column]| [row, column, copy as f64]);
         let centres: Vec<f64> = (0..copies).flat_map(copy).collect();
-        let rbf = Rbf::new(&centres, &[width, width, APART])?.with_constant(CONSTANT)?;
+        let rbf = Rbf::new(&centres, &[*width, *width, APART])?.with_constant(CONSTANT)?;
         let (mut rows, mut buffer) = (Vec::new(), FeatureBuffer::default());
         for state in world.taxi.states() {
             let (row, column) = world.taxi.map().cells()[state.taxi.index()];

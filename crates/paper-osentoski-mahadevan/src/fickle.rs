@@ -7,187 +7,264 @@ use mdp_core::learn::Exploration::{self, Boltzmann, EpsilonGreedy};
 use mdp_core::learn::{Episode, Episodic, QLearning};
 use mdp_domains::taxi::Taxi;
 use mdp_experiments::Curves;
-use mdp_experiments::paper::{Context, Result};
+use mdp_experiments::paper::{
+    Context, Experiment, Result, Section, check_list, check_range, with_commas,
+};
 use mdp_report::{Axis, Chart, Claims, Estimate, Figure, Findings, Rule, Series, Setting, mean};
 
 use crate::commitment::best_return;
-use crate::world::{LIMIT, World};
+use crate::settings::{FickleSettings, Settings, check_trials};
+use crate::trial::stretches;
+use crate::world::World;
 
-const EPISODES: usize = 3000;
-/// So many episodes count as the end of a run.
-const LAST: usize = 500;
-/// The last episode of each stretch over which the curves are averaged.
-const STRETCHES: [usize; 16] =
-    [1, 3, 10, 20, 30, 50, 100, 200, 300, 500, 700, 1000, 1500, 2000, EPISODES - LAST, EPISODES];
-/// The curves of return start here, where they are near enough to the optimum to share its axis.
-const LATE: f64 = 700.0;
-const DECAY: f64 = 0.999;
-const STEP_SIZES: [f64; 5] = [0.1, 0.2, 0.35, 0.6, 1.0];
-const EXPLORATIONS: [Exploration; 3] = [Exploration::GREEDY, EpsilonGreedy(0.05), Boltzmann(0.3)];
+/// The last episode of each of the first stretches over which the curves are averaged.
+const STRETCHES: [usize; 14] = [1, 3, 10, 20, 30, 50, 100, 200, 300, 500, 700, 1000, 1500, 2000];
 
-/// A step size, and a way to explore.
-type Settings = (f64, Exploration);
-type Learner = fn(&World, Settings, Seed) -> Result<Vec<Episode>>;
-
-const LEARNERS: [(&str, &str, Learner); 3] = [
-    ("maxq", "MAXQ with state abstraction", maxq),
-    ("flat", "Flat Q-learning", flat),
-    ("unabstracted", "MAXQ without it", unabstracted),
-];
-
-fn maxq(world: &World, (step_size, exploration): Settings, seed: Seed) -> Result<Vec<Episode>> {
-    learn(world, &Maxq::new(&world.hierarchy, step_size).exploration(exploration), seed)
+#[derive(Clone, Copy, Debug)]
+struct Candidate {
+    step_size: f64,
+    exploration: Exploration,
 }
 
-/// Every task sees the whole state, as the flat learner does.
-fn unabstracted(
-    world: &World,
-    (step_size, exploration): Settings,
-    seed: Seed,
-) -> Result<Vec<Episode>> {
-    let (hierarchy, all) = (&world.hierarchy, Abstraction::identity(world.mdp.state_count()));
-    let settings = Maxq::new(hierarchy, step_size).exploration(exploration);
-    learn(
-        world,
-        &hierarchy.tasks().fold(settings, |settings, task| {
-            settings.abstraction_of(hierarchy.name(task), all.clone())
-        }),
-        seed,
-    )
+#[derive(Clone, Copy, Debug)]
+enum Learner {
+    Maxq,
+    Flat,
+    /// MAXQ in which every task sees the whole state, as the flat learner does.
+    Unabstracted,
 }
 
-fn learn(world: &World, settings: &Maxq, seed: Seed) -> Result<Vec<Episode>> {
-    let (mut agent, mut rng) = (settings.agent()?, seed.rng());
-    (0..EPISODES).map(|_| Ok(agent.episode(&world.mdp, LIMIT, &mut rng)?)).collect()
+/// One learner's trials with its best candidate.
+#[derive(Clone, Debug)]
+struct Outcome {
+    best: Candidate,
+    steps: Curves,
+    returns: Curves,
+    /// Each trial's mean return, over all its episodes and over the last.
+    mean_returns: Vec<f64>,
+    final_returns: Vec<f64>,
 }
 
-/// The mean return at the end of a run of MAXQ that goes on as long again, with shrinking steps.
-fn settled(world: &World, (step_size, exploration): Settings, seed: Seed) -> Result<f64> {
-    let settings = Maxq::new(&world.hierarchy, step_size).exploration(exploration);
-    let (mut agent, mut rng, mut returns) = (settings.agent()?, seed.rng(), Vec::new());
-    for episode in 0..2 * EPISODES {
-        agent.decay_step_sizes(if episode < EPISODES { 1.0 } else { DECAY })?;
-        returns.push(agent.episode(&world.mdp, LIMIT, &mut rng)?.reward);
+#[derive(Clone, Debug)]
+pub(crate) struct Fickle {
+    optimal_return: f64,
+    best_hierarchical_return: f64,
+    maxq: Outcome,
+    flat: Outcome,
+    unabstracted: Outcome,
+    /// For each trial, what [`settled_return`] gives.
+    settled_returns: Vec<f64>,
+}
+
+impl Experiment for Fickle {
+    type Settings = Settings;
+
+    const NAME: &str = "fickle";
+    const PROSE: &str = include_str!("../prose/fickle.md");
+    const COST: f64 = 1.0;
+
+    fn check(settings: &Settings) -> Result<()> {
+        let episodes = settings.fickle.episodes;
+        check_trials(settings, "fickle", settings.fickle.trials, episodes)?;
+        check_range("fickle.last", settings.fickle.last, 1..=episodes - 1)?;
+        check_range("fickle.late", settings.fickle.late, 1..=episodes)?;
+        check_range("fickle.slip", settings.fickle.slip, 0.0..=0.6)?;
+        check_range("fickle.fickleness", settings.fickle.fickleness, 0.0..=1.0)?;
+        check_range("fickle.decay", settings.fickle.decay, 0.9..=1.0)?;
+        check_list("fickle.step_sizes", &settings.fickle.step_sizes, 1e-6..=1.0)?;
+        check_list("fickle.epsilons", &settings.fickle.epsilons, 0.0..=1.0)?;
+        check_list("fickle.temperatures", &settings.fickle.temperatures, 1e-6..=1e6)?;
+        Ok(check_range("fickle.tuning_runs", settings.fickle.tuning_runs, 1..=100)?)
     }
-    Ok(mean(&returns[returns.len() - LAST..]))
+
+    fn run(settings: &Settings, context: Context) -> Result<Self> {
+        let fickle = &settings.fickle;
+        let world = World::new(
+            Taxi::dietterich().with_slip(fickle.slip)?.with_fickleness(fickle.fickleness)?,
+        )?;
+        let context = context.branch("fickle").share(1.0 / 7.0);
+        let outcome = |learner: Learner| learner.tune_and_run(settings, context, &world);
+        let maxq = outcome(Learner::Maxq)?;
+        let settled_returns = context.run(context.seed, fickle.trials, |_, seed| {
+            settled_return(settings, &world, maxq.best, seed)
+        })?;
+        Ok(Self {
+            optimal_return: world.optimal_return()?,
+            best_hierarchical_return: best_return(&world)?,
+            maxq,
+            flat: outcome(Learner::Flat)?,
+            unabstracted: outcome(Learner::Unabstracted)?,
+            settled_returns,
+        })
+    }
+
+    fn judge(&self, settings: &Settings, findings: &mut Findings) -> Result<()> {
+        let Self { maxq, flat, unabstracted, .. } = self;
+        findings.metric("fickle.optimal_return", self.optimal_return);
+        findings.metric("fickle.best_hierarchical_return", self.best_hierarchical_return);
+        findings.metric("fickle.maxq.settled_return", mean(&self.settled_returns));
+        for (id, outcome) in [("maxq", maxq), ("flat", flat), ("unabstracted", unabstracted)] {
+            findings.metric(format!("fickle.{id}.mean_return"), mean(&outcome.mean_returns));
+            findings.metric(format!("fickle.{id}.final_return"), mean(&outcome.final_returns));
+            findings.metric(format!("fickle.{id}.step_size"), outcome.best.step_size);
+        }
+
+        let episodes = with_commas(settings.fickle.episodes as u64);
+        let quantity = &format!(
+            "mean return of MAXQ less that of flat Q-learning, over {episodes} episodes of the fickle Taxi,"
+        );
+        Claims::new(findings, "Section 1", Setting::Extension).add(
+            "hierarchy_speeds_learning",
+            "A task hierarchy with state abstraction speeds up learning.",
+            quantity,
+            Rule::Above(0.0),
+            Estimate::paired_difference(&maxq.mean_returns, &flat.mean_returns)?,
+        );
+        Claims::new(findings, "Our question", Setting::Extension)
+            .add(
+                "hierarchy_alone_speeds_learning",
+                "The hierarchy speeds up learning without state abstraction too.",
+                quantity,
+                Rule::Above(0.0),
+                Estimate::paired_difference(&unabstracted.mean_returns, &flat.mean_returns)?,
+            )
+            .add(
+                "hierarchy_ends_ahead",
+                "With state abstraction, the hierarchy is still ahead at the end.",
+                &format!("the same difference over the last {} episodes", settings.fickle.last),
+                Rule::Above(0.0),
+                Estimate::paired_difference(&maxq.final_returns, &flat.final_returns)?,
+            );
+        Ok(())
+    }
+
+    fn draw(&self, settings: &Settings, section: &mut Section) -> Result<()> {
+        let fickle = &settings.fickle;
+        let (mut series, mut late) = (Vec::new(), Vec::new());
+        for (name, style, outcome) in [
+            ("MAXQ with state abstraction", 0, &self.maxq),
+            ("Flat Q-learning", 1, &self.flat),
+            ("MAXQ without it", 2, &self.unabstracted),
+        ] {
+            series.push(Series::line(name, style, outcome.steps.mean()?));
+            let mut returns = outcome.returns.mean()?;
+            returns.retain(|&(episode, _)| episode >= fickle.late as f64);
+            late.push(Series::line(name, style, returns));
+        }
+        for (name, style, level) in [
+            ("Optimum", 7, self.optimal_return),
+            ("Best for the hierarchy", 6, self.best_hierarchical_return),
+        ] {
+            late.push(Series::line(
+                name,
+                style,
+                [fickle.late, fickle.episodes].map(|x| (x as f64, Estimate::exact(level))),
+            ));
+        }
+        let (x, y) = (Axis::logarithmic("Episode"), Axis::logarithmic("Steps"));
+        let whole = Chart { title: "The fickle Taxi".into(), x, y, series };
+        let (x, y) = (Axis::linear("Episode"), Axis::linear("Return"));
+        let late = Chart { title: "Late in learning".into(), x, y, series: late };
+
+        section.fill("candidates", candidates(fickle).len());
+        for (name, value) in [
+            ("flat", mean(&self.flat.final_returns)),
+            ("maxq", mean(&self.maxq.final_returns)),
+            ("optimum", self.optimal_return),
+            ("committed", self.best_hierarchical_return),
+            ("settled", mean(&self.settled_returns)),
+        ] {
+            section.fill(name, format!("{value:.2}"));
+        }
+        section.figure(Figure::charts("fickle", &[whole, late])?)
+    }
 }
 
-fn flat(world: &World, (step_size, exploration): Settings, seed: Seed) -> Result<Vec<Episode>> {
-    let settings = QLearning::tabular(step_size).exploration(exploration);
-    let (mut agent, mut rng) = (settings.agent(&world.mdp)?, seed.rng());
-    (0..EPISODES).map(|_| Ok(agent.episode(&world.mdp, LIMIT, &mut rng)?)).collect()
+fn candidates(fickle: &FickleSettings) -> Vec<Candidate> {
+    let mut explorations = vec![Exploration::GREEDY];
+    explorations.extend(fickle.epsilons.iter().copied().map(EpsilonGreedy));
+    explorations.extend(fickle.temperatures.iter().copied().map(Boltzmann));
+    let mut candidates = Vec::new();
+    for &step_size in &fickle.step_sizes {
+        for &exploration in &explorations {
+            candidates.push(Candidate { step_size, exploration });
+        }
+    }
+    candidates
+}
+
+impl Learner {
+    fn tune_and_run(self, settings: &Settings, context: Context, world: &World) -> Result<Outcome> {
+        let (fickle, seed) = (&settings.fickle, context.seed);
+        let loss = |&candidate: &Candidate, _, seed| {
+            Ok(-mean(&returns(&self.trial(settings, world, candidate, seed)?)))
+        };
+        let best = context.tune(seed, &candidates(fickle), fickle.tuning_runs, loss)?.best;
+        let trials =
+            context.run(seed, fickle.trials, |_, seed| self.trial(settings, world, best, seed))?;
+
+        let ends = stretches(&STRETCHES, fickle.last, fickle.episodes);
+        let all_steps = Vec::from_iter(trials.iter().map(|trial| steps(trial)));
+        let all_returns = Vec::from_iter(trials.iter().map(|trial| returns(trial)));
+        let returns = Curves::of_stretches(&ends, &all_returns)?;
+        Ok(Outcome {
+            best,
+            steps: Curves::of_stretches(&ends, &all_steps)?,
+            mean_returns: all_returns.iter().map(|trial| mean(trial)).collect(),
+            final_returns: returns.at(fickle.episodes as f64)?,
+            returns,
+        })
+    }
+
+    fn trial(
+        self,
+        settings: &Settings,
+        world: &World,
+        Candidate { step_size, exploration }: Candidate,
+        seed: Seed,
+    ) -> Result<Vec<Episode>> {
+        let World { mdp, hierarchy, .. } = world;
+        let (episodes, limit) = (0..settings.fickle.episodes, settings.step_limit);
+        let mut rng = seed.rng();
+        if let Self::Flat = self {
+            let mut agent = QLearning::tabular(step_size).exploration(exploration).agent(mdp)?;
+            return episodes.map(|_| Ok(agent.episode(mdp, limit, &mut rng)?)).collect();
+        }
+        let mut maxq = Maxq::new(hierarchy, step_size).exploration(exploration);
+        if let Self::Unabstracted = self {
+            let whole_state = Abstraction::identity(mdp.state_count());
+            for task in hierarchy.tasks() {
+                maxq = maxq.abstraction_of(hierarchy.name(task), whole_state.clone());
+            }
+        }
+        let mut agent = maxq.agent()?;
+        episodes.map(|_| Ok(agent.episode(mdp, limit, &mut rng)?)).collect()
+    }
+}
+
+/// The mean return at the end of a trial of MAXQ that goes on as long again, with shrinking steps.
+fn settled_return(
+    settings: &Settings,
+    world: &World,
+    candidate: Candidate,
+    seed: Seed,
+) -> Result<f64> {
+    let FickleSettings { episodes, last, decay, .. } = settings.fickle;
+    let maxq = Maxq::new(&world.hierarchy, candidate.step_size).exploration(candidate.exploration);
+    let mut agent = maxq.agent()?;
+    let mut rng = seed.rng();
+    let mut returns = Vec::new();
+    for episode in 0..2 * episodes {
+        agent.decay_step_sizes(if episode < episodes { 1.0 } else { decay })?;
+        returns.push(agent.episode(&world.mdp, settings.step_limit, &mut rng)?.reward);
+    }
+    Ok(mean(&returns[returns.len() - last..]))
 }
 
 fn returns(run: &[Episode]) -> Vec<f64> {
     run.iter().map(|episode| episode.reward).collect()
 }
 
-pub(crate) fn comparison(
-    Context { seed, scale, runner }: Context,
-    findings: &mut Findings,
-) -> Result<()> {
-    let (tuning_runs, trials) = scale.pick((4, 30), (1, 6));
-    let world = World::new(Taxi::fickle())?;
-    let (optimum, committed) = (world.optimal_return()?, best_return(&world)?);
-    findings.metric("fickle.optimal_return", optimum);
-    findings.metric("fickle.best_hierarchical_return", committed);
-    let candidates = STEP_SIZES.map(|step| EXPLORATIONS.map(|exploration| (step, exploration)));
-    let candidates = candidates.as_flattened();
-
-    let (mut series, mut late) = (Vec::new(), Vec::new());
-    let (mut scores, mut ends, mut chosen) = (Vec::new(), Vec::new(), Vec::new());
-    for (style, (id, name, learner)) in LEARNERS.into_iter().enumerate() {
-        let loss = |&settings: &Settings, _, seed| {
-            learner(&world, settings, seed).map(|run| -mean(&returns(&run)))
-        };
-        let tuned = runner.tune(
-            &format!("Fickle Taxi: tuning {name}"),
-            seed,
-            candidates,
-            tuning_runs,
-            loss,
-        );
-        let best = tuned.map_err(|error| error.to_string())?.best;
-        let runs = runner.run(&format!("Fickle Taxi: {name}"), seed, trials, |_, seed| {
-            learner(&world, best, seed)
-        })?;
-
-        let steps =
-            |run: &Vec<Episode>| run.iter().map(|episode| f64::from(episode.steps)).collect();
-        let steps: Vec<Vec<f64>> = runs.iter().map(steps).collect();
-        series.push(Series::line(name, style, Curves::of_stretches(&STRETCHES, &steps)?.mean()?));
-        let returns: Vec<Vec<f64>> = runs.iter().map(|run| returns(run)).collect();
-        let curves = Curves::of_stretches(&STRETCHES, &returns)?;
-        late.push(Series::line(name, style, curves.mean()?.into_iter().filter(|at| at.0 >= LATE)));
-        let last = curves.at(EPISODES as f64)?;
-        let whole: Vec<f64> = returns.iter().map(|run| mean(run)).collect();
-        findings.metric(format!("fickle.{id}.mean_return"), mean(&whole));
-        findings.metric(format!("fickle.{id}.final_return"), mean(&last));
-        findings.metric(format!("fickle.{id}.step_size"), best.0);
-        scores.push(whole);
-        ends.push(last);
-        chosen.push(best);
-    }
-    let settled = runner.run("Fickle Taxi: shrinking steps", seed, trials, |_, seed| {
-        settled(&world, chosen[0], seed)
-    })?;
-    findings.metric("fickle.maxq.settled_return", mean(&settled));
-
-    for (name, style, level) in [("Optimum", 7, optimum), ("Best for the hierarchy", 6, committed)]
-    {
-        late.push(Series::line(
-            name,
-            style,
-            [LATE, EPISODES as f64].map(|x| (x, Estimate::exact(level))),
-        ));
-    }
-    let (x, y) = (Axis::logarithmic("Episode"), Axis::logarithmic("Steps"));
-    let whole = Chart { title: "The fickle Taxi".into(), x, y, series };
-    let (x, y) = (Axis::linear("Episode"), Axis::linear("Return"));
-    let late = Chart { title: "Late in learning".into(), x, y, series: late };
-    findings.figures.push(Figure::charts("fickle", &[whole, late])?.captioned(
-        "With and without a hierarchy",
-        format!(
-            "Moves slip, and the passenger may change the destination. All learners keep tables, and get the best of \
-             the same {} settings of step size and exploration, by their mean return on other seeds. Means over \
-             {trials} trials, with 95% bands. Over the last {LAST} episodes the flat learner returns {:.2} and MAXQ with \
-             abstraction {:.2}, where the optimum is {optimum:.2}. A navigate cannot turn round when the passenger \
-             changes the destination, so the hierarchy can reach only {committed:.2}, computed exactly. With as many \
-             episodes again and shrinking step sizes, MAXQ comes to {:.2}.",
-            candidates.len(),
-            mean(&ends[1]),
-            mean(&ends[0]),
-            mean(&settled),
-        ),
-    ));
-    claims(&scores, &ends, findings)
-}
-
-/// Takes each trial's mean return, over all its episodes and over the last, for each of [`LEARNERS`].
-fn claims(scores: &[Vec<f64>], ends: &[Vec<f64>], findings: &mut Findings) -> Result<()> {
-    let quantity =
-        "mean return of MAXQ less that of flat Q-learning, over 3,000 episodes of the fickle Taxi,";
-    Claims::new(findings, "Section 1", Setting::Extension).add(
-        "hierarchy_speeds_learning",
-        "A task hierarchy with state abstraction speeds up learning.",
-        quantity,
-        Rule::Above(0.0),
-        Estimate::paired_difference(&scores[0], &scores[1])?,
-    );
-    Claims::new(findings, "Our question", Setting::Extension)
-        .add(
-            "hierarchy_alone_speeds_learning",
-            "The hierarchy speeds up learning without state abstraction too.",
-            quantity,
-            Rule::Above(0.0),
-            Estimate::paired_difference(&scores[2], &scores[1])?,
-        )
-        .add(
-            "hierarchy_ends_ahead",
-            "With state abstraction, the hierarchy is still ahead at the end.",
-            "the same difference over the last 500 episodes",
-            Rule::Above(0.0),
-            Estimate::paired_difference(&ends[0], &ends[1])?,
-        );
-    Ok(())
+fn steps(run: &[Episode]) -> Vec<f64> {
+    run.iter().map(|episode| f64::from(episode.steps)).collect()
 }

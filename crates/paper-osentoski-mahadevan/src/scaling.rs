@@ -1,18 +1,20 @@
 //! The size of the eigenproblems on larger maps and with more landmarks, with and without the reduction.
 
 use mdp_domains::taxi::Taxi;
-use mdp_experiments::paper::{Context, Result};
+use mdp_experiments::paper::{Context, Experiment, Result, Section, check_list, check_range};
 use mdp_report::{Axis, Chart, Claims, Estimate, Figure, Findings, Rule, Series, Setting};
 
+use crate::settings::Settings;
 use crate::world::{TASKS, World};
 
 /// The least ratio of vertices that counts as "greatly" smaller.
 const GREATLY: f64 = 10.0;
 
-/// The landmarks are varied on the map of this scale, which has 100 cells.
-const SCALE_FOR_LANDMARKS: usize = 2;
+/// The most states of one Taxi. Its model and graphs then take about a gigabyte.
+const MAX_STATES: usize = 2_500_000;
 
 /// The vertices in one domain, each as [whole, reduced].
+#[derive(Clone, Debug)]
 struct Sizes {
     cells: f64,
     landmarks: f64,
@@ -27,55 +29,86 @@ impl Sizes {
     }
 }
 
-pub(crate) fn larger_domains(
-    Context { seed, scale, runner }: Context,
-    findings: &mut Findings,
-) -> Result<()> {
-    let scales: &[usize] = scale.pick(&[1, 2, 4, 8, 16, 32], &[1, 2, 4, 8]);
-    let counts: &[usize] = scale.pick(&[2, 4, 8, 16, 32], &[2, 4, 8]);
-    let maps = runner
-        .run("Larger maps", seed, scales.len(), |at, _| measure(Taxi::scaled(scales[at])?))?;
-    let landmarks = runner
-        .run("More landmarks", seed, counts.len(), |at, _| measure(with_landmarks(counts[at])?))?;
+#[derive(Clone, Debug)]
+pub(crate) struct Scaling {
+    maps: Vec<Sizes>,
+    landmarks: Vec<Sizes>,
+}
 
-    let charts = [
-        chart("Larger maps, 4 landmarks", "Cells of the map", &maps, |sizes| sizes.cells),
-        chart("More landmarks, 100 cells", "Landmarks", &landmarks, |sizes| sizes.landmarks),
-    ];
-    findings.figures.push(Figure::charts("scaling", &charts)?.captioned(
-        "Scaling",
-        "Taxi with each cell split into a square of cells, and with more landmarks. Get's whole graph has a vertex for \
-         each cell and landmark. Navigate's has one for each cell, does not reduce, and becomes the largest. So the \
-         reduction divides the largest eigenproblem by the number of landmarks, on any map: the two verdicts on \
-         scaling follow from how Taxi is built, and say nothing of other domains.",
-    ));
+impl Experiment for Scaling {
+    type Settings = Settings;
 
-    let Sizes { cells, of_get, of_largest, .. } = maps[maps.len() - 1];
-    findings.metric("scaling.cells", cells);
-    findings.metric("scaling.get.vertices", of_get[0]);
-    findings.metric("scaling.get.reduced_vertices", of_get[1]);
-    findings.metric("scaling.largest.reduced_vertices", of_largest[1]);
-    Claims::new(findings, "Section 3.1.2", Setting::Extension).add(
-        "reduction_shrinks_get",
-        "The reduced graph can make an eigenproblem far smaller.",
-        &format!("vertices of get's whole graph over those of its reduced one, on {cells} cells,"),
-        Rule::AtLeast(GREATLY),
-        Estimate::exact(of_get[0] / of_get[1]),
-    );
-    for (id, growth, sizes) in
-        [("cells", "a larger map", &maps), ("landmarks", "more landmarks", &landmarks)]
-    {
-        let (first, last) = (&sizes[0], &sizes[sizes.len() - 1]);
-        findings.metric(format!("scaling.saving_with_most_{id}"), last.saving());
-        Claims::new(findings, "Section 5", Setting::Extension).add(
+    const NAME: &str = "scaling";
+    const PROSE: &str = include_str!("../prose/scaling.md");
+    const COST: f64 = 1.0;
+
+    fn check(settings: &Settings) -> Result<()> {
+        // With its 4 landmarks, the classic map has 500 states.
+        let largest = (MAX_STATES / 500).isqrt();
+        check_list("scaling.scales", &settings.scaling.scales, 1..=largest)?;
+        check_range(
+            "scaling.scale_for_landmarks",
+            settings.scaling.scale_for_landmarks,
+            1..=largest,
+        )?;
+        // A state is a cell, a destination, and a landmark or the taxi for the passenger.
+        let cells = 25 * settings.scaling.scale_for_landmarks.pow(2);
+        let most = (MAX_STATES / cells).isqrt().min(cells).min(64);
+        Ok(check_list("scaling.landmarks", &settings.scaling.landmarks, 2..=most)?)
+    }
+
+    fn run(settings: &Settings, context: Context) -> Result<Self> {
+        let scaling = &settings.scaling;
+        let maps = context.share(0.7).run(context.seed, scaling.scales.len(), |at, _| {
+            measure(Taxi::scaled(scaling.scales[at])?)
+        })?;
+        let landmarks =
+            context.share(0.3).run(context.seed, scaling.landmarks.len(), |at, _| {
+                measure(with_landmarks(scaling.scale_for_landmarks, scaling.landmarks[at])?)
+            })?;
+        Ok(Self { maps, landmarks })
+    }
+
+    fn judge(&self, _: &Settings, findings: &mut Findings) -> Result<()> {
+        let Self { maps, landmarks } = self;
+        let Sizes { cells, of_get, of_largest, .. } = maps[maps.len() - 1];
+        findings.metric("scaling.cells", cells);
+        findings.metric("scaling.get.vertices", of_get[0]);
+        findings.metric("scaling.get.reduced_vertices", of_get[1]);
+        findings.metric("scaling.largest.reduced_vertices", of_largest[1]);
+        Claims::new(findings, "Section 3.1.2", Setting::Extension).add(
+            "reduction_shrinks_get",
+            "The reduced graph can make an eigenproblem far smaller.",
+            &format!(
+                "vertices of get's whole graph over those of its reduced one, on {cells} cells,"
+            ),
+            Rule::AtLeast(GREATLY),
+            Estimate::exact(of_get[0] / of_get[1]),
+        );
+        for (id, growth, sizes) in
+            [("cells", "a larger map", maps), ("landmarks", "more landmarks", landmarks)]
+        {
+            let (first, last) = (&sizes[0], &sizes[sizes.len() - 1]);
+            findings.metric(format!("scaling.saving_with_most_{id}"), last.saving());
+            Claims::new(findings, "Section 5", Setting::Extension).add(
             &format!("reduction_scales_with_{id}"),
             &format!("The approach scales to large domains, where large means {growth}."),
             "factor by which the largest eigenproblem shrinks, in the largest domain over that in the smallest,",
             Rule::Above(1.0),
             Estimate::exact(last.saving() / first.saving()),
         );
+        }
+        Ok(())
     }
-    Ok(())
+
+    fn draw(&self, _: &Settings, section: &mut Section) -> Result<()> {
+        let title = format!("More landmarks, {} cells", self.landmarks[0].cells);
+        let charts = [
+            chart("Larger maps, 4 landmarks", "Cells of the map", &self.maps, |sizes| sizes.cells),
+            chart(&title, "Landmarks", &self.landmarks, |sizes| sizes.landmarks),
+        ];
+        section.figure(Figure::charts("scaling", &charts)?)
+    }
 }
 
 fn chart(title: &str, across: &str, sizes: &[Sizes], x: fn(&Sizes) -> f64) -> Chart {
@@ -96,8 +129,8 @@ fn chart(title: &str, across: &str, sizes: &[Sizes], x: fn(&Sizes) -> f64) -> Ch
 }
 
 /// So many landmarks, spread evenly through the list of cells.
-fn with_landmarks(count: usize) -> Result<Taxi> {
-    let taxi = Taxi::scaled(SCALE_FOR_LANDMARKS)?;
+fn with_landmarks(scale: usize, count: usize) -> Result<Taxi> {
+    let taxi = Taxi::scaled(scale)?;
     let cells = taxi.map().cells();
     Ok(Taxi::on_map(taxi.map().clone(), (0..count).map(|at| cells[at * cells.len() / count]))?)
 }

@@ -1,55 +1,43 @@
-//! One trial of MAXQ on Taxi, and the settings that the search tries.
+//! One trial of MAXQ on Taxi, and the candidates that the search tries.
 
 use hrl_maxq::Maxq;
 use mdp_core::learn::{Exploration, LearnError};
 use mdp_core::{FeatureTable, Seed, Simulator};
 use mdp_experiments::paper::Result;
-use mdp_report::Scale;
 
-use crate::world::{LIMIT, TASKS, World};
+use crate::settings::{Candidate, Figure7, Settings};
+use crate::world::{TASKS, World};
 
-pub(crate) const EPISODES: usize = 300;
-
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Settings {
-    pub(crate) navigate_step: f64,
-    pub(crate) parent_step: f64,
-    pub(crate) epsilon: f64,
-}
-
+#[derive(Clone, Debug)]
 pub(crate) struct Trial {
     /// For each episode. Those after a trial was stopped count as the limit.
     pub(crate) steps: Vec<f64>,
     pub(crate) was_stopped: bool,
 }
 
-impl Settings {
-    /// What one might pick without a search.
-    pub(crate) const CUSTOMARY: Self = Self { navigate_step: 0.1, parent_step: 0.1, epsilon: 0.1 };
-
-    pub(crate) fn candidates(scale: Scale) -> Vec<Self> {
-        let steps: &[f64] =
-            scale.pick(&[0.5, 1.0, 1.25, 1.5, 1.75, 2.0, 2.5, 3.0], &[1.0, 1.25, 1.5, 2.0, 2.5]);
-        let mut candidates = vec![Self::CUSTOMARY];
-        for &epsilon in scale.pick(&[0.0, 0.03][..], &[0.0]) {
-            for &navigate_step in steps {
-                candidates.extend(steps.iter().map(|&parent_step| Self {
-                    navigate_step,
-                    parent_step,
-                    epsilon,
-                }));
+impl Figure7 {
+    pub(crate) fn candidates(&self) -> Vec<Candidate> {
+        let mut candidates = vec![self.customary];
+        for &epsilon in &self.epsilons {
+            for &navigate_step in &self.step_sizes {
+                for &parent_step in &self.step_sizes {
+                    candidates.push(Candidate { navigate_step, parent_step, epsilon });
+                }
             }
         }
         candidates
     }
+}
 
+impl Candidate {
     /// Learns with the `features` of each of [`TASKS`], or with tables if there are none. It stops
     /// once the weights diverge or the steps pass the `budget`.
     pub(crate) fn run(
         self,
+        settings: &Settings,
         world: &World,
         features: &[FeatureTable],
-        budget: u32,
+        budget: u64,
         seed: Seed,
     ) -> Result<Trial> {
         let mut maxq = Maxq::new(&world.hierarchy, 1.0)
@@ -63,20 +51,35 @@ impl Settings {
         let (mut agent, mut rng) = (maxq.agent()?, seed.rng());
         // Every method meets the same starts, which makes paired trials more alike.
         let mut starts = seed.child("starts", 0).rng();
+        let episodes = settings.fig7.episodes;
         let (mut steps, mut spent) = (Vec::new(), 0);
-        while steps.len() < EPISODES && spent <= budget {
+        while steps.len() < episodes && spent <= budget {
             let start = world.mdp.start(&mut starts);
-            match agent.episode_from(&world.mdp, start, LIMIT, &mut rng) {
+            match agent.episode_from(&world.mdp, start, settings.step_limit, &mut rng) {
                 Ok(episode) => {
-                    spent += episode.steps;
+                    spent += u64::from(episode.steps);
                     steps.push(f64::from(episode.steps));
                 }
                 Err(LearnError::Diverged { .. }) => break,
                 Err(error) => return Err(error.into()),
             }
         }
-        let was_stopped = steps.len() < EPISODES;
-        steps.resize(EPISODES, f64::from(LIMIT));
+        let was_stopped = steps.len() < episodes;
+        steps.resize(episodes, f64::from(settings.step_limit));
         Ok(Trial { steps, was_stopped })
     }
+}
+
+/// The last episode of each stretch over which curves are averaged. The `early` ones go on by
+/// doubling, and the final stretch holds the `last` of the `episodes`, which must be fewer than all.
+pub(crate) fn stretches(early: &[usize], last: usize, episodes: usize) -> Vec<usize> {
+    let mut ends = early.to_vec();
+    while let Some(&end) = ends.last()
+        && end < episodes
+    {
+        ends.push(2 * end);
+    }
+    ends.retain(|&end| end < episodes - last);
+    ends.extend([episodes - last, episodes]);
+    ends
 }

@@ -9,9 +9,6 @@ use spectral_bases::{CreateBasis, StateGraph, TaskGraphs};
 /// The tasks that get features. The root never has a choice.
 pub(crate) const TASKS: [&str; 3] = ["navigate", "get", "put"];
 
-/// The most steps of an episode.
-pub(crate) const LIMIT: u32 = 1000;
-
 pub(crate) struct World {
     pub(crate) taxi: Taxi,
     pub(crate) mdp: FiniteMdp,

@@ -1,149 +1,90 @@
-//! Figure 1: the cost along the runs of Table 1, and the paper's ranking by it.
+//! The cost along the runs of several feature sets, as Figure 1 compares it.
 
-use actor_critic::Diagnosis;
 use mdp_experiments::Curves;
-use mdp_experiments::paper::{Context, Result};
-use mdp_report::{Axis, Chart, Claims, Estimate, Figure, Findings, Rule, Series, Setting, mean};
+use mdp_experiments::paper::Result;
+use mdp_report::{Axis, Chart, Estimate, Findings, Series, mean};
 
-use crate::feature_sets::{Lab, Set, mesh};
-use crate::scale;
-use crate::trial::{STEPS, Trial, WINDOW, final_cost};
+use crate::feature_sets::Set;
+use crate::settings::{Settings, TrialSettings};
+use crate::trial::Trial;
 
-const PERTURBED: Set = Set::Noise(0.1);
-const SETS: [Set; 4] = [Set::Pvf, Set::Barycentric, Set::Unit, PERTURBED];
-/// So many first windows count as "initially": 1,000 steps.
-const EARLY: usize = 5;
+pub(crate) const PERTURBED: Set = Set::Noise(0.1);
 
-/// The costs of the runs of `set`. Runs are paired by their seeds, so one that blew up with any of the
-/// paper's four sets is left out of all.
-fn paired_runs(rows: &[(Set, Vec<Trial>)], set: Set) -> Vec<&[f64]> {
-    let compared = || rows.iter().filter(|row| SETS.contains(&row.0));
-    let trials = compared().filter(|row| row.0 == set).flat_map(|row| &row.1);
-    let kept =
-        trials.enumerate().filter(|&(run, _)| compared().all(|row| row.1[run].costs.is_some()));
-    kept.filter_map(|(_, trial)| trial.costs.as_deref()).collect()
+/// The cost of each window of each run, for several sets.
+pub(crate) struct Costs<'a> {
+    settings: &'a Settings,
+    sets: Vec<(Set, Vec<&'a [f64]>)>,
 }
 
-fn curves(rows: &[(Set, Vec<Trial>)], set: Set) -> Result<Curves> {
-    let ends = (WINDOW..=STEPS).step_by(WINDOW).map(|step| step as f64);
-    Ok(Curves::new(ends, paired_runs(rows, set).into_iter().map(<[f64]>::to_vec).collect())?)
-}
-
-fn level(name: &str, style: usize, cost: f64) -> Series {
-    Series::line(name, style, [WINDOW, STEPS].map(|x| (x as f64, Estimate::exact(cost))))
-}
-
-fn chart(title: &str, series: Vec<Series>) -> Chart {
-    Chart { title: title.into(), x: Axis::linear("Steps"), y: Axis::linear("Cost a step"), series }
-}
-
-/// By how much the mean cost of `set` is below that of the best of its `rivals`.
-fn lead(rows: &[(Set, Vec<Trial>)], set: Set, rivals: &[Set]) -> Result<Estimate> {
-    let own = curves(rows, set)?.run_means();
-    let over =
-        |&rival: &Set| Ok(Estimate::paired_difference(&curves(rows, rival)?.run_means(), &own)?);
-    Ok(Estimate::least(&rivals.iter().map(over).collect::<Result<Vec<_>>>()?)?)
-}
-
-/// Figure 1 again, with every set at the size of the barycentric features.
-pub(crate) fn at_equal_size(context: Context, lab: &Lab, findings: &mut Findings) -> Result<()> {
-    let size = Diagnosis::of(&mesh()?, &lab.untrained_states)?.mean_square;
-    let (runs, mut rows) = (context.scale.pick(200, 40), Vec::new());
-    for set in [Set::Pvf, Set::Barycentric, PERTURBED] {
-        let trials = scale::run(context, lab, set, &[size], runs)?;
-        rows.extend(trials.into_iter().map(|(_, trials)| (set, trials)));
+impl<'a> Costs<'a> {
+    /// Runs are paired by their seeds, so one that blew up with any of the sets is left out of all.
+    pub(crate) fn new(settings: &'a Settings, trials: &[(Set, &'a [Trial])]) -> Result<Self> {
+        let is_kept = |run: usize| trials.iter().all(|(_, trials)| trials[run].costs.is_some());
+        let mut sets = Vec::new();
+        for &(set, trials) in trials {
+            let kept = (0..trials.len()).filter(|&run| is_kept(run));
+            let runs = Vec::from_iter(kept.filter_map(|run| trials[run].costs.as_deref()));
+            if runs.len() < 2 {
+                return Err(
+                    "too many runs blew up to compare their costs; lower learner.rates".into()
+                );
+            }
+            sets.push((set, runs));
+        }
+        Ok(Self { settings, sets })
     }
-    let mut series = Vec::new();
-    for &(set, _) in &rows {
-        let curves = curves(&rows, set)?;
-        findings
-            .metric(format!("fig1.equal_size.{}.mean_cost", set.id()), mean(&curves.run_means()));
-        series.push(Series::line(set.name(), set.style(), curves.mean()?));
+
+    /// The `score` of each run of `set`.
+    pub(crate) fn scores(&self, set: Set, score: impl Fn(&[f64]) -> f64) -> Vec<f64> {
+        let of_set = self.sets.iter().filter(|(other, _)| *other == set);
+        of_set.flat_map(|(_, runs)| runs).map(|costs| score(costs)).collect()
     }
-    series.push(level("Untrained", 7, lab.untrained_cost));
-    findings.figures.push(Figure::charts("fig01_equal_size", &[chart("Sets of one size", series)])?.captioned(
-        "Figure 1 at equal size",
-        format!(
-            "Each set is rescaled to the barycentric features' mean ‖ρ‖² of {size:.2}, in {runs} runs with 95% bands. \
-             Unit features have no size to rescale. Perturbed PVFs are rescaled with their noise, which is nearly all \
-             of their size."
-        ),
-    ));
-    Claims::new(findings, "Figure 1", Setting::Extension).add(
-        "fig1.pvfs_are_best_at_equal_size",
-        "PVFs perform best, when all sets have the same size.",
-        "mean cost of the best other set less that of PVFs",
-        Rule::Above(0.0),
-        lead(&rows, Set::Pvf, &[Set::Barycentric, PERTURBED])?,
-    );
-    Ok(())
-}
 
-pub(crate) fn figure_1(
-    lab: &Lab,
-    rows: &[(Set, Vec<Trial>)],
-    least_cost: f64,
-    findings: &mut Findings,
-) -> Result<()> {
-    let mut series = Vec::new();
-    for set in SETS {
-        let curves = curves(rows, set)?;
-        findings.metric(format!("fig1.{}.mean_cost", set.id()), mean(&curves.run_means()));
-        series.push(Series::line(set.name(), set.style(), curves.mean()?));
+    pub(crate) fn mean_cost(&self, set: Set) -> f64 {
+        mean(&self.scores(set, mean))
     }
-    series.push(level("Untrained", 7, lab.untrained_cost));
-    let close = chart("The paper's four sets", series.clone());
-    series.push(level("The best policy", 6, least_cost));
-    findings.figures.push(Figure::charts("fig01", &[close, chart("Beside what can be reached", series)])?.captioned(
-        "Figure 1",
-        "The mean cost of each 200 steps of the runs of Table 1, with 95% bands. The settings are fitted. PVFs, unit \
-         features and perturbed PVFs learn nothing, so their three curves hide under \"Untrained\". Upright and at rest, the cost would be 0.",
-    ));
 
-    let scores = |set, score: &dyn Fn(&[f64]) -> f64| {
-        paired_runs(rows, set).into_iter().map(score).collect::<Vec<_>>()
-    };
-    let early = |costs: &[f64]| mean(&costs[..EARLY]);
-    Claims::new(findings, "Figure 1", Setting::Fitted)
-        .add(
-            "fig1.pvfs_are_best",
-            "PVFs perform best, at the sizes that we gave the sets. Unit eigenvectors are too small to learn with.",
-            "mean cost of the best other set less that of PVFs",
-            Rule::Above(0.0),
-            lead(rows, Set::Pvf, &[Set::Barycentric, Set::Unit, PERTURBED])?,
-        )
-        .add(
-            "fig1.barycentric_beats_the_rest",
-            "Barycentric features come ahead of unit features and perturbed PVFs.",
-            "mean cost of the better of those two less that of barycentric features",
-            Rule::Above(0.0),
-            lead(rows, Set::Barycentric, &[Set::Unit, PERTURBED])?,
-        )
-        .add(
-            "fig1.perturbed_starts_ahead_of_unit",
-            "Perturbed PVFs do better than unit features at first.",
-            "cost of unit features less that of perturbed PVFs, over the first 1,000 steps,",
-            Rule::Above(0.0),
-            Estimate::paired_difference(&scores(Set::Unit, &early), &scores(PERTURBED, &early))?,
-        )
-        .add(
-            "fig1.perturbed_degrades",
-            "Perturbed PVFs get worse with time.",
-            "their cost over the last 1,000 steps less that over the first",
-            Rule::Above(0.0),
-            Estimate::paired_difference(
-                &scores(PERTURBED, &final_cost),
-                &scores(PERTURBED, &early),
-            )?,
-        );
+    /// Records each set's mean cost, under a name that begins with `prefix`.
+    pub(crate) fn record(&self, prefix: &str, findings: &mut Findings) {
+        for &(set, _) in &self.sets {
+            findings.metric(format!("{prefix}.{}.mean_cost", set.id()), self.mean_cost(set));
+        }
+    }
 
-    let gain = |cost| 100.0 * (lab.untrained_cost - cost) / (lab.untrained_cost - least_cost);
-    Claims::new(findings, "Section 6", Setting::Fitted).add(
-        "pvfs_reach_a_minimum",
-        "With PVFs the learner converges efficiently to a minimum of the cost.",
-        "percent of the way from the untrained cost to the least, over the last 1,000 steps,",
-        Rule::AtLeast(50.0),
-        Estimate::mean(&scores(Set::Pvf, &final_cost))?.map(gain),
-    );
-    Ok(())
+    /// By how much the mean cost of `set` is below that of the best of its `rivals`.
+    pub(crate) fn lead(&self, set: Set, rivals: &[Set]) -> Result<Estimate> {
+        let own = self.scores(set, mean);
+        let mut leads = Vec::new();
+        for &rival in rivals {
+            leads.push(Estimate::paired_difference(&self.scores(rival, mean), &own)?);
+        }
+        Ok(Estimate::least(&leads)?)
+    }
+
+    /// Each set's curve, and the level of the untrained policy.
+    pub(crate) fn chart(&self, title: &str, untrained_cost: f64) -> Result<Chart> {
+        let TrialSettings { steps, window, .. } = self.settings.trial;
+        let mut series = Vec::new();
+        for (set, runs) in &self.sets {
+            let ends = (window..=steps).step_by(window).map(|step| step as f64);
+            let curves = Curves::new(ends, runs.iter().map(|costs| costs.to_vec()).collect())?;
+            series.push(Series::line(
+                set.name(&self.settings.features),
+                set.style(),
+                curves.mean()?,
+            ));
+        }
+        series.push(self.level("Untrained", 7, untrained_cost));
+        Ok(Chart {
+            title: title.into(),
+            x: Axis::linear("Steps"),
+            y: Axis::linear("Cost a step"),
+            series,
+        })
+    }
+
+    pub(crate) fn level(&self, name: &str, style: usize, cost: f64) -> Series {
+        let TrialSettings { steps, window, .. } = self.settings.trial;
+        Series::line(name, style, [window, steps].map(|x| (x as f64, Estimate::exact(cost))))
+    }
 }

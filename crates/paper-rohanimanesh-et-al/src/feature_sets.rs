@@ -1,112 +1,36 @@
-//! The feature sets of section 5, two dependent ones with their twins, and the samples behind them.
+//! The feature sets of section 5, and two dependent ones with their twins.
 
-use std::f64::consts::{FRAC_PI_2, PI};
+use mdp_experiments::paper::Result;
+use std::f64::consts::FRAC_PI_2;
 
 use actor_critic::features::{Barycentric, MeshAxis, Perturbed, Polynomial};
-use mdp_core::continuous::{Interpolated, PointCloud};
-use mdp_core::math::normal_pair;
-use mdp_core::{FeatureTable, Features, Rbf, Rng, Seed, StateId};
-use mdp_domains::Pendulum;
-use mdp_experiments::paper::Result;
-use rand::RngExt;
-use spectral_bases::{CloudBasis, Rrt};
+use mdp_core::continuous::Interpolated;
+use mdp_core::{Features, Rbf, Seed};
 
-use crate::trial::DEVIATION;
+use crate::lab::{BOX, Lab, State};
+use crate::settings::FeatureSettings;
 
-pub(crate) type State = [f64; 2];
 pub(crate) type AnyFeatures<'a> = Box<dyn Features<State> + Sync + 'a>;
 
-pub(crate) const AT_REST: State = [Pendulum::HANGING, 0.0];
-/// The (low, high) of the angle and of the speed, for the tree's targets and for the mesh.
-const BOX: [(f64, f64); 2] = [(-PI, PI), (-1.0, 1.0)];
-const NODES: usize = 4781;
-const NEIGHBOURS: usize = 20;
-/// The number of PVFs, of unit features, and of mixtures.
-pub(crate) const COUNT: usize = 10;
-/// The mixtures are made of so many PVFs.
-const MIXED: usize = 3;
-const UNTRAINED_STEPS: usize = 400_000;
-const UNTRAINED_STATES: usize = 2000;
+pub(crate) const PAPER_RUNS: usize = 20;
+/// Each set, and how many of the paper's runs converged.
+pub(crate) const IN_THE_PAPER: [(Set, usize); 10] = [
+    (Set::Unit, 20),
+    (Set::Pvf, 20),
+    (Set::Barycentric, 20),
+    (Set::Rbf, 2),
+    (Set::Noise(0.1), 19),
+    (Set::Noise(0.5), 9),
+    (Set::Noise(1.0), 0),
+    (Set::Noise(1.5), 0),
+    (Set::Noise(2.0), 0),
+    (Set::Polynomial, 0),
+];
 
-/// What all the experiments on the printed pendulum share.
-pub(crate) struct Lab {
-    pub(crate) nodes: Vec<State>,
-    pub(crate) cloud: PointCloud,
-    pvfs: Interpolated,
-    mixtures: Interpolated,
-    unmixed: Interpolated,
-    rotated: Interpolated,
-    /// A sample of the states that the policy with mean 0 visits.
-    pub(crate) untrained_states: Vec<State>,
-    pub(crate) untrained_cost: f64,
-}
-
-impl Lab {
-    pub(crate) fn new(seed: Seed) -> Result<Self> {
-        let (pendulum, mut rng) = (Pendulum::default(), seed.rng());
-        let any_torque = |_: &State, rng: &mut Rng| [rng.random_range(-1.0..1.0)];
-        let nodes = Rrt::new(BOX).grow(&pendulum, NODES, any_torque, &mut rng)?;
-        let cloud = PointCloud::new(&nodes)?;
-        let pvfs = CloudBasis::new(COUNT).skip(1).neighbours(NEIGHBOURS).fit(cloud.clone())?;
-
-        let mut mixture =
-            || std::array::from_fn(|at| if at < MIXED { rng.random_range(-1.0..1.0) } else { 0.0 });
-        let mixtures: [[f64; COUNT]; COUNT] = std::array::from_fn(|_| mixture());
-        let combine = |weights: &[[f64; COUNT]]| -> Result<Interpolated> {
-            let of_nodes = (0..NODES as u32).map(|node| pvfs.table().row(StateId(node)));
-            let rows = of_nodes.flat_map(|row| weights.iter().map(move |weights| row.dot(weights)));
-            let table = FeatureTable::dense(weights.len(), rows.collect())?;
-            Ok(Interpolated::new(cloud.clone(), table, NEIGHBOURS)?)
-        };
-        let identity: [_; MIXED] =
-            std::array::from_fn(|i| std::array::from_fn(|j| f64::from(i == j)));
-        let (unmixed, rotated) = (combine(&identity)?, combine(&rotate(&mixtures))?);
-        let mixtures = combine(&mixtures)?;
-
-        // A second run with the opposite torques cancels most of the noise in the mean cost.
-        let ([mut state, mut mirrored], mut total, mut untrained_states) =
-            ([AT_REST; 2], 0.0, Vec::new());
-        for step in 1..=UNTRAINED_STEPS {
-            let torque = DEVIATION * normal_pair(&mut rng)[0];
-            total += f64::midpoint(pendulum.cost(state, torque), pendulum.cost(mirrored, -torque));
-            (state, mirrored) =
-                (pendulum.advance(state, torque), pendulum.advance(mirrored, -torque));
-            untrained_states
-                .extend(step.is_multiple_of(UNTRAINED_STEPS / UNTRAINED_STATES).then_some(state));
-        }
-        Ok(Self {
-            nodes,
-            cloud,
-            pvfs,
-            mixtures,
-            unmixed,
-            rotated,
-            untrained_states,
-            untrained_cost: total / UNTRAINED_STEPS as f64,
-        })
-    }
-}
-
-/// The rows of R in W = QR, for the `mixtures` W. Q is a rotation, and R has full rank.
-fn rotate(mixtures: &[[f64; COUNT]; COUNT]) -> [[f64; COUNT]; MIXED] {
-    // Cholesky's factorisation of WᵀW.
-    let mut rows = [[0.0; COUNT]; MIXED];
-    for i in 0..MIXED {
-        for j in i..MIXED {
-            let product =
-                |rows: &[[f64; COUNT]]| rows.iter().map(|row| row[i] * row[j]).sum::<f64>();
-            let rest = product(mixtures) - product(&rows[..i]);
-            rows[i][j] = if i == j { rest.sqrt() } else { rest / rows[i][i] };
-        }
-    }
-    rows
-}
-
-/// The mesh of 16 by 10 cells.
-pub(crate) fn mesh() -> Result<Barycentric> {
+pub(crate) fn mesh(features: &FeatureSettings) -> Result<Barycentric> {
     Ok(Barycentric::new(
         BOX.into_iter()
-            .zip([16, 10])
+            .zip(features.mesh)
             .map(|((low, high), cells)| MeshAxis::bounded(low, high, cells)),
     )?)
 }
@@ -120,11 +44,11 @@ pub(crate) enum Set {
     /// PVFs with noise of this deviation.
     Noise(f64),
     Polynomial,
-    /// Ten mixtures of three PVFs.
+    /// Many mixtures of a few PVFs.
     Mixtures,
-    /// Those three PVFs.
+    /// Those few PVFs.
     Unmixed,
-    /// The mixtures, rotated into three independent features and seven zeros, which are dropped.
+    /// The mixtures, rotated into as many independent features as those PVFs, and zeros, which are dropped.
     Rotated,
     /// The RBFs with every centre twice.
     RepeatedRbf,
@@ -139,14 +63,14 @@ impl Set {
         }
     }
 
-    pub(crate) fn name(self) -> String {
+    pub(crate) fn name(self, FeatureSettings { count, mixed, .. }: &FeatureSettings) -> String {
         match self {
             Self::Pvf => "PVF".into(),
             Self::Rbf => "RBF".into(),
             Self::Noise(deviation) => format!("PVF + noise {deviation}"),
-            Self::Mixtures => "10 mixtures of 3 PVFs".into(),
-            Self::Unmixed => "The 3 PVFs".into(),
-            Self::Rotated => "The mixtures rotated into 3".into(),
+            Self::Mixtures => format!("{count} mixtures of {mixed} PVFs"),
+            Self::Unmixed => format!("The {mixed} PVFs"),
+            Self::Rotated => format!("The mixtures rotated into {mixed}"),
             Self::RepeatedRbf => "Every RBF twice".into(),
             _ => format!("{self:?}"),
         }
@@ -168,25 +92,32 @@ impl Set {
     }
 
     /// The features of one run, whose `seed` draws the unit features' nodes and the noise.
-    pub(crate) fn features(self, lab: &Lab, seed: Seed) -> Result<AnyFeatures<'_>> {
+    pub(crate) fn features<'a>(self, lab: &'a Lab, seed: Seed) -> Result<AnyFeatures<'a>> {
+        let settings = &lab.settings.features;
         let rbf = |copies| -> Result<Rbf> {
             let centres = [-FRAC_PI_2, 0.0, FRAC_PI_2]
                 .map(|angle| [-1.0, 0.0, 1.0].map(|speed| [angle, speed]));
-            Ok(Rbf::new(&centres.as_flattened().as_flattened().repeat(copies), &[1.0; 2])?
-                .with_constant(1.0)?)
+            Ok(Rbf::new(
+                &centres.as_flattened().as_flattened().repeat(copies),
+                &[settings.rbf_width; 2],
+            )?
+            .with_constant(1.0)?)
         };
         Ok(match self {
             Self::Unit => {
-                let nodes =
-                    rand::seq::index::sample(&mut seed.child("nodes", 0).rng(), NODES, COUNT)
-                        .into_vec();
-                Box::new(Interpolated::units(lab.cloud.clone(), &nodes, NEIGHBOURS)?)
+                let nodes = rand::seq::index::sample(
+                    &mut seed.child("nodes", 0).rng(),
+                    settings.nodes,
+                    settings.count,
+                )
+                .into_vec();
+                Box::new(Interpolated::units(lab.cloud.clone(), &nodes, settings.neighbours)?)
             }
             Self::Pvf => Box::new(&lab.pvfs),
-            Self::Barycentric => Box::new(mesh()?),
+            Self::Barycentric => Box::new(mesh(settings)?),
             Self::Rbf => Box::new(rbf(1)?),
             Self::Noise(deviation) => Box::new(Perturbed::new(&lab.pvfs, deviation, seed)?),
-            Self::Polynomial => Box::new(Polynomial::new(2, 4)?),
+            Self::Polynomial => Box::new(Polynomial::new(2, settings.polynomial_degree)?),
             Self::Mixtures => Box::new(&lab.mixtures),
             Self::Unmixed => Box::new(&lab.unmixed),
             Self::Rotated => Box::new(&lab.rotated),

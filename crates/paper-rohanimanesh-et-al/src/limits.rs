@@ -1,83 +1,127 @@
 //! The least cost and the widest swing that any policy can reach on the printed pendulum.
 
+use mdp_experiments::paper::{Context, Experiment, Result, Section, check_range};
+use mdp_report::{Claims, Estimate, Findings, Rule, Setting, Table, significant};
 use std::f64::consts::PI;
 
 use mdp_core::features::{Barycentric, MeshAxis};
 use mdp_core::{ActionId, FeatureBuffer, Features, MdpBuilder, Outcome, Solver, StateId};
 use mdp_domains::{Pendulum, PendulumSettings};
-use mdp_experiments::paper::Result;
-use mdp_report::{Claims, Estimate, Findings, Rule, Setting, Table, significant};
 
-use crate::feature_sets::{AT_REST, State};
+use crate::lab::{AT_REST, State};
+use crate::settings::{Planning, Settings};
 
 /// So short a step that the motor switches almost freely.
 const FINE_STEP: f64 = 0.002;
 const PUMPING_SECONDS: f64 = 200.0;
 const BISECTIONS: usize = 16;
-/// The torques from −1 to 1 that dynamic programming chooses from.
-const TORQUES: u32 = 11;
-const MESH_CELLS: usize = 40;
-const DISCOUNT: f64 = 0.999;
+/// This torque exceeds gravity's, so it lifts the pendulum whatever the friction.
+const LIFTING_TORQUE: f64 = 10.0;
 
-/// Returns the least average cost.
-pub(crate) fn of_the_pendulum(findings: &mut Findings) -> Result<f64> {
-    let printed = PendulumSettings::default();
-    let amplitude = widest_swing(printed)?;
-    let damping =
-        threshold((printed.damping, 0.0), |damping| PendulumSettings { damping, ..printed })?;
-    let torque = threshold((printed.max_torque, 10.0), |max_torque| PendulumSettings {
-        max_torque,
-        ..printed
-    })?;
-    let constants = (0..TORQUES).map(|action| average_cost(|_| torque_of(ActionId(action))));
-    let (constant, planned) = (constants.fold(f64::INFINITY, f64::min), planned_cost()?);
+#[derive(Clone, Debug)]
+pub(crate) struct Limits {
+    widest_swing: f64,
+    /// Where the pendulum begins to swing up, as either setting changes.
+    most_damping: f64,
+    least_torque: f64,
+    cost_without_torque: f64,
+    best_constant_cost: f64,
+    planned_cost: f64,
+}
 
-    let mut table = Table::new(["Quantity", "Value", "Method"]);
-    for (id, name, value, method) in [
-        (
-            "max_amplitude",
-            "Widest swing from hanging, in radians",
-            amplitude,
-            "Full torque along the motion",
-        ),
-        (
-            "swing_up.most_damping",
-            "Friction below which it can swing up",
-            damping,
-            "Bisection on that swing",
-        ),
-        (
-            "swing_up.least_torque",
-            "Or torque above which it can",
-            torque,
-            "Bisection on that swing",
-        ),
-        ("cost.no_torque", "Cost a step without torque", average_cost(|_| 0.0), "Simulation"),
-        (
-            "cost.best_constant",
-            "With the best constant torque",
-            constant,
-            "Simulation of 11 torques",
-        ),
-        (
-            "cost.planned",
-            "With the best feedback",
-            planned,
-            "Dynamic programming on a 41 × 41 mesh, then simulation",
-        ),
-    ] {
-        findings.metric(id, value);
-        table.push([name.into(), significant(value, 4).into(), method.into()]);
+impl Experiment for Limits {
+    type Settings = Settings;
+
+    const NAME: &str = "limits";
+    const PROSE: &str = include_str!("../prose/limits.md");
+    const COST: f64 = 1.0;
+
+    fn check(settings: &Settings) -> Result<()> {
+        check_planning(settings)
     }
-    findings.tables.push(("The limits of the printed pendulum.".into(), table));
-    Claims::new(findings, "Section 5", Setting::AsPrinted).add(
-        "printed_pendulum_can_swing_up",
-        "The experiments learn a policy for swinging the pendulum up.",
-        "widest swing of any policy, in radians from hanging,",
-        Rule::AtLeast(PI),
-        Estimate::exact(amplitude),
-    );
-    Ok(constant.min(planned))
+
+    fn run(settings: &Settings, _: Context) -> Result<Self> {
+        let printed = settings.pendulum.settings();
+        let with_damping = |damping| PendulumSettings { damping, ..printed };
+        let with_torque = |max_torque| PendulumSettings { max_torque, ..printed };
+        Ok(Self {
+            widest_swing: widest_swing(printed)?,
+            most_damping: threshold(printed.damping, 0.0, with_damping)?,
+            least_torque: threshold(printed.max_torque, LIFTING_TORQUE, with_torque)?,
+            cost_without_torque: average_cost(&settings.pendulum.build()?, |_| 0.0),
+            best_constant_cost: best_constant_cost(settings)?,
+            planned_cost: planned_cost(settings)?,
+        })
+    }
+
+    fn judge(&self, _: &Settings, findings: &mut Findings) -> Result<()> {
+        findings.metric("max_amplitude", self.widest_swing);
+        findings.metric("swing_up.most_damping", self.most_damping);
+        findings.metric("swing_up.least_torque", self.least_torque);
+        findings.metric("cost.no_torque", self.cost_without_torque);
+        findings.metric("cost.best_constant", self.best_constant_cost);
+        findings.metric("cost.planned", self.planned_cost);
+        Claims::new(findings, "Section 5", Setting::AsPrinted).add(
+            "printed_pendulum_can_swing_up",
+            "The experiments learn a policy for swinging the pendulum up.",
+            "widest swing of any policy, in radians from hanging,",
+            Rule::AtLeast(PI),
+            Estimate::exact(self.widest_swing),
+        );
+        Ok(())
+    }
+
+    fn draw(&self, settings: &Settings, section: &mut Section) -> Result<()> {
+        let constants = format!("Simulation of {} torques", settings.limits.torques);
+        let points = settings.limits.cells + 1;
+        let planning =
+            format!("Dynamic programming on a {points} × {points} mesh, then simulation");
+        let mut table = Table::new(["Quantity", "Value", "Method"]);
+        for (name, value, method) in [
+            (
+                "Widest swing from hanging, in radians",
+                self.widest_swing,
+                "Full torque along the motion",
+            ),
+            ("Friction below which it can swing up", self.most_damping, "Bisection on that swing"),
+            ("Or torque above which it can", self.least_torque, "Bisection on that swing"),
+            ("Cost a step without torque", self.cost_without_torque, "Simulation"),
+            ("With the best constant torque", self.best_constant_cost, &constants),
+            ("With the best feedback", self.planned_cost, &planning),
+        ] {
+            table.push([name.into(), significant(value, 4).into(), method.into()]);
+        }
+        section.fill("can", if self.widest_swing >= PI { "can" } else { "cannot" });
+        section.fill("widest", format!("{:.2}", self.widest_swing)).table("table", table)
+    }
+}
+
+/// Checks what [`least_cost`] uses.
+pub(crate) fn check_planning(settings: &Settings) -> Result<()> {
+    settings.pendulum.check()?;
+    check_range("limits.torques", settings.limits.torques, 2..=101)?;
+    check_range("limits.cells", settings.limits.cells, 2..=200)?;
+    check_range("limits.angle", settings.limits.angle, 0.01..=4.0)?;
+    check_range("limits.speed", settings.limits.speed, 0.01..=20.0)?;
+    check_range("limits.discount", settings.limits.discount, 0.5..=0.9999)?;
+    let widest = widest_swing(settings.pendulum.settings())?;
+    if settings.limits.angle < widest {
+        return Err(
+            format!("limits.angle must cover this pendulum's widest swing, {widest:.3}").into()
+        );
+    }
+    Ok(())
+}
+
+/// The least average cost of any policy.
+pub(crate) fn least_cost(settings: &Settings) -> Result<f64> {
+    Ok(best_constant_cost(settings)?.min(planned_cost(settings)?))
+}
+
+fn best_constant_cost(settings: &Settings) -> Result<f64> {
+    let pendulum = settings.pendulum.build()?;
+    let cost = |action| average_cost(&pendulum, |_| torque_of(settings, ActionId(action)));
+    Ok((0..settings.limits.torques).map(cost).fold(f64::INFINITY, f64::min))
 }
 
 /// Full torque along the motion adds the most energy to each half swing, so no policy swings wider.
@@ -97,23 +141,30 @@ fn widest_swing(settings: PendulumSettings) -> Result<f64> {
 
 /// Where, between a value that `fails` to swing up and one that `succeeds`, the change lies.
 fn threshold(
-    (mut fails, mut succeeds): (f64, f64),
+    mut fails: f64,
+    mut succeeds: f64,
     settings: impl Fn(f64) -> PendulumSettings,
 ) -> Result<f64> {
     for _ in 0..BISECTIONS {
         let middle = f64::midpoint(fails, succeeds);
-        *(if widest_swing(settings(middle))? >= PI { &mut succeeds } else { &mut fails }) = middle;
+        if widest_swing(settings(middle))? >= PI {
+            succeeds = middle;
+        } else {
+            fails = middle;
+        }
     }
     Ok(f64::midpoint(fails, succeeds))
 }
 
-fn torque_of(action: ActionId) -> f64 {
-    2.0 * f64::from(action.0) / f64::from(TORQUES - 1) - 1.0
+/// The actions are spread evenly over all that the motor can give.
+fn torque_of(settings: &Settings, action: ActionId) -> f64 {
+    let share = 2.0 * f64::from(action.0) / f64::from(settings.limits.torques - 1) - 1.0;
+    share * settings.pendulum.max_torque
 }
 
 /// The mean cost of 1,000 steps, after as many to settle.
-fn average_cost(mut policy: impl FnMut(State) -> f64) -> f64 {
-    let (pendulum, mut state) = (Pendulum::default(), AT_REST);
+fn average_cost(pendulum: &Pendulum, mut policy: impl FnMut(State) -> f64) -> f64 {
+    let mut state = AT_REST;
     let costs = std::iter::repeat_with(|| {
         let (before, torque) = (state, policy(state));
         state = pendulum.advance(before, torque);
@@ -124,26 +175,31 @@ fn average_cost(mut policy: impl FnMut(State) -> f64) -> f64 {
 
 /// Solves the pendulum on a mesh that covers all it can reach, with barycentric weights as
 /// probabilities (Munos and Moore, 1998), and runs that policy on the real one.
-fn planned_cost() -> Result<f64> {
-    let angles = MeshAxis::bounded(Pendulum::HANGING - 0.5, Pendulum::HANGING + 0.5, MESH_CELLS);
-    let mesh = Barycentric::new([angles, MeshAxis::bounded(-1.5, 1.5, MESH_CELLS)])?;
-    let (pendulum, mut buffer) = (Pendulum::default(), FeatureBuffer::default());
+fn planned_cost(settings: &Settings) -> Result<f64> {
+    let Planning { torques, cells, angle, speed, discount } = settings.limits;
+    let angles = MeshAxis::bounded(Pendulum::HANGING - angle, Pendulum::HANGING + angle, cells);
+    let mesh = Barycentric::new([angles, MeshAxis::bounded(-speed, speed, cells)])?;
+    let pendulum = settings.pendulum.build()?;
+    let torque_of = |action| torque_of(settings, action);
+    let mut buffer = FeatureBuffer::default();
     let mut builder = MdpBuilder::new(mesh.points().len());
     for (id, point) in (0..).map(StateId).zip(mesh.points()) {
-        for action in (0..TORQUES).map(ActionId) {
-            let (state, torque, mut outcomes) =
-                ([point[0], point[1]], torque_of(action), Vec::new());
+        for action in (0..torques).map(ActionId) {
+            let state = [point[0], point[1]];
+            let torque = torque_of(action);
+            let reward = -pendulum.cost(state, torque);
+            let mut outcomes = Vec::new();
             mesh.vector(&pendulum.advance(state, torque), &mut buffer).for_each(|next, weight| {
-                let outcome =
-                    Outcome::new(StateId(next as u32), weight, -pendulum.cost(state, torque));
-                outcomes.extend((weight > 0.0).then_some(outcome));
+                if weight > 0.0 {
+                    outcomes.push(Outcome::new(StateId(next as u32), weight, reward));
+                }
             });
             builder.action(id, action, outcomes)?;
         }
     }
     let mdp = builder.build()?;
-    let solution = Solver::new().discount(DISCOUNT).solve(&mdp)?;
+    let solution = Solver::new().discount(discount).solve(&mdp)?;
     let torques: Vec<f64> =
         mdp.states().map(|state| solution.action(state).map_or(0.0, torque_of)).collect();
-    Ok(average_cost(|state| mesh.vector(&state, &mut buffer).dot(&torques)))
+    Ok(average_cost(&pendulum, |state| mesh.vector(&state, &mut buffer).dot(&torques)))
 }

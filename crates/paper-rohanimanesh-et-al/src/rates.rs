@@ -1,85 +1,127 @@
 //! The claim that polynomials diverge at every learning rate.
 
-use mdp_experiments::paper::{Context, Result};
+use actor_critic::gaussian::Rates;
+use mdp_experiments::paper::{Context, Experiment, Result, Section, check_list, check_runs};
 use mdp_report::{Axis, Chart, Claims, Estimate, Figure, Findings, Series, Setting};
 
-use crate::feature_sets::{Lab, Set};
-use crate::table::agrees_with;
-use crate::trial::{self, Ending, final_cost, percent, survivors};
+use crate::feature_sets::Set;
+use crate::lab::Lab;
+use crate::limits::{check_planning, least_cost};
+use crate::settings::{MAX_RATE, Settings};
+use crate::trial::{self, Ending, Trial, agrees_with, percent};
 
-const RATES: [f64; 9] = [1e-5, 3e-5, 1e-4, 3e-4, 1e-3, 2e-3, 3e-3, 1e-2, 3e-2];
 /// A cost is shown only if so many runs did not blow up.
 const LEAST_SURVIVORS: usize = 10;
 
-pub(crate) fn polynomials(
-    context: Context,
-    lab: &Lab,
+#[derive(Clone, Debug)]
+pub(crate) struct OtherRates {
+    /// Each rate, with its trials.
+    trials: Vec<(f64, Vec<Trial>)>,
+    untrained_cost: f64,
     least_cost: f64,
-    findings: &mut Findings,
-) -> Result<()> {
-    let (features, runs) =
-        (Set::Polynomial.features(lab, context.seed)?, context.scale.pick(200, 40));
-    let trials = context.runner.run_each(
-        "Polynomials at other rates",
-        context.seed,
-        &RATES,
-        runs,
-        |&rate, _, seed| trial::run(lab, &features, rate, seed),
-    )?;
+}
 
-    let shares =
-        |ending| trials.iter().map(|trials| percent(trials, ending)).collect::<Result<Vec<_>>>();
-    let (converged, blew_up) = (shares(Ending::Converged)?, shares(Ending::BlewUp)?);
-    let mut costs = Vec::new();
-    for ((rate, trials), converged) in RATES.into_iter().zip(&trials).zip(&converged) {
-        findings.metric(format!("polynomial.rate_{rate:e}.converged"), converged.value);
-        let finals: Vec<f64> = survivors(trials).into_iter().map(final_cost).collect();
-        if finals.len() >= LEAST_SURVIVORS {
-            let cost = Estimate::mean(&finals)?;
-            findings.metric(format!("polynomial.rate_{rate:e}.final_cost"), cost.value);
-            costs.push((rate, cost));
-        }
+impl OtherRates {
+    /// At each rate, the percent of runs with this `ending`.
+    fn percents(&self, ending: Ending) -> Result<Vec<(f64, Estimate)>> {
+        self.trials.iter().map(|(rate, trials)| Ok((*rate, percent(trials, ending)?))).collect()
     }
 
-    let over_rates = |name, style, shares: &[Estimate]| {
-        Series::line(name, style, RATES.into_iter().zip(shares.to_vec()))
-    };
-    let level = |name, style, cost| {
-        Series::line(name, style, [RATES[0], RATES[8]].map(|x| (x, Estimate::exact(cost))))
-    };
-    let chart = |title: &str, y, series| Chart {
-        title: title.into(),
-        x: Axis::logarithmic("Learning rate"),
-        y,
-        series,
-    };
-    let endings = vec![
-        over_rates("Converged", 0, &converged),
-        over_rates("Saturated", 2, &shares(Ending::Saturated)?),
-        over_rates("Blew up", 1, &blew_up),
-    ];
-    let costs = vec![
-        Series::marks("Polynomial", Set::Polynomial.style(), costs),
-        level("Untrained", 7, lab.untrained_cost),
-        level("The best policy", 6, least_cost),
-    ];
-    let charts = [
-        chart("How runs end", Axis::linear("Percent of runs"), endings),
-        chart("The last 1,000 steps", Axis::linear("Cost a step"), costs),
-    ];
-    findings.figures.push(Figure::charts("rates", &charts)?.captioned(
-        "Polynomials at other learning rates",
-        format!(
-            "Each point has {runs} runs, with 95% intervals. Costs leave out the runs that blew up. The best policy is \
-             full torque, so a run that saturates or drifts can still reach the least cost."
-        ),
-    ));
-    Claims::new(findings, "Section 5", Setting::Reconstructed).add(
-        "polynomials_diverge_at_every_rate",
-        "Polynomials diverge at other learning rates too.",
-        "percent of runs that converge, at the best rate,",
-        agrees_with(0)?,
-        Estimate::greatest(&converged)?,
-    );
-    Ok(())
+    /// The final cost at each rate at which enough runs did not blow up.
+    fn final_costs(&self, settings: &Settings) -> Result<Vec<(f64, Estimate)>> {
+        let mut costs = Vec::new();
+        for (rate, trials) in &self.trials {
+            let finals = settings.trial.final_costs(trials);
+            if finals.len() >= LEAST_SURVIVORS {
+                costs.push((*rate, Estimate::mean(&finals)?));
+            }
+        }
+        Ok(costs)
+    }
+}
+
+impl Experiment for OtherRates {
+    type Settings = Settings;
+
+    const NAME: &str = "rates";
+    const PROSE: &str = include_str!("../prose/rates.md");
+    const COST: f64 = 1.0;
+
+    fn check(settings: &Settings) -> Result<()> {
+        trial::check(settings)?;
+        check_planning(settings)?;
+        check_runs("rates.runs", settings.rates.runs)?;
+        Ok(check_list("rates.rates", &settings.rates.rates, 1e-9..=MAX_RATE)?)
+    }
+
+    fn run(settings: &Settings, context: Context) -> Result<Self> {
+        let lab = Lab::new(settings, context)?;
+        let seed = context.seed.child("rates", 0);
+        let features = Set::Polynomial.features(&lab, seed)?;
+        let rates = &settings.rates.rates;
+        let trials =
+            context.share(1.0).run_each(seed, rates, settings.rates.runs, |&rate, _, seed| {
+                trial::run(&lab, &features, Rates { critic: rate, actor: rate }, seed)
+            })?;
+        Ok(Self {
+            trials: rates.iter().copied().zip(trials).collect(),
+            untrained_cost: lab.untrained_cost,
+            least_cost: least_cost(settings)?,
+        })
+    }
+
+    fn judge(&self, settings: &Settings, findings: &mut Findings) -> Result<()> {
+        let mut converged = Vec::new();
+        for (rate, share) in self.percents(Ending::Converged)? {
+            findings.metric(format!("polynomial.rate_{rate:e}.converged"), share.value);
+            converged.push(share);
+        }
+        for (rate, cost) in self.final_costs(settings)? {
+            findings.metric(format!("polynomial.rate_{rate:e}.final_cost"), cost.value);
+        }
+        Claims::new(findings, "Section 5", Setting::Reconstructed).add(
+            "polynomials_diverge_at_every_rate",
+            "Polynomials diverge at other learning rates too.",
+            "percent of runs that converge, at the best rate,",
+            agrees_with(0)?,
+            Estimate::greatest(&converged)?,
+        );
+        Ok(())
+    }
+
+    fn draw(&self, settings: &Settings, section: &mut Section) -> Result<()> {
+        let rates = &settings.rates.rates;
+        let level = |name, style, cost| {
+            Series::line(
+                name,
+                style,
+                [rates[0], rates[rates.len() - 1]].map(|x| (x, Estimate::exact(cost))),
+            )
+        };
+        let chart = |title: &str, y, series| Chart {
+            title: title.into(),
+            x: Axis::logarithmic("Learning rate"),
+            y,
+            series,
+        };
+        let endings = vec![
+            Series::line("Converged", 0, self.percents(Ending::Converged)?),
+            Series::line("Saturated", 2, self.percents(Ending::Saturated)?),
+            Series::line("Blew up", 1, self.percents(Ending::BlewUp)?),
+        ];
+        let costs = vec![
+            Series::marks("Polynomial", Set::Polynomial.style(), self.final_costs(settings)?),
+            level("Untrained", 7, self.untrained_cost),
+            level("The best policy", 6, self.least_cost),
+        ];
+        let charts = [
+            chart("How runs end", Axis::linear("Percent of runs"), endings),
+            chart(
+                &format!("The last {} steps", settings.trial.judged_text()),
+                Axis::linear("Cost a step"),
+                costs,
+            ),
+        ];
+        section.figure(Figure::charts("rates", &charts)?)
+    }
 }

@@ -1,31 +1,20 @@
-//! One run of 4,000 steps on the printed pendulum, and how it ended.
+//! One run on the printed pendulum, and how it ended.
 
-use actor_critic::gaussian::{ActorCritic, Deviation, GaussianError};
+use actor_critic::features::Rescaled;
+use actor_critic::gaussian::{ActorCritic, Deviation, GaussianError, Rates};
 use mdp_core::learn::LearnError;
 use mdp_core::{FeatureBuffer, Features, Seed};
-use mdp_domains::Pendulum;
-use mdp_experiments::paper::Result;
-use mdp_report::{Estimate, Field, mean, significant};
+use mdp_experiments::paper::{Context, Result, check_range, with_commas};
+use mdp_report::{Estimate, Field, Rule, mean, significant};
 
-use crate::feature_sets::{AT_REST, Lab, State};
+use crate::feature_sets::{PAPER_RUNS, Set};
+use crate::lab::{AT_REST, Lab, State};
+use crate::settings::{Settings, TrialSettings};
 
-/// Fitted to Table 1.
-pub(crate) const DEVIATION: f64 = 0.3;
-/// Fitted to Table 1.
-pub(crate) const RATE: f64 = 0.01;
-/// Fitted to Table 1.
-const LAMBDA: f64 = 0.5;
-
-pub(crate) const STEPS: usize = 4000;
-/// Costs are kept as means over so many steps, as in Figure 1.
-pub(crate) const WINDOW: usize = 200;
-/// A run is judged by so many last steps.
-const JUDGED: usize = 1000;
-const BLOWN_UP: f64 = 1e6;
-const MAX_TORQUE_CHANGE: f64 = 0.1;
-const MAX_EXTRA_COST: f64 = 0.02;
-/// Over three deviations past the motor's limit of 1, so that nearly every action is clipped.
+/// A mean torque of so many times the motor's limit has nearly every action clipped.
 const SATURATED: f64 = 2.0;
+/// The most windows of one run, which are all kept.
+const MAX_WINDOWS: usize = 200;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Ending {
@@ -36,26 +25,74 @@ pub(crate) enum Ending {
     BlewUp,
 }
 
+#[derive(Clone, Debug)]
 pub(crate) struct Trial {
     pub(crate) ending: Ending,
     /// The mean cost of each window, unless the run blew up.
     pub(crate) costs: Option<Vec<f64>>,
 }
 
-/// The paper's learner, as we reconstruct it.
-fn learner(rate: f64) -> ActorCritic {
-    let settings = ActorCritic::compatible(rate, rate).lambda(LAMBDA).bounded(false);
-    let at_rest = Pendulum::default().cost(AT_REST, 0.0);
-    settings
-        .initial_average(-at_rest)
-        .deviation(Deviation::Fixed(DEVIATION))
-        .initial_spread(0.01)
-        .weight_limit(BLOWN_UP)
+/// Checks all that [`run`] uses but the rates.
+pub(crate) fn check(settings: &Settings) -> Result<()> {
+    Lab::check(settings)?;
+    check_range("learner.lambda", settings.learner.lambda, 0.0..=0.999)?;
+    check_range("learner.initial_spread", settings.learner.initial_spread, 0.0..=1.0)?;
+    let TrialSettings { steps, window, judged, .. } = settings.trial;
+    check_range("trial.steps", settings.trial.steps, 1..=1_000_000)?;
+    check_range("trial.window", settings.trial.window, steps.div_ceil(MAX_WINDOWS)..=steps)?;
+    check_range("trial.judged", settings.trial.judged, 1..=steps)?;
+    if !steps.is_multiple_of(window) || !judged.is_multiple_of(window) {
+        return Err("trial.window must divide trial.steps and trial.judged".into());
+    }
+    check_range("trial.blown_up", settings.trial.blown_up, 10.0..=1e12)?;
+    check_range("trial.max_torque_change", settings.trial.max_torque_change, 0.0..=1e6)?;
+    Ok(check_range("trial.max_extra_cost", settings.trial.max_extra_cost, 0.0..=1e6)?)
 }
 
-/// The mean cost of the judged steps, from the costs of all windows.
-pub(crate) fn final_cost(costs: &[f64]) -> f64 {
-    mean(&costs[(STEPS - JUDGED) / WINDOW..])
+/// The paper's learner, as we reconstruct it.
+fn learner(lab: &Lab, rates: Rates) -> ActorCritic {
+    let Settings { learner, trial, .. } = lab.settings;
+    ActorCritic::compatible(rates.actor, rates.critic)
+        .lambda(learner.lambda)
+        .bounded(false)
+        .initial_average(-lab.pendulum.cost(AT_REST, 0.0))
+        .deviation(Deviation::Fixed(learner.deviation))
+        .initial_spread(learner.initial_spread)
+        .weight_limit(trial.blown_up)
+}
+
+impl TrialSettings {
+    /// The mean cost at the start of a run, from the `costs` of all its windows.
+    pub(crate) fn early_cost(&self, costs: &[f64]) -> f64 {
+        mean(&costs[..self.judged / self.window])
+    }
+
+    /// The same at its end.
+    pub(crate) fn final_cost(&self, costs: &[f64]) -> f64 {
+        mean(&costs[(self.steps - self.judged) / self.window..])
+    }
+
+    /// The final cost of each of the `trials` that did not blow up.
+    pub(crate) fn final_costs(&self, trials: &[Trial]) -> Vec<f64> {
+        trials
+            .iter()
+            .filter_map(|trial| trial.costs.as_deref())
+            .map(|costs| self.final_cost(costs))
+            .collect()
+    }
+
+    /// The number of judged steps, for a sentence.
+    pub(crate) fn judged_text(&self) -> String {
+        with_commas(self.judged as u64)
+    }
+}
+
+/// The percentages that agree with so many `converged` of the paper's runs.
+pub(crate) fn agrees_with(converged: usize) -> Result<Rule> {
+    let [low, high] = Estimate::proportion(converged, PAPER_RUNS)?
+        .bounds()
+        .map(|end| (1000.0 * end).round() / 10.0);
+    Ok(Rule::Between(low, high))
 }
 
 /// The percentage of the `trials` with this `ending`.
@@ -70,23 +107,38 @@ pub(crate) fn shown(percent: Estimate) -> Field {
     format!("{}\u{a0}[{low:.0},\u{a0}{high:.0}]", significant(percent.value, 3)).into()
 }
 
-/// The costs of the trials that did not blow up.
-pub(crate) fn survivors(trials: &[Trial]) -> Vec<&[f64]> {
-    trials.iter().filter_map(|trial| trial.costs.as_deref()).collect()
+/// So many `runs` of `set`, rescaled to each of the `sizes`. Different sets share their seeds.
+pub(crate) fn run_at_sizes(
+    context: Context,
+    lab: &Lab,
+    set: Set,
+    sizes: &[f64],
+    runs: usize,
+) -> Result<Vec<Vec<Trial>>> {
+    let features = set.features(lab, context.seed)?;
+    let to_size_one = Rescaled::to_mean_square(features, &lab.untrained_states, 1.0)?.factor();
+    context.run_each(context.seed, sizes, runs, |size, _, seed| {
+        let features = Rescaled::new(set.features(lab, seed)?, to_size_one * size.sqrt())?;
+        run(lab, &features, lab.settings.learner.rates, seed)
+    })
 }
 
 pub(crate) fn run(
     lab: &Lab,
     features: &dyn Features<State>,
-    rate: f64,
+    rates: Rates,
     seed: Seed,
 ) -> Result<Trial> {
-    let (pendulum, mut rng) = (Pendulum::default(), seed.rng());
-    let mut agent = learner(rate).agent(features.dimension(), seed)?;
-    let mut run = agent.run(&pendulum, features, AT_REST)?;
-    let (mut costs, mut earlier, mut states) = (vec![0.0; STEPS / WINDOW], None, Vec::new());
-    for step in 0..STEPS {
-        if step == STEPS - JUDGED {
+    let Settings { trial, pendulum, .. } = lab.settings;
+    let TrialSettings { steps, window, judged, .. } = *trial;
+    let mut rng = seed.rng();
+    let mut agent = learner(lab, rates).agent(features.dimension(), seed)?;
+    let mut run = agent.run(&lab.pendulum, features, AT_REST)?;
+    let mut costs = vec![0.0; steps / window];
+    // The policy before the judged steps, and the states that those steps meet.
+    let (mut earlier, mut states) = (None, Vec::new());
+    for step in 0..steps {
+        if step == steps - judged {
             earlier = Some(run.agent().policy().clone());
         }
         let transition = match run.step(&mut rng) {
@@ -95,12 +147,14 @@ pub(crate) fn run(
             }
             other => other?,
         };
-        costs[step / WINDOW] -= transition.reward / WINDOW as f64;
-        states.extend(earlier.is_some().then_some(transition.state));
+        costs[step / window] -= transition.reward / window as f64;
+        if earlier.is_some() {
+            states.push(transition.state);
+        }
     }
 
-    let (earlier, mut buffer) =
-        (earlier.ok_or("the run is too short to judge")?, FeatureBuffer::default());
+    let earlier = earlier.ok_or("the run is too short to judge")?;
+    let mut buffer = FeatureBuffer::default();
     let (mut squared_change, mut squared_torque) = (0.0, 0.0);
     for state in &states {
         let features = features.vector(state, &mut buffer);
@@ -108,10 +162,10 @@ pub(crate) fn run(
         squared_change += (now - before) * (now - before);
         squared_torque += now * now;
     }
-    let [change, torque] = [squared_change, squared_torque].map(|sum| (sum / JUDGED as f64).sqrt());
-    let has_settled =
-        change < MAX_TORQUE_CHANGE && final_cost(&costs) <= lab.untrained_cost + MAX_EXTRA_COST;
-    let ending = match (has_settled, torque > SATURATED) {
+    let [change, torque] = [squared_change, squared_torque].map(|sum| (sum / judged as f64).sqrt());
+    let has_settled = change < trial.max_torque_change
+        && trial.final_cost(&costs) <= lab.untrained_cost + trial.max_extra_cost;
+    let ending = match (has_settled, torque > SATURATED * pendulum.max_torque) {
         (true, false) => Ending::Converged,
         (true, true) => Ending::Saturated,
         (false, _) => Ending::Drifted,

@@ -1,28 +1,144 @@
 //! Inaccurate models (section 11), and what approximate quotients make of them.
 
 use mdp_core::{FiniteMdp, MdpBuilder, Outcome, Seed};
-use mdp_experiments::paper::{Context, Result};
+use mdp_experiments::paper::{
+    Context, Experiment, Result, Section, check_list, check_range, check_runs, with_commas,
+};
 use mdp_report::{Axis, Chart, Claims, Estimate, Figure, Findings, Rule, Series, Setting};
 use smdp_homomorphism::{Minimizer, Planner};
 
-use crate::world::{DISCOUNT, SLIP, World, distance, open_grid};
+use crate::settings::Settings;
+use crate::world::{World, distance, open_grid};
 
-const SAMPLES: u32 = 10_000;
-const EPSILONS: [f64; 13] =
-    [1e-4, 3e-4, 0.001, 0.003, 0.01, 0.02, 0.03, 0.05, 0.1, 0.2, 0.3, 0.5, 1.0];
+/// The values of ε that get metrics, if they are tried.
+const RECORDED: [f64; 2] = [0.03, 0.3];
 /// Smaller losses are drawn at this level.
 const LEAST_SHOWN: f64 = 1e-4;
 
+#[derive(Clone, Debug)]
+pub(crate) struct Approximation {
+    /// For each estimated model of get, its blocks minus those of the true model.
+    extra_blocks: Vec<f64>,
+    /// The estimated grid, and the noisy Taxi without and with its hierarchy.
+    sweeps: [Sweep; 3],
+}
+
+/// The approximate quotients of one model.
+#[derive(Clone, Debug)]
+struct Sweep {
+    id: String,
+    title: String,
+    exact_blocks: f64,
+    points: Vec<Point>,
+}
+
+#[derive(Clone, Debug)]
+struct Point {
+    epsilon: f64,
+    blocks: f64,
+    loss: f64,
+    /// Only for a world with one task.
+    bound: Option<f64>,
+}
+
+impl Experiment for Approximation {
+    type Settings = Settings;
+
+    const NAME: &str = "approximation";
+    const PROSE: &str = include_str!("../prose/approximation.md");
+    const COST: f64 = 1.0;
+
+    fn check(settings: &Settings) -> Result<()> {
+        settings.check_taxis()?;
+        settings.check_grids()?;
+        check_runs("approximation.runs", settings.approximation.runs)?;
+        check_range("approximation.samples", settings.approximation.samples, 1..=1_000_000)?;
+        check_range("approximation.side", settings.approximation.side, 2..=40)?;
+        Ok(check_list("approximation.epsilons", &settings.approximation.epsilons, 1e-9..=1000.0)?)
+    }
+
+    fn run(settings: &Settings, context: Context) -> Result<Self> {
+        let Settings { approximation, discount, .. } = settings;
+        let noisy = World::noisy_taxi(settings)?;
+        let (_, get) = noisy.task("get")?;
+        let seed = context.seed.child("Estimated models", 0);
+        let extra_blocks = context.share(0.6).run(seed, approximation.runs, |_, seed| {
+            let model = estimated(get.option_mdp(), approximation.samples, seed)?;
+            let quotient = Minimizer::new().minimize(&model)?;
+            Ok(quotient.mdp().state_count() as f64 - get.quotient().mdp().state_count() as f64)
+        })?;
+
+        let side = approximation.side;
+        let grid = open_grid(side, (side / 2, side / 2))?.mdp(settings.grid_dynamics())?;
+        let grid = estimated(&grid, approximation.samples, context.seed.child("grid", 0))?;
+        let grid = World::flat("estimated_grid", "Estimated grid", grid, *discount)?;
+        let flat =
+            World::flat("noisy_taxi.flat", "Noisy Taxi, flat", noisy.mdp.clone(), *discount)?;
+        let sweep = |world: &World| -> Result<Sweep> {
+            let epsilons = &approximation.epsilons;
+            let point = |index: usize, _| Point::new(world, epsilons[index]);
+            Ok(Sweep {
+                id: world.id.clone(),
+                title: world.title.clone(),
+                exact_blocks: world.plan.root().block_count() as f64,
+                points: context.share(0.1).run(seed, epsilons.len(), point)?,
+            })
+        };
+        Ok(Self { extra_blocks, sweeps: [sweep(&grid)?, sweep(&flat)?, sweep(&noisy)?] })
+    }
+
+    fn judge(&self, settings: &Settings, findings: &mut Findings) -> Result<()> {
+        Claims::new(findings, "Section 11", Setting::Reconstructed).add(
+        "inaccuracy.too_large",
+        "Inaccurate summaries of the children can make an abstract model too large.",
+        &format!("extra blocks of get in the noisy Taxi, with each call's probabilities estimated from {} draws", with_commas(settings.approximation.samples.into())),
+        Rule::Above(0.0),
+        Estimate::mean(&self.extra_blocks)?,
+    );
+
+        let [grid, ..] = &self.sweeps;
+        findings.metric("estimated_grid.blocks", grid.exact_blocks);
+        let mut excesses = 0.0;
+        for sweep in &self.sweeps {
+            for point in &sweep.points {
+                if RECORDED.contains(&point.epsilon) {
+                    let name = format!("{}.epsilon_{}", sweep.id, point.epsilon);
+                    findings.metric(format!("{name}.blocks"), point.blocks);
+                    findings.metric(format!("{name}.loss"), point.loss);
+                }
+                if point.bound.is_some_and(|bound| point.loss > bound) {
+                    excesses += 1.0;
+                }
+            }
+        }
+        Claims::new(findings, "Section 11", Setting::Extension).add(
+        "approximate.bound_holds",
+        "Approximate abstractions can aim at the exact one; ours lose no more than their bound.",
+        "number of settings of ε, on either flat model, at which the loss exceeds the bound",
+        Rule::AtMost(0.0),
+        Estimate::exact(excesses),
+    );
+        Ok(())
+    }
+
+    fn draw(&self, _: &Settings, section: &mut Section) -> Result<()> {
+        let charts = Vec::from_iter(self.sweeps.iter().flat_map(charts_of));
+        section.figure(Figure::charts("size-against-loss", &charts)?)
+    }
+}
+
 /// `mdp` with the probabilities of each action replaced by their frequencies in a sample.
-fn estimated(mdp: &FiniteMdp, seed: Seed) -> Result<FiniteMdp> {
+fn estimated(mdp: &FiniteMdp, samples: u32, seed: Seed) -> Result<FiniteMdp> {
     let (rng, mut builder) = (&mut seed.rng(), MdpBuilder::new(mdp.state_count()));
     for state in mdp.states() {
         for choice in mdp.choices(state) {
             let mut counts = vec![0; mdp.state_count()];
-            (0..SAMPLES).for_each(|_| counts[choice.sample(rng).next.index()] += 1);
+            for _ in 0..samples {
+                counts[choice.sample(rng).next.index()] += 1;
+            }
             let reward = choice.expected_reward();
             let outcome =
-                |(next, count)| Outcome::new(next, f64::from(count) / f64::from(SAMPLES), reward);
+                |(next, count)| Outcome::new(next, f64::from(count) / f64::from(samples), reward);
             builder.action(
                 state,
                 choice.action,
@@ -33,68 +149,10 @@ fn estimated(mdp: &FiniteMdp, seed: Seed) -> Result<FiniteMdp> {
     Ok(builder.build()?)
 }
 
-pub(crate) fn claims(context: Context, noisy: &World, findings: &mut Findings) -> Result<()> {
-    let get = noisy.task("get")?.1;
-    let (stage, runs) = ("Estimated models", context.scale.pick(20, 4));
-    let extra =
-        context.runner.run(stage, context.seed.child(stage, 0), runs, |_, seed| -> Result<_> {
-            let quotient = Minimizer::new().minimize(&estimated(get.option_mdp(), seed)?)?;
-            Ok(quotient.mdp().state_count() as f64 - get.quotient().mdp().state_count() as f64)
-        })?;
-    Claims::new(findings, "Section 11", Setting::Reconstructed).add(
-        "inaccuracy.too_large",
-        "Inaccurate summaries of the children can make an abstract model too large.",
-        "extra blocks of get in the noisy Taxi, with each call's probabilities estimated from 10,000 draws",
-        Rule::Above(0.0),
-        Estimate::mean(&extra)?,
-    );
-
-    let grid = estimated(&open_grid(15, (7, 7))?.mdp(SLIP)?, context.seed.child("grid", 0))?;
-    let grid = World::flat("estimated_grid", "Estimated grid", grid)?;
-    let flat = World::flat("noisy_taxi.flat", "Noisy Taxi, flat", noisy.mdp.clone())?;
-    findings.metric("estimated_grid.blocks", grid.plan.root().block_count() as f64);
-    let (mut charts, mut excesses) = (Vec::new(), Vec::new());
-    for world in [&grid, &flat, noisy] {
-        let points =
-            EPSILONS.into_iter().map(|e| Point::new(world, e)).collect::<Result<Vec<_>>>()?;
-        for point in points.iter().filter(|point| [0.03, 0.3].contains(&point.epsilon)) {
-            let name = format!("{}.epsilon_{}", world.id, point.epsilon);
-            findings.metric(format!("{name}.blocks"), point.blocks);
-            findings.metric(format!("{name}.loss"), point.loss);
-        }
-        excesses
-            .extend(points.iter().filter_map(|point| Some(f64::from(point.loss > point.bound?))));
-        charts.extend(charts_of(world, &points));
-    }
-    Claims::new(findings, "Section 11", Setting::Extension).add(
-        "approximate.bound_holds",
-        "Approximate abstractions can aim at the exact one; ours lose no more than their bound.",
-        "number of settings of ε, on either flat model, at which the loss exceeds the bound",
-        Rule::AtMost(0.0),
-        Estimate::exact(excesses.iter().sum()),
-    );
-    findings.figures.push(Figure::charts("size-against-loss", &charts)?.captioned(
-        "Size against loss as ε grows",
-        "Actions merge when their rewards and their probabilities of entering each block differ by at most ε. The \
-         grid is 15 × 15 with a centre goal, estimated once from 10,000 draws of each action; the true grid has 35 \
-         blocks beside the goal. In the last row every task is approximated, and the root's blocks are shown; a \
-         hierarchy as a whole has no bound. The loss is the largest over the states, and is drawn at 0.0001 if smaller.",
-    ));
-    Ok(())
-}
-
-struct Point {
-    epsilon: f64,
-    blocks: f64,
-    loss: f64,
-    /// Only for a world with one task.
-    bound: Option<f64>,
-}
-
 impl Point {
     fn new(world: &World, epsilon: f64) -> Result<Self> {
         let plan =
-            Planner::new(DISCOUNT).approximate(epsilon).plan(&world.mdp, &world.hierarchy)?;
+            Planner::new(world.discount).approximate(epsilon).plan(&world.mdp, &world.hierarchy)?;
         let root = plan.root();
         let loss = distance(&world.values(root), &world.values(world.plan.root()));
         let bound = (world.tasks().count() == 1).then(|| root.quotient().loss_bound());
@@ -102,22 +160,22 @@ impl Point {
     }
 }
 
-fn charts_of(world: &World, points: &[Point]) -> [Chart; 2] {
+fn charts_of(Sweep { title, exact_blocks, points, .. }: &Sweep) -> [Chart; 2] {
     let sizes = points.iter().map(|point| (point.epsilon, Estimate::exact(point.blocks)));
-    let exact = Estimate::exact(world.plan.root().block_count() as f64);
+    let ends = points.first().into_iter().chain(points.last());
+    let exact = ends.map(|point| (point.epsilon, Estimate::exact(*exact_blocks)));
     let size = Chart {
-        title: format!("{}: size", world.title),
+        title: format!("{title}: size"),
         x: Axis::logarithmic("ε"),
         y: Axis::linear("blocks").including(0.0),
-        series: vec![
-            Series::line("approximate", 0, sizes),
-            Series::line("exact", 7, [EPSILONS[0], 1.0].map(|epsilon| (epsilon, exact))),
-        ],
+        series: vec![Series::line("approximate", 0, sizes), Series::line("exact", 7, exact)],
     };
     let at = |point: &Point, loss: f64| (point.blocks, Estimate::exact(loss.max(LEAST_SHOWN)));
     let bounds = Vec::from_iter(points.iter().filter_map(|point| Some(at(point, point.bound?))));
     let mut series = vec![Series::marks("true loss", 0, points.iter().map(|p| at(p, p.loss)))];
-    series.extend((!bounds.is_empty()).then(|| Series::marks("bound", 1, bounds)));
+    if !bounds.is_empty() {
+        series.push(Series::marks("bound", 1, bounds));
+    }
     let (x, y) = (Axis::linear("blocks").including(0.0), Axis::logarithmic("value lost"));
-    [size, Chart { title: format!("{}: loss", world.title), x, y, series }]
+    [size, Chart { title: format!("{title}: loss"), x, y, series }]
 }

@@ -1,103 +1,133 @@
 //! Sections 9 and 10: how large a Krylov basis is, and how exact.
 
-use mdp_core::StateId;
-use mdp_experiments::paper::Result;
+use mdp_experiments::paper::{Context, Experiment, Result, Section, check_range};
 use mdp_report::{
     Axis, Chart, Claims, Estimate, Field, Figure, Findings, Rule, Series, Setting, Table,
     significant,
 };
+use std::collections::BTreeMap;
+
+use mdp_core::StateId;
 use smdp_homomorphism::{Krylov, Recurrence, SolvedTask};
 
-use crate::sizes::TASKS;
-use crate::world::{AGREES, NEGLIGIBLE, SLIP, World, distance, largest, open_grid};
+use crate::settings::{Settings, check_cell};
+use crate::world::{AGREES, NEGLIGIBLE, TASKS, World, distance, largest, open_grid};
 
-/// An equation, and its solution by elimination.
-type Case = (Recurrence, Vec<f64>);
+/// A curve solves a dense system for each dimension, so its time grows as a high power of the side.
+const MAX_SIDE: usize = 25;
 
-fn reward_case(world: &World, task: &SolvedTask) -> Result<Case> {
-    let exact = world.mdp.states().map(|state| task.model().reward(state).unwrap_or(0.0));
-    Ok((task.reward_recurrence(None)?, exact.collect()))
+#[derive(Clone, Debug)]
+pub(crate) struct KrylovBases {
+    tasks: Vec<TaskBases>,
+    curves: Vec<ErrorCurves>,
 }
 
-/// The value, the reward and every exit of `task`.
-fn cases(world: &World, task: &SolvedTask) -> Result<Vec<Case>> {
-    let mut cases = vec![(task.value_recurrence()?, world.values(task)), reward_case(world, task)?];
-    let mut columns = std::collections::BTreeMap::<StateId, Vec<f64>>::new();
-    for state in world.mdp.states() {
-        for (exit, mass) in task.model().exits(state) {
-            columns.entry(exit).or_insert_with(|| vec![0.0; world.mdp.state_count()])
-                [state.index()] = mass;
-        }
-    }
-    for (exit, exact) in columns {
-        cases.push((task.exit_recurrence(exit)?, exact));
-    }
-    Ok(cases)
+/// What the methods make of the equations of one task.
+#[derive(Clone, Debug)]
+struct TaskBases {
+    model: String,
+    task: &'static str,
+    /// The start of its metrics' names.
+    id: String,
+    states: usize,
+    blocks: usize,
+    /// Of the reward's basis, by each of the [`methods`].
+    dimensions: [usize; 3],
+    /// The error in the reward, within Algorithm 2's basis.
+    printed_reward_error: f64,
+    /// The error in each of the [`equations`], by the stable method and by Algorithm 2.
+    stable_errors: Vec<f64>,
+    printed_errors: Vec<f64>,
 }
 
-pub(crate) fn claims(taxis: [&World; 2], findings: &mut Findings) -> Result<()> {
-    let grid = |id, title, goal| World::flat(id, title, open_grid(15, goal)?.mdp(SLIP)?);
-    let corner = grid("grid15", "15 × 15, corner goal", (0, 0))?;
-    let off_centre = grid("grid15_off_centre", "15 × 15, goal at (3, 9)", (3, 9))?;
-    let worlds = [taxis[0], taxis[1], &corner, &off_centre];
+#[derive(Clone, Debug)]
+struct ErrorCurves {
+    model: String,
+    /// For each of the [`methods`], the error within its first vector, its first two, and so on.
+    errors: Vec<Vec<f64>>,
+}
 
-    let mut table = Table::new([
-        "model",
-        "task",
-        "states",
-        "blocks",
-        "stable",
-        "Arnoldi alone",
-        "Algorithm 2",
-        "Algorithm 2's error",
-    ]);
-    let (mut errors, mut shares, mut missed) = ([Vec::new(), Vec::new()], Vec::new(), Vec::new());
-    for world in worlds {
-        for (name, key) in TASKS.into_iter().filter(|task| world.hierarchy.find(task.0).is_ok()) {
-            let task = world.task(name)?.1;
-            for (recurrence, exact) in cases(world, task)? {
-                for (errors, krylov) in
-                    errors.iter_mut().zip([Krylov::stable(), Krylov::as_printed()])
-                {
-                    errors.push(distance(&krylov.basis(&recurrence)?.solution(), &exact));
+impl Experiment for KrylovBases {
+    type Settings = Settings;
+
+    const NAME: &str = "krylov";
+    const PROSE: &str = include_str!("../prose/krylov.md");
+    const COST: f64 = 1.0;
+
+    fn check(settings: &Settings) -> Result<()> {
+        settings.check_taxis()?;
+        settings.check_grids()?;
+        check_range("krylov.side", settings.krylov.side, 2..=MAX_SIDE)?;
+        check_cell("krylov.off_centre_goal", settings.krylov.off_centre_goal, settings.krylov.side)
+    }
+
+    fn run(settings: &Settings, context: Context) -> Result<Self> {
+        let (side, goal) = (settings.krylov.side, settings.krylov.off_centre_goal);
+        let grid = |id: String, title: String, goal| {
+            World::flat(
+                &id,
+                &title,
+                open_grid(side, goal)?.mdp(settings.grid_dynamics())?,
+                settings.discount,
+            )
+        };
+        let [classic, noisy] = World::taxis(settings)?;
+        let corner = grid(format!("grid{side}"), format!("{side} × {side}, corner goal"), (0, 0))?;
+        let off_centre = grid(
+            format!("grid{side}_off_centre"),
+            format!("{side} × {side}, goal at {goal:?}"),
+            goal,
+        )?;
+        let worlds = [classic, noisy, corner, off_centre];
+
+        let mut jobs = Vec::new();
+        for world in &worlds {
+            for (name, key) in TASKS {
+                if world.hierarchy.find(name).is_ok() {
+                    jobs.push((world, name, key));
                 }
             }
-            let (recurrence, exact) = reward_case(world, task)?;
-            let [stable, alone, printed] = methods().map(|(_, krylov)| krylov.basis(&recurrence));
-            let bases = [stable?, alone?, printed?];
-            let [stable, alone, printed] = bases.each_ref().map(|basis| basis.dimension());
-            findings.metric(format!("{}.{key}.krylov_dimension", world.id), stable as f64);
-            shares.push(stable as f64 / task.block_count() as f64);
-            missed.push(1.0 - printed as f64 / stable as f64);
-            let sizes =
-                [task.state_count(), task.block_count(), stable, alone, printed].map(Field::from);
-            let error = significant(distance(&bases[2].solution(), &exact), 2);
-            table.push(
-                [world.title.into(), name.into()].into_iter().chain(sizes).chain([error.into()]),
-            );
         }
+        let context = context.share(0.5);
+        let tasks = context.run(context.seed, jobs.len(), |index, _| {
+            let (world, name, key) = jobs[index];
+            TaskBases::measure(world, name, key)
+        })?;
+        let curves = context
+            .run(context.seed, worlds.len(), |index, _| ErrorCurves::measure(&worlds[index]))?;
+        Ok(Self { tasks, curves })
     }
 
-    let [stable, printed] = errors;
-    let quantity = format!(
-        "largest error of P d̄, over the {} equations for the values, rewards and exits of both Taxis' tasks and two grids",
-        stable.len()
-    );
-    Claims::new(findings, "Section 7", Setting::Reconstructed).add(
+    fn judge(&self, _: &Settings, findings: &mut Findings) -> Result<()> {
+        let (mut shares, mut missed) = (Vec::new(), Vec::new());
+        for task in &self.tasks {
+            let [stable, _, printed] = task.dimensions.map(|dimension| dimension as f64);
+            findings.metric(format!("{}.krylov_dimension", task.id), stable);
+            shares.push(stable / task.blocks as f64);
+            missed.push(1.0 - printed / stable);
+        }
+        let stable =
+            Vec::from_iter(self.tasks.iter().flat_map(|task| &task.stable_errors).copied());
+        let printed = self.tasks.iter().flat_map(|task| &task.printed_errors).copied();
+        let quantity = format!(
+            "largest error of P d̄, over the {} equations for the values, rewards and exits of both Taxis' tasks and two grids",
+            stable.len()
+        );
+        Claims::new(findings, "Section 7", Setting::Reconstructed).add(
         "section7.krylov_is_smaller",
         "Once a policy is fixed, a smaller representation than the one for control will do.",
         "largest ratio of a reward's numerical Krylov dimension to its task's blocks, over both Taxis' tasks and two grids",
         Rule::Below(1.0),
         largest(shares),
     );
-    Claims::new(findings, "Theorem 10.1", Setting::Reconstructed).add(
-        "theorem10_1.exact",
-        "The solution within the Krylov subspace is the true one.",
-        &quantity,
-        AGREES,
-        largest(stable),
-    );
-    Claims::new(findings, "Algorithm 2", Setting::Reconstructed)
+        Claims::new(findings, "Theorem 10.1", Setting::Reconstructed).add(
+            "theorem10_1.exact",
+            "The solution within the Krylov subspace is the true one.",
+            &quantity,
+            AGREES,
+            largest(stable),
+        );
+        Claims::new(findings, "Algorithm 2", Setting::Reconstructed)
         .add(
             "algorithm2.finds_the_basis",
             "Testing raw powers for independence finds a basis of the whole Krylov subspace, here in double precision.",
@@ -112,19 +142,31 @@ pub(crate) fn claims(taxis: [&World; 2], findings: &mut Findings) -> Result<()> 
             AGREES,
             largest(printed),
         );
-    let caption = "The numerical dimension of the Krylov subspace of each task's reward; rounding can put it above \
-        the exact rank. The stable method merges equivalent states and then runs Arnoldi's. Where Algorithm 2's basis \
-        is much smaller, it has stopped early.";
-    findings.tables.push((caption.into(), table));
+        Ok(())
+    }
 
-    let charts = worlds.into_iter().map(chart).collect::<Result<Vec<_>>>()?;
-    findings.figures.push(Figure::charts("krylov-error", &charts)?.captioned(
-        "Krylov error against dimension",
-        "The largest error in the reward of navigate(R), or in a grid's optimal values, within the first vectors of \
-         a basis. Each curve ends where its method stops, and errors below 1e-9 are drawn at that level. On the grids \
-         a whole basis saves little or nothing over the blocks, but a fraction of it is already accurate.",
-    ));
-    Ok(())
+    fn draw(&self, _: &Settings, section: &mut Section) -> Result<()> {
+        let mut table = Table::new([
+            "model",
+            "task",
+            "states",
+            "blocks",
+            "stable",
+            "Arnoldi alone",
+            "Algorithm 2",
+            "Algorithm 2's error",
+        ]);
+        for task in &self.tasks {
+            let [stable, alone, printed] = task.dimensions;
+            let mut row: Vec<Field> = vec![task.model.as_str().into(), task.task.into()];
+            row.extend([task.states, task.blocks, stable, alone, printed].map(Field::from));
+            row.push(significant(task.printed_reward_error, 2).into());
+            table.push(row);
+        }
+        section.table("table", table)?;
+        let charts = Vec::from_iter(self.curves.iter().map(ErrorCurves::chart));
+        section.figure(Figure::charts("krylov-error", &charts)?)
+    }
 }
 
 fn methods() -> [(&'static str, Krylov); 3] {
@@ -135,23 +177,92 @@ fn methods() -> [(&'static str, Krylov); 3] {
     ]
 }
 
-fn chart(world: &World) -> Result<Chart> {
-    let task = world.task("navigate(R)").map_or(world.plan.root(), |found| found.1);
-    let (recurrence, exact) = reward_case(world, task)?;
-    let mut series = Vec::new();
-    for (style, (name, krylov)) in methods().into_iter().enumerate() {
-        let basis = krylov.basis(&recurrence)?;
-        let point = |dimension: usize| {
-            let error = distance(&basis.solution_within(dimension), &exact).max(NEGLIGIBLE);
-            (dimension as f64, Estimate::exact(error))
-        };
-        series.push(Series::line(name, style, (1..=basis.dimension()).map(point)));
-        series.push(Series::marks(
-            format!("… stops at {}", basis.dimension()),
-            style,
-            [point(basis.dimension())],
-        ));
+/// A recurrence, and its solution by elimination.
+struct Equation {
+    recurrence: Recurrence,
+    exact: Vec<f64>,
+}
+
+fn reward_equation(world: &World, task: &SolvedTask) -> Result<Equation> {
+    let exact = world.mdp.states().map(|state| task.model().reward(state).unwrap_or(0.0));
+    Ok(Equation { recurrence: task.reward_recurrence(None)?, exact: exact.collect() })
+}
+
+/// Those of the value, the reward and every exit of `task`.
+fn equations(world: &World, task: &SolvedTask) -> Result<Vec<Equation>> {
+    let value = Equation { recurrence: task.value_recurrence()?, exact: world.values(task) };
+    let mut equations = vec![value, reward_equation(world, task)?];
+    let mut columns = BTreeMap::<StateId, Vec<f64>>::new();
+    for state in world.mdp.states() {
+        for (exit, mass) in task.model().exits(state) {
+            columns.entry(exit).or_insert_with(|| vec![0.0; world.mdp.state_count()])
+                [state.index()] = mass;
+        }
     }
-    let (x, y) = (Axis::linear("dimension").including(0.0), Axis::logarithmic("largest error"));
-    Ok(Chart { title: world.title.into(), x, y, series })
+    for (exit, exact) in columns {
+        equations.push(Equation { recurrence: task.exit_recurrence(exit)?, exact });
+    }
+    Ok(equations)
+}
+
+impl TaskBases {
+    fn measure(world: &World, name: &'static str, key: &str) -> Result<Self> {
+        let (_, task) = world.task(name)?;
+        let (mut stable_errors, mut printed_errors) = (Vec::new(), Vec::new());
+        for Equation { recurrence, exact } in equations(world, task)? {
+            stable_errors.push(distance(&Krylov::stable().basis(&recurrence)?.solution(), &exact));
+            printed_errors
+                .push(distance(&Krylov::as_printed().basis(&recurrence)?.solution(), &exact));
+        }
+        let Equation { recurrence, exact } = reward_equation(world, task)?;
+        let [stable, alone, printed] = methods().map(|(_, krylov)| krylov.basis(&recurrence));
+        let printed = printed?;
+        Ok(Self {
+            model: world.title.clone(),
+            task: name,
+            id: format!("{}.{key}", world.id),
+            states: task.state_count(),
+            blocks: task.block_count(),
+            dimensions: [stable?.dimension(), alone?.dimension(), printed.dimension()],
+            printed_reward_error: distance(&printed.solution(), &exact),
+            stable_errors,
+            printed_errors,
+        })
+    }
+}
+
+impl ErrorCurves {
+    fn measure(world: &World) -> Result<Self> {
+        let task = world.task("navigate(R)").map_or(world.plan.root(), |found| found.1);
+        let Equation { recurrence, exact } = reward_equation(world, task)?;
+        let mut errors = Vec::new();
+        for (_, krylov) in methods() {
+            let basis = krylov.basis(&recurrence)?;
+            let error = |dimension| distance(&basis.solution_within(dimension), &exact);
+            errors.push((1..=basis.dimension()).map(error).collect());
+        }
+        Ok(Self { model: world.title.clone(), errors })
+    }
+
+    fn chart(&self) -> Chart {
+        let mut series = Vec::new();
+        for (style, ((name, _), errors)) in methods().into_iter().zip(&self.errors).enumerate() {
+            let point = |(dimension, error): (u32, &f64)| {
+                (f64::from(dimension), Estimate::exact(error.max(NEGLIGIBLE)))
+            };
+            let points = Vec::from_iter((1..).zip(errors).map(point));
+            series.push(Series::line(name, style, points.iter().copied()));
+            series.push(Series::marks(
+                format!("… stops at {}", points.len()),
+                style,
+                points.last().copied(),
+            ));
+        }
+        Chart {
+            title: self.model.clone(),
+            x: Axis::linear("dimension").including(0.0),
+            y: Axis::logarithmic("largest error"),
+            series,
+        }
+    }
 }

@@ -6,9 +6,8 @@ use mdp_experiments::paper::{Context, Result};
 use mdp_report::Estimate;
 use rand::RngExt;
 
-use crate::world::{DISCOUNT, World};
-
-const BATCHES: usize = 20;
+use crate::settings::RollOuts;
+use crate::world::World;
 
 pub(crate) struct RollOut {
     pub(crate) start: StateId,
@@ -30,7 +29,7 @@ fn roll_out(world: &World, task: TaskId, start: StateId, rng: &mut Rng) -> Resul
     while let Some(call) = run.next_call(rng, choose)? {
         if let Some(action) = hierarchy.task(call.child).action() {
             reward += discount * root.reward(&call.state, action, &call.next, call.reward);
-            discount *= DISCOUNT;
+            discount *= world.discount;
         }
     }
     Ok(RollOut { start, exit: *run.state(), discount, reward })
@@ -39,22 +38,24 @@ fn roll_out(world: &World, task: TaskId, start: StateId, rng: &mut Rng) -> Resul
 /// The mean of each of the `measures` over roll-outs of `task`, from starts drawn evenly.
 pub(crate) fn means<const N: usize>(
     context: Context,
+    roll_outs: &RollOuts,
     world: &World,
     task: &str,
     measures: impl Fn(&RollOut) -> [f64; N] + Sync,
 ) -> Result<Vec<Estimate>> {
+    // These words name the seed, so a change to them changes the numbers.
     let stage = format!("{}: roll-outs of {task}", world.title);
-    let ((task, solved), each) = (world.task(task)?, context.scale.pick(50_000, 12_500));
+    let (task, solved) = world.task(task)?;
     let starts = Vec::from_iter(world.mdp.states().filter(|&state| solved.model().covers(state)));
     let batch = |_, seed: mdp_core::Seed| -> Result<[f64; N]> {
         let (rng, mut sums) = (&mut seed.rng(), [0.0; N]);
-        for _ in 0..each {
+        for _ in 0..roll_outs.batch_size {
             let start = starts[rng.random_range(0..starts.len() as u32) as usize];
             let measured = measures(&roll_out(world, task, start, rng)?);
             sums.iter_mut().zip(measured).for_each(|(sum, one)| *sum += one);
         }
-        Ok(sums.map(|sum| sum / f64::from(each)))
+        Ok(sums.map(|sum| sum / f64::from(roll_outs.batch_size)))
     };
-    let batches = context.runner.run(&stage, context.seed.child(&stage, 0), BATCHES, batch)?;
+    let batches = context.run(context.seed.child(&stage, 0), roll_outs.batches, batch)?;
     (0..N).map(|at| Ok(Estimate::mean(&Vec::from_iter(batches.iter().map(|b| b[at])))?)).collect()
 }

@@ -1,69 +1,128 @@
 //! Section 11: the paper's homomorphisms against those that also match each duration.
 
+use mdp_experiments::paper::{Context, Experiment, Result, Section, check_range};
+use mdp_report::{Claims, Estimate, Findings, Rule, Setting, Table};
 use std::collections::{BTreeMap, BTreeSet};
 
 use mdp_core::hierarchy::{Hierarchy, Task, TaskId};
 use mdp_core::{ActionId, MdpBuilder, Outcome, StateId};
-use mdp_experiments::paper::Result;
-use mdp_report::{Claims, Estimate, Findings, Rule, Setting, Table};
 use smdp_homomorphism::{Minimizer, Planner};
 
+use crate::settings::Settings;
 use crate::world::World;
 
-const LONGEST: usize = 40;
+/// The discount at which the two roads are built to agree, and one at which they do not.
+const ROADS_AGREE_AT: f64 = 0.95;
+const ROADS_DIFFER_AT: f64 = 0.9;
 /// Marks a duration, as a reward that no call has.
 const MARK: f64 = 1000.0;
 
 /// For each start, `(duration, exit, probability)`.
 type Timed = Vec<Vec<(usize, StateId, f64)>>;
 
-pub(crate) fn claims(taxis: [&World; 2], findings: &mut Findings) -> Result<()> {
-    let mut table = Table::new(["model", "task", "states", "time-indexed blocks", "blocks"]);
-    let mut saved = |world: &World, names: &[&str]| -> Result<f64> {
-        let (timed, mut saved) = (timed_models(world)?, 0.0);
-        for &name in names {
-            let (task, solved) = world.task(name)?;
-            let (theirs, ours) = (blocks(world, task, &timed)?, solved.block_count());
-            let states = solved.state_count();
-            table.push([
-                world.title.into(),
-                name.into(),
-                states.into(),
-                theirs.into(),
-                ours.into(),
-            ]);
-            saved += theirs as f64 - ours as f64;
-        }
-        Ok(saved)
-    };
-    let roads = two_roads()?;
-    let on_roads = saved(&roads, &["root"])?;
-    let parents = ["get", "put", "root"];
-    let on_taxis = saved(taxis[0], &parents)? + saved(taxis[1], &parents)?;
+#[derive(Clone, Debug)]
+pub(crate) struct TimeIndexed {
+    roads: TaskSize,
+    roads_blocks_at_other_discount: usize,
+    /// Get, put and root, in both Taxis.
+    taxis: Vec<TaskSize>,
+}
 
-    let at_other_discount = Planner::new(0.9).plan(&roads.mdp, &roads.hierarchy)?;
-    findings.metric("two_roads.blocks", roads.plan.root().block_count() as f64);
-    findings
-        .metric("two_roads.blocks_at_discount_0.9", at_other_discount.root().block_count() as f64);
-    Claims::new(findings, "Section 11", Setting::Fitted).add(
-        "time_indexed.can_be_finer",
-        "Matching options duration by duration is more restrictive than it need be.",
-        "time-indexed blocks minus the paper's, on two roads built to agree at discount 0.95",
-        Rule::Above(0.0),
-        Estimate::exact(on_roads),
-    );
-    Claims::new(findings, "Section 11", Setting::Extension).add(
-        "time_indexed.is_finer_on_taxi",
-        "That restriction costs blocks on the paper's own example.",
-        "time-indexed blocks minus the paper's, summed over get, put and root in both Taxis",
-        Rule::Above(0.0),
-        Estimate::exact(on_taxis),
-    );
-    let caption = "Homomorphisms that match each duration, and the paper's. One road takes 2 steps; the other takes \
-        1 with probability 19/39, and otherwise 3. They merge at discount 0.95, and not at 0.9. A summary is a power \
-        series in the discount, so options with different durations can agree only at isolated discounts.";
-    findings.tables.push((caption.into(), table));
-    Ok(())
+#[derive(Clone, Debug)]
+struct TaskSize {
+    model: String,
+    task: &'static str,
+    states: usize,
+    time_indexed_blocks: usize,
+    blocks: usize,
+}
+
+impl TaskSize {
+    fn measure(world: &World, name: &'static str, timed: &[Timed], longest: usize) -> Result<Self> {
+        let (task, solved) = world.task(name)?;
+        Ok(Self {
+            model: world.title.clone(),
+            task: name,
+            states: solved.state_count(),
+            time_indexed_blocks: blocks(world, task, timed, longest)?,
+            blocks: solved.block_count(),
+        })
+    }
+
+    fn extra_blocks(&self) -> f64 {
+        self.time_indexed_blocks as f64 - self.blocks as f64
+    }
+}
+
+impl Experiment for TimeIndexed {
+    type Settings = Settings;
+
+    const NAME: &str = "durations";
+    const PROSE: &str = include_str!("../prose/durations.md");
+    const COST: f64 = 1.0;
+
+    fn check(settings: &Settings) -> Result<()> {
+        settings.check_taxis()?;
+        // The longer road takes 3 steps.
+        Ok(check_range("durations.longest", settings.durations.longest, 3..=200)?)
+    }
+
+    fn run(settings: &Settings, context: Context) -> Result<Self> {
+        let longest = settings.durations.longest;
+        let mut taxis = Vec::new();
+        for world in World::taxis(settings)? {
+            let timed = timed_models(context.share(0.02), &world, longest)?;
+            let parents = ["get", "put", "root"];
+            let measure =
+                |index: usize, _| TaskSize::measure(&world, parents[index], &timed, longest);
+            taxis.extend(context.share(0.25).run(context.seed, parents.len(), measure)?);
+        }
+        let roads = two_roads()?;
+        let timed = timed_models(context, &roads, longest)?;
+        let at_other_discount = Planner::new(ROADS_DIFFER_AT).plan(&roads.mdp, &roads.hierarchy)?;
+        Ok(Self {
+            roads: TaskSize::measure(&roads, "root", &timed, longest)?,
+            roads_blocks_at_other_discount: at_other_discount.root().block_count(),
+            taxis,
+        })
+    }
+
+    fn judge(&self, _: &Settings, findings: &mut Findings) -> Result<()> {
+        findings.metric("two_roads.blocks", self.roads.blocks as f64);
+        findings.metric(
+            format!("two_roads.blocks_at_discount_{ROADS_DIFFER_AT}"),
+            self.roads_blocks_at_other_discount as f64,
+        );
+        Claims::new(findings, "Section 11", Setting::Fitted).add(
+            "time_indexed.can_be_finer",
+            "Matching options duration by duration is more restrictive than it need be.",
+            "time-indexed blocks minus the paper's, on two roads built to agree at discount 0.95",
+            Rule::Above(0.0),
+            Estimate::exact(self.roads.extra_blocks()),
+        );
+        Claims::new(findings, "Section 11", Setting::Extension).add(
+            "time_indexed.is_finer_on_taxi",
+            "That restriction costs blocks on the paper's own example.",
+            "time-indexed blocks minus the paper's, summed over get, put and root in both Taxis",
+            Rule::Above(0.0),
+            Estimate::exact(self.taxis.iter().map(TaskSize::extra_blocks).sum()),
+        );
+        Ok(())
+    }
+
+    fn draw(&self, _: &Settings, section: &mut Section) -> Result<()> {
+        let mut table = Table::new(["model", "task", "states", "time-indexed blocks", "blocks"]);
+        for size in [&self.roads].into_iter().chain(&self.taxis) {
+            table.push([
+                size.model.as_str().into(),
+                size.task.into(),
+                size.states.into(),
+                size.time_indexed_blocks.into(),
+                size.blocks.into(),
+            ]);
+        }
+        section.table("table", table)
+    }
 }
 
 /// States 0 and 1 start two roads to state 5, from which one more step ends the run.
@@ -88,11 +147,11 @@ fn two_roads() -> Result<World> {
         .actions(["step"])
         .task("cross", Task::calling(["step"]).until(has_crossed))
         .task("root", root);
-    World::new("two_roads", "Two roads", builder.build()?, hierarchy.build("root")?)
+    World::new("two_roads", "Two roads", builder.build()?, hierarchy.build("root")?, ROADS_AGREE_AT)
 }
 
 /// The timed model of each task below the root, by following its calls forward in time.
-fn timed_models(world: &World) -> Result<Vec<Timed>> {
+fn timed_models(context: Context, world: &World, longest: usize) -> Result<Vec<Timed>> {
     let (hierarchy, count) = (&world.hierarchy, world.mdp.state_count());
     let mut models: Vec<Timed> = Vec::new();
     for task in hierarchy.tasks().take(hierarchy.root().index()) {
@@ -101,14 +160,14 @@ fn timed_models(world: &World) -> Result<Vec<Timed>> {
                 let outcomes = world.choice(task, start).into_iter().flat_map(|c| c.outcomes());
                 return Ok(outcomes.map(|o| (1, o.next, o.probability)).collect());
             };
-            let (mut running, mut exits) = (vec![vec![0.0; count]; LONGEST + 1], BTreeMap::new());
+            let (mut running, mut exits) = (vec![vec![0.0; count]; longest + 1], BTreeMap::new());
             running[0][start.index()] = 1.0;
-            for now in 0..LONGEST {
+            for now in 0..longest {
                 let present = world.mdp.states().zip(std::mem::take(&mut running[now]));
                 for (state, chance) in present.filter(|&(_, chance)| chance > 0.0) {
                     let Some(at) = solved.child(state) else { continue };
                     let calls = &models[hierarchy.children(task)[at].index()][state.index()];
-                    for &(steps, next, p) in calls.iter().filter(|call| now + call.0 <= LONGEST) {
+                    for &(steps, next, p) in calls.iter().filter(|call| now + call.0 <= longest) {
                         let ends = world.termination(task, next)?;
                         running[now + steps][next.index()] += chance * p * (1.0 - ends);
                         if ends > 0.0 {
@@ -119,7 +178,7 @@ fn timed_models(world: &World) -> Result<Vec<Timed>> {
             }
             Ok(exits.into_iter().map(|((steps, exit), p)| (steps, exit, p)).collect())
         };
-        let model = world.mdp.states().map(from).collect::<Result<_>>()?;
+        let model = context.run(context.seed, count, |start, _| from(StateId(start as u32)))?;
         models.push(model);
     }
     Ok(models)
@@ -127,11 +186,11 @@ fn timed_models(world: &World) -> Result<Vec<Timed>> {
 
 /// The number of time-indexed blocks of `task`. Each call goes by way of a state that pays for its
 /// duration, so that an ordinary homomorphism has to match durations.
-fn blocks(world: &World, task: TaskId, timed: &[Timed]) -> Result<usize> {
+fn blocks(world: &World, task: TaskId, timed: &[Timed], longest: usize) -> Result<usize> {
     let option_mdp = world.plan.task(task).ok_or("a primitive has no plan")?.option_mdp();
     let (count, end) = (option_mdp.state_count(), StateId(world.mdp.state_count() as u32));
     let by_way_of = |steps: usize, next: StateId| StateId((steps * count + next.index()) as u32);
-    let mut builder = MdpBuilder::new(count * (LONGEST + 1));
+    let mut builder = MdpBuilder::new(count * (longest + 1));
     for state in option_mdp.states() {
         for choice in option_mdp.choices(state) {
             let child = world.hierarchy.children(task)[choice.action.index()];
@@ -147,7 +206,7 @@ fn blocks(world: &World, task: TaskId, timed: &[Timed]) -> Result<usize> {
                 steps.into_iter().map(|(next, p)| Outcome::new(next, p, choice.rewards[0]));
             builder.action(state, choice.action, outcomes)?;
         }
-        for duration in 1..=LONGEST {
+        for duration in 1..=longest {
             let outcome = Outcome::new(state, 1.0, MARK + duration as f64);
             builder.action(by_way_of(duration, state), ActionId(0), [outcome])?;
         }

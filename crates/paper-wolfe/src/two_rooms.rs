@@ -3,10 +3,11 @@
 use mdp_core::hierarchy::{Hierarchy, Task};
 use mdp_core::{ActionId, StateId};
 use mdp_domains::maze::{Dynamics, Maze};
-use mdp_experiments::paper::Result;
+use mdp_experiments::paper::{Context, Experiment, Result, Section};
 use mdp_experiments::{maze_grid, maze_map, policy_arrows};
 use mdp_report::{Claims, ColourScale, Estimate, Figure, Findings, Rule, Setting};
 
+use crate::settings::Settings;
 use crate::world::{MOVES, World, distance};
 
 const ROOMS: &str = "
@@ -16,42 +17,89 @@ const ROOMS: &str = "
 ..S#...
 .......";
 
-pub(crate) fn claims(findings: &mut Findings) -> Result<()> {
-    let maze: Maze = ROOMS.parse()?;
-    let cells = maze.cells().to_vec();
-    let is_outside = move |state: &StateId| cells[state.index()].1 > 2;
-    let allow = |root: Task, name| root.and_where(name, is_outside.clone());
-    let hierarchy = Hierarchy::builder()
-        .actions(MOVES)
-        .task("leave", Task::calling(MOVES).until(is_outside.clone()))
-        .task("root", MOVES.into_iter().fold(Task::calling(["leave"]), allow));
-    let mdp = maze.mdp(Dynamics::Slip(0.0))?;
-    let flat = World::flat("optimal", "The best policy", mdp.clone())?;
-    let tasks = World::new("hierarchical", "Each task at its best", mdp, hierarchy.build("root")?)?;
+#[derive(Clone, Debug)]
+pub(crate) struct TwoRooms {
+    maze: Maze,
+    hierarchical: Solution,
+    optimal: Solution,
+}
 
-    let worlds = [&tasks, &flat];
-    let values = worlds.map(|world| world.values(world.plan.root()));
-    Claims::new(findings, "Section 11", Setting::Reconstructed).add(
+/// The value and the first primitive in each state.
+#[derive(Clone, Debug)]
+struct Solution {
+    values: Vec<f64>,
+    actions: Vec<Option<ActionId>>,
+}
+
+impl Solution {
+    fn of(world: &World) -> Self {
+        Self {
+            values: world.values(world.plan.root()),
+            actions: world.mdp.states().map(|state| first_action(world, state)).collect(),
+        }
+    }
+}
+
+impl Experiment for TwoRooms {
+    type Settings = Settings;
+
+    const NAME: &str = "two-rooms";
+    const PROSE: &str = include_str!("../prose/two-rooms.md");
+    const COST: f64 = 1.0;
+
+    fn check(settings: &Settings) -> Result<()> {
+        settings.check_discount()
+    }
+
+    fn run(settings: &Settings, _: Context) -> Result<Self> {
+        let maze: Maze = ROOMS.parse()?;
+        let cells = maze.cells().to_vec();
+        let is_outside = move |state: &StateId| cells[state.index()].1 > 2;
+        let mut root = Task::calling(["leave"]);
+        for name in MOVES {
+            root = root.and_where(name, is_outside.clone());
+        }
+        let hierarchy = Hierarchy::builder()
+            .actions(MOVES)
+            .task("leave", Task::calling(MOVES).until(is_outside.clone()))
+            .task("root", root);
+        let mdp = maze.mdp(Dynamics::Slip(0.0))?;
+        let flat = World::flat("", "", mdp.clone(), settings.discount)?;
+        let tasks = World::new("", "", mdp, hierarchy.build("root")?, settings.discount)?;
+        Ok(Self { maze, hierarchical: Solution::of(&tasks), optimal: Solution::of(&flat) })
+    }
+
+    fn judge(&self, _: &Settings, findings: &mut Findings) -> Result<()> {
+        let start = self.maze.starts()[0].index();
+        findings.metric("two_rooms.hierarchical_value", self.hierarchical.values[start]);
+        findings.metric("two_rooms.optimal_value", self.optimal.values[start]);
+        Claims::new(findings, "Section 11", Setting::Reconstructed).add(
         "two_rooms.not_hierarchically_optimal",
         "Algorithm 1 is recursively optimal, but not hierarchically optimal.",
         "largest value lost in two rooms, against the best policy, which the same hierarchy can follow",
         Rule::Above(0.0),
-        Estimate::exact(distance(&values[0], &values[1])),
-    );
-
-    let (grid, mut maps) = (maze_grid(&maze), Vec::new());
-    let scale = ColourScale::spanning("value", values.iter().flatten());
-    for (world, values) in worlds.into_iter().zip(values) {
-        findings.metric(format!("two_rooms.{}_value", world.id), values[maze.starts()[0].index()]);
-        let arrows = policy_arrows(&maze, |state| first_action(world, state));
-        maps.push(maze_map(world.title, &maze, &grid).values(values, scale.clone()).arrows(arrows));
+        Estimate::exact(distance(&self.hierarchical.values, &self.optimal.values)));
+        Ok(())
     }
-    findings.figures.push(Figure::maps("two-rooms", 2, &maps)?.captioned(
-        "Where the hierarchy loses",
-        "In the left room, the root can only call an option that leaves it as fast as possible. From the marked \
-         start, that option takes the near door and the whole trip lasts 9 steps; the far door would make it 7.",
-    ));
-    Ok(())
+
+    fn draw(&self, _: &Settings, section: &mut Section) -> Result<()> {
+        let Self { maze, hierarchical, optimal } = self;
+        let grid = maze_grid(maze);
+        let scale =
+            ColourScale::spanning("value", hierarchical.values.iter().chain(&optimal.values));
+        let mut maps = Vec::new();
+        for (title, solution) in
+            [("Each task at its best", hierarchical), ("The best policy", optimal)]
+        {
+            let arrows = policy_arrows(maze, |state| solution.actions[state.index()]);
+            maps.push(
+                maze_map(title, maze, &grid)
+                    .values(solution.values.clone(), scale.clone())
+                    .arrows(arrows),
+            );
+        }
+        section.figure(Figure::maps("two-rooms", 2, &maps)?)
+    }
 }
 
 fn first_action(world: &World, state: StateId) -> Option<ActionId> {

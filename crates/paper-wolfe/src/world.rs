@@ -2,48 +2,74 @@
 
 use mdp_core::hierarchy::{Hierarchy, Task, TaskId};
 use mdp_core::{Choice, FiniteMdp, Outcome, StateId};
-use mdp_domains::maze::{Cell, Dynamics, Maze};
+use mdp_domains::maze::{Cell, Maze};
 use mdp_domains::taxi::Taxi;
 use mdp_experiments::paper::Result;
 use mdp_report::{Estimate, Rule};
 use smdp_homomorphism::{Plan, Planner, SolvedTask};
 
-pub(crate) const DISCOUNT: f64 = 0.95;
-pub(crate) const SLIP: Dynamics = Dynamics::Slip(0.2);
+use crate::settings::Settings;
+
+/// Each task of Taxi, and its name in metrics.
+pub(crate) const TASKS: [(&str, &str); 7] = [
+    ("navigate(R)", "navigate_red"),
+    ("navigate(G)", "navigate_green"),
+    ("navigate(Y)", "navigate_yellow"),
+    ("navigate(B)", "navigate_blue"),
+    ("get", "get"),
+    ("put", "put"),
+    ("root", "root"),
+];
+
 pub(crate) const MOVES: [&str; 4] = ["north", "south", "east", "west"];
 /// Two computations of one number agree.
 pub(crate) const AGREES: Rule = Rule::AtMost(1e-6);
+/// A model's discounted exits agree with those of roll-outs.
+pub(crate) const SAME_MASS: Rule = Rule::Between(-0.005, 0.005);
+/// So does its reward.
+pub(crate) const SAME_REWARD: Rule = Rule::Between(-0.02, 0.02);
+/// Smaller errors count as 0, so that no result depends on the last bits of a solver.
 pub(crate) const NEGLIGIBLE: f64 = 1e-9;
 
 pub(crate) struct World {
     /// The start of its metrics' names.
-    pub(crate) id: &'static str,
-    pub(crate) title: &'static str,
+    pub(crate) id: String,
+    pub(crate) title: String,
     pub(crate) mdp: FiniteMdp,
     pub(crate) hierarchy: Hierarchy,
+    pub(crate) discount: f64,
     pub(crate) plan: Plan,
 }
 
 impl World {
     pub(crate) fn new(
-        id: &'static str,
-        title: &'static str,
+        id: &str,
+        title: &str,
         mdp: FiniteMdp,
         hierarchy: Hierarchy,
+        discount: f64,
     ) -> Result<Self> {
-        let plan = Planner::new(DISCOUNT).plan(&mdp, &hierarchy)?;
-        Ok(Self { id, title, mdp, hierarchy, plan })
+        let plan = Planner::new(discount).plan(&mdp, &hierarchy)?;
+        Ok(Self { id: id.into(), title: title.into(), mdp, hierarchy, discount, plan })
     }
 
-    pub(crate) fn taxi(id: &'static str, title: &'static str, taxi: &Taxi) -> Result<Self> {
-        Self::new(id, title, taxi.mdp()?, taxi.hierarchy())
+    pub(crate) fn noisy_taxi(settings: &Settings) -> Result<Self> {
+        let taxi = Taxi::classic().with_slip(settings.taxi.slip)?;
+        Self::new("noisy_taxi", "Noisy Taxi", taxi.mdp()?, taxi.hierarchy(), settings.discount)
+    }
+
+    /// The classic Taxi, and the noisy one.
+    pub(crate) fn taxis(settings: &Settings) -> Result<[Self; 2]> {
+        let taxi = Taxi::classic();
+        let classic = Self::new("taxi", "Taxi", taxi.mdp()?, taxi.hierarchy(), settings.discount)?;
+        Ok([classic, Self::noisy_taxi(settings)?])
     }
 
     /// One task that calls every action.
-    pub(crate) fn flat(id: &'static str, title: &'static str, mdp: FiniteMdp) -> Result<Self> {
+    pub(crate) fn flat(id: &str, title: &str, mdp: FiniteMdp, discount: f64) -> Result<Self> {
         let names = Vec::from_iter((0..mdp.action_count()).map(|action| action.to_string()));
         let builder = Hierarchy::builder().actions(&names).task("root", Task::calling(&names));
-        Self::new(id, title, mdp, builder.build("root")?)
+        Self::new(id, title, mdp, builder.build("root")?, discount)
     }
 
     pub(crate) fn task(&self, name: &str) -> Result<(TaskId, &SolvedTask)> {
@@ -76,7 +102,7 @@ impl World {
         let (judge, choice) = (self.hierarchy.task(task), self.choice(child, state)?);
         let pays =
             |o: Outcome| o.probability * judge.reward(&state, &choice.action, &o.next, o.reward);
-        let exits = choice.outcomes().map(|o| (o.next, DISCOUNT * o.probability));
+        let exits = choice.outcomes().map(|o| (o.next, self.discount * o.probability));
         Ok((choice.outcomes().map(pays).sum(), exits.collect()))
     }
 
@@ -85,6 +111,11 @@ impl World {
         Ok(action
             .and_then(|&action| self.mdp.find_choice(state, action))
             .ok_or("no such action")?)
+    }
+
+    /// Enough sweeps of value iteration that the discount to this power is below e⁻³⁰, or 1e-13.
+    pub(crate) fn sweeps(&self) -> usize {
+        (30.0 / (1.0 - self.discount)).round() as usize
     }
 
     /// The value of `task` in every state, with 0 where it does not run.

@@ -1,14 +1,16 @@
-//! Figure 2: the error of every method over 10,000 episodes.
+//! Figure 2: the error of every method as episodes go by.
 
 use mdp_domains::BoyanChain;
 use mdp_experiments::Curves;
-use mdp_experiments::paper::{Context, Result};
+use mdp_experiments::paper::{
+    Context, Experiment, Result, Section, check_range, check_runs, with_commas,
+};
 use mdp_report::{
     Axis, Chart, Claims, Estimate, Field, Figure, Findings, Rule, Series, Setting, Table,
 };
 
-use crate::MUCH;
-use crate::methods::{Method, error_curves, logarithmic_episodes};
+use crate::methods::{MUCH, Method, error_curves, logarithmic_episodes};
+use crate::settings::{MAX_EPISODES, Settings};
 
 /// The style of the marks that show the paper's values.
 const PAPER_STYLE: usize = 6;
@@ -19,56 +21,94 @@ const IN_THE_PAPER: [(f64, [f64; 6]); 2] = [
     (10_000.0, [0.041, 0.016, 0.015, 0.015, 0.015, 0.015]),
 ];
 
-pub(crate) fn figure_2(
-    context: Context,
-    chain: &BoyanChain,
-    findings: &mut Findings,
-) -> Result<()> {
-    let sets = context.scale.pick(30, 10);
-    let learners = Method::ALL.map(Method::as_printed);
-    let curves =
-        error_curves(context, "Figure 2", chain, &learners, &logarithmic_episodes(10_000), sets)?;
-
-    let mut table =
-        Table::new(["Method", "Episodes", "RMSE in the paper", "Our RMSE", "95% from", "to"]);
-    let (mut series, mut marks) = (Vec::new(), Vec::new());
-    for (index, (method, curves)) in Method::ALL.into_iter().zip(&curves).enumerate() {
-        series.push(Series::line(method.name(), method.style(), curves.mean()?));
-        for (episodes, printed) in IN_THE_PAPER {
-            let ours = Estimate::mean(&curves.at(episodes)?)?;
-            findings.metric(format!("fig2.{}.rmse_at_{episodes}", method.id()), ours.value);
-            marks.push((episodes, Estimate::exact(printed[index])));
-            let [low, high] = ours.bounds();
-            let numbers = [episodes, printed[index], ours.value, low, high].map(Field::from);
-            table.push([method.name().into()].into_iter().chain(numbers));
-        }
-    }
-    series.push(Series::marks("Read off the paper's plot", PAPER_STYLE, marks));
-    let title = "Boyan's chain, printed settings".into();
-    let chart =
-        Chart { title, x: Axis::logarithmic("Episodes"), y: Axis::logarithmic("RMSE"), series };
-    findings.figures.push(Figure::charts("fig02", &[chart])?.captioned(
-        "Figure 2",
-        format!(
-            "The error of each method, over {sets} shared sets of trajectories, with 95% bands. Every Dyna plans once \
-             a transition with step 0.1, and λ is 0.9."
-        ),
-    ));
-    findings.tables.push(("Figure 2 beside the paper's.".into(), table));
-    claims(&curves, findings)
+#[derive(Clone, Debug)]
+pub(crate) struct LearningCurves {
+    /// The error of each of [`Method::ALL`].
+    curves: Vec<Curves>,
 }
 
-fn claims(curves: &[Curves], findings: &mut Findings) -> Result<()> {
+impl Experiment for LearningCurves {
+    type Settings = Settings;
+
+    const NAME: &str = "fig2";
+    const PROSE: &str = include_str!("../prose/fig2.md");
+    const COST: f64 = 1.0;
+
+    fn check(settings: &Settings) -> Result<()> {
+        settings.chain.check()?;
+        settings.learner.check()?;
+        check_runs("fig2.sets", settings.fig2.sets)?;
+        // The first claims are about episode 10.
+        Ok(check_range("fig2.episodes", settings.fig2.episodes, 10..=MAX_EPISODES)?)
+    }
+
+    fn run(settings: &Settings, context: Context) -> Result<Self> {
+        let chain = BoyanChain::new(settings.chain.features)?;
+        let learners = Method::ALL.map(|method| method.as_printed(&settings.learner));
+        let episodes = logarithmic_episodes(settings.fig2.episodes);
+        Ok(Self {
+            curves: error_curves(
+                context,
+                "Figure 2",
+                &chain,
+                &learners,
+                &episodes,
+                settings.fig2.sets,
+            )?,
+        })
+    }
+
+    fn judge(&self, settings: &Settings, findings: &mut Findings) -> Result<()> {
+        let last = settings.fig2.episodes;
+        for (method, curves) in Method::ALL.into_iter().zip(&self.curves) {
+            for episodes in [10, last] {
+                let error = Estimate::mean(&curves.at(episodes.into())?)?;
+                findings.metric(format!("fig2.{}.rmse_at_{episodes}", method.id()), error.value);
+            }
+        }
+        claims(&self.curves, last, findings)
+    }
+
+    fn draw(&self, settings: &Settings, section: &mut Section) -> Result<()> {
+        let mut table =
+            Table::new(["Method", "Episodes", "RMSE in the paper", "Our RMSE", "95% from", "to"]);
+        let (mut series, mut marks) = (Vec::new(), Vec::new());
+        for (index, (method, curves)) in Method::ALL.into_iter().zip(&self.curves).enumerate() {
+            series.push(Series::line(method.name(), method.style(), curves.mean()?));
+            for (episodes, printed) in IN_THE_PAPER {
+                if episodes > settings.fig2.episodes.into() {
+                    break;
+                }
+                let ours = Estimate::mean(&curves.at(episodes)?)?;
+
+                marks.push((episodes, Estimate::exact(printed[index])));
+                let [low, high] = ours.bounds();
+                let numbers = [episodes, printed[index], ours.value, low, high].map(Field::from);
+                table.push([method.name().into()].into_iter().chain(numbers));
+            }
+        }
+        series.push(Series::marks("Read off the paper's plot", PAPER_STYLE, marks));
+        let title = "Boyan's chain, printed settings".into();
+        let chart =
+            Chart { title, x: Axis::logarithmic("Episodes"), y: Axis::logarithmic("RMSE"), series };
+        section.figure(Figure::charts("fig02", &[chart])?)?;
+        section.table("table", table)
+    }
+}
+
+/// Claims about an episode after the `last` are left out.
+fn claims(curves: &[Curves], last: u32, findings: &mut Findings) -> Result<()> {
     let [td, gradient, single, ten, infinite, lstd] = curves else {
         return Err("Figure 2 has six methods".into());
     };
     let ratio = |slower: &Curves, faster: &Curves, episodes| -> Result<Estimate> {
         Ok(Estimate::paired_ratio(&slower.at(episodes)?, &faster.at(episodes)?)?)
     };
+    let is_reached = |episodes: &f64| *episodes <= last.into();
     let dynas = [gradient, single, ten, infinite];
     let mut claims = Claims::new(findings, "Figure 2", Setting::AsPrinted);
 
-    for episodes in [10.0, 1000.0] {
+    for episodes in [10.0, 1000.0].into_iter().filter(is_reached) {
         let ratios =
             dynas.iter().map(|dyna| ratio(td, dyna, episodes)).collect::<Result<Vec<_>>>()?;
         claims.add(
@@ -82,12 +122,15 @@ fn claims(curves: &[Curves], findings: &mut Findings) -> Result<()> {
         );
     }
     let ratios =
-        dynas.iter().map(|dyna| ratio(dyna, lstd, 10_000.0)).collect::<Result<Vec<_>>>()?;
+        dynas.iter().map(|dyna| ratio(dyna, lstd, last.into())).collect::<Result<Vec<_>>>()?;
     claims
         .add(
             "fig2.dyna_catches_up_with_lstd",
             "The Dynas catch up with the accuracy of LSTD.",
-            "RMSE of a Dyna over that of LSTD, at episode 10,000, for the slowest Dyna,",
+            &format!(
+                "RMSE of a Dyna over that of LSTD, at episode {}, for the slowest Dyna,",
+                with_commas(last.into())
+            ),
             Rule::AtMost(1.25),
             Estimate::greatest(&ratios)?,
         )
@@ -98,7 +141,7 @@ fn claims(curves: &[Curves], findings: &mut Findings) -> Result<()> {
             Rule::Between(1.0, MUCH),
             ratio(gradient, single, 10.0)?,
         );
-    for episodes in [10.0, 100.0, 1000.0] {
+    for episodes in [10.0, 100.0, 1000.0].into_iter().filter(is_reached) {
         let pairs = [(gradient, ten), (gradient, infinite), (single, ten), (single, infinite)];
         let ratios = pairs
             .iter()

@@ -2,10 +2,15 @@
 
 use dyna_lambda::{Dyna, DynaError, Evaluator, Horizon, Lstd, Schedule, Td, run_episode};
 use mdp_core::learn::LearnError;
-use mdp_core::{ActionId, Seed};
+use mdp_core::{ActionId, Rng, Seed};
 use mdp_domains::BoyanChain;
 use mdp_experiments::Curves;
 use mdp_experiments::paper::{Context, Result};
+
+use crate::settings::Printed;
+
+/// The least ratio of errors that counts as "much faster".
+pub(crate) const MUCH: f64 = 1.5;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Method {
@@ -60,15 +65,15 @@ impl Method {
     }
 
     /// The method with the settings of section 6.
-    pub(crate) fn as_printed(self) -> Learner {
+    pub(crate) fn as_printed(self, printed: &Printed) -> Learner {
         Learner {
             method: self,
-            rate: Schedule::by_episode(0.1, 100.0),
-            model_rate: Schedule::by_step(0.5, 10.0),
-            regularisation: 0.1,
-            lambda: 0.9,
-            planning_rate: 0.1,
-            planning_steps: 1,
+            rate: Schedule::by_episode(printed.rate.initial, printed.rate.delay),
+            model_rate: Schedule::by_step(printed.model_rate.initial, printed.model_rate.delay),
+            regularisation: printed.regularisation,
+            lambda: printed.lambda,
+            planning_rate: printed.planning_rate,
+            planning_steps: printed.planning_steps,
         }
     }
 }
@@ -124,27 +129,33 @@ impl Learner {
     ) -> Result<Vec<Checkpoint>, DynaError> {
         let dimension = chain.features().dimension();
         let mut evaluator = self.evaluator(dimension, seed.child("planning", 0))?;
-        let (mut rng, mut done) = (seed.child("trajectories", 0).rng(), 0);
-        let mut measure_at = |&checkpoint: &u32| {
-            for _ in std::mem::replace(&mut done, checkpoint)..checkpoint {
-                run_episode(
-                    &mut *evaluator,
-                    chain.mdp(),
-                    chain.features(),
-                    |_, _| ActionId(0),
-                    u32::MAX,
-                    &mut rng,
-                )?;
+        let mut rng = seed.child("trajectories", 0).rng();
+        let mut done = 0;
+        let mut checkpoints = Vec::new();
+        for &checkpoint in episodes {
+            for _ in done..checkpoint {
+                learn_episode(&mut *evaluator, chain, &mut rng)?;
             }
+            done = checkpoint;
             let error =
                 chain.error(evaluator.weights()).ok_or(LearnError::VectorSize { dimension })?;
-            Ok(Checkpoint { error, multiply_adds: evaluator.multiply_adds() })
-        };
-        episodes.iter().map(&mut measure_at).collect()
+            checkpoints.push(Checkpoint { error, multiply_adds: evaluator.multiply_adds() });
+        }
+        Ok(checkpoints)
     }
 }
 
-/// The error curves of each learner, on shared sets of trajectories.
+/// Shows `evaluator` one episode of the `chain`, which has only one action.
+pub(crate) fn learn_episode(
+    evaluator: &mut (impl Evaluator + ?Sized),
+    chain: &BoyanChain,
+    rng: &mut Rng,
+) -> Result<(), DynaError> {
+    run_episode(evaluator, chain.mdp(), chain.features(), |_, _| ActionId(0), u32::MAX, rng)?;
+    Ok(())
+}
+
+/// The error curves of each learner, on shared sets of trajectories. `stage` names their seed.
 pub(crate) fn error_curves(
     context: Context,
     stage: &str,
@@ -154,8 +165,7 @@ pub(crate) fn error_curves(
     sets: usize,
 ) -> Result<Vec<Curves>> {
     let run = |learner: &Learner, _, seed| Result::<_>::Ok(learner.run(chain, episodes, seed)?);
-    let results =
-        context.runner.run_each(stage, context.seed.child(stage, 0), learners, sets, run)?;
+    let results = context.share(1.0).run_each(context.seed.child(stage, 0), learners, sets, run)?;
     results.iter().map(|runs| curves(episodes, runs, |checkpoint| checkpoint.error)).collect()
 }
 
@@ -171,7 +181,9 @@ pub(crate) fn curves(
 /// Ten numbers to a decade, evenly spaced on a logarithmic axis, from 1 to `last`.
 pub(crate) fn logarithmic_episodes(last: u32) -> Vec<u32> {
     let steps = (0..).map(|step| libm::pow(10.0, f64::from(step) / 10.0).round() as u32);
-    let mut episodes: Vec<u32> = steps.take_while(|&episode| episode <= last).collect();
+    let mut episodes: Vec<u32> = steps.take_while(|&episode| episode < last).collect();
+    episodes.push(last);
+
     episodes.dedup();
     episodes
 }

@@ -1,16 +1,13 @@
-//! Section 4: the exact models are the best ones, and the learned models approach them.
+//! Section 4: the exact models are the best ones.
 
-use dyna_lambda::{Dyna, ExactModels, Horizon, LinearModel, Schedule, run_episode};
-use mdp_core::{ActionId, FeatureTable, FiniteMdp, Outcome, Policy, Seed};
+use dyna_lambda::{ExactModels, Horizon};
+use mdp_core::{FeatureTable, FiniteMdp, Outcome, Policy, Seed};
 use mdp_domains::BoyanChain;
-use mdp_experiments::Curves;
-use mdp_experiments::paper::{Context, Result};
-use mdp_report::{Axis, Chart, Claims, Estimate, Figure, Findings, Rule, Series, Setting};
+use mdp_experiments::paper::{Context, Experiment, Result, Section, check_range};
+use mdp_report::{Claims, Estimate, Findings, Rule, Setting};
 use rand::RngExt;
 
-use crate::methods::logarithmic_episodes;
-
-const RANDOM_CHAINS: usize = 50;
+use crate::settings::Settings;
 
 /// The errors are convex, so an entry that no such nudge improves is within half of it of the best.
 const NUDGE: f64 = 1e-4;
@@ -19,6 +16,7 @@ const NUDGE: f64 = 1e-4;
 const ROUNDING: f64 = 1e-12;
 
 /// What the exact models of one chain achieve.
+#[derive(Clone, Debug)]
 struct Checks {
     transition_rise: f64,
     reward_rise: f64,
@@ -27,7 +25,7 @@ struct Checks {
 }
 
 impl Checks {
-    fn of(mdp: &FiniteMdp, features: &FeatureTable, discount: f64) -> Result<Self> {
+    fn of(mdp: &FiniteMdp, features: &FeatureTable, discount: f64, lambda: f64) -> Result<Self> {
         let policy = Policy::uniform(mdp);
         let exact = ExactModels::new(&policy, features, discount)?;
 
@@ -60,9 +58,9 @@ impl Checks {
             })
         };
 
-        let mut models = vec![exact.lambda(Horizon::Infinite, 0.9)?];
+        let mut models = vec![exact.lambda(Horizon::Infinite, lambda)?];
         for steps in [1, 2, 3, 5, 10] {
-            models.extend([exact.iterated(steps), exact.lambda(Horizon::Steps(steps), 0.9)?]);
+            models.extend([exact.iterated(steps), exact.lambda(Horizon::Steps(steps), lambda)?]);
         }
         let mut bellman_residual = ROUNDING;
         for model in &models {
@@ -83,46 +81,78 @@ impl Checks {
         })
     }
 
-    /// Thirty states and five random features, which cannot hold the true values.
-    fn of_a_random_chain(seed: Seed) -> Result<Self> {
+    /// Its features are random, so they cannot hold the true values.
+    fn of_a_random_chain(
+        Settings { theorems, learner, .. }: &Settings,
+        seed: Seed,
+    ) -> Result<Self> {
         let mut rng = seed.child("features", 0).rng();
-        let features = FeatureTable::dense(5, (0..30 * 5).map(|_| rng.random()).collect())?;
-        Self::of(&mdp_domains::garnet(30, 1, 6, seed)?, &features, 0.9)
+        let entries = (0..theorems.states * theorems.features).map(|_| rng.random()).collect();
+        let features = FeatureTable::dense(theorems.features, entries)?;
+        let mdp = mdp_domains::garnet(theorems.states, 1, theorems.successors, seed)?;
+        Self::of(&mdp, &features, theorems.discount, learner.lambda)
     }
 }
 
-pub(crate) fn exact_models(
-    context: Context,
-    chain: &BoyanChain,
-    findings: &mut Findings,
-) -> Result<()> {
-    let seed = context.seed.child("theorems", 0);
-    let mut checks = context
-        .runner
-        .run("Theorems", seed, RANDOM_CHAINS, |_, seed| Checks::of_a_random_chain(seed))?;
-    checks.push(Checks::of(chain.mdp(), chain.features(), 1.0)?);
-    let least = |field: fn(&Checks) -> f64| {
-        Estimate::exact(checks.iter().map(field).fold(f64::INFINITY, f64::min))
-    };
-    let most =
-        |field: fn(&Checks) -> f64| Estimate::exact(checks.iter().map(field).fold(0.0, f64::max));
+#[derive(Clone, Debug)]
+pub(crate) struct Theorems {
+    /// Those of the random chains, and then of Boyan's.
+    checks: Vec<Checks>,
+}
 
-    let chains = format!("on Boyan's chain and {RANDOM_CHAINS} random ones,");
-    Claims::new(findings, "Theorem 1", Setting::AsPrinted).add(
+impl Experiment for Theorems {
+    type Settings = Settings;
+
+    const NAME: &str = "theorems";
+    const PROSE: &str = include_str!("../prose/theorems.md");
+    const COST: f64 = 1.0;
+
+    fn check(settings: &Settings) -> Result<()> {
+        let states = settings.theorems.states;
+        settings.chain.check()?;
+        check_range("learner.lambda", settings.learner.lambda, 0.0..=1.0)?;
+        check_range("theorems.chains", settings.theorems.chains, 0..=10_000)?;
+        check_range("theorems.states", settings.theorems.states, 2..=300)?;
+        check_range("theorems.successors", settings.theorems.successors, 2..=states)?;
+        check_range("theorems.features", settings.theorems.features, 1..=states.min(50))?;
+        Ok(check_range("theorems.discount", settings.theorems.discount, 0.0..=0.9999)?)
+    }
+
+    fn run(settings: &Settings, context: Context) -> Result<Self> {
+        let seed = context.seed.child("theorems", 0);
+        let mut checks = context.share(1.0).run(seed, settings.theorems.chains, |_, seed| {
+            Checks::of_a_random_chain(settings, seed)
+        })?;
+        let chain = BoyanChain::new(settings.chain.features)?;
+        checks.push(Checks::of(chain.mdp(), chain.features(), 1.0, settings.learner.lambda)?);
+        Ok(Self { checks })
+    }
+
+    fn judge(&self, settings: &Settings, findings: &mut Findings) -> Result<()> {
+        let checks = &self.checks;
+        let least = |field: fn(&Checks) -> f64| {
+            Estimate::exact(checks.iter().map(field).fold(f64::INFINITY, f64::min))
+        };
+        let most = |field: fn(&Checks) -> f64| {
+            Estimate::exact(checks.iter().map(field).fold(0.0, f64::max))
+        };
+
+        let chains = format!("on Boyan's chain and {} random ones,", settings.theorems.chains);
+        Claims::new(findings, "Theorem 1", Setting::AsPrinted).add(
         "theorem1",
         "F is the linear model that best predicts the next value, for all weights.",
         &format!("least rise of the squared error when an entry of F moves by ε = ±{NUDGE}, in units of ε², {chains}"),
         Rule::Above(0.0),
         least(|checks| checks.transition_rise),
     );
-    Claims::new(findings, "Theorem 2", Setting::AsPrinted).add(
+        Claims::new(findings, "Theorem 2", Setting::AsPrinted).add(
         "theorem2",
         "f is the linear model that best predicts the next reward.",
         &format!("least rise of the squared error when an entry of f moves by ε = ±{NUDGE}, in units of ε², {chains}"),
         Rule::Above(0.0),
         least(|checks| checks.reward_rise),
     );
-    Claims::new(findings, "Section 4", Setting::AsPrinted)
+        Claims::new(findings, "Section 4", Setting::AsPrinted)
         .add(
             "equation3",
             "The TD fixed point solves the k-step Bellman equation of the iterated model and of the λ-model.",
@@ -137,70 +167,15 @@ pub(crate) fn exact_models(
             Rule::Below(1e-6),
             most(|checks| checks.largest_after_200_steps),
         );
-    Ok(())
-}
-
-pub(crate) fn learned_models(
-    context: Context,
-    chain: &BoyanChain,
-    findings: &mut Findings,
-) -> Result<()> {
-    let exact = ExactModels::new(&Policy::uniform(chain.mdp()), chain.features(), 1.0)?;
-    let (episodes, sets) = (logarithmic_episodes(10_000), context.scale.pick(30, 10));
-    let gaps = |learned: LinearModel| {
-        let transitions =
-            largest_gap(learned.successors().flatten(), exact.one_step().successors().flatten());
-        [transitions, largest_gap(learned.rewards(), exact.one_step().rewards())]
-    };
-    let runs = context.runner.run(
-        "Learned models",
-        context.seed.child("models", 0),
-        sets,
-        |_, seed| {
-            let mut dyna =
-                Dyna::gradient(Schedule::by_step(0.5, 10.0)).planning_steps(0).learner(4, seed)?;
-            let (mut rng, mut measured) = (seed.child("trajectories", 0).rng(), Vec::new());
-            for episode in 1..=10_000 {
-                run_episode(
-                    &mut dyna,
-                    chain.mdp(),
-                    chain.features(),
-                    |_, _| ActionId(0),
-                    u32::MAX,
-                    &mut rng,
-                )?;
-                if episodes.contains(&episode) {
-                    measured.extend(dyna.one_step_model().map(gaps));
-                }
-            }
-            Result::<_>::Ok(measured)
-        },
-    )?;
-
-    let mut series = Vec::new();
-    for (part, (id, name)) in [("transitions", "F"), ("rewards", "f")].into_iter().enumerate() {
-        let of_part = runs.iter().map(|run| run.iter().map(|gaps| gaps[part]).collect()).collect();
-        let curves = Curves::new(episodes.iter().copied().map(f64::from), of_part)?;
-        series.push(Series::line(format!("Largest error in {name}"), part, curves.mean()?));
-        Claims::new(findings, "Equation 1", Setting::AsPrinted).add(
-            &format!("learned_{id}_approach_the_exact_ones"),
-            &format!("Gradient descent estimates the exact {name}."),
-            "its largest error after 10,000 episodes over that after 100",
-            Rule::Below(0.5),
-            Estimate::paired_ratio(&curves.at(10_000.0)?, &curves.at(100.0)?)?,
-        );
+        Ok(())
     }
-    let (x, y) =
-        (Axis::logarithmic("Episodes"), Axis::logarithmic("Distance from the exact model"));
-    let chart = Chart { title: "The model of gradient Dyna".into(), x, y, series };
-    findings.figures.push(Figure::charts("learned-model", &[chart])?.captioned(
-        "The learned model",
-        format!("How the F and f of equation 1 approach those of Theorems 1 and 2, over {sets} runs, with 95% bands."),
-    ));
-    Ok(())
+
+    fn draw(&self, _: &Settings, _: &mut Section) -> Result<()> {
+        Ok(())
+    }
 }
 
-fn largest_gap<'a>(
+pub(crate) fn largest_gap<'a>(
     first: impl IntoIterator<Item = &'a f64>,
     second: impl IntoIterator<Item = &'a f64>,
 ) -> f64 {

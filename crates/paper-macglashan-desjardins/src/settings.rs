@@ -1,0 +1,140 @@
+//! The settings of our design. `settings.toml` gives and explains their values.
+
+use mdp_domains::maze::Cell;
+use mdp_domains::taxi::{Fuel, Taxi};
+use mdp_experiments::paper::{Result, check_list, check_range};
+use serde::Deserialize;
+use skill_bootstrap::Bootstrap;
+
+/// Every trained agent is kept until it has been tested.
+const MAX_RUNS: usize = 1000;
+pub(crate) const MAX_PROBLEMS: usize = 1000;
+pub(crate) const MAX_PRACTICE: u32 = 100_000;
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Settings {
+    pub(crate) runs: usize,
+    pub(crate) skills: Skills,
+    pub(crate) contest: Contests,
+    pub(crate) taxi: TaxiSettings,
+    pub(crate) seeding: Seeding,
+    pub(crate) transfer: Transfer,
+    pub(crate) execution: Execution,
+    pub(crate) chimp: Chimp,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Skills {
+    pub(crate) plans: u32,
+    pub(crate) replays: u32,
+    pub(crate) practice: u32,
+    pub(crate) discount: f64,
+    pub(crate) rate: f64,
+    pub(crate) exploration: f64,
+    pub(crate) decisions: u32,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Contests {
+    pub(crate) problems: usize,
+    pub(crate) weights: Vec<u32>,
+    pub(crate) tuning_runs: usize,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct TaxiSettings {
+    pub(crate) problems: usize,
+    pub(crate) fuel: FuelSettings,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct FuelSettings {
+    pub(crate) station: Cell,
+    pub(crate) tank: usize,
+    pub(crate) least: usize,
+    pub(crate) most: usize,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Seeding {
+    pub(crate) runs: usize,
+    pub(crate) practice: u32,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Transfer {
+    pub(crate) problems: usize,
+    pub(crate) trained_targets: usize,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Execution {
+    pub(crate) slip: f64,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Chimp {
+    pub(crate) problems: usize,
+}
+
+impl Settings {
+    /// Checks what is needed to train one agent for each run.
+    pub(crate) fn check_training(&self) -> Result<()> {
+        check_range("runs", self.runs, 2..=MAX_RUNS)?;
+        self.skills.check()
+    }
+
+    pub(crate) fn check_contest(&self) -> Result<()> {
+        check_range("contest.problems", self.contest.problems, 1..=MAX_PROBLEMS)?;
+        check_list("contest.weights", &self.contest.weights, 1..=10_000)?;
+        // A tuning run uses the agent of the run with its number.
+        Ok(check_range("contest.tuning_runs", self.contest.tuning_runs, 1..=self.runs)?)
+    }
+}
+
+impl Skills {
+    pub(crate) fn bootstrap(&self) -> Bootstrap {
+        Bootstrap::new()
+            .plans_for_a_skill(self.plans)
+            .replays(self.replays)
+            .practice(self.practice)
+            .discount(self.discount)
+            .rate(self.rate)
+            .exploration(self.exploration)
+            .decisions(self.decisions)
+    }
+
+    pub(crate) fn check(&self) -> Result<()> {
+        check_range("skills.plans", self.plans, 1..=100)?;
+        check_range("skills.replays", self.replays, 0..=1000)?;
+        check_range("skills.practice", self.practice, 0..=MAX_PRACTICE)?;
+        check_range("skills.discount", self.discount, 0.01..=0.9999)?;
+        check_range("skills.rate", self.rate, 1e-6..=1.0)?;
+        check_range("skills.exploration", self.exploration, 0.0..=1.0)?;
+        Ok(check_range("skills.decisions", self.decisions, 1..=1000)?)
+    }
+}
+
+impl FuelSettings {
+    pub(crate) fn taxi(&self) -> Result<Taxi> {
+        let fuel = Fuel { station: self.station, tank: self.tank, start: self.least..=self.most };
+        Ok(Taxi::classic().with_fuel(fuel)?)
+    }
+
+    pub(crate) fn check(&self) -> Result<()> {
+        check_range("taxi.fuel.tank", self.tank, 1..=100)?;
+        check_range("taxi.fuel.most", self.most, 0..=self.tank)?;
+        check_range("taxi.fuel.least", self.least, 0..=self.most)?;
+        self.taxi().map_err(|error| format!("taxi.fuel.station: {error}"))?;
+        Ok(())
+    }
+}

@@ -1,0 +1,71 @@
+//! Section 3.1: whether shared features take a skill to targets that it never trained on.
+
+use mdp_core::Seed;
+use mdp_domains::taxi::Taxi;
+use mdp_experiments::paper::{Context, Experiment, Result, Section, check_range};
+use mdp_report::Findings;
+use rand::seq::SliceRandom;
+
+use crate::curriculum::Pupil;
+use crate::settings::{MAX_PROBLEMS, Settings};
+use crate::taxi_world::TaxiWorld;
+use crate::variants::{Variants, Wording};
+
+/// The percent of drives that succeed, with shared features and with a table.
+#[derive(Clone, Debug)]
+pub(crate) struct Transfer(Variants);
+
+impl Experiment for Transfer {
+    type Settings = Settings;
+
+    const NAME: &str = "transfer";
+    const PROSE: &str = include_str!("../prose/transfer.md");
+    const COST: f64 = 1.0;
+
+    fn check(settings: &Settings) -> Result<()> {
+        settings.check_training()?;
+        check_range("transfer.problems", settings.transfer.problems, 1..=MAX_PROBLEMS)?;
+        Ok(check_range(
+            "transfer.trained_targets",
+            settings.transfer.trained_targets,
+            1..=cell_count() - 1,
+        )?)
+    }
+
+    fn run(settings: &Settings, context: Context) -> Result<Self> {
+        let Settings { runs, skills, transfer, .. } = settings;
+        let worlds = [true, false].map(|transfers| TaxiWorld { taxi: Taxi::classic(), transfers });
+        let measure = |world: &TaxiWorld, _, seed: Seed| {
+            let mut cells = world.cells();
+            cells.shuffle(&mut seed.child("targets", 0).rng());
+            let (seen, unseen) = cells.split_at(transfer.trained_targets);
+            let novice = Pupil::new(skills.bootstrap().invents_goals(false))?;
+            let pupil = novice
+                .study(world, transfer.problems, seed, |seed| world.random_drive(seen, seed))?;
+            world.percent_reached(&pupil.agent, unseen)
+        };
+        Variants::run(context.share(1.0), "transfer", worlds, *runs, measure).map(Self)
+    }
+
+    fn judge(&self, settings: &Settings, findings: &mut Findings) -> Result<()> {
+        let unseen = cell_count() - settings.transfer.trained_targets;
+        let quantity = format!(
+            "percent of drives to {unseen} unseen cells that succeed, with shared features minus with a table,"
+        );
+        let wording = Wording {
+            metrics: ["shared_features.success", "table.success"],
+            source: "Section 3.1",
+            statement: "A parameterised skill with shared features reaches targets that it never trained on.",
+            quantity: &quantity,
+        };
+        self.0.judge(&wording, findings)
+    }
+
+    fn draw(&self, _: &Settings, _: &mut Section) -> Result<()> {
+        Ok(())
+    }
+}
+
+fn cell_count() -> usize {
+    Taxi::classic().map().cells().len()
+}

@@ -1,0 +1,82 @@
+//! Figure 1 again, with every set at the size of the barycentric features.
+
+use actor_critic::Diagnosis;
+use mdp_experiments::paper::{Context, Experiment, Result, Section, check_runs};
+use mdp_report::{Claims, Figure, Findings, Rule, Setting};
+
+use crate::costs::{Costs, PERTURBED};
+use crate::feature_sets::{Set, mesh};
+use crate::lab::Lab;
+use crate::settings::{Settings, check_rates};
+use crate::trial::{self, Trial};
+
+const SETS: [Set; 3] = [Set::Pvf, Set::Barycentric, PERTURBED];
+
+#[derive(Clone, Debug)]
+pub(crate) struct EqualSize {
+    size: f64,
+    untrained_cost: f64,
+    /// Of each of [`SETS`].
+    trials: Vec<Vec<Trial>>,
+}
+
+impl EqualSize {
+    fn costs<'a>(&'a self, settings: &'a Settings) -> Result<Costs<'a>> {
+        let trials = SETS.into_iter().zip(self.trials.iter().map(Vec::as_slice));
+        Costs::new(settings, &Vec::from_iter(trials))
+    }
+}
+
+impl Experiment for EqualSize {
+    type Settings = Settings;
+
+    const NAME: &str = "equal-size";
+    const PROSE: &str = include_str!("../prose/equal-size.md");
+    const COST: f64 = 1.0;
+
+    fn check(settings: &Settings) -> Result<()> {
+        trial::check(settings)?;
+        check_rates("learner.rates", settings.learner.rates)?;
+        Ok(check_runs("equal_size.runs", settings.equal_size.runs)?)
+    }
+
+    fn run(settings: &Settings, context: Context) -> Result<Self> {
+        let lab = Lab::new(settings, context)?;
+        let size = Diagnosis::of(&mesh(&settings.features)?, &lab.untrained_states)?.mean_square;
+        let context = context.branch("equal size").share(1.0 / SETS.len() as f64);
+        let mut trials = Vec::new();
+        for set in SETS {
+            trials.extend(trial::run_at_sizes(
+                context,
+                &lab,
+                set,
+                &[size],
+                settings.equal_size.runs,
+            )?);
+        }
+        Ok(Self { size, untrained_cost: lab.untrained_cost, trials })
+    }
+
+    fn judge(&self, settings: &Settings, findings: &mut Findings) -> Result<()> {
+        let costs = self.costs(settings)?;
+        costs.record("fig1.equal_size", findings);
+        Claims::new(findings, "Figure 1", Setting::Extension).add(
+            "fig1.pvfs_are_best_at_equal_size",
+            "PVFs perform best, when all sets have the same size.",
+            "mean cost of the best other set less that of PVFs",
+            Rule::Above(0.0),
+            costs.lead(Set::Pvf, &[Set::Barycentric, PERTURBED])?,
+        );
+        Ok(())
+    }
+
+    fn draw(&self, settings: &Settings, section: &mut Section) -> Result<()> {
+        let costs = self.costs(settings)?;
+        section.fill("size", format!("{:.2}", self.size));
+        for set in [Set::Pvf, Set::Barycentric] {
+            section.fill(&set.id(), format!("{:.3}", costs.mean_cost(set)));
+        }
+        let chart = costs.chart("Sets of one size", self.untrained_cost)?;
+        section.figure(Figure::charts("fig01_equal_size", &[chart])?)
+    }
+}

@@ -9,7 +9,7 @@ use skill_bootstrap::{Bootstrap, Selection};
 use crate::curriculum::{Problem, mean_over};
 use crate::settings::{MAX_PROBLEMS, Settings};
 use crate::taxi::{curriculum_seed, learn_deliveries, learn_drives};
-use crate::taxi_world::TaxiWorld;
+use crate::taxi_world::{PASSENGER_AT, TaxiWorld};
 use crate::variants::{Variants, Wording};
 
 #[derive(Clone, Debug)]
@@ -29,7 +29,9 @@ impl Experiment for Execution {
 
     fn check(settings: &Settings) -> Result<()> {
         settings.check_training()?;
-        check_range("taxi.problems", settings.taxi.problems, 1..=MAX_PROBLEMS)?;
+        // With fewer problems than a skill needs plans, there is no Transport to execute.
+        let plans = settings.skills.plans as usize;
+        check_range("taxi.problems", settings.taxi.problems, plans..=MAX_PROBLEMS)?;
         Ok(check_range("execution.slip", settings.execution.slip, 0.0..=0.6)?)
     }
 
@@ -39,7 +41,13 @@ impl Experiment for Execution {
         let agents =
             context.share(0.6).run(curriculum_seed(context), settings.runs, |_, seed| {
                 let pupil = learn_drives(settings, &world, seed)?;
-                Ok(learn_deliveries(settings, &world, pupil, 1, seed)?.agent)
+                let agent = learn_deliveries(settings, &world, pupil, 1, seed)?.agent;
+                if !agent.skills().iter().any(|skill| skill.goal_type() == [PASSENGER_AT]) {
+                    return Err(
+                        "no Transport arose; raise taxi.problems or lower skills.plans".into()
+                    );
+                }
+                Ok(agent)
             })?;
 
         let noisy = TaxiWorld::new(Taxi::classic().with_slip(settings.execution.slip)?);

@@ -1,6 +1,7 @@
 //! The settings of our design. `settings.toml` gives and explains their values.
 
-use mdp_domains::maze::Cell;
+use mdp_core::StateId;
+use mdp_domains::maze::{Cell, Maze};
 use mdp_domains::taxi::{Fuel, Taxi};
 use mdp_experiments::paper::{Result, check_list, check_range};
 use serde::Deserialize;
@@ -131,10 +132,32 @@ impl FuelSettings {
     }
 
     pub(crate) fn check(&self) -> Result<()> {
-        check_range("taxi.fuel.tank", self.tank, 1..=100)?;
-        check_range("taxi.fuel.most", self.most, 0..=self.tank)?;
-        check_range("taxi.fuel.least", self.least, 0..=self.most)?;
-        self.taxi().map_err(|error| format!("taxi.fuel.station: {error}"))?;
-        Ok(())
+        let taxi = Taxi::classic();
+        let station = taxi
+            .map()
+            .state(self.station)
+            .map_err(|error| format!("taxi.fuel.station: {error}"))?;
+        // Every delivery has a plan if any start reaches the station, and a tank lasts any round trip from it.
+        let farthest = farthest_moves(taxi.map(), station);
+        check_range("taxi.fuel.tank", self.tank, 2 * farthest..=100)?;
+        check_range("taxi.fuel.most", self.most, farthest..=self.tank)?;
+        Ok(check_range("taxi.fuel.least", self.least, farthest..=self.most)?)
     }
+}
+
+/// The moves from `start` to the farthest cell of `map`, by breadth-first search.
+fn farthest_moves(map: &Maze, start: StateId) -> usize {
+    let mut reached = vec![(start, 0)];
+    let mut next = 0;
+    while let Some(&(cell, moves)) = reached.get(next) {
+        for &direction in map.directions() {
+            if let Some(neighbour) = map.neighbour(cell, direction)
+                && reached.iter().all(|&(known, _)| known != neighbour)
+            {
+                reached.push((neighbour, moves + 1));
+            }
+        }
+        next += 1;
+    }
+    reached[reached.len() - 1].1
 }

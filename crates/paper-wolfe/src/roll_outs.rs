@@ -26,7 +26,10 @@ fn roll_out(world: &World, task: TaskId, start: StateId, rng: &mut Rng) -> Resul
     };
     let (root, mut discount, mut reward) = (hierarchy.task(hierarchy.root()), 1.0, 0.0);
     let mut run = hierarchy.execute(mdp, task, start, u32::MAX);
-    while let Some(call) = run.next_call(rng, choose)? {
+    // Under a heavy discount a policy may circle for ever, so stop once the rest cannot count.
+    while discount > f64::EPSILON
+        && let Some(call) = run.next_call(rng, choose)?
+    {
         if let Some(action) = hierarchy.task(call.child).action() {
             reward += discount * root.reward(&call.state, action, &call.next, call.reward);
             discount *= world.discount;

@@ -239,8 +239,7 @@ fn claims(
         claims.add(
             &format!("tuned_{states}.beats_{id}_at_equal_arithmetic"),
             &format!("Multi-step Dyna is faster than {name} for the same arithmetic, on {states} states."),
-            &format!("RMSE of {name} over that of Dyna(∞), within the multiply-adds of {episodes} episodes
- of Dyna(∞),"),
+            &format!("RMSE of {name} over that of Dyna(∞), within the multiply-adds of {episodes} episodes of Dyna(∞),"),
             Rule::Above(1.0),
             at_equal_work(rival)?,
         );

@@ -37,7 +37,7 @@ impl Experiment for Questions {
 
     const NAME: &str = "questions";
     const PROSE: &str = include_str!("../prose/questions.md");
-    const COST: f64 = 1.0;
+    const COST: f64 = 0.01;
 
     fn check(_: &Settings) -> Result<()> {
         Ok(())

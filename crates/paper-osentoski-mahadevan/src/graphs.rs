@@ -68,7 +68,7 @@ impl Experiment for Graphs {
 
     const NAME: &str = "fig2-6";
     const PROSE: &str = include_str!("../prose/fig2-6.md");
-    const COST: f64 = 1.0;
+    const COST: f64 = 0.01;
 
     fn check(_: &Settings) -> Result<()> {
         Ok(())

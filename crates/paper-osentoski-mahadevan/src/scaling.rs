@@ -11,7 +11,7 @@ use crate::world::{TASKS, World};
 const GREATLY: f64 = 10.0;
 
 /// The most states of one Taxi. Its model and graphs then take about a gigabyte.
-const MAX_STATES: usize = 2_500_000;
+const MAX_STATES: usize = 1_000_000;
 
 /// The vertices in one domain, each as [whole, reduced].
 #[derive(Clone, Debug)]
@@ -40,7 +40,7 @@ impl Experiment for Scaling {
 
     const NAME: &str = "scaling";
     const PROSE: &str = include_str!("../prose/scaling.md");
-    const COST: f64 = 1.0;
+    const COST: f64 = 7.2;
 
     fn check(settings: &Settings) -> Result<()> {
         // With its 4 landmarks, the classic map has 500 states.

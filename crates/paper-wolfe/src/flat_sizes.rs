@@ -35,7 +35,7 @@ impl Experiment for FlatSizes {
 
     const NAME: &str = "flat";
     const PROSE: &str = include_str!("../prose/flat.md");
-    const COST: f64 = 1.0;
+    const COST: f64 = 0.01;
 
     fn check(settings: &Settings) -> Result<()> {
         settings.check_grids()?;

@@ -59,7 +59,7 @@ impl Experiment for TimeIndexed {
 
     const NAME: &str = "durations";
     const PROSE: &str = include_str!("../prose/durations.md");
-    const COST: f64 = 1.0;
+    const COST: f64 = 0.21;
 
     fn check(settings: &Settings) -> Result<()> {
         settings.check_taxis()?;

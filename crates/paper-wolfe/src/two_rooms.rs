@@ -45,7 +45,7 @@ impl Experiment for TwoRooms {
 
     const NAME: &str = "two-rooms";
     const PROSE: &str = include_str!("../prose/two-rooms.md");
-    const COST: f64 = 1.0;
+    const COST: f64 = 0.01;
 
     fn check(settings: &Settings) -> Result<()> {
         settings.check_discount()

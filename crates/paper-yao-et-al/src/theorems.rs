@@ -105,7 +105,7 @@ impl Experiment for Theorems {
 
     const NAME: &str = "theorems";
     const PROSE: &str = include_str!("../prose/theorems.md");
-    const COST: f64 = 1.0;
+    const COST: f64 = 0.01;
 
     fn check(settings: &Settings) -> Result<()> {
         let states = settings.theorems.states;

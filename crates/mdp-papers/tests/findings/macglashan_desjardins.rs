@@ -1,6 +1,7 @@
 //! The findings, asserted apart from the snapshots so that `--bless` cannot hide a regression.
 
 use mdp_experiments::Runner;
+use mdp_experiments::paper::Plan;
 use mdp_papers::Paper;
 use mdp_report::{Scale, Verdict};
 
@@ -26,4 +27,13 @@ fn the_findings_hold_at_a_seed_that_has_no_snapshot() {
     for id in REPRODUCED {
         assert_eq!(findings.claim(id).unwrap().verdict(), Verdict::Reproduced, "{id}");
     }
+}
+
+#[test]
+fn fuel_that_cannot_reach_the_station_is_refused() {
+    let plan = Plan::new(&Paper::named("macglashan-desjardins").unwrap(), Scale::Quick).unwrap();
+    plan.check().unwrap();
+    // Three corners of the map are five moves from the station.
+    let error = plan.with_toml("taxi.fuel.least = 4").unwrap().check().unwrap_err();
+    assert_eq!(error.to_string(), "taxi.fuel.least must be from 5 to 12, not 4");
 }

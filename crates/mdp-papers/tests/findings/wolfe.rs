@@ -1,6 +1,7 @@
 //! The paper's verdicts and sizes, asserted apart from the snapshots so that `--bless` cannot hide a regression.
 
 use mdp_experiments::Runner;
+use mdp_experiments::paper::Plan;
 use mdp_papers::Paper;
 use mdp_report::{Scale, Verdict};
 
@@ -38,4 +39,14 @@ fn the_findings_hold_at_a_seed_that_has_no_snapshot() {
     for (name, size) in SIZES {
         assert_eq!(findings.metrics[name], f64::from(size), "{name}");
     }
+}
+
+#[test]
+fn roll_outs_end_where_a_heavy_discount_lets_the_policy_circle() {
+    let settings = "experiments = ['lemmas']\ndiscount = 0.01\ntaxi.slip = 0\n\
+        roll_outs.batch_size = 10\nlemmas = { navigate_gives_up = 1, get_gives_up = 0 }";
+    let plan = Plan::new(&Paper::named("wolfe").unwrap(), Scale::Quick).unwrap();
+    let report = plan.with_toml(settings).unwrap().run(1, Runner::silent()).unwrap();
+    let claim = report.findings.claim("lemma6_3.rewards").unwrap();
+    assert_eq!(claim.verdict(), Verdict::Reproduced);
 }

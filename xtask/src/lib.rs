@@ -1,4 +1,4 @@
-//! Has `cargo test` run the Rust code of the tutorial and of the page on learners.
+//! Has `cargo test` run the Rust code of the manual.
 
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/tutorial.md")]
@@ -7,3 +7,7 @@ struct Tutorial;
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/learners.md")]
 struct Learners;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/architecture.md")]
+struct Architecture;

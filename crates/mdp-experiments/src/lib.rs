@@ -12,6 +12,7 @@ pub mod paper;
 mod pictures;
 mod protocol;
 mod runner;
+mod tuned_curves;
 mod tuning;
 
 pub use axis::Axis;
@@ -21,6 +22,7 @@ pub use curves::{Curves, CurvesError};
 pub use failure::Failure;
 pub use lockstep::Lockstep;
 pub use pictures::{hierarchy_diagram, maze_grid, maze_map, policy_arrows};
-pub use protocol::{Protocol, ProtocolError, TunedCurves};
+pub use protocol::Protocol;
 pub use runner::{Runner, Trial};
+pub use tuned_curves::{ProtocolError, TunedCurves};
 pub use tuning::{Search, Tuned, TuningError};

@@ -2,14 +2,14 @@
 
 use actor_critic::softmax::{ActorCritic, Rates};
 use mdp_core::{FeatureTable, Seed, StateId};
-use mdp_experiments::paper::{Context, Experiment, Result, Section};
+use mdp_experiments::paper::{Context, Experiment, Result, Section, check_runs};
 use mdp_report::{Claims, Estimate, Figure, Findings, Rule, Setting};
 
 use crate::fits::Fits;
 use crate::layout;
 use crate::measured::{CONVENTIONAL, Label, Measured, excess_chart, steps_chart};
 use crate::search::{TunedLearner, rescaled};
-use crate::settings::{Learning, Settings, check_gain, check_rates, check_runs, check_tuning};
+use crate::settings::{Learning, Settings, check_gain, check_rates, check_tuning};
 use crate::training::{Training, UNBOUNDED, random_memberships};
 use crate::world::World;
 

@@ -2,13 +2,13 @@
 
 use mdp_core::{Solver, StateId};
 use mdp_domains::maze::{Cell, Dynamics};
-use mdp_experiments::paper::{Context, Experiment, Result, Section};
+use mdp_experiments::paper::{Context, Experiment, Result, Section, check_runs};
 use mdp_report::{Claims, Estimate, Figure, Findings, Rule, Setting};
 use rand::seq::IndexedRandom;
 
 use crate::fits::{ALIKE, Fits, NEARLY_ALL, PURITY, agreement, median_difference};
 use crate::layout;
-use crate::settings::{Figure6, Settings, check_runs};
+use crate::settings::{Figure6, Settings};
 use crate::world::World;
 
 #[derive(Clone, Debug)]

@@ -1,7 +1,7 @@
 //! Figure 12: carrying experience from one goal to the next.
 
 use actor_critic::softmax::Rates;
-use mdp_experiments::paper::{Context, Experiment, Result, Section, check_range};
+use mdp_experiments::paper::{Context, Experiment, Result, Section, check_range, check_runs};
 use mdp_experiments::{Search, Trial};
 use mdp_report::{Claims, Estimate, Figure, Findings, Rule, Setting, mean};
 
@@ -9,7 +9,7 @@ use crate::fits::Fits;
 use crate::layout;
 use crate::measured::{CONVENTIONAL, Label, Measured, excess_chart, steps_chart};
 use crate::search::TunedLearner;
-use crate::settings::{Learning, Settings, check_rates, check_runs, check_tuning};
+use crate::settings::{Learning, Settings, check_rates, check_tuning};
 use crate::succession::Succession;
 use crate::training::Training;
 use crate::world::World;

@@ -2,13 +2,13 @@
 
 use actor_critic::softmax::{ActorCritic, Rates};
 use mdp_core::{FeatureTable, Seed, StateId};
-use mdp_experiments::paper::{Context, Experiment, Result, Section, check_range};
+use mdp_experiments::paper::{Context, Experiment, Result, Section, check_range, check_runs};
 use mdp_report::{Claims, Figure, Findings, Rule, Setting};
 
 use crate::hierarchical_structure::check_maze_c;
 use crate::measured::{CONVENTIONAL, Label, Measured, excess_chart, steps_chart};
 use crate::search::{TunedLearner, rescaled};
-use crate::settings::{MAX_RUNS, Settings, check_rates, check_runs, check_tuning};
+use crate::settings::{MAX_RUNS, Settings, check_rates, check_tuning};
 use crate::training::{Training, UNBOUNDED, random_memberships};
 use crate::world::World;
 

@@ -2,7 +2,7 @@
 
 use mdp_core::{FeatureTable, Partition, StateId};
 use mdp_domains::maze::Cell;
-use mdp_experiments::paper::{Context, Experiment, Result, Section};
+use mdp_experiments::paper::{Context, Experiment, Result, Section, check_runs};
 use mdp_report::{Claims, ColourScale, Estimate, Figure, Findings, Rule, Setting};
 use value_mixtures::{LinearFragments, LinearMixture};
 
@@ -10,7 +10,7 @@ use crate::fits::{ALIKE, Fits, agreement, likeliest};
 use crate::layout;
 use crate::measured::{Label, Measured, excess_chart, steps_chart};
 use crate::search::TunedLearner;
-use crate::settings::{Settings, check_rates, check_runs, check_tuning};
+use crate::settings::{Settings, check_rates, check_tuning};
 use crate::training::{Training, UNBOUNDED};
 use crate::world::World;
 

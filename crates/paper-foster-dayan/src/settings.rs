@@ -266,11 +266,6 @@ pub(crate) fn check_gain(path: &str, gain: f64) -> Result<()> {
     Ok(check_range(path, gain, 1e-6..=1e6)?)
 }
 
-/// An interval needs two runs.
-pub(crate) fn check_runs(path: &str, runs: usize) -> Result<()> {
-    Ok(check_range(path, runs, 2..=MAX_RUNS)?)
-}
-
 /// Checks the `tuning_runs` and the `tuning_goal_stride` in the table at `path`.
 pub(crate) fn check_tuning(path: &str, runs: usize, goal_stride: usize) -> Result<()> {
     check_range(&format!("{path}.tuning_runs"), runs, 1..=1000)?;

@@ -4,7 +4,7 @@ use actor_critic::softmax::ActorCritic;
 use mdp_core::learn::lockstep::{Batch, PackedMdp, Trained};
 use mdp_core::{Partition, Seed, StateId};
 use mdp_domains::maze::Cell;
-use mdp_experiments::paper::{Context, Experiment, Result, Section, check_range};
+use mdp_experiments::paper::{Context, Experiment, Result, Section, check_range, check_runs};
 use mdp_report::{
     Claims, ColourScale, Estimate, Figure, Findings, Rule, Setting, correlation, mean,
 };
@@ -12,7 +12,7 @@ use rand::seq::IndexedRandom;
 
 use crate::fits::Fits;
 use crate::layout;
-use crate::settings::{MAX_RUNS, Settings, check_rates, check_runs};
+use crate::settings::{MAX_RUNS, Settings, check_rates};
 use crate::training::{GOAL_REWARD, mean_of_rows};
 use crate::world::World;
 

@@ -8,7 +8,7 @@ use super::Rates;
 use super::rules::{action_odds, draw};
 use super::weights::{FeatureWeights, Table};
 #[cfg(feature = "serde")]
-use super::{DAMAGED, settings::check_softmax};
+use super::{DAMAGED, rules::check_softmax};
 
 /// A softmax actor-critic for one finite model, and all that it has learned.
 /// [`ActorCritic::agent`](super::ActorCritic::agent) builds it.

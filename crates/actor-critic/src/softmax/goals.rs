@@ -91,7 +91,9 @@ impl GoalAgent {
         if self.current != Some(goal) {
             let table = self.other_tables.remove(&goal).unwrap_or_else(|| Table::new(mdp));
             let left = std::mem::replace(&mut self.agent.table, table);
-            self.other_tables.extend(self.current.replace(goal).map(|previous| (previous, left)));
+            if let Some(previous) = self.current.replace(goal) {
+                self.other_tables.insert(previous, left);
+            }
             self.describe_states(goal, mdp);
         }
         self.agent.check(mdp)?;

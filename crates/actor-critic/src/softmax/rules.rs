@@ -1,9 +1,10 @@
-//! The policy of a lone softmax learner, whatever holds its weights.
+//! What every lone softmax learner shares, whatever holds its weights.
 
-use mdp_core::learn::{GROUP, position_at, softmax};
+use mdp_core::learn::{GROUP, LearnError, position_at, softmax};
 use mdp_core::{ActionId, Rng};
 use rand::RngExt;
 
+use super::Rates;
 use super::weights::FeatureWeights;
 
 /// The softmax of equation 14's preferences. Fills `odds` with its numerator for each of the
@@ -28,4 +29,10 @@ pub(super) fn action_odds(
 #[inline(always)]
 pub(super) fn draw(odds: &[[f64; GROUP]], total: f64, actions: usize, rng: &mut Rng) -> usize {
     position_at(odds, rng.random::<f64>() * total).min(actions - 1)
+}
+
+pub(super) fn check_softmax(rates: Rates, gain: f64, discount: f64) -> Result<(), LearnError> {
+    rates.check()?;
+    LearnError::check_positive("gain", gain)?;
+    LearnError::check_share("discount", discount)
 }

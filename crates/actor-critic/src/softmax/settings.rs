@@ -3,6 +3,7 @@
 use mdp_core::learn::LearnError;
 use mdp_core::{FeatureTable, FiniteMdp};
 
+use super::rules::check_softmax;
 use super::weights::{FeatureWeights, Table};
 use super::{Agent, GoalAgent, GoalRates, Rates};
 
@@ -97,13 +98,7 @@ impl ActorCritic {
     }
 }
 
-pub(super) fn check_softmax(rates: Rates, gain: f64, discount: f64) -> Result<(), LearnError> {
-    rates.check()?;
-    LearnError::check_positive("gain", gain)?;
-    LearnError::check_share("discount", discount)
-}
-
 fn check_rows(features: &FeatureTable, mdp: &FiniteMdp) -> Result<(), LearnError> {
     let (rows, states) = (features.state_count(), mdp.state_count());
-    (rows == states).then_some(()).ok_or(LearnError::FeatureRows { rows, states })
+    if rows == states { Ok(()) } else { Err(LearnError::FeatureRows { rows, states }) }
 }

@@ -19,6 +19,28 @@ pub trait Learner<E: Environment> {
     ) -> Result<(), LearnError>;
 }
 
+impl<E: Environment> Rollout<'_, E> {
+    /// Lets `learner` act until the episode is over.
+    ///
+    /// # Errors
+    /// If the discount is not in [0, 1], or the learner fails or leaves the episode unfinished.
+    pub fn train(
+        &mut self,
+        learner: &mut (impl Learner<E> + ?Sized),
+        rng: &mut Rng,
+    ) -> Result<Episode, LearnError> {
+        LearnError::check_share("discount", self.discount)?;
+        if self.is_running() {
+            learner.learn_episode(self, rng)?;
+        }
+        // Where steps cost something, giving up would otherwise look like a good return.
+        if self.is_running() {
+            return Err(LearnError::Unfinished);
+        }
+        Ok(self.episode())
+    }
+}
+
 /// Trains any [`Learner`] on a simulator, in one call for each episode.
 pub trait Episodic<M: Simulator = FiniteMdp> {
     /// Learns from one episode of at most `limit` steps, from a start that the simulator draws.

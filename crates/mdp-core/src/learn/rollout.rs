@@ -1,6 +1,6 @@
 //! One episode in progress.
 
-use super::{LearnError, Learner};
+use super::LearnError;
 use crate::{Choice, Environment, EnvironmentError, FiniteMdp, Outcome, Rng, Simulated, Step};
 
 /// How one episode went.
@@ -24,7 +24,7 @@ pub struct Rollout<'e, E: Environment> {
     state: E::State,
     limit: u32,
     episode: Episode,
-    discount: f64,
+    pub(super) discount: f64,
     /// What the next reward counts for: γᵗ.
     weight: f64,
     discounted_return: f64,
@@ -59,26 +59,6 @@ impl<'e, E: Environment> Rollout<'e, E> {
     #[must_use]
     pub fn discount(self, discount: f64) -> Self {
         Self { discount, ..self }
-    }
-
-    /// Lets `learner` act until the episode is over.
-    ///
-    /// # Errors
-    /// If the discount is not in [0, 1], or the learner fails or leaves the episode unfinished.
-    pub fn train(
-        &mut self,
-        learner: &mut (impl Learner<E> + ?Sized),
-        rng: &mut Rng,
-    ) -> Result<Episode, LearnError> {
-        LearnError::check_share("discount", self.discount)?;
-        if self.is_running() {
-            learner.learn_episode(self, rng)?;
-        }
-        // Where steps cost something, giving up would otherwise look like a good return.
-        if self.is_running() {
-            return Err(LearnError::Unfinished);
-        }
-        Ok(self.episode)
     }
 
     /// Whether the episode has neither ended nor reached its limit.

@@ -18,6 +18,7 @@
 //! ```
 
 mod error;
+mod features;
 mod learner;
 mod page;
 mod representation;
@@ -26,10 +27,10 @@ mod search;
 mod task;
 
 pub use error::CompareError;
+use features::Built;
 pub use learner::{Learner, Tuning};
 use mdp_core::{FiniteMdp, Seed};
 use mdp_report::mean;
-use representation::Built;
 pub use representation::Representation;
 pub use results::{Compared, Effect, Measured};
 use search::{Run, TunedRun};

@@ -5,7 +5,7 @@ use std::fmt;
 use mdp_core::Seed;
 use mdp_report::{Estimate, significant};
 
-use super::representation::Built;
+use super::features::Built;
 use super::search::{Run, stretches};
 use super::task::Task;
 use super::{CompareError, Comparison, Learner, Representation, Tuning};

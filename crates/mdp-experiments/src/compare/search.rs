@@ -5,8 +5,8 @@ use std::borrow::Cow;
 use mdp_core::{FeatureTable, FiniteMdp, Seed};
 use rand::RngExt;
 
+use super::features::Built;
 use super::learner::AnyLearner;
-use super::representation::Built;
 use super::task::Task;
 use super::{CompareError, Learner, Representation, Tuning};
 use crate::{Runner, Search, Trial, TuningError};

@@ -19,6 +19,7 @@ pub(crate) struct Terminal {
 
 impl Terminal {
     /// Takes any bar off the screen, so that text can follow.
+    #[cfg(feature = "analysis")]
     pub(crate) fn clear(&self) {
         *self.display() = None;
     }

@@ -1,5 +1,6 @@
 //! The paper's orderings, asserted apart from the snapshots so that `--bless` cannot hide a regression.
 
+use mdp_core::observe::{Event, Stopped};
 use mdp_experiments::Runner;
 use mdp_papers::Paper;
 use mdp_report::{Scale, Verdict};
@@ -60,4 +61,16 @@ fn the_findings_hold_at_a_seed_that_has_no_snapshot() {
             "no Figure {number}"
         );
     }
+}
+
+#[test]
+fn an_observer_can_stop_the_paper() {
+    let early = |event: Event| match event {
+        Event::Progress(progress) if progress.done > 0 => Err(Stopped),
+        _ => Ok(()),
+    };
+    let paper = Paper::named("foster-dayan").unwrap();
+    assert!(
+        paper.reproduce(0, Scale::Full, Runner::new(&early)).unwrap_err().cause.is::<Stopped>()
+    );
 }

@@ -153,8 +153,8 @@ impl<'a, 'm, S: Simd, R> Learners<'a, 'm, S, R> {
         self.places.store(here.first.load(simd) * GROUP as u32 + self.taken);
         let draws = generators.next(simd).to_array();
         let mut rewards = PerLane::<f32>::default();
-        for lane in 0..trainees.len().min(LANES) {
-            let (state, reward) = model.outcome(self.places.0[lane], draws[lane]);
+        for (lane, &draw) in draws.iter().enumerate().take(trainees.len()) {
+            let (state, reward) = model.outcome(self.places.0[lane], draw);
             let row = model.rows[state.index()];
             next.ids.0[lane] = state.0;
             next.first.0[lane] = row.first;

@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::{Mutex, PoisonError};
 
 use mdp_core::Seed;
 use mdp_core::observe::{Observer, Progress, Silent, Stopped};
@@ -131,6 +132,22 @@ impl<'a> Runner<'a> {
         job: impl Fn(usize, Seed) -> Result<T, E> + Sync,
         stopped: impl Fn() -> Option<E> + Sync,
     ) -> Result<Vec<T>, E> {
+        let results = Vec::from_iter((0..jobs).map(|_| Mutex::new(None)));
+        self.for_each(stage, jobs, &|index, must_stop| {
+            let result = if must_stop && let Some(error) = stopped() {
+                Err(error)
+            } else {
+                job(index, seed.child("job", index))
+            };
+            *results[index].lock().unwrap_or_else(PoisonError::into_inner) = Some(result);
+        });
+        let results = results.into_iter();
+        results.filter_map(|it| it.into_inner().unwrap_or_else(PoisonError::into_inner)).collect()
+    }
+
+    /// Calls `job` with each index, and whether the observer has asked to stop. It is not generic, so
+    /// that rayon is compiled once and not for each stage of each paper.
+    fn for_each(&self, stage: &str, jobs: usize, job: &(dyn Fn(usize, bool) + Sync)) {
         let (done, must_stop) = (AtomicU64::new(0), AtomicBool::new(false));
         let report = |done: u64| {
             if Progress::new(stage, done, "jobs").of(jobs as u64).report(self.observer).is_err() {
@@ -138,20 +155,14 @@ impl<'a> Runner<'a> {
             }
         };
         report(0);
-        let run = |index| {
-            if must_stop.load(Ordering::Relaxed)
-                && let Some(error) = stopped()
-            {
-                return Err(error);
-            }
-            let result = job(index, seed.child("job", index));
-            report(done.fetch_add(1, Ordering::Relaxed) + 1);
-            result
-        };
         // Jobs are long and uneven, so an idle thread should be able to take any single one.
-        let results: Vec<Result<T, E>> =
-            (0..jobs).into_par_iter().with_max_len(1).map(run).collect();
-        results.into_iter().collect()
+        (0..jobs).into_par_iter().with_max_len(1).for_each(|index| {
+            let was_stopped = must_stop.load(Ordering::Relaxed);
+            job(index, was_stopped);
+            if !was_stopped {
+                report(done.fetch_add(1, Ordering::Relaxed) + 1);
+            }
+        });
     }
 }
 

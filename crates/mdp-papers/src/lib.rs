@@ -17,22 +17,22 @@ pub const NAMES: [&str; 6] = [
 /// Every paper that can be reproduced: all of them, unless default features are off.
 pub const PAPERS: &[Paper] = &[
     #[cfg(feature = "foster-dayan")]
-    Paper(paper_foster_dayan::PAPER),
+    Paper(&paper_foster_dayan::PAPER),
     #[cfg(feature = "macglashan-desjardins")]
-    Paper(paper_macglashan_desjardins::PAPER),
+    Paper(&paper_macglashan_desjardins::PAPER),
     #[cfg(feature = "osentoski-mahadevan")]
-    Paper(paper_osentoski_mahadevan::PAPER),
+    Paper(&paper_osentoski_mahadevan::PAPER),
     #[cfg(feature = "rohanimanesh-et-al")]
-    Paper(paper_rohanimanesh_et_al::PAPER),
+    Paper(&paper_rohanimanesh_et_al::PAPER),
     #[cfg(feature = "wolfe")]
-    Paper(paper_wolfe::PAPER),
+    Paper(&paper_wolfe::PAPER),
     #[cfg(feature = "yao-et-al")]
-    Paper(paper_yao_et_al::PAPER),
+    Paper(&paper_yao_et_al::PAPER),
 ];
 
 /// One of [`PAPERS`]. It has all the fields and methods of its [`Reproduction`].
 #[derive(Clone, Copy, Debug)]
-pub struct Paper(Reproduction);
+pub struct Paper(&'static Reproduction);
 
 /// No paper has this name.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -54,6 +54,6 @@ impl Deref for Paper {
     type Target = Reproduction;
 
     fn deref(&self) -> &Reproduction {
-        &self.0
+        self.0
     }
 }

@@ -24,7 +24,7 @@ mod world;
 use mdp_experiments::paper::{Listed, Reproduction};
 
 /// The paper, ready to be reproduced.
-pub const PAPER: Reproduction = Reproduction {
+pub static PAPER: Reproduction = Reproduction {
     name: "foster-dayan",
     title: "Structure in the Space of Value Functions",
     citation: "David Foster and Peter Dayan, Machine Learning, 2002",

@@ -17,7 +17,7 @@ mod variants;
 use mdp_experiments::paper::{Listed, Reproduction};
 
 /// The paper, ready to be reproduced.
-pub const PAPER: Reproduction = Reproduction {
+pub static PAPER: Reproduction = Reproduction {
     name: "macglashan-desjardins",
     title: "Hierarchical Skill Learning for High-Level Planning",
     citation: "James MacGlashan and Marie desJardins, ICML/UAI/COLT Workshop on Abstraction in Reinforcement \

@@ -14,7 +14,7 @@ mod world;
 use mdp_experiments::paper::{Listed, Reproduction};
 
 /// The paper, ready to be reproduced.
-pub const PAPER: Reproduction = Reproduction {
+pub static PAPER: Reproduction = Reproduction {
     name: "osentoski-mahadevan",
     title: "Basis Function Construction for Hierarchical Reinforcement Learning",
     citation: "Sarah Osentoski and Sridhar Mahadevan, ICML/UAI/COLT Workshop on Abstraction in \

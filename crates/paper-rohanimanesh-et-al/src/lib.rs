@@ -16,7 +16,7 @@ mod trial;
 use mdp_experiments::paper::{Listed, Reproduction};
 
 /// The paper, ready to be reproduced.
-pub const PAPER: Reproduction = Reproduction {
+pub static PAPER: Reproduction = Reproduction {
     name: "rohanimanesh-et-al",
     title: "Towards Feature Selection in Actor-Critic Algorithms",
     citation: "Khashayar Rohanimanesh, Nicholas Roy and Russ Tedrake, ICML/UAI/COLT Workshop on Abstraction in \

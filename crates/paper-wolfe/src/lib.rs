@@ -16,7 +16,7 @@ mod world;
 use mdp_experiments::paper::{Listed, Reproduction};
 
 /// The paper, ready to be reproduced.
-pub const PAPER: Reproduction = Reproduction {
+pub static PAPER: Reproduction = Reproduction {
     name: "wolfe",
     title: "Finding Equivalences Among Abstract Actions",
     citation: "Alicia Peregrin Wolfe, ICML/UAI/COLT Workshop on Abstraction in Reinforcement Learning, 2009",

@@ -14,7 +14,7 @@ mod tuned;
 use mdp_experiments::paper::{Listed, Reproduction};
 
 /// The paper, ready to be reproduced.
-pub const PAPER: Reproduction = Reproduction {
+pub static PAPER: Reproduction = Reproduction {
     name: "yao-et-al",
     title: "Dyna(k): A Multi-Step Dyna Planning",
     citation: "Hengshuai Yao, Rich Sutton, Shalabh Bhatnagar, Dongcui Diao and Csaba Szepesvári, \

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use super::seats::Seats;
 use super::{LANES, Lanes, Move, PerLane, Trainee};
-use crate::learn::{DivergenceWatch, LearnError};
+use crate::learn::DivergenceWatch;
 use crate::simd::portable::f64x8;
 use crate::simd::portable::prelude::*;
 
@@ -20,39 +20,28 @@ pub struct Score {
     pub finished: bool,
 }
 
-/// A trainee that has had its episodes, or has diverged.
-#[derive(Debug)]
-#[non_exhaustive]
-pub struct Trained<R, T> {
-    /// Push it again to go on from where it is.
-    pub trainee: Trainee<R>,
-    /// What it was pushed with.
-    pub tag: T,
-    /// How each episode went, or [`LearnError::Diverged`].
-    pub scores: Result<Vec<Score>, LearnError>,
-}
-
 /// The episodes that one trainee was pushed for.
 #[derive(Debug)]
-pub(super) struct Lesson<T> {
-    pub(super) tag: T,
+pub(super) struct Lesson {
+    /// Where the batch keeps its tag.
+    pub(super) ticket: usize,
     pub(super) episodes: usize,
     pub(super) scores: Vec<Score>,
 }
 
 /// A lesson for each lane that is in use, with its episode in progress.
 #[derive(Debug)]
-pub(super) struct Lessons<R, T> {
+pub(super) struct Lessons<R> {
     step_limit: u32,
     pub(super) discount: f64,
-    current: Vec<Lesson<T>>,
+    current: Vec<Lesson>,
     steps: PerLane<u32>,
     returns: PerLane<f64>,
     /// What the next reward counts for: γᵗ.
     weights: PerLane<f64>,
     /// The largest error that is no divergence.
     error_limits: PerLane,
-    pub(super) trained: VecDeque<Trained<R, T>>,
+    pub(super) trained: VecDeque<(Trainee<R>, Lesson)>,
 }
 
 /// After a step, a bit for each lane.
@@ -64,7 +53,7 @@ pub(super) struct Stops {
     have_diverged: u64,
 }
 
-impl<R, T> Lessons<R, T> {
+impl<R> Lessons<R> {
     pub(super) fn new(step_limit: u32) -> Self {
         Self {
             step_limit,
@@ -79,7 +68,7 @@ impl<R, T> Lessons<R, T> {
     }
 
     /// Seats `trainee` in the first free lane.
-    pub(super) fn begin(&mut self, seats: &mut Seats<R>, trainee: Trainee<R>, lesson: Lesson<T>) {
+    pub(super) fn begin(&mut self, seats: &mut Seats<R>, trainee: Trainee<R>, lesson: Lesson) {
         let lane = self.current.len();
         self.error_limits.0[lane] = DivergenceWatch::limit(trainee.scale) as f32;
         self.current.push(lesson);
@@ -153,7 +142,7 @@ impl<R, T> Lessons<R, T> {
     /// Frees `lane`. The lanes in use stay at the front, so that look-ups need not skip any.
     fn dismiss(&mut self, seats: &mut Seats<R>, lane: usize) {
         let trainee = seats.swap_remove(lane);
-        let Lesson { tag, scores, .. } = self.current.swap_remove(lane);
+        let lesson = self.current.swap_remove(lane);
         let last = self.current.len();
         self.steps.0[lane] = self.steps.0[last];
         self.returns.0[lane] = self.returns.0[last];
@@ -161,8 +150,6 @@ impl<R, T> Lessons<R, T> {
         self.error_limits.0[lane] = self.error_limits.0[last];
         // An idle lane's γᵗ would otherwise fall to subnormal numbers, which are slow.
         self.weights.0[last] = 0.0;
-
-        let scores = trainee.check(seats.model).map(|()| scores);
-        self.trained.push_back(Trained { trainee, tag, scores });
+        self.trained.push_back((trainee, lesson));
     }
 }

@@ -44,9 +44,9 @@ mod random;
 mod seats;
 mod trainee;
 
-pub use batch::Batch;
+pub use batch::{Batch, Trained};
 pub use lanes::{LANES, Lanes, PerLane, Positions};
 pub use learners::{At, Learners, Move, UpdateRule};
-pub use lessons::{Score, Trained};
+pub use lessons::Score;
 pub use model::PackedMdp;
 pub use trainee::{Head, Part, StepSizes, Trainee};

@@ -8,7 +8,7 @@ use clap::builder::PossibleValuesParser;
 use mdp_experiments::Runner;
 use mdp_experiments::paper::{Plan, SettingsError};
 use mdp_papers::{NAMES, PAPERS, Paper};
-use mdp_report::{Report, Scale, StagedFiles, Verdict};
+use mdp_report::{Claim, Kind, Report, Scale, StagedFiles, Verdict};
 
 use crate::console::print_json;
 use crate::terminal::Terminal;
@@ -39,7 +39,7 @@ pub struct Reproduce {
     /// Write each report into DIR/PAPER/ and, for `all`, their verdicts into DIR/index.html
     #[arg(long, value_name = "DIR", default_value = "reports")]
     out: PathBuf,
-    /// Print report.json instead of the verdicts; for `all`, as {"reports": [...]}
+    /// Print report.json instead of the summary; for `all`, as {"reports": [...]}
     #[arg(long)]
     json: bool,
 }
@@ -82,7 +82,7 @@ impl Reproduce {
                 Report::remove_index(&self.out).map_err(Failure::other)?;
             }
             if !self.json {
-                print(|out| verdict_table(out, &report, &folder))?;
+                print(|out| summary(out, &report, &folder))?;
             }
             reports.push(report);
         }
@@ -136,29 +136,29 @@ impl Reproduce {
     }
 }
 
-fn verdict_table(out: &mut dyn Write, report: &Report, folder: &Path) -> io::Result<()> {
+/// The summary, and each claim that does not hold. The page has the rest.
+fn summary(out: &mut dyn Write, report: &Report, folder: &Path) -> io::Result<()> {
     let Report { title, seed, scale, findings, .. } = report;
-    let id_width = findings.claims.iter().map(|claim| claim.id.len()).max().unwrap_or(0);
-    let rule_widths = findings.claims.iter().map(|claim| claim.rule.to_string().chars().count());
-    let rule_width = rule_widths.fold("claimed".len(), usize::max);
     writeln!(out, "{title} (seed {seed}, {scale} scale)\n")?;
-    for caveat in report.caveats() {
-        writeln!(out, "{caveat}\n")?;
+    for sentence in report.caveats().into_iter().chain(report.summary()) {
+        writeln!(out, "{sentence}")?;
     }
-    writeln!(
-        out,
-        "{:14}  {:13}  {:id_width$}  {:rule_width$}  measured [95%]",
-        "verdict", "setting", "claim", "claimed"
-    )?;
-    for claim in &findings.claims {
-        let (verdict, setting, id) = (claim.verdict(), claim.setting, &claim.id);
-        writeln!(
-            out,
-            "{verdict:14}  {setting:13}  {id:id_width$}  {:rule_width$}  {:.3}",
-            claim.rule, claim.estimate
-        )?;
+    for kind in Kind::ALL {
+        let counts = Verdict::ALL.into_iter().zip(findings.counts(kind)).filter(|it| it.1 > 0);
+        let counts = Vec::from_iter(
+            counts.map(|(verdict, count)| format!("{count} {}", kind.word(verdict))),
+        );
+        if !counts.is_empty() {
+            writeln!(out, "\n{}: {}", kind.title(), counts.join(", "))?;
+        }
+        let has_failed =
+            |claim: &&Claim| claim.kind() == kind && claim.verdict() != Verdict::Reproduced;
+        for claim in findings.claims.iter().filter(has_failed) {
+            let Claim { id, statement, rule, estimate, .. } = claim;
+            let digits = claim.telling_digits();
+            writeln!(out, "  {:14}  {statement}", kind.word(claim.verdict()))?;
+            writeln!(out, "  {:14}  {id}: {estimate:.digits$}, against {rule}", "")?;
+        }
     }
-    let counts = Verdict::ALL.map(|verdict| format!("{} {verdict}", findings.count(verdict)));
-    writeln!(out, "\n{}, {} untested", counts.join(", "), findings.untested.len())?;
-    writeln!(out, "Report: {}\n", folder.join("report.html").display())
+    writeln!(out, "\nReport: {}\n", folder.join("report.html").display())
 }

@@ -60,15 +60,87 @@ pub enum Setting {
     Reconstructed,
     /// Something was chosen to match the paper, so agreement is no evidence.
     Fitted,
-    /// The experiment goes beyond the paper.
+    /// The statement is a question of ours, and not the paper's.
     Extension,
 }
 
+/// Whose statement a claim is. Counts keep the kinds apart.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    /// The paper's own.
+    Paper,
+    /// The paper's, on a setting that was chosen to match it.
+    Fitted,
+    /// A question of ours, which the authors never claimed.
+    Ours,
+}
+
+impl Kind {
+    /// Every kind.
+    pub const ALL: [Self; 3] = [Self::Paper, Self::Fitted, Self::Ours];
+
+    /// A heading for the claims of this kind.
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::Paper => "The paper's claims",
+            Self::Fitted => "Claims on a fitted setting",
+            Self::Ours => "Our questions",
+        }
+    }
+
+    /// How a `verdict` reads for this kind.
+    pub fn word(self, verdict: Verdict) -> &'static str {
+        match (self, verdict) {
+            (Self::Ours, Verdict::Reproduced) => "yes",
+            (Self::Ours, Verdict::NotReproduced) => "no",
+            (Self::Ours, Verdict::Inconclusive) => "unclear",
+            (_, Verdict::Reproduced) => "reproduced",
+            (_, Verdict::NotReproduced) => "not reproduced",
+            (_, Verdict::Inconclusive) => "inconclusive",
+        }
+    }
+}
+
+impl fmt::Display for Kind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Paper => "paper",
+            Self::Fitted => "fitted",
+            Self::Ours => "ours",
+        })
+    }
+}
+
 impl Claim {
+    /// Whose statement it is, which follows from its setting.
+    pub fn kind(&self) -> Kind {
+        match self.setting {
+            Setting::AsPrinted | Setting::Reconstructed => Kind::Paper,
+            Setting::Fitted => Kind::Fitted,
+            Setting::Extension => Kind::Ours,
+        }
+    }
+
+    /// The significant digits to show: three, or more if rounding would seem to change the verdict.
+    pub fn telling_digits(&self) -> usize {
+        let tells = |&digits: &usize| {
+            let round = |value: f64| crate::significant(value, digits).parse().unwrap_or(value);
+            self.rule.judge(self.estimate.map(round)) == self.verdict()
+        };
+        (3..17).find(tells).unwrap_or(17)
+    }
+
     /// The verdict, which follows from the estimate and the rule alone.
     pub fn verdict(&self) -> Verdict {
-        let [low, high] = self.estimate.bounds();
-        let (holds, fails) = match self.rule {
+        self.rule.judge(self.estimate)
+    }
+}
+
+impl Rule {
+    /// What `estimate` says of a claim with this rule.
+    pub fn judge(self, estimate: Estimate) -> Verdict {
+        let [low, high] = estimate.bounds();
+        let (holds, fails) = match self {
             Rule::Above(limit) => (low > limit, high <= limit),
             Rule::AtLeast(limit) => (low >= limit, high < limit),
             Rule::Below(limit) => (high < limit, low >= limit),
@@ -87,11 +159,12 @@ impl Serialize for Claim {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         use serde::ser::SerializeStruct;
 
-        let mut fields = serializer.serialize_struct("Claim", 8)?;
+        let mut fields = serializer.serialize_struct("Claim", 9)?;
         fields.serialize_field("id", &self.id)?;
         fields.serialize_field("source", &self.source)?;
         fields.serialize_field("statement", &self.statement)?;
         fields.serialize_field("rule", &format!("{} {}", self.quantity, self.rule))?;
+        fields.serialize_field("kind", &self.kind().to_string())?;
         fields.serialize_field("setting", &self.setting.to_string())?;
         fields.serialize_field("measured", &self.estimate.value)?;
         fields.serialize_field("interval", &self.estimate.interval)?;

@@ -38,4 +38,12 @@ impl<'a> Claims<'a> {
         });
         self
     }
+
+    /// Records the `value` that the paper itself gives for the quantity of the last claim.
+    pub fn in_paper(&mut self, value: f64) -> &mut Self {
+        if let Some(claim) = self.findings.claims.last() {
+            self.findings.paper_values.insert(claim.id.clone(), value);
+        }
+        self
+    }
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use maud::html;
 
-use crate::{Report, StagedFiles, Verdict, WriteError};
+use crate::{Report, StagedFiles, WriteError};
 
 const TITLE: &str = "Verdicts of all reproductions";
 
@@ -41,22 +41,18 @@ fn index(reports: &[Report]) -> String {
     let body = html! {
         h1 { (TITLE) }
         (crate::html::how_to_read())
-        div.wide { table {
-            thead { tr { th { "Paper" } @for verdict in Verdict::ALL { th { (verdict) } } th { "untested" } } }
-            tbody { @for report in reports { tr {
-                td { a href=(page(report)) { (report.title) } br; small { (report.citation) } }
-                @for verdict in Verdict::ALL { td.number { (report.findings.count(verdict)) } }
-                td.number { (report.findings.untested.len()) }
-            } } }
-        } }
         @for report in reports {
             h2 { a href=(page(report)) { (report.title) } }
-            p.quiet { "Seed " (report.seed) ", at " (report.scale) " scale." }
-            div.wide { table { @for claim in &report.findings.claims { tr {
-                td { span.verdict.(claim.verdict()) { (claim.verdict()) } }
-                td.number { small { (claim.setting) } }
-                td { a href={ (page(report)) "#" (claim.id) } { (claim.source) } ". " (claim.statement) }
-            } } } }
+            p.quiet { (report.citation) ". Seed " (report.seed) ", at " (report.scale) " scale." }
+            ul { @for sentence in report.summary() { li { (sentence) } } }
+            (crate::html::count_table(&report.findings))
+            details {
+                summary { "Every verdict" }
+                table { @for claim in &report.findings.claims { tr {
+                    td { (crate::html::verdict(claim)) }
+                    td { a href={ (page(report)) "#" (claim.id) } { (claim.source) } ". " (claim.statement) }
+                } } }
+            }
         }
     };
     crate::page::frame(TITLE, &body)

@@ -4,6 +4,7 @@ mod claim;
 mod claims;
 mod figure;
 mod files;
+mod findings;
 mod html;
 mod index;
 mod number;
@@ -12,21 +13,24 @@ mod report;
 #[cfg(feature = "snapshots")]
 mod snapshots;
 mod statistics;
+mod summary;
 mod table;
 mod text;
 
-pub use claim::{Claim, Rule, Setting, Verdict};
+pub use claim::{Claim, Kind, Rule, Setting, Verdict};
 pub use claims::Claims;
 pub use figure::{
     Axis, Chart, ColourScale, Diagram, Emphasis, Figure, FigureError, Grid, Map, Marker, Point,
     Series,
 };
 pub use files::{StagedFiles, WriteError};
+pub use findings::{Chapter, Findings, NanError, Setup, Untested};
 pub use number::significant;
 pub use page::Page;
-pub use report::{Findings, NanError, Report, Scale, Setup, Untested};
+pub use report::{Report, Scale};
 #[cfg(feature = "snapshots")]
 pub use snapshots::{SnapshotError, Snapshots};
 pub use statistics::{Estimate, StatisticsError, correlation, mean};
+pub use summary::Headline;
 pub use table::{Field, Table};
 pub use text::is_terminal_command;

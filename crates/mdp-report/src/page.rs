@@ -38,7 +38,7 @@ impl Page {
     /// Adds a table.
     #[must_use]
     pub fn table(self, table: &Table) -> Self {
-        self.with(crate::html::table(table))
+        self.with(crate::html::table(table, 6))
     }
 
     /// Adds a figure with its caption.

@@ -129,9 +129,21 @@ impl Plan {
     pub fn run(&self, seed: u64, runner: Runner) -> Result<Report, ReproduceError> {
         let Reproduction { name, title, citation, .. } = self.paper;
         let findings = self.findings(Seed::new(seed).child(name, 0), runner);
-        let findings = findings.map_err(|cause| ReproduceError { paper: name, cause })?;
+        let mut findings = findings.map_err(|cause| ReproduceError { paper: name, cause })?;
+        findings.setup.command = self.command(seed, &findings.setup);
         let [paper, title, citation] = [name, title, citation].map(str::to_owned);
         Ok(Report { paper, title, citation, seed, scale: self.scale, findings })
+    }
+
+    fn command(&self, seed: u64, setup: &Setup) -> String {
+        let mut command = format!("mdp-lab reproduce {} --seed {seed}", self.paper.name);
+        command += self.scale.pick("", " --quick");
+        if !setup.changed_settings.is_empty() {
+            command += " --settings settings.toml";
+        } else if !setup.experiments_left_out.is_empty() {
+            command += &format!(" --only {}", setup.experiments.join(","));
+        }
+        command
     }
 
     fn findings(&self, seed: Seed, runner: Runner) -> Result<Findings> {
@@ -146,15 +158,16 @@ impl Plan {
             let context = Context::new(seed, &tally, place);
             experiments.carry_out(index, &self.settings, context, &mut section)?;
             tally.advance(place, 1.0)?;
-            section.finish(is_quick)
+            Ok((section.title.clone(), section.finish(is_quick)?))
         };
         // Experiments run side by side, so that no thread waits for the last job of a stage.
-        let parts: Vec<Result<Findings>> =
+        let parts: Vec<Result<(String, Findings)>> =
             self.chosen.par_iter().with_max_len(1).enumerate().map(carry_out).collect();
 
         let mut findings = Section::new(self.paper.prose, &self.settings).finish(is_quick)?;
-        for part in parts {
-            findings.append(part?);
+        for (part, &index) in parts.into_iter().zip(&self.chosen) {
+            let (title, part) = part?;
+            findings.add_chapter(outline[index].name, &title, part);
         }
         findings.setup = self.setup();
         findings.check()?;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use mdp_report::{Figure, Findings, Table, Untested};
+use mdp_report::{Figure, Findings, Headline, Table, Untested, Verdict};
 use pulldown_cmark::{Event, HeadingLevel, Parser, TagEnd};
 use serde_json::Value;
 
@@ -13,8 +13,14 @@ use super::Result;
 /// ```markdown
 /// # The title of the experiment
 ///
+/// ## Headlines
+/// - A sentence for the top of the report. (reproduced: a.claim, b.claim; not-reproduced: c.claim)
+///
+/// ## Lead figure
+/// fig08
+///
 /// ## Summary
-/// Paragraphs for the top of the report.
+/// Paragraphs that introduce the paper or the experiment.
 ///
 /// ## Departures
 /// - One for each item.
@@ -29,7 +35,7 @@ use super::Result;
 /// The caption of the figure whose id is `fig08`. Bands are over {fig8.runs} runs.
 /// ```
 ///
-/// Every passage is optional. A name in braces stands for what [`Section::fill`] gave it, or else for
+/// A headline is shown only if its claims have those verdicts. Every passage is optional. A name in braces stands for what [`Section::fill`] gave it, or else for
 /// the setting at that path. Reports hold plain text, so emphasis and other inline marks are dropped.
 #[derive(Debug)]
 pub struct Section<'a> {
@@ -113,6 +119,12 @@ impl<'a> Section<'a> {
         if is_quick {
             self.findings.deviations.extend(self.blocks("Quick scale")?);
         }
+        for block in self.blocks("Headlines")? {
+            let headline =
+                headline(&block).ok_or_else(|| format!("no verdicts follow {block:?}"))?;
+            self.findings.headlines.push(headline);
+        }
+        self.findings.lead_figure = self.blocks("Lead figure")?.pop();
         for block in self.blocks("Untested")? {
             let parts = block.split_once(": ").ok_or("an untested statement lacks its source")?;
             self.findings.untested.push(Untested::from(parts));
@@ -148,6 +160,17 @@ impl<'a> Section<'a> {
         }
         Ok(filled + text)
     }
+}
+
+fn headline(block: &str) -> Option<Headline> {
+    let (text, conditions) = block.strip_suffix(')')?.rsplit_once(" (")?;
+    let mut verdicts = Vec::new();
+    for condition in conditions.split("; ") {
+        let (word, ids) = condition.split_once(": ")?;
+        let verdict = Verdict::ALL.into_iter().find(|verdict| verdict.to_string() == word)?;
+        verdicts.extend(ids.split(", ").map(|id| (id.to_owned(), verdict)));
+    }
+    Some(Headline { text: text.to_owned(), verdicts })
 }
 
 /// A setting as a sentence has it: `5,000`, `0.1`, or `1, 2, 3`.

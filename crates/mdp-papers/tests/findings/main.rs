@@ -12,3 +12,30 @@ mod rohanimanesh_et_al;
 mod wolfe;
 #[cfg(feature = "yao-et-al")]
 mod yao_et_al;
+
+/// Checks what every paper's findings must satisfy, whatever the seed.
+#[cfg(any(
+    feature = "foster-dayan",
+    feature = "macglashan-desjardins",
+    feature = "osentoski-mahadevan",
+    feature = "rohanimanesh-et-al",
+    feature = "wolfe",
+    feature = "yao-et-al"
+))]
+fn assert_is_sound(findings: &mdp_report::Findings) {
+    use mdp_report::{Estimate, Verdict};
+
+    for (id, &value) in &findings.paper_values {
+        let rule = findings.claim(id).expect("a paper's value belongs to a claim").rule;
+        let verdict = rule.judge(Estimate::exact(value));
+        assert_eq!(verdict, Verdict::Reproduced, "the paper's own {value} fails the rule of {id}");
+    }
+    for (id, _) in findings.headlines.iter().flat_map(|headline| &headline.verdicts) {
+        assert!(findings.claim(id).is_some(), "a headline rests on {id}, which is no claim");
+    }
+    let ids = std::collections::BTreeSet::from_iter(findings.claims.iter().map(|claim| &claim.id));
+    assert_eq!(ids.len(), findings.claims.len(), "two claims have one id");
+    if let Some(lead) = &findings.lead_figure {
+        assert!(findings.figures.iter().any(|figure| figure.id == *lead), "no figure is {lead}");
+    }
+}

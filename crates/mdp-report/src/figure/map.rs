@@ -8,7 +8,8 @@ use maud::{Markup, html};
 use super::FigureError;
 use crate::{Table, significant};
 
-const PAGE_WIDTH: f64 = 960.0;
+pub(super) const NARROW_PAGE_WIDTH: f64 = 420.0;
+pub(super) const PAGE_WIDTH: f64 = 960.0;
 const GAP: f64 = 26.0;
 const TITLE_HEIGHT: f64 = 24.0;
 const SCALE_HEIGHT: f64 = 44.0;
@@ -165,7 +166,7 @@ impl<'a> Map<'a> {
     /// # Errors
     /// If there is nothing to draw, or a map does not fit its grid.
     pub fn draw_all(maps: &[Self], columns: usize) -> Result<String, FigureError> {
-        draw(maps, columns)
+        draw(maps, columns, PAGE_WIDTH)
     }
 
     fn cell_size(&self, width: f64) -> f64 {
@@ -285,7 +286,7 @@ impl<'a> Map<'a> {
     }
 }
 
-pub(super) fn draw(maps: &[Map], columns: usize) -> Result<String, FigureError> {
+pub(super) fn draw(maps: &[Map], columns: usize, page_width: f64) -> Result<String, FigureError> {
     if maps.is_empty()
         || columns == 0
         || maps.iter().any(|map| map.grid.rows * map.grid.columns == 0)
@@ -302,7 +303,7 @@ pub(super) fn draw(maps: &[Map], columns: usize) -> Result<String, FigureError> 
     }
 
     let margin = if maps.iter().any(|map| map.axes.is_some()) { AXIS_ROOM } else { 0.0 };
-    let room = (PAGE_WIDTH - GAP) / columns as f64 - GAP - margin;
+    let room = (page_width - GAP) / columns as f64 - GAP - margin;
     let widest =
         maps.iter().map(|map| map.cell_size(room) * map.grid.columns as f64).fold(0.0, f64::max);
     let pitch = widest.max(room.min(300.0)) + GAP + margin;
@@ -335,7 +336,7 @@ pub(super) fn draw(maps: &[Map], columns: usize) -> Result<String, FigureError> 
     }
     place(GAP, top + KEY_HEIGHT - 6.0, key(maps));
 
-    let width = (GAP + pitch * columns.min(maps.len()) as f64).max(480.0).ceil();
+    let width = (GAP + pitch * columns.min(maps.len()) as f64).max(page_width.min(480.0)).ceil();
     let height = (top + KEY_HEIGHT + 8.0).ceil();
     let picture = html! {
         svg xmlns="http://www.w3.org/2000/svg" width=(width) height=(height)

@@ -11,6 +11,8 @@ pub use map::{ColourScale, Grid, Map, Marker};
 
 use crate::Table;
 
+const MOST_CELLS_DRAWN_TWICE: usize = 20_000;
+
 /// Why a figure cannot be drawn.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
@@ -42,6 +44,8 @@ pub struct Figure {
     pub caption: String,
     /// The picture. It enters the page as it is, so any text in it must be escaped.
     pub svg: String,
+    /// The same picture with its panels stacked, for a narrow screen.
+    pub narrow_svg: Option<String>,
     /// The numbers that were drawn.
     pub data: Table,
 }
@@ -49,7 +53,14 @@ pub struct Figure {
 impl Figure {
     /// A figure with a picture of the caller's own making.
     pub fn new(id: impl Into<String>, svg: String, data: Table) -> Self {
-        Self { id: id.into(), title: String::new(), caption: String::new(), svg, data }
+        Self {
+            id: id.into(),
+            title: String::new(),
+            caption: String::new(),
+            svg,
+            narrow_svg: None,
+            data,
+        }
     }
 
     /// Line charts, two to a row.
@@ -57,7 +68,11 @@ impl Figure {
     /// # Errors
     /// If there is nothing to draw, or a point does not fit its axes.
     pub fn charts(id: impl Into<String>, charts: &[Chart]) -> Result<Self, FigureError> {
-        Ok(Self::new(id, plot::draw(charts)?, chart::data(charts)))
+        let mut figure = Self::new(id, plot::draw(charts, 2)?, chart::data(charts));
+        if charts.len() > 1 {
+            figure.narrow_svg = Some(plot::draw(charts, 1)?);
+        }
+        Ok(figure)
     }
 
     /// Maps of a grid, `columns` to a row.
@@ -65,7 +80,13 @@ impl Figure {
     /// # Errors
     /// If there is nothing to draw, or a map does not fit its grid.
     pub fn maps(id: impl Into<String>, columns: usize, maps: &[Map]) -> Result<Self, FigureError> {
-        Ok(Self::new(id, map::draw(maps, columns)?, map::data(maps)))
+        let mut figure = Self::new(id, map::draw(maps, columns, map::PAGE_WIDTH)?, map::data(maps));
+        // A second copy of large maps would cost more than it helps.
+        if maps.len() > 1 && columns > 1 && figure.data.rows.len() <= MOST_CELLS_DRAWN_TWICE {
+            let columns = if columns.is_multiple_of(4) { 2 } else { 1 };
+            figure.narrow_svg = Some(map::draw(maps, columns, map::NARROW_PAGE_WIDTH)?);
+        }
+        Ok(figure)
     }
 
     /// Nodes and edges.

@@ -46,10 +46,10 @@ impl<E: std::error::Error + Send + Sync> From<DrawingAreaErrorKind<E>> for Figur
     }
 }
 
-pub(super) fn draw(charts: &[Chart]) -> Result<String, FigureError> {
+pub(super) fn draw(charts: &[Chart], columns: usize) -> Result<String, FigureError> {
     let longest_legend =
         charts.iter().map(|chart| chart.series.len()).max().ok_or(FigureError::Empty)?;
-    let (rows, columns) = (charts.len().div_ceil(2), charts.len().min(2));
+    let (rows, columns) = (charts.len().div_ceil(columns), charts.len().min(columns));
     let width = PANEL_WIDTH * columns as i32;
     let height = (PLOT_HEIGHT + LEGEND_ROW * (longest_legend as i32 + 1)) * rows as i32;
 

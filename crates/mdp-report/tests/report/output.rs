@@ -3,8 +3,8 @@
 use std::{fs, io};
 
 use mdp_report::{
-    Axis, Chart, Claim, ColourScale, Estimate, Figure, FigureError, Findings, Grid, Map, Report,
-    Rule, Scale, Series, Setting, StagedFiles, Table,
+    Axis, Chart, Claim, Claims, ColourScale, Estimate, Figure, FigureError, Findings, Grid,
+    Headline, Map, Report, Rule, Scale, Series, Setting, StagedFiles, Table, Verdict,
 };
 
 const MARKUP: &str = "<b>&</b>";
@@ -148,4 +148,45 @@ fn a_diagram_keeps_names_as_text_and_refuses_a_cycle() {
     figure.data.write_csv(&mut csv).unwrap();
     assert_eq!(csv, b"from,to\n<b>,'=1+1\n<b>,leaf\n'=1+1,leaf\n");
     assert!(layered(vec![0]).is_err() && layered(vec![3]).is_err());
+}
+
+#[test]
+fn a_summary_says_only_what_the_verdicts_bear_out_and_hides_no_failure() {
+    let summary = |speed: f64| {
+        let mut findings = Findings::default();
+        let mut claim = |setting, id, statement, value| {
+            let mut claims = Claims::new(&mut findings, "Figure 1", setting);
+            claims.add(id, statement, "ratio", Rule::Above(1.0), Estimate::exact(value));
+        };
+        claim(Setting::AsPrinted, "speed", "It is fast.", speed);
+        claim(Setting::Reconstructed, "size", "It is small.", 2.0);
+        claim(Setting::Extension, "ours", "Is it pretty?", 0.0);
+        let verdicts = vec![("speed".to_owned(), Verdict::Reproduced)];
+        findings.headlines.push(Headline { text: "All is well.".to_owned(), verdicts });
+        Report::new("toy", 0, findings).summary()
+    };
+    assert_eq!(summary(2.0), ["Claims: 2 of 2 reproduced.", "All is well."]);
+    assert_eq!(
+        summary(0.5),
+        ["Claims: 1 of 2 reproduced, and 1 not.", "Not reproduced: It is fast."]
+    );
+}
+
+#[test]
+fn a_claim_shows_the_digits_that_decide_it_and_every_result_reaches_the_page() {
+    let with_claim = |findings: &mut Findings, id: &str| {
+        let mut claims = Claims::new(findings, "Figure 1", Setting::Extension);
+        claims
+            .add(id, "Is it?", "ratio", Rule::AtLeast(1.0), Estimate::exact(0.99996))
+            .in_paper(1.25);
+    };
+    let (mut findings, mut chapter) = (Findings::default(), Findings::default());
+    with_claim(&mut findings, "before");
+    with_claim(&mut chapter, "within");
+    findings.add_chapter("one", "The first", chapter);
+    with_claim(&mut findings, "after");
+    let page = Report::new("toy", 0, findings).html();
+    for text in ["0.99996", "the paper: 1.25", "ours\">no<"] {
+        assert_eq!(page.matches(text).count(), 3, "{text}");
+    }
 }

@@ -1,7 +1,7 @@
 //! The paper's search: stochastic gradient ascent from random starts.
 
 use mdp_core::observe::Stopped;
-use mdp_core::simd::vectorized;
+use mdp_core::simd::portable::{Simd, dispatch};
 use mdp_core::{FeatureTable, Seed, ValueSet};
 use rand::RngExt;
 use rand::seq::SliceRandom;
@@ -47,30 +47,41 @@ impl Ascent {
         seed: Seed,
         progress: OnIteration,
     ) -> Result<Fragments, FitError> {
+        dispatch!(mdp_core::simd::level(), simd => self.fit_with(simd, data, seed, progress))
+    }
+
+    fn fit_with<S: Simd>(
+        &self,
+        simd: S,
+        data: &Data,
+        seed: Seed,
+        progress: OnIteration,
+    ) -> Result<Fragments, FitError> {
         let parents = data.parents.len();
         let states = data.values.state_count();
         let total = self.total_iterations(parents, states, !data.coordinates.is_empty());
-        let report = |done, level: &Level| {
+        let report = |done, level: &Level<S>| {
             progress(Iteration { done, total, memberships: Some(&|| level.memberships()) })
         };
         let size = self.sample_size(parents);
         if states <= size {
-            return self.likeliest(data, seed, report);
+            return self.likeliest(simd, data, seed, report);
         }
         let sample = data.sample(size, &mut seed.child("sample", 0).rng())?;
-        let levels = self.likeliest(&sample, seed, report)?.levels;
+        let levels = self.likeliest(simd, &sample, seed, report)?.levels;
         let before = total - states.div_ceil(CHUNK);
-        self.assign(data, levels, seed, |done| {
+        self.assign(simd, data, levels, seed, |done| {
             progress(Iteration { done: before + done, total, memberships: None })
         })
     }
 
     /// The best of the restarts.
-    fn likeliest(
+    fn likeliest<S: Simd>(
         &self,
+        simd: S,
         data: &Data,
         seed: Seed,
-        mut report: impl FnMut(usize, &Level) -> Result<(), Stopped>,
+        mut report: impl FnMut(usize, &Level<S>) -> Result<(), Stopped>,
     ) -> Result<Fragments, FitError> {
         let values = &*data.values;
         let variance = self.variance.unwrap_or(data.default_variance());
@@ -83,13 +94,13 @@ impl Ascent {
             delays.flat_map(|delay| (0..self.settings.restarts).map(move |at| (delay, at)))
         {
             let rng = &mut seed.child("restart", restart).rng();
-            let mut level = Level::new(&data.parents, self.fragments, variance, rng);
+            let mut level = Level::new(simd, &data.parents, self.fragments, variance, rng);
             for iteration in 0..self.settings.iterations {
                 if iteration == delay {
-                    level = level.sloped(data.coordinates.clone());
+                    level = level.sloped(&data.coordinates);
                 }
                 let task = values.task(rng.random_range(0..values.task_count()));
-                vectorized(
+                simd.vectorize(
                     #[inline(always)]
                     || {
                         let levels = level.levels(task, self.settings.em_steps);
@@ -99,7 +110,7 @@ impl Ascent {
                 done += 1;
                 report(done, &level)?;
             }
-            let fit = self.summarise(&mut level, values, variance)?;
+            let fit = self.summarise(simd, &mut level, values, variance)?;
             if best.as_ref().is_none_or(|best| fit.log_likelihood() > best.log_likelihood()) {
                 best = Some(fit);
             }
@@ -108,8 +119,9 @@ impl Ascent {
     }
 
     /// The memberships that go with these `levels`. With the levels fixed, no state depends on another.
-    fn assign(
+    fn assign<S: Simd>(
         &self,
+        simd: S,
         data: &Data,
         levels: Vec<f64>,
         seed: Seed,
@@ -127,8 +139,9 @@ impl Ascent {
         for (done, first) in (1..).zip((0..states).step_by(CHUNK)) {
             let Data { values, parents, coordinates, .. } =
                 data.select(&Vec::from_iter(first..states.min(first + CHUNK)))?;
-            let mut level = Level::new(&parents, self.fragments, variance, rng).sloped(coordinates);
-            vectorized(
+            let mut level =
+                Level::new(simd, &parents, self.fragments, variance, rng).sloped(&coordinates);
+            simd.vectorize(
                 #[inline(always)]
                 || {
                     for &(task, levels) in
@@ -173,16 +186,17 @@ impl Ascent {
         runs.saturating_mul(self.settings.iterations).saturating_add(chunks)
     }
 
-    fn summarise(
+    fn summarise<S: Simd>(
         &self,
-        level: &mut Level,
+        simd: S,
+        level: &mut Level<S>,
         values: &ValueSet,
         variance: f64,
     ) -> Result<Fragments, FitError> {
         let mut all_levels = Vec::new();
         let mut total = 0.0;
         for task in values.tasks() {
-            vectorized(
+            simd.vectorize(
                 #[inline(always)]
                 || {
                     let levels = level.levels(task, self.settings.em_steps);

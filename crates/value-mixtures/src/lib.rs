@@ -1,7 +1,6 @@
 #![doc = include_str!("../README.md")]
 
 mod ascent;
-mod cholesky;
 mod clarity;
 mod cloud;
 mod communities;
@@ -17,6 +16,7 @@ mod kmeans;
 mod level;
 mod linear;
 mod neighbourhood;
+mod planes;
 mod plateaus;
 mod priors;
 mod progress;

@@ -68,6 +68,10 @@ impl<'a> Data<'a> {
 }
 
 fn finite_ends(task: &[f64]) -> [f64; 2] {
-    let finite = task.iter().filter(|value| value.is_finite()).map(|&value| [value; 2]);
-    finite.reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]).unwrap_or_default()
+    let (mut low, mut high) = (f64::INFINITY, f64::NEG_INFINITY);
+    for &value in task.iter().filter(|value| value.is_finite()) {
+        low = if value < low { value } else { low };
+        high = if value > high { value } else { high };
+    }
+    if low <= high { [low, high] } else { [0.0; 2] }
 }

@@ -55,6 +55,8 @@ pub(crate) struct Level<S: Simd> {
     odds: Vec<Block<S>>,
     scales: Vec<Block<S>>,
     normaliser: Normaliser<S>,
+    /// One fragment's q over their sum, to fit its plane.
+    weights: Vec<Block<S>>,
     least_squares: LeastSquares,
 }
 
@@ -97,6 +99,7 @@ impl<S: Simd> Level<S> {
             odds: zeros(logits.len()),
             scales: zeros(present.len()),
             normaliser: Normaliser::new(simd, present.len()),
+            weights: zeros(present.len()),
             least_squares: LeastSquares::default(),
             present,
             logits,
@@ -123,14 +126,11 @@ impl<S: Simd> Level<S> {
         let mut levels = vec![0.0; width * self.fragments()];
         levels.iter_mut().step_by(width).for_each(|level| *level = self.mean);
         for step in 0..em_steps {
-            if step == 0 {
-                // While all levels are equal the Gaussians cancel, and leave the priors.
-                self.odds.copy_from_slice(&self.priors);
-                self.scales.copy_from_slice(&self.present);
-            } else {
+            // While all levels are equal the Gaussians cancel, and the responsibilities are the priors.
+            if step > 0 {
                 self.e_step(&levels);
             }
-            self.m_step(&mut levels);
+            self.m_step(&mut levels, step == 0);
         }
         levels
     }
@@ -270,18 +270,19 @@ impl<S: Simd> Level<S> {
 
     /// The weighted means of equation 8 or 19, or with coordinates the planes of least squares.
     #[inline(always)]
-    fn m_step(&mut self, levels: &mut [f64]) {
+    fn m_step(&mut self, levels: &mut [f64], from_priors: bool) {
+        let (odds, scales) =
+            if from_priors { (&self.priors, &self.present) } else { (&self.odds, &self.scales) };
         let planes = levels.chunks_exact_mut(1 + self.coordinates.len());
-        for (plane, odds) in planes.zip(self.odds.chunks_exact_mut(self.present.len())) {
-            let [mass, sum] = weighted_sums(odds, &self.scales, &self.values);
+        for (plane, odds) in planes.zip(odds.chunks_exact(scales.len())) {
+            let [mass, sum] = weighted_sums(odds, scales, &self.values);
             if mass > f64::MIN_POSITIVE {
                 plane[0] = sum / mass;
                 if plane.len() > 1 {
-                    // The odds are not needed again, so they become the weights.
-                    for (odds, &scale) in odds.iter_mut().zip(&self.scales) {
-                        *odds *= scale * (1.0 / mass);
+                    for ((weight, &odds), &scale) in self.weights.iter_mut().zip(odds).zip(scales) {
+                        *weight = odds * scale * (1.0 / mass);
                     }
-                    self.least_squares.tilt(plane, &self.coordinates, &self.values, odds);
+                    self.least_squares.tilt(plane, &self.coordinates, &self.values, &self.weights);
                 }
             }
         }

@@ -12,6 +12,7 @@ mod dyna;
 mod eigen;
 mod garnet;
 mod growth;
+mod lockstep;
 mod maze;
 mod minimize;
 mod models;
@@ -34,6 +35,7 @@ const WORKLOADS: &[Workload] = &[
     ("eigen-1000", eigen::run_large),
     ("reduction", reduction::run),
     ("q-learning", q_learning::run),
+    ("lockstep", lockstep::run),
     ("dyna", dyna::run),
     ("growth", growth::run),
     ("minimize", minimize::run),

@@ -4,8 +4,8 @@ use mdp_core::learn::{LearnError, Learner, Rollout, checked_vector};
 use mdp_core::{Environment, FeatureBuffer, Features, Rng};
 
 use super::Agent;
-use super::agent::Kept;
 use super::critic::{Experience, Memory};
+use super::run::Kept;
 
 /// An [`Agent`] that owns its features `F`, and is a [`Learner`]. [`Agent::with_features`] builds it.
 ///

@@ -11,12 +11,14 @@ mod critic;
 mod error;
 mod learner;
 mod policy;
+mod run;
 mod settings;
 
-pub use agent::{Agent, Run, Transition};
+pub use agent::Agent;
 pub use error::GaussianError;
 pub use learner::GaussianLearner;
 pub use policy::{Deviation, GaussianPolicy};
+pub use run::{Run, Transition};
 pub use settings::ActorCritic;
 
 pub use crate::Rates;

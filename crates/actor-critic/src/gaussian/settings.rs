@@ -1,12 +1,8 @@
 //! The settings of a Gaussian actor-critic.
 
-use mdp_core::Seed;
 use mdp_core::learn::LearnError;
-use mdp_core::math::normal_pair;
 
-use super::{Agent, Deviation, GaussianPolicy, Rates};
-
-const MAX_FEATURES: usize = 100_000_000;
+use super::{Deviation, GaussianPolicy, Rates};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
@@ -26,8 +22,8 @@ pub struct ActorCritic {
     pub(super) is_bounded: bool,
     pub(super) weight_limit: f64,
     pub(super) initial_average: Option<f64>,
-    deviation: Deviation,
-    initial_spread: f64,
+    pub(super) deviation: Deviation,
+    pub(super) initial_spread: f64,
     /// Whether rates that were given by position have the actor faster than the critic.
     #[cfg_attr(feature = "serde", serde(skip))]
     rates_look_swapped: bool,
@@ -110,35 +106,6 @@ impl ActorCritic {
     #[must_use]
     pub fn weight_limit(self, weight_limit: f64) -> Self {
         Self { weight_limit, ..self }
-    }
-
-    /// An agent for so many `features` that has learned nothing. `seed` draws its first weights.
-    ///
-    /// # Errors
-    /// On a setting out of range, or no features or a huge number.
-    pub fn agent<const A: usize>(
-        &self,
-        features: usize,
-        seed: Seed,
-    ) -> Result<Agent<A>, LearnError> {
-        self.check()?;
-        let fits = (1..=MAX_FEATURES).contains(&features);
-        LearnError::check("number of features", "from 1 to 10⁸", features as f64, fits)?;
-        let mut rng = seed.child("weights", 0).rng();
-        let mut draws = std::iter::repeat_with(|| normal_pair(&mut rng)).flatten();
-        let mut draw =
-            |count| draws.by_ref().take(count).map(|draw| self.initial_spread * draw).collect();
-        let weights = draw(GaussianPolicy::<A>::weight_count(features, self.deviation));
-        let policy = GaussianPolicy::new(features, self.deviation, weights)?;
-        let critic = draw(self.critic_size(&policy));
-        Ok(Agent {
-            settings: *self,
-            policy,
-            critic,
-            average_reward: self.initial_average,
-            steps: 0,
-            has_diverged: false,
-        })
     }
 
     pub(super) fn critic_size<const A: usize>(&self, policy: &GaussianPolicy<A>) -> usize {

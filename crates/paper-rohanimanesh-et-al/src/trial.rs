@@ -3,7 +3,7 @@
 use actor_critic::features::Rescaled;
 use actor_critic::gaussian::{ActorCritic, Deviation, GaussianError, Rates};
 use mdp_core::learn::LearnError;
-use mdp_core::{FeatureBuffer, Features, Seed};
+use mdp_core::{CompressedRows, FeatureVector, Features, Seed};
 use mdp_experiments::paper::{Context, Result, check_range, with_commas};
 use mdp_report::{Estimate, Field, Rule, mean, significant};
 
@@ -135,11 +135,20 @@ pub(crate) fn run(
     let mut agent = learner(lab, rates).agent(features.dimension(), seed)?;
     let mut run = agent.run(&lab.pendulum, features, AT_REST)?;
     let mut costs = vec![0.0; steps / window];
-    // The policy before the judged steps, and the states that those steps meet.
-    let (mut earlier, mut states) = (None, Vec::new());
+    // The policy before the judged steps, and the features that those steps meet.
+    let mut earlier = None;
+    let (mut indices, mut values) = (CompressedRows::new(), CompressedRows::new());
     for step in 0..steps {
         if step == steps - judged {
             earlier = Some(run.agent().policy().clone());
+        }
+        if earlier.is_some() {
+            run.features().for_each(|at, value| {
+                indices.push(at as u32);
+                values.push(value);
+            });
+            indices.end_row();
+            values.end_row();
         }
         let transition = match run.step(&mut rng) {
             Err(GaussianError::Learn(LearnError::Diverged { .. })) => {
@@ -148,16 +157,12 @@ pub(crate) fn run(
             other => other?,
         };
         costs[step / window] -= transition.reward / window as f64;
-        if earlier.is_some() {
-            states.push(transition.state);
-        }
     }
 
     let earlier = earlier.ok_or("the run is too short to judge")?;
-    let mut buffer = FeatureBuffer::default();
     let (mut squared_change, mut squared_torque) = (0.0, 0.0);
-    for state in &states {
-        let features = features.vector(state, &mut buffer);
+    for (indices, values) in indices.iter().zip(values.iter()) {
+        let features = FeatureVector::Sparse { indices, values };
         let ([now], [before]) = (agent.policy().mean(features)?, earlier.mean(features)?);
         squared_change += (now - before) * (now - before);
         squared_torque += now * now;

@@ -6,6 +6,10 @@ use crate::{FeatureBuffer, FeatureTable, FeatureVector, Features, StateId};
 
 /// A state's features are the mean of those of its nearest points, weighted by inverse distance. At
 /// a point itself they are that point's.
+///
+/// On a line or in a plane, the first use lays a grid over the cloud, which makes a search about three
+/// times as fast. At 20 neighbours it takes 1 kB a point, and a cloud that would need much over 64 MB
+/// does without. Clones of a cloud share its grid.
 #[derive(Clone, Debug, PartialEq)]
 #[cfg_attr(
     feature = "serde",
@@ -80,7 +84,8 @@ impl<S: AsRef<[f64]> + ?Sized> Features<S> for Interpolated {
     fn vector<'a>(&'a self, state: &S, buffer: &'a mut FeatureBuffer) -> FeatureVector<'a> {
         let (Parts { cloud, table, neighbours }, FeatureBuffer { values, inner, .. }) =
             (&self.0, buffer);
-        let nearest = cloud.nearest(state.as_ref(), *neighbours, inner.get_or_insert_default());
+        let nearest =
+            cloud.nearest_by_grid(state.as_ref(), *neighbours, inner.get_or_insert_default());
         let Some(&least) = nearest.squared_distances.first() else { return UNCOVERED };
         values.clear();
         values.resize(table.dimension(), 0.0);
@@ -88,7 +93,12 @@ impl<S: AsRef<[f64]> + ?Sized> Features<S> for Interpolated {
         for (&point, &square) in nearest.points.iter().zip(nearest.squared_distances) {
             // Relative to the nearest point's, a weight stays finite at distance 0.
             let weight = if square == least { 1.0 } else { (least / square).sqrt() };
-            table.row(StateId(point)).add_to(values, weight);
+            match table.row(StateId(point)) {
+                FeatureVector::Dense(row) => {
+                    values.iter_mut().zip(row).for_each(|(value, own)| *value += weight * own);
+                }
+                sparse => sparse.add_to(values, weight),
+            }
             total += weight;
         }
         values.iter_mut().for_each(|value| *value /= total);

@@ -2,26 +2,25 @@
 
 use std::ops::Range;
 
-const LEAF: usize = 16;
+use super::shortlist::{GROUP as LEAF, Shortlist};
 
 /// Node i has the children 2i + 1 and 2i + 2, which halve its range of points.
 #[derive(Clone, Debug)]
 pub(super) struct KdTree {
     dimension: usize,
     numbers: Vec<u32>,
-    /// In the order of `numbers`.
+    /// Axis after axis, each in the order of `numbers`. Zeros follow, so that any leaf can be read
+    /// as a full one.
     coordinates: Vec<f64>,
     /// For each node and axis, the least and the greatest coordinate. Boxes, unlike splitting planes,
     /// also prune well for a point far outside the cloud.
     boxes: Vec<[f64; 2]>,
 }
 
-/// A search in progress, with the nearest points so far in ascending order.
+/// A search in progress.
 pub(super) struct Search<'a> {
     pub(super) point: &'a [f64],
-    pub(super) count: usize,
-    pub(super) numbers: &'a mut Vec<u32>,
-    pub(super) squares: &'a mut Vec<f64>,
+    pub(super) shortlist: Shortlist<'a>,
     /// How many points have been measured.
     pub(super) measured: usize,
 }
@@ -34,8 +33,12 @@ impl KdTree {
         let boxes = vec![[0.0; 2]; nodes * dimension];
         let mut tree = Self { dimension, numbers: Vec::new(), coordinates: Vec::new(), boxes };
         tree.split(0, &mut numbers, coordinates);
-        let point = |&number: &u32| &coordinates[number as usize * dimension..][..dimension];
-        Self { coordinates: numbers.iter().flat_map(point).copied().collect(), numbers, ..tree }
+        for axis in 0..dimension {
+            let along = |&number: &u32| coordinates[number as usize * dimension + axis];
+            tree.coordinates.extend(numbers.iter().map(along));
+        }
+        tree.coordinates.extend([0.0; LEAF]);
+        Self { numbers, ..tree }
     }
 
     pub(super) fn len(&self) -> usize {
@@ -43,7 +46,7 @@ impl KdTree {
     }
 
     pub(super) fn search(&self, search: &mut Search) {
-        if self.gap(0, search.point) < search.reach() {
+        if self.gap(0, search.point) < search.shortlist.reach() {
             self.descend(0, 0..self.len(), search);
         }
     }
@@ -77,19 +80,24 @@ impl KdTree {
     #[inline]
     fn gap(&self, node: usize, point: &[f64]) -> f64 {
         let ends = self.boxes[node * self.dimension..].iter();
-        let gaps = ends.zip(point).map(|(&[low, high], &x)| (low - x).max(x - high).max(0.0));
+        // There is no NaN, which `f64::max` spends time on.
+        let greater = |a: f64, b: f64| if a > b { a } else { b };
+        let gaps =
+            ends.zip(point).map(|(&[low, high], &x)| greater(greater(low - x, x - high), 0.0));
         gaps.fold(0.0, |sum, gap| sum + gap * gap)
     }
 
     fn descend(&self, node: usize, points: Range<usize>, search: &mut Search) {
         if points.len() <= LEAF {
-            let others =
-                self.coordinates[points.start * self.dimension..].chunks_exact(self.dimension);
-            search.measured += points.len();
-            for (&number, other) in self.numbers[points].iter().zip(others) {
-                let gaps = other.iter().zip(search.point).map(|(a, b)| a - b);
-                search.offer(number, gaps.fold(0.0, |sum, gap| sum + gap * gap));
+            let mut squares = [0.0; LEAF];
+            for (axis, x) in search.point.iter().enumerate() {
+                let others = &self.coordinates[axis * self.len() + points.start..][..LEAF];
+                for (square, other) in squares.iter_mut().zip(others) {
+                    *square += (other - x) * (other - x);
+                }
             }
+            search.measured += points.len();
+            search.shortlist.offer(&self.numbers[points], &squares);
             return;
         }
         let middle = points.start + points.len() / 2;
@@ -97,34 +105,9 @@ impl KdTree {
         let left = half(2 * node + 1, points.start..middle);
         let right = half(2 * node + 2, middle..points.end);
         for (gap, child, points) in if right.0 < left.0 { [right, left] } else { [left, right] } {
-            if gap < search.reach() {
+            if gap < search.shortlist.reach() {
                 self.descend(child, points, search);
             }
         }
-    }
-}
-
-impl Search<'_> {
-    /// The squared distance that a point must beat.
-    #[inline]
-    fn reach(&self) -> f64 {
-        self.squares.get(self.count - 1).copied().unwrap_or(f64::INFINITY)
-    }
-
-    #[inline]
-    fn offer(&mut self, number: u32, square: f64) {
-        if square >= self.reach() {
-            return;
-        }
-        if self.squares.len() < self.count {
-            self.squares.push(square);
-            self.numbers.push(number);
-        }
-        let mut at = self.squares.len() - 1;
-        while at > 0 && self.squares[at - 1] > square {
-            (self.squares[at], self.numbers[at]) = (self.squares[at - 1], self.numbers[at - 1]);
-            at -= 1;
-        }
-        (self.squares[at], self.numbers[at]) = (square, number);
     }
 }

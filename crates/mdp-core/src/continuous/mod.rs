@@ -4,8 +4,10 @@
 //! have its number of coordinates, all finite. Once its buffer has been used, it allocates nothing.
 
 mod cloud;
+mod grid;
 mod interpolated;
 mod kd_tree;
+mod shortlist;
 
 pub use cloud::{Nearest, PointCloud};
 pub use interpolated::Interpolated;

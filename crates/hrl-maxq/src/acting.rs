@@ -39,8 +39,8 @@ impl<S: Clone, A: Clone> Agent<S, A> {
         if control == Control::Polling {
             run = run.polling();
         }
-        let mut choose = |task, state: &S, _: &[usize], rng: &mut Rng| {
-            self.choose(&simulator, (task, state), Exploration::GREEDY, &mut scratch, rng)
+        let mut choose = |task, state: &S, choices: &[usize], rng: &mut Rng| {
+            self.choose(&simulator, (task, state, choices), Exploration::GREEDY, &mut scratch, rng)
         };
         while run.next_call(rng, &mut choose)?.is_some() {}
         Ok(run.episode())

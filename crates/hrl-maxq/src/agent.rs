@@ -2,9 +2,9 @@
 
 use mdp_core::hierarchy::{Hierarchy, HierarchyError, TaskId, World};
 use mdp_core::learn::{DivergenceWatch, Exploration, LearnError};
-use mdp_core::{ActionId, FeatureBuffer, FeatureVector, Rng, Simulator, StateId};
+use mdp_core::{ActionId, FeatureBuffer, Rng, Simulator, StateId};
 
-use crate::representation::Representation;
+use crate::representation::{Representation, Seen};
 
 /// A MAXQ learner and all that it has learned. [`Maxq`](crate::Maxq) builds it.
 ///
@@ -120,17 +120,17 @@ impl<S, A> Agent<S, A> {
         self.best_in(world, task, state, scratch)
     }
 
-    /// Draws the position of a child by Q̃(task, s, child) = V(child, s) + C̃(task, s, child).
+    /// Draws one of the `choices` by Q̃(task, s, child) = V(child, s) + C̃(task, s, child).
     pub(crate) fn choose(
         &self,
         world: &impl World<State = S, Action = A>,
-        (task, state): (TaskId, &S),
+        (task, state, choices): (TaskId, &S, &[usize]),
         exploration: Exploration,
         scratch: &mut Scratch,
         rng: &mut Rng,
     ) -> Result<usize, LearnError> {
         self.forget(scratch);
-        self.push_q_values(world, task, state, scratch)?;
+        self.push_q_values(world, task, state, choices.iter().copied(), scratch)?;
         scratch.preferences.clear();
         scratch
             .preferences
@@ -148,6 +148,7 @@ impl<S, A> Agent<S, A> {
         scratch.q_values.clear();
     }
 
+    #[inline(always)]
     fn value_in(
         &self,
         world: &impl World<State = S, Action = A>,
@@ -170,6 +171,7 @@ impl<S, A> Agent<S, A> {
         Ok(value)
     }
 
+    #[inline(never)]
     fn best_in(
         &self,
         world: &impl World<State = S, Action = A>,
@@ -178,24 +180,30 @@ impl<S, A> Agent<S, A> {
         scratch: &mut Scratch,
     ) -> Result<QValue, LearnError> {
         let first = scratch.q_values.len();
-        self.push_q_values(world, task, state, scratch)?;
+        let choices =
+            self.hierarchy.choices_where(task, state, |action| world.allows(state, action));
+        self.push_q_values(world, task, state, choices, scratch)?;
         let better =
             |a: QValue, b: QValue| if b.child + b.inner > a.child + a.inner { b } else { a };
         let start = scratch.q_values[first];
-        Ok(scratch.q_values.drain(first..).fold(start, better))
+        let best = scratch.q_values[first + 1..].iter().copied().fold(start, better);
+        scratch.q_values.truncate(first);
+        Ok(best)
     }
 
-    /// Pushes the Q-value of each child that `task` can call, and at least one.
+    /// Pushes the Q-value of each of the `choices` of `task`, and at least one.
+    #[inline(always)]
     fn push_q_values(
         &self,
         world: &impl World<State = S, Action = A>,
         task: TaskId,
         state: &S,
+        choices: impl Iterator<Item = usize>,
         scratch: &mut Scratch,
     ) -> Result<(), LearnError> {
         let hierarchy = &self.hierarchy;
         let first = scratch.q_values.len();
-        for position in hierarchy.choices_where(task, state, |action| world.allows(state, action)) {
+        for position in choices {
             let child = self.value_in(world, hierarchy.children(task)[position], state, scratch)?;
             scratch.q_values.push(QValue { position, child, outer: 0.0, inner: 0.0 });
         }
@@ -207,12 +215,13 @@ impl<S, A> Agent<S, A> {
         let outer = &self.weights.outer[task.index()];
         let inner = &self.weights.inner[task.index()];
         for q_value in &mut scratch.q_values[first..] {
-            let completion = |weights: &[f64]| {
-                self.checked(features.dot(&weights[q_value.position * learner.dimension..]))
+            let own = q_value.position * learner.dimension;
+            q_value.outer = self.checked(features.dot(&outer[own..]))?;
+            q_value.inner = if inner.is_empty() {
+                q_value.outer
+            } else {
+                self.checked(features.dot(&inner[own..]))?
             };
-            let of_outer = completion(outer)?;
-            let of_inner = if inner.is_empty() { of_outer } else { completion(inner)? };
-            (q_value.outer, q_value.inner) = (of_outer, of_inner);
         }
         Ok(())
     }
@@ -224,14 +233,14 @@ impl<S, A> Agent<S, A> {
 }
 
 impl<S> TaskLearner<S> {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn features<'a, A>(
         &'a self,
         hierarchy: &Hierarchy<S, A>,
         task: TaskId,
         state: &S,
         buffer: &'a mut FeatureBuffer,
-    ) -> Result<FeatureVector<'a>, HierarchyError> {
+    ) -> Result<Seen<'a>, HierarchyError> {
         let features = self.representation.vector(self.dimension, state, buffer);
         features.ok_or_else(|| HierarchyError::Uncovered(hierarchy.name(task).to_owned()))
     }

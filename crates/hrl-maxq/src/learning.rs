@@ -72,9 +72,9 @@ impl<S: Clone, A: Clone> Agent<S, A> {
         let hierarchy = self.hierarchy.clone();
         let mut run = hierarchy.execute(world, hierarchy.root(), start, limit);
         let mut scratch = Scratch::default();
-        while let Some(call) = run.next_call_in_world(rng, |world, task, state, _, rng| {
+        while let Some(call) = run.next_call_in_world(rng, |world, task, state, choices, rng| {
             let exploration = self.learners[task.index()].exploration;
-            self.choose(world, (task, state), exploration, &mut scratch, rng)
+            self.choose(world, (task, state, choices), exploration, &mut scratch, rng)
         })? {
             self.learn_call(&hierarchy, run.world(), &call, run.moves(), &mut scratch)?;
         }

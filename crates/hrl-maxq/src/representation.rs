@@ -12,6 +12,35 @@ pub(crate) enum Representation<S> {
     Linear(Arc<dyn Features<S> + Send + Sync>),
 }
 
+/// What a task sees of one state.
+#[derive(Clone, Copy)]
+pub(crate) enum Seen<'a> {
+    /// It stands for the indicator of the class.
+    Class(usize),
+    Vector(FeatureVector<'a>),
+}
+
+impl Seen<'_> {
+    #[inline(always)]
+    pub(crate) fn dot(self, weights: &[f64]) -> f64 {
+        match self {
+            Self::Class(class) => weights[class],
+            Self::Vector(FeatureVector::Dense(values)) => {
+                values.iter().zip(weights).fold(0.0, |sum, (value, weight)| sum + value * weight)
+            }
+            Self::Vector(sparse) => sparse.dot(weights),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn add_to(self, weights: &mut [f64], scale: f64) {
+        match self {
+            Self::Class(class) => weights[class] += scale,
+            Self::Vector(vector) => vector.add_to(weights, scale),
+        }
+    }
+}
+
 impl<S> Representation<S> {
     pub(crate) fn dimension(&self) -> usize {
         match self {
@@ -20,22 +49,19 @@ impl<S> Representation<S> {
         }
     }
 
-    /// The features of `state`, if it is covered and they fit the `dimension`. A table's are
-    /// the indicator of its class.
-    #[inline]
+    /// The features of `state`, if it is covered and they fit the `dimension`.
+    #[inline(always)]
     pub(crate) fn vector<'a>(
         &'a self,
         dimension: usize,
         state: &S,
         buffer: &'a mut FeatureBuffer,
-    ) -> Option<FeatureVector<'a>> {
+    ) -> Option<Seen<'a>> {
         match self {
-            Self::Table(abstraction) => {
-                buffer.indices.clear();
-                buffer.indices.push(abstraction.class(state)? as u32);
-                Some(FeatureVector::Sparse { indices: &buffer.indices, values: &[1.0] })
+            Self::Table(abstraction) => abstraction.class(state).map(Seen::Class),
+            Self::Linear(features) => {
+                checked_vector(features, dimension, state, buffer).ok().map(Seen::Vector)
             }
-            Self::Linear(features) => checked_vector(features, dimension, state, buffer).ok(),
         }
     }
 }

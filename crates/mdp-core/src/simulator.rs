@@ -53,6 +53,12 @@ pub struct Step<S> {
 #[error("the state does not offer this action")]
 pub struct UnavailableAction;
 
+/// Apart, so that the usual case is small enough to inline.
+#[inline(never)]
+fn is_offered_elsewhere(mdp: &FiniteMdp, state: StateId, action: ActionId) -> bool {
+    mdp.find_choice(state, action).is_some()
+}
+
 impl Simulator for FiniteMdp {
     type State = StateId;
     type Action = ActionId;
@@ -65,7 +71,10 @@ impl Simulator for FiniteMdp {
 
     #[inline]
     fn offers(&self, state: &StateId, action: &ActionId) -> bool {
-        self.find_choice(*state, *action).is_some()
+        // Most models offer every action everywhere.
+        let is_in_place =
+            self.contains(*state) && self.actions(*state).get(action.index()) == Some(action);
+        is_in_place || is_offered_elsewhere(self, *state, *action)
     }
 
     #[inline]

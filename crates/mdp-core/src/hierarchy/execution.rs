@@ -153,7 +153,9 @@ impl<M: World<State: Clone, Action: Clone>> Execution<'_, M> {
             let (task, name) = (self.active, || hierarchy.name(self.active).to_owned());
             self.choices.clear();
             let is_offered = |action: &M::Action| self.world.allows(&self.state, action);
-            self.choices.extend(hierarchy.choices_where(task, &self.state, is_offered));
+            for position in hierarchy.choices_where(task, &self.state, is_offered) {
+                self.choices.push(position);
+            }
             let position = match self.choices[..] {
                 [] => return Err(HierarchyError::Stuck(name()).into()),
                 [only] => only,

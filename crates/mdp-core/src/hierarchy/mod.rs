@@ -151,13 +151,27 @@ impl<S, A> Hierarchy<S, A> {
     ) -> impl Iterator<Item = usize> {
         let node = &self.nodes[task.index()];
         let fixed = node.task.policy.as_ref().map(|policy| policy(state));
-        (0..node.children.len()).filter(move |&position| {
-            let child = &self.nodes[node.children[position].index()];
-            fixed.is_none_or(|chosen| chosen == Some(position))
-                && node.guards[position].as_ref().is_none_or(|guard| guard(state, child.parameter))
-                && child.task.can_start(state)
-                && child.task.action().is_none_or(&is_offered)
-        })
+        let mut positions = 0..node.children.len();
+        // This is the inner loop of every learner, and a `filter` would not be inlined.
+        std::iter::from_fn(
+            #[inline(always)]
+            move || {
+                for position in positions.by_ref() {
+                    let child = &self.nodes[node.children[position].index()];
+                    let guard = node.guards[position].as_ref();
+                    if fixed.is_none_or(|chosen| chosen == Some(position))
+                        && guard.is_none_or(|guard| guard(state, child.parameter))
+                        && child.task.can_start(state)
+                    {
+                        match child.task.action() {
+                            Some(action) if !is_offered(action) => {}
+                            _ => return Some(position),
+                        }
+                    }
+                }
+                None
+            },
+        )
     }
 
     /// β: the chance that `task` ends when a child returns to `state`, which is not terminal. It is

@@ -40,7 +40,7 @@ impl Experiment for ChimpSkills {
         let problems = settings.chimp.problems;
         let pupils =
             context.share(0.5).run(context.seed.child("chimp", 0), settings.runs, |_, seed| {
-                Pupil::new(settings.skills.bootstrap())?
+                Pupil::with_baseline(settings.skills.bootstrap())?
                     .study(&ChimpWorld, problems, seed, |seed| room(0, false, seed))?
                     .study(&ChimpWorld, problems, seed, |seed| room(1, false, seed))
             })?;

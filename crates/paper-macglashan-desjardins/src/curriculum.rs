@@ -31,7 +31,7 @@ pub(crate) trait Named: Domain<State: Send + Sync> + Clone + Sync + Send {
 pub(crate) struct History {
     pub(crate) solving: Vec<f64>,
     pub(crate) learning: Vec<f64>,
-    /// What A* without skills needs for the same problems.
+    /// What A* without skills needs for the same problems, if the pupil has a baseline.
     pub(crate) primitive: Vec<f64>,
     /// In the order of the agent's skills.
     pub(crate) births: Vec<Birth>,
@@ -49,11 +49,17 @@ pub(crate) struct Birth {
 pub(crate) struct Pupil<D: Domain> {
     pub(crate) agent: Agent<D>,
     pub(crate) history: History,
+    baseline: Option<Agent<D>>,
 }
 
 impl<D: Domain> Pupil<D> {
     pub(crate) fn new(settings: Bootstrap) -> Result<Self> {
-        Ok(Self { agent: settings.agent()?, history: History::default() })
+        Ok(Self { agent: settings.agent()?, history: History::default(), baseline: None })
+    }
+
+    /// A pupil whose problems are also planned without skills, for the picture of its curriculum.
+    pub(crate) fn with_baseline(settings: Bootstrap) -> Result<Self> {
+        Ok(Self { baseline: Some(Bootstrap::new().agent()?), ..Self::new(settings)? })
     }
 
     /// Solves so many more problems, each drawn from a seed of its own.
@@ -64,7 +70,6 @@ impl<D: Domain> Pupil<D> {
         seed: Seed,
         draw: impl Fn(Seed) -> Problem<D::State>,
     ) -> Result<Self> {
-        let novice = Bootstrap::new().agent()?;
         for _ in 0..problems {
             let number = self.history.solving.len() + 1;
             let seed = seed.child("problem", number);
@@ -72,9 +77,10 @@ impl<D: Domain> Pupil<D> {
             let (execution, lesson) = self.agent.solve(domain, &start, &goal, seed)?;
             self.history.solving.push(execution.effort.model_calls as f64);
             self.history.learning.push(lesson.effort.model_calls as f64);
-            self.history
-                .primitive
-                .push(novice.plan(domain, &start, &goal)?.effort.model_calls as f64);
+            if let Some(novice) = &self.baseline {
+                let effort = novice.plan(domain, &start, &goal)?.effort;
+                self.history.primitive.push(effort.model_calls as f64);
+            }
             for goal_type in lesson.new_skills {
                 self.history.births.push(Birth { goal_type, problem: number });
             }

@@ -6,7 +6,7 @@ use mdp_experiments::paper::{Context, Experiment, Result, Section, check_range};
 use mdp_report::Findings;
 use skill_bootstrap::{Bootstrap, Selection};
 
-use crate::curriculum::{Problem, mean_over};
+use crate::curriculum::{Problem, Pupil, mean_over};
 use crate::settings::{MAX_PROBLEMS, Settings};
 use crate::taxi::{curriculum_seed, learn_deliveries, learn_drives};
 use crate::taxi_world::{PASSENGER_AT, TaxiWorld};
@@ -40,7 +40,8 @@ impl Experiment for Execution {
         // These are the agents of the Taxi experiment, after its first two stages.
         let agents =
             context.share(0.6).run(curriculum_seed(context), settings.runs, |_, seed| {
-                let pupil = learn_drives(settings, &world, seed)?;
+                let novice = Pupil::new(settings.skills.bootstrap())?;
+                let pupil = learn_drives(settings, &world, novice, seed)?;
                 let agent = learn_deliveries(settings, &world, pupil, 1, seed)?.agent;
                 if !agent.skills().iter().any(|skill| skill.goal_type() == [PASSENGER_AT]) {
                     return Err(

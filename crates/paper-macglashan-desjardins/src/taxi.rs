@@ -155,7 +155,8 @@ impl Driver {
     fn train(settings: &Settings, world: &TaxiWorld, seed: Seed) -> Result<Self> {
         let deliver =
             |pupil, passengers| learn_deliveries(settings, world, pupil, passengers, seed);
-        let after_drives = learn_drives(settings, world, seed)?;
+        let novice = Pupil::with_baseline(settings.skills.bootstrap())?;
+        let after_drives = learn_drives(settings, world, novice, seed)?;
         let after_deliveries = deliver(after_drives.clone(), 1)?;
         let after_three_passengers = deliver(after_deliveries.clone(), 3)?;
         let other = deliver(Pupil::new(settings.skills.bootstrap())?, 1)?;
@@ -176,10 +177,10 @@ pub(crate) fn curriculum_seed(context: Context) -> Seed {
 pub(crate) fn learn_drives(
     settings: &Settings,
     world: &TaxiWorld,
+    novice: Pupil<TaxiWorld>,
     seed: Seed,
 ) -> Result<Pupil<TaxiWorld>> {
     let cells = world.cells();
-    let novice = Pupil::new(settings.skills.bootstrap())?;
     novice.study(world, settings.taxi.problems, seed, |seed| world.random_drive(&cells, seed))
 }
 

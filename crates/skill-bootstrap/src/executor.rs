@@ -35,6 +35,8 @@ pub(crate) struct Executor<'a, D> {
     pub(crate) selection: Selection,
     /// The source of the world's chance. Without it, actions go as the model expects.
     pub(crate) world: Option<Rng>,
+    /// Room for the values of one state's choices.
+    pub(crate) values: Vec<f64>,
     decisions: u32,
     /// The actions so far that did not go as the model expected.
     surprises: u64,
@@ -47,6 +49,7 @@ impl<'a, D: Domain> Executor<'a, D> {
             skills,
             selection: Selection::ActionValues,
             world: None,
+            values: Vec::new(),
             decisions,
             surprises: 0,
         }
@@ -144,7 +147,8 @@ impl<'a, D: Domain> Executor<'a, D> {
         tried: &[usize],
         trace: &mut Trace<D::State>,
     ) -> Option<usize> {
-        let values = skill.values(&FeatureSet::of(self.model.domain, trace.end(), goal));
+        let values =
+            skill.values(&FeatureSet::of(self.model.domain, trace.end(), goal), &mut self.values);
         let roles = self.model.roles(trace.end(), goal);
         let mut ranked: Vec<usize> = (0..values.len())
             .filter(|&choice| values[choice] > 0.0 && !tried.contains(&choice))
@@ -183,7 +187,10 @@ impl<'a, D: Domain> Executor<'a, D> {
                 let value = if self.model.satisfies(ahead.end(), goal) {
                     f64::INFINITY
                 } else {
-                    skill.value(&FeatureSet::of(self.model.domain, ahead.end(), goal))
+                    skill.value(
+                        &FeatureSet::of(self.model.domain, ahead.end(), goal),
+                        &mut self.values,
+                    )
                 };
                 if value > best_value {
                     best_value = value;

@@ -1,7 +1,10 @@
 //! A* over primitives and skills.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BinaryHeap, HashMap};
+use std::collections::{BTreeMap, BinaryHeap};
+use std::hash::BuildHasher;
+
+use hashbrown::{DefaultHashBuilder, HashTable};
 
 use crate::executor::{Executor, Status};
 use crate::model::Trace;
@@ -13,7 +16,10 @@ const SKILL_BUDGET_DIVISOR: u64 = 10;
 
 /// After this many failures in one search, a skill's candidates cost one more. A skill that does not
 /// suit the problem then gives way to primitives, and one that fails only for some arguments does not.
-const FAILURES_PER_PENALTY: u64 = 8;
+const FAILURES_PER_PENALTY: u32 = 8;
+
+/// Nodes are numbered in 32 bits. So many take over 100 GB, and count as a spent budget.
+const MAX_NODES: usize = 1 << 31;
 
 /// A way to a goal, according to the model.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -49,31 +55,60 @@ pub(crate) fn plan<D: Domain>(
     Search::new(settings, &[], domain, goal).run(start, settings.budget, effort)
 }
 
+/// An operator, by its place among those that a search tries. That keeps a node small.
+#[derive(Clone, Copy)]
+enum Step {
+    Primitive(u32),
+    Skill(u32),
+}
+
 struct Node<S> {
     /// `None` for a skill that has not been simulated yet.
     state: Option<S>,
     /// The node before it, and the step from there. The start has neither.
-    origin: Option<(usize, Operator)>,
-    /// The primitives of that step, if it is a skill.
-    skill_actions: Vec<Term>,
+    origin: Option<(u32, Step)>,
     cost: u32,
     /// For a skill not yet simulated, the penalty for failures that its rank already includes.
-    penalty: u64,
+    penalty: u32,
+    /// Whether a later node has reached the same state for less.
+    is_beaten: bool,
 }
 
-/// The estimated total, the estimated rest, and the node's place, which is its age.
-type Rank = (u64, u32, usize);
+/// The estimated total, the estimated rest, and the node's place, which is its age. As one number
+/// they are compared without a branch.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Rank(u128);
+
+impl Rank {
+    fn new(total: u64, rest: u32, node: u32) -> Self {
+        Self(u128::from(total) << 64 | u128::from(rest) << 32 | u128::from(node))
+    }
+
+    fn node(self) -> u32 {
+        self.0 as u32
+    }
+
+    /// The same, with so much `more` in the total.
+    fn raised(self, more: u32) -> Self {
+        Self(self.0 + (u128::from(more) << 64))
+    }
+}
 
 struct Search<'a, D: Domain> {
     executor: Executor<'a, D>,
     goal: &'a [Term],
     weight: u64,
+    actions: Vec<Term>,
+    skill_goals: Vec<Vec<Term>>,
     nodes: Vec<Node<D::State>>,
-
+    /// For each node that a skill has reached, the primitives that it took.
+    skill_actions: BTreeMap<u32, Vec<Term>>,
     open: BinaryHeap<Reverse<Rank>>,
-    least_costs: HashMap<D::State, u32>,
+    /// For each state that was reached, its hash and its cheapest node.
+    cheapest: HashTable<(u64, u32)>,
+    hasher: DefaultHashBuilder,
     /// For each goal type, how often its skill has failed or led nowhere new.
-    failures: BTreeMap<Vec<usize>, u64>,
+    failures: BTreeMap<Vec<usize>, u32>,
 }
 
 impl<'a, D: Domain> Search<'a, D> {
@@ -82,9 +117,13 @@ impl<'a, D: Domain> Search<'a, D> {
             executor: Executor::new(domain, skills, settings.decisions),
             goal,
             weight: settings.heuristic_weight.into(),
+            actions: Vec::new(),
+            skill_goals: Vec::new(),
             nodes: Vec::new(),
+            skill_actions: BTreeMap::new(),
             open: BinaryHeap::new(),
-            least_costs: HashMap::new(),
+            cheapest: HashTable::new(),
+            hasher: DefaultHashBuilder::default(),
             failures: BTreeMap::new(),
         }
     }
@@ -96,27 +135,28 @@ impl<'a, D: Domain> Search<'a, D> {
         budget: u64,
         mut earlier: Effort,
     ) -> Result<Plan<D::State>, BootstrapError> {
-        let actions = self.executor.model.actions(start);
-        let skill_goals = self.skill_goals(start);
-        self.reach(start.clone(), None, Vec::new());
+        self.actions = self.executor.model.actions(start);
+        self.skill_goals = self.skill_goals(start);
+        self.reach(start.clone(), None);
         let mut is_spent = false;
-        while let Some(Reverse(rank @ (_, _, index))) = self.open.pop() {
-            let Node { state, cost, .. } = &self.nodes[index];
+        while let Some(Reverse(rank)) = self.open.pop() {
+            let index = rank.node();
+            let Node { state, is_beaten, .. } = &self.nodes[index as usize];
             match state {
                 Some(state) if self.executor.model.satisfies(state, self.goal) => {
                     earlier += self.executor.model.effort;
                     return Ok(self.plan_to(index, earlier));
                 }
-                Some(state) if self.least_costs[state] < *cost => continue,
+                Some(_) if *is_beaten => continue,
                 _ => {}
             }
             let Effort { model_calls, heuristic_calls, .. } = self.executor.model.effort;
-            is_spent = model_calls + heuristic_calls >= budget;
+            is_spent = model_calls + heuristic_calls >= budget || self.nodes.len() > MAX_NODES;
             if is_spent {
                 break;
             }
             match state.clone() {
-                Some(state) => self.expand(index, &state, &actions, &skill_goals),
+                Some(state) => self.expand(index, &state),
                 None => self.simulate(rank),
             }
         }
@@ -145,81 +185,89 @@ impl<'a, D: Domain> Search<'a, D> {
         goals
     }
 
-    fn expand(
-        &mut self,
-        index: usize,
-        state: &D::State,
-        actions: &[Term],
-        skill_goals: &[Vec<Term>],
-    ) {
+    fn expand(&mut self, index: u32, state: &D::State) {
         self.executor.model.effort.expansions += 1;
-        for &action in actions {
-            if let Some(next) = self.executor.model.apply(state, action) {
-                self.reach(next, Some((index, Operator::Primitive(action))), Vec::new());
+        for place in 0..self.actions.len() {
+            if let Some(next) = self.executor.model.apply(state, self.actions[place]) {
+                self.reach(next, Some((index, Step::Primitive(place as u32))));
             }
         }
-        for atoms in skill_goals {
+        // They are lent out, since the loop changes the rest of the search.
+        let skill_goals = std::mem::take(&mut self.skill_goals);
+        for (place, atoms) in (0..).zip(&skill_goals) {
             if !self.executor.model.satisfies(state, atoms) {
                 let rest = self.estimate_after(state, atoms);
-                let origin = Some((index, Operator::Skill(atoms.clone())));
-                self.push(
-                    Node {
-                        state: None,
-                        origin,
-                        skill_actions: Vec::new(),
-                        cost: self.nodes[index].cost + 1,
-                        penalty: 0,
-                    },
-                    rest,
-                );
+                self.push(None, Some((index, Step::Skill(place))), rest);
             }
         }
+        self.skill_goals = skill_goals;
     }
 
     /// Finds out what the skill of a node really does, side effects included.
-    fn simulate(&mut self, (total, rest, index): Rank) {
-        let node = &mut self.nodes[index];
-        let Some((parent, operator @ Operator::Skill(atoms))) = &node.origin else { return };
-        let parent = *parent;
-        let goal_type = skill::goal_type(atoms);
+    fn simulate(&mut self, rank: Rank) {
+        let node = &mut self.nodes[rank.node() as usize];
+        let origin @ Some((parent, step @ Step::Skill(place))) = node.origin else { return };
+        let goal_type = skill::goal_type(&self.skill_goals[place as usize]);
         let penalty = self.failures.get(&goal_type).map_or(0, |count| count / FAILURES_PER_PENALTY);
         if penalty > node.penalty {
-            let raised = total + penalty - std::mem::replace(&mut node.penalty, penalty);
-            return self.open.push(Reverse((raised, rest, index)));
+            let more = penalty - std::mem::replace(&mut node.penalty, penalty);
+            return self.open.push(Reverse(rank.raised(more)));
         }
-        let operator = operator.clone();
-        let Some(mut trace) = self.nodes[parent].state.as_ref().map(Trace::new) else { return };
-        match self.executor.step(&operator, &mut trace) {
-            Status::Done if !self.least_costs.contains_key(trace.end()) => {
-                return self.reach(trace.end().clone(), Some((parent, operator)), trace.actions);
+        let Some(mut trace) = self.nodes[parent as usize].state.as_ref().map(Trace::new) else {
+            return;
+        };
+        match self.executor.step(&self.operator(step), &mut trace) {
+            Status::Done => {
+                let index = self.nodes.len() as u32;
+                if self.reach(trace.end().clone(), origin) {
+                    self.skill_actions.insert(index, trace.actions);
+                    return;
+                }
             }
-            Status::Done => {}
             Status::Failed | Status::Refused => self.executor.model.effort.failed_skills += 1,
         }
         *self.failures.entry(goal_type).or_default() += 1;
     }
 
-    fn reach(
-        &mut self,
-        state: D::State,
-        origin: Option<(usize, Operator)>,
-        skill_actions: Vec<Term>,
-    ) {
-        let cost = origin.as_ref().map_or(0, |&(parent, _)| self.nodes[parent].cost + 1);
-        // Only a search that promises a shortest plan gains from opening a state twice.
-        let is_exact = self.weight <= 1 && self.executor.skills.is_empty();
-        if self.least_costs.get(&state).is_some_and(|&least| least <= cost || !is_exact) {
-            return;
+    /// Opens a node for `state` unless that gains nothing, and returns whether it did.
+    fn reach(&mut self, state: D::State, origin: Option<(u32, Step)>) -> bool {
+        let (cost, index) = (self.cost_after(origin), self.nodes.len() as u32);
+        let hash = self.hasher.hash_one(&state);
+        let is_same =
+            |&(_, node): &(u64, u32)| self.nodes[node as usize].state.as_ref() == Some(&state);
+        if let Some((_, cheapest)) = self.cheapest.find_mut(hash, is_same) {
+            // Only a search that promises a shortest plan gains from opening a state twice.
+            let is_exact = self.weight <= 1 && self.executor.skills.is_empty();
+            let earlier = &mut self.nodes[*cheapest as usize];
+            if earlier.cost <= cost || !is_exact {
+                return false;
+            }
+            earlier.is_beaten = true;
+            *cheapest = index;
+        } else {
+            self.cheapest.insert_unique(hash, (hash, index), |&(hash, _)| hash);
         }
-        self.least_costs.insert(state.clone(), cost);
         let rest = self.estimate(&state, self.goal);
-        self.push(Node { state: Some(state), origin, skill_actions, cost, penalty: 0 }, rest);
+        self.push(Some(state), origin, rest);
+        true
     }
 
-    fn push(&mut self, node: Node<D::State>, rest: u32) {
-        let total = u64::from(node.cost) + self.weight * u64::from(rest);
-        self.open.push(Reverse((total, rest, self.nodes.len())));
-        self.nodes.push(node);
+    fn push(&mut self, state: Option<D::State>, origin: Option<(u32, Step)>, rest: u32) {
+        let cost = self.cost_after(origin);
+        let total = u64::from(cost) + self.weight * u64::from(rest);
+        self.open.push(Reverse(Rank::new(total, rest, self.nodes.len() as u32)));
+        self.nodes.push(Node { state, origin, cost, penalty: 0, is_beaten: false });
+    }
+
+    fn cost_after(&self, origin: Option<(u32, Step)>) -> u32 {
+        origin.map_or(0, |(parent, _)| self.nodes[parent as usize].cost + 1)
+    }
+
+    fn operator(&self, step: Step) -> Operator {
+        match step {
+            Step::Primitive(place) => Operator::Primitive(self.actions[place as usize]),
+            Step::Skill(place) => Operator::Skill(self.skill_goals[place as usize].clone()),
+        }
     }
 
     /// The heuristic. With skills it is raised to the number of false atoms, which guides the search
@@ -245,17 +293,17 @@ impl<'a, D: Domain> Search<'a, D> {
         }
     }
 
-    fn plan_to(mut self, mut index: usize, effort: Effort) -> Plan<D::State> {
+    fn plan_to(mut self, mut index: u32, effort: Effort) -> Plan<D::State> {
         let mut operators = Vec::new();
         let mut states = Vec::new();
         let mut actions = Vec::new();
-        while let Some((parent, operator)) = self.nodes[index].origin.take() {
-            let node = &mut self.nodes[index];
+        while let Some((parent, step)) = self.nodes[index as usize].origin {
+            let operator = self.operator(step);
             match operator {
                 Operator::Primitive(action) => actions.push(action),
-                Operator::Skill(_) => actions.extend(node.skill_actions.iter().rev()),
+                Operator::Skill(_) => actions.extend(self.skill_actions[&index].iter().rev()),
             }
-            states.extend(node.state.take());
+            states.extend(self.nodes[index as usize].state.take());
             operators.push(operator);
             index = parent;
         }

@@ -1,6 +1,8 @@
 //! A skill: what it can choose from, and the value of each choice.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
+
+use hashbrown::DefaultHashBuilder;
 
 use crate::model::argument_lists;
 use crate::{Domain, Object, Operator, Symbol, Term};
@@ -12,16 +14,25 @@ pub struct Skill {
     goal_type: Vec<usize>,
     pub(crate) choices: Vec<Choice>,
     /// For each feature that was met, its weight in the value of each choice.
-    weights: BTreeMap<u64, Vec<Weight>>,
+    #[cfg_attr(feature = "serde", serde(serialize_with = "in_order"))]
+    weights: Weights,
     /// Which choices led to success when the skill was last evaluated.
     pub(crate) used: Vec<bool>,
+}
+
+type Weights = HashMap<u64, Vec<Weight>, DefaultHashBuilder>;
+
+/// Equal skills are stored as the same bytes.
+#[cfg(feature = "serde")]
+fn in_order<S: serde::Serializer>(weights: &Weights, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_map(std::collections::BTreeMap::from_iter(weights))
 }
 
 #[cfg(feature = "serde")]
 mdp_core::deserialize_checked!(Skill {
     goal_type: Vec<usize>,
     choices: Vec<Choice>,
-    weights: BTreeMap<u64, Vec<Weight>>,
+    weights: Weights,
     used: Vec<bool>,
 });
 
@@ -93,7 +104,7 @@ fn symbols<D: Domain>(of_skills: bool) -> &'static [Symbol] {
 
 impl Skill {
     pub(crate) fn untrained(goal_type: Vec<usize>, choices: Vec<Choice>) -> Self {
-        Self { goal_type, used: vec![false; choices.len()], choices, weights: BTreeMap::new() }
+        Self { goal_type, used: vec![false; choices.len()], choices, weights: Weights::default() }
     }
 
     /// The predicates of its goal, by their place in [`Domain::PREDICATES`].
@@ -123,34 +134,36 @@ impl Skill {
         symbols
     }
 
-    /// Q(s, a) for every choice a, from the `features` of s.
-    pub(crate) fn values(&self, features: &[u64]) -> Vec<f64> {
-        let mut values = vec![0.0; self.choices.len()];
+    /// Q(s, a) for every choice a, from the `features` of s. They are written in `room`.
+    pub(crate) fn values<'a>(&self, features: &[u64], room: &'a mut Vec<f64>) -> &'a [f64] {
+        room.clear();
+        room.resize(self.choices.len(), 0.0);
         for weights in features.iter().filter_map(|feature| self.weights.get(feature)) {
-            values.iter_mut().zip(weights).for_each(|(value, weight)| *value += weight.value);
+            room.iter_mut().zip(weights).for_each(|(value, weight)| *value += weight.value);
         }
-        values
+        room
     }
 
     /// The best Q(s, a), clamped to the range of true values, from 0 to 1, so that bootstrapping
     /// cannot diverge.
-    pub(crate) fn value(&self, features: &[u64]) -> f64 {
-        self.values(features).into_iter().fold(0.0, f64::max).min(1.0)
+    pub(crate) fn value(&self, features: &[u64], room: &mut Vec<f64>) -> f64 {
+        self.values(features, room).iter().copied().fold(0.0, f64::max).min(1.0)
     }
 
     /// Linear Q-learning, w += α (target − Q(s, a)) φ, with the step shared among the active features in
     /// inverse proportion to their updates so far. Rare features then learn the exceptions, and
     /// common features keep the general rule.
     pub(crate) fn learn(&mut self, features: &[u64], choice: usize, target: f64, rate: f64) {
-        let step = rate * (target - self.values(features)[choice]);
-        let mut total = 0.0;
+        let (mut value, mut total) = (0.0, 0.0);
         for &feature in features {
             let weights = self.weights.entry(feature);
             let weight =
                 &mut weights.or_insert_with(|| vec![Weight::default(); self.choices.len()])[choice];
             weight.updates = weight.updates.saturating_add(1);
+            value += weight.value;
             total += 1.0 / f64::from(weight.updates);
         }
+        let step = rate * (target - value);
         for feature in features {
             if let Some(weights) = self.weights.get_mut(feature) {
                 let weight = &mut weights[choice];

@@ -5,7 +5,7 @@ use mdp_core::{FeatureTable, FiniteMdp, Partition, ShapeError, StateId};
 use crate::{Graph, SpectralError, Spectrum};
 
 /// A labelled edge between two vertices of a [`StateGraph`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Edge {
     /// The vertex that it leaves.
     pub from: u32,

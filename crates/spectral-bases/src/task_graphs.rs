@@ -1,10 +1,9 @@
 //! The state-abstracted graph of each task of a hierarchy: steps 1 and 2 of Figure 3.
 
-use std::collections::BTreeSet;
-
+use hashbrown::HashSet;
 use mdp_core::hierarchy::{Hierarchy, HierarchyError, TaskId};
 use mdp_core::learn::Episode;
-use mdp_core::{FiniteMdp, Rng, Simulator, StateId};
+use mdp_core::{CompressedRows, FiniteMdp, Rng, Simulator, StateId};
 use rand::RngExt;
 
 use crate::{Edge, SpectralError, StateGraph};
@@ -33,13 +32,14 @@ pub struct TaskGraphs<'a> {
 pub struct TaskSamples<'a> {
     hierarchy: &'a Hierarchy,
     mdp: &'a FiniteMdp,
-    transitions: Vec<BTreeSet<Edge>>,
+    /// In no order, since a graph sorts its edges.
+    transitions: Vec<HashSet<Edge>>,
 }
 
 impl<'a> TaskSamples<'a> {
     /// No samples yet.
     pub fn new(hierarchy: &'a Hierarchy, mdp: &'a FiniteMdp) -> Self {
-        Self { hierarchy, mdp, transitions: vec![BTreeSet::new(); hierarchy.tasks().len()] }
+        Self { hierarchy, mdp, transitions: vec![HashSet::new(); hierarchy.tasks().len()] }
     }
 
     /// Runs the hierarchy for an episode of at most `limit` steps, with every choice at random.
@@ -66,7 +66,7 @@ impl<'a> TaskSamples<'a> {
     /// # Errors
     /// If an abstraction does not cover a state.
     pub fn graphs(&self) -> Result<TaskGraphs<'a>, SpectralError> {
-        let of = |task: TaskId| self.transitions[task.index()].iter().copied();
+        let of = |task: TaskId| Ok(self.transitions[task.index()].iter().copied().collect());
         TaskGraphs::new(self.hierarchy, self.mdp, of)
     }
 }
@@ -78,8 +78,8 @@ impl<'a> TaskGraphs<'a> {
     /// If an abstraction does not cover a state, a chance of ending is not a probability, or a task
     /// has over 2 · 10⁸ transitions.
     pub fn of_model(hierarchy: &'a Hierarchy, mdp: &'a FiniteMdp) -> Result<Self, SpectralError> {
-        let (mut transitions, mut exits) = (Vec::new(), Vec::<Vec<(u32, u32)>>::new());
-        for task in hierarchy.tasks() {
+        let mut exits = vec![CompressedRows::new(); hierarchy.tasks().len()];
+        Self::new(hierarchy, mdp, |task| {
             let mut edges = Vec::new();
             for state in mdp.states().filter(|&state| is_live(hierarchy, mdp, task, state)) {
                 for position in hierarchy.choices(mdp, task, &state) {
@@ -90,20 +90,18 @@ impl<'a> TaskGraphs<'a> {
                     {
                         edges.extend(choice.next.iter().map(|next| edge(next.0)));
                     } else {
-                        edges.extend(starting_with(&exits[child.index()], state.0).map(edge));
+                        edges.extend(
+                            exits[child.index()].row(state.index()).iter().copied().map(edge),
+                        );
                     }
                 }
                 SpectralError::check_size("a task's graph", edges.len(), MAX_TRANSITIONS)?;
             }
-            let is_called = task != hierarchy.root();
-            exits.push(if is_called {
-                find_exits(hierarchy, mdp, task, &edges)?
-            } else {
-                Vec::new()
-            });
-            transitions.push(edges);
-        }
-        Self::new(hierarchy, mdp, |task| transitions[task.index()].iter().copied())
+            if task != hierarchy.root() {
+                exits[task.index()] = find_exits(hierarchy, mdp, task, &edges)?;
+            }
+            Ok(edges)
+        })
     }
 
     /// The graph of `task`, unless it is a primitive.
@@ -111,11 +109,12 @@ impl<'a> TaskGraphs<'a> {
         self.groups.iter().find(|(tasks, _)| tasks.contains(&task)).map(|(_, graph)| graph)
     }
 
-    /// `transitions` gives a task's edges between ground states.
-    fn new<I: Iterator<Item = Edge>>(
+    /// `transitions` gives a task's edges between ground states. It is asked about a task's children
+    /// first, and only one task's edges are held at a time.
+    fn new(
         hierarchy: &'a Hierarchy,
         mdp: &'a FiniteMdp,
-        transitions: impl Fn(TaskId) -> I,
+        mut transitions: impl FnMut(TaskId) -> Result<Vec<Edge>, SpectralError>,
     ) -> Result<Self, SpectralError> {
         let mut groups: Vec<(Vec<TaskId>, Vec<Option<usize>>)> = Vec::new();
         for task in hierarchy.tasks().filter(|&task| !hierarchy.children(task).is_empty()) {
@@ -142,11 +141,10 @@ impl<'a> TaskGraphs<'a> {
             }
         }
         let groups = groups.into_iter().map(|(tasks, classes)| {
-            let edges = tasks.iter().flat_map(|&task| transitions(task));
-            let graph = abstracted(hierarchy, mdp, &tasks, &classes, edges);
-            (tasks, graph)
+            let graph = abstracted(hierarchy, mdp, &tasks, &classes, &mut transitions)?;
+            Ok((tasks, graph))
         });
-        Ok(Self { hierarchy, mdp, groups: groups.collect() })
+        Ok(Self { hierarchy, mdp, groups: groups.collect::<Result<_, SpectralError>>()? })
     }
 }
 
@@ -165,16 +163,18 @@ fn abstracted(
     mdp: &FiniteMdp,
     tasks: &[TaskId],
     classes: &[Option<usize>],
-    ground_edges: impl Iterator<Item = Edge>,
-) -> StateGraph {
+    mut ground_edges: impl FnMut(TaskId) -> Result<Vec<Edge>, SpectralError>,
+) -> Result<StateGraph, SpectralError> {
     let is_live = |state| tasks.iter().any(|&task| is_live(hierarchy, mdp, task, state));
     let labels = mdp.states().map(|state| classes[state.index()].filter(|_| is_live(state)));
     let blocks = mdp_core::Partition::from_labels(labels);
 
-    let (mut edges, mut is_source) = (Vec::new(), vec![false; mdp.state_count()]);
-    for edge in ground_edges {
-        is_source[edge.from as usize] = true;
-        edges.push(edge.between(blocks.blocks()));
+    let (mut edges, mut is_source) = (HashSet::new(), vec![false; mdp.state_count()]);
+    for &task in tasks {
+        for edge in ground_edges(task)? {
+            is_source[edge.from as usize] = true;
+            edges.insert(edge.between(blocks.blocks()));
+        }
     }
     for state in mdp.states().filter(|state| is_source[state.index()]) {
         let block = blocks.block_of(state) as u32;
@@ -185,29 +185,30 @@ fn abstracted(
     let mut is_used = vec![false; blocks.block_count()];
     edges.iter().flat_map(|edge| [edge.from, edge.to]).for_each(|at| is_used[at as usize] = true);
     let classes = blocks.blocks().iter().map(|&block| is_used[block as usize].then_some(block));
-    StateGraph::of_classes(classes, edges)
+    Ok(StateGraph::of_classes(classes, edges))
 }
 
-/// The ascending pairs (state, exit) where `task` can run from the state and end in the exit. It
+/// For each state, the exits in which `task` can end if it runs from there. It
 /// searches backwards from each exit, through the states in which the task may go on.
 fn find_exits(
     hierarchy: &Hierarchy,
     mdp: &FiniteMdp,
     task: TaskId,
     edges: &[Edge],
-) -> Result<Vec<(u32, u32)>, SpectralError> {
-    let mut arrivals: Vec<(u32, u32)> = edges.iter().map(|edge| (edge.to, edge.from)).collect();
-    arrivals.sort_unstable();
-    arrivals.dedup();
+) -> Result<CompressedRows<u32>, SpectralError> {
+    let arrivals = edges.iter().map(|edge| (edge.to, edge.from));
+    let sources = CompressedRows::from_pairs(mdp.state_count(), arrivals);
     let ending = |state: u32| match StateId(state) {
         state if mdp.is_terminal(state) => Ok(1.0),
         state => hierarchy.termination(task, &state),
     };
     let (mut exits, mut reaches) = (Vec::new(), vec![u32::MAX; mdp.state_count()]);
-    for exit in arrivals.chunk_by(|a, b| a.0 == b.0).map(|arrivals| arrivals[0].0) {
+    for exit in
+        (0..mdp.state_count() as u32).filter(|&state| !sources.row(state as usize).is_empty())
+    {
         let mut open = if ending(exit)? > 0.0 { vec![exit] } else { continue };
         while let Some(state) = open.pop() {
-            for source in starting_with(&arrivals, state) {
+            for &source in sources.row(state as usize) {
                 if std::mem::replace(&mut reaches[source as usize], exit) != exit {
                     exits.push((source, exit));
                     if ending(source)? < 1.0 {
@@ -218,12 +219,5 @@ fn find_exits(
         }
         SpectralError::check_size("a task's graph", exits.len(), MAX_TRANSITIONS)?;
     }
-    exits.sort_unstable();
-    Ok(exits)
-}
-
-/// The second items of the ascending `pairs` whose first is `first`.
-fn starting_with(pairs: &[(u32, u32)], first: u32) -> impl Iterator<Item = u32> {
-    let from_first = &pairs[pairs.partition_point(|pair| pair.0 < first)..];
-    from_first.iter().take_while(move |pair| pair.0 == first).map(|pair| pair.1)
+    Ok(CompressedRows::from_pairs(mdp.state_count(), exits.iter().copied()))
 }

@@ -40,11 +40,11 @@ impl Outcome {
 
 impl Experience {
     /// Moves Q(s, a) towards 1 at the goal, 0 after a failure, and otherwise γ max Q(s′, ·).
-    pub(super) fn update(&self, settings: &Bootstrap, skill: &mut Skill) {
+    pub(super) fn update(&self, settings: &Bootstrap, skill: &mut Skill, room: &mut Vec<f64>) {
         let target = match &self.result {
             Outcome::Goal => 1.0,
             Outcome::Failure => 0.0,
-            Outcome::State(next) => settings.discount * skill.value(next),
+            Outcome::State(next) => settings.discount * skill.value(next, room),
         };
         skill.learn(&self.features, self.choice, target, settings.rate);
     }
@@ -52,7 +52,8 @@ impl Experience {
 
 /// Learns from an `episode` backwards, which carries the reward to the start in one pass.
 pub(super) fn replay(settings: &Bootstrap, skill: &mut Skill, episode: &[Experience]) {
-    episode.iter().rev().for_each(|experience| experience.update(settings, skill));
+    let mut room = Vec::new();
+    episode.iter().rev().for_each(|experience| experience.update(settings, skill, &mut room));
 }
 
 /// Experience replay: learns again from everything in `memory`, in random order.
@@ -63,9 +64,10 @@ pub(super) fn replay_all(
     rng: &mut Rng,
 ) {
     let mut order: Vec<&Experience> = memory.iter().collect();
+    let mut room = Vec::new();
     for _ in 0..REPLAY_PASSES {
         order.shuffle(rng);
-        order.iter().for_each(|experience| experience.update(settings, skill));
+        order.iter().for_each(|experience| experience.update(settings, skill, &mut room));
     }
 }
 
@@ -90,7 +92,7 @@ mod tests {
             result,
         });
         replay(&settings, &mut skill, &episode);
-        let values = [0, 1, 2].map(|state| skill.values(&[state]));
+        let values = [0, 1, 2].map(|state| skill.values(&[state], &mut Vec::new()).to_vec());
         assert_eq!(values, [[0.25, 0.0], [0.5, 0.0], [1.0, 0.0]]);
     }
 }

@@ -29,7 +29,11 @@ pub(super) fn practise<D: Domain>(
     let mut attempts = Vec::new();
     for _ in 0..settings.decisions {
         let features = FeatureSet::of(executor.model.domain, &state, goal);
-        let choice = epsilon_greedy(&skill.values(&features), settings.exploration, rng);
+        let choice = epsilon_greedy(
+            skill.values(&features, &mut executor.values),
+            settings.exploration,
+            rng,
+        );
         let mut result = Outcome::Failure;
         if let Some(operator) =
             skill.choices[choice].operator::<D>(&executor.model.roles(&state, goal))
@@ -44,7 +48,7 @@ pub(super) fn practise<D: Domain>(
             }
         }
         let experience = Experience { features, choice, result };
-        experience.update(settings, skill);
+        experience.update(settings, skill, &mut executor.values);
         let has_arrived = experience.result == Outcome::Goal;
         episode.push(experience);
         if has_arrived {
@@ -99,7 +103,7 @@ fn hindsight<D: Domain>(
 fn epsilon_greedy(values: &[f64], exploration: f64, rng: &mut Rng) -> usize {
     let best = values.iter().copied().fold(f64::NEG_INFINITY, f64::max);
     let explores = rng.random_bool(exploration);
-    let allowed: Vec<usize> =
-        (0..values.len()).filter(|&at| explores || values[at] >= best).collect();
-    allowed[rng.random_range(0..allowed.len() as u32) as usize]
+    let mut allowed = (0..values.len()).filter(|&at| explores || values[at] >= best);
+    let drawn = rng.random_range(0..allowed.clone().count() as u32);
+    allowed.nth(drawn as usize).unwrap_or(0)
 }

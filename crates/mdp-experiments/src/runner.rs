@@ -27,6 +27,13 @@ pub struct Trial<'a, V> {
     pub hopeless: f64,
 }
 
+impl<'a, V> Trial<'a, V> {
+    /// That `run` of the stage that has this `seed`.
+    pub(crate) fn new(variant: &'a V, run: usize, seed: Seed) -> Self {
+        Self { variant, run, seed: seed.child("run", run), hopeless: f64::INFINITY }
+    }
+}
+
 impl<'a> Runner<'a> {
     /// A runner that tells `observer` of each job that is done. If that asks to stop, no more begin.
     pub fn new(observer: &'a dyn Observer) -> Self {
@@ -107,11 +114,7 @@ impl<'a> Runner<'a> {
     ) -> Result<Vec<Vec<T>>, E> {
         let count = variants.len() * runs;
         let size = batch_size.clamp(1, count.max(1));
-        let trial = |index: usize| {
-            let run = index % runs;
-            let (variant, seed) = (&variants[index / runs], seed.child("run", run));
-            Trial { variant, run, seed, hopeless: f64::INFINITY }
-        };
+        let trial = |index: usize| Trial::new(&variants[index / runs], index % runs, seed);
         let job = |index: usize, _| {
             let trials = Vec::from_iter((index * size..count).take(size).map(trial));
             batch(&trials).into_iter().collect::<Result<Vec<T>, E>>()

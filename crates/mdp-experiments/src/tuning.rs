@@ -9,12 +9,16 @@ use crate::{Runner, Trial};
 /// A run is hopeless once it has lost so many times as much as the best candidate did on its seed.
 const HOPELESS: f64 = 1.5;
 
+/// Screening stops at so many candidates, since the best few differ too little for a few runs to tell.
+const FINALISTS: usize = 4;
+
 /// The result of a [`Search`].
 #[derive(Clone, Debug, PartialEq)]
 pub struct Tuned<S> {
     /// The candidate with the least mean loss; the first, if several tie.
     pub best: S,
-    /// The mean loss of each candidate, in order. It is infinite for one that was ruled out.
+    /// The mean loss of each candidate, in order. It is infinite for one that was ruled out or
+    /// screened out.
     pub losses: Vec<f64>,
 }
 
@@ -38,12 +42,13 @@ pub struct Search {
     runs: usize,
     batch_size: usize,
     drops_hopeless: bool,
+    screens: bool,
 }
 
 impl Search {
     /// A search that gives each candidate so many `runs`.
     pub fn new(runs: usize) -> Self {
-        Self { runs, batch_size: 1, drops_hopeless: false }
+        Self { runs, batch_size: 1, drops_hopeless: false, screens: false }
     }
 
     /// Sets the most trials whose losses are asked for at once. The default is 1.
@@ -57,6 +62,14 @@ impl Search {
     #[must_use]
     pub fn drop_hopeless(self) -> Self {
         Self { drops_hopeless: true, ..self }
+    }
+
+    /// Screens each round by successive halving: after runs 1, 2, 4, 8 and so on, only the better half
+    /// by mean loss goes on, but at least four. A candidate that is ruled out gets no more runs, and if
+    /// that befalls all that went on, the others are screened again. The winner has had every run.
+    #[must_use]
+    pub fn screen(self) -> Self {
+        Self { screens: true, ..self }
     }
 
     /// Runs the search. `propose` gets the best candidate so far and gives the next round, or none to
@@ -82,17 +95,22 @@ impl Search {
                 return Ok(Tuned { best: best.ok_or(TuningError::NoCandidate)?, losses: means });
             }
             let bounds = hopeless.clone();
+            // The verdict is the same whether or not the run stopped early.
             let bounded = |trials: &[Trial<S>]| {
-                losses(&Vec::from_iter(
-                    trials.iter().map(|it| Trial { hopeless: bounds[it.run], ..*it }),
-                ))
+                let trials = trials.iter().map(|it| Trial { hopeless: bounds[it.run], ..*it });
+                let trials = Vec::from_iter(trials);
+                let judge = |(loss, trial): (Result<f64, E>, &Trial<S>)| {
+                    loss.map(|loss| if loss > trial.hopeless { f64::INFINITY } else { loss })
+                };
+                losses(&trials).into_iter().zip(&trials).map(judge).collect()
             };
-            let results =
-                runner.run_in_batches(stage, seed, &round, self.runs, self.batch_size, bounded);
+            let results = if self.screens {
+                self.halve(runner, stage, seed, &round, bounded)
+            } else {
+                runner.run_in_batches(stage, seed, &round, self.runs, self.batch_size, bounded)
+            };
             for (candidate, runs) in round.into_iter().zip(results.map_err(TuningError::Run)?) {
-                // The verdict is the same whether or not the run stopped early.
-                let is_hopeless = runs.iter().zip(&bounds).any(|(loss, bound)| loss > bound);
-                let loss = if is_hopeless { f64::INFINITY } else { mean(&runs) };
+                let loss = if runs.len() < self.runs { f64::INFINITY } else { mean(&runs) };
                 means.push(loss);
                 if loss.is_finite() && loss < least {
                     (best, least) = (Some(candidate), loss);
@@ -102,6 +120,46 @@ impl Search {
                         hopeless = runs.iter().map(bound).collect();
                     }
                 }
+            }
+        }
+    }
+
+    /// The losses of each candidate of the `round`, in as many runs as it has earned.
+    fn halve<S: Sync, E: Send + From<Stopped>>(
+        self,
+        runner: Runner,
+        stage: &str,
+        seed: Seed,
+        round: &[S],
+        losses: impl Fn(&[Trial<S>]) -> Vec<Result<f64, E>> + Sync,
+    ) -> Result<Vec<Vec<f64>>, E> {
+        let mut results = vec![Vec::new(); round.len()];
+        let is_sound = |runs: &[f64]| runs.iter().all(|loss| loss.is_finite());
+        loop {
+            let mut field = Vec::from_iter((0..round.len()).filter(|&at| is_sound(&results[at])));
+            if field.is_empty() {
+                return Ok(results);
+            }
+            for run in 0..self.runs {
+                if run.is_power_of_two() {
+                    let so_far = |at: usize| mean(&results[at][..run]);
+                    field.sort_by(|&a, &b| so_far(a).total_cmp(&so_far(b)));
+                    field.truncate(field.len().div_ceil(2).max(FINALISTS));
+                }
+                let due =
+                    Vec::from_iter(field.iter().copied().filter(|&at| results[at].len() == run));
+                let of_this_run = |places: &[Trial<usize>]| {
+                    let trial =
+                        |place: &Trial<usize>| Trial::new(&round[*place.variant], run, seed);
+                    losses(&Vec::from_iter(places.iter().map(trial)))
+                };
+                let new =
+                    runner.run_in_batches(stage, seed, &due, 1, self.batch_size, of_this_run)?;
+                due.into_iter().zip(new).for_each(|(at, loss)| results[at].extend(loss));
+                field.retain(|&at| is_sound(&results[at]));
+            }
+            if !field.is_empty() {
+                return Ok(results);
             }
         }
     }

@@ -100,6 +100,26 @@ impl<'a> Context<'a> {
         tuned.map_err(boxed)
     }
 
+    /// As [`Self::tune`], but a candidate must earn its later runs: see [`Search::screen`].
+    ///
+    /// # Errors
+    /// As [`Self::tune`].
+    pub fn screen<S: Clone + Sync>(
+        self,
+        seed: Seed,
+        candidates: &[S],
+        runs: usize,
+        loss: impl Fn(&S, usize, Seed) -> Result<f64> + Sync,
+    ) -> Result<Tuned<S>> {
+        let mut left = candidates.to_vec();
+        let losses = |trials: &[Trial<S>]| {
+            trials.iter().map(|it| loss(it.variant, it.run, it.seed)).collect()
+        };
+        // Each run is a stage.
+        let context = self.share(self.share / runs as f64);
+        context.search(Search::new(runs).screen(), seed, |_| std::mem::take(&mut left), losses)
+    }
+
     /// As [`Search::run`].
     ///
     /// # Errors

@@ -223,6 +223,33 @@ fn a_contender_in_lockstep_learns_as_one_that_runs_alone() {
 }
 
 #[test]
+fn screening_halves_the_field_and_falls_back_on_the_rest_if_all_the_finalists_fail() {
+    // A candidate is its loss, and those below `fragile` diverge in the last run.
+    let search = |search: Search, fragile: f64| {
+        let met = Mutex::new(Vec::new());
+        let loss = |trial: &Trial<f64>| {
+            met.lock().unwrap().push((*trial.variant, trial.run, trial.seed));
+            let diverges = trial.run == 5 && *trial.variant < fragile;
+            Ok::<_, Stopped>(if diverges { f64::INFINITY } else { *trial.variant })
+        };
+        let mut round = Vec::from_iter((0..20).rev().map(f64::from));
+        let propose = |_: Option<&f64>| std::mem::take(&mut round);
+        let losses = |trials: &[Trial<f64>]| trials.iter().map(loss).collect();
+        let tuned = search.run(Runner::silent(), "", Seed::new(0), propose, losses);
+        (tuned.map(|tuned| tuned.best), met.into_inner().unwrap())
+    };
+    let (_, screened) = search(Search::new(6).screen(), 0.0);
+    let in_run = |run| screened.iter().filter(|trial| trial.1 == run).count();
+    assert_eq!([0, 1, 2, 3, 4, 5].map(in_run), [20, 10, 5, 5, 4, 4]);
+    for fragile in [0.0, 2.0, 9.0, 20.0] {
+        let (expected, all) = search(Search::new(6), fragile);
+        let (best, some) = search(Search::new(6).screen().batch_size(3), fragile);
+        assert_eq!(best, expected);
+        assert!(some.len() <= all.len() && some.iter().all(|trial| all.contains(trial)));
+    }
+}
+
+#[test]
 fn a_search_tells_each_run_when_it_is_hopeless_and_rules_it_out_either_way() {
     let mut rounds = [vec![4.0], vec![7.0, 5.0, 3.0], vec![5.0]].into_iter();
     let bounds = Mutex::new(Vec::new());

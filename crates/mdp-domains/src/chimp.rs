@@ -111,16 +111,19 @@ impl Room {
     }
 
     /// Every cell, row after row.
+    #[inline]
     pub fn cells() -> impl Iterator<Item = Cell> + Clone {
         (0..SIDE * SIDE).map(|at| (at / SIDE, at % SIDE))
     }
 
     /// The boxes on `cell`, which are none outside the room.
+    #[inline]
     pub fn stack(&self, (row, column): Cell) -> u8 {
         self.stacks.get(row).and_then(|stacks| stacks.get(column)).copied().unwrap_or(0)
     }
 
     /// The cell next to the chimp in a direction such as its heading, unless a wall is there.
+    #[inline]
     pub fn beside(&self, (down, right): (isize, isize)) -> Option<Cell> {
         let cell =
             (self.chimp.0.checked_add_signed(down)?, self.chimp.1.checked_add_signed(right)?);
@@ -128,6 +131,7 @@ impl Room {
     }
 
     /// The room after `action`, or `None` if the chimp cannot do that.
+    #[inline]
     pub fn after(&self, action: ChimpAction) -> Option<Self> {
         let (mut next, (down, right)) = (*self, self.heading);
         let underfoot = self.stack(self.chimp);

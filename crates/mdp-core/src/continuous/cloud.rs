@@ -119,7 +119,10 @@ impl PointCloud {
     fn search_cell(&self, grid: &Grid, point: &[f64], buffer: &mut FeatureBuffer) -> bool {
         // Room for the largest search now, so that no later one allocates.
         Shortlist::make_room(grid.listed, buffer);
-        let (list, covered) = grid.round(point, |centre| self.nearest(centre, grid.listed, buffer));
+        let (list, covered) = grid.round(point, |centre| {
+            let nearest = self.nearest(centre, grid.listed, buffer);
+            (nearest.points, nearest.squared_distances)
+        });
         // One more shows whether the last is tied.
         let mut shortlist = Shortlist::new(grid.count + 1, buffer);
         for group in list.as_chunks::<GROUP>().0 {

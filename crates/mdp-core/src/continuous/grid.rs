@@ -3,7 +3,6 @@
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
-use super::Nearest;
 use super::shortlist::GROUP;
 
 /// With more coordinates, most of a cell is too far from its centre for that to help.
@@ -66,12 +65,12 @@ impl Grid {
     }
 
     /// The list of the cell of `place`, and a distance from `place` within which it misses no point.
-    /// `survey` finds the [`Self::listed`] points nearest to a centre.
+    /// `survey` finds the [`Self::listed`] points nearest to a centre, and their squared distances.
     #[inline]
     pub(super) fn round<'a>(
         &self,
         place: &[f64],
-        survey: impl FnOnce(&[f64]) -> Nearest<'a>,
+        survey: impl FnOnce(&[f64]) -> (&'a [u32], &'a [f64]),
     ) -> (&[AtomicU32], f64) {
         let (mut cell, mut centre, mut square) = (0, [0.0; MAX_DIMENSION], 0.0);
         for ((&(low, cells), x), centre) in self.axes.iter().zip(place).zip(&mut centre) {
@@ -82,9 +81,9 @@ impl Grid {
         }
         let list = &self.lists[cell * self.listed..][..self.listed];
         let radius = self.radii[cell].get_or_init(|| {
-            let nearest = survey(&centre[..place.len()]);
-            list.iter().zip(nearest.points).for_each(|(entry, &point)| entry.store(point, Relaxed));
-            nearest.squared_distances.last().map_or(0.0, |square| square.sqrt())
+            let (points, squares) = survey(&centre[..place.len()]);
+            list.iter().zip(points).for_each(|(entry, &point)| entry.store(point, Relaxed));
+            squares.last().map_or(0.0, |square| square.sqrt())
         });
         // The triangle inequality.
         (list, radius / ROUNDING - square.sqrt())

@@ -1,6 +1,6 @@
 //! Many independent fits of one mixture, and how alike they are.
 
-use mdp_core::Partition;
+use mdp_core::{FeatureTable, Partition};
 use mdp_domains::maze::Cell;
 use mdp_experiments::paper::{Context, Result};
 use mdp_report::{Estimate, Findings, Map, Rule, mean};
@@ -9,9 +9,8 @@ use value_mixtures::Fragments;
 use crate::settings::{Mixture, Settings};
 use crate::world::{World, reading_order};
 
-/// Our margin for two fragmentations to count as alike, on their adjusted Rand index.
-pub(crate) const ALIKE_ARI: f64 = 0.8;
-pub(crate) const ALIKE: Rule = Rule::AtLeast(ALIKE_ARI);
+/// The paper judges by eye. An adjusted Rand index of 0.8 is the usual mark of a good recovery of clusters.
+pub(crate) const ALIKE: Rule = Rule::AtLeast(0.8);
 /// Our margin for a share to count as nearly all.
 pub(crate) const NEARLY_ALL: Rule = Rule::AtLeast(0.9);
 pub(crate) const PURITY: &str = "median share of states that lie in their fragment's majority room";
@@ -37,7 +36,7 @@ impl Fits {
         Ok(Self { goals: goals.to_vec(), fits: context.run(context.seed, mixture.fits, fit)? })
     }
 
-    /// The fits of maze B to its training goals, of which the learners get the likeliest.
+    /// The fits of maze B to its training goals.
     pub(crate) fn of_figure_5(
         context: Context,
         world: &World,
@@ -88,6 +87,20 @@ impl Fits {
     fn median(&self, measure: impl Fn(&Fragments) -> Result<f64>) -> Result<Estimate> {
         Ok(Estimate::median(&self.fits.iter().map(measure).collect::<Result<Vec<_>>>()?)?)
     }
+}
+
+/// So many fragmentations like Figure 5's, each from a fit of its own. Runs that share no fit give
+/// intervals that cover the luck of fitting.
+pub(crate) fn fresh_fragments(
+    context: Context,
+    world: &World,
+    Settings { maze_b, mixture, .. }: &Settings,
+    count: usize,
+) -> Result<Vec<FeatureTable>> {
+    let values = world.training_set(&maze_b.training_goals)?;
+    context.run(context.seed.child("fragments", 0), count, |_, seed| {
+        Ok(mixture.flat(maze_b.fragments).fit(&values, seed)?.features().clone())
+    })
 }
 
 /// The position of the greatest likelihood.

@@ -1,30 +1,35 @@
-//! Figure 8: learning with flat fragments, as printed and with better rates.
+//! Figure 8: learning with flat fragments, as printed and with every learner tuned alike.
 
 use actor_critic::softmax::{ActorCritic, Rates};
 use mdp_core::{FeatureTable, Seed, StateId};
+use mdp_experiments::Trial;
 use mdp_experiments::paper::{Context, Experiment, Result, Section, check_runs};
-use mdp_report::{Claims, Estimate, Figure, Findings, Rule, Setting};
+use mdp_report::{Claims, Estimate, Figure, Findings, Rule, Setting, mean};
 
-use crate::fits::Fits;
+use crate::fits::fresh_fragments;
 use crate::layout;
-use crate::measured::{CONVENTIONAL, Label, Measured, excess_chart, steps_chart};
-use crate::search::{TunedLearner, rescaled};
-use crate::settings::{Learning, Settings, check_gain, check_rates, check_tuning};
-use crate::training::{Training, UNBOUNDED, random_memberships};
+use crate::measured::{
+    CONVENTIONAL, Label, Measured, TUNED_CONVENTIONAL, excess_chart, steps_chart,
+};
+use crate::search::{Choice, Entrant, TunedLearner, draw_choices};
+use crate::settings::{Learning, Settings, check_gain, check_rates};
+use crate::training::{Training, UNBOUNDED, random_like};
 use crate::world::World;
 
 const AUGMENTED: Label = Label::new("augmented", "augmented with learned fragments", 0);
 const RANDOM: Label = Label::new("random", "augmented with random fragments", 2);
-const TUNED_AUGMENTED: Label = Label::new("augmented", "augmented, tuned", 3);
-const TUNED_CONVENTIONAL: Label = Label::new("conventional", "conventional, tuned", 4);
+const TUNED_AUGMENTED: Label = Label::new("augmented", "learned fragments, tuned", 0);
+const TUNED_RANDOM: Label = Label::new("random", "random fragments, tuned", 2);
+const TUNED_BIAS: Label = Label::new("bias", "one constant feature, tuned", 3);
 
-/// Each list holds the augmented learner, the conventional one, and any with random fragments.
+/// Each list holds the augmented learner, the conventional one, the one with random fragments, and
+/// any with a bias alone.
 #[derive(Clone, Debug)]
 pub(crate) struct FlatLearning {
     goals: usize,
     printed: [Measured; 3],
     low_gain: [Measured; 3],
-    tuned: [TunedLearner; 2],
+    tuned: [TunedLearner; 4],
 }
 
 impl Experiment for FlatLearning {
@@ -32,16 +37,16 @@ impl Experiment for FlatLearning {
 
     const NAME: &str = "fig8";
     const PROSE: &str = include_str!("../prose/fig8.md");
-    const COST: f64 = 60.0;
+    const COST: f64 = 17.0;
 
     fn check(Settings { maze_b, mixture, learning, tuning, fig8, .. }: &Settings) -> Result<()> {
         layout::check_with_goals("maze_b", maze_b)?;
         mixture.check("maze_b", maze_b.fragments)?;
         learning.check()?;
-        tuning.check("tuning")?;
+        tuning.check()?;
         check_runs("fig8.runs", fig8.runs)?;
         check_gain("fig8.low_gain", fig8.low_gain)?;
-        check_tuning("fig8", fig8.tuning_runs, fig8.tuning_goal_stride)?;
+        fig8.tuned.check("fig8")?;
         check_rates("fig8.conventional", &[fig8.conventional])?;
         check_rates("fig8.augmented", &fig8.augmented.list())?;
         check_rates("fig8.random", &fig8.random.list())
@@ -49,120 +54,101 @@ impl Experiment for FlatLearning {
 
     fn run(settings: &Settings, context: Context) -> Result<Self> {
         let Settings { maze_b, learning, fig8, .. } = settings;
+        let context = context.branch("Figure 8");
         let world = World::of(maze_b)?;
-        let fits = Fits::of_figure_5(context, &world, settings)?;
-        let fragments = fits.likeliest().features();
-        let goals = world.novel_goals(&maze_b.training_goals);
+        let fragments =
+            &fresh_fragments(context, &world, settings, fig8.runs.max(fig8.tuned.searches))?;
+        let goals = &world.novel_goals(&maze_b.training_goals);
         let training = &Training::new(&world, *learning)?;
-        let runs =
-            Runs { context: context.share(0.1), settings, training, goals: &goals, fragments };
-        let augmented =
-            |table| learning.learner(&rescaled(fig8.augmented.list(), table), &[fragments]);
+        let runs = Runs { context, settings, training, goals, fragments };
+
+        let random = |search| random_like(&fragments[0], context.seed.child("fit", search));
+        let random = (0..fig8.tuned.searches).map(random).collect::<Result<Vec<_>>>()?;
+        let bias = FeatureTable::dense(1, vec![1.0; world.mdp.state_count()])?;
+        let bias = vec![bias; fig8.tuned.searches];
         Ok(Self {
             goals: goals.len(),
             printed: runs.with_printed_rates(*learning)?,
             low_gain: runs.with_printed_rates(Learning { gain: fig8.low_gain, ..*learning })?,
             tuned: [
-                runs.tuned(TUNED_AUGMENTED, &augmented)?,
-                runs.tuned(TUNED_CONVENTIONAL, &|table| learning.learner(&[table], &[]))?,
+                runs.tuned(TUNED_AUGMENTED, fig8.augmented.list(), fragments)?,
+                runs.tuned(TUNED_CONVENTIONAL, fig8.augmented.list(), &[])?,
+                runs.tuned(TUNED_RANDOM, fig8.random.list(), &random)?,
+                runs.tuned(TUNED_BIAS, fig8.augmented.list(), &bias)?,
             ],
         })
     }
 
-    fn judge(&self, settings: &Settings, findings: &mut Findings) -> Result<()> {
+    fn judge(
+        &self,
+        Settings { learning, fig8, .. }: &Settings,
+        findings: &mut Findings,
+    ) -> Result<()> {
         self.printed.iter().for_each(|learner| learner.record("fig8", findings));
         self.low_gain.iter().for_each(|learner| learner.record("fig8_low_gain", findings));
         self.tuned.iter().for_each(|learner| learner.record("fig8_tuned", findings));
 
         let [augmented, conventional, random] = &self.printed;
-        Claims::new(findings, "Figure 8", Setting::Reconstructed)
+        Claims::new(findings, "Figure 8", Setting::Reconstructed).add(
+            "fig8.learns_faster",
+            "On novel goals, learning is faster with the learned fragments than without them or with random ones.",
+            "mean steps of the better rival minus those of the augmented learner",
+            Rule::Above(0.0),
+            Estimate::least(&[conventional.minus(augmented)?, random.minus(augmented)?])?,
+        );
+
+        let [fragments, table, random, bias] = self.tuned.each_ref().map(|it| &it.measured);
+        let tuned_steps = table.curves.run_means();
+        let loss_of_printed = Estimate::difference(&conventional.curves.run_means(), &tuned_steps)?;
+        let ends = [table.final_steps(*learning)?, fragments.final_steps(*learning)?];
+        findings.metric("fig8_tuned.conventional.final_steps", mean(&ends[0]));
+        findings.metric("fig8_tuned.augmented.final_steps", mean(&ends[1]));
+        Claims::new(findings, "Figure 8", Setting::Extension)
             .add(
-                "fig8.beats_conventional",
-                "Fragments from two goals speed up the actor-critic on novel goals.",
-                "mean steps, conventional minus augmented",
+                "fig8.helps_when_both_are_tuned",
+                "Do the fragments still speed up learning when every learner is tuned alike?",
+                "mean steps of the best rival (a table alone, random fragments, a constant) minus those with fragments",
                 Rule::Above(0.0),
-                conventional.minus(augmented)?,
+                Estimate::least(&[table.minus(fragments)?, random.minus(fragments)?, bias.minus(fragments)?])?,
             )
             .add(
-                "fig8.beats_random",
-                "Learned fragments help more than random ones.",
-                "mean steps, random minus augmented",
+                "fig8_tuned.ends_better",
+                "Tuned for the whole of learning, is the learner with fragments also ahead at its end?",
+                "steps at the last checkpoint, a table alone minus fragments",
                 Rule::Above(0.0),
-                random.minus(augmented)?,
+                Estimate::paired_difference(&ends[0], &ends[1])?,
+            )
+            .add(
+                "fig8.printed_rates_are_optimal",
+                "Are the printed rates as good as tuned ones, if the 10 in the softmax is a gain, as it is printed?",
+                "mean steps of the conventional learner, printed rates minus tuned rates",
+                Rule::AtMost(0.0),
+                loss_of_printed,
+            )
+            .add(
+                "fig8_low_gain.beats_tuned_conventional",
+                &format!("At gain {}, as if the 10 were a temperature, do the printed rates with fragments beat a tuned table?", fig8.low_gain),
+                "mean steps, tuned table minus the augmented learner at that gain",
+                Rule::Above(0.0),
+                Estimate::difference(&tuned_steps, &self.low_gain[0].curves.run_means())?,
             );
-
-        let gain = settings.fig8.low_gain;
-        let [low_augmented, low_conventional, _] = &self.low_gain;
-        let [tuned_augmented, tuned_conventional] = self.tuned.each_ref().map(|it| &it.measured);
-        let printed_over_tuned = Estimate::paired_ratio(
-            &conventional.curves.run_means(),
-            &tuned_conventional.curves.run_means(),
-        )?;
-        Claims::new(findings, "Figure 8", Setting::Extension)
-        .add(
-            "fig8.printed_rates_are_optimal",
-            "The printed learning rates are the optimised ones.",
-            "mean steps of the conventional learner, printed rates over tuned rates",
-            Rule::AtMost(1.1),
-            printed_over_tuned,
-        )
-        .add(
-            "fig8.beats_tuned_conventional",
-            "The augmented learner as printed beats a conventional one with optimised rates.",
-            "mean steps, tuned conventional minus augmented as printed",
-            Rule::Above(0.0),
-            tuned_conventional.minus(augmented)?,
-        )
-        .add(
-            "fig8.helps_when_both_are_tuned",
-            "Fragments speed up learning when both learners are tuned alike.",
-            "mean steps, tuned conventional minus tuned augmented",
-            Rule::Above(0.0),
-            tuned_conventional.minus(tuned_augmented)?,
-        )
-        .add(
-            "fig8_low_gain.beats_conventional",
-            &format!("Fragments speed up learning with the printed rates at gain {gain}."),
-            &format!("mean steps at gain {gain}, conventional minus augmented"),
-            Rule::Above(0.0),
-            low_conventional.minus(low_augmented)?,
-        )
-        .add(
-            "fig8_low_gain.beats_tuned_conventional",
-            &format!("At gain {gain}, the augmented learner beats a conventional one with optimised rates."),
-            &format!("mean steps, tuned conventional minus augmented at gain {gain}"),
-            Rule::Above(0.0),
-            tuned_conventional.minus(low_augmented)?,
-        );
         Ok(())
     }
 
-    fn draw(&self, settings: &Settings, section: &mut Section) -> Result<()> {
-        section.fill("goals", self.goals).figure(comparison("fig08", &self.printed)?)?;
-        section.figure(comparison("fig08-low-gain", &self.low_gain)?)?;
-
-        let [augmented, conventional, _] = &self.printed;
-        let [tuned_augmented, tuned_conventional] = self.tuned.each_ref().map(|it| &it.measured);
-        let charts = [
-            steps_chart(
-                "A: Printed and tuned rates",
-                &[augmented, conventional, tuned_augmented, tuned_conventional],
-            )?,
-            excess_chart(
-                "B: Over the tuned augmented learner",
-                tuned_augmented,
-                &[augmented, tuned_conventional],
-            )?,
-        ];
-        section.figure(Figure::charts("fig08-tuned", &charts)?)?;
-        settings.tuning.draw(&self.tuned, section)
+    fn draw(&self, _: &Settings, section: &mut Section) -> Result<()> {
+        section.fill("goals", self.goals).figure(comparison("fig08", &self.printed.each_ref())?)?;
+        section.figure(comparison("fig08-low-gain", &self.low_gain.each_ref())?)?;
+        section
+            .figure(comparison("fig08-tuned", &self.tuned.each_ref().map(|it| &it.measured))?)?;
+        draw_choices(&self.tuned, section)
     }
 }
 
-fn comparison(id: &str, [augmented, conventional, random]: &[Measured; 3]) -> Result<Figure> {
+/// The first of the `learners` is the augmented one.
+fn comparison(id: &str, learners: &[&Measured]) -> Result<Figure> {
     let charts = [
-        steps_chart("A: Learning curves", &[augmented, conventional, random])?,
-        excess_chart("B: Over the augmented learner", augmented, &[conventional, random])?,
+        steps_chart("A: Learning curves", learners)?,
+        excess_chart("B: Over the learned fragments", learners[0], &learners[1..])?,
     ];
     Ok(Figure::charts(id, &charts)?)
 }
@@ -173,21 +159,19 @@ struct Runs<'a> {
     settings: &'a Settings,
     training: &'a Training<'a>,
     goals: &'a [StateId],
-    fragments: &'a FeatureTable,
+    /// A fit for each run.
+    fragments: &'a [FeatureTable],
 }
 
 impl Runs<'_> {
     fn with_printed_rates(&self, learning: Learning) -> Result<[Measured; 3]> {
         let fig8 = &self.settings.fig8;
-        let random = |seed: Seed| {
-            let rng = &mut seed.child("fragments", 0).rng();
-            let (states, count) = (self.fragments.state_count(), self.fragments.dimension());
-            let rows = (0..states).flat_map(|_| random_memberships(count, rng));
-            let fragments = FeatureTable::dense(count, rows.collect())?;
-            Ok(learning.learner(&fig8.random.list(), &[&fragments]))
+        let random = |run: usize, seed| {
+            Ok(learning.learner(&fig8.random.list(), &[&random_like(&self.fragments[run], seed)?]))
         };
-        let augmented = |_| Ok(learning.learner(&fig8.augmented.list(), &[self.fragments]));
-        let conventional = |_| Ok(learning.learner(&[fig8.conventional], &[]));
+        let augmented =
+            |run: usize, _| Ok(learning.learner(&fig8.augmented.list(), &[&self.fragments[run]]));
+        let conventional = |_, _| Ok(learning.learner(&[fig8.conventional], &[]));
         Ok([
             self.measure(AUGMENTED, &augmented)?,
             self.measure(CONVENTIONAL, &conventional)?,
@@ -195,42 +179,35 @@ impl Runs<'_> {
         ])
     }
 
-    /// `learner` gets the table's rates.
-    fn tuned(
-        &self,
-        label: Label,
-        learner: &(dyn Fn(Rates) -> ActorCritic + Sync),
-    ) -> Result<TunedLearner> {
-        let Settings { tuning, fig8, .. } = self.settings;
-        let search = tuning.search(self.context.share(0.04), fig8.tuning_runs, |trial| {
-            let goals = self.goals.iter().copied().step_by(fig8.tuning_goal_stride);
-            self.training.run_over_goals(
-                &learner(*trial.variant),
-                goals,
-                trial.seed,
-                trial.hopeless,
-            )
-        })?;
-        let measured = self.measure(label, &|_| Ok(learner(search.best)))?;
-        Ok(TunedLearner { search, measured })
-    }
-
-    /// `learner` gets the seed of the run.
+    /// `learner` gets the number and the seed of the run.
     fn measure(
         &self,
         label: Label,
-        learner: &(dyn Fn(Seed) -> Result<ActorCritic> + Sync),
+        learner: &(dyn Fn(usize, Seed) -> Result<ActorCritic> + Sync),
     ) -> Result<Measured> {
         let Settings { learning, fig8, .. } = self.settings;
-        let seed = self.context.seed.child("Figure 8", 0);
-        let runs = self.context.run(seed, fig8.runs, |_, seed| {
-            self.training.run_over_goals(
-                &learner(seed)?,
-                self.goals.iter().copied(),
-                seed,
-                UNBOUNDED,
-            )
+        let runs = self.context.share(0.06).run(self.context.seed, fig8.runs, |run, seed| {
+            let goals = self.goals.iter().copied();
+            self.training.run_over_goals(&learner(run, seed)?, goals, seed, UNBOUNDED)
         })?;
         Measured::new(label, *learning, runs)
+    }
+
+    /// There are `features` for each search, or none at all.
+    fn tuned(
+        &self,
+        label: Label,
+        printed: [Rates; 2],
+        features: &[FeatureTable],
+    ) -> Result<TunedLearner> {
+        let Settings { learning, tuning, fig8, .. } = self.settings;
+        let curves = |trials: &[Trial<Choice>], search: usize, stride| {
+            let blocks = Vec::from_iter(features.get(search));
+            self.training.trials(trials, self.goals, stride, |choice| {
+                learning.learner(&choice.rates(printed), &blocks)
+            })
+        };
+        let entrant = Entrant { label, has_features: !features.is_empty(), batch_size: 1, curves };
+        tuning.tune(self.context, 0.16, fig8.tuned, *learning, entrant)
     }
 }

@@ -27,7 +27,7 @@ impl Experiment for FlatStructure {
 
     const NAME: &str = "fig4-6";
     const PROSE: &str = include_str!("../prose/fig4-6.md");
-    const COST: f64 = 2.0;
+    const COST: f64 = 0.4;
 
     fn check(Settings { maze_b, mixture, fig6, .. }: &Settings) -> Result<()> {
         let maze = layout::check_with_goals("maze_b", maze_b)?;
@@ -98,7 +98,7 @@ impl Experiment for FlatStructure {
         findings.metric("fig6.far_minus_near_ari", advantage.value);
         Claims::new(findings, "Figure 6", Setting::Extension).add(
             "fig6.diverse_goals_help",
-            "In general, diverse goals give better fragments than nearby ones.",
+            "Do diverse goals give better fragments than nearby ones in general, and not only for one pair?",
             "mean ARI against an all-goals fit, random far pairs minus random near pairs",
             Rule::Above(0.0),
             advantage,

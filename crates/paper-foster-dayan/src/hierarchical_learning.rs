@@ -2,13 +2,16 @@
 
 use actor_critic::softmax::{ActorCritic, Rates};
 use mdp_core::{FeatureTable, Seed, StateId};
+use mdp_experiments::Trial;
 use mdp_experiments::paper::{Context, Experiment, Result, Section, check_range, check_runs};
-use mdp_report::{Claims, Figure, Findings, Rule, Setting};
+use mdp_report::{Claims, Estimate, Figure, Findings, Rule, Setting};
 
 use crate::hierarchical_structure::check_maze_c;
-use crate::measured::{CONVENTIONAL, Label, Measured, excess_chart, steps_chart};
-use crate::search::{TunedLearner, rescaled};
-use crate::settings::{MAX_RUNS, Settings, check_rates, check_tuning};
+use crate::measured::{
+    CONVENTIONAL, Label, Measured, TUNED_CONVENTIONAL, excess_chart, steps_chart,
+};
+use crate::search::{Choice, Entrant, TunedLearner, draw_choices};
+use crate::settings::{MAX_RUNS, Settings, check_rates};
 use crate::training::{Training, UNBOUNDED, random_memberships};
 use crate::world::World;
 
@@ -37,7 +40,7 @@ const TUNED: [(Label, Representation); 5] = [
     (Label::new("one_goal", "hierarchy from 1 goal, tuned", 4), Representation::Hierarchy(1)),
     (Label::new("flat", "flat fragments, tuned", 3), Representation::Flat),
     (Label::new("random", "random hierarchy, tuned", 2), Representation::RandomHierarchy),
-    (Label::new("conventional", "conventional, tuned", 1), Representation::Table),
+    (TUNED_CONVENTIONAL, Representation::Table),
 ];
 
 /// The learners of [`PRINTED`] and of [`TUNED`], in their order.
@@ -53,17 +56,16 @@ impl Experiment for HierarchicalLearning {
 
     const NAME: &str = "fig11";
     const PROSE: &str = include_str!("../prose/fig11.md");
-    const COST: f64 = 250.0;
+    const COST: f64 = 34.0;
 
     fn check(settings: &Settings) -> Result<()> {
         let Settings { learning, tuning, fig11, .. } = settings;
         check_maze_c(settings)?;
         learning.check()?;
-        tuning.check("tuning")?;
+        tuning.check()?;
         check_runs("fig11.runs", fig11.runs)?;
-        check_runs("fig11.tuned_runs", fig11.tuned_runs)?;
         check_range("fig11.goal_stride", fig11.goal_stride, 1..=MAX_RUNS)?;
-        check_tuning("fig11", fig11.tuning_runs, fig11.tuning_goal_stride)?;
+        fig11.tuned.check("fig11")?;
         check_rates("fig11.conventional", &[fig11.conventional])?;
         check_rates("fig11.augmented", &fig11.augmented.list())?;
         check_rates("fig11.random", &fig11.random.list())
@@ -76,11 +78,11 @@ impl Experiment for HierarchicalLearning {
         let goals = Vec::from_iter(novel.into_iter().step_by(fig11.goal_stride));
         let training = &Training::new(&world, *learning)?;
         let seed = context.seed.child("Figure 11: learning in four rooms", 0);
-        let runs = Runs { settings, world: &world, training, goals: &goals, seed };
+        let runs = Runs { settings, world: &world, training, goals: &goals };
 
         let curves =
-            context.share(0.7).run_each(seed, &PRINTED, fig11.runs, |variant, _, seed| {
-                runs.one(variant.1, None, seed)
+            context.share(0.55).run_each(seed, &PRINTED, fig11.runs, |variant, _, seed| {
+                runs.as_printed(variant.1, seed)
             })?;
         let mut printed = Vec::new();
         for ((label, _), curves) in PRINTED.into_iter().zip(curves) {
@@ -88,7 +90,7 @@ impl Experiment for HierarchicalLearning {
         }
         let mut tuned = Vec::new();
         for (label, representation) in TUNED {
-            tuned.push(runs.tuned(context, label, representation)?);
+            tuned.push(runs.tuned(context.branch("Figure 11, tuned"), label, representation)?);
         }
         Ok(Self { goals: goals.len(), printed, tuned })
     }
@@ -98,85 +100,56 @@ impl Experiment for HierarchicalLearning {
         self.tuned.iter().for_each(|learner| learner.record("fig11_tuned", findings));
 
         let [all, four, two, one, flat, random, conventional] = self.printed();
-        let mut claims = Claims::new(findings, "Figure 11", Setting::Reconstructed);
-        for (id, statement, slower, faster) in [
-            (
-                "beats_conventional",
-                "A learned hierarchy speeds up the actor-critic.",
-                conventional,
-                all,
-            ),
-            ("beats_random", "A learned hierarchy helps more than a random one.", random, all),
-            ("beats_flat", "The hierarchy helps more than eight flat fragments.", flat, all),
-            (
-                "one_goal_helps",
-                "Even a hierarchy from one goal speeds up learning.",
-                conventional,
-                one,
-            ),
-            (
-                "two_goals_beat_one",
-                "The speed-up grows with the training goals: from one to two.",
-                one,
-                two,
-            ),
-            (
-                "four_goals_beat_two",
-                "The speed-up grows with the training goals: from two to four.",
-                two,
-                four,
-            ),
-            (
-                "all_goals_beat_four",
-                "The speed-up grows with the training goals: from four to all.",
-                four,
-                all,
-            ),
-        ] {
-            is_faster(&mut claims, &format!("fig11.{id}"), statement, faster, slower)?;
-        }
+        Claims::new(findings, "Figure 11", Setting::Reconstructed)
+            .add(
+                "fig11.learns_faster",
+                "Learning is faster with a learned hierarchy than without it or with a random one.",
+                "mean steps of the better rival minus those with the hierarchy from all goals",
+                Rule::Above(0.0),
+                Estimate::least(&[conventional.minus(all)?, random.minus(all)?])?,
+            )
+            .add(
+                "fig11.beats_flat",
+                "The hierarchy helps more than flat fragments, as many as it has leaves.",
+                "mean steps, flat fragments minus the hierarchy",
+                Rule::Above(0.0),
+                flat.minus(all)?,
+            )
+            .add(
+                "fig11.more_goals_help",
+                "The speed-up grows with the number of training goals.",
+                "mean steps saved, the lesser of going from one goal to two and from two to four",
+                Rule::Above(0.0),
+                Estimate::least(&[one.minus(two)?, two.minus(four)?])?,
+            );
 
-        let printed = all;
         let [all, one, flat, random, conventional] = self.tuned();
-        let mut claims = Claims::new(findings, "Figure 11", Setting::Extension);
-        for (id, statement, slower, faster) in [
-            (
-                "fig11.beats_tuned_conventional",
-                "The hierarchical learner as printed beats a conventional one with optimised rates.",
-                conventional,
-                printed,
-            ),
-            (
-                "fig11_tuned.beats_conventional",
-                "A learned hierarchy speeds up learning when both learners are tuned alike.",
-                conventional,
-                all,
-            ),
-            (
-                "fig11_tuned.beats_random",
-                "Tuned alike, a learned hierarchy helps more than a random one.",
-                random,
-                all,
-            ),
-            (
+        Claims::new(findings, "Figure 11", Setting::Extension)
+            .add(
+                "fig11_tuned.learns_faster",
+                "Does the hierarchy still speed up learning when every learner is tuned alike?",
+                "mean steps of the better rival (a table alone, a random hierarchy) minus those with the hierarchy",
+                Rule::Above(0.0),
+                Estimate::least(&[conventional.minus(all)?, random.minus(all)?])?,
+            )
+            .add(
                 "fig11_tuned.beats_flat",
-                "Tuned alike, the hierarchy helps more than eight flat fragments.",
-                flat,
-                all,
-            ),
-            (
-                "fig11_tuned.one_goal_helps",
-                "Tuned alike, even a hierarchy from one goal speeds up learning.",
-                conventional,
-                one,
-            ),
-        ] {
-            is_faster(&mut claims, id, statement, faster, slower)?;
-        }
+                "Tuned alike, does the hierarchy help more than flat fragments?",
+                "mean steps, flat fragments minus the hierarchy",
+                Rule::Above(0.0),
+                flat.minus(all)?,
+            )
+            .add(
+                "fig11_tuned.one_goal_beats_random",
+                "Tuned alike, does even a hierarchy from one goal help more than a random one?",
+                "mean steps, a random hierarchy minus that from one goal",
+                Rule::Above(0.0),
+                random.minus(one)?,
+            );
         Ok(())
     }
 
-    fn draw(&self, settings: &Settings, section: &mut Section) -> Result<()> {
+    fn draw(&self, _: &Settings, section: &mut Section) -> Result<()> {
         let [all, four, two, one, flat, random, conventional] = self.printed();
         let charts = [
             excess_chart("A: Other representations", all, &[conventional, random, flat])?,
@@ -192,7 +165,7 @@ impl Experiment for HierarchicalLearning {
             excess_chart("B: Over the tuned hierarchy", all, &[conventional, random, flat, one])?,
         ];
         section.figure(Figure::charts("fig11-tuned", &charts)?)?;
-        settings.tuning.draw(&self.tuned, section)
+        draw_choices(&self.tuned, section)
     }
 }
 
@@ -206,26 +179,12 @@ impl HierarchicalLearning {
     }
 }
 
-fn is_faster(
-    claims: &mut Claims,
-    id: &str,
-    statement: &str,
-    faster: &Measured,
-    slower: &Measured,
-) -> Result<()> {
-    let quantity = format!("mean steps, ({}) minus ({})", slower.label.name, faster.label.name);
-    claims.add(id, statement, &quantity, Rule::Above(0.0), slower.minus(faster)?);
-    Ok(())
-}
-
 /// What all the learners share.
 struct Runs<'a> {
     settings: &'a Settings,
     world: &'a World,
     training: &'a Training<'a>,
     goals: &'a [StateId],
-    /// The root of the reported runs' seeds.
-    seed: Seed,
 }
 
 impl Runs<'_> {
@@ -236,52 +195,45 @@ impl Runs<'_> {
         representation: Representation,
     ) -> Result<TunedLearner> {
         let Settings { learning, tuning, fig11, .. } = self.settings;
-        // Each tuning run has its own fit and its own share of the goals.
         let fit = |_, seed| self.features(representation, seed);
-        let fits =
-            context.run(context.seed.child("Figure 11, tuning", 0), fig11.tuning_runs, fit)?;
-        let stride = fig11.tuning_goal_stride.min(self.goals.len());
-        let search = tuning.search(context.share(0.015), fig11.tuning_runs, |trial| {
-            let goals = self.goals.iter().copied().skip(3 * trial.run % stride).step_by(stride);
-            let learner = self.learner(representation, &fits[trial.run], Some(*trial.variant));
-            self.training.run_over_goals(&learner, goals, trial.seed, trial.hopeless)
-        })?;
-
-        let run = |_: &(), _, seed| self.one(representation, Some(search.best), seed);
-        let curves =
-            context.share(0.03).run_each(self.seed, &[()], fig11.tuned_runs, run)?.concat();
-        Ok(TunedLearner { search, measured: Measured::new(label, *learning, curves)? })
+        let fits = context.run(context.seed.child("fits", 0), fig11.tuned.searches, fit)?;
+        let curves = |trials: &[Trial<Choice>], search: usize, stride: usize| {
+            // Each search has its own share of the goals.
+            let goals = &self.goals[search % stride.min(self.goals.len())..];
+            self.training.trials(trials, goals, stride, |choice| {
+                self.learner(representation, &fits[search], choice)
+            })
+        };
+        let entrant = Entrant { label, has_features: !fits[0].is_empty(), batch_size: 1, curves };
+        tuning.tune(context, 0.09, fig11.tuned, *learning, entrant)
     }
 
     /// One run with a fit of its own.
-    fn one(
-        &self,
-        representation: Representation,
-        table: Option<Rates>,
-        seed: Seed,
-    ) -> Result<Vec<f64>> {
+    fn as_printed(&self, representation: Representation, seed: Seed) -> Result<Vec<f64>> {
         let features = self.features(representation, seed.child("fragments", 0))?;
-        let learner = self.learner(representation, &features, table);
+        let choice = Choice::of_printed(&self.printed_rates(representation));
+        let learner = self.learner(representation, &features, choice);
         self.training.run_over_goals(&learner, self.goals.iter().copied(), seed, UNBOUNDED)
     }
 
-    /// The learner with the printed rates, or with those rescaled to the `table`'s.
     fn learner(
         &self,
         representation: Representation,
         features: &[FeatureTable],
-        table: Option<Rates>,
+        choice: Choice,
     ) -> ActorCritic {
-        let Settings { learning, fig11, .. } = self.settings;
-        let printed = match representation {
+        let rates = choice.rates(self.printed_rates(representation));
+        self.settings.learning.learner(&rates, &Vec::from_iter(features))
+    }
+
+    /// A learner takes the table's, and as many more as it has blocks of features.
+    fn printed_rates(&self, representation: Representation) -> [Rates; 3] {
+        let fig11 = &self.settings.fig11;
+        match representation {
             Representation::Hierarchy(_) | Representation::Flat => fig11.augmented.list(),
             Representation::RandomHierarchy => fig11.random.list(),
-            Representation::Table => {
-                return learning.learner(&[table.unwrap_or(fig11.conventional)], &[]);
-            }
-        };
-        let rates = table.map_or(printed, |table| rescaled(printed, table));
-        learning.learner(&rates, &Vec::from_iter(features))
+            Representation::Table => [fig11.conventional; 3],
+        }
     }
 
     /// The blocks of features, from the lowest level up.

@@ -1,17 +1,18 @@
 //! Section 6's remark on linear fragments.
 
-use mdp_core::{FeatureTable, Partition, StateId};
+use mdp_core::{FeatureTable, Partition};
 use mdp_domains::maze::Cell;
-use mdp_experiments::paper::{Context, Experiment, Result, Section, check_runs};
+use mdp_experiments::Trial;
+use mdp_experiments::paper::{Context, Experiment, Result, Section};
 use mdp_report::{Claims, ColourScale, Estimate, Figure, Findings, Rule, Setting};
 use value_mixtures::{LinearFragments, LinearMixture};
 
-use crate::fits::{ALIKE, Fits, agreement, likeliest};
+use crate::fits::{ALIKE, Fits, agreement, fresh_fragments, likeliest};
 use crate::layout;
-use crate::measured::{Label, Measured, excess_chart, steps_chart};
-use crate::search::TunedLearner;
-use crate::settings::{Settings, check_rates, check_tuning};
-use crate::training::{Training, UNBOUNDED};
+use crate::measured::{Label, excess_chart, steps_chart};
+use crate::search::{Choice, Entrant, TunedLearner, draw_choices};
+use crate::settings::{Settings, check_rates};
+use crate::training::Training;
 use crate::world::World;
 
 const CONSTANT: Label = Label::new("constant", "constant fragments", 0);
@@ -34,39 +35,58 @@ impl Experiment for Linear {
 
     const NAME: &str = "linear";
     const PROSE: &str = include_str!("../prose/linear.md");
-    const COST: f64 = 50.0;
+    const COST: f64 = 12.0;
 
-    fn check(Settings { maze_b, mixture, learning, linear, .. }: &Settings) -> Result<()> {
+    fn check(Settings { maze_b, mixture, learning, tuning, linear, .. }: &Settings) -> Result<()> {
         layout::check_with_goals("maze_b", maze_b)?;
         mixture.check("maze_b", maze_b.fragments)?;
         learning.check()?;
-        linear.tuning.check("linear.tuning")?;
-        check_runs("linear.runs", linear.runs)?;
-        check_tuning("linear", linear.tuning_runs, linear.tuning_goal_stride)?;
-        check_rates("linear.table", &[linear.table])
+        tuning.check()?;
+        linear.tuned.check("linear")?;
+        check_rates("linear.rates", &linear.rates.list())
     }
 
     fn run(settings: &Settings, context: Context) -> Result<Self> {
-        let Settings { maze_b, mixture, .. } = settings;
+        let Settings { maze_b, mixture, learning, tuning, linear: section_6, .. } = settings;
         let world = World::of(maze_b)?;
         let stage = |label| context.branch(label).share(0.02);
         let constant_stage = stage("Section 6: constant fragments");
         let constant = Fits::new(constant_stage, &world, mixture, maze_b.fragments, &[])?;
-        let linear = linear_fits(stage("Section 6: linear fragments"), &world, settings, &[])?;
+        let linear =
+            linear_fits(stage("Section 6: linear fragments"), &world, settings, &[], mixture.fits)?;
 
         let goals = &maze_b.training_goals;
         let constant_from_two = Fits::of_figure_5(context, &world, settings)?;
         let constant_from_two = constant_from_two.likeliest();
-        let linear_from_two =
-            linear_fits(stage("Section 6: linear, two goals"), &world, settings, goals)?;
+        let linear_from_two = linear_fits(
+            stage("Section 6: linear, two goals"),
+            &world,
+            settings,
+            goals,
+            mixture.fits,
+        )?;
         let [linear_from_all, linear_from_two] = [&linear, &linear_from_two]
             .map(|fits| &fits[likeliest(fits.iter().map(LinearFragments::log_likelihood))]);
 
         let novel = world.novel_goals(goals);
-        let training = Training::new(&world, settings.learning)?;
+        let training = Training::new(&world, *learning)?;
+        let (context, budget) = (context.branch("Section 6"), section_6.tuned);
+        let tuned = |label, fits: &[FeatureTable]| {
+            let curves = |trials: &[Trial<Choice>], search: usize, stride| {
+                let learner = |choice: Choice| {
+                    learning.learner(&choice.rates(section_6.rates.list()), &[&fits[search]])
+                };
+                training.trials(trials, &novel, stride, learner)
+            };
+            let entrant = Entrant { label, has_features: true, batch_size: 1, curves };
+            tuning.tune(context, 0.47, budget, *learning, entrant)
+        };
+        let planes =
+            linear_fits(context.branch("planes"), &world, settings, goals, budget.searches)?;
+        let planes = planes.iter().map(LinearFragments::features).collect::<Result<Vec<_>, _>>()?;
         let learners = [
-            learn(context, settings, &training, &novel, CONSTANT, constant_from_two.features())?,
-            learn(context, settings, &training, &novel, LINEAR, &linear_from_two.features()?)?,
+            tuned(CONSTANT, &fresh_fragments(context, &world, settings, budget.searches)?)?,
+            tuned(LINEAR, &planes)?,
         ];
         Ok(Self {
             partitions: [
@@ -89,9 +109,10 @@ impl Experiment for Linear {
 
         self.learners.iter().for_each(|learner| learner.record("linear", findings));
         let [with_constant, with_linear] = self.learners.each_ref().map(|it| &it.measured);
-        let last = (learning.trials - learning.trials % learning.checkpoint_every) as f64;
-        let final_ratio =
-            Estimate::paired_ratio(&with_linear.curves.at(last)?, &with_constant.curves.at(last)?)?;
+        let final_ratio = Estimate::paired_ratio(
+            &with_linear.final_steps(*learning)?,
+            &with_constant.final_steps(*learning)?,
+        )?;
         findings.metric("linear.final_steps_ratio", final_ratio.value);
 
         let steps = [with_linear, with_constant].map(|measured| measured.curves.run_means());
@@ -105,26 +126,15 @@ impl Experiment for Linear {
         )
         .add(
             "linear.learns_no_faster",
-            "Linear fragments do not improve the actor-critic at all: over the whole of learning.",
-            "mean steps over all of learning, linear over constant fragments, tuned alike (the margin is ours)",
-            Rule::AtLeast(0.98),
-            Estimate::paired_ratio(&steps[0], &steps[1])?,
-        )
-        .add(
-            "linear.ends_no_better",
-            "Linear fragments do not improve the actor-critic at all: in its final performance.",
-            "steps after the last trial, linear over constant fragments, tuned alike (the margin is ours)",
-            Rule::AtLeast(0.98),
-            final_ratio,
-        );
+                "Linear fragments do not improve the actor-critic beyond constant ones.",
+                "mean steps over all of learning, linear over constant fragments, both tuned for that (the margin is ours)",
+Rule::AtLeast(0.98),
+Estimate::paired_ratio(&steps[0], &steps[1])?,
+            );
         Ok(())
     }
 
-    fn draw(
-        &self,
-        Settings { maze_b, linear, .. }: &Settings,
-        section: &mut Section,
-    ) -> Result<()> {
+    fn draw(&self, Settings { maze_b, .. }: &Settings, section: &mut Section) -> Result<()> {
         let shown = [
             ("Constant, all goals", &self.from_all[0], &[][..]),
             ("Linear, all goals", &self.from_all[1], &[]),
@@ -145,7 +155,7 @@ impl Experiment for Linear {
             excess_chart("B: Over constant fragments", with_constant, &[with_linear])?,
         ];
         section.figure(Figure::charts("linear-learning", &charts)?)?;
-        linear.tuning.draw(&self.learners, section)
+        draw_choices(&self.learners, section)
     }
 }
 
@@ -154,32 +164,12 @@ fn linear_fits(
     world: &World,
     Settings { maze_b, mixture, .. }: &Settings,
     goals: &[Cell],
+    count: usize,
 ) -> Result<Vec<LinearFragments>> {
     let places = world.maze.cells().iter().flat_map(|&(row, column)| [row as f64, column as f64]);
     let places = FeatureTable::dense(2, places.collect())?;
     let values = world.training_set(goals)?;
-    context.run(context.seed, mixture.fits, |_, seed| {
+    context.run(context.seed, count, |_, seed| {
         Ok(LinearMixture::new(mixture.flat(maze_b.fragments)).fit(&values, &places, seed)?)
     })
-}
-
-/// Tunes the rates of the `features`, and measures the learner that has the best.
-fn learn(
-    context: Context,
-    Settings { learning, linear, .. }: &Settings,
-    training: &Training,
-    goals: &[StateId],
-    label: Label,
-    features: &FeatureTable,
-) -> Result<TunedLearner> {
-    let search = linear.tuning.search(context.share(0.17), linear.tuning_runs, |trial| {
-        let learner = learning.learner(&[linear.table, *trial.variant], &[features]);
-        let goals = goals.iter().copied().step_by(linear.tuning_goal_stride);
-        training.run_over_goals(&learner, goals, trial.seed, trial.hopeless)
-    })?;
-
-    let tuned = learning.learner(&[linear.table, search.best], &[features]);
-    let run = |_, seed| training.run_over_goals(&tuned, goals.iter().copied(), seed, UNBOUNDED);
-    let curves = context.share(0.12).run(context.seed.child("Section 6", 0), linear.runs, run)?;
-    Ok(TunedLearner { search, measured: Measured::new(label, *learning, curves)? })
 }

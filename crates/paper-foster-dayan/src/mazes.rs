@@ -23,7 +23,7 @@ impl Experiment for Mazes {
 
     const NAME: &str = "mazes";
     const PROSE: &str = include_str!("../prose/mazes.md");
-    const COST: f64 = 1.0;
+    const COST: f64 = 0.1;
 
     fn check(settings: &Settings) -> Result<()> {
         let mazes = [("a", &settings.maze_a), ("b", &settings.maze_b), ("c", &settings.maze_c)];
@@ -59,13 +59,15 @@ impl Experiment for Mazes {
     );
 
         findings.metric("naive_steps", self.naive_steps);
-        Claims::new(findings, "Figure 8", Setting::Fitted).add(
-            "naive_steps",
-            "Before any learning, the actor takes 643 ± 8 steps in maze B.",
-            "mean of min(steps, 5,000) over all starts and goals",
-            Rule::Between(635.0, 651.0),
-            Estimate::exact(self.naive_steps),
-        );
+        Claims::new(findings, "Figure 8", Setting::Fitted)
+            .add(
+                "naive_steps",
+                "Before any learning, the actor takes 643 ± 8 steps in maze B.",
+                "mean of min(steps, 5,000) over all starts and goals (the margin is the paper's)",
+                Rule::Between(635.0, 651.0),
+                Estimate::exact(self.naive_steps),
+            )
+            .in_paper(643.0);
         Ok(())
     }
 

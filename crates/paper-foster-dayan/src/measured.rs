@@ -20,6 +20,7 @@ impl Label {
     }
 }
 
+pub(crate) const TUNED_CONVENTIONAL: Label = Label::new("conventional", "a table alone, tuned", 1);
 pub(crate) const CONVENTIONAL: Label = Label::new("conventional", "conventional: a table alone", 1);
 
 #[derive(Clone, Debug)]
@@ -42,12 +43,15 @@ impl Measured {
         findings.metric(name, mean(&self.curves.run_means()));
     }
 
-    /// How many more steps this learner takes than `other`, over the whole of learning, in the runs
-    /// that both have.
+    /// How many more steps this learner takes than `other`, over the whole of learning. Their runs
+    /// must be paired.
     pub(crate) fn minus(&self, other: &Self) -> Result<Estimate> {
-        let [own, others] = [self, other].map(|measured| measured.curves.run_means());
-        let shared = own.len().min(others.len());
-        Ok(Estimate::paired_difference(&own[..shared], &others[..shared])?)
+        Ok(Estimate::paired_difference(&self.curves.run_means(), &other.curves.run_means())?)
+    }
+
+    /// Each run's steps at the last checkpoint.
+    pub(crate) fn final_steps(&self, learning: Learning) -> Result<Vec<f64>> {
+        Ok(self.curves.at((learning.checkpoints() * learning.checkpoint_every) as f64)?)
     }
 }
 

@@ -22,7 +22,7 @@ impl Experiment for OneBarrier {
 
     const NAME: &str = "fig3";
     const PROSE: &str = include_str!("../prose/fig3.md");
-    const COST: f64 = 1.0;
+    const COST: f64 = 0.1;
 
     fn check(Settings { maze_a, mixture, .. }: &Settings) -> Result<()> {
         layout::check_with_goals("maze_a", maze_a)?;

@@ -3,118 +3,187 @@
 use actor_critic::softmax::Rates;
 use mdp_core::learn::LearnError;
 use mdp_experiments::paper::{Context, Result, Section};
-use mdp_experiments::{Search, Trial, Tuned};
+use mdp_experiments::{Search, Trial};
 use mdp_report::{Field, Findings, Table, mean};
 
-use crate::measured::Measured;
-use crate::settings::Grid;
+use crate::measured::{Label, Measured};
+use crate::settings::{Budget, Grid, Learning};
+use crate::training::mean_of_rows;
 
-impl Grid {
-    /// The rates with the fewest mean steps. `curve` gives that of one trial.
-    pub(crate) fn search(
-        &self,
-        context: Context,
-        runs: usize,
-        curve: impl Fn(&Trial<Rates>) -> Result<Vec<f64>> + Sync,
-    ) -> Result<Tuned<Rates>> {
-        self.search_in_batches(context, Search::new(runs), |trials| {
-            trials.iter().map(&curve).collect()
-        })
+/// One candidate: the table's rates, and by how much those of the features differ from their
+/// printed proportion to them.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Choice {
+    table: Rates,
+    factors: Rates,
+}
+
+const AS_PRINTED: Rates = Rates { critic: 1.0, actor: 1.0 };
+
+impl Choice {
+    /// The choice that leaves the `printed` rates as they are.
+    pub(crate) fn of_printed(printed: &[Rates]) -> Self {
+        Self { table: printed[0], factors: AS_PRINTED }
     }
 
-    /// As [`Self::search`], where `curves` gives those of several trials.
-    pub(crate) fn search_in_batches(
-        &self,
-        context: Context,
-        search: Search,
-        curves: impl Fn(&[Trial<Rates>]) -> Vec<Result<Vec<f64>>> + Sync,
-    ) -> Result<Tuned<Rates>> {
-        let row = |&critic| self.actor.iter().map(move |&actor| Rates { critic, actor });
-        let mut others = Vec::from_iter(self.critic.iter().flat_map(row));
-        // The middle of the grid goes first, and shows when to give up on the others.
-        let middle = self.critic.len() / 2 * self.actor.len() + (self.actor.len() - 1) / 2;
-        let mut rounds = [vec![others.remove(middle)], others].into_iter();
-        let losses = |trials: &[Trial<Rates>]| curves(trials).into_iter().map(loss).collect();
-        let propose = |_: Option<&Rates>| rounds.next().unwrap_or_default();
-        let mut tuned = context.search(search.drop_hopeless(), context.seed, propose, losses)?;
-        tuned.losses[..=middle].rotate_left(1);
-        Ok(tuned)
-    }
-
-    /// Adds the table of every candidate's loss for each of the `learners`.
-    pub(crate) fn draw(&self, learners: &[TunedLearner], section: &mut Section) -> Result<()> {
-        let columns = self.actor.iter().map(|rate| format!("η = {rate}"));
-        let mut table =
-            Table::new(["Learner".to_owned(), "ε".to_owned()].into_iter().chain(columns));
-        for TunedLearner { search, measured } in learners {
-            let name = measured.label.key.replace('_', " ");
-            for (&critic, row) in self.critic.iter().zip(search.losses.chunks(self.actor.len())) {
-                let losses = row.iter().map(|&loss| shown(loss));
-                table.push([name.as_str().into(), critic.into()].into_iter().chain(losses));
-            }
-        }
-        let best = learners.iter().map(|learner| (learner.measured.label.key, learner.search.best));
-        section.fill("edges", self.edges(best)).table("search", table)
-    }
-
-    /// A sentence on which learners have their best rates on the edge of the grid.
-    fn edges<'a>(&self, best: impl Iterator<Item = (&'a str, Rates)>) -> String {
-        let is_end = |axis: &[f64], rate: f64| {
-            axis.iter().all(|&other| other <= rate) || axis.iter().all(|&other| other >= rate)
-        };
-        let mut on_the_edge = Vec::new();
-        for (key, Rates { critic, actor }) in best {
-            if is_end(&self.critic, critic) || is_end(&self.actor, actor) {
-                on_the_edge.push(format!("{} (ε = {critic}, η = {actor})", key.replace('_', " ")));
-            }
-        }
-        if on_the_edge.is_empty() {
-            return "Every learner's best rates lie inside the grid.".to_owned();
-        }
-        format!(
-            "These best rates lie on the edge of the grid, so better ones may lie beyond it: {}.",
-            on_the_edge.join(", ")
-        )
+    /// What becomes of the `printed` rates, of which the first are the table's.
+    pub(crate) fn rates<const N: usize>(self, printed: [Rates; N]) -> [Rates; N] {
+        let Self { table, factors } = self;
+        let mut rates = printed.map(|Rates { critic, actor }| Rates {
+            critic: critic * factors.critic * (table.critic / printed[0].critic),
+            actor: actor * factors.actor * (table.actor / printed[0].actor),
+        });
+        rates[0] = table;
+        rates
     }
 }
 
-/// A search, and the curves of its best rates.
+/// A learner as a search sees it.
+pub(crate) struct Entrant<F> {
+    pub(crate) label: Label,
+    pub(crate) has_features: bool,
+    pub(crate) batch_size: usize,
+    /// Gives the curve of each trial. It also gets the number of the search, and the stride of the goals.
+    pub(crate) curves: F,
+}
+
+/// What independent searches chose for one learner. Each has one curve, the mean of its runs, so
+/// that intervals cover the luck of tuning.
 #[derive(Clone, Debug)]
 pub(crate) struct TunedLearner {
-    pub(crate) search: Tuned<Rates>,
+    choices: Vec<Choice>,
+    has_features: bool,
     pub(crate) measured: Measured,
 }
 
+impl Grid {
+    /// Tunes a learner as often as the `budget` says, and measures each winner on fresh seeds. The
+    /// stages take this `share` of the experiment's time.
+    pub(crate) fn tune(
+        &self,
+        context: Context,
+        share: f64,
+        budget: Budget,
+        learning: Learning,
+        entrant: Entrant<impl Fn(&[Trial<Choice>], usize, usize) -> Vec<Result<Vec<f64>>> + Sync>,
+    ) -> Result<TunedLearner> {
+        let Entrant { label, has_features, batch_size, curves } = entrant;
+        let stages = budget.searches * (3 + usize::from(has_features));
+        let context = context.share(share / stages as f64);
+        let (mut choices, mut means) = (Vec::new(), Vec::new());
+        for number in 0..budget.searches {
+            let seed = context.seed.child("search", number);
+            let (mut round, mut tried) = (0, Vec::new());
+            let propose = |best: Option<&Choice>| {
+                round += 1;
+                let candidates = self.round(round, best.filter(|_| has_features));
+                tried.extend_from_slice(&candidates);
+                candidates
+            };
+            let losses = |trials: &[Trial<Choice>]| {
+                curves(trials, number, budget.goal_stride).into_iter().map(loss).collect()
+            };
+            let search = Search::new(1).batch_size(batch_size).drop_hopeless();
+            let losses = context.search(search, seed, propose, losses)?.losses;
+            let mut ranking =
+                Vec::from_iter(losses.into_iter().zip(tried).filter(|it| it.0.is_finite()));
+            ranking.sort_by(|a, b| a.0.total_cmp(&b.0));
+
+            // Rates at the edge of stability may pass the search, and diverge on another goal.
+            for (place, &(_, choice)) in ranking.iter().enumerate() {
+                let runs = context.with_runner(|runner| {
+                    let curves = |trials: &[Trial<Choice>]| curves(trials, number, 1);
+                    runner.run_in_batches("", seed, &[choice], budget.runs, batch_size, curves)
+                });
+                if !has_diverged(&runs) || place + 1 == ranking.len() {
+                    choices.push(choice);
+                    means.push(mean_of_rows(&runs?[0]));
+                    break;
+                }
+            }
+        }
+        Ok(TunedLearner { choices, has_features, measured: Measured::new(label, learning, means)? })
+    }
+
+    /// The middle of the table's grid, which shows when to give up on the rest; that rest; and the
+    /// features' factors, around the `best` so far.
+    fn round(&self, round: usize, best: Option<&Choice>) -> Vec<Choice> {
+        let pairs = |critic: &[f64], actor: &[f64]| {
+            let row = |&critic| actor.iter().map(move |&actor| Rates { critic, actor });
+            Vec::from_iter(critic.iter().flat_map(row))
+        };
+        let middle = Rates {
+            critic: self.critic[self.critic.len() / 2],
+            actor: self.actor[(self.actor.len() - 1) / 2],
+        };
+        let plain = |table| Choice { table, factors: AS_PRINTED };
+        match (round, best) {
+            (1, _) => vec![plain(middle)],
+            (2, _) => pairs(&self.critic, &self.actor)
+                .into_iter()
+                .filter(|&it| it != middle)
+                .map(plain)
+                .collect(),
+            (3, Some(&best)) => {
+                let others = pairs(&self.critic_factors, &self.actor_factors);
+                others
+                    .into_iter()
+                    .filter(|&it| it != AS_PRINTED)
+                    .map(|factors| Choice { factors, ..best })
+                    .collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+}
+
 impl TunedLearner {
-    /// Records the best rates and their mean steps, as metrics whose names begin with `prefix`.
+    /// Records the mean steps and the table's mean rates, as metrics whose names begin with `prefix`.
     pub(crate) fn record(&self, prefix: &str, findings: &mut Findings) {
         let key = self.measured.label.key;
-        findings.metric(format!("{prefix}.{key}.critic_rate"), self.search.best.critic);
-        findings.metric(format!("{prefix}.{key}.actor_rate"), self.search.best.actor);
+        let tables = || self.choices.iter().map(|choice| choice.table);
+        findings.metric(
+            format!("{prefix}.{key}.critic_rate"),
+            mean(&Vec::from_iter(tables().map(|it| it.critic))),
+        );
+        findings.metric(
+            format!("{prefix}.{key}.actor_rate"),
+            mean(&Vec::from_iter(tables().map(|it| it.actor))),
+        );
         self.measured.record(prefix, findings);
     }
 }
 
-fn shown(loss: f64) -> Field {
-    if loss.is_finite() { ((loss * 10.0).round() / 10.0).into() } else { "ruled out".into() }
+/// Adds the table of the rates that the searches chose for each of the `learners`.
+pub(crate) fn draw_choices(learners: &[TunedLearner], section: &mut Section) -> Result<()> {
+    let mut table = Table::new(["Learner", "ε", "η", "Factor on ε′", "Factor on η′", "Mean steps"]);
+    for TunedLearner { choices, has_features, measured } in learners {
+        let range = |rate: fn(&Choice) -> f64| {
+            let least = choices.iter().map(rate).fold(f64::INFINITY, f64::min);
+            let most = choices.iter().map(rate).fold(0.0, f64::max);
+            if least == most { Field::from(least) } else { format!("{least} to {most}").into() }
+        };
+        let factor = |rate| if *has_features { range(rate) } else { Field::Empty };
+        table.push([
+            measured.label.key.replace('_', " ").into(),
+            range(|choice| choice.table.critic),
+            range(|choice| choice.table.actor),
+            factor(|choice| choice.factors.critic),
+            factor(|choice| choice.factors.actor),
+            mean(&measured.curves.run_means()).into(),
+        ]);
+    }
+    section.table("search", table)
 }
 
 /// The mean steps of a tuning run. Divergence rules the rates out.
 fn loss(curve: Result<Vec<f64>>) -> Result<f64> {
-    match curve {
-        Err(error) if matches!(error.downcast_ref(), Some(LearnError::Diverged { .. })) => {
-            Ok(f64::INFINITY)
-        }
-        curve => Ok(mean(&curve?)),
-    }
+    if has_diverged(&curve) { Ok(f64::INFINITY) } else { Ok(mean(&curve?)) }
 }
 
-/// The `printed` rates, of which the first are the table's, scaled so that the table has `table`.
-pub(crate) fn rescaled<const N: usize>(printed: [Rates; N], table: Rates) -> [Rates; N] {
-    printed.map(|Rates { critic, actor }| Rates {
-        critic: critic * (table.critic / printed[0].critic),
-        actor: actor * (table.actor / printed[0].actor),
-    })
+fn has_diverged<T>(result: &Result<T>) -> bool {
+    let error = result.as_ref().err().and_then(|error| error.downcast_ref());
+    matches!(error, Some(LearnError::Diverged { .. }))
 }
 
 #[cfg(test)]
@@ -124,19 +193,32 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_report_names_the_learners_whose_best_rates_are_on_the_edge() {
-        let grid = Grid { critic: vec![0.3, 0.5, 0.9], actor: vec![0.1, 0.003, 3.0] };
-        let optima = [("inner", 0.5, 0.1), ("high", 0.9, 0.1), ("low", 0.5, 0.003)];
-        let best = optima.into_iter().map(|(key, critic, actor)| {
-            let distance = |&Trial { variant: rates, .. }: &Trial<Rates>| {
-                Ok(vec![(rates.critic - critic).abs() + (rates.actor - actor).abs()])
-            };
-            (key, grid.search(Context::silent(Seed::new(0)), 1, distance).unwrap().best)
-        });
-        let edges = grid.edges(best);
-        assert!(
-            edges.ends_with("it: high (ε = 0.9, η = 0.1), low (ε = 0.5, η = 0.003)."),
-            "{edges}"
-        );
+    fn a_search_finds_the_tables_rates_and_then_the_features() {
+        let grid = Grid {
+            critic: vec![0.3, 0.5, 0.9],
+            actor: vec![0.003, 0.1, 3.0],
+            critic_factors: vec![0.1, 1.0],
+            actor_factors: vec![1.0, 10.0],
+        };
+        let printed = [Rates { critic: 0.6, actor: 2.0 }, Rates { critic: 0.2, actor: 0.02 }];
+        // The best has the table at (0.9, 3), and so the features at (0.3, 0.03) before their factors.
+        let steps = |trial: &Trial<Choice>| {
+            let [table, features] = trial.variant.rates(printed);
+            let misses = [
+                table.critic - 0.9,
+                table.actor - 3.0,
+                features.critic - 0.03,
+                features.actor - 0.3,
+            ];
+            Ok(vec![100.0 + misses.iter().map(|miss| miss.abs()).sum::<f64>()])
+        };
+        let curves = |trials: &[Trial<Choice>], _, _| trials.iter().map(steps).collect();
+        let entrant =
+            Entrant { label: Label::new("", "", 0), has_features: true, batch_size: 1, curves };
+        let learning = Learning { trials: 1, checkpoint_every: 1, time_out: 1, gain: 1.0 };
+        let budget = Budget { searches: 2, runs: 1, goal_stride: 1 };
+        let tuned =
+            grid.tune(Context::silent(Seed::new(0)), 1.0, budget, learning, entrant).unwrap();
+        assert!(tuned.measured.curves.run_means().iter().all(|steps| (steps - 100.0).abs() < 1e-9));
     }
 }

@@ -60,12 +60,23 @@ pub(crate) struct Learning {
     pub(crate) gain: f64,
 }
 
-/// Every pair of a critic's and an actor's rate is tried.
+/// The rates that a search tries.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Grid {
     pub(crate) critic: Vec<f64>,
     pub(crate) actor: Vec<f64>,
+    pub(crate) critic_factors: Vec<f64>,
+    pub(crate) actor_factors: Vec<f64>,
+}
+
+/// What each tuned learner of an experiment gets.
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Budget {
+    pub(crate) searches: usize,
+    pub(crate) runs: usize,
+    pub(crate) goal_stride: usize,
 }
 
 #[derive(Debug, Deserialize)]
@@ -90,6 +101,7 @@ pub(crate) struct Figure6 {
 pub(crate) struct Figure7 {
     pub(crate) maze: String,
     pub(crate) goals: Vec<Cell>,
+    pub(crate) step_sizes: Vec<f64>,
 }
 
 #[derive(Debug, Deserialize)]
@@ -97,8 +109,7 @@ pub(crate) struct Figure7 {
 pub(crate) struct Figure8 {
     pub(crate) runs: usize,
     pub(crate) low_gain: f64,
-    pub(crate) tuning_runs: usize,
-    pub(crate) tuning_goal_stride: usize,
+    pub(crate) tuned: Budget,
     pub(crate) conventional: Rates,
     pub(crate) augmented: FlatRates,
     pub(crate) random: FlatRates,
@@ -131,9 +142,7 @@ pub(crate) struct Figure10 {
 pub(crate) struct Figure11 {
     pub(crate) runs: usize,
     pub(crate) goal_stride: usize,
-    pub(crate) tuned_runs: usize,
-    pub(crate) tuning_runs: usize,
-    pub(crate) tuning_goal_stride: usize,
+    pub(crate) tuned: Budget,
     pub(crate) conventional: Rates,
     pub(crate) augmented: HierarchyRates,
     pub(crate) random: HierarchyRates,
@@ -152,9 +161,7 @@ pub(crate) struct HierarchyRates {
 pub(crate) struct Figure12 {
     pub(crate) runs: usize,
     pub(crate) warm_up_goals: usize,
-    pub(crate) tuned_runs: usize,
-    pub(crate) tuning_runs: usize,
-    pub(crate) tuning_goal_stride: usize,
+    pub(crate) tuned: Budget,
     pub(crate) conventional: Rates,
     pub(crate) augmented: Equation21Rates,
 }
@@ -171,11 +178,8 @@ pub(crate) struct Equation21Rates {
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Section6 {
-    pub(crate) runs: usize,
-    pub(crate) tuning_runs: usize,
-    pub(crate) tuning_goal_stride: usize,
-    pub(crate) table: Rates,
-    pub(crate) tuning: Grid,
+    pub(crate) tuned: Budget,
+    pub(crate) rates: FlatRates,
 }
 
 impl Mixture {
@@ -217,14 +221,28 @@ impl Learning {
 }
 
 impl Grid {
-    pub(crate) fn check(&self, path: &str) -> Result<()> {
-        for (name, rates) in [("critic", &self.critic), ("actor", &self.actor)] {
-            check_range(&format!("the length of {path}.{name}"), rates.len(), 1..=100)?;
+    pub(crate) fn check(&self) -> Result<()> {
+        for (name, rates) in [
+            ("critic", &self.critic),
+            ("actor", &self.actor),
+            ("critic_factors", &self.critic_factors),
+            ("actor_factors", &self.actor_factors),
+        ] {
+            check_range(&format!("the length of tuning.{name}"), rates.len(), 2..=100)?;
             for &rate in rates {
-                check_range(&format!("each of {path}.{name}"), rate, 0.0..=MAX_RATE)?;
+                check_range(&format!("each of tuning.{name}"), rate, 0.0..=MAX_RATE)?;
             }
         }
         Ok(())
+    }
+}
+
+impl Budget {
+    /// Checks the one in the table at `path`.
+    pub(crate) fn check(self, path: &str) -> Result<()> {
+        check_range(&format!("{path}.tuned.searches"), self.searches, 2..=1000)?;
+        check_range(&format!("{path}.tuned.runs"), self.runs, 1..=1000)?;
+        Ok(check_range(&format!("{path}.tuned.goal_stride"), self.goal_stride, 1..=MAX_RUNS)?)
     }
 }
 
@@ -264,10 +282,4 @@ pub(crate) fn check_rates(path: &str, rates: &[Rates]) -> Result<()> {
 
 pub(crate) fn check_gain(path: &str, gain: f64) -> Result<()> {
     Ok(check_range(path, gain, 1e-6..=1e6)?)
-}
-
-/// Checks the `tuning_runs` and the `tuning_goal_stride` in the table at `path`.
-pub(crate) fn check_tuning(path: &str, runs: usize, goal_stride: usize) -> Result<()> {
-    check_range(&format!("{path}.tuning_runs"), runs, 1..=1000)?;
-    Ok(check_range(&format!("{path}.tuning_goal_stride"), goal_stride, 1..=MAX_RUNS)?)
 }

@@ -1,13 +1,13 @@
 //! Figure 12's runs, in which one learner meets all the goals in turn.
 
-use actor_critic::softmax::{GoalRates, GoalTrainee, Rates};
+use actor_critic::softmax::{GoalRates, GoalTrainee};
 use mdp_core::learn::lockstep::{Batch, LANES, Trained};
 use mdp_core::{FeatureTable, Seed, StateId};
 use mdp_experiments::Trial;
 use mdp_experiments::paper::Result;
 use rand::seq::SliceRandom;
 
-use crate::search::rescaled;
+use crate::search::Choice;
 use crate::settings::Figure12;
 use crate::training::{Checkpoint, GOAL_REWARD, Measurements, Training};
 
@@ -16,8 +16,8 @@ pub(crate) struct Succession<'a> {
     pub(crate) fig12: &'a Figure12,
     pub(crate) training: &'a Training<'a>,
     pub(crate) goals: &'a [StateId],
-    /// Without them the learner has a table alone.
-    pub(crate) fragments: Option<&'a FeatureTable>,
+    /// Run r takes the r-th of these, or the last. With none, the learner has a table alone.
+    pub(crate) fragments: &'a [FeatureTable],
 }
 
 /// One run of the augmented learner.
@@ -32,20 +32,21 @@ struct Run {
 impl Succession<'_> {
     /// The augmented learner must take its goals in turn, so its lanes are filled with runs.
     pub(crate) fn batch_size(self) -> usize {
-        if self.fragments.is_some() { LANES } else { 1 }
+        if self.fragments.is_empty() { 1 } else { LANES }
     }
 
     /// For each of the `trials`, the mean curve of the goals that it measures: after the warm-up, one
     /// in `every` so many.
-    pub(crate) fn curves(self, trials: &[Trial<Rates>], every: usize) -> Vec<Result<Vec<f64>>> {
-        if let Some(fragments) = self.fragments {
-            return self
-                .augmented(fragments, trials, every)
-                .unwrap_or_else(|error| vec![Err(error)]);
+    pub(crate) fn curves(self, trials: &[Trial<Choice>], every: usize) -> Vec<Result<Vec<f64>>> {
+        if !self.fragments.is_empty() {
+            return self.augmented(trials, every).unwrap_or_else(|error| vec![Err(error)]);
         }
         // A table shares nothing between goals, so each starts afresh and the others cannot matter.
-        let curve = |trial: &Trial<Rates>| {
-            let learner = self.training.learning.learner(&[*trial.variant], &[]);
+        let curve = |trial: &Trial<Choice>| {
+            let learner = self
+                .training
+                .learning
+                .learner(&trial.variant.rates([self.fig12.conventional]), &[]);
             let measured = self.order(trial.seed, every).into_iter().filter(|goal| goal.1);
             self.training.run_over_goals(
                 &learner,
@@ -67,17 +68,13 @@ impl Succession<'_> {
     }
 
     /// A run that diverges has an error of its own, and the others go on.
-    fn augmented(
-        self,
-        fragments: &FeatureTable,
-        trials: &[Trial<Rates>],
-        every: usize,
-    ) -> Result<Vec<Result<Vec<f64>>>> {
+    fn augmented(self, trials: &[Trial<Choice>], every: usize) -> Result<Vec<Result<Vec<f64>>>> {
         let Training { learning, model, .. } = self.training;
         let mut runs = Vec::new();
-        for &Trial { variant: &table, seed, .. } in trials {
-            let [_, fragment_by_goal, state_by_fragment, fragment_by_fragment] =
-                rescaled(self.fig12.augmented.list(), table);
+        for &Trial { variant: choice, run, seed, .. } in trials {
+            let [table, fragment_by_goal, state_by_fragment, fragment_by_fragment] =
+                choice.rates(self.fig12.augmented.list());
+            let fragments = &self.fragments[run.min(self.fragments.len() - 1)];
             let rates = GoalRates { fragment_by_goal, state_by_fragment, fragment_by_fragment };
             let learner =
                 learning.learner(&[table], &[]).goal_trainee(model, fragments.clone(), rates)?;

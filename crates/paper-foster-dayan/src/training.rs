@@ -4,6 +4,7 @@ use actor_critic::softmax::{ActorCritic, Rates, SoftmaxRule};
 use mdp_core::learn::lockstep::{Batch, LANES, PackedMdp, Trained, Trainee};
 use mdp_core::math::exp;
 use mdp_core::{FeatureTable, Rng, Seed, StateId};
+use mdp_experiments::Trial;
 use mdp_experiments::paper::Result;
 use mdp_report::mean;
 use rand::RngExt;
@@ -51,6 +52,21 @@ impl<'a> Training<'a> {
     pub(crate) fn new(world: &'a World, learning: Learning) -> Result<Self> {
         let evaluator = Evaluator::new(&world.mdp, learning.time_out);
         Ok(Self { learning, model: PackedMdp::new(&world.mdp)?, evaluator })
+    }
+
+    /// The curve of each of a search's `trials`, on one in `stride` of the `goals`.
+    pub(crate) fn trials<C: Copy>(
+        &self,
+        trials: &[Trial<C>],
+        goals: &[StateId],
+        stride: usize,
+        learner: impl Fn(C) -> ActorCritic,
+    ) -> Vec<Result<Vec<f64>>> {
+        let goals = || goals.iter().copied().step_by(stride);
+        let curve = |it: &Trial<C>| {
+            self.run_over_goals(&learner(*it.variant), goals(), it.seed, it.hopeless)
+        };
+        trials.iter().map(curve).collect()
     }
 
     /// One simulation run: a new learner for each of the `goals`, and the mean of their curves. It
@@ -163,6 +179,13 @@ impl<'a> Measurements<'a> {
 pub(crate) fn random_memberships(fragments: usize, rng: &mut Rng) -> Vec<f64> {
     let odds: Vec<f64> = (0..fragments).map(|_| exp(rng.random_range(0.0..0.5))).collect();
     odds.iter().map(|share| share / odds.iter().sum::<f64>()).collect()
+}
+
+/// Random memberships for every state, as many as there are of these `fragments`.
+pub(crate) fn random_like(fragments: &FeatureTable, seed: Seed) -> Result<FeatureTable> {
+    let (rng, count) = (&mut seed.child("random fragments", 0).rng(), fragments.dimension());
+    let rows = (0..fragments.state_count()).flat_map(|_| random_memberships(count, rng));
+    Ok(FeatureTable::dense(count, rows.collect())?)
 }
 
 pub(crate) fn mean_of_rows(rows: &[Vec<f64>]) -> Vec<f64> {

@@ -3,7 +3,7 @@
 use mdp_core::observe::{Event, Stopped};
 use mdp_experiments::Runner;
 use mdp_papers::Paper;
-use mdp_report::{Scale, Verdict};
+use mdp_report::{Kind, Scale, Verdict};
 
 const SLOWER_AND_FASTER: [(&str, &str); 15] = [
     ("fig8.conventional", "fig8.augmented"),
@@ -23,22 +23,13 @@ const SLOWER_AND_FASTER: [(&str, &str); 15] = [
     ("fig12_tuned.conventional", "fig12_tuned.augmented"),
 ];
 
-const VERDICTS: [(&str, Verdict); 15] = [
-    ("naive_steps", Verdict::Reproduced),
-    ("fig3.one_goal_suffices", Verdict::Reproduced),
-    ("fig4.follows_the_rooms", Verdict::Reproduced),
-    ("fig5.two_goals_suffice", Verdict::Reproduced),
-    ("fig6.diverse_goals_help", Verdict::Reproduced),
-    ("fig7.same_fragments", Verdict::Reproduced),
-    ("fig7.fewer_iterations_finely", Verdict::NotReproduced),
-    ("fig9.less_error_at_trial_2", Verdict::Reproduced),
-    ("fig9.same_scale_at_trial_40", Verdict::NotReproduced),
-    ("fig10.top_level_is_the_rooms", Verdict::Reproduced),
-    ("fig10.one_goal_differs", Verdict::Reproduced),
-    ("fig10.four_goals_suffice_below", Verdict::NotReproduced),
-    ("fig12.learns_new_goals_rapidly", Verdict::Reproduced),
-    ("fig12.beats_conventional", Verdict::Reproduced),
-    ("linear.same_fragments", Verdict::Reproduced),
+/// The paper's claims that are not reproduced at this scale. All its others must be.
+const EXCEPTIONS: [(&str, Verdict); 4] = [
+    ("fig7.fewer_iterations", Verdict::Inconclusive),
+    ("fig9.same_values_at_trial_40", Verdict::NotReproduced),
+    // These two need the runs of the full scale.
+    ("fig9.beats_lossy_aggregation", Verdict::Inconclusive),
+    ("linear.learns_no_faster", Verdict::Inconclusive),
 ];
 
 #[test]
@@ -51,9 +42,16 @@ fn the_findings_hold_at_a_seed_that_has_no_snapshot() {
     for (slower, faster) in SLOWER_AND_FASTER {
         assert!(steps(slower) > steps(faster), "{slower} should take more steps than {faster}");
     }
-    for (id, verdict) in VERDICTS {
-        assert_eq!(findings.claim(id).unwrap().verdict(), verdict, "{id}");
+    for claim in findings.claims.iter().filter(|claim| claim.kind() != Kind::Ours) {
+        let exception = EXCEPTIONS.iter().find(|(id, _)| *id == claim.id);
+        assert_eq!(
+            claim.verdict(),
+            exception.map_or(Verdict::Reproduced, |it| it.1),
+            "{}",
+            claim.id
+        );
     }
+    assert!(findings.claim("fig9.beats_lossy_aggregation").unwrap().estimate.value > 0.0);
     assert!((findings.metrics["naive_steps"] - 641.743).abs() < 1e-3);
     for number in 1..=12 {
         let mut figures = findings.figures.iter();

@@ -199,7 +199,7 @@ impl Learner {
         let loss = |&candidate: &Candidate, _, seed| {
             Ok(-mean(&returns(&self.trial(settings, world, candidate, seed)?)))
         };
-        let best = context.tune(seed, &candidates(fickle), fickle.tuning_runs, loss)?.best;
+        let best = context.screen(seed, &candidates(fickle), fickle.tuning_runs, loss)?.best;
         let trials =
             context.run(seed, fickle.trials, |_, seed| self.trial(settings, world, best, seed))?;
 

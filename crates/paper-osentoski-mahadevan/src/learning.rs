@@ -101,7 +101,7 @@ impl Experiment for Learning {
         Ok(Self {
             outcomes,
             optimal_steps: FARE - world.optimal_return()?,
-            sampling: Sampling::run(settings, context.branch("sampling").share(0.15), &world)?,
+            sampling: Sampling::run(settings, context.branch("sampling").share(0.2), &world)?,
         })
     }
 
@@ -188,8 +188,8 @@ fn tune_and_run(
         let trial = candidate.run(settings, world, &for_tuning[run], budget, seed)?;
         Ok(if trial.was_stopped { f64::INFINITY } else { mean(&trial.steps) })
     };
-    let share = 0.8 / Method::ALL.len() as f64;
-    let best = context.share(share).tune(seed, &fig7.candidates(), fig7.tuning_runs, loss)?.best;
+    let share = 0.55 / Method::ALL.len() as f64;
+    let best = context.share(share).screen(seed, &fig7.candidates(), fig7.tuning_runs, loss)?.best;
 
     let trials = |candidate: Candidate| {
         context.run(seed, fig7.trials, |run, seed| {

@@ -188,7 +188,7 @@ fn search(
         }
         Err(error) => Err(error.into()),
     };
-    Ok(context.tune(seed, &candidates, tuned.tuning_runs, loss)?.best)
+    Ok(context.screen(seed, &candidates, tuned.tuning_runs, loss)?.best)
 }
 
 /// Every setting is drawn for every method, so that all methods get the same candidates.

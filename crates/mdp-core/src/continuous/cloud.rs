@@ -219,7 +219,7 @@ mod tests {
             scattered[..7].to_vec(),
         ];
         let [mut ours, mut theirs] = [(); 2].map(|()| FeatureBuffer::default());
-        for (points, count) in clouds.iter().flat_map(|it| [1, 6, 20, 50].map(|count| (it, count)))
+        for (points, count) in clouds.iter().flat_map(|it| [1, 6, 20, 100].map(|count| (it, count)))
         {
             let mut cloud = PointCloud::new(points).unwrap();
             for query in 0..300 {

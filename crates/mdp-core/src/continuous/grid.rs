@@ -1,5 +1,6 @@
 //! A grid over a cloud, whose cells remember the points round them.
 
+use std::fmt;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
@@ -17,7 +18,6 @@ const ROUNDING: f64 = 1.0 + 1e-9;
 /// Square cells over a box. A place outside it belongs to the nearest cell.
 ///
 /// A cell is filled when it is first needed, by any thread and without allocating.
-#[derive(Debug)]
 pub(super) struct Grid {
     /// The number of neighbours that the cells are filled for.
     pub(super) count: usize,
@@ -87,5 +87,11 @@ impl Grid {
         });
         // The triangle inequality.
         (list, radius / ROUNDING - square.sqrt())
+    }
+}
+
+impl fmt::Debug for Grid {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Grid").field("count", &self.count).finish_non_exhaustive()
     }
 }

@@ -10,6 +10,8 @@ use crate::simd::portable::{dispatch, f64x8};
 
 /// The most points that are offered at once.
 pub(super) const GROUP: usize = 16;
+/// Counting takes time as the square of the length, so a longer list is sorted in the usual way.
+const MOST_COUNTED: usize = 128;
 /// The number of no point.
 const VACANT: u32 = u32::MAX;
 
@@ -75,19 +77,36 @@ impl<'a> Shortlist<'a> {
         let (length, room) = (self.length, self.numbers.len() / 2);
         let (numbers, sorted_numbers) = self.numbers.split_at_mut(room);
         let (squares, sorted_squares) = self.squares.split_at_mut(room);
-        sorted_numbers.fill(VACANT);
-        for (first, group) in (0..length).step_by(GROUP).zip(squares.as_chunks().0) {
-            let ranks = dispatch!(level(), simd => ranks(simd, group, &squares[..length]));
-            for ((&number, &square), rank) in numbers[first..length].iter().zip(group).zip(ranks) {
-                // Points at one distance have one rank, and take the places from there on.
-                let mut place = rank as u32 as usize;
-                while sorted_numbers[place] != VACANT {
-                    place += 1;
+        self.length = length.min(self.count);
+        if length <= MOST_COUNTED {
+            sorted_numbers.fill(VACANT);
+            for (first, group) in (0..length).step_by(GROUP).zip(squares.as_chunks().0) {
+                let ranks = dispatch!(level(), simd => ranks(simd, group, &squares[..length]));
+                for ((&number, &square), rank) in
+                    numbers[first..length].iter().zip(group).zip(ranks)
+                {
+                    // Points at one distance have one rank, and take the places from there on.
+                    let mut place = rank as u32 as usize;
+                    while sorted_numbers[place] != VACANT {
+                        place += 1;
+                    }
+                    (sorted_numbers[place], sorted_squares[place]) = (number, square);
                 }
-                (sorted_numbers[place], sorted_squares[place]) = (number, square);
+            }
+        } else {
+            // The places are sorted, and then replaced by their points. The bits of squares are in
+            // the same order as their values.
+            let places = &mut sorted_numbers[..length];
+            places.iter_mut().zip(0..).for_each(|(entry, place)| *entry = place);
+            let key = |&place: &u32| {
+                u128::from(squares[place as usize].to_bits()) << 32 | u128::from(place)
+            };
+            places.select_nth_unstable_by_key(self.length - 1, key);
+            places[..self.length].sort_unstable_by_key(key);
+            for (entry, square) in places.iter_mut().zip(&mut *sorted_squares) {
+                (*entry, *square) = (numbers[*entry as usize], squares[*entry as usize]);
             }
         }
-        self.length = length.min(self.count);
         numbers[..self.length].copy_from_slice(&sorted_numbers[..self.length]);
         squares[..self.length].copy_from_slice(&sorted_squares[..self.length]);
         if length >= self.count {

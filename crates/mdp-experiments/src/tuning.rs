@@ -124,6 +124,22 @@ impl Search {
         }
     }
 
+    /// Runs a search of these `candidates`. `loss` gets one, the run's index and its seed.
+    pub(crate) fn one_round<S: Clone + Sync, E: Send + From<Stopped>>(
+        self,
+        runner: Runner,
+        stage: &str,
+        seed: Seed,
+        candidates: &[S],
+        loss: impl Fn(&S, usize, Seed) -> Result<f64, E> + Sync,
+    ) -> Result<Tuned<S>, TuningError<E>> {
+        let mut left = candidates.to_vec();
+        let losses = |trials: &[Trial<S>]| {
+            trials.iter().map(|it| loss(it.variant, it.run, it.seed)).collect()
+        };
+        self.run(runner, stage, seed, |_| std::mem::take(&mut left), losses)
+    }
+
     /// The losses of each candidate of the `round`, in as many runs as it has earned.
     fn halve<S: Sync, E: Send + From<Stopped>>(
         self,
@@ -179,10 +195,6 @@ impl Runner<'_> {
         runs: usize,
         loss: impl Fn(&S, usize, Seed) -> Result<f64, E> + Sync,
     ) -> Result<Tuned<S>, TuningError<E>> {
-        let mut left = candidates.to_vec();
-        let losses = |trials: &[Trial<S>]| {
-            trials.iter().map(|it| loss(it.variant, it.run, it.seed)).collect()
-        };
-        Search::new(runs).run(*self, stage, seed, |_| std::mem::take(&mut left), losses)
+        Search::new(runs).one_round(*self, stage, seed, candidates, loss)
     }
 }

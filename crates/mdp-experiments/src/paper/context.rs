@@ -111,13 +111,11 @@ impl<'a> Context<'a> {
         runs: usize,
         loss: impl Fn(&S, usize, Seed) -> Result<f64> + Sync,
     ) -> Result<Tuned<S>> {
-        let mut left = candidates.to_vec();
-        let losses = |trials: &[Trial<S>]| {
-            trials.iter().map(|it| loss(it.variant, it.run, it.seed)).collect()
-        };
         // Each run is a stage.
-        let context = self.share(self.share / runs as f64);
-        context.search(Search::new(runs).screen(), seed, |_| std::mem::take(&mut left), losses)
+        let (context, search) = (self.share(self.share / runs as f64), Search::new(runs).screen());
+        context
+            .with_runner(|runner| search.one_round(runner, "", seed, candidates, loss))
+            .map_err(boxed)
     }
 
     /// As [`Search::run`].

@@ -28,7 +28,7 @@ impl Experiment for ChimpSkills {
 
     const NAME: &str = "chimp";
     const PROSE: &str = include_str!("../prose/chimp.md");
-    const COST: f64 = 15.0;
+    const COST: f64 = 5.6;
 
     fn check(settings: &Settings) -> Result<()> {
         settings.check_training()?;

@@ -25,7 +25,7 @@ impl Experiment for Execution {
 
     const NAME: &str = "execution";
     const PROSE: &str = include_str!("../prose/execution.md");
-    const COST: f64 = 3.7;
+    const COST: f64 = 1.6;
 
     fn check(settings: &Settings) -> Result<()> {
         settings.check_training()?;

@@ -22,7 +22,7 @@ impl Experiment for Seeding {
 
     const NAME: &str = "seeding";
     const PROSE: &str = include_str!("../prose/seeding.md");
-    const COST: f64 = 0.55;
+    const COST: f64 = 0.23;
 
     fn check(settings: &Settings) -> Result<()> {
         settings.skills.check()?;

@@ -36,7 +36,7 @@ impl Experiment for TaxiSkills {
 
     const NAME: &str = "taxi";
     const PROSE: &str = include_str!("../prose/taxi.md");
-    const COST: f64 = 9.5;
+    const COST: f64 = 3.7;
 
     fn check(settings: &Settings) -> Result<()> {
         settings.check_training()?;

@@ -20,7 +20,7 @@ impl Experiment for Transfer {
 
     const NAME: &str = "transfer";
     const PROSE: &str = include_str!("../prose/transfer.md");
-    const COST: f64 = 2.2;
+    const COST: f64 = 0.73;
 
     fn check(settings: &Settings) -> Result<()> {
         settings.check_training()?;

@@ -61,7 +61,7 @@ impl Experiment for Fickle {
 
     const NAME: &str = "fickle";
     const PROSE: &str = include_str!("../prose/fickle.md");
-    const COST: f64 = 17.0;
+    const COST: f64 = 6.3;
 
     fn check(settings: &Settings) -> Result<()> {
         let episodes = settings.fickle.episodes;

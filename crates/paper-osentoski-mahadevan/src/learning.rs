@@ -54,7 +54,7 @@ impl Experiment for Learning {
 
     const NAME: &str = "fig7";
     const PROSE: &str = include_str!("../prose/fig7.md");
-    const COST: f64 = 70.0;
+    const COST: f64 = 12.0;
 
     fn check(settings: &Settings) -> Result<()> {
         check_trials(settings, "fig7", settings.fig7.trials, settings.fig7.episodes)?;

@@ -40,7 +40,7 @@ impl Experiment for Scaling {
 
     const NAME: &str = "scaling";
     const PROSE: &str = include_str!("../prose/scaling.md");
-    const COST: f64 = 7.2;
+    const COST: f64 = 2.5;
 
     fn check(settings: &Settings) -> Result<()> {
         // With its 4 landmarks, the classic map has 500 states.

@@ -32,7 +32,7 @@ impl Experiment for EqualSize {
 
     const NAME: &str = "equal-size";
     const PROSE: &str = include_str!("../prose/equal-size.md");
-    const COST: f64 = 3.8;
+    const COST: f64 = 1.3;
 
     fn check(settings: &Settings) -> Result<()> {
         trial::check(settings)?;

@@ -34,7 +34,7 @@ impl Experiment for Limits {
 
     const NAME: &str = "limits";
     const PROSE: &str = include_str!("../prose/limits.md");
-    const COST: f64 = 0.2;
+    const COST: f64 = 0.17;
 
     fn check(settings: &Settings) -> Result<()> {
         check_planning(settings)

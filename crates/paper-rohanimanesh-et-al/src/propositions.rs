@@ -49,7 +49,7 @@ impl Experiment for Propositions {
 
     const NAME: &str = "propositions";
     const PROSE: &str = include_str!("../prose/propositions.md");
-    const COST: f64 = 0.39;
+    const COST: f64 = 0.31;
 
     fn check(settings: &Settings) -> Result<()> {
         Lab::check(settings)

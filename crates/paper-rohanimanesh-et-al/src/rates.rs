@@ -45,7 +45,7 @@ impl Experiment for OtherRates {
 
     const NAME: &str = "rates";
     const PROSE: &str = include_str!("../prose/rates.md");
-    const COST: f64 = 1.1;
+    const COST: f64 = 0.9;
 
     fn check(settings: &Settings) -> Result<()> {
         trial::check(settings)?;

@@ -47,7 +47,7 @@ impl Experiment for Sizes {
 
     const NAME: &str = "sizes";
     const PROSE: &str = include_str!("../prose/sizes.md");
-    const COST: f64 = 44.0;
+    const COST: f64 = 16.0;
 
     fn check(settings: &Settings) -> Result<()> {
         trial::check(settings)?;

@@ -110,7 +110,7 @@ impl Experiment for SwingUp {
 
     const NAME: &str = "swing-up";
     const PROSE: &str = include_str!("../prose/swing-up.md");
-    const COST: f64 = 11.0;
+    const COST: f64 = 9.7;
 
     fn check(settings: &Settings) -> Result<()> {
         check_range("swing_up.runs", settings.swing_up.runs, 2..=1000)?;

@@ -43,7 +43,7 @@ impl Experiment for Table1 {
 
     const NAME: &str = "table1";
     const PROSE: &str = include_str!("../prose/table1.md");
-    const COST: f64 = 7.3;
+    const COST: f64 = 2.6;
 
     fn check(settings: &Settings) -> Result<()> {
         trial::check(settings)?;

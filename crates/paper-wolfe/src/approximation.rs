@@ -46,7 +46,7 @@ impl Experiment for Approximation {
 
     const NAME: &str = "approximation";
     const PROSE: &str = include_str!("../prose/approximation.md");
-    const COST: f64 = 2.6;
+    const COST: f64 = 1.7;
 
     fn check(settings: &Settings) -> Result<()> {
         settings.check_taxis()?;

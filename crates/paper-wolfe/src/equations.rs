@@ -28,7 +28,7 @@ impl Experiment for Equations {
 
     const NAME: &str = "equations";
     const PROSE: &str = include_str!("../prose/equations.md");
-    const COST: f64 = 1.9;
+    const COST: f64 = 1.2;
 
     fn check(settings: &Settings) -> Result<()> {
         settings.check_taxis()?;

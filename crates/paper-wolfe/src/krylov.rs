@@ -52,7 +52,7 @@ impl Experiment for KrylovBases {
 
     const NAME: &str = "krylov";
     const PROSE: &str = include_str!("../prose/krylov.md");
-    const COST: f64 = 0.34;
+    const COST: f64 = 0.28;
 
     fn check(settings: &Settings) -> Result<()> {
         settings.check_taxis()?;

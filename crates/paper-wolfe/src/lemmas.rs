@@ -65,7 +65,7 @@ impl Experiment for Lemmas {
 
     const NAME: &str = "lemmas";
     const PROSE: &str = include_str!("../prose/lemmas.md");
-    const COST: f64 = 1.5;
+    const COST: f64 = 0.77;
 
     fn check(settings: &Settings) -> Result<()> {
         settings.check_taxis()?;

@@ -51,7 +51,7 @@ impl Experiment for TaxiSizes {
 
     const NAME: &str = "taxi";
     const PROSE: &str = include_str!("../prose/taxi.md");
-    const COST: f64 = 0.05;
+    const COST: f64 = 0.03;
 
     fn check(settings: &Settings) -> Result<()> {
         settings.check_taxis()

@@ -59,7 +59,7 @@ impl Experiment for TimeIndexed {
 
     const NAME: &str = "durations";
     const PROSE: &str = include_str!("../prose/durations.md");
-    const COST: f64 = 0.21;
+    const COST: f64 = 0.17;
 
     fn check(settings: &Settings) -> Result<()> {
         settings.check_taxis()?;

@@ -26,7 +26,7 @@ impl Experiment for Lambdas {
 
     const NAME: &str = "fig4";
     const PROSE: &str = include_str!("../prose/fig4.md");
-    const COST: f64 = 0.69;
+    const COST: f64 = 0.57;
 
     fn check(settings: &Settings) -> Result<()> {
         Sweep::check(settings)?;

@@ -25,7 +25,7 @@ impl Experiment for LearnedModels {
 
     const NAME: &str = "models";
     const PROSE: &str = include_str!("../prose/models.md");
-    const COST: f64 = 0.22;
+    const COST: f64 = 0.17;
 
     fn check(settings: &Settings) -> Result<()> {
         settings.chain.check()?;

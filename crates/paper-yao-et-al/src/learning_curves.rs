@@ -32,7 +32,7 @@ impl Experiment for LearningCurves {
 
     const NAME: &str = "fig2";
     const PROSE: &str = include_str!("../prose/fig2.md");
-    const COST: f64 = 2.0;
+    const COST: f64 = 1.6;
 
     fn check(settings: &Settings) -> Result<()> {
         settings.chain.check()?;

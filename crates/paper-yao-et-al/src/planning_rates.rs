@@ -28,7 +28,7 @@ impl Experiment for PlanningRates {
 
     const NAME: &str = "fig3";
     const PROSE: &str = include_str!("../prose/fig3.md");
-    const COST: f64 = 0.62;
+    const COST: f64 = 0.46;
 
     fn check(settings: &Settings) -> Result<()> {
         Sweep::check(settings)?;

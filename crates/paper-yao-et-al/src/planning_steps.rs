@@ -18,7 +18,7 @@ impl Experiment for PlanningSteps {
 
     const NAME: &str = "planning";
     const PROSE: &str = include_str!("../prose/planning.md");
-    const COST: f64 = 0.67;
+    const COST: f64 = 0.54;
 
     fn check(settings: &Settings) -> Result<()> {
         Sweep::check(settings)?;

@@ -56,7 +56,7 @@ impl Experiment for Comparison {
 
     const NAME: &str = "tuned";
     const PROSE: &str = include_str!("../prose/tuned.md");
-    const COST: f64 = 27.0;
+    const COST: f64 = 18.0;
 
     fn check(settings: &Settings) -> Result<()> {
         settings.learner.check()?;

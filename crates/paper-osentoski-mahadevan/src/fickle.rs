@@ -61,7 +61,7 @@ impl Experiment for Fickle {
 
     const NAME: &str = "fickle";
     const PROSE: &str = include_str!("../prose/fickle.md");
-    const COST: f64 = 17.0;
+    const COST: f64 = 6.3;
 
     fn check(settings: &Settings) -> Result<()> {
         let episodes = settings.fickle.episodes;
@@ -199,7 +199,7 @@ impl Learner {
         let loss = |&candidate: &Candidate, _, seed| {
             Ok(-mean(&returns(&self.trial(settings, world, candidate, seed)?)))
         };
-        let best = context.tune(seed, &candidates(fickle), fickle.tuning_runs, loss)?.best;
+        let best = context.screen(seed, &candidates(fickle), fickle.tuning_runs, loss)?.best;
         let trials =
             context.run(seed, fickle.trials, |_, seed| self.trial(settings, world, best, seed))?;
 

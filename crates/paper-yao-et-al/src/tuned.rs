@@ -56,7 +56,7 @@ impl Experiment for Comparison {
 
     const NAME: &str = "tuned";
     const PROSE: &str = include_str!("../prose/tuned.md");
-    const COST: f64 = 27.0;
+    const COST: f64 = 18.0;
 
     fn check(settings: &Settings) -> Result<()> {
         settings.learner.check()?;
@@ -188,7 +188,7 @@ fn search(
         }
         Err(error) => Err(error.into()),
     };
-    Ok(context.tune(seed, &candidates, tuned.tuning_runs, loss)?.best)
+    Ok(context.screen(seed, &candidates, tuned.tuning_runs, loss)?.best)
 }
 
 /// Every setting is drawn for every method, so that all methods get the same candidates.

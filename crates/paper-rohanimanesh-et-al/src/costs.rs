@@ -61,11 +61,11 @@ impl<'a> Costs<'a> {
         Ok(Estimate::least(&leads)?)
     }
 
-    /// Each set's curve, and the level of the untrained policy.
-    pub(crate) fn chart(&self, title: &str, untrained_cost: f64) -> Result<Chart> {
+    /// The level of the untrained policy, and over it the curve of each of the `shown` sets.
+    pub(crate) fn chart(&self, title: &str, shown: &[Set], untrained_cost: f64) -> Result<Chart> {
         let TrialSettings { steps, window, .. } = self.settings.trial;
-        let mut series = Vec::new();
-        for (set, runs) in &self.sets {
+        let mut series = vec![self.level("Untrained", 7, untrained_cost)];
+        for (set, runs) in self.sets.iter().filter(|(set, _)| shown.contains(set)) {
             let ends = (window..=steps).step_by(window).map(|step| step as f64);
             let curves = Curves::new(ends, runs.iter().map(|costs| costs.to_vec()).collect())?;
             series.push(Series::line(
@@ -74,7 +74,6 @@ impl<'a> Costs<'a> {
                 curves.mean()?,
             ));
         }
-        series.push(self.level("Untrained", 7, untrained_cost));
         Ok(Chart {
             title: title.into(),
             x: Axis::linear("Steps"),

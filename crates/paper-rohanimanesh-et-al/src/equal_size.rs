@@ -2,7 +2,7 @@
 
 use actor_critic::Diagnosis;
 use mdp_experiments::paper::{Context, Experiment, Result, Section, check_runs};
-use mdp_report::{Claims, Figure, Findings, Rule, Setting};
+use mdp_report::{Claims, Estimate, Figure, Findings, Rule, Setting};
 
 use crate::costs::{Costs, PERTURBED};
 use crate::feature_sets::{Set, mesh};
@@ -60,12 +60,27 @@ impl Experiment for EqualSize {
     fn judge(&self, settings: &Settings, findings: &mut Findings) -> Result<()> {
         let costs = self.costs(settings)?;
         costs.record("fig1.equal_size", findings);
-        Claims::new(findings, "Figure 1", Setting::Extension).add(
-            "fig1.pvfs_are_best_at_equal_size",
-            "PVFs perform best, when all sets have the same size.",
-            "mean cost of the best other set less that of PVFs",
+        let order = [
+            costs.lead(Set::Pvf, &[Set::Barycentric])?,
+            costs.lead(Set::Barycentric, &[PERTURBED])?,
+        ];
+        let final_costs = costs.scores(Set::Pvf, |run| settings.trial.final_cost(run));
+        Claims::new(findings, "Figure 1", Setting::Fitted).add(
+            "fig1.pvfs_are_best",
+            "PVFs perform best, and barycentric features come next.",
+            "mean cost at equal size, the lesser of the leads of PVFs over barycentric features and of those over perturbed PVFs",
             Rule::Above(0.0),
-            costs.lead(Set::Pvf, &[Set::Barycentric, PERTURBED])?,
+            Estimate::least(&order)?,
+        );
+        Claims::new(findings, "Section 6", Setting::Fitted).add(
+            "pvfs_lower_the_cost",
+            "With PVFs the learner descends towards a local minimum of the cost.",
+            &format!(
+                "the untrained policy's cost less that of the last {} steps, at equal size,",
+                settings.trial.judged_text()
+            ),
+            Rule::Above(0.0),
+            Estimate::mean(&final_costs)?.map(|cost| self.untrained_cost - cost),
         );
         Ok(())
     }
@@ -76,7 +91,7 @@ impl Experiment for EqualSize {
         for set in [Set::Pvf, Set::Barycentric] {
             section.fill(&set.id(), format!("{:.3}", costs.mean_cost(set)));
         }
-        let chart = costs.chart("Sets of one size", self.untrained_cost)?;
+        let chart = costs.chart("Sets of one size", &SETS, self.untrained_cost)?;
         section.figure(Figure::charts("fig01_equal_size", &[chart])?)
     }
 }

@@ -105,16 +105,9 @@ impl Experiment for Propositions {
                 of_critics(&[unit, barycentric, pvf], dependent),
             ),
             (
-                "proposition2",
-                "Proposition 2",
-                "If the actor's features are independent of the constant too, so are the critic's.",
-                with_constant,
-                of_critics(&[unit, pvf], dependent_with_constant),
-            ),
-            (
                 "proposition2.without_its_premise",
                 "Our question",
-                "Proposition 2 also holds for barycentric features, although they sum to the constant.",
+                "Does Proposition 2 hold even for barycentric features, which sum to the constant?",
                 with_constant,
                 dependent_with_constant(&barycentric.critic),
             ),
@@ -127,7 +120,7 @@ impl Experiment for Propositions {
             ),
             (
                 "proposition3",
-                "Proposition 3",
+                "Propositions 2 and 3",
                 "Fewer unit features than nodes give a critic that is independent of the constant.",
                 with_constant,
                 dependent_with_constant(&unit.critic),
@@ -141,7 +134,7 @@ impl Experiment for Propositions {
             ),
             (
                 "proposition5",
-                "Proposition 5",
+                "Propositions 2 and 5",
                 "PVFs give a critic that is independent of the constant.",
                 with_constant,
                 dependent_with_constant(&pvf.critic),
@@ -160,7 +153,7 @@ impl Experiment for Propositions {
 
         Claims::new(findings, "Proposition 5", Setting::Reconstructed).add(
         "proposition5.any_laplacian",
-        "The proof's step that the constant is an eigenvector of any graph Laplacian, with eigenvalue 0.",
+        "The constant is an eigenvector of any graph Laplacian, with eigenvalue 0 (a step of the proof).",
         "largest entry over the least of that eigenvector, for the normalized Laplacian,",
         Rule::AtMost(1.001),
         Estimate::exact(self.spread));

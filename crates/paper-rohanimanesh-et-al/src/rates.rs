@@ -1,17 +1,20 @@
-//! The claim that polynomials diverge at every learning rate.
+//! Polynomials at other learning rates.
 
 use actor_critic::gaussian::Rates;
 use mdp_experiments::paper::{Context, Experiment, Result, Section, check_list, check_runs};
-use mdp_report::{Axis, Chart, Claims, Estimate, Figure, Findings, Series, Setting};
+use mdp_report::{Axis, Chart, Claims, Estimate, Figure, Findings, Rule, Series, Setting};
 
-use crate::feature_sets::Set;
+use crate::feature_sets::{PAPER_RUNS, Set};
 use crate::lab::Lab;
 use crate::limits::{check_planning, least_cost};
 use crate::settings::{MAX_RATE, Settings};
-use crate::trial::{self, Ending, Trial, agrees_with, percent};
+use crate::trial::{self, Ending, Trial, bounds_of_paper, percent};
 
 /// A cost is shown only if so many runs did not blow up.
 const LEAST_SURVIVORS: usize = 10;
+
+/// The paper does not say which rates it tried. We take those from this share of the fitted one up.
+const NEARBY: f64 = 0.25;
 
 #[derive(Clone, Debug)]
 pub(crate) struct OtherRates {
@@ -71,20 +74,44 @@ impl Experiment for OtherRates {
     }
 
     fn judge(&self, settings: &Settings, findings: &mut Findings) -> Result<()> {
-        let mut converged = Vec::new();
         for (rate, share) in self.percents(Ending::Converged)? {
             findings.metric(format!("polynomial.rate_{rate:e}.converged"), share.value);
-            converged.push(share);
         }
         for (rate, cost) in self.final_costs(settings)? {
             findings.metric(format!("polynomial.rate_{rate:e}.final_cost"), cost.value);
         }
-        Claims::new(findings, "Section 5", Setting::Reconstructed).add(
-            "polynomials_diverge_at_every_rate",
-            "Polynomials diverge at other learning rates too.",
-            "percent of runs that converge, at the best rate,",
-            agrees_with(0)?,
-            Estimate::greatest(&converged)?,
+        let least_rate = NEARBY * settings.learner.rates.actor;
+        let nearby =
+            self.percents(Ending::BlewUp)?.into_iter().filter(|(rate, _)| *rate >= least_rate);
+        let nearby = Vec::from_iter(nearby.map(|(_, share)| share));
+        if !nearby.is_empty() {
+            Claims::new(findings, "Section 5", Setting::Fitted)
+                .add(
+                    "polynomials_diverge_at_other_rates",
+                    "Polynomials diverge quickly at other learning rates too.",
+                    &format!(
+                        "percent of runs that blow up, at the safest rate from {least_rate} up \
+                         (the margin is the interval of the paper's 20 of 20)"
+                    ),
+                    Rule::AtLeast(bounds_of_paper(PAPER_RUNS)?[0]),
+                    Estimate::least(&nearby)?,
+                )
+                .in_paper(100.0);
+        }
+
+        let halfway = (self.untrained_cost + self.least_cost) / 2.0;
+        let mut learned = Vec::new();
+        for (_, trials) in &self.trials {
+            let count =
+                settings.trial.final_costs(trials).iter().filter(|&&cost| cost < halfway).count();
+            learned.push(Estimate::proportion(count, trials.len())?.map(|share| 100.0 * share));
+        }
+        Claims::new(findings, "Section 5", Setting::Extension).add(
+            "polynomials_learn_at_some_rate",
+            "Is there a smaller rate at which polynomials learn without blowing up?",
+            "percent of runs that get over halfway to the least cost, at the best rate,",
+            Rule::Above(50.0),
+            Estimate::greatest(&learned)?,
         );
         Ok(())
     }

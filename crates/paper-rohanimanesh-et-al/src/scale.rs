@@ -92,32 +92,37 @@ impl Experiment for Sizes {
         let failing = IN_THE_PAPER.into_iter().filter(|&(_, converged)| converged < PAPER_RUNS / 2);
         let failing = Vec::from_iter(failing.map(|(set, _)| set));
 
-        Claims::new(findings, "Section 5", Setting::Extension)
+        Claims::new(findings, "Our question", Setting::Extension)
         .add(
             "independent_sets_converge_when_large",
-            "PVFs and barycentric features converge because they are independent, and so at any size.",
+            "Do PVFs or barycentric features still converge when they are made as large as the polynomials?",
             &format!("percent of runs that converge at a mean ‖ρ‖² of {large}, for the better of the two,"),
             Rule::Above(MOST),
             Estimate::greatest(&of(&[Set::Pvf, Set::Barycentric], |row| row.large))?,
         )
         .add(
             "failing_sets_fail_when_small",
-            "RBFs, polynomials and strongly perturbed PVFs fail by their kind, and so at any size.",
+            "Do RBFs, polynomials or strongly perturbed PVFs still fail when they are made small?",
             &format!("percent of runs that converge at a mean ‖ρ‖² of {small}, for the worst of them,"),
             Rule::Below(MOST),
             Estimate::least(&of(&failing, |row| row.small))?,
         );
         let runs_of =
             |set| rows.iter().find(|row| row.set == set).map_or(&[][..], |row| &row.middle_runs);
+        let mut losses = Vec::new();
         for (dependent, twin) in TWINS {
-            Claims::new(findings, "Our question", Setting::Extension).add(
-            &format!("{}_less_stable_than_{}", dependent.id(), twin.id()),
-            &format!("A dependent set is less stable than its independent twin: \"{}\" against \"{}\".", dependent.name(&settings.features), twin.name(&settings.features)),
-            &format!("percent of runs that converge at a mean ‖ρ‖² of {middle}, for the twin less that for the dependent set,"),
-            Rule::AtLeast(MARGIN),
-            Estimate::paired_difference(runs_of(twin), runs_of(dependent))?,
-        );
+            losses.push(Estimate::paired_difference(runs_of(twin), runs_of(dependent))?);
         }
+        Claims::new(findings, "Our question", Setting::Extension).add(
+            "dependent_sets_are_less_stable",
+            "Is any dependent set less stable than an independent twin that spans the same functions?",
+            &format!(
+                "percent of runs that converge at a mean ‖ρ‖² of {middle}, twin less dependent set, for the worst of \
+                 three pairs (the margin is ours)"
+            ),
+            Rule::AtLeast(MARGIN),
+            Estimate::greatest(&losses)?,
+        );
         Ok(())
     }
 
@@ -190,19 +195,21 @@ impl Row {
 }
 
 fn charts(settings: &Settings, rows: &[Row]) -> Result<Vec<Chart>> {
-    let plain: fn(Set) -> bool = |set| !matches!(set, Set::Noise(_)) && !ADDED.contains(&set);
-    let noisy: fn(Set) -> bool = |set| matches!(set, Set::Noise(_));
-    let twins: fn(Set) -> bool = |set| set == Set::Rbf || ADDED.contains(&set);
+    // Rescaled, all the perturbed PVFs are nearly pure noise and behave alike, so one stands for them.
+    let of_paper = [Set::Pvf, Set::Barycentric, Set::Rbf, Set::Polynomial, Set::Noise(1.0)];
     let panels = [
-        ("The paper's sets", plain, Ending::Converged, "converge"),
-        ("Perturbed PVFs", noisy, Ending::Converged, "converge"),
-        ("The paper's sets", plain, Ending::BlewUp, "blow up"),
-        ("Perturbed PVFs", noisy, Ending::BlewUp, "blow up"),
-        ("The paper's sets", plain, Ending::Saturated, "saturate"),
-        ("Dependent sets and their twins", twins, Ending::Converged, "converge"),
+        ("The paper's sets", &of_paper[..], Ending::Converged, "converge"),
+        ("The paper's sets", &of_paper, Ending::BlewUp, "blow up"),
+        (
+            "Mixtures and their twins",
+            &[Set::Mixtures, Set::Unmixed, Set::Rotated],
+            Ending::Converged,
+            "converge",
+        ),
+        ("RBFs once and twice", &[Set::Rbf, Set::RepeatedRbf], Ending::Converged, "converge"),
     ];
     let mut charts = Vec::new();
-    for (title, is_shown, ending, verb) in panels {
+    for (title, sets, ending, verb) in panels {
         let line = |row: &Row| {
             let points =
                 row.trials.iter().map(|(size, trials)| Ok((*size, percent(trials, ending)?)));
@@ -216,7 +223,11 @@ fn charts(settings: &Settings, rows: &[Row]) -> Result<Vec<Chart>> {
             title: format!("{title}: runs that {verb}"),
             x: Axis::logarithmic("Mean ‖ρ‖² after rescaling"),
             y: Axis::linear("Percent of runs"),
-            series: rows.iter().filter(|row| is_shown(row.set)).map(line).collect::<Result<_>>()?,
+            series: rows
+                .iter()
+                .filter(|row| sets.contains(&row.set))
+                .map(line)
+                .collect::<Result<_>>()?,
         });
     }
     Ok(charts)

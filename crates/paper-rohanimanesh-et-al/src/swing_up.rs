@@ -168,7 +168,7 @@ impl Experiment for SwingUp {
         let friction =
             if damping == 0.1 { "a tenth of".to_owned() } else { format!("{damping} times") };
         let statement = format!(
-            "With {friction} the friction, barycentric features and a state-value critic learn the swing-up."
+            "With {friction} the friction, can barycentric features and a state-value critic learn the swing-up?"
         );
         Claims::new(findings, "Our question", Setting::Extension).add(
             "swing_up.is_learned",

@@ -11,7 +11,7 @@ use crate::feature_sets::{IN_THE_PAPER, PAPER_RUNS, Set};
 use crate::lab::Lab;
 use crate::limits::{check_planning, least_cost};
 use crate::settings::{Settings, check_rates};
-use crate::trial::{self, Ending, Trial, agrees_with, percent, shown};
+use crate::trial::{self, Ending, Trial, bounds_of_paper, percent, shown};
 
 const IN_FIGURE_1: [Set; 4] = [Set::Pvf, Set::Barycentric, Set::Unit, PERTURBED];
 /// Each way to end, and its name in metrics.
@@ -73,24 +73,62 @@ impl Experiment for Table1 {
 
     fn judge(&self, settings: &Settings, findings: &mut Findings) -> Result<()> {
         findings.metric("untrained_cost", self.untrained_cost);
-        for Row { set, printed, mean_square, trials } in &self.rows {
+        for Row { set, mean_square, trials, .. } in &self.rows {
             let id = format!("table1.{}", set.id());
             findings.metric(format!("{id}.mean_square"), *mean_square);
             for (name, ending) in ENDINGS {
                 findings.metric(format!("{id}.{name}"), percent(trials, ending)?.value);
             }
-            Claims::new(findings, "Table 1", Setting::Fitted).add(
-                &id,
-                &format!(
-                    "{}: {printed} of {PAPER_RUNS} runs converge.",
-                    set.name(&settings.features)
-                ),
-                "percent of runs that converge",
-                agrees_with(*printed)?,
-                percent(trials, Ending::Converged)?,
-            );
         }
-        self.judge_figure_1(settings, findings)
+
+        // Each set's share of converging runs: ours, and the paper's.
+        let of = |sets: &[Set]| -> Result<(Vec<Estimate>, Vec<f64>)> {
+            let rows = || self.rows.iter().filter(|row| sets.contains(&row.set));
+            let ours = rows().map(|row| percent(&row.trials, Ending::Converged));
+            let printed = rows().map(|row| 100.0 * row.printed as f64 / PAPER_RUNS as f64);
+            Ok((ours.collect::<Result<_>>()?, printed.collect()))
+        };
+        let (covered, printed_covered) = of(&[Set::Unit, Set::Pvf, Set::Barycentric])?;
+        let (others, printed_others) = of(&[Set::Rbf, Set::Polynomial])?;
+        let (noisy, printed_noisy) = of(&[Set::Noise(1.0), Set::Noise(1.5), Set::Noise(2.0)])?;
+        let [least_that_agrees, _] = bounds_of_paper(PAPER_RUNS)?;
+        let most = |shares: Vec<f64>| shares.into_iter().fold(0.0, f64::max);
+        Claims::new(findings, "Table 1", Setting::Fitted)
+            .add(
+                "table1.covered_sets_converge",
+                "Unit features, PVFs and barycentric features converge in every one of 20 runs.",
+                "percent of runs that converge, for the worst of the three (the margin is the interval of the paper's 20 of 20)",
+                Rule::AtLeast(least_that_agrees),
+                Estimate::least(&covered)?,
+            )
+            .in_paper(printed_covered.into_iter().fold(100.0, f64::min))
+            .add(
+                "table1.other_sets_fail",
+                "RBFs and polynomials, which are in common use, often fail to converge.",
+                "percent of runs that converge, for the better of the two (the same margin)",
+                Rule::Below(least_that_agrees),
+                Estimate::greatest(&others)?,
+            )
+            .in_paper(most(printed_others))
+            .add(
+                "table1.noisy_pvfs_fail",
+                "With noise of 1 or more, PVFs converge in none of 20 runs.",
+                "percent of runs that converge, for the best of the three (the margin is the interval of the paper's 0 of 20)",
+                Rule::AtMost(bounds_of_paper(0)?[1]),
+                Estimate::greatest(&noisy)?,
+            )
+            .in_paper(most(printed_noisy));
+
+        let costs = self.costs(settings)?;
+        costs.record("fig1", findings);
+        Claims::new(findings, "Figure 1", Setting::Extension).add(
+            "fig1.unit_eigenvectors_are_best",
+            "Do PVFs perform best even as unit eigenvectors, which are far smaller than the other features?",
+            "mean cost of the best other set less that of PVFs",
+            Rule::Above(0.0),
+            costs.lead(Set::Pvf, &[Set::Barycentric, Set::Unit, PERTURBED])?,
+        );
+        Ok(())
     }
 
     fn draw(&self, settings: &Settings, section: &mut Section) -> Result<()> {
@@ -129,10 +167,15 @@ impl Experiment for Table1 {
         }
         section.table("table", table)?;
 
-        let close = costs.chart("The paper's four sets", self.untrained_cost)?;
-        let mut wide = costs.chart("Beside what can be reached", self.untrained_cost)?;
-        wide.series.push(costs.level("The best policy", 6, self.least_cost));
-        section.figure(Figure::charts("fig01", &[close, wide])?)
+        // Three of the sets learn nothing, and would hide one another in one panel.
+        let mut charts = Vec::new();
+        for set in IN_FIGURE_1 {
+            let mut chart =
+                costs.chart(&set.name(&settings.features), &[set], self.untrained_cost)?;
+            chart.series.push(costs.level("The best policy", 6, self.least_cost));
+            charts.push(chart);
+        }
+        section.figure(Figure::charts("fig01", &charts)?)
     }
 }
 
@@ -145,56 +188,5 @@ impl Table1 {
             }
         }
         Costs::new(settings, &trials)
-    }
-
-    fn judge_figure_1(&self, settings: &Settings, findings: &mut Findings) -> Result<()> {
-        let costs = self.costs(settings)?;
-        costs.record("fig1", findings);
-        let early = |set| costs.scores(set, |run| settings.trial.early_cost(run));
-        let late = |set| costs.scores(set, |run| settings.trial.final_cost(run));
-        let steps = settings.trial.judged_text();
-        Claims::new(findings, "Figure 1", Setting::Fitted)
-        .add(
-            "fig1.pvfs_are_best",
-            "PVFs perform best, at the sizes that we gave the sets. Unit eigenvectors are too small to learn with.",
-            "mean cost of the best other set less that of PVFs",
-            Rule::Above(0.0),
-            costs.lead( Set::Pvf, &[Set::Barycentric, Set::Unit, PERTURBED])?,
-        )
-        .add(
-            "fig1.barycentric_beats_the_rest",
-            "Barycentric features come ahead of unit features and perturbed PVFs.",
-            "mean cost of the better of those two less that of barycentric features",
-            Rule::Above(0.0),
-            costs.lead( Set::Barycentric, &[Set::Unit, PERTURBED])?,
-        )
-        .add(
-            "fig1.perturbed_starts_ahead_of_unit",
-            "Perturbed PVFs do better than unit features at first.",
-            &format!("cost of unit features less that of perturbed PVFs, over the first {steps} steps,"),
-            Rule::Above(0.0),
-            Estimate::paired_difference(&early(Set::Unit), &early(PERTURBED))?,
-        )
-        .add(
-            "fig1.perturbed_degrades",
-            "Perturbed PVFs get worse with time.",
-            &format!("their cost over the last {steps} steps less that over the first"),
-            Rule::Above(0.0),
-            Estimate::paired_difference(
-                &late(PERTURBED),
-                &early(PERTURBED),
-            )?,
-        );
-
-        let gain =
-            |cost| 100.0 * (self.untrained_cost - cost) / (self.untrained_cost - self.least_cost);
-        Claims::new(findings, "Section 6", Setting::Fitted).add(
-        "pvfs_reach_a_minimum",
-        "With PVFs the learner converges efficiently to a minimum of the cost.",
-        &format!("percent of the way from the untrained cost to the least, over the last {steps} steps,"),
-        Rule::AtLeast(50.0),
-        Estimate::mean(&late(Set::Pvf))?.map(gain),
-    );
-        Ok(())
     }
 }

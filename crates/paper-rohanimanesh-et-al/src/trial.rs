@@ -5,7 +5,7 @@ use actor_critic::gaussian::{ActorCritic, Deviation, GaussianError, Rates};
 use mdp_core::learn::LearnError;
 use mdp_core::{CompressedRows, FeatureVector, Features, Seed};
 use mdp_experiments::paper::{Context, Result, check_range, with_commas};
-use mdp_report::{Estimate, Field, Rule, mean, significant};
+use mdp_report::{Estimate, Field, mean, significant};
 
 use crate::feature_sets::{PAPER_RUNS, Set};
 use crate::lab::{AT_REST, Lab, State};
@@ -62,12 +62,7 @@ fn learner(lab: &Lab, rates: Rates) -> ActorCritic {
 }
 
 impl TrialSettings {
-    /// The mean cost at the start of a run, from the `costs` of all its windows.
-    pub(crate) fn early_cost(&self, costs: &[f64]) -> f64 {
-        mean(&costs[..self.judged / self.window])
-    }
-
-    /// The same at its end.
+    /// The mean cost at the end of a run, from the `costs` of all its windows.
     pub(crate) fn final_cost(&self, costs: &[f64]) -> f64 {
         mean(&costs[(self.steps - self.judged) / self.window..])
     }
@@ -87,12 +82,10 @@ impl TrialSettings {
     }
 }
 
-/// The percentages that agree with so many `converged` of the paper's runs.
-pub(crate) fn agrees_with(converged: usize) -> Result<Rule> {
-    let [low, high] = Estimate::proportion(converged, PAPER_RUNS)?
-        .bounds()
-        .map(|end| (1000.0 * end).round() / 10.0);
-    Ok(Rule::Between(low, high))
+/// The least and the greatest percentage that agree with so many `converged` of the paper's runs.
+pub(crate) fn bounds_of_paper(converged: usize) -> Result<[f64; 2]> {
+    let bounds = Estimate::proportion(converged, PAPER_RUNS)?.bounds();
+    Ok(bounds.map(|end| (1000.0 * end).round() / 10.0))
 }
 
 /// The percentage of the `trials` with this `ending`.

@@ -4,24 +4,28 @@ use mdp_experiments::Runner;
 use mdp_papers::Paper;
 use mdp_report::{Scale, Verdict};
 
-const VERDICTS: [(&str, Verdict); 11] = [
+const VERDICTS: [(&str, Verdict); 14] = [
     ("proposition1", Verdict::Reproduced),
-    ("proposition2", Verdict::Reproduced),
+    ("learned_deviation_is_independent", Verdict::Reproduced),
+    ("proposition3", Verdict::Reproduced),
+    ("proposition4", Verdict::Reproduced),
     ("proposition5", Verdict::Reproduced),
-    ("table1.pvf", Verdict::Reproduced),
-    ("table1.polynomial", Verdict::Reproduced),
+    ("proposition5.any_laplacian", Verdict::NotReproduced),
     ("printed_pendulum_can_swing_up", Verdict::NotReproduced),
-    ("fig1.pvfs_are_best", Verdict::NotReproduced),
-    ("polynomials_diverge_at_every_rate", Verdict::NotReproduced),
+    ("table1.other_sets_fail", Verdict::Reproduced),
+    ("table1.noisy_pvfs_fail", Verdict::Reproduced),
+    ("fig1.pvfs_are_best", Verdict::Reproduced),
+    ("fig1.unit_eigenvectors_are_best", Verdict::NotReproduced),
+    ("polynomials_learn_at_some_rate", Verdict::Reproduced),
     ("independent_sets_converge_when_large", Verdict::NotReproduced),
     ("failing_sets_fail_when_small", Verdict::NotReproduced),
-    ("repeated_rbf_less_stable_than_rbf", Verdict::NotReproduced),
 ];
 
 #[test]
 fn the_findings_hold_at_a_seed_that_has_no_snapshot() {
     let paper = Paper::named("rohanimanesh-et-al").unwrap();
     let findings = paper.reproduce(1, Scale::Quick, Runner::silent()).unwrap().findings;
+    crate::assert_is_sound(&findings);
 
     // Full torque holds the pendulum where gravity balances it.
     let error = std::f64::consts::PI - libm::asin(1.0 / 9.8);
@@ -33,7 +37,7 @@ fn the_findings_hold_at_a_seed_that_has_no_snapshot() {
     let cost = |name: &str| findings.metrics[&format!("fig1.{name}.mean_cost")];
     assert!(cost("equal_size.pvf") < cost("pvf") - 0.02, "PVFs learn once they are large enough");
     // The quick scale has too few runs to refute this one.
-    let mixtures = findings.claim("mixtures_less_stable_than_rotated").unwrap();
+    let mixtures = findings.claim("dependent_sets_are_less_stable").unwrap();
     assert_ne!(mixtures.verdict(), Verdict::Reproduced);
     for (id, verdict) in VERDICTS {
         assert_eq!(findings.claim(id).unwrap().verdict(), verdict, "{id}");

@@ -104,6 +104,9 @@ impl<'a> Runner<'a> {
     ///
     /// # Errors
     /// As [`Self::run_each`].
+    ///
+    /// # Panics
+    /// If `batch` gives another number of results than it got trials.
     pub fn run_in_batches<V: Sync, T: Send, E: Send + From<Stopped>>(
         &self,
         stage: &str,
@@ -118,7 +121,9 @@ impl<'a> Runner<'a> {
         let trial = |index: usize| Trial::new(&variants[index / runs], index % runs, seed);
         let job = |index: usize, _| {
             let trials = Vec::from_iter((index * size..count).take(size).map(trial));
-            batch(&trials).into_iter().collect::<Result<Vec<T>, E>>()
+            let results = batch(&trials);
+            assert_eq!(results.len(), trials.len(), "a batch must give one result for each trial");
+            results.into_iter().collect::<Result<Vec<T>, E>>()
         };
         let batches = self.run_until_stopped(stage, seed, count.div_ceil(size), job)?;
         let mut results = batches.into_iter().flatten();

@@ -27,6 +27,7 @@ pub struct Claim {
 
 /// The side on which a claim puts its quantity.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum Rule {
     /// Strictly more than this.
     Above(f64),

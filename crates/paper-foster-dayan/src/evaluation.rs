@@ -30,6 +30,9 @@ const CRUDE_ORDER: usize = 3;
 /// The two orders may differ by this share. Nearly all of that is the crude one's error.
 const TOLERANCE: f64 = 0.003;
 
+/// So many passes cost little more than the stages, and have no error.
+const FEW_PASSES: u32 = 50;
+
 /// Measures policies of one maze, each for a goal of its own.
 pub(crate) struct Evaluator<'a> {
     mdp: &'a FiniteMdp,
@@ -74,12 +77,17 @@ impl<'a> Evaluator<'a> {
         for (lane, goal) in goals.iter().enumerate() {
             is_away[goal.index()].0[lane] = 0.0;
         }
+        let pass_by_pass =
+            || dispatch!(level(), simd => self.pass_by_pass(simd, policies, &is_away));
+        if self.time_out <= FEW_PASSES {
+            return pass_by_pass()[..goals.len()].to_vec();
+        }
         let [mut steps, crude] =
             dispatch!(level(), simd => self.by_stages(simd, policies, &is_away, workspace));
         let is_in_doubt = |lane: usize| (steps[lane] - crude[lane]).abs() > TOLERANCE * steps[lane];
         let in_doubt = Vec::from_iter((0..goals.len()).filter(|&lane| is_in_doubt(lane)));
         if !in_doubt.is_empty() {
-            let summed = dispatch!(level(), simd => self.pass_by_pass(simd, policies, &is_away));
+            let summed = pass_by_pass();
             for lane in in_doubt {
                 steps[lane] = summed[lane];
             }

@@ -1,6 +1,6 @@
 //! Figure 8: learning with flat fragments, as printed and with every learner tuned alike.
 
-use actor_critic::softmax::{ActorCritic, Rates};
+use actor_critic::softmax::ActorCritic;
 use mdp_core::{FeatureTable, Seed, StateId};
 use mdp_experiments::Trial;
 use mdp_experiments::paper::{Context, Experiment, Result, Section, check_runs};
@@ -71,10 +71,10 @@ impl Experiment for FlatLearning {
             printed: runs.with_printed_rates(*learning)?,
             low_gain: runs.with_printed_rates(Learning { gain: fig8.low_gain, ..*learning })?,
             tuned: [
-                runs.tuned(TUNED_AUGMENTED, fig8.augmented.list(), fragments)?,
-                runs.tuned(TUNED_CONVENTIONAL, fig8.augmented.list(), &[])?,
-                runs.tuned(TUNED_RANDOM, fig8.random.list(), &random)?,
-                runs.tuned(TUNED_BIAS, fig8.augmented.list(), &bias)?,
+                runs.tuned(TUNED_AUGMENTED, fragments)?,
+                runs.tuned(TUNED_CONVENTIONAL, &[])?,
+                runs.tuned(TUNED_RANDOM, &random)?,
+                runs.tuned(TUNED_BIAS, &bias)?,
             ],
         })
     }
@@ -189,18 +189,14 @@ impl Runs<'_> {
         let runs = self.context.share(0.06).run(self.context.seed, fig8.runs, |run, seed| {
             let goals = self.goals.iter().copied();
             self.training.run_over_goals(&learner(run, seed)?, goals, seed, UNBOUNDED)
-        })?;
-        Measured::new(label, *learning, runs)
+        });
+        Measured::new(label, *learning, runs.map_err(|error| label.blame(error))?)
     }
 
     /// There are `features` for each search, or none at all.
-    fn tuned(
-        &self,
-        label: Label,
-        printed: [Rates; 2],
-        features: &[FeatureTable],
-    ) -> Result<TunedLearner> {
+    fn tuned(&self, label: Label, features: &[FeatureTable]) -> Result<TunedLearner> {
         let Settings { learning, tuning, fig8, .. } = self.settings;
+        let printed = fig8.augmented.list();
         let curves = |trials: &[Trial<Choice>], search: usize, stride| {
             let blocks = Vec::from_iter(features.get(search));
             self.training.trials(trials, self.goals, stride, |choice| {

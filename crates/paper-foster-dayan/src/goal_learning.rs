@@ -39,7 +39,7 @@ impl Experiment for GoalLearning {
     fn check(Settings { maze_b, mixture, learning, tuning, fig12, .. }: &Settings) -> Result<()> {
         let maze = layout::check_with_goals("maze_b", maze_b)?;
         mixture.check("maze_b", maze_b.fragments)?;
-        learning.check()?;
+        Learning { checkpoint_every: 1, ..*learning }.check()?;
         tuning.check()?;
         let novel_goals = maze.cells().len() - maze_b.training_goals.len();
         check_range("fig12.warm_up_goals", fig12.warm_up_goals, 0..=novel_goals - 1)?;

@@ -1,6 +1,6 @@
 //! Figure 11: learning with hierarchical fragments.
 
-use actor_critic::softmax::{ActorCritic, Rates};
+use actor_critic::softmax::Rates;
 use mdp_core::{FeatureTable, Seed, StateId};
 use mdp_experiments::Trial;
 use mdp_experiments::paper::{Context, Experiment, Result, Section, check_range, check_runs};
@@ -201,7 +201,8 @@ impl Runs<'_> {
             // Each search has its own share of the goals.
             let goals = &self.goals[search % stride.min(self.goals.len())..];
             self.training.trials(trials, goals, stride, |choice| {
-                self.learner(representation, &fits[search], choice)
+                learning
+                    .learner(&choice.rates(fig11.augmented.list()), &Vec::from_iter(&fits[search]))
             })
         };
         let entrant = Entrant { label, has_features: !fits[0].is_empty(), batch_size: 1, curves };
@@ -211,29 +212,14 @@ impl Runs<'_> {
     /// One run with a fit of its own.
     fn as_printed(&self, representation: Representation, seed: Seed) -> Result<Vec<f64>> {
         let features = self.features(representation, seed.child("fragments", 0))?;
-        let choice = Choice::of_printed(&self.printed_rates(representation));
-        let learner = self.learner(representation, &features, choice);
+        let Settings { learning, fig11, .. } = self.settings;
+        let rates: &[Rates] = match representation {
+            Representation::Hierarchy(_) | Representation::Flat => &fig11.augmented.list(),
+            Representation::RandomHierarchy => &fig11.random.list(),
+            Representation::Table => &[fig11.conventional],
+        };
+        let learner = learning.learner(rates, &Vec::from_iter(&features));
         self.training.run_over_goals(&learner, self.goals.iter().copied(), seed, UNBOUNDED)
-    }
-
-    fn learner(
-        &self,
-        representation: Representation,
-        features: &[FeatureTable],
-        choice: Choice,
-    ) -> ActorCritic {
-        let rates = choice.rates(self.printed_rates(representation));
-        self.settings.learning.learner(&rates, &Vec::from_iter(features))
-    }
-
-    /// A learner takes the table's, and as many more as it has blocks of features.
-    fn printed_rates(&self, representation: Representation) -> [Rates; 3] {
-        let fig11 = &self.settings.fig11;
-        match representation {
-            Representation::Hierarchy(_) | Representation::Flat => fig11.augmented.list(),
-            Representation::RandomHierarchy => fig11.random.list(),
-            Representation::Table => [fig11.conventional; 3],
-        }
     }
 
     /// The blocks of features, from the lowest level up.

@@ -11,12 +11,12 @@ const MAX_CELLS: usize = 2500;
 
 /// The maze that `text` names or draws, without any start or goal that is marked in it.
 pub(crate) fn read(text: &str) -> Result<Maze> {
-    let maze = match text.strip_prefix("builtin:") {
+    let maze = match text.to_lowercase().strip_prefix("builtin:") {
         None => text.parse()?,
         Some(name) => {
             let mut mazes = BuiltInMaze::ALL.into_iter();
             let known = BuiltInMaze::ALL.map(BuiltInMaze::name).join(", ");
-            let found = mazes.find(|maze| maze.name().eq_ignore_ascii_case(name));
+            let found = mazes.find(|maze| maze.name() == name);
             found.ok_or(format!("no maze {name:?} is built in; choose from {known}"))?.maze()
         }
     };
@@ -43,7 +43,7 @@ pub(crate) fn check_with_goals(path: &str, settings: &MazeSettings) -> Result<Ma
     let maze = check(path, &settings.maze)?;
     let cells = maze.cells().len();
     let (rows, columns) = settings.room_size;
-    check_range(&format!("each of {path}.room_size"), rows.min(columns), 1..=usize::MAX)?;
+    check_range(&format!("each of {path}.room_size"), rows.min(columns), 1..=MAX_CELLS)?;
     check_range(&format!("{path}.fragments"), settings.fragments, 2..=cells)?;
     let (path, goals) = (format!("{path}.training_goals"), &settings.training_goals);
     check_goals(&path, &maze, goals)?;
@@ -56,7 +56,10 @@ pub(crate) fn check_goals(path: &str, maze: &Maze, goals: &[Cell]) -> Result<()>
     if goals.is_empty() {
         return Err(format!("{path} must name a cell").into());
     }
-    for &goal in goals {
+    for (index, &goal) in goals.iter().enumerate() {
+        if goals[..index].contains(&goal) {
+            return Err(format!("{path} names the cell {},{} twice", goal.0, goal.1).into());
+        }
         maze.state(goal).map_err(|error| format!("{path}: {error}"))?;
     }
     Ok(())

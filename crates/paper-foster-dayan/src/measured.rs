@@ -1,5 +1,8 @@
 //! The learning curves of one learner, and how two are compared and drawn.
 
+use std::error::Error;
+
+use mdp_core::observe::Stopped;
 use mdp_experiments::Curves;
 use mdp_experiments::paper::Result;
 use mdp_report::{Axis, Chart, Estimate, Findings, Series, mean};
@@ -17,6 +20,15 @@ pub(crate) struct Label {
 impl Label {
     pub(crate) const fn new(key: &'static str, name: &'static str, style: usize) -> Self {
         Self { key, name, style }
+    }
+
+    /// Says which learner met an `error`.
+    pub(crate) fn blame(self, error: Box<dyn Error + Send + Sync>) -> Box<dyn Error + Send + Sync> {
+        if error.is::<Stopped>() {
+            error
+        } else {
+            format!("the learner \"{}\": {error}", self.name).into()
+        }
     }
 }
 

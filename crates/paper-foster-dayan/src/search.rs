@@ -53,6 +53,8 @@ pub(crate) struct Entrant<F> {
 pub(crate) struct TunedLearner {
     choices: Vec<Choice>,
     has_features: bool,
+    /// How many of the choices lie at an edge of the grids.
+    at_an_edge: usize,
     pub(crate) measured: Measured,
 }
 
@@ -68,7 +70,7 @@ impl Grid {
         entrant: Entrant<impl Fn(&[Trial<Choice>], usize, usize) -> Vec<Result<Vec<f64>>> + Sync>,
     ) -> Result<TunedLearner> {
         let Entrant { label, has_features, batch_size, curves } = entrant;
-        let stages = budget.searches * (3 + usize::from(has_features));
+        let stages = budget.searches * (3 + 2 * usize::from(has_features));
         let context = context.share(share / stages as f64);
         let (mut choices, mut means) = (Vec::new(), Vec::new());
         for number in 0..budget.searches {
@@ -84,7 +86,8 @@ impl Grid {
                 curves(trials, number, budget.goal_stride).into_iter().map(loss).collect()
             };
             let search = Search::new(1).batch_size(batch_size).drop_hopeless();
-            let losses = context.search(search, seed, propose, losses)?.losses;
+            let tuned = context.search(search, seed, propose, losses);
+            let losses = tuned.map_err(|error| label.blame(error))?.losses;
             let mut ranking =
                 Vec::from_iter(losses.into_iter().zip(tried).filter(|it| it.0.is_finite()));
             ranking.sort_by(|a, b| a.0.total_cmp(&b.0));
@@ -97,16 +100,32 @@ impl Grid {
                 });
                 if !has_diverged(&runs) || place + 1 == ranking.len() {
                     choices.push(choice);
-                    means.push(mean_of_rows(&runs?[0]));
+                    means.push(mean_of_rows(&runs.map_err(|error| label.blame(error))?[0]));
                     break;
                 }
             }
         }
-        Ok(TunedLearner { choices, has_features, measured: Measured::new(label, learning, means)? })
+        let at_an_edge = choices.iter().filter(|choice| self.has_at_an_edge(choice)).count();
+        Ok(TunedLearner {
+            choices,
+            has_features,
+            at_an_edge,
+            measured: Measured::new(label, learning, means)?,
+        })
+    }
+
+    fn has_at_an_edge(&self, Choice { table, factors }: &Choice) -> bool {
+        let is_end = |axis: &[f64], rate: f64| {
+            axis.iter().all(|&other| other <= rate) || axis.iter().all(|&other| other >= rate)
+        };
+        is_end(&self.critic, table.critic)
+            || is_end(&self.actor, table.actor)
+            || is_end(&self.critic_factors, factors.critic)
+            || is_end(&self.actor_factors, factors.actor)
     }
 
     /// The middle of the table's grid, which shows when to give up on the rest; that rest; and the
-    /// features' factors, around the `best` so far.
+    /// factors on the features' two rates, each at the `best` so far.
     fn round(&self, round: usize, best: Option<&Choice>) -> Vec<Choice> {
         let pairs = |critic: &[f64], actor: &[f64]| {
             let row = |&critic| actor.iter().map(move |&actor| Rates { critic, actor });
@@ -125,12 +144,12 @@ impl Grid {
                 .map(plain)
                 .collect(),
             (3, Some(&best)) => {
-                let others = pairs(&self.critic_factors, &self.actor_factors);
-                others
-                    .into_iter()
-                    .filter(|&it| it != AS_PRINTED)
-                    .map(|factors| Choice { factors, ..best })
-                    .collect()
+                let with = |&critic| Choice { factors: Rates { critic, ..best.factors }, ..best };
+                self.critic_factors.iter().map(with).collect()
+            }
+            (4, Some(&best)) => {
+                let with = |&actor| Choice { factors: Rates { actor, ..best.factors }, ..best };
+                self.actor_factors.iter().map(with).collect()
             }
             _ => Vec::new(),
         }
@@ -156,8 +175,16 @@ impl TunedLearner {
 
 /// Adds the table of the rates that the searches chose for each of the `learners`.
 pub(crate) fn draw_choices(learners: &[TunedLearner], section: &mut Section) -> Result<()> {
-    let mut table = Table::new(["Learner", "ε", "η", "Factor on ε′", "Factor on η′", "Mean steps"]);
-    for TunedLearner { choices, has_features, measured } in learners {
+    let mut table = Table::new([
+        "Learner",
+        "ε",
+        "η",
+        "Factor on ε′",
+        "Factor on η′",
+        "At an edge",
+        "Mean steps",
+    ]);
+    for TunedLearner { choices, has_features, at_an_edge, measured } in learners {
         let range = |rate: fn(&Choice) -> f64| {
             let least = choices.iter().map(rate).fold(f64::INFINITY, f64::min);
             let most = choices.iter().map(rate).fold(0.0, f64::max);
@@ -170,6 +197,7 @@ pub(crate) fn draw_choices(learners: &[TunedLearner], section: &mut Section) -> 
             range(|choice| choice.table.actor),
             factor(|choice| choice.factors.critic),
             factor(|choice| choice.factors.actor),
+            (*at_an_edge).into(),
             mean(&measured.curves.run_means()).into(),
         ]);
     }

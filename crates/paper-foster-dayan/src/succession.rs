@@ -39,7 +39,9 @@ impl Succession<'_> {
     /// in `every` so many.
     pub(crate) fn curves(self, trials: &[Trial<Choice>], every: usize) -> Vec<Result<Vec<f64>>> {
         if !self.fragments.is_empty() {
-            return self.augmented(trials, every).unwrap_or_else(|error| vec![Err(error)]);
+            return self.augmented(trials, every).unwrap_or_else(|error| {
+                trials.iter().map(|_| Err(error.to_string().into())).collect()
+            });
         }
         // A table shares nothing between goals, so each starts afresh and the others cannot matter.
         let curve = |trial: &Trial<Choice>| {

@@ -4,7 +4,9 @@ use actor_critic::softmax::ActorCritic;
 use mdp_core::learn::lockstep::{Batch, PackedMdp, Trained};
 use mdp_core::{FeatureTable, Partition, Seed, StateId};
 use mdp_domains::maze::Cell;
-use mdp_experiments::paper::{Context, Experiment, Result, Section, check_range, check_runs};
+use mdp_experiments::paper::{
+    Context, Experiment, Result, Section, check_list, check_range, check_runs,
+};
 use mdp_report::{
     Claims, ColourScale, Estimate, Figure, Findings, Rule, Setting, correlation, mean,
 };
@@ -58,11 +60,7 @@ impl Experiment for ValueSpread {
         check_runs("fig9.runs", fig9.runs)?;
         let novel_goals = maze.cells().len() - maze_b.training_goals.len();
         check_range("fig9.judged_goals", fig9.judged_goals, 2..=novel_goals)?;
-        let mut least = 1;
-        for trial in fig9.trials {
-            check_range("fig9.trials ascend, and the next", trial, least..=MAX_RUNS)?;
-            least = trial + 1;
-        }
+        check_list("fig9.trials", &fig9.trials, 1..=MAX_RUNS)?;
         check_rates("fig8.conventional", &[fig8.conventional])?;
         check_rates("fig8.augmented", &fig8.augmented.list())
     }

@@ -7,7 +7,7 @@
 use std::collections::BTreeMap;
 
 use mdp_core::learn::LearnError;
-use mdp_core::learn::lockstep::{PackedMdp, Part, Trainee};
+use mdp_core::learn::lockstep::{PackedMdp, Trainee};
 use mdp_core::{FeatureTable, Seed, StateId};
 
 use super::{ActorCritic, GoalRates, Rates, SoftmaxRule};
@@ -78,9 +78,9 @@ impl GoalTrainee {
     ) -> Result<Trainee<SoftmaxRule>, LearnError> {
         let mut trainee = self.trainee.clone().seed(seed).goal(goal, reward)?;
         let (sums, rates) = (self.sums(goal), self.summed_rates(goal));
-        for ((part, sums), rate) in parts(&mut trainee).zip(sums).zip(rates) {
-            part.weights_mut().copy_from_slice(&sums);
-            part.step_size = rate as f32;
+        for (((weights, step_size), sums), rate) in parts(&mut trainee).zip(sums).zip(rates) {
+            weights.copy_from_slice(&sums);
+            *step_size = rate as f32;
         }
         Ok(trainee)
     }
@@ -144,17 +144,17 @@ impl GoalTrainee {
 }
 
 /// The parts of a trainee that hold the four [`Weights`]. The fragments are its last block.
-fn parts(trainee: &mut Trainee<SoftmaxRule>) -> impl Iterator<Item = &mut Part> {
-    trainee.heads_mut().into_iter().flat_map(|head| {
-        let mut parts = head.parts_mut();
-        [parts.next(), parts.next_back()].into_iter().flatten()
-    })
+fn parts(trainee: &mut Trainee<SoftmaxRule>) -> impl Iterator<Item = (&mut [f32], &mut f32)> {
+    trainee
+        .parts_mut()
+        .into_iter()
+        .flat_map(|mut parts| [parts.next(), parts.next_back()].into_iter().flatten())
 }
 
 fn weights_of(trainee: &mut Trainee<SoftmaxRule>) -> Weights {
     let mut weights = Weights::default();
-    for (weights, part) in weights.iter_mut().zip(parts(trainee)) {
-        *weights = part.weights_mut().to_vec();
+    for (weights, (part, _)) in weights.iter_mut().zip(parts(trainee)) {
+        *weights = part.to_vec();
     }
     weights
 }

@@ -1,7 +1,9 @@
 //! The softmax actor-critic in lockstep.
 
 use mdp_core::Seed;
-use mdp_core::learn::lockstep::{At, Lanes, Learners, PackedMdp, StepSizes, Trainee, UpdateRule};
+use mdp_core::learn::lockstep::{
+    At, Lanes, Learners, PackedMdp, StepSizes, Trainee, UpdateRule, check_resolution,
+};
 use mdp_core::learn::{GROUP, LearnError, position_at, softmax, td_error};
 use mdp_core::simd::portable::Simd;
 
@@ -62,6 +64,8 @@ impl ActorCritic {
         seed: Seed,
     ) -> Result<Trainee<SoftmaxRule>, LearnError> {
         self.check()?;
+        let critic_rates = self.blocks.iter().map(|block| block.1.critic);
+        check_resolution(critic_rates.fold(self.table_rates.critic, f64::max), self.discount)?;
         let is_allowed = (1e-30..=1e30).contains(&self.gain);
         LearnError::check("gain", "from 10⁻³⁰ to 10³⁰ in lockstep", self.gain, is_allowed)?;
         let step_sizes = |Rates { critic, actor }| StepSizes { state: critic, action: actor };

@@ -1,9 +1,12 @@
 //! Both rules in lockstep: against the same runs made one by one, and against the lone learners.
 
 use actor_critic::softmax::{ActorCritic, GoalRates, Rates, SoftmaxRule};
-use mdp_core::learn::lockstep::{Batch, PackedMdp, Score, Trainee, UpdateRule};
-use mdp_core::learn::{Episodic, Exploration, LearnError, QLearning};
+use mdp_core::learn::lockstep::{
+    Batch, Lanes, Learners, PackedMdp, Score, StepSizes, Trainee, UpdateRule,
+};
+use mdp_core::learn::{Episodic, Exploration, GROUP, LearnError, QLearning, Real};
 use mdp_core::rand::RngExt;
+use mdp_core::simd::portable::Simd;
 use mdp_core::{ActionId, FeatureTable, FiniteMdp, MdpBuilder, Outcome, Rng, Seed, StateId};
 use mdp_domains::maze::{Dynamics, Maze};
 
@@ -278,9 +281,63 @@ fn what_cannot_learn_in_lockstep_is_refused() {
     let too_many_rows = QLearning::linear(sparse(), 0.1).trainee(&model, Seed::new(0));
     assert!(matches!(too_many_rows, Err(LearnError::FeatureRows { .. })));
 
+    assert!(
+        Trainee::<SoftmaxRule>::policies(
+            Vec::new(),
+            &PackedMdp::new(&random_model(true, &mut Seed::new(0).rng())).unwrap()
+        )
+        .is_ok()
+    );
+
+    // Steps that `f32` would lose are refused, and the smallest that pass come within 1% of the value.
+    let with_step = |size| QLearning::tabular(size).discount(0.999).trainee(&model, Seed::new(0));
+    assert!(matches!(with_step(0.001), Err(LearnError::Setting { .. })));
+    let mut batch = Batch::new(&model, 1_500_000);
+    batch.push(with_step(0.0061).unwrap(), 1, ()).unwrap();
+    assert!((batch.pop().unwrap().trainee.values(&model).unwrap()[0] - 1000.0).abs() < 10.0);
+
     // Where the goal is the only start, every episode is over at once.
     let learned = train(&model, &[trainee.goal(StateId(0), 0.0).unwrap()], &[3]).remove(0).unwrap();
     assert!(
         learned.0.len() == 3 && learned.0.iter().all(|score| score.finished && score.steps == 0)
     );
+}
+
+/// A rule that takes the action at `POSITION`, or none if that is 9.
+#[derive(Clone)]
+struct Stubborn<const POSITION: u32>;
+
+impl<const POSITION: u32> UpdateRule for Stubborn<POSITION> {
+    fn step<S: Simd>(learners: &mut Learners<S, Self>) -> Lanes<S> {
+        let zero = learners.uniform().constant(0.0);
+        if POSITION != 9 {
+            learners.take(zero.first_position() + POSITION);
+        }
+        zero
+    }
+
+    fn frozen_odds<S: Simd>(_: &mut [[Lanes<S>; GROUP]], [any, ..]: [Lanes<S>; 3]) -> Lanes<S> {
+        any
+    }
+
+    fn value<S: Simd>(learners: &mut Learners<S, Self>) -> Lanes<S> {
+        learners.uniform()
+    }
+}
+
+#[test]
+fn a_rule_of_ones_own_fails_if_it_takes_no_real_action() {
+    fn learns<const POSITION: u32>() -> bool {
+        let mut builder = MdpBuilder::new(1);
+        builder.action(StateId(0), ActionId(0), [Outcome::new(StateId(0), 1.0, 1.0)]).unwrap();
+        let mdp = builder.build().unwrap();
+        let model = PackedMdp::new(&mdp).unwrap();
+        let steps = StepSizes { state: 0.0, action: 0.0 };
+        let trainee =
+            Trainee::<Stubborn<POSITION>>::new(&model, steps, &[], 0.0, [0.0; 3], Seed::new(0));
+        let mut batch = Batch::new(&model, 5);
+        batch.push(trainee.unwrap(), 2, ()).unwrap();
+        batch.pop().unwrap().scores.is_ok()
+    }
+    assert_eq!([learns::<0>(), learns::<2>(), learns::<9>()], [true, false, false]);
 }

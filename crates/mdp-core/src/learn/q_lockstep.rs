@@ -1,6 +1,8 @@
 //! Q-learning in lockstep.
 
-use super::lockstep::{At, Lanes, Learners, PackedMdp, Positions, StepSizes, Trainee, UpdateRule};
+use super::lockstep::{
+    At, Lanes, Learners, PackedMdp, Positions, StepSizes, Trainee, UpdateRule, check_resolution,
+};
 use super::{Exploration, GROUP, LearnError, QLearning, Real};
 use super::{largest, position_at, softmax, td_error};
 use crate::Seed;
@@ -19,6 +21,8 @@ impl QLearning {
     /// On a setting out of range, or features that do not have a row for each state.
     pub fn trainee(&self, model: &PackedMdp, seed: Seed) -> Result<Trainee<QRule>, LearnError> {
         self.check()?;
+        let largest_step = self.blocks.iter().map(|block| block.1).fold(self.table_step, f64::max);
+        check_resolution(largest_step, self.discount)?;
         let step_sizes = |action| StepSizes { state: 0.0, action };
         let blocks = Vec::from_iter(self.blocks.iter().map(|(block, it)| (block, step_sizes(*it))));
         // An inverse temperature of 0 stands for ε-greedy. The limits keep any other within an `f32`.

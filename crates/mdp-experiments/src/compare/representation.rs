@@ -4,6 +4,7 @@ use std::fmt;
 
 /// What a learner has beside its table.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Representation {
     /// Nothing.
     Table,

@@ -4,6 +4,7 @@ use std::fmt;
 use std::path::Path;
 
 use mdp_core::Seed;
+use mdp_core::observe::Stopped;
 use mdp_report::{Findings, Report, Scale, Setup};
 use rayon::prelude::*;
 use serde_json::Value;
@@ -85,7 +86,11 @@ impl Plan {
 
     fn changed_by(mut self, text: &str, folder: &Path) -> Result<Self, SettingsError> {
         let mut changes = parse(text)?;
-        if let Some(listed) = changes.remove(EXPERIMENTS) {
+        let key = changes
+            .iter()
+            .map(|(key, _)| key.to_owned())
+            .find(|key| is_same_name(key, EXPERIMENTS));
+        if let Some(listed) = key.and_then(|key| changes.remove(&key)) {
             let names: Option<Vec<&str>> =
                 listed.as_array().and_then(|names| names.iter().map(|it| it.as_str()).collect());
             let wrong = || SettingsError::Invalid(format!("{EXPERIMENTS} must be a list of names"));
@@ -156,13 +161,27 @@ impl Plan {
             let mut section = Section::new(outline[index].prose, &self.settings);
             tally.begin(&section.title)?;
             let context = Context::new(seed, &tally, place);
-            experiments.carry_out(index, &self.settings, context, &mut section)?;
+            if let Err(cause) = experiments.carry_out(index, &self.settings, context, &mut section)
+            {
+                // There will be no report, so the other experiments need not finish.
+                tally.stop();
+                if cause.is::<Stopped>() {
+                    return Err(cause);
+                }
+                return Err(format!("in {}, {cause}", outline[index].name).into());
+            }
             tally.advance(place, 1.0)?;
             Ok((section.title.clone(), section.finish(is_quick)?))
         };
         // Experiments run side by side, so that no thread waits for the last job of a stage.
-        let parts: Vec<Result<(String, Findings)>> =
+        let mut parts: Vec<Result<(String, Findings)>> =
             self.chosen.par_iter().with_max_len(1).enumerate().map(carry_out).collect();
+
+        let is_failure =
+            |part: &Result<_>| part.as_ref().is_err_and(|cause| !cause.is::<Stopped>());
+        if let Some(first) = parts.iter().position(is_failure) {
+            parts.swap_remove(first)?;
+        }
 
         let mut findings = Section::new(self.paper.prose, &self.settings).finish(is_quick)?;
         for (part, &index) in parts.into_iter().zip(&self.chosen) {

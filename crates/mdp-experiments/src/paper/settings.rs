@@ -120,21 +120,28 @@ pub(super) fn overlay(
                 let keys = Vec::from_iter(inner.iter().map(|(key, _)| key)).join(", ");
                 return Err(SettingsError::Invalid(format!("{path} is a table, with {keys}")));
             }
-            (None, _) => replace(setting, change, folder)?,
+            (None, _) => replace(setting, change, &path, folder)?,
         }
     }
     Ok(())
 }
 
-fn replace(setting: &mut Item, change: &Item, folder: &Path) -> Result<(), SettingsError> {
+fn replace(
+    setting: &mut Item,
+    change: &Item,
+    path: &str,
+    folder: &Path,
+) -> Result<(), SettingsError> {
     let mut new = change.clone();
     if setting.as_str().is_some_and(|default| default.starts_with(BUILT_IN))
         && let Some(text) = change.as_str()
-        && !text.starts_with(BUILT_IN)
+        && !text.to_lowercase().starts_with(BUILT_IN)
         && !text.contains('\n')
     {
         // The settings hold the text itself, so that a report says all that it was made from.
-        new = toml_edit::value(read(&folder.join(text))?);
+        let hint = "give builtin:NAME, a file, or a drawing with a line break";
+        let named = |error| SettingsError::Invalid(format!("{path}: {error}; {hint}"));
+        new = toml_edit::value(read(&folder.join(text)).map_err(named)?);
     }
     new.make_value();
     if let (Some(old), Some(new)) = (setting.as_value(), new.as_value_mut()) {

@@ -42,6 +42,11 @@ impl<'a> Tally<'a> {
         self.report(&mut state)
     }
 
+    /// Ends every experiment at its next job.
+    pub(super) fn stop(&self) {
+        self.lock().reply = Err(Stopped);
+    }
+
     /// The lock is held meanwhile, so that the observer never sees progress go back.
     fn report(&self, state: &mut State) -> Result<(), Stopped> {
         state.reply?;

@@ -86,6 +86,7 @@ impl ColourScale {
 
 /// A sign on one cell.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
 pub enum Marker {
     /// A star.
     Goal,

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use super::lessons::{Lesson, Lessons};
 use super::seats::Seats;
 use super::{LANES, Learners, PackedMdp, Score, Trainee, UpdateRule};
-use crate::learn::LearnError;
+use crate::learn::{LearnError, Real};
 use crate::simd::level;
 use crate::simd::portable::{Simd, dispatch};
 
@@ -109,8 +109,10 @@ impl<R: UpdateRule> Queue<'_, R> {
     fn advance<S: Simd>(&mut self, simd: S) {
         let mut learners = Learners::new(simd, &mut self.seats);
         while self.lessons.trained.is_empty() {
-            let errors = R::step(&mut learners);
-            learners.move_on();
+            let mut errors = R::step(&mut learners);
+            if !learners.move_on() {
+                errors = errors.constant(f32::NAN);
+            }
             let stops = self.lessons.record(learners.last_move, errors);
             if stops.are_over != 0 {
                 self.lessons.end_episodes(learners.seats, stops);

@@ -1,7 +1,8 @@
 //! The weights of dense features, laid out lane by lane.
 
 use super::features::{DenseBlock, PackedFeatures};
-use super::{Head, Lanes, PerLane};
+use super::trainee::Head;
+use super::{Lanes, PerLane};
 use crate::learn::{GROUP, gradient_step};
 use crate::simd::portable::Simd;
 

@@ -23,6 +23,9 @@ impl<R: UpdateRule> Trainee<R> {
             seats.add(trainee);
         }
         let mut probabilities = vec![PerLane::default(); model.mdp.choice_count()];
+        if count == 0 {
+            return Ok(probabilities);
+        }
         let overflowed =
             dispatch!(level(), simd => fill_policies(simd, &mut seats, &mut probabilities));
         match seats.trainees.get(overflowed.trailing_zeros() as usize) {

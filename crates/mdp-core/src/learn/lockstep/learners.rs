@@ -10,10 +10,12 @@ use crate::simd::portable::prelude::*;
 
 /// How a kind of learner acts and learns, in all lanes at once.
 ///
-/// Mark each method `#[inline(always)]`, so that it is compiled for the instruction set `S`.
+/// Mark each method `#[inline(always)]`, so that it is compiled for the instruction set `S`. A step
+/// must make the same draws whatever the lanes hold, or one lane's results would depend on another's.
 pub trait UpdateRule: Sized + Clone {
     /// Takes one action with [`Learners::take`], and learns from it. Returns the temporal-difference
-    /// error, or NaN if anything else has overflowed.
+    /// error, or NaN if anything else has overflowed. A step that takes no action, or a position
+    /// without one, counts as divergence.
     fn step<S: Simd>(learners: &mut Learners<S, Self>) -> Lanes<S>;
 
     /// Replaces the `values` of a state's actions by the odds that the frozen policy gives them, and
@@ -63,6 +65,7 @@ pub struct Learners<'a, 'm, S: Simd, R> {
     taken: Positions<S>,
     places: PerLane<u32>,
     pub(super) last_move: Move<S>,
+    has_moved: bool,
 }
 
 impl<'a, 'm, S: Simd, R> Learners<'a, 'm, S, R> {
@@ -71,7 +74,15 @@ impl<'a, 'm, S: Simd, R> Learners<'a, 'm, S, R> {
         let last_move =
             Move { reward: Lanes::splat(simd, 0.0), has_ended: mask32x16::splat(simd, false) };
         let taken = Positions::splat(simd, 0);
-        Self { simd, seats, values: Vec::new(), taken, places: PerLane::default(), last_move }
+        Self {
+            simd,
+            seats,
+            values: Vec::new(),
+            taken,
+            places: PerLane::default(),
+            last_move,
+            has_moved: false,
+        }
     }
 
     /// The numbers that each lane's [`Trainee::new`] was given.
@@ -168,6 +179,7 @@ impl<'a, 'm, S: Simd, R> Learners<'a, 'm, S, R> {
             reward: is_goal.select(self.seats.goal_rewards.load(simd), rewards.load(simd)),
             has_ended: is_goal | self.seats.next.groups.load(simd).simd_eq(0),
         };
+        self.has_moved = true;
         self.last_move
     }
 
@@ -229,14 +241,18 @@ impl<'a, 'm, S: Simd, R> Learners<'a, 'm, S, R> {
         look_up_features(self.simd, here, trainees, feature_rows);
     }
 
-    /// Makes the state that the last action led to the current one.
+    /// Makes the state that the last action led to the current one, if the step took an action.
     #[inline(always)]
-    pub(super) fn move_on(&mut self) {
+    pub(super) fn move_on(&mut self) -> bool {
+        if !std::mem::take(&mut self.has_moved) {
+            return false;
+        }
         let Seats { here, next, .. } = &mut *self.seats;
         here.ids = next.ids;
         here.first = next.first;
         here.groups = next.groups;
         std::mem::swap(&mut here.features, &mut next.features);
+        true
     }
 }
 

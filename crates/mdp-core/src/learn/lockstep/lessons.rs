@@ -91,7 +91,8 @@ impl<R> Lessons<R> {
         self.steps.store(steps);
 
         // NaN passes no comparison, so it counts as divergence.
-        let have_diverged = !errors.abs().simd_le(self.error_limits.load(simd));
+        let have_diverged =
+            !errors.abs().simd_le(self.error_limits.load(simd)) | step.reward.is_nan();
         let are_over = step.has_ended | have_diverged | steps.simd_ge(self.step_limit);
         Stops {
             are_over: are_over.to_bitmask() & ((1 << self.current.len()) - 1),

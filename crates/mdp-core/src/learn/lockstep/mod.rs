@@ -49,4 +49,4 @@ pub use lanes::{LANES, Lanes, PerLane, Positions};
 pub use learners::{At, Learners, Move, UpdateRule};
 pub use lessons::Score;
 pub use model::PackedMdp;
-pub use trainee::{Head, Part, StepSizes, Trainee};
+pub use trainee::{StepSizes, Trainee, check_resolution};

@@ -37,13 +37,16 @@ pub(super) struct Row {
 }
 
 /// Up to four outcomes of a choice. More of them form a tree, with four branches at each node.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug)]
 #[repr(align(16))]
 struct Node {
     /// The least draw that leads past each of the first three branches.
     thresholds: [u32; 3],
     branches: [(u32, f32); 4],
 }
+
+/// A rule that picks a place without an action is paid NaN, so that it fails and does not walk on.
+const NO_ACTION: Node = Node { thresholds: [0; 3], branches: [(0, f32::NAN); 4] };
 
 impl<'m> PackedMdp<'m> {
     /// Lays out `mdp`.
@@ -79,7 +82,7 @@ impl<'m> PackedMdp<'m> {
             model.rows.push(Row { first: model.actions.len() as u32, groups: groups as u32 });
             model.actions.resize(model.actions.len() + groups, [None; GROUP]);
         }
-        model.nodes.resize(model.actions.len() * GROUP, Node::default());
+        model.nodes.resize(model.actions.len() * GROUP, NO_ACTION);
         for state in mdp.states() {
             for (position, choice) in mdp.choices(state).enumerate() {
                 let place = model.rows[state.index()].first as usize * GROUP
@@ -118,7 +121,7 @@ impl<'m> PackedMdp<'m> {
 
     /// The tree of these `outcomes` of a `choice`. `sum` is the probability of all that come before.
     fn node(&mut self, choice: Choice, outcomes: std::ops::Range<usize>, sum: &mut f64) -> Node {
-        let mut node = Node::default();
+        let mut node = NO_ACTION;
         let size = outcomes.len().div_ceil(node.branches.len());
         for (branch, first) in outcomes.clone().step_by(size).enumerate() {
             let part = first..outcomes.end.min(first + size);

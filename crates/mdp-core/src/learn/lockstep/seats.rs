@@ -87,9 +87,11 @@ impl<'m, R> Seats<'m, R> {
     /// Puts the learner in `lane` into `state`.
     pub(super) fn place(&mut self, lane: usize, state: StateId) {
         let row = self.model.rows[state.index()];
-        self.here.ids.0[lane] = state.0;
-        self.here.first.0[lane] = row.first;
-        self.here.groups.0[lane] = row.groups;
+        for states in [&mut self.here, &mut self.next] {
+            states.ids.0[lane] = state.0;
+            states.first.0[lane] = row.first;
+            states.groups.0[lane] = row.groups;
+        }
         let features = self.trainees[lane].features.row(state).as_flattened();
         for (lanes, &value) in self.here.features.as_flattened_mut().iter_mut().zip(features) {
             lanes.0[lane] = value;

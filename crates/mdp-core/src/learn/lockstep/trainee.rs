@@ -25,36 +25,34 @@ pub struct StepSizes {
 
 /// A function that is the sum of a table and of blocks of features.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Head {
+pub(super) struct Head {
     pub(super) table: Part,
     pub(super) blocks: Vec<Part>,
 }
 
 /// The table of a [`Head`], or one of its blocks.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Part {
+pub(super) struct Part {
     pub(super) weights: Vec<f32>,
-    /// The step size of every weight.
-    pub step_size: f32,
-}
-
-impl Head {
-    /// The table, and then each block.
-    pub fn parts_mut(&mut self) -> impl DoubleEndedIterator<Item = &mut Part> {
-        std::iter::once(&mut self.table).chain(&mut self.blocks)
-    }
+    pub(super) step_size: f32,
 }
 
 impl Part {
     fn new(weights: Vec<f32>, step_size: f64) -> Self {
         Self { weights, step_size: step_size as f32 }
     }
+}
 
-    /// The weights. Trainees with the same model and features lay them out alike. A place in a table
-    /// that has no action holds −∞.
-    pub fn weights_mut(&mut self) -> &mut [f32] {
-        &mut self.weights
-    }
+/// Refuses a `step_size` that is too small for `f32` at this `discount`. Values stop moving once a step
+/// is lost in rounding, which leaves them short by up to 2⁻²⁴ / (α (1 − γ)) of their size.
+///
+/// # Errors
+/// If that is over 1%. A step size of 0, and a discount of 1, pass.
+pub fn check_resolution(step_size: f64, discount: f64) -> Result<(), LearnError> {
+    let pace = step_size * (1.0 - discount);
+    let allowed =
+        "at least 6e-6 in lockstep, whose `f32` would lose smaller steps; use a lone agent";
+    LearnError::check("step size times 1 − discount", allowed, pace, pace == 0.0 || pace >= 6e-6)
 }
 
 /// A learner that follows the [`UpdateRule`](super::UpdateRule) `R` in a [`Batch`](super::Batch).
@@ -155,9 +153,16 @@ impl<R> Trainee<R> {
         Ok(self)
     }
 
-    /// What gives the values of states, and what gives those of actions.
-    pub fn heads_mut(&mut self) -> [&mut Head; 2] {
-        [&mut self.states, &mut self.actions]
+    /// For the values of states and for those of actions: the weights and the step size of the table,
+    /// and then of each block.
+    ///
+    /// Trainees with the same model and features lay their weights out alike. A place in a table that
+    /// has no action holds −∞.
+    pub fn parts_mut(&mut self) -> [impl DoubleEndedIterator<Item = (&mut [f32], &mut f32)>; 2] {
+        [&mut self.states, &mut self.actions].map(|Head { table, blocks }| {
+            let parts = std::iter::once(table).chain(blocks);
+            parts.map(|Part { weights, step_size }| (weights.as_mut_slice(), step_size))
+        })
     }
 
     /// Whether an episode is over in `state`.

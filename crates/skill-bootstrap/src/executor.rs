@@ -107,7 +107,7 @@ impl<'a, D: Domain> Executor<'a, D> {
         trace: &mut Trace<D::State>,
         chosen: &mut Vec<usize>,
     ) -> Status {
-        // The time and the choice of each decision since the last surprise.
+        // The time and the choice of each decision since a primitive of its own went astray.
         let mut decided: Vec<(usize, usize)> = Vec::new();
         let (start, mut returns) = (trace.actions.len(), 0);
         for _ in 0..self.decisions {
@@ -132,7 +132,9 @@ impl<'a, D: Domain> Executor<'a, D> {
             };
             chosen.push(choice);
             decided.push((time, choice));
-            if self.surprises > surprises {
+            // A child that reached its goal has made up for its own surprises, so a loop through it
+            // is no bad luck.
+            if self.surprises > surprises && !skill.choices[choice].is_skill {
                 decided.clear();
             }
         }
@@ -246,5 +248,66 @@ mod tests {
         let status =
             Executor::new(&Lamp, &[], 20).run(&skill, &goal, &mut Trace::new(&false), &mut chosen);
         assert_eq!((status, chosen), (Status::Done, vec![0, 1]));
+    }
+
+    /// Two rooms and a lamp. The door between them sticks at every first push, which the model
+    /// does not know.
+    struct Door;
+
+    impl Domain for Door {
+        /// Whether the agent is inside, the door is loose, and the lamp is lit.
+        type State = [bool; 3];
+        const ACTIONS: &[Symbol] = &[Symbol::new("push", &[]), Symbol::new("switch", &[])];
+        const PREDICATES: &[Symbol] =
+            &[Symbol::new("inside", &[]), Symbol::new("outside", &[]), Symbol::new("lit", &[])];
+
+        fn count(&self, _: &[bool; 3], _: usize) -> usize {
+            0
+        }
+
+        fn apply(&self, &[inside, loose, lit]: &[bool; 3], action: Term) -> Option<[bool; 3]> {
+            Some([[!inside, false, lit], [inside, loose, true]][action.symbol])
+        }
+
+        fn holds(&self, &[inside, _, lit]: &[bool; 3], atom: Term) -> bool {
+            [inside, !inside, lit][atom.symbol]
+        }
+
+        fn features(&self, _: &[bool; 3], _: Term, features: &mut FeatureSet) {
+            features.add(());
+        }
+
+        fn act(
+            &self,
+            state: &[bool; 3],
+            action: Term,
+            expected: [bool; 3],
+            _: &mut Rng,
+        ) -> [bool; 3] {
+            let &[inside, loose, lit] = state;
+            if action.symbol == 0 && !loose { [inside, true, lit] } else { expected }
+        }
+    }
+
+    #[test]
+    fn surprises_inside_its_children_do_not_keep_a_skill_in_a_loop() {
+        let (start, goal) = ([false; 3], [Term::new(2, [])]);
+        let features = FeatureSet::of(&Door, &start, &goal);
+        let preferring = |predicate, choices: Vec<Choice>| {
+            let mut skill = Skill::untrained(vec![predicate], choices);
+            for choice in 0..skill.choices.len() {
+                skill.learn(&features, choice, 1.0 / (choice + 1) as f64, 1.0);
+            }
+            skill
+        };
+        let children = [0, 1].map(|side| preferring(side, vec![Choice::primitive(0)]));
+        let calls = (0..2).flat_map(|side| Choice::all::<Door>(true, side, &[]));
+        let parent = preferring(2, calls.chain([Choice::primitive(1)]).collect());
+
+        let mut executor = Executor::new(&Door, &children, 20);
+        executor.world = Some(mdp_core::Seed::new(0).rng());
+        let mut chosen = Vec::new();
+        let status = executor.run(&parent, &goal, &mut Trace::new(&start), &mut chosen);
+        assert_eq!((status, chosen, executor.surprises), (Status::Done, vec![0, 1, 2], 2));
     }
 }

@@ -1,4 +1,4 @@
-//! The agent's only way to the domain's model, so that every call is counted.
+//! The agent's only way to the domain's model, so that every call of it is counted.
 
 use std::ops::AddAssign;
 

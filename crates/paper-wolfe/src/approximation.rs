@@ -111,13 +111,7 @@ impl Experiment for Approximation {
                 }
             }
         }
-        Claims::new(findings, "Section 11", Setting::Extension).add(
-        "approximate.bound_holds",
-        "Approximate abstractions can aim at the exact one; ours lose no more than their bound.",
-        "number of settings of ε, on either flat model, at which the loss exceeds the bound",
-        Rule::AtMost(0.0),
-        Estimate::exact(excesses),
-    );
+        findings.metric("approximate.losses_above_the_bound", excesses);
         Ok(())
     }
 

@@ -3,11 +3,11 @@
 use mdp_core::hierarchy::{Hierarchy, Task};
 use mdp_core::{ActionId, MdpBuilder, Outcome, StateId};
 use mdp_experiments::paper::{Context, Experiment, Result, Section};
-use mdp_report::{Claims, Estimate, Findings, Setting};
+use mdp_report::{Claims, Estimate, Findings, Rule, Setting, Table};
 
 use crate::roll_outs::means;
 use crate::settings::Settings;
-use crate::world::{SAME_MASS, SAME_REWARD, World};
+use crate::world::{MASS_MARGIN, REWARD_MARGIN, SAME_REWARD, World};
 
 /// What the printed equations give for one task, minus what its roll-outs do.
 #[derive(Clone, Copy, Debug)]
@@ -18,7 +18,8 @@ struct Errors {
 
 #[derive(Clone, Debug)]
 pub(crate) struct Equations {
-    coin: Errors,
+    /// Only the mass, since the paper leaves open what an option pays if it ends at once.
+    coin: Estimate,
     navigate: Errors,
     get: Errors,
 }
@@ -38,58 +39,74 @@ impl Experiment for Equations {
     fn run(settings: &Settings, context: Context) -> Result<Self> {
         let errors = |world: &World, task: &str, share: f64| -> Result<Errors> {
             let printed = printed(world, task)?;
+            let (id, _) = world.task(task)?;
+            let ends = world.mdp.states().map(|state| world.termination(id, state));
+            let ends = ends.collect::<Result<Vec<_>>>()?;
             let errors = means(context.share(share), &settings.roll_outs, world, task, |run| {
                 let [mass, reward] = printed[run.start.index()];
-                [mass - run.discount, reward - run.reward]
+                // The paper reads β in the start too, so the option may end there, in no time.
+                let at_once = ends[run.start.index()];
+                [mass - (at_once + (1.0 - at_once) * run.discount), reward - run.reward]
             })?;
             Ok(Errors { mass: errors[0], reward: errors[1] })
         };
         let noisy = World::noisy_taxi(settings)?;
         Ok(Self {
-            coin: errors(&coin(settings.discount)?, "wait", 0.1)?,
+            coin: errors(&coin(settings.discount)?, "wait", 0.1)?.mass,
             navigate: errors(&noisy, "navigate(R)", 0.4)?,
             get: errors(&noisy, "get", 0.5)?,
         })
     }
 
     fn judge(&self, _: &Settings, findings: &mut Findings) -> Result<()> {
-        let mass = "printed Σ T minus γ to the power of a roll-out's duration";
-        Claims::new(findings, "Equation 5", Setting::AsPrinted)
-        .add(
+        Claims::new(findings, "Equation 5", Setting::AsPrinted).add(
             "eq5.primitive_children",
-            "The equation gives an option's discounted transitions: over primitives, with β of 0 or 1.",
-            &format!("{mass}, for navigate(R) in the noisy Taxi"),
-            SAME_MASS,
-            self.navigate.mass,
-        )
-        .add(
-            "eq5.probabilistic_termination",
-            "It does so where β lies between 0 and 1.",
-            &format!("{mass}, for an option that ends with chance 0.5 a step"),
-            SAME_MASS,
-            self.coin.mass,
+            "The equation gives the discounted transitions of an option that calls primitives.",
+            "gap between the printed Σ T and roll-outs, the larger for navigate(R) and for an option that ends by chance,",
+            Rule::AtMost(MASS_MARGIN),
+            Estimate::greatest(&[size(self.navigate.mass)?, size(self.coin)?])?,
         );
-        Claims::new(findings, "Section 6", Setting::AsPrinted)
-            .add(
-                "eq5.nested",
-                "Equation 5 also gives the transitions of an option that calls options.",
-                &format!("{mass}, for get in the noisy Taxi"),
-                SAME_MASS,
-                self.get.mass,
-            )
-            .add(
-                "eq6.nested",
-                "Equation 6 also gives the reward of an option that calls options.",
-                "printed R minus a roll-out's discounted reward, for get in the noisy Taxi",
-                SAME_REWARD,
-                self.get.reward,
-            );
+        Claims::new(findings, "Equation 6", Setting::AsPrinted).add(
+            "eq6.primitive_children",
+            "The equation gives the discounted reward of an option that calls primitives.",
+            "printed R minus a roll-out's discounted reward, for navigate(R) in the noisy Taxi",
+            SAME_REWARD,
+            self.navigate.reward,
+        );
+        let gaps = [
+            size(self.get.mass)?.map(|gap| gap / MASS_MARGIN),
+            size(self.get.reward)?.map(|gap| gap / REWARD_MARGIN),
+        ];
+        Claims::new(findings, "Section 6", Setting::AsPrinted).add(
+            "section6.nested",
+            "Equations 5 and 6 also give the transitions and the reward of an option that calls options.",
+            &format!("gap between the printed equations and roll-outs of get in the noisy Taxi, the larger of Σ T in units of {MASS_MARGIN} and R in units of {REWARD_MARGIN},"),
+            Rule::AtMost(1.0),
+            Estimate::greatest(&gaps)?,
+        );
         Ok(())
     }
 
-    fn draw(&self, _: &Settings, _: &mut Section) -> Result<()> {
-        Ok(())
+    fn draw(&self, _: &Settings, section: &mut Section) -> Result<()> {
+        let mut table = Table::new(["option", "calls", "quantity", "printed minus roll-outs"]);
+        for (option, calls, quantity, error) in [
+            ("navigate(R)", "primitives", "Σ T", self.navigate.mass),
+            ("navigate(R)", "primitives", "R", self.navigate.reward),
+            ("wait, with β = 0.5", "primitives", "Σ T", self.coin),
+            ("get", "options", "Σ T", self.get.mass),
+            ("get", "options", "R", self.get.reward),
+        ] {
+            let reach = error.bounds()[1] - error.value;
+            let error = format!("{:.4} ± {reach:.4}", error.value);
+            table.push([option.into(), calls.into(), quantity.into(), error.into()]);
+        }
+        section.table("table", table)
     }
+}
+
+/// The size of an `error` of either sign.
+fn size(error: Estimate) -> Result<Estimate> {
+    Ok(Estimate::greatest(&[error, error.map(|error| -error), Estimate::exact(0.0)])?)
 }
 
 /// One state, and an option that waits in it until a coin shows heads.

@@ -77,10 +77,10 @@ impl Experiment for TaxiSizes {
             findings.metric(format!("{id}.lost_by_the_hierarchy"), taxi.lost_by_the_hierarchy);
             findings.metric(format!("{id}.navigate_red.reward"), taxi.navigate_reward);
             findings.metric(format!("{id}.navigate_red.mass"), taxi.navigate_mass);
-            Claims::new(findings, "Section 1", Setting::Reconstructed).add(
+            Claims::new(findings, "Section 8", Setting::Extension).add(
                 &format!("{id}.root_shrinks"),
-                &format!("Abstraction over options makes a problem much smaller: {}.", taxi.title),
-                "the root's blocks as a share of its states (the margin is ours)",
+                &format!("{}: does the homomorphism at least halve the root task?", taxi.title),
+                "the root's blocks as a share of its states",
                 Rule::AtMost(0.5),
                 Estimate::exact(taxi.root_share),
             );

@@ -102,7 +102,7 @@ impl Experiment for TimeIndexed {
         );
         Claims::new(findings, "Section 11", Setting::Extension).add(
             "time_indexed.is_finer_on_taxi",
-            "That restriction costs blocks on the paper's own example.",
+            "Does matching each duration cost any blocks on Taxi, the paper's own example?",
             "time-indexed blocks minus the paper's, summed over get, put and root in both Taxis",
             Rule::Above(0.0),
             Estimate::exact(self.taxis.iter().map(TaskSize::extra_blocks).sum()),

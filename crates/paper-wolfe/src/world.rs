@@ -24,10 +24,12 @@ pub(crate) const TASKS: [(&str, &str); 7] = [
 pub(crate) const MOVES: [&str; 4] = ["north", "south", "east", "west"];
 /// Two computations of one number agree.
 pub(crate) const AGREES: Rule = Rule::AtMost(1e-6);
-/// A model's discounted exits agree with those of roll-outs.
-pub(crate) const SAME_MASS: Rule = Rule::Between(-0.005, 0.005);
-/// So does its reward.
-pub(crate) const SAME_REWARD: Rule = Rule::Between(-0.02, 0.02);
+/// By so much a model's discounted exits may differ from those of roll-outs, and its reward. Both
+/// lie above the roll-outs' noise at the quick scale.
+pub(crate) const MASS_MARGIN: f64 = 0.005;
+pub(crate) const REWARD_MARGIN: f64 = 0.02;
+pub(crate) const SAME_MASS: Rule = Rule::Between(-MASS_MARGIN, MASS_MARGIN);
+pub(crate) const SAME_REWARD: Rule = Rule::Between(-REWARD_MARGIN, REWARD_MARGIN);
 /// Smaller errors count as 0, so that no result depends on the last bits of a solver.
 pub(crate) const NEGLIGIBLE: f64 = 1e-9;
 

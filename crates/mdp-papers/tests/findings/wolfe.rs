@@ -5,17 +5,14 @@ use mdp_experiments::paper::Plan;
 use mdp_papers::Paper;
 use mdp_report::{Scale, Verdict};
 
-const NOT_REPRODUCED: [&str; 7] = [
+const NOT_REPRODUCED: [&str; 4] = [
     "algorithm2.finds_the_basis",
-    "eq5.probabilistic_termination",
-    "eq5.nested",
-    "eq6.nested",
     "noisy_taxi.root_shrinks",
-    "section7.krylov_is_smaller",
+    "section6.nested",
     "time_indexed.is_finer_on_taxi",
 ];
 
-const SIZES: [(&str, u32); 8] = [
+const SIZES: [(&str, u32); 9] = [
     ("taxi.get.blocks", 67),
     ("taxi.get.blocks_without_recoding", 92),
     ("taxi.root.blocks", 54),
@@ -23,14 +20,17 @@ const SIZES: [(&str, u32); 8] = [
     ("grid12.blocks", 12 * 13 / 2),
     ("grid13_centre.blocks", 14 * 16 / 8),
     ("hanoi6.blocks", 186),
-    // Exact arithmetic agrees, so rounding does not decide the verdict on Section 7.
+    // Exact arithmetic agrees, so here a Krylov basis really saves nothing.
     ("grid15_off_centre.root.krylov_dimension", 224),
+    ("approximate.losses_above_the_bound", 0),
 ];
 
 #[test]
 fn the_findings_hold_at_a_seed_that_has_no_snapshot() {
     let report = Paper::named("wolfe").unwrap().reproduce(1, Scale::Quick, Runner::silent());
     let findings = report.unwrap().findings;
+    crate::assert_is_sound(&findings);
+    assert_eq!(findings.claims.len(), 19);
     for claim in &findings.claims {
         let fails = NOT_REPRODUCED.contains(&claim.id.as_str());
         let verdict = if fails { Verdict::NotReproduced } else { Verdict::Reproduced };

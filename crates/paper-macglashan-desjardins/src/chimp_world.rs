@@ -4,6 +4,7 @@ use mdp_domains::chimp::{BOXES, ChimpAction, Room, SIDE};
 use mdp_domains::maze::Cell;
 use skill_bootstrap::{Domain, FeatureSet, Object, Symbol, Term};
 
+use crate::advice::Advice;
 use crate::curriculum::{Named, Problem};
 
 const CELL: usize = 0;
@@ -15,7 +16,16 @@ const STACK: usize = 1;
 const HAS: usize = 2;
 
 #[derive(Clone, Debug)]
-pub(crate) struct ChimpWorld;
+pub(crate) struct ChimpWorld {
+    /// Whether the planner is told what each skill does.
+    tells_effects: bool,
+    /// Whether a skill is told which box to fetch, and whether to aim at that or at the stack.
+    tells_stacking: bool,
+}
+
+pub(crate) const WORLD: ChimpWorld = ChimpWorld { tells_effects: true, tells_stacking: true };
+pub(crate) const WITHOUT_STACKING_POLICY: ChimpWorld =
+    ChimpWorld { tells_stacking: false, ..WORLD };
 
 pub(crate) fn get_the_banana(start: Room) -> Problem<Room> {
     Problem { start, goal: vec![Term::new(HAS, [0])] }
@@ -78,6 +88,7 @@ impl Domain for ChimpWorld {
     }
 
     fn holds(&self, room: &Room, atom: Term) -> bool {
+        Advice::Predicate.count();
         match (atom.symbol, atom.arguments) {
             (FACING, [target, ..]) => faces(room, cell(target)),
             (STACK, [site, height, ..]) => usize::from(room.stack(cell(site))) >= height,
@@ -87,6 +98,7 @@ impl Domain for ChimpWorld {
 
     /// All features are as the chimp sees them, so none depends on the layout of a room.
     fn features(&self, room: &Room, atom: Term, features: &mut FeatureSet) {
+        Advice::Hint.count();
         let (target, arm) = (cell(atom.arguments[0]), room.arm_is_up);
         match atom.symbol {
             FACING => {
@@ -107,6 +119,10 @@ impl Domain for ChimpWorld {
                     is_open((right, -down)),
                     is_open((-right, down)),
                 ));
+            }
+            STACK if !self.tells_stacking => {
+                let ahead = room.beside(room.heading).map(|cell| rise(room, cell));
+                features.add((arm, room.carries, faces(room, target), ahead));
             }
             STACK => {
                 let spare = spare_box(room, target);
@@ -129,8 +145,9 @@ impl Domain for ChimpWorld {
     }
 
     fn properties(&self, room: &Room, of: Object) -> Vec<Object> {
+        Advice::Hint.count();
         match of.kind {
-            CELL => vec![object(spare_box(room, cell(of.index)))],
+            CELL if self.tells_stacking => vec![object(spare_box(room, cell(of.index)))],
             BANANA => vec![
                 object(room.banana),
                 Object { kind: HEIGHT, index: room.height.min(BOXES).into() },
@@ -168,6 +185,10 @@ impl Domain for ChimpWorld {
     }
 
     fn assume(&self, room: &Room, atom: Term) -> Option<Room> {
+        if !self.tells_effects {
+            return None;
+        }
+        Advice::Effect.count();
         let (mut assumed, (row, column)) = (*room, cell(atom.arguments[0]));
         match atom.symbol {
             FACING => {
@@ -185,6 +206,10 @@ impl Domain for ChimpWorld {
 
 impl Named for ChimpWorld {
     const SKILLS: &[&str] = &["WalkUpTo", "StackBoxes", "GetBanana"];
+
+    fn without_effects(&self) -> Self {
+        Self { tells_effects: false, ..*self }
+    }
 
     fn object_name(&self, kind: usize, index: usize) -> String {
         match kind {
@@ -208,9 +233,9 @@ mod tests {
             (Bootstrap::new().heuristic_weight(0).agent().unwrap(), Seed::new(0).rng());
         for height in [0, 1, 1, 1, 2].repeat(12) {
             let Problem { start, goal } = get_the_banana(Room::random(height, &mut rng));
-            let plan = blind.plan(&ChimpWorld, &start, &goal).unwrap();
+            let plan = blind.plan(&WORLD, &start, &goal).unwrap();
             for (left, room) in plan.states.iter().rev().chain([&start]).enumerate() {
-                assert!(ChimpWorld.heuristic(room, &goal) as usize <= left, "{room:?}");
+                assert!(WORLD.heuristic(room, &goal) as usize <= left, "{room:?}");
             }
         }
     }

@@ -5,6 +5,11 @@ use mdp_experiments::paper::Result;
 use mdp_report::mean;
 use skill_bootstrap::{Agent, Bootstrap, Domain, Term};
 
+use crate::advice::{Advice, Tally};
+
+/// So large a weight that the heuristic alone orders a search.
+const GREEDY: u32 = 1000;
+
 #[derive(Clone, Debug)]
 pub(crate) struct Problem<S> {
     pub(crate) start: S,
@@ -18,6 +23,9 @@ pub(crate) trait Named: Domain<State: Send + Sync> + Clone + Sync + Send {
 
     fn object_name(&self, kind: usize, index: usize) -> String;
 
+    /// The same domain, but `Domain::assume` tells nothing.
+    fn without_effects(&self) -> Self;
+
     fn skill_name(goal_type: &[usize]) -> String {
         match goal_type {
             [predicate] => Self::SKILLS[*predicate].into(),
@@ -29,10 +37,11 @@ pub(crate) trait Named: Domain<State: Send + Sync> + Clone + Sync + Send {
 /// The model calls for each problem that an agent has solved, and when its skills arose.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct History {
+    /// These include the calls of the skills' written effects.
     pub(crate) solving: Vec<f64>,
     pub(crate) learning: Vec<f64>,
-    /// What A* without skills needs for the same problems, if the pupil has a baseline.
-    pub(crate) primitive: Vec<f64>,
+    /// What A* and greedy search need for the same problems, if the pupil has baselines.
+    pub(crate) baselines: [Vec<f64>; 2],
     /// In the order of the agent's skills.
     pub(crate) births: Vec<Birth>,
 }
@@ -49,17 +58,19 @@ pub(crate) struct Birth {
 pub(crate) struct Pupil<D: Domain> {
     pub(crate) agent: Agent<D>,
     pub(crate) history: History,
-    baseline: Option<Agent<D>>,
+    baselines: Vec<Agent<D>>,
 }
 
 impl<D: Domain> Pupil<D> {
     pub(crate) fn new(settings: Bootstrap) -> Result<Self> {
-        Ok(Self { agent: settings.agent()?, history: History::default(), baseline: None })
+        Ok(Self { agent: settings.agent()?, history: History::default(), baselines: Vec::new() })
     }
 
     /// A pupil whose problems are also planned without skills, for the picture of its curriculum.
-    pub(crate) fn with_baseline(settings: Bootstrap) -> Result<Self> {
-        Ok(Self { baseline: Some(Bootstrap::new().agent()?), ..Self::new(settings)? })
+    pub(crate) fn with_baselines(settings: Bootstrap) -> Result<Self> {
+        let baselines =
+            vec![Bootstrap::new().agent()?, Bootstrap::new().heuristic_weight(GREEDY).agent()?];
+        Ok(Self { baselines, ..Self::new(settings)? })
     }
 
     /// Solves so many more problems, each drawn from a seed of its own.
@@ -74,12 +85,14 @@ impl<D: Domain> Pupil<D> {
             let number = self.history.solving.len() + 1;
             let seed = seed.child("problem", number);
             let Problem { start, goal } = draw(seed);
+            let tally = Tally::start();
             let (execution, lesson) = self.agent.solve(domain, &start, &goal, seed)?;
-            self.history.solving.push(execution.effort.model_calls as f64);
+            self.history
+                .solving
+                .push(execution.effort.model_calls as f64 + tally.calls(Advice::Effect));
             self.history.learning.push(lesson.effort.model_calls as f64);
-            if let Some(novice) = &self.baseline {
-                let effort = novice.plan(domain, &start, &goal)?.effort;
-                self.history.primitive.push(effort.model_calls as f64);
+            for (novice, calls) in self.baselines.iter().zip(&mut self.history.baselines) {
+                calls.push(novice.plan(domain, &start, &goal)?.effort.model_calls as f64);
             }
             for goal_type in lesson.new_skills {
                 self.history.births.push(Birth { goal_type, problem: number });

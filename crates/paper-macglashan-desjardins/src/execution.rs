@@ -7,10 +7,11 @@ use mdp_report::Findings;
 use skill_bootstrap::{Bootstrap, Selection};
 
 use crate::curriculum::{Problem, Pupil, mean_over};
+use crate::rivals::{Contest, Standings};
 use crate::settings::{MAX_PROBLEMS, Settings};
 use crate::taxi::{curriculum_seed, learn_deliveries, learn_drives};
 use crate::taxi_world::{PASSENGER_AT, TaxiWorld};
-use crate::variants::{Variants, Wording};
+use crate::variants::Variants;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Execution {
@@ -18,6 +19,7 @@ pub(crate) struct Execution {
     replans: Variants,
     /// Of one Transport, by looking ahead and by action values.
     model_calls: Variants,
+    under_noise: Standings,
 }
 
 impl Experiment for Execution {
@@ -25,10 +27,11 @@ impl Experiment for Execution {
 
     const NAME: &str = "execution";
     const PROSE: &str = include_str!("../prose/execution.md");
-    const COST: f64 = 3.7;
+    const COST: f64 = 2.8;
 
     fn check(settings: &Settings) -> Result<()> {
         settings.check_training()?;
+        settings.check_contest()?;
         // With fewer problems than a skill needs plans, there is no Transport to execute.
         let plans = settings.skills.plans as usize;
         check_range("taxi.problems", settings.taxi.problems, plans..=MAX_PROBLEMS)?;
@@ -38,23 +41,23 @@ impl Experiment for Execution {
     fn run(settings: &Settings, context: Context) -> Result<Self> {
         let world = TaxiWorld::new(Taxi::classic());
         // These are the agents of the Taxi experiment, after its first two stages.
-        let agents =
+        let pupils =
             context.share(0.6).run(curriculum_seed(context), settings.runs, |_, seed| {
                 let novice = Pupil::new(settings.skills.bootstrap())?;
                 let pupil = learn_drives(settings, &world, novice, seed)?;
-                let agent = learn_deliveries(settings, &world, pupil, 1, seed)?.agent;
-                if !agent.skills().iter().any(|skill| skill.goal_type() == [PASSENGER_AT]) {
+                let pupil = learn_deliveries(settings, &world, pupil, 1, seed)?;
+                if !pupil.agent.skills().iter().any(|skill| skill.goal_type() == [PASSENGER_AT]) {
                     return Err(
                         "no Transport arose; raise taxi.problems or lower skills.plans".into()
                     );
                 }
-                Ok(agent)
+                Ok(pupil)
             })?;
 
         let noisy = TaxiWorld::new(Taxi::classic().with_slip(settings.execution.slip)?);
         let novice = Bootstrap::new().agent()?;
         let replans = |&has_skills: &bool, run: usize, seed: Seed| {
-            let agent = if has_skills { &agents[run] } else { &novice };
+            let agent = if has_skills { &pupils[run].agent } else { &novice };
             mean_over(noisy.every_delivery().enumerate(), |(number, Problem { start, goal })| {
                 Ok(agent
                     .execute(&noisy, &start, &goal, seed.child("problem", number))?
@@ -64,13 +67,22 @@ impl Experiment for Execution {
         };
         let model_calls = |&selection: &Selection, run: usize, _| {
             mean_over(world.every_delivery(), |Problem { start, goal }| {
-                let trial = agents[run].try_skill(&world, &start, &goal, selection)?;
+                let trial = pupils[run].agent.try_skill(&world, &start, &goal, selection)?;
                 Ok(trial.effort.model_calls as f64)
             })
         };
         let selections = [Selection::LookAhead, Selection::ActionValues];
-        let context = context.share(0.2);
+        let contest = Contest {
+            id: "noisy_delivery",
+            name: "a delivery under noise",
+            settings,
+            domain: &noisy,
+            draw: &|seed| noisy.random_deliveries(1, seed),
+        };
+        let under_noise = contest.hold(context, 0.1, &Vec::from_iter(&pupils))?;
+        let context = context.share(0.15);
         Ok(Self {
+            under_noise,
             replans: Variants::run(context, "noise", [false, true], settings.runs, replans)?,
             model_calls: Variants::run(
                 context,
@@ -83,23 +95,16 @@ impl Experiment for Execution {
     }
 
     fn judge(&self, _: &Settings, findings: &mut Findings) -> Result<()> {
-        let noise = Wording {
-            metrics: ["primitive.replans", "skills.replans"],
-            source: "Section 5",
-            statement: "Skills absorb noise that makes a planner with primitives plan again.",
-            quantity: "replans in a noisy delivery, without skills minus with them,",
-        };
-        self.replans.judge(&noise, findings)?;
-        let action_values = Wording {
-            metrics: ["look_ahead.model_calls", "q.model_calls"],
-            source: "Section 2",
-            statement: "In nested skills, choosing by Q(s, a) is cheaper than looking ahead over V(s).",
-            quantity: "model calls of one Transport, looking ahead minus by Q,",
-        };
-        self.model_calls.judge(&action_values, findings)
+        self.replans.record(["primitive.replans", "skills.replans"], findings);
+        self.model_calls.record(["look_ahead.model_calls", "q.model_calls"], findings);
+        self.under_noise.judge(findings)
     }
 
-    fn draw(&self, _: &Settings, _: &mut Section) -> Result<()> {
-        Ok(())
+    fn draw(&self, _: &Settings, section: &mut Section) -> Result<()> {
+        self.under_noise.tabulate(section)?;
+        let replans = self.replans.table(["Planner", "Replans"], ["No skills", "Skills"])?;
+        section.table("replans", replans)?;
+        let choices = ["By looking ahead over V(s)", "By Q(s, a)"];
+        section.table("choices", self.model_calls.table(["Choice", "Model calls"], choices)?)
     }
 }

@@ -22,7 +22,8 @@ pub(crate) fn curriculum<D: Named>(id: &str, runs: &[History]) -> Result<Figure>
     };
     let solving = curve(&|run| run.solving.clone())?;
     let mut each = vec![
-        Series::line("A* without skills", 1, curve(&|run| run.primitive.clone())?),
+        Series::line("A* without skills", 1, curve(&|run| run.baselines[0].clone())?),
+        Series::line("Greedy search without skills", 7, curve(&|run| run.baselines[1].clone())?),
         Series::line("Skill Bootstrapping", 0, solving.iter().copied()),
     ];
     for (style, Birth { goal_type, .. }) in BIRTH_STYLES.into_iter().zip(&runs[0].births) {
@@ -36,12 +37,10 @@ pub(crate) fn curriculum<D: Named>(id: &str, runs: &[History]) -> Result<Figure>
     }
     let with_learning =
         |run: &History| running_sum(run.solving.iter().zip(&run.learning).map(|(a, b)| a + b));
+    let baseline = |at: usize| curve(&|run| running_sum(run.baselines[at].iter().copied()));
     let so_far = vec![
-        Series::line(
-            "A* without skills",
-            1,
-            curve(&|run| running_sum(run.primitive.iter().copied()))?,
-        ),
+        Series::line("A* without skills", 1, baseline(0)?),
+        Series::line("Greedy search without skills", 7, baseline(1)?),
         Series::line("Skill Bootstrapping, its learning included", 0, curve(&with_learning)?),
     ];
     let chart = |(title, series): (&str, _)| Chart {
@@ -134,7 +133,6 @@ pub(crate) struct ShownPlan {
     skills: &'static str,
     operators: Vec<String>,
     primitives: usize,
-    model_calls: u64,
 }
 
 /// The plan for one problem without skills, and that of each of the `agents`.
@@ -169,21 +167,19 @@ pub(crate) fn plans<D: Named>(
             skills,
             operators: plan.operators.iter().map(step).collect(),
             primitives: plan.actions.len(),
-            model_calls: plan.effort.model_calls,
         });
     }
     Ok(plans)
 }
 
 pub(crate) fn plan_table(plans: &[ShownPlan]) -> Table {
-    let mut table = Table::new(["Skills", "Plan", "Operators", "Primitives", "Model calls"]);
+    let mut table = Table::new(["Skills", "Plan", "Steps", "Primitives"]);
     for plan in plans {
         table.push([
             plan.skills.into(),
             plan.operators.join(", ").into(),
             plan.operators.len().into(),
             plan.primitives.into(),
-            (plan.model_calls as usize).into(),
         ]);
     }
     table

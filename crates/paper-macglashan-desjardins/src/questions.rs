@@ -12,7 +12,7 @@ const QUESTIONS: [[&str; 2]; 5] = [
     ],
     [
         "How is uncertainty in the model handled?",
-        "The agent plans again on any surprise, and skills absorb most surprises; making a skill for one unreliable action stays open.",
+        "The agent plans again on any surprise, and a skill hides from the planner those that it makes up for; making a skill for one unreliable action stays open.",
     ],
     [
         "How is the library organised, and how are subgoals found?",

@@ -2,12 +2,12 @@
 
 use mdp_domains::taxi::Taxi;
 use mdp_experiments::paper::{Context, Experiment, Result, Section, check_range, check_runs};
-use mdp_report::Findings;
+use mdp_report::{Claims, Findings, Rule, Setting};
 
 use crate::curriculum::Pupil;
 use crate::settings::{MAX_PRACTICE, Settings};
 use crate::taxi_world::TaxiWorld;
-use crate::variants::{Variants, Wording};
+use crate::variants::Variants;
 
 /// A drive may start at its target and so give no plan. A run gives up after this many problems for
 /// each plan that a skill needs.
@@ -22,7 +22,7 @@ impl Experiment for Seeding {
 
     const NAME: &str = "seeding";
     const PROSE: &str = include_str!("../prose/seeding.md");
-    const COST: f64 = 0.55;
+    const COST: f64 = 1.5;
 
     fn check(settings: &Settings) -> Result<()> {
         settings.skills.check()?;
@@ -52,16 +52,19 @@ impl Experiment for Seeding {
             "percent of drives to a landmark that succeed after {} plans and {} episodes, seeded minus unseeded,",
             settings.skills.plans, settings.seeding.practice
         );
-        let wording = Wording {
-            metrics: ["seeded.success", "unseeded.success"],
-            source: "The proposal",
-            statement: "Seeding a skill with the stored plans makes it learn faster.",
-            quantity: &quantity,
-        };
-        self.0.judge(&wording, findings)
+        self.0.record(["seeded.success", "unseeded.success"], findings);
+        Claims::new(findings, "Our question", Setting::Extension).add(
+            "seeding",
+            "Does a skill learn faster if it first replays the stored plans?",
+            &quantity,
+            Rule::Above(0.0),
+            self.0.difference()?,
+        );
+        Ok(())
     }
 
-    fn draw(&self, _: &Settings, _: &mut Section) -> Result<()> {
-        Ok(())
+    fn draw(&self, _: &Settings, section: &mut Section) -> Result<()> {
+        let header = ["DriveTo", "% of drives that succeed"];
+        section.table("table", self.0.table(header, ["Seeded", "Unseeded"])?)
     }
 }

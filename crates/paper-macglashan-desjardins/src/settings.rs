@@ -42,7 +42,6 @@ pub(crate) struct Skills {
 pub(crate) struct Contests {
     pub(crate) problems: usize,
     pub(crate) weights: Vec<u32>,
-    pub(crate) tuning_runs: usize,
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -97,8 +96,8 @@ impl Settings {
     pub(crate) fn check_contest(&self) -> Result<()> {
         check_range("contest.problems", self.contest.problems, 1..=MAX_PROBLEMS)?;
         check_list("contest.weights", &self.contest.weights, 1..=10_000)?;
-        // A tuning run uses the agent of the run with its number.
-        Ok(check_range("contest.tuning_runs", self.contest.tuning_runs, 1..=self.runs)?)
+        // Weight 1 is A*, which gives the shortest plans.
+        Ok(check_range("the first of contest.weights", self.contest.weights[0], 1..=1)?)
     }
 }
 

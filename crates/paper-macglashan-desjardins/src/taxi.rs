@@ -3,7 +3,7 @@
 use mdp_core::Seed;
 use mdp_domains::taxi::Taxi;
 use mdp_experiments::paper::{Context, Experiment, Result, Section, check_range};
-use mdp_report::{Claims, Estimate, Findings, Rule, Setting};
+use mdp_report::{Claims, Estimate, Findings, Rule, Setting, Table, mean};
 use skill_bootstrap::{Agent, Bootstrap};
 
 use crate::curriculum::{History, Problem, Pupil, mean_over};
@@ -14,11 +14,12 @@ use crate::taxi_world::{PASSENGER_AT, TAXI_AT, TaxiWorld};
 
 #[derive(Clone, Debug)]
 pub(crate) struct TaxiSkills {
-    /// The mean operators in a plan for a delivery, without skills.
+    /// The mean steps in a plan for a delivery, without skills.
     primitive_length: f64,
-    /// The same for each run, after the drives and after the single deliveries.
-    lengths_with_drive_to: Vec<f64>,
-    lengths_with_transport: Vec<f64>,
+    /// For each run, the steps in the plan for every delivery: after the drives, and after the
+    /// single deliveries.
+    lengths_with_drive_to: Vec<Vec<f64>>,
+    lengths_with_transport: Vec<Vec<f64>>,
     /// The runs in which deliveries alone give a Transport that calls DriveTo.
     runs_with_hierarchy: usize,
     histories: Vec<History>,
@@ -36,7 +37,7 @@ impl Experiment for TaxiSkills {
 
     const NAME: &str = "taxi";
     const PROSE: &str = include_str!("../prose/taxi.md");
-    const COST: f64 = 9.5;
+    const COST: f64 = 5.5;
 
     fn check(settings: &Settings) -> Result<()> {
         settings.check_training()?;
@@ -53,7 +54,7 @@ impl Experiment for TaxiSkills {
             })?;
         let lengths = |pupil: fn(&Driver) -> &Pupil<TaxiWorld>| {
             context.run(context.seed, drivers.len(), |run, _| {
-                plan_length(&world, &pupil(&drivers[run]).agent)
+                plan_lengths(&world, &pupil(&drivers[run]).agent)
             })
         };
         let first = &drivers[0];
@@ -80,7 +81,7 @@ impl Experiment for TaxiSkills {
             draw: &|seed| with_fuel.random_deliveries(1, seed),
         };
         Ok(Self {
-            primitive_length: plan_length(&world, &Bootstrap::new().agent()?)?,
+            primitive_length: mean(&plan_lengths(&world, &Bootstrap::new().agent()?)?),
             lengths_with_drive_to: lengths(|driver| &driver.after_drives)?,
             lengths_with_transport: lengths(|driver| &driver.after_deliveries)?,
             runs_with_hierarchy: drivers
@@ -102,8 +103,8 @@ impl Experiment for TaxiSkills {
     }
 
     fn judge(&self, settings: &Settings, findings: &mut Findings) -> Result<()> {
-        let with_drive_to = Estimate::mean(&self.lengths_with_drive_to)?;
-        let with_transport = Estimate::mean(&self.lengths_with_transport)?;
+        let with_drive_to = mean_length(&self.lengths_with_drive_to)?;
+        let with_transport = mean_length(&self.lengths_with_transport)?;
         let nested = Estimate::proportion(self.runs_with_hierarchy, settings.runs)?
             .map(|share| 100.0 * share);
         findings.metric("taxi.primitive.plan_length", self.primitive_length);
@@ -112,33 +113,54 @@ impl Experiment for TaxiSkills {
         findings.metric("fuel.transport_alone_succeeds", self.transport_alone);
         let problems = settings.taxi.problems;
         findings.metric("taxi.hierarchy_from_deliveries_alone", nested.value);
-        let operators = "mean operators in a plan, over the 300 starts,";
+        let steps =
+            "mean steps in a plan over the 300 starts, which must round to the paper's number,";
         Claims::new(findings, "Section 3.1", Setting::Reconstructed)
-        .add(
-            "taxi.drive_to_gives_four_actions",
-            "With DriveTo, a delivery is a plan of four actions, where primitives need 13.07.",
-            operators,
-            Rule::Between(3.5, 4.5),
-            with_drive_to,
-        )
-        .add("taxi.transport_gives_one_action", "With Transport, it is a plan of one.", operators, Rule::Below(1.5), with_transport)
-        .add(
+            .add(
+                "taxi.drive_to_gives_four_actions",
+                "Once DriveTo is learned, a delivery would be a plan of four actions.",
+                steps,
+                Rule::Between(3.5, 4.5),
+                with_drive_to,
+            )
+            .in_paper(4.0)
+            .add(
+                "taxi.transport_gives_one_action",
+                "With Transport, deliveries would be plans of a single action.",
+                steps,
+                Rule::Below(1.5),
+                with_transport,
+            )
+            .in_paper(1.0);
+        // We wrote one predicate for each of the paper's skills, so no other skill could arise.
+        Claims::new(findings, "Section 3.1", Setting::Fitted).add(
             "taxi.hierarchy_arises",
-            "DriveTo, and a Transport that calls it, arise from the agent's own plans.",
-            &format!("percent of agents that have both after {problems} deliveries and no other problem"),
+            "From its own plans the agent develops DriveTo, and might build a Transport on it.",
+            &format!("percent of agents that have both after {problems} deliveries and no other problem, given a predicate for each,"),
             Rule::Above(50.0),
             nested,
         );
-        self.three_passengers.judge("Section 3.1", findings)?;
-        self.fuel.judge("Section 3.1", findings)
+        self.three_passengers.judge(findings)?;
+        self.fuel.record(findings)
     }
 
     fn draw(&self, _: &Settings, section: &mut Section) -> Result<()> {
+        let mut table =
+            Table::new(["Skills", "The paper's steps", "% of plans that are no longer"]);
+        for (skills, steps, runs) in [
+            ("DriveTo", 4.0, &self.lengths_with_drive_to),
+            ("DriveTo and Transport", 1.0, &self.lengths_with_transport),
+        ] {
+            let fits = runs.iter().flatten().map(|&length| 100.0 * f64::from(length <= steps));
+            table.push([skills.into(), steps.into(), mean(&Vec::from_iter(fits)).round().into()]);
+        }
+        section.table("lengths", table)?;
+        section.figure(self.three_passengers.figure()?)?;
         section.figure(pictures::curriculum::<TaxiWorld>("taxi-curriculum", &self.histories)?)?;
         section.figure(pictures::hierarchy("taxi-skills", &self.skills)?)?;
         section.table("plans", pictures::plan_table(&self.plans))?;
-        self.three_passengers.draw(section)?;
-        self.fuel.draw(section)
+        self.three_passengers.tabulate(section)?;
+        self.fuel.tabulate(section)
     }
 }
 
@@ -155,7 +177,7 @@ impl Driver {
     fn train(settings: &Settings, world: &TaxiWorld, seed: Seed) -> Result<Self> {
         let deliver =
             |pupil, passengers| learn_deliveries(settings, world, pupil, passengers, seed);
-        let novice = Pupil::with_baseline(settings.skills.bootstrap())?;
+        let novice = Pupil::with_baselines(settings.skills.bootstrap())?;
         let after_drives = learn_drives(settings, world, novice, seed)?;
         let after_deliveries = deliver(after_drives.clone(), 1)?;
         let after_three_passengers = deliver(after_deliveries.clone(), 3)?;
@@ -197,9 +219,13 @@ pub(crate) fn learn_deliveries(
     })
 }
 
-/// The mean operators in a plan, over every delivery.
-fn plan_length(world: &TaxiWorld, agent: &Agent<TaxiWorld>) -> Result<f64> {
-    mean_over(world.every_delivery(), |Problem { start, goal }| {
-        Ok(agent.plan(world, &start, &goal)?.operators.len() as f64)
-    })
+/// The steps in the plan for every delivery.
+fn plan_lengths(world: &TaxiWorld, agent: &Agent<TaxiWorld>) -> Result<Vec<f64>> {
+    let length =
+        |Problem { start, goal }| Ok(agent.plan(world, &start, &goal)?.operators.len() as f64);
+    world.every_delivery().map(length).collect()
+}
+
+fn mean_length(runs: &[Vec<f64>]) -> Result<Estimate> {
+    Ok(Estimate::mean(&Vec::from_iter(runs.iter().map(|lengths| mean(lengths))))?)
 }

@@ -7,6 +7,7 @@ use mdp_experiments::paper::Result;
 use rand::seq::IndexedRandom;
 use skill_bootstrap::{Agent, BootstrapError, Domain, FeatureSet, Object, Selection, Symbol, Term};
 
+use crate::advice::Advice;
 use crate::curriculum::{Named, Problem, mean_over};
 
 const CELL: usize = 0;
@@ -21,11 +22,13 @@ pub(crate) struct TaxiWorld {
     pub(crate) taxi: Taxi,
     /// Whether DriveTo has features that different targets share, besides its table.
     pub(crate) transfers: bool,
+    /// Whether the planner is told what each skill does.
+    pub(crate) tells_effects: bool,
 }
 
 impl TaxiWorld {
     pub(crate) fn new(taxi: Taxi) -> Self {
-        Self { taxi, transfers: true }
+        Self { taxi, transfers: true, tells_effects: true }
     }
 
     pub(crate) fn cells(&self) -> Vec<StateId> {
@@ -95,6 +98,15 @@ fn deliveries(start: Shift) -> Problem<Shift> {
     Problem { goal: start.passengers.iter().enumerate().map(delivered).collect(), start }
 }
 
+fn is_true(shift: &Shift, atom: Term) -> bool {
+    match (atom.symbol, atom.arguments) {
+        (TAXI_AT, [cell, ..]) => shift.taxi.index() == cell,
+        (_, [passenger, cell, ..]) => {
+            shift.passengers[passenger].cell == Some(StateId(cell as u32))
+        }
+    }
+}
+
 fn shift_action(action: Term) -> ShiftAction {
     match action.symbol {
         direction @ 0..4 => ShiftAction::Drive([North, South, East, West][direction]),
@@ -131,15 +143,12 @@ impl Domain for TaxiWorld {
     }
 
     fn holds(&self, shift: &Shift, atom: Term) -> bool {
-        match (atom.symbol, atom.arguments) {
-            (TAXI_AT, [cell, ..]) => shift.taxi.index() == cell,
-            (_, [passenger, cell, ..]) => {
-                shift.passengers[passenger].cell == Some(StateId(cell as u32))
-            }
-        }
+        Advice::Predicate.count();
+        is_true(shift, atom)
     }
 
     fn features(&self, shift: &Shift, atom: Term, features: &mut FeatureSet) {
+        Advice::Hint.count();
         let here = shift.taxi.index();
         match (atom.symbol, atom.arguments) {
             (TAXI_AT, [target, ..]) => {
@@ -160,6 +169,7 @@ impl Domain for TaxiWorld {
     }
 
     fn properties(&self, shift: &Shift, object: Object) -> Vec<Object> {
+        Advice::Hint.count();
         if object.kind != PASSENGER {
             return Vec::new();
         }
@@ -171,7 +181,7 @@ impl Domain for TaxiWorld {
     fn heuristic(&self, shift: &Shift, goal: &[Term]) -> u32 {
         let here = shift.taxi.index();
         let (mut rides, mut approach, mut drive) = (0, None, 0);
-        for &atom in goal.iter().filter(|&&atom| !self.holds(shift, atom)) {
+        for &atom in goal.iter().filter(|&&atom| !is_true(shift, atom)) {
             match (atom.symbol, atom.arguments) {
                 (TAXI_AT, [target, ..]) => drive = self.distance(here, target),
                 (_, [passenger, target, ..]) => {
@@ -186,6 +196,10 @@ impl Domain for TaxiWorld {
     }
 
     fn assume(&self, shift: &Shift, atom: Term) -> Option<Shift> {
+        if !self.tells_effects {
+            return None;
+        }
+        Advice::Effect.count();
         let mut assumed = shift.clone();
         match (atom.symbol, atom.arguments) {
             (TAXI_AT, [cell, ..]) => assumed.taxi = StateId(cell as u32),
@@ -211,6 +225,10 @@ impl Domain for TaxiWorld {
 
 impl Named for TaxiWorld {
     const SKILLS: &[&str] = &["DriveTo", "Transport"];
+
+    fn without_effects(&self) -> Self {
+        Self { tells_effects: false, ..self.clone() }
+    }
 
     fn object_name(&self, kind: usize, index: usize) -> String {
         let landmark = self.taxi.landmarks().iter().position(|landmark| landmark.index() == index);

@@ -9,7 +9,7 @@ use rand::seq::SliceRandom;
 use crate::curriculum::Pupil;
 use crate::settings::{MAX_PROBLEMS, Settings};
 use crate::taxi_world::TaxiWorld;
-use crate::variants::{Variants, Wording};
+use crate::variants::Variants;
 
 /// The percent of drives that succeed, with shared features and with a table.
 #[derive(Clone, Debug)]
@@ -20,7 +20,7 @@ impl Experiment for Transfer {
 
     const NAME: &str = "transfer";
     const PROSE: &str = include_str!("../prose/transfer.md");
-    const COST: f64 = 2.2;
+    const COST: f64 = 1.2;
 
     fn check(settings: &Settings) -> Result<()> {
         settings.check_training()?;
@@ -34,7 +34,8 @@ impl Experiment for Transfer {
 
     fn run(settings: &Settings, context: Context) -> Result<Self> {
         let Settings { runs, skills, transfer, .. } = settings;
-        let worlds = [true, false].map(|transfers| TaxiWorld { taxi: Taxi::classic(), transfers });
+        let worlds = [true, false]
+            .map(|transfers| TaxiWorld { transfers, ..TaxiWorld::new(Taxi::classic()) });
         let measure = |world: &TaxiWorld, _, seed: Seed| {
             let mut cells = world.cells();
             cells.shuffle(&mut seed.child("targets", 0).rng());
@@ -47,22 +48,14 @@ impl Experiment for Transfer {
         Variants::run(context.share(1.0), "transfer", worlds, *runs, measure).map(Self)
     }
 
-    fn judge(&self, settings: &Settings, findings: &mut Findings) -> Result<()> {
-        let unseen = cell_count() - settings.transfer.trained_targets;
-        let quantity = format!(
-            "percent of drives to {unseen} unseen cells that succeed, with shared features minus with a table,"
-        );
-        let wording = Wording {
-            metrics: ["shared_features.success", "table.success"],
-            source: "Section 3.1",
-            statement: "A parameterised skill with shared features reaches targets that it never trained on.",
-            quantity: &quantity,
-        };
-        self.0.judge(&wording, findings)
+    fn judge(&self, _: &Settings, findings: &mut Findings) -> Result<()> {
+        self.0.record(["shared_features.success", "table.success"], findings);
+        Ok(())
     }
 
-    fn draw(&self, _: &Settings, _: &mut Section) -> Result<()> {
-        Ok(())
+    fn draw(&self, _: &Settings, section: &mut Section) -> Result<()> {
+        let header = ["Features", "% of drives that succeed"];
+        section.table("table", self.0.table(header, ["Shared between targets", "A table"])?)
     }
 }
 

@@ -2,23 +2,14 @@
 
 use mdp_core::Seed;
 use mdp_experiments::paper::{Context, Result};
-use mdp_report::{Claims, Estimate, Findings, Rule, Setting, mean};
+use mdp_report::{Estimate, Findings, Table, mean};
 
-/// Each run's measurement in two variants, of which a claim expects the first to measure more.
+/// Each run's measurement in two variants.
 #[derive(Clone, Debug)]
 pub(crate) struct Variants {
-    /// It names the seed, the metrics and the claim.
+    /// It names the seed and the metrics.
     id: &'static str,
     runs: Vec<Vec<f64>>,
-}
-
-/// What a report says of [`Variants`].
-pub(crate) struct Wording<'a> {
-    /// The ends of the names of the two metrics.
-    pub(crate) metrics: [&'a str; 2],
-    pub(crate) source: &'a str,
-    pub(crate) statement: &'a str,
-    pub(crate) quantity: &'a str,
 }
 
 impl Variants {
@@ -36,18 +27,24 @@ impl Variants {
         })
     }
 
-    pub(crate) fn judge(&self, wording: &Wording, findings: &mut Findings) -> Result<()> {
-        for (metric, runs) in wording.metrics.iter().zip(&self.runs) {
+    /// Records each variant's mean, as a metric whose name ends as in `metrics`.
+    pub(crate) fn record(&self, metrics: [&str; 2], findings: &mut Findings) {
+        for (metric, runs) in metrics.iter().zip(&self.runs) {
             findings.metric(format!("{}.{metric}", self.id), mean(runs));
         }
-        let difference = Estimate::paired_difference(&self.runs[0], &self.runs[1])?;
-        Claims::new(findings, wording.source, Setting::Reconstructed).add(
-            self.id,
-            wording.statement,
-            wording.quantity,
-            Rule::Above(0.0),
-            difference,
-        );
-        Ok(())
+    }
+
+    /// The first variant minus the second.
+    pub(crate) fn difference(&self) -> Result<Estimate> {
+        Ok(Estimate::paired_difference(&self.runs[0], &self.runs[1])?)
+    }
+
+    /// A row for each variant, with its name and its mean.
+    pub(crate) fn table(&self, header: [&str; 2], names: [&str; 2]) -> Result<Table> {
+        let mut table = Table::new(header);
+        for (name, runs) in names.into_iter().zip(&self.runs) {
+            table.push([name.into(), format!("{:.3}", Estimate::mean(runs)?).into()]);
+        }
+        Ok(table)
     }
 }

@@ -5,28 +5,53 @@ use mdp_experiments::paper::Plan;
 use mdp_papers::Paper;
 use mdp_report::{Scale, Verdict};
 
-const REPRODUCED: [&str; 6] = [
-    "taxi.transport_gives_one_action",
-    "taxi.hierarchy_arises",
-    "three_passengers.skills_cut_search",
-    "transfer",
-    "noise",
-    "action_values",
+const VERDICTS: [(&str, Verdict); 7] = [
+    ("taxi.drive_to_gives_four_actions", Verdict::Reproduced),
+    ("taxi.transport_gives_one_action", Verdict::Reproduced),
+    ("taxi.hierarchy_arises", Verdict::Reproduced),
+    ("chimp.much_more_compact", Verdict::Reproduced),
+    ("three_passengers.skills_beat_weighted_search", Verdict::NotReproduced),
+    ("chimp.skills_beat_weighted_search", Verdict::NotReproduced),
+    ("noisy_delivery.skills_cut_model_calls", Verdict::Reproduced),
+];
+
+/// Pairs of metrics of which the first is several times the second by construction, unless our
+/// code is broken.
+const FAR_APART: [[&str; 2]; 3] = [
+    ["transfer.shared_features.success", "transfer.table.success"],
+    ["noise.primitive.replans", "noise.skills.replans"],
+    ["action_values.look_ahead.model_calls", "action_values.q.model_calls"],
 ];
 
 #[test]
 fn the_findings_hold_at_a_seed_that_has_no_snapshot() {
     let paper = Paper::named("macglashan-desjardins").unwrap();
     let findings = paper.reproduce(1, Scale::Quick, Runner::silent()).unwrap().findings;
+    crate::assert_is_sound(&findings);
 
     assert!((findings.metrics["taxi.primitive.plan_length"] - 13.07).abs() < 1e-9);
     assert_eq!(findings.metrics["chimp.primitive.plan_length"], 25.0);
     assert!(findings.metrics["three_passengers.model_call_ratio"] > 4.0);
-    assert!(findings.metrics["taxi.drive_to.plan_length"] < 4.5);
-    assert!(findings.metrics["chimp.model_call_ratio"] > 4.0);
-    for id in REPRODUCED {
-        assert_eq!(findings.claim(id).unwrap().verdict(), Verdict::Reproduced, "{id}");
+    // A weight alone gets a large saving over A*, which must not be credited to skills.
+    assert!(findings.metrics["chimp.weighted.model_call_ratio"] > 10.0);
+    assert!(findings.metrics["chimp.skills.effect_calls"] > 0.0);
+    assert!(findings.metrics["noisy_delivery.percent_longer"] < 50.0);
+    for (id, verdict) in VERDICTS {
+        assert_eq!(findings.claim(id).unwrap().verdict(), verdict, "{id}");
     }
+    for id in ["three_passengers.skills_cut_model_calls", "chimp.skills_cut_model_calls"] {
+        assert!(findings.claim(id).unwrap().estimate.value > 1.0, "{id}");
+    }
+    for [more, less] in FAR_APART {
+        assert!(findings.metrics[more] > 4.0 * findings.metrics[less], "{more}");
+    }
+}
+
+#[test]
+fn weights_that_leave_out_a_star_are_refused() {
+    let plan = Plan::new(&Paper::named("macglashan-desjardins").unwrap(), Scale::Quick).unwrap();
+    let error = plan.with_toml("contest.weights = [2, 3]").unwrap().check().unwrap_err();
+    assert!(error.to_string().starts_with("the first of contest.weights must be"), "{error}");
 }
 
 #[test]

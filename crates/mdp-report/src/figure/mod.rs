@@ -3,6 +3,7 @@
 mod chart;
 mod diagram;
 mod map;
+mod overlap;
 mod plot;
 
 pub use chart::{Axis, Chart, Point, Series};

@@ -9,6 +9,7 @@ use plotters::element::DashedPathElement;
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 
+use super::overlap::{Pixel, marks_where_hidden};
 use super::{Axis, Chart, FigureError, Series};
 use crate::significant;
 
@@ -38,7 +39,6 @@ const STYLES: [(RGBColor, Option<(i32, i32)>); 8] = [
 ];
 
 type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
-type Pixel = (i32, i32);
 
 impl<E: std::error::Error + Send + Sync> From<DrawingAreaErrorKind<E>> for FigureError {
     fn from(error: DrawingAreaErrorKind<E>) -> Self {
@@ -60,8 +60,8 @@ pub(super) fn draw(charts: &[Chart], columns: usize) -> Result<String, FigureErr
         page.fill(&WHITE)?;
         for (chart, panel) in charts.iter().zip(page.split_evenly((rows, columns))) {
             let (plot, legend) = panel.split_vertically(PLOT_HEIGHT);
-            draw_plot(chart, &plot, &page)?;
-            draw_legend(chart, &legend)?;
+            let are_marked = draw_plot(chart, &plot, &page)?;
+            draw_legend(chart, &are_marked, &legend)?;
         }
         page.present()?;
     }
@@ -69,7 +69,8 @@ pub(super) fn draw(charts: &[Chart], columns: usize) -> Result<String, FigureErr
     Ok(svg.replacen(&size(width, height), &size(width / ZOOM, height / ZOOM), 1))
 }
 
-fn draw_plot(chart: &Chart, area: &Area, page: &Area) -> Result<(), FigureError> {
+/// Returns, for each series, whether its line got marks.
+fn draw_plot(chart: &Chart, area: &Area, page: &Area) -> Result<Vec<bool>, FigureError> {
     let points = || chart.series.iter().flat_map(|series| &series.points);
     let fits = |axis: &Axis, value: f64| value.is_finite() && (value > 0.0 || !axis.logarithmic);
     for series in &chart.series {
@@ -107,6 +108,8 @@ fn draw_plot(chart: &Chart, area: &Area, page: &Area) -> Result<(), FigureError>
         .axis_desc_style((FONT, 16 * ZOOM))
         .draw()?;
 
+    // All bands come first, so that none lies over a line.
+    let mut traces = Vec::new();
     for series in &chart.series {
         let trace = |height: &dyn Fn(&super::Point) -> f64| -> Vec<Pixel> {
             let pixel = |point: &super::Point| {
@@ -124,7 +127,30 @@ fn draw_plot(chart: &Chart, area: &Area, page: &Area) -> Result<(), FigureError>
                 page.draw(&PathElement::new([low, high], colour.stroke_width(ZOOM as u32)))?;
             }
         }
-        draw_series(series, trace(&|point| point.y.value), page)?;
+        traces.push(trace(&|point| point.y.value));
+    }
+    for (series, trace) in chart.series.iter().zip(&traces) {
+        draw_series(series, trace.clone(), page)?;
+    }
+
+    let lines = chart
+        .series
+        .iter()
+        .zip(&traces)
+        .map(|(series, trace)| if series.joined { &trace[..] } else { &[] });
+    let marks = marks_where_hidden(&Vec::from_iter(lines), 3 * ZOOM);
+    for (series, pixels) in chart.series.iter().zip(&marks) {
+        pixels.iter().try_for_each(|&pixel| draw_mark(series.style, pixel, page))?;
+    }
+    Ok(marks.iter().map(|pixels| !pixels.is_empty()).collect())
+}
+
+fn draw_mark(style: usize, pixel: Pixel, area: &Area) -> Result<(), FigureError> {
+    let colour = STYLES[style % STYLES.len()].0;
+    match style % 3 {
+        0 => area.draw(&Circle::new(pixel, 4 * ZOOM, colour.filled()))?,
+        1 => area.draw(&TriangleMarker::new(pixel, 5 * ZOOM, colour.filled()))?,
+        _ => area.draw(&Cross::new(pixel, 4 * ZOOM, colour.stroke_width(2 * ZOOM as u32)))?,
     }
     Ok(())
 }
@@ -135,11 +161,7 @@ fn draw_series(series: &Series, pixels: Vec<Pixel>, area: &Area) -> Result<(), F
     match dashes {
         _ if !series.joined => {
             for pixel in pixels {
-                match series.style % 3 {
-                    0 => area.draw(&Circle::new(pixel, 4 * ZOOM, colour.filled()))?,
-                    1 => area.draw(&TriangleMarker::new(pixel, 5 * ZOOM, colour.filled()))?,
-                    _ => area.draw(&Cross::new(pixel, 4 * ZOOM, pen))?,
-                }
+                draw_mark(series.style, pixel, area)?;
             }
         }
         Some((dash, gap)) => {
@@ -151,11 +173,14 @@ fn draw_series(series: &Series, pixels: Vec<Pixel>, area: &Area) -> Result<(), F
 }
 
 /// The legend lies under the plot, where it can hide no curve.
-fn draw_legend(chart: &Chart, area: &Area) -> Result<(), FigureError> {
+fn draw_legend(chart: &Chart, are_marked: &[bool], area: &Area) -> Result<(), FigureError> {
     let font = TextStyle::from((FONT, 16 * ZOOM)).pos(Pos::new(HPos::Left, VPos::Center));
-    for (row, series) in (1..).zip(&chart.series) {
+    for ((row, series), &is_marked) in (1..).zip(&chart.series).zip(are_marked) {
         let at = |x| (LEFT_MARGIN + x * ZOOM, row * LEGEND_ROW - LEGEND_ROW / 4);
         draw_series(series, if series.joined { vec![at(0), at(38)] } else { vec![at(19)] }, area)?;
+        if is_marked {
+            draw_mark(series.style, at(19), area)?;
+        }
         area.draw_text(&series.name, &font, at(46))?;
     }
     Ok(())

@@ -26,7 +26,7 @@ impl Experiment for Lambdas {
 
     const NAME: &str = "fig4";
     const PROSE: &str = include_str!("../prose/fig4.md");
-    const COST: f64 = 0.57;
+    const COST: f64 = 2.1;
 
     fn check(settings: &Settings) -> Result<()> {
         Sweep::check(settings)?;
@@ -53,6 +53,7 @@ impl Experiment for Lambdas {
             Rule::Above(1.0),
             sweep.least_ratio(late, MULTI_STEP.map(|method| [(method, large), (method, small)]))?,
         )
+        .in_paper(0.191 / 0.182)
         .add(
             "fig4.close_at_small_lambda",
             "At a small λ, the errors of the Dynas are quite close.",
@@ -60,13 +61,16 @@ impl Experiment for Lambdas {
             Rule::Between(0.98, 1.02),
             sweep.least_ratio(late, [[(Method::Dyna(3), small), (Method::Dyna(10), small)]])?,
         )
+        .in_paper(0.181 / 0.182)
         .add(
             "fig4.multi_step_is_faster_at_large_lambda",
             "At a large λ, multi-step Dyna is significantly faster than single-step Dyna.",
             &format!("RMSE of Dyna(1) over that of the closest of Dyna(3), (5) and (10), at λ = {large} and episode {late},"),
             Rule::Above(1.0),
             sweep.least_ratio(late, MULTI_STEP.map(|method| [(Method::Dyna(1), large), (method, large)]))?,
-        );
+        )
+        // Dyna(1) has no λ, so its error is that of Figure 3.
+        .in_paper(0.205 / 0.200);
         Ok(())
     }
 

@@ -72,20 +72,19 @@ impl Experiment for LearnedModels {
 
     fn judge(&self, settings: &Settings, findings: &mut Findings) -> Result<()> {
         let (early, last) = (settings.models.early, settings.models.episodes);
-        for (id, name, curves) in
-            [("transitions", "F", &self.transitions), ("rewards", "f", &self.rewards)]
-        {
-            Claims::new(findings, "Equation 1", Setting::AsPrinted).add(
-                &format!("learned_{id}_approach_the_exact_ones"),
-                &format!("Gradient descent estimates the exact {name}."),
-                &format!(
-                    "its largest error after {} episodes over that after {early}",
-                    with_commas(last.into())
-                ),
-                Rule::Below(0.5),
-                Estimate::paired_ratio(&curves.at(last.into())?, &curves.at(early.into())?)?,
-            );
-        }
+        let shrinkage = |curves: &Curves| -> Result<Estimate> {
+            Ok(Estimate::paired_ratio(&curves.at(last.into())?, &curves.at(early.into())?)?)
+        };
+        Claims::new(findings, "Equation 1", Setting::AsPrinted).add(
+            "learned_model_approaches_the_exact_one",
+            "Gradient descent estimates the model F and f.",
+            &format!(
+                "largest error after {} episodes over that after {early}, for the part that gains less,",
+                with_commas(last.into())
+            ),
+            Rule::Below(0.5),
+            Estimate::greatest(&[shrinkage(&self.transitions)?, shrinkage(&self.rewards)?])?,
+        );
         Ok(())
     }
 

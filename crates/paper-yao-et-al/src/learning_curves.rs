@@ -5,12 +5,21 @@ use mdp_experiments::Curves;
 use mdp_experiments::paper::{
     Context, Experiment, Result, Section, check_range, check_runs, with_commas,
 };
-use mdp_report::{
-    Axis, Chart, Claims, Estimate, Field, Figure, Findings, Rule, Series, Setting, Table,
-};
+use mdp_report::{Axis, Chart, Claims, Estimate, Figure, Findings, Rule, Series, Setting, Table};
 
-use crate::methods::{MUCH, Method, error_curves, logarithmic_episodes};
-use crate::settings::{MAX_EPISODES, Settings};
+use crate::methods::{Method, error_curves, logarithmic_episodes};
+use crate::settings::{Figure2, MAX_EPISODES, Settings};
+
+/// The ratio of errors that parts "a little" from "much". The paper's plot has 1.27 for the one
+/// and 2.26 for the other.
+const MUCH: f64 = 1.5;
+
+/// The greatest ratio of errors that counts as having caught up. It is under the 1.27 that the
+/// paper calls a little slower.
+const CAUGHT_UP: f64 = 1.25;
+
+/// The episode at which we ask whether the early lead lasts.
+const LATER: f64 = 100.0;
 
 /// The style of the marks that show the paper's values.
 const PAPER_STYLE: usize = 6;
@@ -25,6 +34,9 @@ const IN_THE_PAPER: [(f64, [f64; 6]); 2] = [
 pub(crate) struct LearningCurves {
     /// The error of each of [`Method::ALL`].
     curves: Vec<Curves>,
+    /// The last error of gradient Dyna over that of LSTD. It is the noisiest such ratio, so it has
+    /// sets of its own.
+    gradient_over_lstd: Estimate,
 }
 
 impl Experiment for LearningCurves {
@@ -32,12 +44,13 @@ impl Experiment for LearningCurves {
 
     const NAME: &str = "fig2";
     const PROSE: &str = include_str!("../prose/fig2.md");
-    const COST: f64 = 1.6;
+    const COST: f64 = 11.0;
 
     fn check(settings: &Settings) -> Result<()> {
         settings.chain.check()?;
         settings.learner.check()?;
         check_runs("fig2.sets", settings.fig2.sets)?;
+        check_runs("fig2.catch_up_sets", settings.fig2.catch_up_sets)?;
         // The first claims are about episode 10.
         Ok(check_range("fig2.episodes", settings.fig2.episodes, 10..=MAX_EPISODES)?)
     }
@@ -46,16 +59,21 @@ impl Experiment for LearningCurves {
         let chain = BoyanChain::new(settings.chain.features)?;
         let learners = Method::ALL.map(|method| method.as_printed(&settings.learner));
         let episodes = logarithmic_episodes(settings.fig2.episodes);
-        Ok(Self {
-            curves: error_curves(
-                context,
-                "Figure 2",
-                &chain,
-                &learners,
-                &episodes,
-                settings.fig2.sets,
-            )?,
-        })
+        let Figure2 { sets, catch_up_sets, episodes: last } = settings.fig2;
+        let curves =
+            error_curves(context.share(0.15), "Figure 2", &chain, &learners, &episodes, sets)?;
+        let pair = [Method::GradientDyna, Method::Lstd].map(|it| it.as_printed(&settings.learner));
+        let ends = error_curves(
+            context.share(0.85),
+            "Catching up",
+            &chain,
+            &pair,
+            &[last],
+            catch_up_sets,
+        )?;
+        let gradient_over_lstd =
+            Estimate::paired_ratio(&ends[0].at(last.into())?, &ends[1].at(last.into())?)?;
+        Ok(Self { curves, gradient_over_lstd })
     }
 
     fn judge(&self, settings: &Settings, findings: &mut Findings) -> Result<()> {
@@ -66,12 +84,12 @@ impl Experiment for LearningCurves {
                 findings.metric(format!("fig2.{}.rmse_at_{episodes}", method.id()), error.value);
             }
         }
-        claims(&self.curves, last, findings)
+        claims(self, last, findings)
     }
 
     fn draw(&self, settings: &Settings, section: &mut Section) -> Result<()> {
         let mut table =
-            Table::new(["Method", "Episodes", "RMSE in the paper", "Our RMSE", "95% from", "to"]);
+            Table::new(["Method", "Episodes", "RMSE in the paper", "Ours, with 95% interval"]);
         let (mut series, mut marks) = (Vec::new(), Vec::new());
         for (index, (method, curves)) in Method::ALL.into_iter().zip(&self.curves).enumerate() {
             series.push(Series::line(method.name(), method.style(), curves.mean()?));
@@ -82,9 +100,12 @@ impl Experiment for LearningCurves {
                 let ours = Estimate::mean(&curves.at(episodes)?)?;
 
                 marks.push((episodes, Estimate::exact(printed[index])));
-                let [low, high] = ours.bounds();
-                let numbers = [episodes, printed[index], ours.value, low, high].map(Field::from);
-                table.push([method.name().into()].into_iter().chain(numbers));
+                table.push([
+                    method.name().into(),
+                    episodes.into(),
+                    printed[index].into(),
+                    format!("{ours:.3}").into(),
+                ]);
             }
         }
         series.push(Series::marks("Read off the paper's plot", PAPER_STYLE, marks));
@@ -96,63 +117,76 @@ impl Experiment for LearningCurves {
     }
 }
 
-/// Claims about an episode after the `last` are left out.
-fn claims(curves: &[Curves], last: u32, findings: &mut Findings) -> Result<()> {
-    let [td, gradient, single, ten, infinite, lstd] = curves else {
-        return Err("Figure 2 has six methods".into());
-    };
-    let ratio = |slower: &Curves, faster: &Curves, episodes| -> Result<Estimate> {
-        Ok(Estimate::paired_ratio(&slower.at(episodes)?, &faster.at(episodes)?)?)
-    };
-    let is_reached = |episodes: &f64| *episodes <= last.into();
+fn claims(results: &LearningCurves, last: u32, findings: &mut Findings) -> Result<()> {
+    let curves = &results.curves;
+    // Positions in `Method::ALL`.
+    let [td, gradient, single, ten, infinite, lstd] = [0, 1, 2, 3, 4, 5];
     let dynas = [gradient, single, ten, infinite];
+    let ratios = |pairs: &[(usize, usize)], episodes: f64| -> Result<Vec<Estimate>> {
+        let ratio = |&(slower, faster): &(usize, usize)| {
+            Ok(Estimate::paired_ratio(
+                &curves[slower].at(episodes)?,
+                &curves[faster].at(episodes)?,
+            )?)
+        };
+        pairs.iter().map(ratio).collect()
+    };
+    let [(early, plotted_early), (plotted_last, plotted_late)] = IN_THE_PAPER;
+    let (end, last) = (with_commas(last.into()), f64::from(last));
     let mut claims = Claims::new(findings, "Figure 2", Setting::AsPrinted);
 
-    for episodes in [10.0, 1000.0].into_iter().filter(is_reached) {
-        let ratios =
-            dynas.iter().map(|dyna| ratio(td, dyna, episodes)).collect::<Result<Vec<_>>>()?;
-        claims.add(
-            &format!("fig2.dyna_beats_td_at_{episodes}"),
-            &format!("Every Dyna is significantly faster than TD(0): at episode {episodes}."),
-            &format!(
-                "RMSE of TD(0) over that of a Dyna, at episode {episodes}, for the slowest Dyna,"
-            ),
-            Rule::Above(1.0),
-            Estimate::least(&ratios)?,
-        );
-    }
-    let ratios =
-        dynas.iter().map(|dyna| ratio(dyna, lstd, last.into())).collect::<Result<Vec<_>>>()?;
+    let against_td = dynas.map(|dyna| (td, dyna));
     claims
         .add(
-            "fig2.dyna_catches_up_with_lstd",
-            "The Dynas catch up with the accuracy of LSTD.",
-            &format!(
-                "RMSE of a Dyna over that of LSTD, at episode {}, for the slowest Dyna,",
-                with_commas(last.into())
-            ),
-            Rule::AtMost(1.25),
-            Estimate::greatest(&ratios)?,
+            "fig2.dyna_beats_td",
+            "All Dynas are significantly faster than TD(0).",
+            &format!("RMSE of TD(0) over that of the slowest Dyna, at episode {early} or {end}, whichever is less,"),
+            Rule::Above(1.0),
+            Estimate::least(&[ratios(&against_td, early)?, ratios(&against_td, last)?].concat())?,
         )
+        .in_paper(plotted_early[td] / plotted_early[gradient]);
+    let mut behind_lstd = ratios(&[(single, lstd), (ten, lstd), (infinite, lstd)], last)?;
+    behind_lstd.push(results.gradient_over_lstd);
+    claims.add(
+        "fig2.dyna_catches_up_with_lstd",
+        "The Dynas are able to catch up with the accuracy of LSTD.",
+        &format!("RMSE of the slowest Dyna over that of LSTD, at episode {end},"),
+        Rule::AtMost(CAUGHT_UP),
+        Estimate::greatest(&behind_lstd)?,
+    );
+    if last == plotted_last {
+        claims.in_paper(plotted_late[gradient] / plotted_late[lstd]);
+    }
+    let by_horizon = [(gradient, ten), (gradient, infinite), (single, ten), (single, infinite)];
+    let lead = |episodes| {
+        format!(
+            "RMSE of a single-step Dyna over that of a multi-step one, at episode {episodes}, for the closest pair,"
+        )
+    };
+    claims
         .add(
             "fig2.gradient_dyna_is_a_little_slower",
             "Gradient Dyna is a little slower than Dyna(1).",
-            "RMSE of gradient Dyna over that of Dyna(1), at episode 10,",
+            &format!("RMSE of gradient Dyna over that of Dyna(1), at episode {early},"),
             Rule::Between(1.0, MUCH),
-            ratio(gradient, single, 10.0)?,
-        );
-    for episodes in [10.0, 100.0, 1000.0].into_iter().filter(is_reached) {
-        let pairs = [(gradient, ten), (gradient, infinite), (single, ten), (single, infinite)];
-        let ratios = pairs
-            .iter()
-            .map(|(slow, fast)| ratio(slow, fast, episodes))
-            .collect::<Result<Vec<_>>>()?;
-        claims.add(
-            &format!("fig2.multi_step_is_much_faster_at_{episodes}"),
-            &format!("Multi-step Dyna is much faster than both single-step Dynas: at episode {episodes}."),
-            &format!("RMSE of a single-step Dyna over that of a multi-step one, at episode {episodes}, for the closest pair,"),
+            ratios(&[(gradient, single)], early)?[0],
+        )
+        .in_paper(plotted_early[gradient] / plotted_early[single])
+        .add(
+            "fig2.multi_step_is_much_faster",
+            "Multi-step Dyna is much faster than both single-step Dynas.",
+            &lead(early),
             Rule::AtLeast(MUCH),
-            Estimate::least(&ratios)?,
+            Estimate::least(&ratios(&by_horizon, early)?)?,
+        )
+        .in_paper(plotted_early[single] / plotted_early[ten]);
+    if last >= LATER {
+        Claims::new(findings, "Our question", Setting::Extension).add(
+            "fig2.large_lead_lasts",
+            &format!("Does multi-step Dyna still have a large lead after {LATER} episodes?"),
+            &lead(LATER),
+            Rule::AtLeast(MUCH),
+            Estimate::least(&ratios(&by_horizon, LATER)?)?,
         );
     }
     Ok(())

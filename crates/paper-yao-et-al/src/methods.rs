@@ -9,9 +9,6 @@ use mdp_experiments::paper::{Context, Result};
 
 use crate::settings::Printed;
 
-/// The least ratio of errors that counts as "much faster".
-pub(crate) const MUCH: f64 = 1.5;
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Method {
     Td,
@@ -165,16 +162,12 @@ pub(crate) fn error_curves(
     sets: usize,
 ) -> Result<Vec<Curves>> {
     let run = |learner: &Learner, _, seed| Result::<_>::Ok(learner.run(chain, episodes, seed)?);
-    let results = context.share(1.0).run_each(context.seed.child(stage, 0), learners, sets, run)?;
-    results.iter().map(|runs| curves(episodes, runs, |checkpoint| checkpoint.error)).collect()
+    let results = context.run_each(context.seed.child(stage, 0), learners, sets, run)?;
+    results.iter().map(|runs| curves(episodes, runs)).collect()
 }
 
-pub(crate) fn curves(
-    episodes: &[u32],
-    runs: &[Vec<Checkpoint>],
-    measure: fn(&Checkpoint) -> f64,
-) -> Result<Curves> {
-    let runs = runs.iter().map(|run| run.iter().map(measure).collect()).collect();
+fn curves(episodes: &[u32], runs: &[Vec<Checkpoint>]) -> Result<Curves> {
+    let runs = runs.iter().map(|run| run.iter().map(|at| at.error).collect()).collect();
     Ok(Curves::new(episodes.iter().copied().map(f64::from), runs)?)
 }
 

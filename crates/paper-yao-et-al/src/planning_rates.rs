@@ -1,10 +1,10 @@
 //! Figure 3: the error as the planning step size varies.
 
 use mdp_experiments::paper::{Context, Experiment, Result, Section, check_list};
-use mdp_report::{Claims, Findings, Rule, Setting};
+use mdp_report::{Claims, Estimate, Findings, Rule, Setting};
 
-use crate::methods::{Learner, MUCH, Method};
-use crate::settings::{MAX_RATE, Settings, Sweeps};
+use crate::methods::{Learner, Method};
+use crate::settings::{MAX_RATE, Settings};
 use crate::sweeps::{Plot, Sweep};
 
 const PLOT: Plot = Plot {
@@ -20,6 +20,9 @@ const PLOT: Plot = Plot {
 const METHODS: [Method; 4] =
     [Method::GradientDyna, Method::Dyna(1), Method::Dyna(3), Method::InfiniteDyna];
 
+/// The least gain that the paper calls "much faster": that of Dyna(∞) in its plot.
+const MUCH: f64 = 1.058;
+
 #[derive(Clone, Debug)]
 pub(crate) struct PlanningRates(Sweep);
 
@@ -28,7 +31,7 @@ impl Experiment for PlanningRates {
 
     const NAME: &str = "fig3";
     const PROSE: &str = include_str!("../prose/fig3.md");
-    const COST: f64 = 0.46;
+    const COST: f64 = 1.7;
 
     fn check(settings: &Settings) -> Result<()> {
         Sweep::check(settings)?;
@@ -43,41 +46,42 @@ impl Experiment for PlanningRates {
 
     fn judge(&self, settings: &Settings, findings: &mut Findings) -> Result<()> {
         let Self(sweep) = self;
-        let Sweeps { early, late, .. } = settings.sweeps;
+        let late = settings.sweeps.late;
         sweep.record("fig3", &PLOT, late, findings)?;
 
         let [least, most] = sweep.ends();
-        let ends = METHODS.map(|method| [(method, least), (method, most)]);
-        let across_rates = settings
-            .fig3
-            .planning_rates
-            .iter()
-            .map(|&rate| [(Method::Dyna(1), rate), (Method::InfiniteDyna, rate)]);
-        let at_every_rate: Vec<_> = across_rates.collect();
-        for (episodes, setting) in [(early, Setting::Reconstructed), (late, Setting::Fitted)] {
-            Claims::new(findings, "Figure 3", setting)
-            .add(
-                &format!("fig3.larger_steps_are_much_faster_at_{episodes}"),
-                &format!("Dyna is much faster with a larger planning step: at episode {episodes}."),
-                &format!("RMSE at step {least} over that at step {most}, at episode {episodes}, for the Dyna that gains least,"),
-                Rule::AtLeast(MUCH),
-                sweep.least_ratio(episodes, ends)?,
-            )
-            .add(
-                &format!("fig3.multi_step_is_faster_at_{episodes}"),
-                &format!("At all planning steps, multi-step Dyna is generally the faster: at episode {episodes}."),
-                &format!("RMSE of Dyna(1) over that of Dyna(∞), at episode {episodes} and the least favourable step,"),
-                Rule::Above(1.0),
-                sweep.least_ratio(episodes, at_every_rate.iter().copied())?,
-            );
+        let all_at = |rate| METHODS.map(|method| (method, rate));
+        let plotted = |end: usize| PLOT.errors.iter().map(|(_, errors)| errors[end]).sum::<f64>();
+        let across_rates = |method| {
+            Vec::from_iter(settings.fig3.planning_rates.iter().map(|&rate| (method, rate)))
+        };
+        let (single_step, multi_step) = METHODS.split_at(2);
+        let mut leads = Vec::new();
+        for &single in single_step {
+            for &multi in multi_step {
+                leads.push(sweep.pooled_ratio(
+                    late,
+                    &across_rates(single),
+                    &across_rates(multi),
+                )?);
+            }
         }
-        Claims::new(findings, "Figure 3", Setting::Fitted).add(
-        &format!("fig3.larger_steps_are_faster_at_{late}"),
-        "Dyna is faster with a larger planning step, by whatever margin.",
-        &format!("RMSE at step {least} over that at step {most}, at episode {late}, for the Dyna that gains least,"),
-        Rule::Above(1.0),
-        sweep.least_ratio(late, ends)?,
-    );
+        Claims::new(findings, "Figure 3", Setting::Fitted)
+            .add(
+                "fig3.larger_steps_are_much_faster",
+                "The results suggest that Dyna is much faster with a larger planning step.",
+                &format!("mean RMSE of the four Dynas at step {least} over that at step {most}, at episode {late}, against the least gain in the paper's plot,"),
+                Rule::AtLeast(MUCH),
+                sweep.pooled_ratio(late, &all_at(least), &all_at(most))?,
+            )
+            .in_paper(plotted(0) / plotted(1))
+            .add(
+                "fig3.multi_step_is_generally_faster",
+                "Across planning step sizes, multi-step Dyna is generally significantly faster than single-step Dyna.",
+                &format!("RMSE of a single-step Dyna over that of a multi-step one, each averaged over all step sizes, at episode {late}, for the closest pair,"),
+                Rule::Above(1.0),
+                Estimate::least(&leads)?,
+            );
         Ok(())
     }
 

@@ -1,7 +1,7 @@
 //! Section 6: the error as the number of planning steps varies.
 
 use mdp_experiments::paper::{Context, Experiment, Result, Section, check_list};
-use mdp_report::{Axis, Claims, Figure, Findings, Rule, Setting};
+use mdp_report::{Axis, Claims, Estimate, Figure, Findings, Rule, Setting};
 
 use crate::methods::{Learner, Method};
 use crate::settings::{MAX_PLANNING_STEPS, Settings};
@@ -18,7 +18,7 @@ impl Experiment for PlanningSteps {
 
     const NAME: &str = "planning";
     const PROSE: &str = include_str!("../prose/planning.md");
-    const COST: f64 = 0.54;
+    const COST: f64 = 2.2;
 
     fn check(settings: &Settings) -> Result<()> {
         Sweep::check(settings)?;
@@ -42,15 +42,15 @@ impl Experiment for PlanningSteps {
         let [few, _] = sweep.ends();
         let many = f64::from(settings.planning.judged_steps);
         let steps = if few == 1.0 { "step" } else { "steps" };
-        for episodes in [settings.sweeps.early, settings.sweeps.late] {
-            Claims::new(findings, "Section 6", Setting::Reconstructed).add(
-            &format!("more_planning_is_faster_at_{episodes}"),
-            &format!("Dyna is faster when it plans more steps: at episode {episodes}."),
-            &format!("RMSE with {few} planning {steps} over that with {many}, at episode {episodes}, for the Dyna that gains least,"),
+        let (early, late) = (settings.sweeps.early, settings.sweeps.late);
+        let pairs = METHODS.map(|method| [(method, few), (method, many)]);
+        Claims::new(findings, "Section 6", Setting::Reconstructed).add(
+            "more_planning_is_faster",
+            "Dyna is faster when it plans more steps.",
+            &format!("RMSE with {few} planning {steps} over that with {many}, for the Dyna that gains least, at episode {early} or {late}, whichever is less,"),
             Rule::Above(1.0),
-            sweep.least_ratio(episodes, METHODS.map(|method| [(method, few), (method, many)]))?,
+            Estimate::least(&[sweep.least_ratio(early, pairs)?, sweep.least_ratio(late, pairs)?])?,
         );
-        }
         Ok(())
     }
 

@@ -62,6 +62,7 @@ pub(crate) struct Theorems {
 #[serde(deny_unknown_fields)]
 pub(crate) struct Figure2 {
     pub(crate) sets: usize,
+    pub(crate) catch_up_sets: usize,
     pub(crate) episodes: u32,
 }
 
@@ -104,12 +105,10 @@ pub(crate) struct Models {
 #[serde(deny_unknown_fields)]
 pub(crate) struct Tuned {
     pub(crate) features: Vec<usize>,
-    pub(crate) episodes: u32,
     pub(crate) searches: usize,
     pub(crate) sets: usize,
     pub(crate) candidates: usize,
     pub(crate) tuning_runs: usize,
-    pub(crate) tuning_episodes: u32,
     pub(crate) judged_episodes: u32,
     pub(crate) ranges: Ranges,
 }

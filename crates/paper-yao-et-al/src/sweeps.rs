@@ -55,7 +55,8 @@ impl Sweep {
             learners.extend(values.iter().map(|&value| vary(printed, value)));
         }
         let Sweeps { sets, early, late } = settings.sweeps;
-        let curves = error_curves(context, stage, &chain, &learners, &[early, late], sets)?;
+        let curves =
+            error_curves(context.share(1.0), stage, &chain, &learners, &[early, late], sets)?;
         Ok(Self { methods: methods.into(), values: values.into(), curves })
     }
 
@@ -84,6 +85,27 @@ impl Sweep {
             )?)
         };
         Ok(Estimate::least(&pairs.into_iter().map(ratio).collect::<Result<Vec<_>>>()?)?)
+    }
+
+    /// The ratio of the summed errors of two groups of learners.
+    pub(crate) fn pooled_ratio(
+        &self,
+        episodes: u32,
+        slower: &[(Method, f64)],
+        faster: &[(Method, f64)],
+    ) -> Result<Estimate> {
+        let sums = |group: &[(Method, f64)]| -> Result<Vec<f64>> {
+            let mut sums = Vec::new();
+            for &learner in group {
+                let errors = self.errors(learner, episodes)?;
+                sums.resize(errors.len(), 0.0);
+                for (sum, error) in sums.iter_mut().zip(errors) {
+                    *sum += error;
+                }
+            }
+            Ok(sums)
+        };
+        Ok(Estimate::paired_ratio(&sums(slower)?, &sums(faster)?)?)
     }
 
     /// Shared trajectories make differences far surer than means, so bands would only mislead.
@@ -136,7 +158,7 @@ impl Sweep {
         section: &mut Section,
     ) -> Result<()> {
         let mut table =
-            Table::new(["Method", plot.label, "RMSE in the paper", "Our RMSE", "95% from", "to"]);
+            Table::new(["Method", plot.label, "RMSE in the paper", "Ours, with 95% interval"]);
         let mut late = self.chart(Axis::linear(plot.label), sweeps.late)?;
         for &(method, errors) in plot.errors {
             let mut marks = Vec::new();
@@ -147,14 +169,11 @@ impl Sweep {
                     marks.push((value, Estimate::exact(printed)));
                 }
                 let ours = Estimate::mean(&self.errors((method, value), sweeps.late)?)?;
-                let [low, high] = ours.bounds();
                 table.push([
                     method.name().into(),
                     value.into(),
                     printed.into(),
-                    ours.value.into(),
-                    low.into(),
-                    high.into(),
+                    format!("{ours:.3}").into(),
                 ]);
             }
             if !marks.is_empty() {

@@ -2,32 +2,48 @@
 
 use mdp_experiments::Runner;
 use mdp_papers::Paper;
-use mdp_report::{Scale, Verdict};
+use mdp_report::{Estimate, Scale, Verdict};
 
-const VERDICTS: [(&str, Verdict); 9] = [
+const VERDICTS: [(&str, Verdict); 11] = [
     ("theorem1", Verdict::Reproduced),
     ("theorem2", Verdict::Reproduced),
     ("equation3", Verdict::Reproduced),
-    ("fig2.dyna_beats_td_at_10", Verdict::Reproduced),
-    ("fig2.multi_step_is_much_faster_at_10", Verdict::Reproduced),
-    ("fig2.multi_step_is_much_faster_at_1000", Verdict::NotReproduced),
-    ("more_planning_is_faster_at_10", Verdict::Reproduced),
-    ("learned_transitions_approach_the_exact_ones", Verdict::Reproduced),
+    ("iterated_model_vanishes", Verdict::Reproduced),
+    ("fig2.dyna_beats_td", Verdict::Reproduced),
+    ("fig2.gradient_dyna_is_a_little_slower", Verdict::Reproduced),
+    ("fig2.multi_step_is_much_faster", Verdict::Reproduced),
+    ("fig2.large_lead_lasts", Verdict::NotReproduced),
+    ("fig4.close_at_small_lambda", Verdict::Reproduced),
+    ("learned_model_approaches_the_exact_one", Verdict::Reproduced),
     ("tuned_97.beats_td", Verdict::Reproduced),
+];
+
+/// The quick scale has too few sets to settle these, so only the side of the estimate is asserted.
+const SIDES: [(&str, Verdict); 7] = [
+    ("fig2.dyna_catches_up_with_lstd", Verdict::Reproduced),
+    ("fig3.larger_steps_are_much_faster", Verdict::Reproduced),
+    ("fig3.multi_step_is_generally_faster", Verdict::Reproduced),
+    ("fig4.smaller_lambda_is_better", Verdict::Reproduced),
+    ("fig4.multi_step_is_faster_at_large_lambda", Verdict::Reproduced),
+    ("more_planning_is_faster", Verdict::Reproduced),
+    ("tuned_13.beats_td_at_equal_arithmetic", Verdict::NotReproduced),
 ];
 
 #[test]
 fn the_findings_hold_at_a_seed_that_has_no_snapshot() {
     let report = Paper::named("yao-et-al").unwrap().reproduce(1, Scale::Quick, Runner::silent());
     let findings = report.unwrap().findings;
+    crate::assert_is_sound(&findings);
 
     let fastest_first = ["lstd", "dyna_inf", "dyna_10", "dyna_1", "gradient_dyna", "td"];
     let errors = fastest_first.map(|method| findings.metrics[&format!("fig2.{method}.rmse_at_10")]);
     assert!(errors.is_sorted(), "{errors:?}");
     assert!((errors[5] - 9.08).abs() < 0.25, "the paper's TD(0) is at 9.08");
     assert!(findings.metrics["fig4.dyna_3.rmse_rise"] > 0.0);
-    // The quick scale has too few runs for a verdict, so only the side is asserted.
-    assert!(findings.claim("tuned_13.beats_td_at_equal_arithmetic").unwrap().estimate.value < 1.0);
+    for (id, side) in SIDES {
+        let claim = findings.claim(id).unwrap();
+        assert_eq!(claim.rule.judge(Estimate::exact(claim.estimate.value)), side, "{id}");
+    }
     for (id, verdict) in VERDICTS {
         assert_eq!(findings.claim(id).unwrap().verdict(), verdict, "{id}");
     }

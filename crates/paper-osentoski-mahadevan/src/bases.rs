@@ -54,13 +54,19 @@ impl Method {
         ][self as usize]
     }
 
+    /// Whether the method has widths to tune.
+    pub(crate) fn is_radial(self) -> bool {
+        matches!(self, Self::Rbf | Self::DoubledRbf)
+    }
+
     /// The features of each of [`TASKS`], or none for tables. `seed` picks the basis within repeated
-    /// eigenvalues.
+    /// eigenvalues, and `width_factor` scales all RBFs.
     pub(crate) fn features(
         self,
         Settings { bases, rbf, doubled_rbf, .. }: &Settings,
         world: &World,
         graphs: &TaskGraphs,
+        width_factor: f64,
         seed: Seed,
     ) -> Result<Vec<FeatureTable>> {
         // The root's features are never used, and its first eigenvector costs nothing.
@@ -80,17 +86,22 @@ impl Method {
             Self::Rbf => {
                 let corners_and_middle =
                     [[0.0, 0.0], [0.0, EDGE], [EDGE, 0.0], [EDGE, EDGE], [EDGE / 2.0; 2]];
-                let navigate = Layout { centres: square(rbf.side), width: rbf.width };
-                let parents =
-                    Layout { centres: corners_and_middle.into(), width: rbf.parent_width };
+                let navigate =
+                    Layout { centres: square(rbf.side), width: width_factor * rbf.width };
+                let parents = Layout {
+                    centres: corners_and_middle.into(),
+                    width: width_factor * rbf.parent_width,
+                };
                 return radial(world, &navigate, &parents);
             }
             Self::DoubledRbf => {
-                let navigate =
-                    Layout { centres: square(doubled_rbf.side), width: doubled_rbf.width };
+                let navigate = Layout {
+                    centres: square(doubled_rbf.side),
+                    width: width_factor * doubled_rbf.width,
+                };
                 let parents = Layout {
                     centres: square(doubled_rbf.parent_side),
-                    width: doubled_rbf.parent_width,
+                    width: width_factor * doubled_rbf.parent_width,
                 };
                 return radial(world, &navigate, &parents);
             }

@@ -113,9 +113,9 @@ impl Experiment for Fickle {
         let quantity = &format!(
             "mean return of MAXQ less that of flat Q-learning, over {episodes} episodes of the fickle Taxi,"
         );
-        Claims::new(findings, "Section 1", Setting::Extension).add(
+        Claims::new(findings, "Our question", Setting::Extension).add(
             "hierarchy_speeds_learning",
-            "A task hierarchy with state abstraction speeds up learning.",
+            "Does a task hierarchy with state abstraction speed up learning?",
             quantity,
             Rule::Above(0.0),
             Estimate::paired_difference(&maxq.mean_returns, &flat.mean_returns)?,
@@ -123,17 +123,17 @@ impl Experiment for Fickle {
         Claims::new(findings, "Our question", Setting::Extension)
             .add(
                 "hierarchy_alone_speeds_learning",
-                "The hierarchy speeds up learning without state abstraction too.",
+                "Does the hierarchy speed up learning without state abstraction too?",
                 quantity,
                 Rule::Above(0.0),
                 Estimate::paired_difference(&unabstracted.mean_returns, &flat.mean_returns)?,
             )
             .add(
                 "hierarchy_ends_ahead",
-                "With state abstraction, the hierarchy is still ahead at the end.",
-                &format!("the same difference over the last {} episodes", settings.fickle.last),
+                "Could the hierarchy, however it is tuned, be ahead at the end?",
+                &format!("best expected return of the hierarchy less the return of flat Q-learning in its last {} episodes", settings.fickle.last),
                 Rule::Above(0.0),
-                Estimate::paired_difference(&maxq.final_returns, &flat.final_returns)?,
+                Estimate::mean(&flat.final_returns)?.map(|flat| self.best_hierarchical_return - flat),
             );
         Ok(())
     }

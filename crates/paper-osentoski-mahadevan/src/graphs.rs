@@ -104,16 +104,18 @@ impl Experiment for Graphs {
         }
         let [of_get, of_put] = &self.spectra;
         let equal = of_get.iter().zip(of_put).filter(|(a, b)| (*a - *b).abs() < 1e-9).count();
-        Claims::new(findings, "Figure 6", Setting::Fitted).add(
-            "fig6.nine_vertices",
-            "The graph of get reduces to nine vertices.",
-            "vertices of the reduced graph",
-            Rule::Between(9.0, 9.0),
-            Estimate::exact(self.reduced.vertices.len() as f64),
-        );
+        Claims::new(findings, "Figure 6", Setting::Fitted)
+            .add(
+                "fig6.nine_vertices",
+                "The graph of get reduces to nine vertices.",
+                "vertices of the reduced graph",
+                Rule::Between(9.0, 9.0),
+                Estimate::exact(self.reduced.vertices.len() as f64),
+            )
+            .in_paper(9.0);
         Claims::new(findings, "Section 5", Setting::Reconstructed).add(
             "get_and_put_have_like_graphs",
-            "Subtasks at one level have graphs of a similar topology.",
+            "Subtasks at similar levels often have topologically similar graphs.",
             "share of eigenvalues that the unreduced graphs of get and put have in common",
             Rule::AtLeast(1.0),
             Estimate::exact(equal as f64 / of_get.len().max(of_put.len()) as f64),

@@ -1,6 +1,5 @@
 //! Figure 7: how fast MAXQ learns with each representation.
 
-use mdp_core::FeatureTable;
 use mdp_domains::taxi::Taxi;
 use mdp_experiments::Curves;
 use mdp_experiments::paper::{Context, Experiment, Result, Section, check_list, check_range};
@@ -13,12 +12,13 @@ use crate::bases;
 use crate::bases::Method::{
     self, Directed, DoubledRbf, Orthonormal, Rbf, Recursive, WithoutChildren,
 };
-use crate::sampling::{Sampling, Totals};
-use crate::settings::{Candidate, Figure7, MAX_STEP_SIZE, Settings, check_trials};
-use crate::trial::{Trial, stretches};
+use crate::sampling::Sampling;
+use crate::search::{Searched, search};
+use crate::settings::{Candidate, Figure7, MAX_EPISODES, MAX_STEP_SIZE, Settings, check_trials};
+use crate::trial::stretches;
 use crate::world::World;
 
-/// The least ratio of scores that counts as "substantially" or "greatly".
+/// The least ratio of excess steps that counts as "substantially". The paper's text has no number.
 const SUBSTANTIALLY: f64 = 1.1;
 
 /// The last episode of each of the first stretches over which the curves are averaged.
@@ -32,21 +32,25 @@ pub(crate) struct Learning {
     /// Of each of [`Method::ALL`].
     outcomes: Vec<Outcome>,
     optimal_steps: f64,
-    /// It is judged against the tuned trials, which cost too much to run twice.
+    /// It needs the tuned settings, which cost too much to find twice.
     sampling: Sampling,
 }
 
 #[derive(Clone, Debug)]
 struct Outcome {
-    best: Candidate,
-    /// The number of features of each task, unless it keeps a table.
-    dimensions: Vec<usize>,
-    tuned: Vec<Trial>,
-    customary: Vec<Trial>,
+    /// For each search, the result at the width that did best in tuning.
+    tuned: Vec<Searched>,
+    /// The searches at each factor on the widths. A method without widths has one.
+    by_width: Vec<Vec<Searched>>,
+    /// The steps of each trial with the customary setting. Only the paper's methods have any.
+    customary: Vec<Vec<f64>>,
 }
 
-fn scores(trials: &[Trial]) -> Vec<f64> {
-    trials.iter().map(|trial| mean(&trial.steps)).collect()
+/// How many of [`Method::ALL`] are the paper's.
+const OF_PAPER: usize = 4;
+
+fn scores(searches: &[Searched]) -> Vec<f64> {
+    searches.iter().map(|search| mean(&search.steps)).collect()
 }
 
 impl Experiment for Learning {
@@ -54,10 +58,17 @@ impl Experiment for Learning {
 
     const NAME: &str = "fig7";
     const PROSE: &str = include_str!("../prose/fig7.md");
-    const COST: f64 = 12.0;
+    const COST: f64 = 21.0;
 
     fn check(settings: &Settings) -> Result<()> {
+        check_range("fig7.searches", settings.fig7.searches, 2..=100)?;
         check_trials(settings, "fig7", settings.fig7.trials, settings.fig7.episodes)?;
+        let trials = settings.fig7.searches * settings.fig7.trials;
+        check_range(
+            "fig7.searches × fig7.trials",
+            trials,
+            4..=MAX_EPISODES / settings.fig7.episodes,
+        )?;
         check_range("fig7.last", settings.fig7.last, 1..=settings.fig7.episodes - 1)?;
         check_range(
             "fig7.customary.navigate_step",
@@ -73,12 +84,7 @@ impl Experiment for Learning {
         check_list("fig7.step_sizes", &settings.fig7.step_sizes, 1e-6..=MAX_STEP_SIZE)?;
         check_list("fig7.epsilons", &settings.fig7.epsilons, 0.0..=1.0)?;
         check_range("fig7.tuning_runs", settings.fig7.tuning_runs, 1..=100)?;
-        let candidates = settings.fig7.candidates().len();
-        check_range(
-            "the candidates from fig7.step_sizes and fig7.epsilons",
-            candidates,
-            1..=10_000,
-        )?;
+        check_list("fig7.width_factors", &settings.fig7.width_factors, 0.1..=10.0)?;
         // The best policy takes 13 steps an episode.
         check_range("fig7.tuning_budget", settings.fig7.tuning_budget, 14..=1_000_000)?;
         bases::check(settings)?;
@@ -98,47 +104,36 @@ impl Experiment for Learning {
                 method,
             )?);
         }
-        Ok(Self {
-            outcomes,
-            optimal_steps: FARE - world.optimal_return()?,
-            sampling: Sampling::run(settings, context.branch("sampling").share(0.2), &world)?,
-        })
+        let [recursive, table] = [Recursive, Method::Table].map(|it| &outcomes[it as usize].tuned);
+        let sampling =
+            Sampling::run(settings, context.branch("sampling"), &world, recursive, table)?;
+        Ok(Self { outcomes, optimal_steps: FARE - world.optimal_return()?, sampling })
     }
 
     fn judge(&self, settings: &Settings, findings: &mut Findings) -> Result<()> {
         findings.metric("optimal_steps", self.optimal_steps);
         for (method, outcome) in Method::ALL.into_iter().zip(&self.outcomes) {
-            let Outcome { best, tuned, customary, .. } = outcome;
-            for (name, value) in [
-                ("mean_steps", Estimate::mean(&scores(tuned))?.value),
-                ("final_steps", outcome.final_steps(&settings.fig7)?),
-                ("diverged", outcome.diverged()),
-                ("navigate_step", best.navigate_step),
-                ("parent_step", best.parent_step),
-                ("epsilon", best.epsilon),
-                ("untuned_mean_steps", Estimate::mean(&scores(customary))?.value),
-            ] {
-                findings.metric(format!("fig7.{}.{name}", method.id()), value);
+            let id = method.id();
+            findings.metric(format!("fig7.{id}.mean_steps"), mean(&scores(&outcome.tuned)));
+            findings.metric(
+                format!("fig7.{id}.final_steps"),
+                outcome.final_steps(&settings.fig7)?.value,
+            );
+            findings.metric(format!("fig7.{id}.diverged"), outcome.replaced() as f64);
+            if !outcome.customary.is_empty() {
+                findings.metric(format!("fig7.{id}.untuned_mean_steps"), outcome.untuned()?.value);
             }
         }
-        claims(&self.outcomes, findings)?;
-        let totals = |method: Method| {
-            self.outcomes[method as usize]
-                .tuned
-                .iter()
-                .map(|trial| trial.steps.iter().sum())
-                .collect()
-        };
-        self.sampling
-            .judge(&Totals { recursive: totals(Recursive), table: totals(Method::Table) }, findings)
+        self.claims(findings)?;
+        self.sampling.judge(findings)
     }
 
     fn draw(&self, settings: &Settings, section: &mut Section) -> Result<()> {
         let fig7 = &settings.fig7;
-        let chart = |title: &str, methods: &[Method], trials: fn(&Outcome) -> &[Trial]| {
+        let chart = |title: &str, methods: &[Method], runs: fn(&Outcome) -> Vec<&[f64]>| {
             let mut series = Vec::new();
             for &method in methods {
-                let curves = curves(fig7, trials(&self.outcomes[method as usize]))?;
+                let curves = curves(fig7, &runs(&self.outcomes[method as usize]))?;
                 series.push(Series::line(method.name(), method as usize, curves.mean()?));
             }
             let ends = [1, fig7.episodes]
@@ -147,24 +142,24 @@ impl Experiment for Learning {
             let (x, y) = (Axis::logarithmic("Episode"), Axis::logarithmic("Steps"));
             Result::<_>::Ok(Chart { title: title.into(), x, y, series })
         };
-        let of_paper = &Method::ALL[..4];
+        let of_paper = &Method::ALL[..OF_PAPER];
         let charts = [
-            chart("Each method tuned", of_paper, |outcome| &outcome.tuned)?,
+            chart("Each method tuned", of_paper, Outcome::tuned_runs)?,
             chart(
                 &format!("One setting for all: {}", describe(fig7.customary)),
                 of_paper,
-                |outcome| &outcome.customary,
+                Outcome::customary_runs,
             )?,
             chart(
                 "Variants of the recursive bases, tuned",
                 &[Recursive, WithoutChildren, Orthonormal],
-                |outcome| &outcome.tuned,
+                Outcome::tuned_runs,
             )?,
-            chart("Twice the RBFs, tuned", &[Rbf, DoubledRbf], |outcome| &outcome.tuned)?,
+            chart("Twice the RBFs, tuned", &[Rbf, DoubledRbf], Outcome::tuned_runs)?,
         ];
-        section.fill("candidates", fig7.candidates().len());
         section.figure(Figure::charts("fig07", &charts)?)?;
         section.table("table", table(&self.outcomes, fig7)?)?;
+        section.table("widths", self.widths_table(fig7)?)?;
         self.sampling.draw(section)
     }
 }
@@ -176,48 +171,64 @@ fn tune_and_run(
     graphs: &TaskGraphs,
     method: Method,
 ) -> Result<Outcome> {
-    let (fig7, seed) = (&settings.fig7, context.seed);
-    let features =
-        context.run(seed.child("bases", 0), fig7.tuning_runs + fig7.trials, |_, seed| {
-            method.features(settings, world, graphs, seed)
-        })?;
-    let (for_tuning, for_trials) = features.split_at(fig7.tuning_runs);
-
-    let budget = fig7.tuning_budget * fig7.episodes as u64;
-    let loss = |candidate: &Candidate, run: usize, seed| {
-        let trial = candidate.run(settings, world, &for_tuning[run], budget, seed)?;
-        Ok(if trial.was_stopped { f64::INFINITY } else { mean(&trial.steps) })
+    let fig7 = &settings.fig7;
+    let factors = if method.is_radial() { &fig7.width_factors[..] } else { &[1.0] };
+    // A whole search moves the progress bar. Its own jobs only let the work be stopped.
+    let share = 0.8 * factors.len() as f64 / (5 + 2 * fig7.width_factors.len()) as f64;
+    let by_width = context.share(share).run_each(
+        context.seed,
+        factors,
+        fig7.searches,
+        |&factor, _, seed| {
+            search(settings, context.share(0.0), world, graphs, method, factor, seed)
+        },
+    )?;
+    let best_width = |index: usize| {
+        let searches = by_width.iter().map(|searches| &searches[index]);
+        searches.min_by(|a, b| a.loss.total_cmp(&b.loss)).cloned()
     };
-    let share = 0.55 / Method::ALL.len() as f64;
-    let best = context.share(share).screen(seed, &fig7.candidates(), fig7.tuning_runs, loss)?.best;
+    let tuned = (0..fig7.searches).filter_map(best_width).collect();
 
-    let trials = |candidate: Candidate| {
-        context.run(seed, fig7.trials, |run, seed| {
-            candidate.run(settings, world, &for_trials[run], u64::MAX, seed)
-        })
-    };
-    Ok(Outcome {
-        best,
-        dimensions: features[0].iter().map(FeatureTable::dimension).collect(),
-        tuned: trials(best)?,
-        customary: trials(fig7.customary)?,
-    })
+    let trials = if (method as usize) < OF_PAPER { fig7.searches * fig7.trials } else { 0 };
+    let customary = context.run(context.seed.child("customary", 0), trials, |_, seed| {
+        let features = method.features(settings, world, graphs, 1.0, seed.child("bases", 0))?;
+        Ok(fig7.customary.run(settings, world, &features, u64::MAX, seed)?.steps)
+    })?;
+    Ok(Outcome { tuned, by_width, customary })
 }
 
 impl Outcome {
-    /// The mean steps of the last episodes of the tuned trials.
-    fn final_steps(&self, fig7: &Figure7) -> Result<f64> {
-        Ok(mean(&curves(fig7, &self.tuned)?.at(fig7.episodes as f64)?))
+    fn tuned_runs(&self) -> Vec<&[f64]> {
+        self.tuned.iter().map(|search| &search.steps[..]).collect()
     }
 
-    fn diverged(&self) -> f64 {
-        self.tuned.iter().filter(|trial| trial.was_stopped).count() as f64
+    fn customary_runs(&self) -> Vec<&[f64]> {
+        self.customary.iter().map(Vec::as_slice).collect()
+    }
+
+    /// The mean steps of the last episodes of the tuned trials.
+    fn final_steps(&self, fig7: &Figure7) -> Result<Estimate> {
+        Ok(Estimate::mean(&curves(fig7, &self.tuned_runs())?.at(fig7.episodes as f64)?)?)
+    }
+
+    fn untuned(&self) -> Result<Estimate> {
+        Ok(Estimate::mean(&Vec::from_iter(self.customary.iter().map(|steps| mean(steps))))?)
+    }
+
+    fn replaced(&self) -> usize {
+        self.tuned.iter().map(|search| search.replaced).sum()
+    }
+
+    /// The least and the greatest value of a `setting` that the searches chose.
+    fn chosen(&self, setting: fn(&Searched) -> f64) -> String {
+        let least = self.tuned.iter().map(setting).fold(f64::INFINITY, f64::min);
+        let most = self.tuned.iter().map(setting).fold(0.0, f64::max);
+        if least == most { least.to_string() } else { format!("{least} to {most}") }
     }
 }
 
-fn curves(fig7: &Figure7, trials: &[Trial]) -> Result<Curves> {
-    let runs: Vec<&[f64]> = trials.iter().map(|trial| &trial.steps[..]).collect();
-    Ok(Curves::of_stretches(&stretches(&STRETCHES, fig7.last, fig7.episodes), &runs)?)
+fn curves(fig7: &Figure7, runs: &[&[f64]]) -> Result<Curves> {
+    Ok(Curves::of_stretches(&stretches(&STRETCHES, fig7.last, fig7.episodes), runs)?)
 }
 
 fn describe(Candidate { navigate_step, parent_step, epsilon }: Candidate) -> String {
@@ -235,82 +246,127 @@ fn table(outcomes: &[Outcome], fig7: &Figure7) -> Result<Table> {
         "Step of navigate",
         "Step of parents",
         "ε",
+        "Factor on widths",
         "Steps an episode",
         &format!("In the last {}", fig7.last),
         "Diverged",
         &format!("Steps with {}", describe(fig7.customary)),
     ]);
     for (method, outcome) in Method::ALL.into_iter().zip(outcomes) {
-        let Outcome { best, dimensions, tuned, customary } = outcome;
-        let score = Estimate::mean(&scores(tuned))?;
-        let untuned = Estimate::mean(&scores(customary))?;
-        let dimensions: Vec<String> = dimensions.iter().map(usize::to_string).collect();
-        let row: [Field; 9] = [
+        let dimensions = Vec::from_iter(outcome.tuned[0].dimensions.iter().map(usize::to_string));
+        let untuned = if outcome.customary.is_empty() { None } else { Some(outcome.untuned()?) };
+        let row: [Field; 10] = [
             method.name().into(),
             dimensions.join(", ").into(),
-            best.navigate_step.into(),
-            best.parent_step.into(),
-            best.epsilon.into(),
-            format!("{score:.3}").into(),
-            outcome.final_steps(fig7)?.into(),
-            outcome.diverged().into(),
-            format!("{untuned:.3}").into(),
+            outcome.chosen(|search| search.best.navigate_step).into(),
+            outcome.chosen(|search| search.best.parent_step).into(),
+            outcome.chosen(|search| search.best.epsilon).into(),
+            method.is_radial().then(|| outcome.chosen(|search| search.width_factor)).into(),
+            format!("{:.3}", Estimate::mean(&scores(&outcome.tuned))?).into(),
+            format!("{:.3}", outcome.final_steps(fig7)?).into(),
+            outcome.replaced().into(),
+            untuned.map(|steps| format!("{steps:.3}")).into(),
         ];
         table.push(row);
     }
     Ok(table)
 }
 
-fn claims(outcomes: &[Outcome], findings: &mut Findings) -> Result<()> {
-    let ratio = |slower: Method, faster: Method| -> Result<Estimate> {
-        let [slower, faster] =
-            [slower, faster].map(|method| scores(&outcomes[method as usize].tuned));
-        Ok(Estimate::paired_ratio(&slower, &faster)?)
-    };
-    let rivals = [
-        (Directed, "eigenvectors of the unreduced directed graphs"),
-        (Rbf, "RBFs"),
-        (Method::Table, "tables"),
-    ];
-    let mut against_rivals = Vec::new();
-    for (rival, name) in rivals {
-        let estimate = ratio(rival, Recursive)?;
-        against_rivals.push(estimate);
-        Claims::new(findings, "Our question", Setting::Reconstructed).add(
-            &format!("fig7.recursive_beats_{}", rival.id()),
-            &format!("In Figure 7, recursive bases learn quicker than {name}."),
-            "steps of the rival over those of recursive bases",
-            Rule::Above(1.0),
-            estimate,
-        );
+impl Learning {
+    fn tuned(&self, method: Method) -> &[Searched] {
+        &self.outcomes[method as usize].tuned
     }
-    Claims::new(findings, "Section 5", Setting::Reconstructed).add(
-        "fig7.substantially_quicker",
-        "The approach makes hierarchical learning substantially quicker.",
-        "steps of the best of the three rivals over those of recursive bases",
-        Rule::AtLeast(SUBSTANTIALLY),
-        Estimate::least(&against_rivals)?,
-    );
-    Claims::new(findings, "Section 4", Setting::Reconstructed).add(
-        "doubling_rbfs_barely_helps",
-        "Doubling the number of RBFs does not improve learning greatly.",
-        "steps of RBFs over those of doubled RBFs",
-        Rule::Below(SUBSTANTIALLY),
-        ratio(Rbf, DoubledRbf)?,
-    );
-    Claims::new(findings, "Our question", Setting::Extension).add(
-        "child_bases_help",
-        "Appending the bases of the tasks below makes learning quicker.",
-        "steps without child bases over those with them",
-        Rule::Above(1.0),
-        ratio(WithoutChildren, Recursive)?,
-    );
-    Claims::new(findings, "Our question", Setting::Extension).add(
-        "orthonormal_bases_do_no_harm",
-        "Making the joined bases orthonormal does not slow learning greatly.",
-        "steps of orthonormal bases over those of the bases as joined",
-        Rule::Below(SUBSTANTIALLY),
-        ratio(Orthonormal, Recursive)?,
-    );
-    Ok(())
+
+    /// The ratio of steps beyond the optimum, which no method can avoid.
+    fn excess_ratio(&self, slower: &[Searched], faster: &[Searched]) -> Result<Estimate> {
+        let excess = |searches| {
+            Vec::from_iter(scores(searches).into_iter().map(|steps| steps - self.optimal_steps))
+        };
+        Ok(Estimate::paired_ratio(&excess(slower), &excess(faster))?)
+    }
+
+    fn widths_table(&self, fig7: &Figure7) -> Result<Table> {
+        let mut table = Table::new([
+            "Factor on widths",
+            "Steps of RBFs",
+            "Excess steps of RBFs over those of recursive bases",
+            "Excess steps of RBFs over those of doubled RBFs",
+        ]);
+        let [plain, doubled] = [Rbf, DoubledRbf].map(|it| &self.outcomes[it as usize].by_width);
+        for ((&factor, plain), doubled) in fig7.width_factors.iter().zip(plain).zip(doubled) {
+            table.push([
+                factor.into(),
+                format!("{:.3}", Estimate::mean(&scores(plain))?).into(),
+                format!("{:.3}", self.excess_ratio(plain, self.tuned(Recursive))?).into(),
+                format!("{:.3}", self.excess_ratio(plain, doubled)?).into(),
+            ]);
+        }
+        Ok(table)
+    }
+
+    /// The lead of recursive bases over their best rival. The paper's widths are unknown, so the
+    /// interval spans the leads at all of ours.
+    fn lead_at_any_width(&self) -> Result<Estimate> {
+        let over = |rival| self.excess_ratio(rival, self.tuned(Recursive));
+        let (directed, table) = (over(self.tuned(Directed))?, over(self.tuned(Method::Table))?);
+        let tuned = Estimate::least(&[directed, table, over(self.tuned(Rbf))?])?;
+        let mut leads = vec![tuned];
+        for rbf in &self.outcomes[Rbf as usize].by_width {
+            leads.push(Estimate::least(&[directed, table, over(rbf)?])?);
+        }
+        let ends = [Estimate::least(&leads)?.bounds()[0], Estimate::greatest(&leads)?.bounds()[1]];
+        Ok(Estimate { value: tuned.value, interval: Some(ends) })
+    }
+
+    fn claims(&self, findings: &mut Findings) -> Result<()> {
+        let ratio = |slower, faster| self.excess_ratio(self.tuned(slower), self.tuned(faster));
+        let saving = |slower, faster| {
+            let pairs = scores(self.tuned(slower)).into_iter().zip(scores(self.tuned(faster)));
+            Vec::from_iter(pairs.map(|(slower, faster)| slower - faster))
+        };
+        Claims::new(findings, "Section 5", Setting::Reconstructed).add(
+            "fig7.substantially_quicker",
+            "The approach enables hierarchical learning to be substantially quicker.",
+            "excess steps of the best of the three rivals over those of recursive bases, with an interval that spans all widths of the RBFs,",
+            Rule::AtLeast(SUBSTANTIALLY),
+            self.lead_at_any_width()?,
+        );
+        Claims::new(findings, "Section 4", Setting::Reconstructed).add(
+            "doubling_rbfs_barely_helps",
+            "Doubling the number of RBFs does not improve learning greatly.",
+            "steps that doubling saves over those that recursive bases save against directed ones, a gain that the paper counts as substantial,",
+            Rule::Below(1.0),
+            Estimate::paired_ratio(&saving(Rbf, DoubledRbf), &saving(Directed, Recursive))?,
+        );
+        let mut questions = Claims::new(findings, "Our question", Setting::Extension);
+        for (rival, name) in [
+            (Directed, "eigenvectors of the unreduced directed graphs"),
+            (Rbf, "RBFs of a tuned width"),
+            (Method::Table, "tables"),
+        ] {
+            questions.add(
+                &format!("fig7.recursive_beats_{}", rival.id()),
+                &format!("Do recursive bases learn substantially quicker than {name}?"),
+                "excess steps of the rival over those of recursive bases",
+                Rule::AtLeast(SUBSTANTIALLY),
+                ratio(rival, Recursive)?,
+            );
+        }
+        questions
+            .add(
+                "child_bases_help",
+                "Does appending the bases of the tasks below make learning quicker?",
+                "excess steps without child bases over those with them",
+                Rule::Above(1.0),
+                ratio(WithoutChildren, Recursive)?,
+            )
+            .add(
+                "orthonormal_bases_do_no_harm",
+                "Is learning about as quick when the joined bases are made orthonormal?",
+                "excess steps of orthonormal bases over those of the bases as joined",
+                Rule::Below(SUBSTANTIALLY),
+                ratio(Orthonormal, Recursive)?,
+            );
+        Ok(())
+    }
 }

@@ -7,6 +7,7 @@ mod graphs;
 mod learning;
 mod sampling;
 mod scaling;
+mod search;
 mod settings;
 mod trial;
 mod world;

@@ -7,7 +7,7 @@ use mdp_report::{Axis, Chart, Claims, Estimate, Figure, Findings, Rule, Series, 
 use crate::settings::Settings;
 use crate::world::{TASKS, World};
 
-/// The least ratio of vertices that counts as "greatly" smaller.
+/// The least ratio of vertices that counts as "greatly" smaller. The paper's own example has 101 to 9.
 const GREATLY: f64 = 10.0;
 
 /// The most states of one Taxi. Its model and graphs then take about a gigabyte.
@@ -76,27 +76,18 @@ impl Experiment for Scaling {
         findings.metric("scaling.get.vertices", of_get[0]);
         findings.metric("scaling.get.reduced_vertices", of_get[1]);
         findings.metric("scaling.largest.reduced_vertices", of_largest[1]);
-        Claims::new(findings, "Section 3.1.2", Setting::Extension).add(
+        Claims::new(findings, "Section 3.1.2", Setting::Fitted).add(
             "reduction_shrinks_get",
-            "The reduced graph can make an eigenproblem far smaller.",
+            "The reduced graph can greatly reduce the size of the eigenproblem.",
             &format!(
                 "vertices of get's whole graph over those of its reduced one, on {cells} cells,"
             ),
             Rule::AtLeast(GREATLY),
             Estimate::exact(of_get[0] / of_get[1]),
         );
-        for (id, growth, sizes) in
-            [("cells", "a larger map", maps), ("landmarks", "more landmarks", landmarks)]
-        {
-            let (first, last) = (&sizes[0], &sizes[sizes.len() - 1]);
-            findings.metric(format!("scaling.saving_with_most_{id}"), last.saving());
-            Claims::new(findings, "Section 5", Setting::Extension).add(
-            &format!("reduction_scales_with_{id}"),
-            &format!("The approach scales to large domains, where large means {growth}."),
-            "factor by which the largest eigenproblem shrinks, in the largest domain over that in the smallest,",
-            Rule::Above(1.0),
-            Estimate::exact(last.saving() / first.saving()),
-        );
+        for (id, sizes) in [("cells", maps), ("landmarks", landmarks)] {
+            findings
+                .metric(format!("scaling.saving_with_most_{id}"), sizes[sizes.len() - 1].saving());
         }
         Ok(())
     }

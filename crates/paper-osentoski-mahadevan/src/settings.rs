@@ -6,7 +6,7 @@ use serde::Deserialize;
 pub(crate) const MAX_STEP_SIZE: f64 = 10.0;
 const MAX_TRIALS: usize = 1000;
 /// The most episodes of one learner in all its trials. Each is kept until the report is made.
-const MAX_EPISODES: usize = 10_000_000;
+pub(crate) const MAX_EPISODES: usize = 10_000_000;
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -50,6 +50,7 @@ pub(crate) struct DoubledRbfSettings {
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Figure7 {
+    pub(crate) searches: usize,
     pub(crate) trials: usize,
     pub(crate) episodes: usize,
     pub(crate) last: usize,
@@ -58,10 +59,11 @@ pub(crate) struct Figure7 {
     pub(crate) epsilons: Vec<f64>,
     pub(crate) tuning_runs: usize,
     pub(crate) tuning_budget: u64,
+    pub(crate) width_factors: Vec<f64>,
 }
 
 /// The settings of MAXQ that the search of Figure 7 chooses.
-#[derive(Clone, Copy, Debug, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Candidate {
     pub(crate) navigate_step: f64,
@@ -74,6 +76,7 @@ pub(crate) struct Candidate {
 pub(crate) struct SamplingSettings {
     pub(crate) runs: usize,
     pub(crate) episodes_shown: u32,
+    pub(crate) partial: Vec<u32>,
 }
 
 #[derive(Clone, Debug, Deserialize)]

@@ -5,7 +5,7 @@ use mdp_core::learn::{Exploration, LearnError};
 use mdp_core::{FeatureTable, Seed, Simulator};
 use mdp_experiments::paper::Result;
 
-use crate::settings::{Candidate, Figure7, Settings};
+use crate::settings::{Candidate, Settings};
 use crate::world::{TASKS, World};
 
 #[derive(Clone, Debug)]
@@ -13,20 +13,6 @@ pub(crate) struct Trial {
     /// For each episode. Those after a trial was stopped count as the limit.
     pub(crate) steps: Vec<f64>,
     pub(crate) was_stopped: bool,
-}
-
-impl Figure7 {
-    pub(crate) fn candidates(&self) -> Vec<Candidate> {
-        let mut candidates = vec![self.customary];
-        for &epsilon in &self.epsilons {
-            for &navigate_step in &self.step_sizes {
-                for &parent_step in &self.step_sizes {
-                    candidates.push(Candidate { navigate_step, parent_step, epsilon });
-                }
-            }
-        }
-        candidates
-    }
 }
 
 impl Candidate {

@@ -8,11 +8,11 @@ const VERDICTS: [(&str, Verdict); 11] = [
     ("fig6.nine_vertices", Verdict::Reproduced),
     ("fig7.recursive_beats_directed", Verdict::Reproduced),
     ("fig7.recursive_beats_table", Verdict::Reproduced),
-    ("fig7.substantially_quicker", Verdict::NotReproduced),
+    ("fig7.substantially_quicker", Verdict::Inconclusive),
     ("quicker_with_sampling_counted", Verdict::NotReproduced),
     ("reduction_shrinks_get", Verdict::Reproduced),
-    ("reduction_scales_with_cells", Verdict::NotReproduced),
-    ("reduction_scales_with_landmarks", Verdict::Reproduced),
+    ("get_and_put_have_like_graphs", Verdict::Reproduced),
+    ("doubling_rbfs_barely_helps", Verdict::Reproduced),
     ("hierarchy_alone_speeds_learning", Verdict::NotReproduced),
     ("hierarchy_ends_ahead", Verdict::NotReproduced),
     ("hierarchy_speeds_learning", Verdict::Reproduced),
@@ -22,6 +22,7 @@ const VERDICTS: [(&str, Verdict); 11] = [
 fn the_findings_hold_at_a_seed_that_has_no_snapshot() {
     let paper = Paper::named("osentoski-mahadevan").unwrap();
     let findings = paper.reproduce(1, Scale::Quick, Runner::silent()).unwrap().findings;
+    crate::assert_is_sound(&findings);
 
     assert!((findings.metrics["optimal_steps"] - 13.07).abs() < 1e-5);
     assert_eq!(

@@ -1,0 +1,104 @@
+//! One search for a method's settings in Figure 7, and the trials that measure its result.
+
+use mdp_core::{FeatureTable, Seed};
+use mdp_experiments::Search;
+use mdp_experiments::paper::{Context, Result};
+use mdp_report::mean;
+use spectral_bases::TaskGraphs;
+
+use crate::bases::Method;
+use crate::settings::{Candidate, Figure7, Settings};
+use crate::trial::Trial;
+use crate::world::World;
+
+/// Equal step sizes, navigate's step size, the parents' step size, and ε.
+const ROUNDS: usize = 4;
+
+/// What one search chose, and how that did on other seeds.
+#[derive(Clone, Debug)]
+pub(crate) struct Searched {
+    pub(crate) best: Candidate,
+    pub(crate) width_factor: f64,
+    /// The mean steps of `best` in the tuning runs.
+    pub(crate) loss: f64,
+    /// How many better candidates diverged in a reported trial.
+    pub(crate) replaced: usize,
+    /// The number of features of each task, unless it keeps a table.
+    pub(crate) dimensions: Vec<usize>,
+    /// For each episode, the mean over the trials.
+    pub(crate) steps: Vec<f64>,
+}
+
+/// The candidates of a `round`, which vary one setting of the `best` so far.
+fn round_of(fig7: &Figure7, round: usize, best: Option<&Candidate>) -> Vec<Candidate> {
+    let (steps, best) = (fig7.step_sizes.iter().copied(), *best.unwrap_or(&fig7.customary));
+    match round {
+        0 => {
+            let epsilon = fig7.epsilons[0];
+            let equal = |step| Candidate { navigate_step: step, parent_step: step, epsilon };
+            steps.map(equal).chain([fig7.customary]).collect()
+        }
+        1 => steps.map(|navigate_step| Candidate { navigate_step, ..best }).collect(),
+        2 => steps.map(|parent_step| Candidate { parent_step, ..best }).collect(),
+        _ => fig7.epsilons.iter().map(|&epsilon| Candidate { epsilon, ..best }).collect(),
+    }
+}
+
+/// Searches on the tuning branch of `seed`, and measures the winner on another.
+pub(crate) fn search(
+    settings: &Settings,
+    context: Context,
+    world: &World,
+    graphs: &TaskGraphs,
+    method: Method,
+    width_factor: f64,
+    seed: Seed,
+) -> Result<Searched> {
+    let fig7 = &settings.fig7;
+    let features =
+        context.run(seed.child("bases", 0), fig7.tuning_runs + fig7.trials, |_, seed| {
+            method.features(settings, world, graphs, width_factor, seed)
+        })?;
+    let (for_tuning, for_trials) = features.split_at(fig7.tuning_runs);
+
+    let (mut tried, mut rounds) = (Vec::new(), 0..ROUNDS);
+    let propose = |best: Option<&Candidate>| {
+        // An empty round would end the search, so one with nothing new is passed over.
+        for round in rounds.by_ref() {
+            let mut candidates = round_of(fig7, round, best);
+            candidates.retain(|candidate| !tried.contains(candidate));
+            if !candidates.is_empty() {
+                tried.extend(&candidates);
+                return candidates;
+            }
+        }
+        Vec::new()
+    };
+    let loss = |run: &mdp_experiments::Trial<Candidate>| {
+        let budget = (run.hopeless.min(fig7.tuning_budget as f64) * fig7.episodes as f64) as u64;
+        let trial = run.variant.run(settings, world, &for_tuning[run.run], budget, run.seed)?;
+        Ok(if trial.was_stopped { f64::INFINITY } else { mean(&trial.steps) })
+    };
+    let search = Search::new(fig7.tuning_runs).screen().drop_hopeless();
+    let tuned = context.search(search, seed, propose, |runs| runs.iter().map(loss).collect())?;
+
+    let mut ranked = Vec::from_iter(tried.into_iter().zip(tuned.losses));
+    ranked.retain(|(_, loss)| loss.is_finite());
+    ranked.sort_by(|a, b| a.1.total_cmp(&b.1));
+    for (replaced, &(best, loss)) in ranked.iter().enumerate() {
+        let trials = context.run(seed, fig7.trials, |run, seed| {
+            best.run(settings, world, &for_trials[run], u64::MAX, seed)
+        })?;
+        if replaced + 1 == ranked.len() || !trials.iter().any(|trial| trial.was_stopped) {
+            let dimensions = features[0].iter().map(FeatureTable::dimension).collect();
+            let steps = mean_steps(&trials);
+            return Ok(Searched { best, width_factor, loss, replaced, dimensions, steps });
+        }
+    }
+    Err("the search kept no candidate".into())
+}
+
+fn mean_steps(trials: &[Trial]) -> Vec<f64> {
+    let total = |episode: usize| trials.iter().map(|trial| trial.steps[episode]).sum::<f64>();
+    (0..trials[0].steps.len()).map(|episode| total(episode) / trials.len() as f64).collect()
+}

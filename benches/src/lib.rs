@@ -1,1 +1,0 @@
-//! Workloads and baselines that the benchmarks share.

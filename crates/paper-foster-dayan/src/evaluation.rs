@@ -30,8 +30,9 @@ const CRUDE_ORDER: usize = 3;
 /// The two orders may differ by this share. Nearly all of that is the crude one's error.
 const TOLERANCE: f64 = 0.003;
 
-/// So many passes cost little more than the stages, and have no error.
-const FEW_PASSES: u32 = 50;
+/// A time-out up to this is summed pass by pass. A good actor's walks all end at about such a time,
+/// and both orders can then miss that sudden end alike.
+const FEW_PASSES: u32 = 250;
 
 /// Measures policies of one maze, each for a goal of its own.
 pub(crate) struct Evaluator<'a> {
@@ -238,7 +239,7 @@ mod tests {
         let corridor: Maze = ".".repeat(120).parse().unwrap();
         for maze in [BuiltInMaze::FosterDayanB.maze(), BuiltInMaze::FosterDayanC.maze(), corridor] {
             for (time_out, trials) in
-                [(5000, 0), (5000, 3), (5000, 200), (300, 30), (60, 200), (7, 3), (1, 3)]
+                [(5000, 0), (5000, 3), (5000, 200), (300, 30), (251, 200), (60, 200), (1, 3)]
             {
                 let error = worst_error(&maze, time_out, trials);
                 assert!(error < 1e-3, "{error} with time-out {time_out} after {trials} trials");

@@ -117,7 +117,7 @@ impl Experiment for HierarchicalLearning {
             )
             .add(
                 "fig11.more_goals_help",
-                "The speed-up grows with the number of training goals.",
+                "The speed-up grows with the number of training goals, from one to two and from two to four.",
                 "mean steps saved, the lesser of going from one goal to two and from two to four",
                 Rule::Above(0.0),
                 Estimate::least(&[one.minus(two)?, two.minus(four)?])?,

@@ -125,7 +125,7 @@ impl Experiment for HierarchicalStructure {
             )
             .add(
                 "fig10.four_goals_suffice_above",
-                "Four goals and all goals give closely alike decompositions.",
+                "At the upper level, four goals and all goals give closely alike decompositions.",
                 "median ARI of the upper level against an all-goals fit",
                 ALIKE,
                 Estimate::median(&top_ari(four)?)?,

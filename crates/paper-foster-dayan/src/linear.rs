@@ -119,14 +119,14 @@ impl Experiment for Linear {
         Claims::new(findings, "Section 6", Setting::Reconstructed)
         .add(
             "linear.same_fragments",
-            "Linear fragments do not differ greatly from constant ones.",
+            "In preliminary studies, linear fragments do not differ greatly from constant ones.",
             "median ARI between a linear and a constant fit to all goals of maze B",
             ALIKE,
             alike,
         )
         .add(
             "linear.learns_no_faster",
-                "Linear fragments do not improve the actor-critic beyond constant ones.",
+                "In preliminary studies, linear fragments do not improve the actor-critic beyond constant ones.",
                 "mean steps over all of learning, linear over constant fragments, both tuned for that (the margin is ours)",
 Rule::AtLeast(0.98),
 Estimate::paired_ratio(&steps[0], &steps[1])?,

@@ -135,7 +135,7 @@ impl Experiment for ValueSpread {
             )
             .add(
                 &format!("fig9.same_values_at_trial_{last}"),
-                &format!("At trial {last} the two value functions can hardly be told apart, but for their height."),
+                &format!("At trial {last} the two value functions can hardly be told apart, except by a constant."),
                 "root-mean-square difference apart from a constant, over the spread of the conventional values \
                  (the paper judges by eye, and the margin is ours)",
                 Rule::AtMost(0.25),
@@ -143,7 +143,7 @@ impl Experiment for ValueSpread {
             )
             .add(
                 "fig9.beats_lossy_aggregation",
-                "The augmented critic can capture the true values, which fragments alone cannot.",
+                "The augmented critic can follow the shape of the true values more closely than fragments alone can.",
                 &format!("correlation with the optimal values, augmented at trial {last} minus the best constant on each fragment"),
                 Rule::Above(0.0),
                 against_aggregation,

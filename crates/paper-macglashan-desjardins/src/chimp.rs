@@ -78,8 +78,8 @@ impl Experiment for ChimpSkills {
         Claims::new(findings, "Section 3.2", Setting::Reconstructed).add(
             "chimp.much_more_compact",
             "Skills make the chimp's planning much more compact than primitives alone do.",
-            "steps of the shortest plan of primitives over those of the plan with skills (the paper gives no number for \"much\", so any gain beyond the noise passes)",
-            Rule::Above(1.0),
+            "steps of the shortest plan of primitives over those of the plan with skills (the paper gives no number for \"much\", so the margin is ours)",
+            Rule::AtLeast(2.0),
             self.standings.compaction()?,
         );
         self.standings.judge(findings)

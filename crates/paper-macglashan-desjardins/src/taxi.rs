@@ -115,10 +115,11 @@ impl Experiment for TaxiSkills {
         findings.metric("taxi.hierarchy_from_deliveries_alone", nested.value);
         let steps =
             "mean steps in a plan over the 300 starts, which must round to the paper's number,";
-        Claims::new(findings, "Section 3.1", Setting::Reconstructed)
+        // We wrote one predicate for each of the paper's skills, so no other skill could arise.
+        Claims::new(findings, "Section 3.1", Setting::Fitted)
             .add(
                 "taxi.drive_to_gives_four_actions",
-                "Once DriveTo is learned, a delivery would be a plan of four actions.",
+                "Once DriveTo is learned, a delivery would typically be a plan of four actions.",
                 steps,
                 Rule::Between(3.5, 4.5),
                 with_drive_to,
@@ -126,13 +127,12 @@ impl Experiment for TaxiSkills {
             .in_paper(4.0)
             .add(
                 "taxi.transport_gives_one_action",
-                "With Transport, deliveries would be plans of a single action.",
+                "With Transport, a delivery would typically be a plan of one action (the paper says all, and the table gives our share).",
                 steps,
                 Rule::Below(1.5),
                 with_transport,
             )
             .in_paper(1.0);
-        // We wrote one predicate for each of the paper's skills, so no other skill could arise.
         Claims::new(findings, "Section 3.1", Setting::Fitted).add(
             "taxi.hierarchy_arises",
             "From its own plans the agent develops DriveTo, and might build a Transport on it.",

@@ -59,8 +59,6 @@ pub(crate) struct Graphs {
     tasks: Vec<TaskGraph>,
     whole: GetGraph,
     reduced: GetGraph,
-    /// Of the unreduced graphs of get and put.
-    spectra: [Vec<f64>; 2],
 }
 
 impl Experiment for Graphs {
@@ -87,12 +85,10 @@ impl Experiment for Graphs {
             });
         }
         let [whole, reduced] = world.whole_and_reduced(&graphs, "get")?;
-        let [of_put, _] = world.whole_and_reduced(&graphs, "put")?;
         Ok(Self {
             tasks,
             whole: GetGraph::of(&world, &whole),
             reduced: GetGraph::of(&world, &reduced),
-            spectra: [eigenvalues(&whole)?, eigenvalues(&of_put)?],
         })
     }
 
@@ -102,8 +98,6 @@ impl Experiment for Graphs {
             findings.metric(format!("{task}.reduced_vertices"), eigenvalues.len() as f64);
             findings.metric(format!("{task}.second_eigenvalue"), eigenvalues[1]);
         }
-        let [of_get, of_put] = &self.spectra;
-        let equal = of_get.iter().zip(of_put).filter(|(a, b)| (*a - *b).abs() < 1e-9).count();
         Claims::new(findings, "Figure 6", Setting::Fitted)
             .add(
                 "fig6.nine_vertices",
@@ -113,13 +107,6 @@ impl Experiment for Graphs {
                 Estimate::exact(self.reduced.vertices.len() as f64),
             )
             .in_paper(9.0);
-        Claims::new(findings, "Section 5", Setting::Reconstructed).add(
-            "get_and_put_have_like_graphs",
-            "Subtasks at similar levels often have topologically similar graphs.",
-            "share of eigenvalues that the unreduced graphs of get and put have in common",
-            Rule::AtLeast(1.0),
-            Estimate::exact(equal as f64 / of_get.len().max(of_put.len()) as f64),
-        );
         Ok(())
     }
 

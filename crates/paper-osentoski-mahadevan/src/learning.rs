@@ -314,16 +314,22 @@ impl Learning {
         for rbf in &self.outcomes[Rbf as usize].by_width {
             leads.push(Estimate::least(&[directed, table, over(rbf)?])?);
         }
-        let ends = [Estimate::least(&leads)?.bounds()[0], Estimate::greatest(&leads)?.bounds()[1]];
-        Ok(Estimate { value: tuned.value, interval: Some(ends) })
+        spanning(tuned, &leads)
+    }
+
+    /// The gain from doubling the RBFs, with an interval that spans all widths too.
+    fn doubling_at_any_width(&self) -> Result<Estimate> {
+        let tuned = self.excess_ratio(self.tuned(Rbf), self.tuned(DoubledRbf))?;
+        let [plain, doubled] = [Rbf, DoubledRbf].map(|it| &self.outcomes[it as usize].by_width);
+        let mut gains = vec![tuned];
+        for (plain, doubled) in plain.iter().zip(doubled) {
+            gains.push(self.excess_ratio(plain, doubled)?);
+        }
+        spanning(tuned, &gains)
     }
 
     fn claims(&self, findings: &mut Findings) -> Result<()> {
         let ratio = |slower, faster| self.excess_ratio(self.tuned(slower), self.tuned(faster));
-        let saving = |slower, faster| {
-            let pairs = scores(self.tuned(slower)).into_iter().zip(scores(self.tuned(faster)));
-            Vec::from_iter(pairs.map(|(slower, faster)| slower - faster))
-        };
         Claims::new(findings, "Section 5", Setting::Reconstructed).add(
             "fig7.substantially_quicker",
             "The approach enables hierarchical learning to be substantially quicker.",
@@ -334,9 +340,9 @@ impl Learning {
         Claims::new(findings, "Section 4", Setting::Reconstructed).add(
             "doubling_rbfs_barely_helps",
             "Doubling the number of RBFs does not improve learning greatly.",
-            "steps that doubling saves over those that recursive bases save against directed ones, a gain that the paper counts as substantial,",
-            Rule::Below(1.0),
-            Estimate::paired_ratio(&saving(Rbf, DoubledRbf), &saving(Directed, Recursive))?,
+            "excess steps of RBFs over those of doubled RBFs, with an interval that spans all widths,",
+            Rule::Below(SUBSTANTIALLY),
+            self.doubling_at_any_width()?,
         );
         let mut questions = Claims::new(findings, "Our question", Setting::Extension);
         for (rival, name) in [
@@ -369,4 +375,10 @@ impl Learning {
             );
         Ok(())
     }
+}
+
+/// The value at the tuned width, within the envelope of the intervals at `all` widths.
+fn spanning(tuned: Estimate, all: &[Estimate]) -> Result<Estimate> {
+    let ends = [Estimate::least(all)?.bounds()[0], Estimate::greatest(all)?.bounds()[1]];
+    Ok(Estimate { value: tuned.value, interval: Some(ends) })
 }

@@ -78,7 +78,7 @@ impl Experiment for Scaling {
         findings.metric("scaling.largest.reduced_vertices", of_largest[1]);
         Claims::new(findings, "Section 3.1.2", Setting::Fitted).add(
             "reduction_shrinks_get",
-            "The reduced graph can greatly reduce the size of the eigenproblem.",
+            "Reduction can make a task's eigenproblem far smaller: here that of get, though not the hierarchy's largest.",
             &format!(
                 "vertices of get's whole graph over those of its reduced one, on {cells} cells,"
             ),

@@ -67,14 +67,14 @@ impl Experiment for EqualSize {
         let final_costs = costs.scores(Set::Pvf, |run| settings.trial.final_cost(run));
         Claims::new(findings, "Figure 1", Setting::Fitted).add(
             "fig1.pvfs_are_best",
-            "PVFs perform best, and barycentric features come next.",
+            "At one size, PVFs perform best and barycentric features come next (unit features have no size to match).",
             "mean cost at equal size, the lesser of the leads of PVFs over barycentric features and of those over perturbed PVFs",
             Rule::Above(0.0),
             Estimate::least(&order)?,
         );
         Claims::new(findings, "Section 6", Setting::Fitted).add(
             "pvfs_lower_the_cost",
-            "With PVFs the learner descends towards a local minimum of the cost.",
+            "With PVFs, rescaled by us, the learner lowers the cost.",
             &format!(
                 "the untrained policy's cost less that of the last {} steps, at equal size,",
                 settings.trial.judged_text()

@@ -61,9 +61,9 @@ impl Experiment for Limits {
         findings.metric("cost.no_torque", self.cost_without_torque);
         findings.metric("cost.best_constant", self.best_constant_cost);
         findings.metric("cost.planned", self.planned_cost);
-        Claims::new(findings, "Section 5", Setting::AsPrinted).add(
+        Claims::new(findings, "Section 5", Setting::Extension).add(
             "printed_pendulum_can_swing_up",
-            "The experiments learn a policy for swinging the pendulum up.",
+            "Can any policy swing the pendulum up, with the constants in our copy of the paper?",
             "widest swing of any policy, in radians from hanging,",
             Rule::AtLeast(PI),
             Estimate::exact(self.widest_swing),

@@ -151,9 +151,9 @@ impl Experiment for Propositions {
             );
         }
 
-        Claims::new(findings, "Proposition 5", Setting::Reconstructed).add(
+        Claims::new(findings, "Proposition 5", Setting::Extension).add(
         "proposition5.any_laplacian",
-        "The constant is an eigenvector of any graph Laplacian, with eigenvalue 0 (a step of the proof).",
+        "Is the constant also an eigenvector of the normalized Laplacian, as the proof would need?",
         "largest entry over the least of that eigenvector, for the normalized Laplacian,",
         Rule::AtMost(1.001),
         Estimate::exact(self.spread));

@@ -2,7 +2,7 @@
 
 use actor_critic::gaussian::Rates;
 use mdp_experiments::paper::{Context, Experiment, Result, Section, check_list, check_runs};
-use mdp_report::{Axis, Chart, Claims, Estimate, Figure, Findings, Rule, Series, Setting};
+use mdp_report::{Axis, Chart, Claims, Estimate, Figure, Findings, Rule, Series, Setting, mean};
 
 use crate::feature_sets::{PAPER_RUNS, Set};
 use crate::lab::Lab;
@@ -12,9 +12,6 @@ use crate::trial::{self, Ending, Trial, bounds_of_paper, percent};
 
 /// A cost is shown only if so many runs did not blow up.
 const LEAST_SURVIVORS: usize = 10;
-
-/// The paper does not say which rates it tried. We take those from this share of the fitted one up.
-const NEARBY: f64 = 0.25;
 
 #[derive(Clone, Debug)]
 pub(crate) struct OtherRates {
@@ -80,24 +77,19 @@ impl Experiment for OtherRates {
         for (rate, cost) in self.final_costs(settings)? {
             findings.metric(format!("polynomial.rate_{rate:e}.final_cost"), cost.value);
         }
-        let least_rate = NEARBY * settings.learner.rates.actor;
-        let nearby =
-            self.percents(Ending::BlewUp)?.into_iter().filter(|(rate, _)| *rate >= least_rate);
-        let nearby = Vec::from_iter(nearby.map(|(_, share)| share));
-        if !nearby.is_empty() {
-            Claims::new(findings, "Section 5", Setting::Fitted)
-                .add(
-                    "polynomials_diverge_at_other_rates",
-                    "Polynomials diverge quickly at other learning rates too.",
-                    &format!(
-                        "percent of runs that blow up, at the safest rate from {least_rate} up \
-                         (the margin is the interval of the paper's 20 of 20)"
-                    ),
-                    Rule::AtLeast(bounds_of_paper(PAPER_RUNS)?[0]),
-                    Estimate::least(&nearby)?,
-                )
-                .in_paper(100.0);
-        }
+        let blown_up =
+            Vec::from_iter(self.percents(Ending::BlewUp)?.into_iter().map(|(_, share)| share));
+        let ends =
+            [Estimate::least(&blown_up)?.bounds()[0], Estimate::greatest(&blown_up)?.bounds()[1]];
+        let value = mean(&Vec::from_iter(blown_up.iter().map(|share| share.value)));
+        Claims::new(findings, "Section 5", Setting::Fitted).add(
+            "polynomials_diverge_at_other_rates",
+            "Polynomials diverge quickly at other learning rates too.",
+            "percent of runs that blow up, with an interval that spans all our rates \
+             (the margin is the interval of 20 runs of 20)",
+            Rule::AtLeast(bounds_of_paper(PAPER_RUNS)?[0]),
+            Estimate { value, interval: Some(ends) },
+        );
 
         let halfway = (self.untrained_cost + self.least_cost) / 2.0;
         let mut learned = Vec::new();

@@ -89,27 +89,28 @@ impl Experiment for Table1 {
             Ok((ours.collect::<Result<_>>()?, printed.collect()))
         };
         let (covered, printed_covered) = of(&[Set::Unit, Set::Pvf, Set::Barycentric])?;
-        let (others, printed_others) = of(&[Set::Rbf, Set::Polynomial])?;
+        let (polynomials, printed_polynomials) = of(&[Set::Polynomial])?;
+        let (rbfs, printed_rbfs) = of(&[Set::Rbf])?;
         let (noisy, printed_noisy) = of(&[Set::Noise(1.0), Set::Noise(1.5), Set::Noise(2.0)])?;
         let [least_that_agrees, _] = bounds_of_paper(PAPER_RUNS)?;
         let most = |shares: Vec<f64>| shares.into_iter().fold(0.0, f64::max);
         Claims::new(findings, "Table 1", Setting::Fitted)
             .add(
                 "table1.covered_sets_converge",
-                "Unit features, PVFs and barycentric features converge in every one of 20 runs.",
+                "Unit features, PVFs and barycentric features converge, as often as 20 runs of 20 imply.",
                 "percent of runs that converge, for the worst of the three (the margin is the interval of the paper's 20 of 20)",
                 Rule::AtLeast(least_that_agrees),
                 Estimate::least(&covered)?,
             )
             .in_paper(printed_covered.into_iter().fold(100.0, f64::min))
             .add(
-                "table1.other_sets_fail",
-                "RBFs and polynomials, which are in common use, often fail to converge.",
-                "percent of runs that converge, for the better of the two (the same margin)",
-                Rule::Below(least_that_agrees),
-                Estimate::greatest(&others)?,
+                "table1.polynomials_fail",
+                "Polynomials converge in none of 20 runs.",
+                "percent of runs that converge (the margin is the interval of the paper's 0 of 20)",
+                Rule::AtMost(bounds_of_paper(0)?[1]),
+                Estimate::greatest(&polynomials)?,
             )
-            .in_paper(most(printed_others))
+            .in_paper(most(printed_polynomials))
             .add(
                 "table1.noisy_pvfs_fail",
                 "With noise of 1 or more, PVFs converge in none of 20 runs.",
@@ -118,6 +119,16 @@ impl Experiment for Table1 {
                 Estimate::greatest(&noisy)?,
             )
             .in_paper(most(printed_noisy));
+        // The RBFs' width is ours, so a miss here is no fault of the paper.
+        Claims::new(findings, "Table 1", Setting::Extension)
+            .add(
+                "table1.rbfs_match",
+                "Do our fitted settings make RBFs converge as rarely as the paper's 2 runs of 20?",
+                "percent of runs that converge (the margin is the interval of the paper's 2 of 20)",
+                Rule::AtMost(bounds_of_paper(2)?[1]),
+                Estimate::greatest(&rbfs)?,
+            )
+            .in_paper(most(printed_rbfs));
 
         let costs = self.costs(settings)?;
         costs.record("fig1", findings);

@@ -66,9 +66,9 @@ impl Experiment for Equations {
             Rule::AtMost(MASS_MARGIN),
             Estimate::greatest(&[size(self.navigate.mass)?, size(self.coin)?])?,
         );
-        Claims::new(findings, "Equation 6", Setting::AsPrinted).add(
+        Claims::new(findings, "Equation 6", Setting::Reconstructed).add(
             "eq6.primitive_children",
-            "The equation gives the discounted reward of an option that calls primitives.",
+            "The equation gives the discounted reward of an option that calls primitives, and whose β is 0 or 1.",
             "printed R minus a roll-out's discounted reward, for navigate(R) in the noisy Taxi",
             SAME_REWARD,
             self.navigate.reward,

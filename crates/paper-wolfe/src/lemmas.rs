@@ -113,14 +113,14 @@ impl Experiment for Lemmas {
 
         Claims::new(findings, "Lemma 6.2", Setting::Reconstructed).add(
         "lemma6_2.transitions",
-        "The transition function can then be extended to the task.",
+        "The transition function can then be extended to the task (with our repair of equation 5).",
         "discounted exits of get in that Taxi, each with a weight of its own, model minus roll-out",
         SAME_MASS,
         self.exit_error,
     );
         Claims::new(findings, "Lemma 6.3", Setting::Reconstructed).add(
             "lemma6_3.rewards",
-            "So can the reward function of each ancestor.",
+            "So can the reward function of each ancestor (with our repair of equation 6).",
             "the root's discounted reward during get in that Taxi, model minus roll-out",
             SAME_REWARD,
             self.reward_error,

@@ -12,7 +12,7 @@ use crate::settings::{Figure2, MAX_EPISODES, Settings};
 
 /// The ratio of errors that parts "a little" from "much". The paper's plot has 1.27 for the one
 /// and 2.26 for the other.
-const MUCH: f64 = 1.5;
+pub(crate) const MUCH: f64 = 1.5;
 
 /// The greatest ratio of errors that counts as having caught up. It is under the 1.27 that the
 /// paper calls a little slower.
@@ -149,7 +149,7 @@ fn claims(results: &LearningCurves, last: u32, findings: &mut Findings) -> Resul
     behind_lstd.push(results.gradient_over_lstd);
     claims.add(
         "fig2.dyna_catches_up_with_lstd",
-        "The Dynas are able to catch up with the accuracy of LSTD.",
+        "Given enough episodes, every Dyna can become about as accurate as LSTD.",
         &format!("RMSE of the slowest Dyna over that of LSTD, at episode {end},"),
         Rule::AtMost(CAUGHT_UP),
         Estimate::greatest(&behind_lstd)?,
@@ -166,7 +166,7 @@ fn claims(results: &LearningCurves, last: u32, findings: &mut Findings) -> Resul
     claims
         .add(
             "fig2.gradient_dyna_is_a_little_slower",
-            "Gradient Dyna is a little slower than Dyna(1).",
+            "Dyna(1) has a small lead over gradient Dyna.",
             &format!("RMSE of gradient Dyna over that of Dyna(1), at episode {early},"),
             Rule::Between(1.0, MUCH),
             ratios(&[(gradient, single)], early)?[0],
@@ -174,7 +174,7 @@ fn claims(results: &LearningCurves, last: u32, findings: &mut Findings) -> Resul
         .in_paper(plotted_early[gradient] / plotted_early[single])
         .add(
             "fig2.multi_step_is_much_faster",
-            "Multi-step Dyna is much faster than both single-step Dynas.",
+            "Early in learning, looking several steps ahead is much faster than either single-step Dyna.",
             &lead(early),
             Rule::AtLeast(MUCH),
             Estimate::least(&ratios(&by_horizon, early)?)?,

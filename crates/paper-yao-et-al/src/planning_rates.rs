@@ -3,6 +3,7 @@
 use mdp_experiments::paper::{Context, Experiment, Result, Section, check_list};
 use mdp_report::{Claims, Estimate, Findings, Rule, Setting};
 
+use crate::learning_curves::MUCH;
 use crate::methods::{Learner, Method};
 use crate::settings::{MAX_RATE, Settings};
 use crate::sweeps::{Plot, Sweep};
@@ -19,9 +20,6 @@ const PLOT: Plot = Plot {
 };
 const METHODS: [Method; 4] =
     [Method::GradientDyna, Method::Dyna(1), Method::Dyna(3), Method::InfiniteDyna];
-
-/// The least gain that the paper calls "much faster": that of Dyna(∞) in its plot.
-const MUCH: f64 = 1.058;
 
 #[derive(Clone, Debug)]
 pub(crate) struct PlanningRates(Sweep);
@@ -46,12 +44,10 @@ impl Experiment for PlanningRates {
 
     fn judge(&self, settings: &Settings, findings: &mut Findings) -> Result<()> {
         let Self(sweep) = self;
-        let late = settings.sweeps.late;
+        let (early, late) = (settings.sweeps.early, settings.sweeps.late);
         sweep.record("fig3", &PLOT, late, findings)?;
 
         let [least, most] = sweep.ends();
-        let all_at = |rate| METHODS.map(|method| (method, rate));
-        let plotted = |end: usize| PLOT.errors.iter().map(|(_, errors)| errors[end]).sum::<f64>();
         let across_rates = |method| {
             Vec::from_iter(settings.fig3.planning_rates.iter().map(|&rate| (method, rate)))
         };
@@ -70,14 +66,13 @@ impl Experiment for PlanningRates {
             .add(
                 "fig3.larger_steps_are_much_faster",
                 "The results suggest that Dyna is much faster with a larger planning step.",
-                &format!("mean RMSE of the four Dynas at step {least} over that at step {most}, at episode {late}, against the least gain in the paper's plot,"),
+                &format!("RMSE at step {least} over that at step {most}, at episode {early}, for the Dyna that gains least,"),
                 Rule::AtLeast(MUCH),
-                sweep.pooled_ratio(late, &all_at(least), &all_at(most))?,
+                sweep.least_ratio(early, METHODS.map(|method| [(method, least), (method, most)]))?,
             )
-            .in_paper(plotted(0) / plotted(1))
             .add(
                 "fig3.multi_step_is_generally_faster",
-                "Across planning step sizes, multi-step Dyna is generally significantly faster than single-step Dyna.",
+                "Looking several steps ahead generally gives a significant lead, across planning step sizes.",
                 &format!("RMSE of a single-step Dyna over that of a multi-step one, each averaged over all step sizes, at episode {late}, for the closest pair,"),
                 Rule::Above(1.0),
                 Estimate::least(&leads)?,

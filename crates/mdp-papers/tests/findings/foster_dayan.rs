@@ -1,4 +1,4 @@
-//! The paper's orderings, asserted apart from the snapshots so that `--bless` cannot hide a regression.
+//! The paper's orderings, asserted apart from the snapshots, which `--bless` can rewrite.
 
 use mdp_core::observe::{Event, Stopped};
 use mdp_experiments::Runner;

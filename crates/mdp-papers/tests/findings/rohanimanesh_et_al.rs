@@ -1,4 +1,4 @@
-//! The main findings, asserted apart from the snapshots so that `--bless` cannot hide a regression.
+//! The main findings, asserted apart from the snapshots, which `--bless` can rewrite.
 
 use mdp_experiments::Runner;
 use mdp_papers::Paper;
@@ -12,7 +12,7 @@ const VERDICTS: [(&str, Verdict); 14] = [
     ("proposition5", Verdict::Reproduced),
     ("proposition5.any_laplacian", Verdict::NotReproduced),
     ("printed_pendulum_can_swing_up", Verdict::NotReproduced),
-    ("table1.other_sets_fail", Verdict::Reproduced),
+    ("table1.polynomials_fail", Verdict::Reproduced),
     ("table1.noisy_pvfs_fail", Verdict::Reproduced),
     ("fig1.pvfs_are_best", Verdict::Reproduced),
     ("fig1.unit_eigenvectors_are_best", Verdict::NotReproduced),

@@ -1,4 +1,4 @@
-//! The paper's verdicts and sizes, asserted apart from the snapshots so that `--bless` cannot hide a regression.
+//! The paper's verdicts and sizes, asserted apart from the snapshots, which `--bless` can rewrite.
 
 use mdp_experiments::Runner;
 use mdp_experiments::paper::Plan;

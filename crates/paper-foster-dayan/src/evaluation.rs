@@ -30,14 +30,16 @@ const CRUDE_ORDER: usize = 3;
 /// The two orders may differ by this share. Nearly all of that is the crude one's error.
 const TOLERANCE: f64 = 0.003;
 
-/// A time-out up to this is summed pass by pass. A good actor's walks all end at about such a time,
-/// and both orders can then miss that sudden end alike.
-const FEW_PASSES: u32 = 250;
+/// A good actor's walks have all ended soon after it can cross the maze, and both orders miss that
+/// sudden end alike if the time-out is near it. So a time-out within this many crossings is summed
+/// pass by pass.
+const FEW_CROSSINGS: u32 = 4;
 
 /// Measures policies of one maze, each for a goal of its own.
 pub(crate) struct Evaluator<'a> {
     mdp: &'a FiniteMdp,
     time_out: u32,
+    is_time_out_short: bool,
     elimination: Elimination,
     /// For each outcome of the model, its entry in the elimination.
     entries: Vec<u32>,
@@ -64,7 +66,8 @@ impl<'a> Evaluator<'a> {
         let elimination = Elimination::new(mdp.state_count(), edges());
         let entries = edges().map(|(from, to)| elimination.entry(from, to)).collect();
         let weights = [ORDER, CRUDE_ORDER].map(|order| stage_weights(time_out, order));
-        Self { mdp, time_out, elimination, entries, weights }
+        let is_time_out_short = time_out <= FEW_CROSSINGS * diameter_bound(mdp);
+        Self { mdp, time_out, is_time_out_short, elimination, entries, weights }
     }
 
     /// For the policy in each lane, the mean over all states of the expected steps to that lane's goal.
@@ -80,7 +83,7 @@ impl<'a> Evaluator<'a> {
         }
         let pass_by_pass =
             || dispatch!(level(), simd => self.pass_by_pass(simd, policies, &is_away));
-        if self.time_out <= FEW_PASSES {
+        if self.is_time_out_short {
             return pass_by_pass()[..goals.len()].to_vec();
         }
         let [mut steps, crude] =
@@ -163,6 +166,21 @@ impl<'a> Evaluator<'a> {
     }
 }
 
+/// No two cells of a connected maze are further apart than this: twice the depth of a breadth-first search.
+fn diameter_bound(mdp: &FiniteMdp) -> u32 {
+    let mut is_reached = vec![false; mdp.state_count()];
+    let mut frontier = vec![StateId(0)];
+    let mut depth = 0;
+    while !frontier.is_empty() {
+        let choices = frontier.iter().flat_map(|&state| mdp.choices(state));
+        let next = choices.flat_map(|choice| choice.next).copied();
+        frontier =
+            next.filter(|to| !std::mem::replace(&mut is_reached[to.index()], true)).collect();
+        depth += 1;
+    }
+    2 * depth
+}
+
 /// In `f64`, because the stages' weights are large and nearly cancel.
 #[inline(always)]
 fn mean<S: Simd>(simd: S, values: &[PerLane]) -> [f64; LANES] {
@@ -238,9 +256,16 @@ mod tests {
     fn mean_steps_match_backward_induction_to_a_thousandth() {
         let corridor: Maze = ".".repeat(120).parse().unwrap();
         for maze in [BuiltInMaze::FosterDayanB.maze(), BuiltInMaze::FosterDayanC.maze(), corridor] {
-            for (time_out, trials) in
-                [(5000, 0), (5000, 3), (5000, 200), (300, 30), (251, 200), (60, 200), (1, 3)]
-            {
+            for (time_out, trials) in [
+                (5000, 0),
+                (5000, 3),
+                (5000, 200),
+                (1000, 200),
+                (400, 30),
+                (251, 200),
+                (60, 200),
+                (1, 3),
+            ] {
                 let error = worst_error(&maze, time_out, trials);
                 assert!(error < 1e-3, "{error} with time-out {time_out} after {trials} trials");
             }

@@ -92,11 +92,7 @@ impl MdpBuilder {
         for state in 0..self.state_count {
             first_choice[state + 1] += first_choice[state];
         }
-        // FNV-1a by words. Stored agents hold it, so it must be the same in every version.
-        let words = first_choice.iter().copied().chain(self.actions.iter().map(|action| action.0));
-        let layout = words.fold(0xcbf2_9ce4_8422_2325, |hash: u64, word| {
-            (hash ^ u64::from(word)).wrapping_mul(0x100_0000_01b3)
-        });
+        let layout = layout(&first_choice, &self.actions);
         Ok(FiniteMdp {
             first_choice,
             layout,
@@ -196,4 +192,12 @@ impl FiniteMdp {
         }
         builder.build()?.with_starts(self.starts.iter().copied())
     }
+}
+
+/// FNV-1a by words. Stored agents hold it, so it must be the same in every version.
+pub(crate) fn layout(first_choice: &[u32], actions: &[ActionId]) -> u64 {
+    let words = first_choice.iter().copied().chain(actions.iter().map(|action| action.0));
+    words.fold(0xcbf2_9ce4_8422_2325, |hash: u64, word| {
+        (hash ^ u64::from(word)).wrapping_mul(0x100_0000_01b3)
+    })
 }

@@ -12,6 +12,8 @@ pub(crate) const MAX_COUNT: usize = u32::MAX as usize - 1;
 pub enum ModelError {
     #[error("a model needs at least one state")]
     NoStates,
+    #[error("the order does not list each state once")]
+    NotAnOrder,
     #[error("a model holds at most {MAX_COUNT} states and as many transitions")]
     TooLarge,
     #[error("there is no state {state}: the model has {state_count}, numbered from 0")]

@@ -14,6 +14,7 @@ mod mdp_serde;
 pub mod observe;
 mod partition;
 mod policy;
+mod renumber;
 mod sampling;
 mod seed;
 pub mod simd;

@@ -3,7 +3,7 @@
 use mdp_model::StateId;
 
 use crate::SolveError;
-use crate::graph::{AdjacencyList, NONE, components};
+use crate::graph::{AdjacencyList, Components, NONE};
 use crate::linear::{Matrix, System, WeightRows};
 use crate::meter::Meter;
 
@@ -93,7 +93,7 @@ impl AbsorbingChain {
         }
         let mut totals = Totals { rows: WeightRows::new(), row_of: vec![NONE; count] };
         let mut solved = 0;
-        for members in components(&graph).iter() {
+        for members in Components::new(&graph).iter() {
             (solved..).zip(members).for_each(|(row, &state)| totals.row_of[state as usize] = row);
             self.solve_component(members, solved, &mut totals)?;
             solved += members.len() as u32;

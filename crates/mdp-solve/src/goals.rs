@@ -5,12 +5,16 @@ use std::array::from_fn;
 use mdp_model::observe::{Observer, Progress, Stopped};
 use mdp_model::{FiniteMdp, StateId, ValueSet};
 
+use crate::answer::Answer;
+use crate::fast::window::{Blocks, Window};
+use crate::fast::{Aim, Equations};
 use crate::graph::{AdjacencyList, Layers, reversed, state_graph};
 use crate::meter::Meter;
-use crate::problem::{Answer, Problem};
+use crate::numbers::larger;
+use crate::problem::Problem;
 use crate::residual::Horizon;
+use crate::rows::RowIndexing as _;
 use crate::settings::{Method, Settings};
-use crate::sweeps::{Blocks, Window};
 use crate::tolerance::Tolerance;
 use crate::{EndlessRuns, SolveError, Solver};
 
@@ -39,10 +43,10 @@ impl Settings {
         observer: &dyn Observer,
     ) -> Result<ValueSet, SolveError> {
         self.check_settings()?;
-        let problem = &Problem::new(mdp, self.discount, self.sign());
+        let problem = &Problem::new(mdp, self.discount, self.sign(), self.endless_runs);
         let is_plain = self.endless_runs == EndlessRuns::TotalReward
             || self.sign() < 0.0 && self.check_rewards(mdp).is_ok();
-        let horizon = Horizon::new(problem).filter(|h| is_plain && h.holds_for_any_goal());
+        let horizon = problem.horizon().filter(|h| is_plain && h.holds_for_any_goal());
         let count = mdp.state_count();
         goals.iter().try_for_each(|&goal| mdp.check_state(goal))?;
         let mut values = vec![0.0; count * goals.len()];
@@ -65,7 +69,7 @@ impl Settings {
             let alone = mdp.with_goals(&[goals[task]])?;
             let observer = progress(done, goals).repeated_to(observer);
             let meter = &mut Meter::new(count, &observer);
-            let answer = self.answer(&self.problem(&alone)?, Method::Fastest, meter)?;
+            let answer = self.answer(&self.problem(&alone)?, Method::Fastest, None, meter)?;
             done += 1;
             values[task * count..][..count].copy_from_slice(&problem.for_user(answer.values));
         }
@@ -92,7 +96,11 @@ struct Shared<'a> {
 impl<'a> Shared<'a> {
     fn new(problem: &'a Problem, horizon: Horizon, tolerance: Tolerance) -> Self {
         let rows: Vec<u32> = (0..problem.state_count() as u32).collect();
-        let blocks = Blocks::new(problem, &rows, &rows);
+        let (mdp, discount) = (problem.mdp, problem.discount);
+        let equations =
+            Equations { rows: mdp.rows(), rewards: &problem.rewards, discount, states: &rows };
+        let known = |state| mdp.choices_of(state).is_empty().then_some(0.0);
+        let blocks = Blocks::new(equations, &rows, &rows, known);
         let rewards = (0..rows.len()).map(|state| problem.best_reward(state)).collect();
         let predecessors = reversed(&state_graph(problem.mdp));
         Self { problem, horizon, tolerance, blocks, rows, rewards, predecessors }
@@ -147,18 +155,28 @@ impl<'a> Shared<'a> {
         if !layers.hold_every_state() {
             return Ok(Vec::new());
         }
-        let goals = goals.map(|goal| Some(goal.index()));
         let window = Window {
-            problem,
-            horizon,
-            tolerance,
-            target: tolerance,
+            discount: problem.discount,
             blocks,
             layers,
-            rewards,
-            rows,
-            goals,
+            rewards: Some(rewards),
+            goals: goals.map(|goal| Some(goal.0)),
         };
-        Ok(window.run(meter)?.into())
+        let mut answers = Vec::new();
+        let prove = |values: &[[f64; N]], meter: &mut Meter| {
+            answers.clear();
+            let mut excess = 0.0;
+            for (task, goal) in goals.iter().enumerate() {
+                let own = values.iter().map(|values| values[task]).collect();
+                let answer = horizon.prove(problem, own, Some(goal.index()));
+                excess = larger(excess, tolerance.excess_over_aim(problem, &answer));
+                answers.push(answer);
+            }
+            meter.proved(answers.iter().map(Answer::bound).fold(0.0, larger))?;
+            Ok(excess)
+        };
+        let aim = Aim::new(Some(horizon), tolerance);
+        window.run(aim, &mut vec![[0.0; N]; rows.len()], meter, prove)?;
+        Ok(answers)
     }
 }

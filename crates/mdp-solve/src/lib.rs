@@ -1,13 +1,18 @@
 #![doc = include_str!("../README.md")]
 
 mod absorbing;
+mod answer;
 mod criterion;
 mod ending;
 mod error;
+mod extremes;
+mod fast;
 mod goals;
 mod graph;
 mod linear;
 mod meter;
+mod numbers;
+mod parallel;
 mod precise;
 mod problem;
 mod reduction;
@@ -18,7 +23,6 @@ mod solution;
 mod solver;
 mod statewise;
 mod submodel;
-mod sweeps;
 mod textbook;
 mod ties;
 mod tolerance;

@@ -1,10 +1,17 @@
 //! A model with its discount, turned so that more is always better.
 
+use std::borrow::Cow;
 use std::cmp::Ordering;
+use std::sync::OnceLock;
 
 use mdp_model::FiniteMdp;
 
-use crate::graph::{Layers, NONE, components, reversed, state_graph};
+use crate::EndlessRuns;
+use crate::extremes::{Extremes, ruinous_reward};
+use crate::graph::{Components, Layers, NONE, reversed, state_graph};
+use crate::numbers::larger;
+use crate::parallel;
+use crate::residual::Horizon;
 use crate::rows::RowIndexing as _;
 
 /// Up to this many states, the last digit of a double costs next to nothing.
@@ -15,67 +22,73 @@ pub(crate) struct Problem<'a> {
     pub(crate) mdp: &'a FiniteMdp,
     pub(crate) discount: f64,
     pub(crate) sign: f64,
+    pub(crate) endless_runs: EndlessRuns,
     /// The expected reward of each choice.
-    pub(crate) rewards: Vec<f64>,
+    pub(crate) rewards: Cow<'a, [f64]>,
     /// The most by which gains and losses cancel within one expected reward.
     cancellation: f64,
-}
-
-/// Values with the proof's verdict on them, and a policy that earns them.
-#[derive(Clone, Debug)]
-pub(crate) struct Answer {
-    pub(crate) values: Vec<f64>,
-    /// The most by which each value can differ from the truth, and from what the policy earns.
-    pub(crate) errors: Vec<f64>,
-    /// A choice for each state, or `NONE` where it is terminal.
-    pub(crate) policy: Vec<u32>,
-    /// The look-ahead of each choice on `values`, if the proof has already worked it out.
-    pub(crate) look_aheads: Option<Vec<f64>>,
-    /// Whether the values were found to the last digit of a double, or as near as can be.
-    pub(crate) is_precise: bool,
-}
-
-impl Answer {
-    /// The largest error of any state.
-    pub(crate) fn bound(&self) -> f64 {
-        largest(&self.errors)
-    }
-
-    /// The size of the largest finite value.
-    pub(crate) fn size(&self) -> f64 {
-        let finite = self.values.iter().filter(|value| value.is_finite());
-        finite.fold(0.0, |size, value| larger(size, value.abs()))
-    }
-
-    /// The look-ahead of `choice` on these values.
-    #[inline]
-    pub(crate) fn look_ahead(&self, problem: &Problem, choice: usize) -> f64 {
-        match &self.look_aheads {
-            Some(look_aheads) => look_aheads[choice],
-            None => problem.look_ahead(choice, &self.values),
-        }
-    }
-
-    pub(crate) fn values_and_errors(&self) -> impl Iterator<Item = (f64, f64)> {
-        self.values.iter().copied().zip(self.errors.iter().copied())
-    }
+    pub(crate) extremes: Extremes,
+    components: OnceLock<Components>,
+    horizon: OnceLock<Option<Horizon>>,
 }
 
 impl<'a> Problem<'a> {
-    pub(crate) fn new(mdp: &'a FiniteMdp, discount: f64, sign: f64) -> Self {
+    pub(crate) fn new(
+        mdp: &'a FiniteMdp,
+        discount: f64,
+        sign: f64,
+        endless_runs: EndlessRuns,
+    ) -> Self {
         let mut cancellation = 0.0;
-        let expected = |choice| {
-            let (sum, size) = reward_and_size(mdp, choice);
-            cancellation = larger(cancellation, size - sum.abs());
-            sign * sum
+        let rewards = if mdp.transition_count() == mdp.choice_count() && sign > 0.0 {
+            // Each choice has one outcome, whose reward is the expected one.
+            Cow::Borrowed(mdp.sparse_rows().rewards)
+        } else {
+            let mut rewards = vec![0.0; mdp.choice_count()];
+            cancellation = parallel::fill(&mut rewards, &|first, rewards| {
+                let mut cancellation = 0.0;
+                for (choice, reward) in (first..).zip(rewards) {
+                    let (sum, size) = reward_and_size(mdp, choice);
+                    cancellation = larger(cancellation, size - sum.abs());
+                    *reward = sign * sum;
+                }
+                cancellation
+            });
+            Cow::Owned(rewards)
         };
-        let rewards = (0..mdp.choice_count()).map(expected).collect();
-        Self { mdp, discount, sign, rewards, cancellation }
+        let extremes = Extremes::new(mdp, &rewards);
+        let (components, horizon) = (OnceLock::new(), OnceLock::new());
+        Self {
+            mdp,
+            discount,
+            sign,
+            endless_runs,
+            rewards,
+            cancellation,
+            extremes,
+            components,
+            horizon,
+        }
     }
 
-    /// The same discount and objective on another model.
+    /// The same criterion on another model.
     pub(crate) fn on<'b>(&self, mdp: &'b FiniteMdp) -> Problem<'b> {
-        Problem::new(mdp, self.discount, self.sign)
+        Problem::new(mdp, self.discount, self.sign, self.endless_runs)
+    }
+
+    /// The same problem on `mdp`, which has this one's states in the order of their components.
+    pub(crate) fn renumbered<'b>(&self, mdp: &'b FiniteMdp) -> Problem<'b> {
+        Problem { components: self.components().renumbered().into(), ..self.on(mdp) }
+    }
+
+    /// The strongly connected components of the states. They are found once, for all methods and proofs.
+    pub(crate) fn components(&self) -> &Components {
+        self.components.get_or_init(|| Components::of_model(self.mdp.rows(), self.discount < 1.0))
+    }
+
+    /// What limits the length of runs, if the discount or the costs do.
+    pub(crate) fn horizon(&self) -> Option<Horizon> {
+        *self.horizon.get_or_init(|| Horizon::new(self))
     }
 
     /// Undoes `sign`. Adding 0 turns −0 into 0.
@@ -88,6 +101,13 @@ impl<'a> Problem<'a> {
         self.mdp.state_count()
     }
 
+    /// Whether more digits cost only milliseconds. They are then found where the ties depend on
+    /// them, so that those come out the same whichever method found the values.
+    pub(crate) fn has_cheap_digits(&self) -> bool {
+        const CHEAP_TRANSITIONS: usize = 250_000;
+        self.mdp.transition_count() <= CHEAP_TRANSITIONS
+    }
+
     pub(crate) fn terminals(&self) -> impl Iterator<Item = u32> {
         self.mdp.states().filter(|&state| self.mdp.is_terminal(state)).map(|state| state.0)
     }
@@ -95,12 +115,21 @@ impl<'a> Problem<'a> {
     /// r + γ Σ p V.
     #[inline(always)]
     pub(crate) fn look_ahead(&self, choice: usize, values: &[f64]) -> f64 {
-        let future = self.mdp.steps_of(choice).fold(0.0, |sum, (next, p)| sum + p * values[next]);
-        self.rewards[choice] + self.discount * future
+        self.rewards[choice] + self.discount * self.mdp.rows().mean(choice, values)
     }
 
     pub(crate) fn look_aheads(&self, values: &[f64]) -> Vec<f64> {
-        (0..self.rewards.len()).map(|choice| self.look_ahead(choice, values)).collect()
+        let (rows, discount) = (self.mdp.rows(), self.discount);
+        let mut look_aheads = vec![0.0; self.rewards.len()];
+        parallel::fill(&mut look_aheads, &|first, look_aheads| {
+            for ((choice, look_ahead), reward) in
+                (first..).zip(look_aheads).zip(&self.rewards[first..])
+            {
+                *look_ahead = reward + discount * rows.mean(choice, values);
+            }
+            0.0
+        });
+        look_aheads
     }
 
     /// The most by which a look-ahead, less a value, can differ from the exact figure for
@@ -114,10 +143,18 @@ impl<'a> Problem<'a> {
 
     /// At least the [`Self::rounding`] of every choice.
     pub(crate) fn largest_rounding(&self, largest_value: f64) -> f64 {
-        let offsets = self.mdp.sparse_rows().first_outcome;
-        let longest = std::iter::zip(&offsets[1..], offsets).map(|(end, start)| end - start).max();
-        let size = largest(&self.rewards) + self.cancellation + largest_value;
-        rounding_of_sum(longest.unwrap_or(0) as usize, size)
+        self.any_rounding(self.extremes.largest_size() + largest_value)
+    }
+
+    /// At least the rounding of any choice whose reward and values add up to this `size`.
+    pub(crate) fn any_rounding(&self, size: f64) -> f64 {
+        rounding_of_sum(self.extremes.most_outcomes, size + self.cancellation)
+    }
+
+    /// The rounding of a sum over the outcomes of `choice`, as a part of the size of its terms.
+    #[inline(always)]
+    pub(crate) fn relative_rounding(&self, choice: usize) -> f64 {
+        relative_rounding(self.mdp.outcomes_of(choice).len())
     }
 
     /// [`Self::rounding`] from the terms of this choice alone, so that no other state loosens it.
@@ -173,6 +210,35 @@ impl<'a> Problem<'a> {
         }
     }
 
+    /// Whether no outcome of `choice` has a reward.
+    #[inline]
+    pub(crate) fn never_pays(&self, choice: usize) -> bool {
+        self.mdp.sparse_rows().rewards[self.mdp.outcomes_of(choice)]
+            .iter()
+            .all(|&reward| reward == 0.0)
+    }
+
+    /// False if `choice` surely loses, so that no free or gaining loop is made only of such choices.
+    #[inline]
+    pub(crate) fn may_be_free(&self, choice: usize) -> bool {
+        self.rewards[choice] >= -self.any_rounding(0.0)
+    }
+
+    /// Whether a run that is never paid again is worth 0, even if it never ends.
+    pub(crate) fn may_rest(&self) -> bool {
+        self.discount < 1.0 || self.endless_runs == EndlessRuns::TotalReward
+    }
+
+    /// What it is worth to take `choice` for ever, if it only idles and nothing is discounted.
+    pub(crate) fn idle_worth(&self, choice: usize) -> f64 {
+        match (self.endless_runs, self.reward_sign(choice)) {
+            (EndlessRuns::Infinite, _) => self.sign * f64::INFINITY,
+            (EndlessRuns::TotalReward, Ordering::Equal) => 0.0,
+            (EndlessRuns::TotalReward, Ordering::Less) => f64::NEG_INFINITY,
+            (EndlessRuns::TotalReward, Ordering::Greater) => f64::INFINITY,
+        }
+    }
+
     /// The states by distance from the terminal ones. With a discount, the search goes on from
     /// absorbing states and then from the best rewards, until it holds every state.
     pub(crate) fn layers(&self) -> Layers {
@@ -189,7 +255,7 @@ impl<'a> Problem<'a> {
         };
         let roots = states.clone().filter(is_root);
         // A way through a huge penalty is no shortcut, and guesses made along it would be far off.
-        let mut layers = match self.ruinous_reward() {
+        let mut layers = match ruinous_reward(&self.rewards) {
             Some(ruin) => {
                 Layers::avoiding(&predecessors, roots, |s| self.best_reward(s as usize) < ruin)
             }
@@ -207,28 +273,6 @@ impl<'a> Problem<'a> {
         layers
     }
 
-    /// Whether some strongly connected component is large. Without one, policy iteration takes one
-    /// component after another, and is quicker than sweeps.
-    pub(crate) fn has_a_large_component(&self) -> bool {
-        /// Elimination is cheap on a strongly connected component of this many states.
-        const SMALL_COMPONENT: usize = 1000;
-        let components = components(&state_graph(self.mdp));
-        components.iter().any(|members| members.len() > SMALL_COMPONENT)
-    }
-
-    /// A reward below this is a penalty out of all proportion. `None` if no reward is.
-    fn ruinous_reward(&self) -> Option<f64> {
-        /// A penalty of this many typical rewards outweighs a walk across most models.
-        const RUIN: f64 = 1000.0;
-        /// The typical reward is the median of about this many, which is as good as that of all.
-        const SAMPLES: usize = 100;
-        let sample = self.rewards.iter().step_by(1 + self.rewards.len() / SAMPLES);
-        let mut sizes: Vec<f64> = sample.map(|reward| reward.abs()).collect();
-        sizes.sort_by(f64::total_cmp);
-        let ruin = RUIN * sizes.get(sizes.len() / 2)?;
-        (ruin > 0.0 && largest(&self.rewards) > ruin).then_some(-ruin)
-    }
-
     /// The best expected reward of `state`, or 0 if it is terminal.
     pub(crate) fn best_reward(&self, state: usize) -> f64 {
         self.rewards[self.mdp.choices_of(state)].iter().copied().reduce(larger).unwrap_or(0.0)
@@ -236,9 +280,15 @@ impl<'a> Problem<'a> {
 }
 
 #[inline(always)]
-fn rounding_of_sum(outcomes: usize, size: f64) -> f64 {
+fn relative_rounding(outcomes: usize) -> f64 {
+    (2 * outcomes + 4) as f64 * f64::EPSILON
+}
+
+/// The rounding of a sum over so many `outcomes`, whose terms add up to this `size`.
+#[inline(always)]
+pub(crate) fn rounding_of_sum(outcomes: usize, size: f64) -> f64 {
     // The last term covers underflow.
-    (2 * outcomes + 4) as f64 * f64::EPSILON * size + f64::MIN_POSITIVE
+    relative_rounding(outcomes) * size + f64::MIN_POSITIVE
 }
 
 /// Σ p r and Σ p |r|.
@@ -249,18 +299,4 @@ fn reward_and_size(mdp: &FiniteMdp, choice: usize) -> (f64, f64) {
         .iter()
         .zip(&mdp.sparse_rows().rewards[outcomes]);
     terms.fold((0.0, 0.0), |(sum, size), (p, reward)| (sum + p * reward, size + (p * reward).abs()))
-}
-
-/// The larger number, in one instruction, unlike `f64::max`. It ignores a NaN in `other`.
-#[inline(always)]
-pub(crate) fn larger(kept: f64, other: f64) -> f64 {
-    if other > kept { other } else { kept }
-}
-
-/// The largest size of any of `values`; infinite if one is NaN.
-#[inline(always)]
-pub(crate) fn largest(values: &[f64]) -> f64 {
-    // Without their signs, doubles are ordered as their bits are, with NaN last.
-    let bits = values.iter().map(|value| value.abs().to_bits()).max().unwrap_or(0);
-    f64::from_bits(bits.min(f64::INFINITY.to_bits()))
 }

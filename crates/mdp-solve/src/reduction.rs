@@ -3,12 +3,14 @@
 //! What remains is a model in which every state can end its run surely, and every endless run loses
 //! without limit, or else no bound can be proven. There the Bellman equation has exactly one solution.
 
+use std::cell::OnceCell;
 use std::cmp::Ordering::{self, Equal, Greater};
 
 use mdp_model::{FiniteMdp, StateId};
 
-use crate::graph::{AdjacencyList, ChoiceGraph, EndComponents, NONE};
-use crate::problem::{Answer, Problem};
+use crate::answer::Answer;
+use crate::graph::{ChoiceGraph, EndComponents, NONE, traps};
+use crate::problem::Problem;
 use crate::rows::RowIndexing as _;
 use crate::submodel::Submodel;
 use crate::{EndlessRuns, SolveError};
@@ -17,7 +19,12 @@ pub(crate) struct Reduction<'a> {
     original: &'a FiniteMdp,
     /// Kept only if there are free loops to walk in, since it is a quarter of the model's size.
     graph: Option<ChoiceGraph<'a>>,
-    quotient: Submodel,
+    /// A copy of the model, made only when it is needed.
+    quotient: OnceCell<Submodel>,
+    /// Whether each choice remains.
+    kept: Vec<bool>,
+    /// Whether each state is in a free loop in which a run may stay.
+    may_stop: Vec<bool>,
     free_loops: EndComponents,
     /// The value of each state if it is infinite, and otherwise 0.
     infinities: Vec<f64>,
@@ -29,14 +36,14 @@ pub(crate) struct Reduction<'a> {
 
 impl<'a> Reduction<'a> {
     /// `None` if the model needs no reduction.
-    pub(crate) fn new(
-        problem: &Problem<'a>,
-        endless_runs: EndlessRuns,
-    ) -> Result<Option<Self>, SolveError> {
-        let mdp = problem.mdp;
+    pub(crate) fn new(problem: &Problem<'a>) -> Result<Option<Self>, SolveError> {
+        let Problem { mdp, endless_runs, .. } = *problem;
+        if problem.discount < 1.0 {
+            return Ok(None);
+        }
         let states = 0..mdp.state_count();
         let choices = 0..mdp.choice_count();
-        let graph = ChoiceGraph::new(mdp);
+        let graph = ChoiceGraph::new(mdp.rows());
         let loops = EndComponents::new(&graph, vec![true; choices.len()]);
         let mut signs: Vec<Ordering> = choices.clone().map(|c| problem.reward_sign(c)).collect();
         if endless_runs == EndlessRuns::Infinite && problem.sign > 0.0 {
@@ -101,20 +108,17 @@ impl<'a> Reduction<'a> {
             (_, true) => f64::NEG_INFINITY,
             _ => 0.0,
         };
-        let infinities: Vec<f64> = states.map(infinity).collect();
+        let infinities: Vec<f64> = states.clone().map(infinity).collect();
         let kept: Vec<bool> =
             choices.map(|c| !risky[c] && infinities[graph.owner(c)] == 0.0).collect();
         let graph = free_loops.inside.contains(&true).then_some(graph);
-        let quotient = Submodel::quotient(
-            mdp,
-            &free_loops.leader,
-            |choice| kept[choice],
-            |state| infinities[state] == 0.0 && may_rest(state),
-        );
+        let may_stop = states.map(|state| infinities[state] == 0.0 && may_rest(state)).collect();
         Ok(Some(Self {
             original: mdp,
             graph,
-            quotient,
+            quotient: OnceCell::new(),
+            kept,
+            may_stop,
             free_loops,
             infinities,
             policy,
@@ -124,7 +128,37 @@ impl<'a> Reduction<'a> {
 
     /// The model that remains to be solved.
     pub(crate) fn mdp(&self) -> &FiniteMdp {
-        &self.quotient.mdp
+        &self.quotient().mdp
+    }
+
+    fn quotient(&self) -> &Submodel {
+        self.quotient.get_or_init(|| {
+            let (kept, may_stop) = (|choice| self.kept[choice], |state| self.may_stop[state]);
+            Submodel::quotient(self.original, &self.free_loops.leader, kept, may_stop)
+        })
+    }
+
+    /// The value of each state if it is infinite, and otherwise 0. `None` if there are free loops of
+    /// several states to merge, so that the model itself cannot be solved around these values.
+    pub(crate) fn infinities(&self) -> Option<&[f64]> {
+        let merges = (0..).zip(&self.free_loops.leader).any(|(state, &leader)| leader != state);
+        (!merges).then_some(&self.infinities)
+    }
+
+    /// Gives the states of infinite value their choices.
+    pub(crate) fn complete(&self, policy: &mut [u32]) {
+        for state in (0..policy.len()).filter(|&state| self.infinities[state] != 0.0) {
+            policy[state] = self.policy[state];
+        }
+    }
+
+    /// A guess for the reduced model, from one for the original states.
+    pub(crate) fn reduce_values(&self, mut values: Vec<f64>) -> Vec<f64> {
+        values.push(0.0);
+        for state in self.mdp().states().filter(|&state| self.mdp().is_terminal(state)) {
+            values[state.index()] = 0.0;
+        }
+        values
     }
 
     /// What a failure to solve the model that remains means.
@@ -139,6 +173,10 @@ impl<'a> Reduction<'a> {
         }
     }
 
+    pub(crate) fn has_free_loops(&self) -> bool {
+        self.graph.is_some()
+    }
+
     pub(crate) fn has_a_mixed_loop(&self) -> bool {
         self.mixed_loop.is_some()
     }
@@ -151,8 +189,8 @@ impl<'a> Reduction<'a> {
 
     /// The original of each choice in a `policy` of the reduced model, by the state that leads its
     /// free loop. States of infinite value have `NONE`.
-    pub(crate) fn original_choices(&self, policy: &[u32]) -> Vec<u32> {
-        let origin = |&choice: &u32| *self.quotient.origins.get(choice as usize).unwrap_or(&NONE);
+    fn original_choices(&self, policy: &[u32]) -> Vec<u32> {
+        let origin = |&choice: &u32| *self.quotient().origins.get(choice as usize).unwrap_or(&NONE);
         policy[..self.original.state_count()].iter().map(origin).collect()
     }
 
@@ -178,43 +216,13 @@ impl<'a> Reduction<'a> {
         let values = self.lift_values(&answer.values);
         let leaders = self.free_loops.leader.iter();
         let errors = leaders.map(|&leader| answer.errors[leader as usize]).collect();
-        Answer { values, errors, policy, look_aheads: None, is_precise: answer.is_precise }
-    }
-}
-
-/// The states from which no policy surely reaches a safe state, and the choices that can lead to them.
-///
-/// With each end component taken as one node, a run cannot circle for ever. So a node is doomed
-/// exactly if it holds no safe state and all its ways out are risky.
-fn traps(
-    graph: &ChoiceGraph,
-    loops: &EndComponents,
-    is_safe: impl Fn(usize) -> bool,
-) -> (Vec<bool>, Vec<bool>) {
-    let count = graph.mdp.state_count();
-    let node = |state: usize| loops.leader[state] as usize;
-    let members =
-        AdjacencyList::from_pairs(count, loops.leader.iter().copied().zip(0..count as u32));
-    let mut exits_left = vec![0usize; count];
-    for state in 0..count {
-        let ways_out = graph.mdp.choices_of(state).filter(|&choice| !loops.inside[choice]);
-        exits_left[node(state)] += ways_out.count() + usize::from(is_safe(state));
-    }
-    let (mut doomed, mut risky) = (vec![false; count], vec![false; graph.mdp.choice_count()]);
-    let mut lost: Vec<usize> = (0..count).filter(|&s| node(s) == s && exits_left[s] == 0).collect();
-    while let Some(leader) = lost.pop() {
-        for &state in members.row(leader) {
-            doomed[state as usize] = true;
-            for choice in graph.incoming(state as usize) {
-                if !std::mem::replace(&mut risky[choice], true) && !loops.inside[choice] {
-                    let source = node(graph.owner(choice));
-                    exits_left[source] -= 1;
-                    if exits_left[source] == 0 {
-                        lost.push(source);
-                    }
-                }
-            }
+        Answer {
+            values,
+            errors,
+            policy,
+            look_aheads: None,
+            is_precise: answer.is_precise,
+            is_statewise: false,
         }
     }
-    (doomed, risky)
 }

@@ -1,7 +1,10 @@
 //! The quick proof: a bound on the error from one pass of Bellman residuals.
 
+use crate::answer::Answer;
 use crate::graph::NONE;
-use crate::problem::{Answer, Problem, larger, largest};
+use crate::numbers::{larger, largest, place_of_highest};
+use crate::parallel;
+use crate::problem::Problem;
 use crate::rows::RowIndexing as _;
 use crate::tolerance::Tolerance;
 
@@ -15,9 +18,6 @@ pub(crate) struct Horizon {
     /// Every choice has `reward − prize · P(the run ends) ≤ −cost`. Of use only if `cost` is positive.
     cost: f64,
     prize: f64,
-    /// Whether that inequality is known to hold. If not, the horizon only tells
-    /// sweeps how far to go, and proves nothing.
-    is_sure: bool,
 }
 
 impl Horizon {
@@ -27,34 +27,28 @@ impl Horizon {
         let choices = || 0..mdp.choice_count();
         let most = |choice: usize, prize| problem.rewards[choice] + problem.rounding(choice, prize);
         let least_cost = |gains: &mut dyn Iterator<Item = f64>| -gains.fold(-f64::MAX, larger);
-        let cost = -choices().map(|choice| most(choice, 0.0)).fold(-f64::MAX, larger);
+        let best = problem.extremes.highest_reward;
+        let cost = -(best + problem.any_rounding(best.abs()));
         if cost > 0.0 || discount < 1.0 {
-            return Some(Self { discount, cost, prize: 0.0, is_sure: true });
+            return Some(Self { discount, cost, prize: 0.0 });
         }
         let ending = |choice| -> f64 {
             let ends = |&(next, _): &(usize, f64)| mdp.choices_of(next).is_empty();
             mdp.steps_of(choice).filter(ends).map(|(_, probability)| probability).sum()
         };
+        if choices().any(|choice| problem.rewards[choice] >= 0.0 && ending(choice) == 0.0) {
+            return None;
+        }
         let endings: Vec<f64> = choices().map(ending).collect();
         let going_on = choices().filter(|&choice| endings[choice] == 0.0);
         let aim = least_cost(&mut going_on.map(|choice| most(choice, 0.0)));
-        let aim = aim.min(largest(&problem.rewards));
+        let aim = aim.min(problem.extremes.largest_size());
         let prize = choices()
             .filter(|&choice| endings[choice] > 0.0)
             .map(|choice| (problem.rewards[choice] + aim) / endings[choice])
             .fold(0.0, larger);
         let cost = least_cost(&mut choices().map(|c| most(c, prize) - prize * endings[c]));
-        (cost > 0.0 && prize.is_finite()).then_some(Self { discount, cost, prize, is_sure: true })
-    }
-
-    /// The horizon that `problem` would have without its few steps that are no loss.
-    pub(crate) fn hoped_for(problem: &Problem) -> Option<Self> {
-        /// With more such steps than one in so many, sweeps seldom converge.
-        const FEW: usize = 10;
-        let costs = problem.rewards.iter().filter(|&&reward| reward < 0.0).map(|reward| -reward);
-        let free = problem.rewards.len() - costs.clone().count();
-        let cost = costs.reduce(f64::min).filter(|_| free * FEW <= problem.rewards.len())?;
-        Some(Self { discount: problem.discount, cost, prize: 0.0, is_sure: false })
+        (cost > 0.0 && prize.is_finite()).then_some(Self { discount, cost, prize })
     }
 
     /// Whether the horizon still holds when more states are made terminal.
@@ -64,7 +58,7 @@ impl Horizon {
 
     /// The most by which a `value` can be wrong, if no residual is larger than `residual`.
     /// `docs/solver.md` has the proof.
-    pub(crate) fn error(self, residual: f64) -> impl Fn(f64) -> f64 {
+    fn error(self, residual: f64) -> impl Fn(f64) -> f64 {
         let by_discount = residual / (1.0 - self.discount) * ROUND_UP;
         let by_cost = (residual < self.cost / 2.0).then(|| residual / (self.cost - residual));
         move |value| match by_cost {
@@ -84,40 +78,57 @@ impl Horizon {
         larger(by_discount, by_cost(smallest).min(by_cost(largest)))
     }
 
+    /// The most that `policy` can lose on the values of `answer`, in each state.
+    pub(crate) fn losses(self, problem: &Problem, answer: &Answer, policy: &[u32]) -> Vec<f64> {
+        let size = largest(&answer.values);
+        let mut residual = if size.is_finite() { f64::MIN_POSITIVE } else { f64::INFINITY };
+        for (&choice, value) in policy.iter().zip(&answer.values).filter(|pair| *pair.0 != NONE) {
+            let shortfall = value - answer.look_ahead(problem, choice as usize);
+            residual = larger(residual, shortfall + problem.rounding(choice as usize, size));
+        }
+        self.errors(residual, &answer.values, policy)
+    }
+
+    /// The [`Self::error`] of each state in which the `policy` has a choice.
+    fn errors(self, residual: f64, values: &[f64], policy: &[u32]) -> Vec<f64> {
+        let error = self.error(residual);
+        let pairs = std::iter::zip(values, policy);
+        pairs.map(|(&value, &choice)| if choice == NONE { 0.0 } else { error(value) }).collect()
+    }
+
     /// Bounds the error of `values` and of their greedy policy. A `goal` counts as terminal.
     /// Terminal states must have value 0.
     pub(crate) fn prove(self, problem: &Problem, values: Vec<f64>, goal: Option<usize>) -> Answer {
         let size = largest(&values);
         let look_aheads = problem.look_aheads(&values);
-        let mut residual = 0.0;
-        let greedy = |state: usize| {
-            let choices = problem.mdp.choices_of(state);
-            if choices.is_empty() || goal == Some(state) {
-                return NONE;
+        let largest_reward = problem.extremes.largest_size();
+        let mut policy = vec![NONE; values.len()];
+        let residual = parallel::fill(&mut policy, &|first, policy| {
+            let mut residual = 0.0;
+            for (state, taken) in (first..).zip(policy) {
+                let choices = problem.mdp.choices_of(state);
+                if choices.is_empty() || goal == Some(state) {
+                    continue;
+                }
+                let (place, most) = place_of_highest(&look_aheads[choices.clone()]);
+                *taken = (choices.start + place) as u32;
+                // A choice with a larger reward than this falls short by more than its further rounding.
+                let reward = largest_reward.min(most.abs() + size);
+                let rounding = problem.any_rounding(reward + size);
+                residual = larger(residual, (most - values[state]).abs() + rounding);
             }
-            let mut best = choices.start;
-            let mut at_least = -f64::INFINITY;
-            let mut at_most = 0.0;
-            for choice in choices {
-                let gain = look_aheads[choice] - values[state];
-                let rounding = problem.rounding(choice, size);
-                best = std::hint::select_unpredictable(gain - rounding > at_least, choice, best);
-                at_least = larger(at_least, gain - rounding);
-                at_most = larger(at_most, gain + rounding);
-            }
-            residual = larger(residual, larger(at_most, -at_least));
-            best as u32
-        };
-        let policy: Vec<u32> = (0..values.len()).map(greedy).collect();
-        let overflowed = !(largest(&look_aheads) + size).is_finite();
-        let error = self.error(if overflowed || !self.is_sure {
-            f64::INFINITY
-        } else {
-            residual + f64::MIN_POSITIVE
+            residual
         });
-        let errors = std::iter::zip(&values, &policy)
-            .map(|(&value, &choice)| if choice == NONE { 0.0 } else { error(value) })
-            .collect();
-        Answer { values, errors, policy, look_aheads: Some(look_aheads), is_precise: false }
+        let overflowed = !(largest(&look_aheads) + size).is_finite();
+        let residual = if overflowed { f64::INFINITY } else { residual + f64::MIN_POSITIVE };
+        let errors = self.errors(residual, &values, &policy);
+        Answer {
+            values,
+            errors,
+            policy,
+            look_aheads: Some(look_aheads),
+            is_precise: false,
+            is_statewise: false,
+        }
     }
 }

@@ -3,17 +3,19 @@
 use mdp_model::FiniteMdp;
 use mdp_model::observe::Stopped;
 
-use crate::graph::Layers;
+use crate::answer::Answer;
+use crate::fast::{self, Aim, Proposal, Verdict};
 use crate::meter::Meter;
-use crate::problem::{Answer, Problem, SMALL_MODEL};
+use crate::numbers::largest;
+use crate::problem::{Problem, SMALL_MODEL};
 use crate::reduction::Reduction;
-use crate::residual::Horizon;
-use crate::sweeps::{FEW_LAYERS, Window, modified_policy_iteration};
 use crate::tolerance::Tolerance;
 use crate::{EndlessRuns, Objective, SolveError, precise, statewise};
 
+/// Each pass asks for smaller residuals than the last. If this many fail, the precise method is quicker.
+const MAX_PASSES: usize = 3;
 /// How much further a second solve goes. That takes the default tolerance to the rounding of doubles.
-const FINER: f64 = 1e6;
+pub(crate) const FINER: f64 = 1e6;
 
 /// Which methods a solve may use.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,105 +37,146 @@ pub(crate) struct Settings {
     pub(crate) tolerance: Tolerance,
 }
 
+/// What the methods in doubles achieved.
+enum Attempt {
+    /// An answer that meets the tolerance.
+    Proven(Answer),
+    /// One that does not, and may have no bound at all.
+    Short(Answer),
+    /// None, since the model needs graph analysis first.
+    Irregular,
+}
+
 impl Settings {
-    /// Proven values, and some policy that earns them.
+    /// Proven values, and some policy that earns them. The methods start from an `earlier` answer, if
+    /// there is one.
     pub(crate) fn answer(
         &self,
         problem: &Problem,
         method: Method,
+        earlier: Option<&Answer>,
         meter: &mut Meter,
     ) -> Result<Answer, SolveError> {
-        let horizon = Horizon::new(problem);
-        // If every loop loses and every state can reach an end, there is nothing to analyse.
-        let loops_lose = self.endless_runs == EndlessRuns::TotalReward || self.sign() < 0.0;
-        let layers =
-            (self.discount == 1.0 && loops_lose && horizon.is_some()).then(|| problem.layers());
-        let layers = layers.filter(Layers::hold_every_state);
-        let reduction = if layers.is_some() { None } else { self.reduction(problem)? };
-        let mut search = |problem: &Problem, horizon, layers| {
-            self.tolerance.accept(match method {
-                Method::Fastest => self.search(problem, horizon, layers, self.tolerance, meter)?,
-                Method::Finer => {
-                    self.search(problem, horizon, layers, self.tolerance.finer(FINER), meter)?
-                }
-                Method::Precise => precise::solve(problem, None, self.tolerance, meter)?,
-            })
+        let earlier = earlier.filter(|answer| largest(&answer.values).is_finite());
+        let zeros = |problem: &Problem| Proposal::cold(vec![0.0; problem.state_count()]);
+        let mut attempt = None;
+        if method != Method::Precise && problem.state_count() > SMALL_MODEL {
+            let start = earlier.map_or_else(|| zeros(problem), Proposal::from);
+            match self.in_doubles(problem, method, start, meter)? {
+                Attempt::Proven(answer) => return Ok(answer),
+                other => attempt = Some(other),
+            }
+        }
+        let guess = |attempt: &Option<Attempt>| match attempt {
+            Some(Attempt::Short(answer)) => Some(answer.values.clone()),
+            _ => earlier.map(|answer| answer.values.clone()),
         };
-        let Some(reduction) = reduction else { return search(problem, horizon, layers) };
+        let Some(reduction) = Reduction::new(problem)? else {
+            return self.precisely(problem, guess(&attempt), attempt, meter);
+        };
+
+        // States of infinite value are solved around, which needs no copy of the model.
+        if attempt.is_some()
+            && let Some(infinities) = reduction.infinities()
+            && largest(infinities) > 0.0
+        {
+            match self.in_doubles(problem, method, Proposal::cold(infinities.to_vec()), meter)? {
+                Attempt::Proven(mut answer) => {
+                    reduction.complete(&mut answer.policy);
+                    return Ok(answer);
+                }
+                other => attempt = Some(other),
+            }
+        }
         let reduced = problem.on(reduction.mdp());
-        match search(&reduced, Horizon::new(&reduced), None) {
+        let may_be_quick = matches!(attempt, Some(Attempt::Irregular))
+            || attempt.is_some() && reduction.has_free_loops();
+        let solved = if may_be_quick {
+            match self.in_doubles(&reduced, method, zeros(&reduced), meter)? {
+                Attempt::Proven(answer) => Ok(answer),
+                Attempt::Short(answer) => self.precisely(
+                    &reduced,
+                    Some(answer.values.clone()),
+                    Some(Attempt::Short(answer)),
+                    meter,
+                ),
+                Attempt::Irregular => self.precisely(&reduced, None, None, meter),
+            }
+        } else {
+            let guess = guess(&attempt).map(|values| reduction.reduce_values(values));
+            self.precisely(&reduced, guess, None, meter)
+        };
+        match solved {
             Ok(answer) => Ok(reduction.lift(&answer)),
             Err(stopped @ SolveError::Stopped(_)) => Err(stopped),
             Err(failure) => Err(reduction.explain(failure)),
         }
     }
 
-    /// Tries the methods from the fastest to the surest, on a problem whose values are all finite.
-    /// Sweeps work towards the `target`, which may be finer than the tolerance.
-    fn search(
+    /// Proposes values and proves them, and asks for smaller residuals while the proof falls short.
+    fn in_doubles(
         &self,
         problem: &Problem,
-        horizon: Option<Horizon>,
-        layers: Option<Layers>,
-        target: Tolerance,
+        method: Method,
+        mut proposal: Proposal,
         meter: &mut Meter,
-    ) -> Result<Answer, Stopped> {
-        let horizon = horizon
-            .or_else(|| Horizon::hoped_for(problem).filter(|_| problem.has_a_large_component()));
-        let Some(horizon) = horizon.filter(|_| problem.state_count() > SMALL_MODEL) else {
-            return precise::solve(problem, None, self.tolerance, meter);
-        };
-        let mut guess = None;
-        if self.discount < 1.0 {
-            let (values, settled) = modified_policy_iteration(problem, target, meter)?;
-            if settled {
-                let answer = horizon.prove(problem, values, None);
-                meter.proved(answer.bound())?;
-                return self.finish(problem, answer, target, meter);
+    ) -> Result<Attempt, Stopped> {
+        let target =
+            if method == Method::Finer { self.tolerance.finer(FINER) } else { self.tolerance };
+        let has_infinities = largest(&proposal.values).is_infinite();
+        let mut aim = Aim::new(problem.horizon(), target);
+        let mut last_excess = None;
+        let mut passes = 0;
+        loop {
+            let verdict = fast::solve(problem, problem, aim, &mut proposal, meter)?;
+            passes += 1;
+            if verdict == Verdict::Irregular {
+                return Ok(Attempt::Irregular);
             }
-            guess = Some(values);
+            let values = std::mem::take(&mut proposal.values);
+            let mut answer = match problem.horizon().filter(|_| !has_infinities) {
+                Some(horizon) => horizon.prove(problem, values, None),
+                None => Answer::unproven(values),
+            };
+            let mut is_met = answer.bound().is_finite() && target.is_met_by(problem, &answer);
+            if !is_met {
+                statewise::prove_optimal(problem, &mut answer, self.tolerance, aim, meter)?;
+                is_met = self.tolerance.is_met_by(problem, &answer);
+            }
+            meter.proved(answer.bound())?;
+            if is_met {
+                return Ok(Attempt::Proven(answer));
+            }
+            answer.look_aheads = None;
+            let excess = target.excess_over_aim(problem, &answer);
+            let is_stuck = last_excess.replace(excess).is_some_and(|last| excess >= last);
+            if verdict == Verdict::Unsettled || passes == MAX_PASSES || is_stuck {
+                return Ok(Attempt::Short(answer));
+            }
+            proposal.values = answer.values;
+            aim = aim.after(excess);
         }
-        let layers = layers.unwrap_or_else(|| problem.layers());
-        if layers.len() < FEW_LAYERS {
-            return precise::solve(problem, guess, self.tolerance, meter);
-        }
-        let answer = Window::solve(problem, layers, horizon, self.tolerance, target, meter)?;
-        self.finish(problem, answer, target, meter)
     }
 
-    /// If the quick proof misses the `target`, tries the slower one. If that misses even the
-    /// tolerance, hands the values to the precise method.
-    fn finish(
+    /// The answer of the precise method, or that of the `attempt` before it if that is better.
+    fn precisely(
         &self,
         problem: &Problem,
-        mut answer: Answer,
-        target: Tolerance,
+        guess: Option<Vec<f64>>,
+        attempt: Option<Attempt>,
         meter: &mut Meter,
-    ) -> Result<Answer, Stopped> {
-        if target.is_met_by(problem, &answer) {
-            return Ok(answer);
-        }
-        statewise::prove_optimal(problem, &mut answer, self.tolerance, meter)?;
-        meter.proved(answer.bound())?;
-        if self.tolerance.is_met_by(problem, &answer) {
-            return Ok(answer);
-        }
-        answer.look_aheads = None;
-        let other = precise::solve(problem, Some(answer.values.clone()), self.tolerance, meter)?;
-        Ok(self.tolerance.better(problem, other, answer))
+    ) -> Result<Answer, SolveError> {
+        let answer = precise::solve(problem, guess, self.tolerance, meter)?;
+        self.tolerance.accept(match attempt {
+            Some(Attempt::Short(short)) => self.tolerance.better(problem, answer, short),
+            _ => answer,
+        })
     }
 
     pub(crate) fn problem<'a>(&self, mdp: &'a FiniteMdp) -> Result<Problem<'a>, SolveError> {
         self.check_settings()?;
         self.check_rewards(mdp)?;
-        Ok(Problem::new(mdp, self.discount, self.sign()))
-    }
-
-    pub(crate) fn reduction<'a>(
-        &self,
-        problem: &Problem<'a>,
-    ) -> Result<Option<Reduction<'a>>, SolveError> {
-        if self.discount < 1.0 { Ok(None) } else { Reduction::new(problem, self.endless_runs) }
+        Ok(Problem::new(mdp, self.discount, self.sign(), self.endless_runs))
     }
 
     pub(crate) fn check_settings(&self) -> Result<(), SolveError> {
@@ -149,6 +192,9 @@ impl Settings {
 
     pub(crate) fn check_rewards(&self, mdp: &FiniteMdp) -> Result<(), SolveError> {
         if self.discount < 1.0 || self.endless_runs == EndlessRuns::TotalReward {
+            return Ok(());
+        }
+        if mdp.sparse_rows().rewards.iter().filter(|&&reward| reward < 0.0).count() == 0 {
             return Ok(());
         }
         for state in mdp.states() {

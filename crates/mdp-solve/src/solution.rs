@@ -3,7 +3,8 @@
 use mdp_model::{ActionId, CompressedRows, FiniteMdp, StateId};
 
 use crate::SolveError;
-use crate::problem::{Answer, Problem};
+use crate::answer::Answer;
+use crate::problem::Problem;
 use crate::ties::Ties;
 
 /// The optimal values of a model, a bound on their error, and how to earn them.
@@ -49,6 +50,23 @@ impl Solution {
             start_value,
             discount: problem.discount,
             layout: mdp.layout(),
+        }
+    }
+
+    /// The solution of `original`, if this is that of its states in the given `order`.
+    pub(crate) fn restored(self, original: &FiniteMdp, order: &[StateId]) -> Self {
+        let mut places = vec![0; order.len()];
+        (0u32..).zip(order).for_each(|(place, state)| places[state.index()] = place);
+        let places = || places.iter().map(|&place| place as usize);
+        let mut optimal = CompressedRows::with_capacity(order.len(), self.optimal.entries().len());
+        places().for_each(|place| optimal.push_row(self.optimal.row(place).iter().copied()));
+        Self {
+            values: places().map(|place| self.values[place]).collect(),
+            errors: places().map(|place| self.errors[place]).collect(),
+            policy: places().map(|place| self.policy[place]).collect(),
+            optimal,
+            layout: original.layout(),
+            ..self
         }
     }
 

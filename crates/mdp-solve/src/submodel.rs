@@ -18,15 +18,6 @@ impl Submodel {
         model: &FiniteMdp,
         offered: impl Fn(usize) -> I,
     ) -> Self {
-        Self::with_rewards(model, offered, |_, _| None)
-    }
-
-    /// A [`Self::restriction`] in which a choice pays `reward(state, choice)`, if that gives one.
-    pub(crate) fn with_rewards<I: IntoIterator<Item = usize>>(
-        model: &FiniteMdp,
-        offered: impl Fn(usize) -> I,
-        reward: impl Fn(usize, usize) -> Option<f64>,
-    ) -> Self {
         let mut submodel = SubmodelBuilder::new(model.state_count());
         // Growing by doubling could take twice the memory of a large model.
         let choices = (0..model.state_count()).flat_map(&offered);
@@ -36,14 +27,7 @@ impl Submodel {
         submodel.origins.reserve_exact(choices);
         for state in 0..model.state_count() {
             for choice in offered(state) {
-                let reward = reward(state, choice);
-                let with_reward =
-                    |old: Outcome| Outcome { reward: reward.unwrap_or(old.reward), ..old };
-                submodel.add(
-                    state,
-                    choice as u32,
-                    model.choice(choice).outcomes().map(with_reward),
-                );
+                submodel.add(state, choice as u32, model.choice(choice).outcomes());
             }
         }
         submodel.finish()

@@ -3,9 +3,11 @@
 use mdp_model::FiniteMdp;
 use mdp_model::observe::{Observer, Stopped};
 
+use crate::answer::Answer;
 use crate::graph::NONE;
 use crate::meter::Meter;
-use crate::problem::{Answer, Problem, larger, largest};
+use crate::numbers::{larger, largest};
+use crate::problem::Problem;
 use crate::reduction::Reduction;
 use crate::residual::{Horizon, ROUND_UP};
 use crate::rows::RowIndexing as _;
@@ -86,10 +88,10 @@ impl<O: Observer> Solver<O> {
         let settings = &self.settings;
         let meter = &mut Meter::new(mdp.state_count(), &self.observer);
         let original = settings.problem(mdp)?;
-        let reduction = settings.reduction(&original)?;
+        let reduction = Reduction::new(&original)?;
         if reduction.as_ref().is_some_and(Reduction::has_a_mixed_loop) {
             // Sweeps would never settle if the loop gains, so find that out first.
-            settings.answer(&original, Method::Precise, meter)?;
+            settings.answer(&original, Method::Precise, None, meter)?;
         }
         let problem = original.on(reduction.as_ref().map_or(mdp, Reduction::mdp));
         let mut verifier = Verifier::new(&problem, settings.tolerance);
@@ -154,7 +156,7 @@ struct Verifier<'a> {
 
 impl<'a> Verifier<'a> {
     fn new(problem: &'a Problem, tolerance: Tolerance) -> Self {
-        Self { problem, tolerance, horizon: Horizon::new(problem), reference: None }
+        Self { problem, tolerance, horizon: problem.horizon(), reference: None }
     }
 
     /// Unless it is the `last` chance, it does not pay for a reference where residuals may yet do.
@@ -181,6 +183,7 @@ impl<'a> Verifier<'a> {
             policy: reference.policy.clone(),
             look_aheads: None,
             is_precise: false,
+            is_statewise: false,
         })
     }
 }

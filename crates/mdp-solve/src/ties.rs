@@ -3,8 +3,10 @@
 use mdp_model::CompressedRows;
 use mdp_model::observe::Stopped;
 
+use crate::answer::Answer;
 use crate::meter::Meter;
-use crate::problem::{Answer, Problem, SMALL_MODEL, larger};
+use crate::numbers::larger;
+use crate::problem::{Problem, SMALL_MODEL};
 use crate::residual::ROUND_UP;
 use crate::rows::RowIndexing as _;
 use crate::tolerance::Tolerance;
@@ -14,10 +16,7 @@ use crate::tolerance::Tolerance;
 const RESOLUTION: f64 = 1e-11;
 /// But such a gap is at most this part of the tolerance, since a run may pay it many times.
 const PART_OF_TOLERANCE: f64 = 1e-3;
-/// With up to this many transitions, more digits cost only milliseconds. The ties then come out the
-/// same whichever method found the values.
-const CHEAP_TRANSITIONS: usize = 250_000;
-/// In a larger model, a state gets its own uncertainty only if its error is this many times smaller.
+/// Where digits are not cheap, a state gets its own uncertainty only if its error is this many times smaller.
 const NARROWING_FACTOR: f64 = 8.0;
 
 /// For each state, the choices that may be optimal. No optimal choice is missing.
@@ -50,8 +49,8 @@ impl Ties {
         let any_uncertainty = |choice| common + problem.rounding(choice, size);
         let widest_uncertainty = common + problem.largest_rounding(size);
 
-        let is_cheap = problem.mdp.transition_count() <= CHEAP_TRANSITIONS;
-        let mut depends_on_errors = false;
+        let is_cheap = problem.has_cheap_digits();
+        let mut want_digits = false;
         let mut tied = CompressedRows::with_capacity(policy.len(), policy.len());
         let mut rivals = Vec::new();
         for (state, &chosen) in policy.iter().enumerate() {
@@ -91,12 +90,16 @@ impl Ties {
                 }
                 let best = least_best(rivals.iter().copied(), look_aheads);
                 rivals.retain(|&rival| may_reach(best, rival));
-                depends_on_errors |= is_loose && rivals.len() > 1;
+                // No digit can tell two copies of one choice apart.
+                let outcomes = |rival: &(usize, f64)| problem.mdp.choice(rival.0).outcomes();
+                let differs = |rival| !outcomes(rival).eq(outcomes(&rivals[0]));
+                want_digits =
+                    want_digits || is_cheap && is_loose && rivals.iter().skip(1).any(differs);
             }
             rivals.iter().for_each(|&(choice, _)| tied.push(choice as u32));
             tied.end_row();
         }
-        Ok(Self { tied, want_digits: depends_on_errors && is_cheap })
+        Ok(Self { tied, want_digits })
     }
 
     /// The choices of `state` that tie, ascending.

@@ -1,8 +1,10 @@
 //! How far a solve must go in each state.
 
 use crate::SolveError;
-use crate::graph::{AdjacencyList, NONE, components};
-use crate::problem::{Answer, Problem, larger, largest};
+use crate::answer::Answer;
+use crate::graph::{Components, NONE};
+use crate::numbers::{larger, largest};
+use crate::problem::Problem;
 use crate::rows::RowIndexing as _;
 
 /// The error allowed in a state: `absolute`, or `relative` times its own value if that is more.
@@ -49,22 +51,28 @@ impl Tolerance {
 
     /// Whether no more work is needed.
     pub(crate) fn is_met_by(self, problem: &Problem, answer: &Answer) -> bool {
-        self.excess_over_aim(problem, answer) <= 1.0
+        let least_reward = problem.extremes.least_size;
+        self.plainly_allows(&answer.values, &answer.errors, least_reward)
+            || self.excess(answer) <= 1.0 && self.excess_over_aim(problem, answer) <= 1.0
     }
 
-    /// The quick test that most answers pass. A state's scale is at least its value, so it needs no
-    /// search of the graph. Counting has no early exit, and so runs on vector instructions.
-    fn is_plainly_met_by(self, answer: &Answer) -> bool {
+    /// The quick test that most answers pass. A state's scale, unless it is 0, is at least its value
+    /// and the `least_reward`, so it needs no search of the graph. Counting has no early exit, and so
+    /// runs on vector instructions.
+    pub(crate) fn plainly_allows(self, values: &[f64], errors: &[f64], least_reward: f64) -> bool {
         let part = self.part_of_scale.unwrap_or(f64::MAX);
         let is_met = |value: f64, error: f64| {
-            (error <= self.allowed(value)) & (error <= part * value.abs()) & value.is_finite()
+            (error <= self.allowed(value))
+                & (error <= part * larger(value.abs(), least_reward))
+                & (value.is_finite() | (error == 0.0))
         };
-        answer.values_and_errors().filter(|&(value, error)| !is_met(value, error)).count() == 0
+        std::iter::zip(values, errors).filter(|&(&value, &error)| !is_met(value, error)).count()
+            == 0
     }
 
     /// The largest ratio of an error to its aim, or 1 if that is plainly less.
     pub(crate) fn excess_over_aim(self, problem: &Problem, answer: &Answer) -> f64 {
-        if self.is_plainly_met_by(answer) {
+        if self.plainly_allows(&answer.values, &answer.errors, problem.extremes.least_size) {
             return 1.0;
         }
         let excess = self.excess(answer);
@@ -94,7 +102,9 @@ impl Tolerance {
 
     /// The `answer`, if it is within the tolerance.
     pub(crate) fn accept(self, answer: Answer) -> Result<Answer, SolveError> {
-        if self.is_plainly_met_by(&answer) {
+        if largest(&answer.values).is_finite()
+            && self.plainly_allows(&answer.values, &answer.errors, 0.0)
+        {
             return Ok(answer);
         }
         let size = largest(&answer.values);
@@ -116,22 +126,20 @@ impl Tolerance {
 /// The scale of each state: the largest value or reward that the policy can meet from there.
 /// It is 0 where the policy is never paid, since a value there is nothing but error.
 fn scales(problem: &Problem, answer: &Answer) -> Vec<f64> {
-    let mut successors = AdjacencyList::new();
-    for &choice in &answer.policy {
-        if choice != NONE {
-            problem.mdp.next_of(choice as usize).iter().for_each(|next| successors.push(next.0));
-        }
-        successors.end_row();
-    }
+    let count = answer.policy.len();
+    let successors = |state: usize| match answer.policy[state] {
+        NONE => &[],
+        choice => problem.mdp.next_of(choice as usize),
+    };
     let mut scales = vec![0.0; answer.values.len()];
     // A component comes after all that it leads to, and its states share one scale.
-    for members in components(&successors).iter() {
+    for members in Components::among(count, 0..count as u32, successors).iter() {
         let states = || members.iter().map(|&state| state as usize);
         let mut scale = 0.0;
         for state in states().filter(|&state| answer.policy[state] != NONE) {
             scale = larger(scale, problem.reward_size(answer.policy[state] as usize));
-            for &next in successors.row(state) {
-                scale = larger(scale, scales[next as usize]);
+            for next in successors(state) {
+                scale = larger(scale, scales[next.index()]);
             }
         }
         if scale > 0.0 {

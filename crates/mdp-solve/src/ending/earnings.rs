@@ -2,9 +2,11 @@
 
 use mdp_model::observe::Stopped;
 
+use crate::answer::Answer;
 use crate::graph::NONE;
 use crate::meter::Meter;
-use crate::problem::{Answer, Problem, SMALL_MODEL, larger};
+use crate::numbers::larger;
+use crate::problem::{Problem, SMALL_MODEL};
 use crate::residual::ROUND_UP;
 use crate::settings::{Method, Settings};
 use crate::submodel::Submodel;
@@ -18,11 +20,11 @@ const MAX_ATTEMPTS: usize = 3;
 pub(super) fn try_to_adopt(
     settings: &Settings,
     problem: &Problem,
-    policy: Vec<u32>,
+    mut policy: Vec<u32>,
     answer: &mut Answer,
     meter: &mut Meter,
 ) -> Result<bool, Stopped> {
-    let Some(losses) = losses_in_doubles(settings, problem, &policy, answer, meter)? else {
+    let Some(losses) = losses_in_doubles(settings, problem, &mut policy, answer, meter)? else {
         return Ok(false);
     };
     adopt(answer, policy, &losses);
@@ -38,7 +40,7 @@ pub(super) fn adopt_where_proven(
     meter: &mut Meter,
 ) -> Result<(), Stopped> {
     for _ in 0..MAX_ATTEMPTS {
-        let mut losses = losses_in_doubles(settings, problem, &policy, answer, meter)?;
+        let mut losses = losses_in_doubles(settings, problem, &mut policy, answer, meter)?;
         if losses.is_none() {
             losses = losses_by_solving(settings, problem, &policy, answer, meter)?;
         }
@@ -62,19 +64,28 @@ fn adopt(answer: &mut Answer, policy: Vec<u32>, losses: &[f64]) {
         *error = larger(*error, loss);
     }
     answer.policy = policy;
+    answer.is_statewise = false;
 }
 
 /// The most that `policy` can lose in each state, from its shortfalls.
 fn losses_in_doubles(
     settings: &Settings,
     problem: &Problem,
-    policy: &[u32],
+    policy: &mut [u32],
     answer: &Answer,
     meter: &mut Meter,
 ) -> Result<Option<Vec<f64>>, Stopped> {
     // Small models are solved to the last digit, and this proof would give that away.
     if policy.len() <= SMALL_MODEL {
         return Ok(None);
+    }
+    if statewise::is_covered(problem, answer, policy) {
+        return Ok(Some(answer.errors.clone()));
+    }
+    if let Some(losses) = problem.horizon().map(|horizon| horizon.losses(problem, answer, policy))
+        && settings.tolerance.plainly_allows(&answer.values, &losses, problem.extremes.least_size)
+    {
+        return Ok(Some(losses));
     }
     statewise::losses(problem, answer, policy, settings.tolerance, meter)
 }
@@ -92,7 +103,7 @@ fn losses_by_solving(
         counts.then_some(policy[state] as usize)
     };
     let chain = Submodel::restriction(problem.mdp, choice_in);
-    let earned = match settings.answer(&problem.on(&chain.mdp), Method::Precise, meter) {
+    let earned = match settings.answer(&problem.on(&chain.mdp), Method::Precise, None, meter) {
         Ok(earned) => earned,
         Err(SolveError::Stopped(stopped)) => return Err(stopped),
         Err(_) => return Ok(None),

@@ -5,13 +5,16 @@
 
 mod earnings;
 mod quickest;
-mod steps;
 
 use mdp_model::observe::Stopped;
 
+use crate::answer::Answer;
+use crate::extremes::Extremes;
 use crate::meter::Meter;
-use crate::problem::{Answer, Problem};
-use crate::settings::Settings;
+use crate::numbers::larger;
+use crate::problem::Problem;
+use crate::rows::RowIndexing as _;
+use crate::settings::{FINER, Settings};
 use crate::ties::Ties;
 
 /// A value counts as significant if its error is at most this fraction of it.
@@ -49,10 +52,12 @@ pub(crate) fn try_to_head_for_an_end(
         let Some(policy) = proposal(settings, problem, ties, answer, meter)? else {
             return Ok(true);
         };
+        // More digits would not take an error below this.
+        let finest = settings.tolerance.finer(FINER).aim(0.0, answer.size());
         // Far from a discounted prize, every action is within the tolerance, even a jump into a pit.
         let is_a_guess = |state: usize| {
             policy[state] != answer.policy[state]
-                && answer.errors[state] > OWN_DIGITS * answer.values[state].abs()
+                && answer.errors[state] > larger(OWN_DIGITS * answer.values[state].abs(), finest)
         };
         if needs_digits && (0..policy.len()).any(is_a_guess) {
             return Ok(false);
@@ -70,7 +75,11 @@ fn proposal(
     answer: &Answer,
     meter: &mut Meter,
 ) -> Result<Option<Vec<u32>>, Stopped> {
-    let has_a_tie = |state: usize| ties.of(state).len() > 1 && answer.values[state].is_finite();
+    let has_a_tie = |state: usize| {
+        ties.of(state).len() > 1
+            && answer.values[state].is_finite()
+            && differ(problem, ties.of(state))
+    };
     if pays_by_the_step(problem) || !(0..problem.state_count()).any(has_a_tie) {
         return Ok(None);
     }
@@ -78,14 +87,22 @@ fn proposal(
     Ok((policy != answer.policy).then_some(policy))
 }
 
+/// Whether the `choices` differ in more than which terminal states they reach. Many ties are two
+/// names for one move, as at the edge of a grid, and nothing depends on which is taken.
+fn differ(problem: &Problem, mut choices: impl Iterator<Item = usize>) -> bool {
+    let mdp = problem.mdp;
+    let going_on =
+        |choice| mdp.steps_of(choice).filter(|&(next, _)| !mdp.choices_of(next).is_empty());
+    let Some(first) = choices.next() else { return false };
+    choices.any(|other| !going_on(other).eq(going_on(first)))
+}
+
 /// Whether the values count the steps to an end. An optimal policy is then a quickest one already.
 fn pays_by_the_step(problem: &Problem) -> bool {
     /// Costs this close together differ only by the rounding of expected rewards.
     const SAME_COST: f64 = 1e-9;
-    let Some(&first) = problem.rewards.first() else { return true };
-    let is_alike = |reward: &f64| (reward - first).abs() <= SAME_COST * first.abs();
-    // Counting has no early exit, and so runs on vector instructions.
+    let Extremes { highest_reward, lowest_reward, .. } = problem.extremes;
     problem.discount == 1.0
-        && first < 0.0
-        && problem.rewards.iter().filter(|r| !is_alike(r)).count() == 0
+        && highest_reward < 0.0
+        && highest_reward - lowest_reward <= SAME_COST * highest_reward.abs()
 }

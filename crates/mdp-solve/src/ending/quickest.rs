@@ -2,13 +2,13 @@
 
 use mdp_model::observe::Stopped;
 
-use super::steps::{Origin, fewest_steps};
+use crate::answer::Answer;
+use crate::fast::{self, Aim, Proposal, Task};
 use crate::graph::{ChoiceGraph, NONE};
 use crate::meter::Meter;
-use crate::problem::{Answer, Problem};
+use crate::problem::Problem;
 use crate::residual::Horizon;
-use crate::rows::RowIndexing as _;
-use crate::submodel::Submodel;
+use crate::rows::{RowIndexing as _, Rows};
 use crate::ties::Ties;
 use crate::tolerance::Tolerance;
 
@@ -17,6 +17,14 @@ use crate::tolerance::Tolerance;
 const CHANGED_STEP: f64 = 1.01;
 /// The cost of a step by a choice whose shortfall only the slowest proof can bound.
 const DOUBTFUL_STEP: f64 = 1.1;
+
+/// The residual to which steps are counted. A policy then takes at most 4% more than it need.
+const RESIDUAL: f64 = 0.02;
+/// Policy iteration is quick on this many transitions, however long the runs are.
+const FEW_TRANSITIONS: usize = 10_000;
+
+/// A search backwards costs about as much as this many passes over the states that remain.
+const MAX_PASSES: usize = 32;
 
 /// A choice for each state. Where no tying choice leads to an end, it is that of `answer`.
 pub(super) fn policy(
@@ -48,14 +56,15 @@ pub(super) fn policy(
         ties,
         answer,
         tolerance,
-        provable_shortfall: Horizon::new(problem).map_or(f64::INFINITY, residual_for) / 2.0,
+        provable_shortfall: problem.horizon().map_or(f64::INFINITY, residual_for) / 2.0,
         policy: answer.policy.clone(),
     };
     let mut terminates = is_terminal.clone();
-    search.end_surely(&mut terminates, meter)?;
+    let resting: Vec<bool> = std::iter::zip(&is_end, &is_terminal).map(|(a, b)| a != b).collect();
+    search.end_surely(&mut terminates, Some(resting), meter)?;
     if is_end != is_terminal {
         let mut ends: Vec<bool> = states.map(|state| terminates[state] || is_end[state]).collect();
-        search.end_surely(&mut ends, meter)?;
+        search.end_surely(&mut ends, None, meter)?;
         search.end_by_luck(ends);
     }
     search.end_by_luck(terminates);
@@ -74,19 +83,42 @@ struct Search<'a> {
 impl Search<'_> {
     /// Adds to `ends` the states from which ties surely lead there, and gives them the choices that
     /// take the fewest steps.
-    fn end_surely(&mut self, ends: &mut [bool], meter: &mut Meter) -> Result<(), Stopped> {
+    fn end_surely(
+        &mut self,
+        ends: &mut [bool],
+        lost: Option<Vec<bool>>,
+        meter: &mut Meter,
+    ) -> Result<(), Stopped> {
         if !self.has_work(ends) {
             return Ok(());
         }
-        let open = self.open_states(ends);
-        let origin = Origin {
-            is_discounted: self.problem.discount < 1.0,
-            suits_sweeps: !self.answer.is_precise,
+        let Self { problem, answer, .. } = *self;
+        // Under a discount, the best actions may shun every end, so that even the quickest take 10³⁰
+        // steps. Such states get a policy that ends its runs, but need not be the quickest.
+        let is_hasty = problem.discount < 1.0 && problem.mdp.transition_count() > FEW_TRANSITIONS;
+        let mut steps = Proposal {
+            values: vec![0.0; ends.len()],
+            policy: answer.policy.clone(),
+            is_warm: false,
         };
-        let quickest = fewest_steps(&Problem::new(&open.mdp, 1.0, 1.0), origin, meter)?;
-        for (state, choice) in quickest.into_iter().enumerate() {
-            if choice != NONE {
-                self.policy[state] = open.origins[choice as usize];
+        if let Some(mut lost) = lost.filter(|lost| lost.contains(&true)) {
+            let rows = problem.mdp.rows();
+            self.spread(
+                &mut lost,
+                |state| self.is_open(ends, state),
+                |state, lost| {
+                    self.affordable_ties(state).all(|choice| leads_to(rows, choice, lost))
+                },
+            );
+            for (value, _) in steps.values.iter_mut().zip(lost).filter(|pair| pair.1) {
+                *value = f64::NEG_INFINITY;
+            }
+        }
+        let task = Steps { search: self, ends };
+        fast::solve(problem, &task, Aim::at(RESIDUAL).hasty(is_hasty), &mut steps, meter)?;
+        for (state, &choice) in steps.policy.iter().enumerate() {
+            if self.is_open(ends, state) && choice != NONE && steps.values[state].is_finite() {
+                self.policy[state] = choice;
                 ends[state] = true;
             }
         }
@@ -98,19 +130,66 @@ impl Search<'_> {
         if !self.has_work(&ends) {
             return;
         }
-        let open = self.open_states(&ends);
-        let graph = ChoiceGraph::new(&open.mdp);
-        let mut chosen = vec![NONE; ends.len()];
-        let is_taken = |choice: usize| open.origins[choice] == self.policy[graph.owner(choice)];
-        graph.attract(&mut ends, &mut chosen, is_taken);
-        graph.attract(&mut ends, &mut chosen, |_| true);
-        for (state, choice) in chosen.into_iter().enumerate() {
-            if choice != NONE {
-                self.policy[state] = open.origins[choice as usize];
-            }
+        let rows = self.problem.mdp.rows();
+        let is_finite = |state: usize| self.answer.values[state].is_finite();
+        let open = self.spread(&mut ends, is_finite, |state, ends| {
+            leads_to(rows, self.policy[state] as usize, ends)
+        });
+        let offered = open.iter().flat_map(|&state| self.affordable_ties(state as usize));
+        if !offered.clone().any(|choice| leads_to(rows, choice, &ends)) {
+            return;
         }
+        let mut is_offered = vec![false; rows.choice_count()];
+        offered.clone().for_each(|choice| is_offered[choice] = true);
+        let graph = ChoiceGraph::among(rows, offered.map(|choice| choice as u32));
+        let old = self.policy.clone();
+        graph.attract(&mut ends, &mut self.policy, |choice| {
+            old[graph.owner(choice)] == choice as u32
+        });
+        graph.attract(&mut ends, &mut self.policy, |choice| is_offered[choice]);
     }
 
+    /// Adds to `marked` the states that are `eligible` and that `joins` accepts, in a few passes over
+    /// each component. That finds most of them. Returns those that are still left out.
+    fn spread(
+        &self,
+        marked: &mut [bool],
+        eligible: impl Fn(usize) -> bool,
+        joins: impl Fn(usize, &[bool]) -> bool,
+    ) -> Vec<u32> {
+        let mut left = Vec::new();
+        let mut open = Vec::new();
+        for members in self.problem.components().iter() {
+            if let &[state] = members {
+                if !marked[state as usize] && eligible(state as usize) {
+                    marked[state as usize] = joins(state as usize, marked);
+                    if !marked[state as usize] {
+                        left.push(state);
+                    }
+                }
+                continue;
+            }
+            open.extend(
+                members
+                    .iter()
+                    .filter(|&&state| !marked[state as usize] && eligible(state as usize)),
+            );
+            for _ in 0..MAX_PASSES {
+                let before = open.len();
+                open.retain(|&state: &u32| {
+                    marked[state as usize] = joins(state as usize, marked);
+                    !marked[state as usize]
+                });
+                if open.len() == before {
+                    break;
+                }
+            }
+            left.append(&mut open);
+        }
+        left
+    }
+
+    #[inline(always)]
     fn is_open(&self, ends: &[bool], state: usize) -> bool {
         !ends[state] && self.answer.values[state].is_finite()
     }
@@ -120,36 +199,69 @@ impl Search<'_> {
         ends.contains(&true) && (0..ends.len()).any(has_a_tie)
     }
 
-    /// The model of the ties, which pays for each step. The `ends` are terminal in it, and
-    /// so are the states of infinite value, to which no tie leads.
-    fn open_states(&self, ends: &[bool]) -> Submodel {
-        let offered = |state| {
-            let is_open = self.is_open(ends, state);
-            self.ties.of(state).filter(move |&choice| is_open && self.is_affordable(state, choice))
+    /// The ties of `state` whose gap a run could pay in every state. Only precise values show real gaps.
+    #[inline(always)]
+    fn affordable_ties(&self, state: usize) -> impl Iterator<Item = usize> + Clone {
+        let Self { problem, answer, tolerance, .. } = *self;
+        let gap = move |choice| {
+            answer.look_ahead(problem, answer.policy[state] as usize)
+                - answer.look_ahead(problem, choice)
         };
-        Submodel::with_rewards(self.problem.mdp, offered, |state, choice| {
-            Some(-self.steps(state, choice))
+        self.ties.of(state).filter(move |&choice| {
+            !answer.is_precise
+                || gap(choice) * problem.state_count() as f64
+                    <= tolerance.allowed(answer.values[state])
         })
     }
 
-    /// Whether a run could pay the gap of `choice` in every state. Only precise values show real gaps.
-    fn is_affordable(&self, state: usize, choice: usize) -> bool {
-        let Self { problem, answer, tolerance, .. } = *self;
-        let gap = answer.look_ahead(problem, answer.policy[state] as usize)
-            - answer.look_ahead(problem, choice);
-        !answer.is_precise
-            || gap * problem.state_count() as f64 <= tolerance.allowed(answer.values[state])
-    }
-
     /// How many steps `choice` counts as.
+    #[inline(always)]
     fn steps(&self, state: usize, choice: usize) -> f64 {
-        let shortfall = self.answer.values[state] - self.answer.look_ahead(self.problem, choice);
+        let shortfall = || self.answer.values[state] - self.answer.look_ahead(self.problem, choice);
         if choice == self.policy[state] as usize {
             1.0
-        } else if shortfall <= self.provable_shortfall {
+        } else if self.provable_shortfall.is_infinite() || shortfall() <= self.provable_shortfall {
             CHANGED_STEP
         } else {
             DOUBTFUL_STEP
         }
+    }
+}
+
+/// Whether `choice` can lead to a `marked` state.
+#[inline(always)]
+fn leads_to(rows: Rows, choice: usize, marked: &[bool]) -> bool {
+    rows.next_of(choice).iter().any(|next| marked[next.index()])
+}
+
+/// The task of reaching the `ends` in the fewest steps, by ties alone. States of infinite value offer
+/// nothing either, and no tie leads to them.
+struct Steps<'a> {
+    search: &'a Search<'a>,
+    ends: &'a [bool],
+}
+
+impl Task for Steps<'_> {
+    fn discount(&self) -> f64 {
+        1.0
+    }
+
+    #[inline(always)]
+    fn offers(&self, state: usize) -> impl Iterator<Item = (usize, f64)> {
+        let is_open = self.search.is_open(self.ends, state);
+        let ties = self.search.affordable_ties(state).filter(move |_| is_open);
+        ties.map(move |choice| (choice, -self.search.steps(state, choice)))
+    }
+
+    fn idle_worth(&self, _: usize) -> f64 {
+        f64::NEG_INFINITY
+    }
+
+    fn all_rewards(&self) -> Option<&[f64]> {
+        None
+    }
+
+    fn counts_steps(&self) -> bool {
+        true
     }
 }

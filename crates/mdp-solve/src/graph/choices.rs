@@ -1,23 +1,32 @@
 //! The model as a graph that can be walked backwards, choice by choice.
 
-use mdp_model::FiniteMdp;
-
 use super::{AdjacencyList, NONE};
-use crate::rows::RowIndexing as _;
+use crate::rows::{RowIndexing as _, Rows};
 
 pub(crate) struct ChoiceGraph<'a> {
-    pub(crate) mdp: &'a FiniteMdp,
+    pub(crate) rows: Rows<'a>,
     owners: Vec<u32>,
     incoming: AdjacencyList,
 }
 
 impl<'a> ChoiceGraph<'a> {
-    pub(crate) fn new(mdp: &'a FiniteMdp) -> Self {
-        let owners = mdp.states().flat_map(|state| mdp.choice_range(state).map(move |_| state.0));
-        let edges = |choice| mdp.next_of(choice).iter().map(move |next| (next.0, choice as u32));
-        let incoming =
-            AdjacencyList::from_pairs(mdp.state_count(), (0..mdp.choice_count()).flat_map(edges));
-        Self { mdp, owners: owners.collect(), incoming }
+    pub(crate) fn new(rows: Rows<'a>) -> Self {
+        Self::among(rows, 0..rows.choice_count() as u32)
+    }
+
+    /// A graph in which only these `choices` lead anywhere.
+    pub(crate) fn among(rows: Rows<'a>, choices: impl Iterator<Item = u32> + Clone) -> Self {
+        // Each state marks where its choices start, and a running sum spreads the marks.
+        let mut owners = vec![0; rows.choice_count() + 1];
+        rows.first_choice[1..].iter().for_each(|&first| owners[first as usize] += 1);
+        let mut owner = 0;
+        for mark in &mut owners {
+            owner += *mark;
+            *mark = owner;
+        }
+        let edges = |choice| rows.next_of(choice as usize).iter().map(move |next| (next.0, choice));
+        let incoming = AdjacencyList::from_pairs(rows.state_count(), choices.flat_map(edges));
+        Self { rows, owners, incoming }
     }
 
     /// The state that offers `choice`.
@@ -48,9 +57,9 @@ impl<'a> ChoiceGraph<'a> {
                 if reached[state] || !allowed(choice) {
                     continue;
                 }
-                let choices = self.mdp.choices_of(state).filter(|&choice| allowed(choice));
+                let choices = self.rows.choices_of(state).filter(|&choice| allowed(choice));
                 let is_nearer = |next: usize| depth[next] <= depth[target];
-                policy[state] = likeliest(self.mdp, state, choices, is_nearer);
+                policy[state] = likeliest(self.rows, state, choices, is_nearer);
                 (reached[state], depth[state]) = (true, depth[target] + 1);
                 queue.push(state);
             }
@@ -61,7 +70,7 @@ impl<'a> ChoiceGraph<'a> {
 /// Of the `choices` of `state`, the first with the best odds of leaving it for a `wanted` state.
 /// `NONE` if none can.
 pub(crate) fn likeliest(
-    mdp: &FiniteMdp,
+    rows: Rows,
     state: usize,
     choices: impl Iterator<Item = usize>,
     wanted: impl Fn(usize) -> bool,
@@ -70,7 +79,7 @@ pub(crate) fn likeliest(
     let mut best_share = 0.0;
     for choice in choices {
         let (mut good, mut all) = (0.0, 0.0);
-        for (next, probability) in mdp.steps_of(choice).filter(|&(next, _)| next != state) {
+        for (next, probability) in rows.steps_of(choice).filter(|&(next, _)| next != state) {
             all += probability;
             good += if wanted(next) { probability } else { 0.0 };
         }

@@ -1,7 +1,7 @@
 //! Maximal end components: the sets of states in which a run can stay for ever.
 
-use super::{AdjacencyList, ChoiceGraph, NONE, components};
-use crate::rows::RowIndexing as _;
+use super::{AdjacencyList, ChoiceGraph, Components, NONE};
+use crate::rows::{RowIndexing as _, Rows};
 
 /// The steps that the first search from a state may take. Each later one may take four times more.
 const FIRST_SEARCH: usize = 16;
@@ -13,14 +13,44 @@ pub(crate) struct EndComponents {
     pub(crate) inside: Vec<bool>,
 }
 
+/// Whether a run can take only the given `choices` for ever. This is much quicker than finding where.
+pub(crate) fn has_an_end_component(rows: Rows, choices: &[u32]) -> bool {
+    let graph = ChoiceGraph::among(rows, choices.iter().copied());
+    let mut left = vec![0u32; rows.state_count()];
+    choices.iter().for_each(|&choice| left[graph.owner(choice as usize)] += 1);
+    // A state without choices is in no component, and nor is a choice that can lead to it.
+    let mut outside: Vec<u32> = (0..).zip(&left).filter(|s| *s.1 == 0).map(|s| s.0).collect();
+    let mut is_dropped = vec![false; rows.choice_count()];
+    let mut done = 0;
+    while let Some(&state) = outside.get(done) {
+        done += 1;
+        for choice in graph.incoming(state as usize) {
+            let owner = graph.owner(choice);
+            if !std::mem::replace(&mut is_dropped[choice], true) {
+                left[owner] -= 1;
+                if left[owner] == 0 {
+                    outside.push(owner as u32);
+                }
+            }
+        }
+    }
+    outside.len() < left.len()
+}
+
 impl EndComponents {
+    /// No components, as if no choice were allowed.
+    pub(crate) fn none(graph: &ChoiceGraph) -> Self {
+        let leader = (0..graph.rows.state_count() as u32).collect();
+        Self { leader, inside: vec![false; graph.rows.choice_count()] }
+    }
+
     /// The maximal end components that the `allowed` choices form.
     ///
     /// Splitting into strongly connected components until no choice crosses between two takes
     /// quadratic time on a chain, which loses one link a round. So between rounds, short searches
     /// from the states that lost a choice split off the small closed sets.
     pub(crate) fn new(graph: &ChoiceGraph, allowed: Vec<bool>) -> Self {
-        let count = graph.mdp.state_count();
+        let count = graph.rows.state_count();
         let mut search = Search {
             graph,
             pending: Vec::new(),
@@ -54,24 +84,24 @@ struct Search<'a> {
 
 impl Search<'_> {
     fn split(&mut self, part: &[u32]) {
-        let mdp = self.graph.mdp;
+        let rows = self.graph.rows;
         (0..).zip(part).for_each(|(position, &state)| self.label[state as usize] = position);
         let mut edges = AdjacencyList::new();
         for &state in part {
-            for choice in mdp.choices_of(state as usize).filter(|&c| self.found.inside[c]) {
-                mdp.next_of(choice).iter().for_each(|next| edges.push(self.label[next.index()]));
+            for choice in rows.choices_of(state as usize).filter(|&c| self.found.inside[c]) {
+                rows.next_of(choice).iter().for_each(|next| edges.push(self.label[next.index()]));
             }
             edges.end_row();
         }
-        let pieces = components(&edges);
+        let pieces = Components::new(&edges);
         for (label, piece) in (0..).zip(pieces.iter()) {
             piece.iter().for_each(|&member| self.label[part[member as usize] as usize] = label);
         }
         for state in part.iter().map(|&state| state as usize) {
             (self.split_off[state], self.level[state]) = (false, NONE);
-            for choice in mdp.choices_of(state) {
+            for choice in rows.choices_of(state) {
                 let crosses = |(next, _): (usize, f64)| self.label[next] != self.label[state];
-                if self.found.inside[choice] && mdp.steps_of(choice).any(crosses) {
+                if self.found.inside[choice] && rows.steps_of(choice).any(crosses) {
                     self.found.inside[choice] = false;
                     self.level[state] = 0;
                 }
@@ -91,7 +121,7 @@ impl Search<'_> {
 
     /// Always runs the shortest search that waits, until failed ones have cost one pass.
     fn split_off_closed_sets(&mut self, states: &[u32]) {
-        let size = |&state: &u32| self.graph.mdp.outcomes_of_state(state as usize).len();
+        let size = |&state: &u32| self.graph.rows.outcomes_of_state(state as usize).len();
         let mut allowance: usize = states.iter().map(size).sum();
         let changed = states.iter().copied().filter(|&state| self.level[state as usize] == 0);
         let mut queues = vec![changed.collect::<Vec<_>>()];
@@ -119,14 +149,14 @@ impl Search<'_> {
 
     /// Whether all that `start` can reach was collected in `set` within `limit` steps.
     fn find_closed_set(&mut self, start: u32, limit: usize, set: &mut Vec<u32>) -> bool {
-        let mdp = self.graph.mdp;
+        let rows = self.graph.rows;
         set.clear();
         set.push(start);
         self.seen[start as usize] = true;
         let (mut done, mut steps) = (0, 0);
         'search: while let Some(&state) = set.get(done) {
-            for choice in mdp.choices_of(state as usize) {
-                let targets = if self.found.inside[choice] { mdp.next_of(choice) } else { &[] };
+            for choice in rows.choices_of(state as usize) {
+                let targets = if self.found.inside[choice] { rows.next_of(choice) } else { &[] };
                 steps += targets.len().max(1);
                 if steps > limit {
                     break 'search;

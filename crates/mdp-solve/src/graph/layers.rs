@@ -108,7 +108,7 @@ impl Layers {
     /// The choice of `state` that is likeliest to step into an earlier layer, or else its first.
     pub(crate) fn descent(&self, mdp: &FiniteMdp, state: usize) -> u32 {
         let is_nearer = |next: usize| self.depth[next] < self.depth[state];
-        match likeliest(mdp, state, mdp.choices_of(state), is_nearer) {
+        match likeliest(mdp.rows(), state, mdp.choices_of(state), is_nearer) {
             NONE => mdp.choices_of(state).next().map_or(NONE, |choice| choice as u32),
             choice => choice,
         }

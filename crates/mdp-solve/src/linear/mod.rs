@@ -10,12 +10,13 @@ mod matrix;
 mod multilevel;
 
 use elimination::{PivotSet, Round};
+pub(crate) use krylov::{BiCgStab, dot};
 pub(crate) use matrix::{Matrix, WeightRows, is_far_from_underflow};
 use mdp_model::observe::Stopped;
 use multilevel::Level;
 
 use crate::meter::Meter;
-use crate::problem::largest;
+use crate::numbers::largest;
 
 /// Elimination may always take this many operations, which is less than a millisecond.
 const FREE_WORK: usize = 100_000;
@@ -59,6 +60,11 @@ impl System {
         };
         system.eliminate(meter)?;
         Ok(system)
+    }
+
+    /// Whether no state is left to the Krylov method.
+    pub(crate) fn is_eliminated(&self) -> bool {
+        self.core.len() == 0
     }
 
     pub(crate) fn doublings(&self) -> u32 {
@@ -181,7 +187,7 @@ impl System {
         if self.core.len() > 0 {
             let levels = self.levels.get_or_insert_with(|| Level::all(&self.core));
             let iterations = FIRST_ITERATIONS << self.doublings;
-            let Some(solved) = krylov::solve(levels, &vector, iterations, meter)? else {
+            let Some(solved) = multilevel::solve(levels, &vector, iterations, meter)? else {
                 return Ok(None);
             };
             (vector, self.iterations) = solved;

@@ -3,17 +3,51 @@
 //! Sweeps are slow to move the common value of a set of states that a run seldom leaves. On the
 //! level where that set has become one state, a single update does it.
 
+use mdp_model::observe::Stopped;
+
+use super::BiCgStab;
 use super::matrix::{Matrix, WeightRows, sparse_dot};
 use crate::graph::{AdjacencyList, NONE};
+use crate::meter::Meter;
+use crate::numbers::largest;
 
 /// A link is strong if it has this part of the weight of the strongest in its row.
 const STRONG: f64 = 0.5;
 
+/// A solve stops once the residual has shrunk to this fraction. The caller refines it further.
+const TARGET: f64 = 1e-9;
+/// If the iterations run out, a residual that has shrunk to this fraction still gives a usable solution.
+const USEFUL: f64 = 1e-3;
+
+/// An approximate solution by BiCGSTAB, and the iterations that it took. `None` if it is still far
+/// off after all the `iterations`.
+pub(super) fn solve(
+    levels: &[Level],
+    right: &[f64],
+    iterations: usize,
+    meter: &mut Meter,
+) -> Result<Option<(Vec<f64>, usize)>, Stopped> {
+    let top = &levels[0];
+    let scaled = top.order.iter().zip(&top.diagonals).map(|(&row, d)| right[row] / d);
+    let mut vector: Vec<f64> = scaled.collect();
+    let scale = largest(&vector);
+    let operator = |vector: &[f64], step: &mut [f64], image: &mut [f64]| {
+        precondition(levels, vector, step);
+        top.multiply(step, image);
+    };
+    let is_over = |taken, left| left <= TARGET * scale || taken > iterations;
+    let mut krylov = BiCgStab::default();
+    let solved = krylov.solve(operator, &vector, is_over, meter)?;
+    top.order.iter().zip(solved.x).for_each(|(&row, &x)| vector[row] = x);
+    let is_useful = solved.residual.is_finite() && solved.residual <= USEFUL * scale;
+    Ok(is_useful.then_some((vector, solved.iterations)))
+}
+
 /// A matrix as I − L − U, with each state placed after its likeliest successor.
 pub(super) struct Level {
     /// The row of the matrix at each place.
-    pub(super) order: Vec<usize>,
-    pub(super) diagonals: Vec<f64>,
+    order: Vec<usize>,
+    diagonals: Vec<f64>,
     leaks: Vec<f64>,
     lower: WeightRows,
     upper: WeightRows,
@@ -109,7 +143,7 @@ impl Level {
     }
 
     /// Works on differences, which keep a small leak from drowning in rounding.
-    pub(super) fn multiply(&self, x: &[f64], image: &mut [f64]) {
+    fn multiply(&self, x: &[f64], image: &mut [f64]) {
         for (place, image) in image.iter_mut().enumerate() {
             let flow = |sum, (to, weight): (usize, f64)| sum + weight * (x[place] - x[to]);
             *image = self.links(place).fold(self.leaks[place] * x[place], flow);
@@ -119,7 +153,7 @@ impl Level {
 
 /// One V-cycle: a sweep, a correction from the groups, and another sweep. There are
 /// at most 32 levels to recurse through.
-pub(super) fn precondition(levels: &[Level], right: &[f64], x: &mut [f64]) {
+fn precondition(levels: &[Level], right: &[f64], x: &mut [f64]) {
     let Some((level, coarser)) = levels.split_first() else { return };
     for place in 0..x.len() {
         x[place] = right[place] + sparse_dot(level.lower.row(place), x);

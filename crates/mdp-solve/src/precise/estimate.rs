@@ -9,7 +9,8 @@ use super::margins::{Bias, HUGE, Scale};
 use super::policy::Subset;
 use crate::linear::System;
 use crate::meter::Meter;
-use crate::problem::{Problem, larger, largest};
+use crate::numbers::{larger, largest};
+use crate::problem::Problem;
 
 /// A refinement that works at least halves the error, so this many reach any margin.
 pub(super) const MAX_REFINEMENTS: usize = 64;

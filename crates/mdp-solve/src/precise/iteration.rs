@@ -12,9 +12,10 @@ use super::estimate::{Accuracy, Estimate, MAX_REFINEMENTS, finite};
 use super::leap::{Leaps, Round};
 use super::margins::{Bias, Scale};
 use super::policy::Subset;
-use crate::graph::{NONE, components, state_graph};
+use crate::graph::{Components, NONE};
 use crate::meter::Meter;
-use crate::problem::{Problem, larger};
+use crate::numbers::larger;
+use crate::problem::Problem;
 use crate::rows::RowIndexing as _;
 
 /// Policy iteration ends long before this. The limit only guards against a cycle caused by rounding.
@@ -39,7 +40,9 @@ impl Estimate {
     ) -> Result<(), Stopped> {
         self.scales.fill(Scale::default());
         let mut places = vec![NONE; problem.state_count()];
-        for states in components(&state_graph(problem.mdp)).iter() {
+        let count = problem.state_count();
+        let successors = |state| problem.mdp.next_of_state(state);
+        for states in Components::among(count, 0..count as u32, successors).iter() {
             if let &[state] = states {
                 vectorized(
                     #[inline(always)]

@@ -110,7 +110,7 @@ impl Leaps {
                 let is_nearer = |next: usize| {
                     depth.get(subset.places[next] as usize).is_some_and(|&d| d <= near)
                 };
-                let choice = likeliest(mdp, state, mdp.choices_of(state), is_nearer);
+                let choice = likeliest(mdp.rows(), state, mdp.choices_of(state), is_nearer);
                 if choice != policy[state] {
                     guesses.push((place, choice));
                 }

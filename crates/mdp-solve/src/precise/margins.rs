@@ -1,6 +1,7 @@
 //! The margin that is added to each reward. It is a fixed fraction of the scale of its state.
 
-use crate::problem::{Problem, larger};
+use crate::numbers::larger;
+use crate::problem::Problem;
 
 /// Keeps margins well above the numbers that underflow.
 const SMALLEST_MARGIN: f64 = 1e-300;

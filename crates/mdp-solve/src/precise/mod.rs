@@ -17,15 +17,14 @@ use mdp_model::observe::Stopped;
 use policy::Subset;
 pub(crate) use policy::first_policy;
 
+use crate::answer::Answer;
 use crate::meter::Meter;
-use crate::problem::{Answer, Problem, SMALL_MODEL, largest};
+use crate::numbers::largest;
+use crate::problem::{Problem, SMALL_MODEL};
 use crate::tolerance::Tolerance;
 
 /// The margins to try, as parts of a state's scale. The last is near what double-doubles resolve.
 const PRECISIONS: [f64; 3] = [1e-19, 1e-25, 3e-30];
-
-/// The margin for a policy that need not be proven. Runs of a million steps get three digits.
-const ROUGH_PRECISION: f64 = 1e-10;
 
 /// The best answer that could be proven, starting from a `guess` at the values if there is one.
 pub(crate) fn solve(
@@ -71,18 +70,8 @@ pub(crate) fn solve(
         policy: lower.policy,
         look_aheads: None,
         is_precise: true,
+        is_statewise: false,
     }))
-}
-
-/// A policy that ends its runs and is nearly optimal, without a proof.
-pub(crate) fn good_policy(
-    problem: &Problem,
-    guess: Option<Vec<f64>>,
-    meter: &mut Meter,
-) -> Result<Vec<u32>, Stopped> {
-    let mut estimate = first_estimate(problem, guess);
-    estimate.optimize(problem, Bias::new(problem, ROUGH_PRECISION, -1.0), meter)?;
-    Ok(estimate.policy)
 }
 
 fn first_estimate(problem: &Problem, guess: Option<Vec<f64>>) -> Estimate {

@@ -10,7 +10,7 @@ use mdp_model::observe::Stopped;
 
 use super::margins::Bias;
 use super::{DoubleDouble, Estimate, first_policy};
-use crate::graph::{AdjacencyList, ChoiceGraph, EndComponents, components};
+use crate::graph::{AdjacencyList, ChoiceGraph, Components, EndComponents};
 use crate::meter::Meter;
 use crate::problem::Problem;
 use crate::rows::RowIndexing as _;
@@ -37,7 +37,7 @@ pub(super) fn upper_bound(
     let mut mdp = merged(&leader);
     let first = problem.on(&mdp);
     let is_free = (0..mdp.choice_count()).map(|choice| first.reward_sign(choice) == Equal);
-    let free_loops = EndComponents::new(&ChoiceGraph::new(&mdp), is_free.collect());
+    let free_loops = EndComponents::new(&ChoiceGraph::new(mdp.rows()), is_free.collect());
     if free_loops.inside.contains(&true) {
         leader.iter_mut().for_each(|leader| *leader = free_loops.leader[*leader as usize]);
         mdp = merged(&leader);
@@ -68,9 +68,9 @@ fn plateaus(problem: &Problem, lower: &Estimate, bias: Bias) -> Option<Vec<u32>>
         }
     }
     let mut leader = vec![0; values.len()];
-    let sets = components(&AdjacencyList::from_pairs(values.len(), steps.iter().copied()));
+    let sets = Components::new(&AdjacencyList::from_pairs(values.len(), steps.iter().copied()));
     for set in sets.iter() {
         set.iter().for_each(|&state| leader[state as usize] = set[0]);
     }
-    (sets.len() < values.len()).then_some(leader)
+    (!sets.is_acyclic()).then_some(leader)
 }

@@ -2,7 +2,8 @@
 
 use crate::graph::{AdjacencyList, Layers, NONE};
 use crate::linear::Matrix;
-use crate::problem::{Problem, largest};
+use crate::numbers::largest;
+use crate::problem::Problem;
 use crate::rows::RowIndexing as _;
 
 /// Some states of a problem, numbered from 0. All others have fixed values.

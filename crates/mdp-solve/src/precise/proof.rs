@@ -6,9 +6,11 @@ use mdp_model::simd::vectorized;
 use super::advantage::Advantage;
 use super::policy::Subset;
 use super::{DoubleDouble, Estimate};
+use crate::answer::Answer;
 use crate::linear::{System, is_far_from_underflow};
 use crate::meter::Meter;
-use crate::problem::{Answer, Problem, larger, largest};
+use crate::numbers::{larger, largest};
+use crate::problem::Problem;
 use crate::residual::ROUND_UP;
 use crate::rows::RowIndexing as _;
 
@@ -75,7 +77,14 @@ pub(super) fn between(lower: &Estimate, upper: &[DoubleDouble]) -> Answer {
             (value, largest(&[(high - value.into()).high, (low - value.into()).high]) * ROUND_UP)
         })
         .unzip();
-    Answer { values, errors, policy: lower.policy.clone(), look_aheads: None, is_precise: true }
+    Answer {
+        values,
+        errors,
+        policy: lower.policy.clone(),
+        look_aheads: None,
+        is_precise: true,
+        is_statewise: false,
+    }
 }
 
 /// Evaluates `policy` by elimination alone, whose error does not grow with the length of the runs,
@@ -131,5 +140,6 @@ pub(super) fn by_elimination(
         policy: policy.to_vec(),
         look_aheads: None,
         is_precise: true,
+        is_statewise: false,
     }))
 }

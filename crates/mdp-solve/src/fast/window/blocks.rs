@@ -2,10 +2,13 @@
 
 use std::array::from_fn;
 
-use super::{BATCH, prefetch};
+use mdp_model::simd::portable::f64x4;
+use mdp_model::simd::portable::prelude::*;
+
+use crate::fast::Equations;
 use crate::graph::NONE;
-use crate::problem::{Problem, larger};
-use crate::rows::RowIndexing as _;
+use crate::numbers::larger;
+use crate::rows::{BATCH, RowIndexing as _};
 
 /// The actions in a block. Four doubles fill a 256-bit vector register.
 const LANES: usize = 4;
@@ -36,12 +39,11 @@ impl Block {
     }
 
     #[inline(always)]
-    fn sums(&self, values: &[f64]) -> Lanes {
-        let [a, b, c, d] = self.rows;
-        let [a, b, c, d] =
-            [values[a as usize], values[b as usize], values[c as usize], values[d as usize]];
-        let [to_a, to_b, to_c, to_d] = &self.weights;
-        from_fn(|i| (self.rewards[i] + to_a[i] * a + to_b[i] * b) + (to_c[i] * c + to_d[i] * d))
+    fn sums<S: Simd>(&self, simd: S, values: &[f64]) -> f64x4<S> {
+        let term = |slot: usize| {
+            f64x4::simd_from(simd, self.weights[slot]) * values[self.rows[slot] as usize]
+        };
+        (f64x4::simd_from(simd, self.rewards) + term(0) + term(1)) + (term(2) + term(3))
     }
 
     /// [`Self::sums`] for `N` sets of values, by action and then by set.
@@ -72,23 +74,42 @@ pub(crate) struct Blocks {
 }
 
 impl Blocks {
-    /// Row `r` is the state `order[r]`, and `rows` is the inverse of `order`.
-    pub(crate) fn new(problem: &Problem, order: &[u32], rows: &[u32]) -> Self {
-        let mdp = problem.mdp;
+    /// Row `r` is the state `order[r]`, and `rows` is the inverse of `order`. A state whose value is
+    /// `known` keeps it.
+    pub(crate) fn new(
+        equations: Equations,
+        order: &[u32],
+        rows: &[u32],
+        known: impl Fn(usize) -> Option<f64>,
+    ) -> Self {
+        let mdp = equations.rows;
+        let is_trap = |state: usize| known(state) == Some(f64::NEG_INFINITY);
+        let has_traps = (0..rows.len()).any(is_trap);
         let mut blocks = Self { first: Vec::with_capacity(order.len()), further: Vec::new() };
-        let mut slots = Slots { rows, of_state: vec![0; order.len()], states: Vec::new() };
+        let mut slots = Slots { rows, of_state: vec![0; rows.len()], states: Vec::new() };
         let (mut outcomes, mut own) = (Vec::new(), Vec::new());
         for batch in order.chunks(BATCH) {
             let states = || batch.iter().map(|&state| state as usize);
             outcomes.clear();
             outcomes.extend(states().map(|state| mdp.outcomes_of_state(state)));
-            prefetch(mdp, &outcomes);
-            let reward = |state| problem.rewards.get(mdp.choices_of(state).start);
+            mdp.prefetch(&outcomes);
+            let reward = |state| equations.rewards.get(mdp.choices_of(state).start);
             std::hint::black_box(states().filter_map(reward).sum::<f64>());
             for state in states() {
                 own.clear();
+                if let Some(value) = known(state) {
+                    blocks.first.push(Block { rewards: [value; LANES], ..Block::empty(0) });
+                    continue;
+                }
                 for first_choice in mdp.choices_of(state).step_by(LANES) {
-                    slots.add_actions(problem, state, first_choice, &mut own);
+                    let head = own.len();
+                    slots.add_actions(equations, state, first_choice, &mut own);
+                    let choices = (first_choice..mdp.choices_of(state).end).take(LANES);
+                    for (lane, choice) in choices.enumerate().filter(|_| has_traps) {
+                        if mdp.steps_of(choice).any(|(next, _)| is_trap(next)) {
+                            own[head].rewards[lane] = f64::NEG_INFINITY;
+                        }
+                    }
                 }
                 let linked = own.len().saturating_sub(1);
                 for (block, next) in own[..linked].iter_mut().zip(blocks.further.len()..) {
@@ -103,30 +124,37 @@ impl Blocks {
 
     /// The best look-ahead of `row`, or 0 if it is terminal.
     #[inline(always)]
-    pub(super) fn best(&self, row: usize, values: &[f64]) -> f64 {
+    pub(super) fn best<S: Simd>(&self, simd: S, row: usize, values: &[f64]) -> f64 {
         let mut block = &self.first[row];
-        let mut sums = block.sums(values);
+        let mut sums = block.sums(simd, values);
         if block.next != NONE {
-            let mut best = [f64::NEG_INFINITY; LANES];
+            let mut best = f64x4::splat(simd, f64::NEG_INFINITY);
             while let Some(further) = self.further.get(block.next as usize) {
                 block = further;
-                let more = block.sums(values);
+                let more = block.sums(simd, values);
                 if block.continues {
-                    sums = from_fn(|lane| sums[lane] + more[lane]);
+                    sums += more;
                 } else {
-                    (best, sums) = (from_fn(|lane| larger(best[lane], sums[lane])), more);
+                    (best, sums) = (best.max(sums), more);
                 }
             }
-            sums = from_fn(|lane| larger(best[lane], sums[lane]));
+            sums = best.max(sums);
         }
-        larger(larger(sums[0], sums[2]), larger(sums[1], sums[3]))
+        let (low, high) = sums.split();
+        let pair = low.max(high);
+        larger(pair[0], pair[1])
     }
 
     /// [`Self::best`] for `N` sets of values at once, each in a vector lane of its own.
     #[inline(always)]
-    pub(super) fn best_of_each<const N: usize>(&self, row: usize, values: &[[f64; N]]) -> [f64; N] {
+    pub(super) fn best_of_each<const N: usize>(
+        &self,
+        simd: impl Simd,
+        row: usize,
+        values: &[[f64; N]],
+    ) -> [f64; N] {
         if N == 1 {
-            return [self.best(row, values.as_flattened()); N];
+            return [self.best(simd, row, values.as_flattened()); N];
         }
         let mut block = &self.first[row];
         let mut sums = block.sums_of_each(values);
@@ -173,12 +201,12 @@ impl Slots<'_> {
     #[inline(always)]
     fn add_actions(
         &mut self,
-        problem: &Problem,
+        equations: Equations,
         state: usize,
         first_choice: usize,
         own: &mut Vec<Block>,
     ) {
-        let Problem { mdp, discount, .. } = *problem;
+        let Equations { rows: mdp, rewards, discount, .. } = equations;
         let head = own.len();
         let empty = Block::empty(self.rows[state] as usize);
         own.push(Block { rewards: [f64::NEG_INFINITY; LANES], ..empty });
@@ -207,7 +235,7 @@ impl Slots<'_> {
             }
             let leaving = if stays { 1.0 - discount + discount * moving } else { 1.0 };
             if leaving > 0.0 {
-                own[head].rewards[lane] = problem.rewards[choice] / leaving;
+                own[head].rewards[lane] = rewards[choice] / leaving;
             }
             if stays && leaving > 0.0 {
                 let weights = own[head..].iter_mut().flat_map(|block| &mut block.weights);

@@ -1,0 +1,53 @@
+//! What a method and its proof return.
+
+use crate::graph::NONE;
+use crate::numbers::{larger, largest};
+use crate::problem::Problem;
+
+/// Values with the proof's verdict on them, and a policy that earns them.
+#[derive(Clone, Debug)]
+pub(crate) struct Answer {
+    pub(crate) values: Vec<f64>,
+    /// The most by which each value can differ from the truth, and from what the policy earns.
+    pub(crate) errors: Vec<f64>,
+    /// A choice for each state, or `NONE` where it is terminal.
+    pub(crate) policy: Vec<u32>,
+    /// The look-ahead of each choice on `values`, if the proof has already worked it out.
+    pub(crate) look_aheads: Option<Vec<f64>>,
+    /// Whether the values were found to the last digit of a double, or as near as can be.
+    pub(crate) is_precise: bool,
+    /// Whether each error covers its choice's shortfall and the errors that the choice leads to.
+    pub(crate) is_statewise: bool,
+}
+
+impl Answer {
+    /// Values of which nothing is proven yet.
+    pub(crate) fn unproven(values: Vec<f64>) -> Self {
+        let (errors, policy) = (vec![f64::INFINITY; values.len()], vec![NONE; values.len()]);
+        Self { values, errors, policy, look_aheads: None, is_precise: false, is_statewise: false }
+    }
+
+    /// The largest error of any state.
+    pub(crate) fn bound(&self) -> f64 {
+        largest(&self.errors)
+    }
+
+    /// The size of the largest finite value.
+    pub(crate) fn size(&self) -> f64 {
+        let finite = self.values.iter().filter(|value| value.is_finite());
+        finite.fold(0.0, |size, value| larger(size, value.abs()))
+    }
+
+    /// The look-ahead of `choice` on these values.
+    #[inline(always)]
+    pub(crate) fn look_ahead(&self, problem: &Problem, choice: usize) -> f64 {
+        match &self.look_aheads {
+            Some(look_aheads) => look_aheads[choice],
+            None => problem.look_ahead(choice, &self.values),
+        }
+    }
+
+    pub(crate) fn values_and_errors(&self) -> impl Iterator<Item = (f64, f64)> {
+        self.values.iter().copied().zip(self.errors.iter().copied())
+    }
+}

@@ -1,0 +1,118 @@
+//! The Bellman equations of one component, and how far to solve them.
+
+use crate::numbers::{larger, smaller};
+use crate::residual::Horizon;
+use crate::rows::{RowIndexing as _, Rows};
+use crate::tolerance::Tolerance;
+
+/// V = max (r + γ P V) for some `states`. All others have known values.
+#[derive(Clone, Copy)]
+pub(crate) struct Equations<'a> {
+    pub(crate) rows: Rows<'a>,
+    pub(crate) rewards: &'a [f64],
+    pub(crate) discount: f64,
+    /// In the order in which they are best swept.
+    pub(crate) states: &'a [u32],
+}
+
+impl Equations<'_> {
+    /// r + γ Σ p V.
+    #[inline(always)]
+    pub(crate) fn look_ahead(&self, choice: usize, values: &[f64]) -> f64 {
+        self.rewards[choice] + self.discount * self.rows.mean(choice, values)
+    }
+
+    pub(crate) fn members(&self) -> impl DoubleEndedIterator<Item = usize> + Clone {
+        self.states.iter().map(|&state| state as usize)
+    }
+
+    /// For each state of the rows, whether its value is known.
+    pub(crate) fn known(&self) -> Vec<bool> {
+        let mut is_known = vec![true; self.rows.state_count()];
+        self.members().for_each(|state| is_known[state] = false);
+        is_known
+    }
+
+    /// The smallest and the largest size of the `values` of the states.
+    pub(super) fn sizes(&self, values: &[f64]) -> (f64, f64) {
+        let mut smallest = f64::MAX;
+        let mut largest = 0.0;
+        for size in self.members().map(|state| values[state].abs()) {
+            smallest = smaller(smallest, size);
+            largest = larger(largest, size);
+        }
+        (smallest, largest)
+    }
+}
+
+/// The worth of taking `choice` until `state` is left, or `None` if it idles without a discount.
+///
+/// `values[state]` must be NaN. That marks the few choices that can stay, at no cost to the others.
+#[inline(always)]
+pub(super) fn repeated(
+    rows: Rows,
+    discount: f64,
+    state: usize,
+    choice: usize,
+    reward: f64,
+    values: &[f64],
+) -> Option<f64> {
+    let look_ahead = reward + discount * rows.mean(choice, values);
+    if !look_ahead.is_nan() {
+        return Some(look_ahead);
+    }
+    let mut future = 0.0;
+    let mut moving = 0.0;
+    for (next, probability) in rows.steps_of(choice).filter(|&(next, _)| next != state) {
+        future += probability * values[next];
+        moving += probability;
+    }
+    let leaving = 1.0 - discount + discount * moving;
+    (leaving > 0.0).then(|| (reward + discount * future) / leaving)
+}
+
+/// How small the residuals are to become.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Aim {
+    horizon: Option<Horizon>,
+    tolerance: Tolerance,
+    /// The residuals are to be this many times smaller than the tolerance seems to ask.
+    caution: f64,
+    /// Whether a poor policy is better than a long wait, where sweeps do not converge.
+    pub(super) is_hasty: bool,
+}
+
+impl Aim {
+    /// Residuals that should let a proof meet the `tolerance`.
+    pub(crate) fn new(horizon: Option<Horizon>, tolerance: Tolerance) -> Self {
+        /// Where nothing bounds the length of runs, residuals are taken to add up over this many steps.
+        const LONG_RUN: f64 = 1e5;
+        let caution = if horizon.is_some() { 1.0 } else { LONG_RUN };
+        Self { horizon, tolerance, caution, is_hasty: false }
+    }
+
+    /// Residuals of at most this size.
+    pub(crate) fn at(residual: f64) -> Self {
+        let tolerance = Tolerance::new(residual, 0.0);
+        Self { horizon: None, tolerance, caution: 1.0, is_hasty: false }
+    }
+
+    /// The same aim, but the methods may settle for less.
+    pub(crate) fn hasty(self, is_hasty: bool) -> Self {
+        Self { is_hasty, ..self }
+    }
+
+    /// The next aim, after this one left errors `excess` times too large.
+    pub(crate) fn after(self, excess: f64) -> Self {
+        Self { caution: self.caution * (2.0 * excess).clamp(8.0, 1e12), ..self }
+    }
+
+    /// The residual to reach, for values whose sizes range from `smallest` to `largest`.
+    pub(crate) fn residual(self, smallest: f64, largest: f64) -> f64 {
+        let residual = match self.horizon {
+            Some(horizon) => horizon.residual_for(self.tolerance, smallest, largest),
+            None => self.tolerance.aim(smallest, largest),
+        };
+        residual / self.caution
+    }
+}

@@ -1,0 +1,129 @@
+//! The method for mazes and grids: Gauss-Seidel sweeps in layers, outward from the goals.
+
+mod blocks;
+mod layering;
+mod slide;
+
+pub(crate) use blocks::Blocks;
+use layering::Layering;
+use mdp_model::observe::Stopped;
+pub(crate) use slide::Window;
+
+use super::anderson::Anderson;
+use super::value_iteration::{Allowance, iterate};
+use super::{Aim, Equations};
+use crate::graph::{NONE, is_reversible, sample};
+use crate::meter::Meter;
+
+/// In a smaller component, laying out the blocks costs more than the sweeps save.
+const LEAST_STATES: usize = 256;
+/// So many states show whether steps can be taken back.
+const SAMPLES: usize = 128;
+/// Whole sweeps are made this many at a time, while their blocks are in the cache.
+const STRIDE: usize = 8;
+/// Policy iteration on a grid costs about as much as this many strides.
+const STRIDES: usize = 300;
+/// The strides that a hasty solve may seem to need, and those after which its rate is judged at the earliest.
+const HASTY_STRIDES: usize = 24;
+const FIRST_STRIDES: usize = 4;
+/// Where a hasty solve fails, it makes at least this many sweeps, so that nearby ends are still found.
+const LEAST_SWEEPS: usize = 64;
+/// A run that has not ended after those sweeps is taken to be worth this.
+const NEVER: f64 = -1e6;
+
+/// Whether the component is large, may have exits, and most of its steps can be taken back. Then each
+/// layer reads only its neighbours. Elsewhere the flow has a direction, which other methods follow better.
+pub(super) fn suits(equations: Equations, is_known: &[bool]) -> bool {
+    let count = equations.states.len();
+    let states = sample(count, SAMPLES).map(|place| equations.states[place] as usize);
+    (LEAST_STATES..is_known.len()).contains(&count)
+        && is_reversible(equations.rows, states, |next| is_known[next])
+}
+
+/// Whether the sweeps settled, or `None` if there is nowhere for them to start.
+pub(super) fn solve(
+    equations: Equations,
+    is_known: &[bool],
+    aim: Aim,
+    is_warm: bool,
+    values: &mut [f64],
+    meter: &mut Meter,
+) -> Result<Option<bool>, Stopped> {
+    let Some(Layering { mut layers, best_rewards, only_gains }) =
+        Layering::new(equations, is_known, values)
+    else {
+        return Ok(None);
+    };
+    // Rows follow the layers. The states that are in no layer come last, and are only read.
+    let layered = layers.order.len();
+    let mut rows = std::mem::take(&mut layers.depth);
+    (0..).zip(&layers.order).for_each(|(row, &state)| rows[state as usize] = row);
+    for (row, unplaced) in (layered as u32..).zip(rows.iter_mut().filter(|row| **row == NONE)) {
+        *unplaced = row;
+    }
+    let known = |state: usize| is_known[state].then_some(values[state]);
+    let blocks = &Blocks::new(equations, &layers.order, &rows, known);
+    let mut by_row = vec![[0.0]; rows.len()];
+    if is_warm || is_known.contains(&true) {
+        for (state, &row) in rows.iter().enumerate() {
+            let counts = is_known[state] || is_warm && (row as usize) < layered;
+            if counts && values[state].is_finite() {
+                by_row[row as usize] = [values[state]];
+            }
+        }
+    }
+    let rewards: Vec<f64> =
+        layers.order.iter().map(|&state| best_rewards[state as usize]).collect();
+    drop(best_rewards);
+    for state in layers.order.iter_mut().chain(&mut layers.parents) {
+        *state = rows[*state as usize];
+    }
+    let window = Window {
+        discount: equations.discount,
+        blocks,
+        layers: &layers,
+        // Where nothing loses, 0 is a low guess already.
+        rewards: (!is_warm && !only_gains).then_some(&rewards[..]),
+        goals: [None],
+    };
+    let excess = |values: &[[f64; 1]], _: &mut Meter| Ok(window.excess(values, aim));
+    let is_settled = window.run(aim, &mut by_row, meter, excess)?
+        || sweep_whole(&window, aim, by_row.as_flattened_mut(), meter)?;
+    if !is_settled && aim.is_hasty {
+        equations.members().for_each(|state| by_row[rows[state] as usize] = [NEVER]);
+        for _ in 0..(LEAST_SWEEPS + 2 * layers.len()).div_ceil(STRIDE) {
+            window.sweep_all(STRIDE, &mut by_row);
+            meter.count(STRIDE * layered)?;
+        }
+    }
+    for state in (0..rows.len()).filter(|&state| !is_known[state]) {
+        [values[state]] = by_row[rows[state] as usize];
+    }
+    Ok(Some(is_settled))
+}
+
+/// Accelerated sweeps over all layers, for a window that has stopped sliding. False if they gave up.
+fn sweep_whole(
+    window: &Window<1>,
+    aim: Aim,
+    values: &mut [f64],
+    meter: &mut Meter,
+) -> Result<bool, Stopped> {
+    let layers = window.layers;
+    // Changes need not shrink until values have crossed the layers and come back. On a long thin
+    // model that would take too long, and elimination is cheap there.
+    let crossing = (2 * layers.len()).min(8 * layers.order.len() / layers.len());
+    let allowance = Allowance {
+        first_steps: FIRST_STRIDES.max(crossing / STRIDE),
+        steps: if aim.is_hasty {
+            HASTY_STRIDES
+        } else {
+            STRIDES.min(crossing / 2).max(HASTY_STRIDES)
+        },
+    };
+    iterate(values, allowance, &mut Anderson::default(), |values| {
+        let change = window.sweep_all(STRIDE, values.as_chunks_mut().0);
+        meter.count(STRIDE * layers.order.len())?;
+        Ok(if change == 0.0 { 0.0 } else { change / slide::needed(values, aim) })
+    })
+}

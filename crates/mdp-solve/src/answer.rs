@@ -1,7 +1,7 @@
 //! What a method and its proof return.
 
 use crate::graph::NONE;
-use crate::numbers::{larger, largest};
+use crate::numbers::{largest, largest_finite};
 use crate::problem::Problem;
 
 /// Values with the proof's verdict on them, and a policy that earns them.
@@ -34,8 +34,7 @@ impl Answer {
 
     /// The size of the largest finite value.
     pub(crate) fn size(&self) -> f64 {
-        let finite = self.values.iter().filter(|value| value.is_finite());
-        finite.fold(0.0, |size, value| larger(size, value.abs()))
+        largest_finite(&self.values)
     }
 
     /// The look-ahead of `choice` on these values.

@@ -168,7 +168,7 @@ impl<'a> Shared<'a> {
             let mut excess = 0.0;
             for (task, goal) in goals.iter().enumerate() {
                 let own = values.iter().map(|values| values[task]).collect();
-                let answer = horizon.prove(problem, own, Some(goal.index()));
+                let answer = horizon.prove(problem, own, Some(goal.index()), false);
                 excess = larger(excess, tolerance.excess_over_aim(problem, &answer));
                 answers.push(answer);
             }

@@ -53,6 +53,14 @@ pub(crate) fn place_of_highest(numbers: &[f64]) -> (usize, f64) {
     (best, most)
 }
 
+/// The largest size of any of the `values` that are finite.
+pub(crate) fn largest_finite(values: &[f64]) -> f64 {
+    let sizes = values.iter().map(|value| value.abs().to_bits());
+    f64::from_bits(
+        sizes.map(|bits| if bits < f64::INFINITY.to_bits() { bits } else { 0 }).max().unwrap_or(0),
+    )
+}
+
 /// The largest size of any of `values`; infinite if one is NaN.
 #[inline(always)]
 pub(crate) fn largest(values: &[f64]) -> f64 {

@@ -2,7 +2,7 @@
 
 use crate::answer::Answer;
 use crate::graph::NONE;
-use crate::numbers::{larger, largest, place_of_highest};
+use crate::numbers::{larger, largest, largest_finite, place_of_highest};
 use crate::parallel;
 use crate::problem::Problem;
 use crate::rows::RowIndexing as _;
@@ -80,9 +80,11 @@ impl Horizon {
 
     /// The most that `policy` can lose on the values of `answer`, in each state.
     pub(crate) fn losses(self, problem: &Problem, answer: &Answer, policy: &[u32]) -> Vec<f64> {
-        let size = largest(&answer.values);
-        let mut residual = if size.is_finite() { f64::MIN_POSITIVE } else { f64::INFINITY };
-        for (&choice, value) in policy.iter().zip(&answer.values).filter(|pair| *pair.0 != NONE) {
+        let size = answer.size();
+        let mut residual = f64::MIN_POSITIVE;
+        for (&choice, value) in
+            policy.iter().zip(&answer.values).filter(|pair| *pair.0 != NONE && pair.1.is_finite())
+        {
             let shortfall = value - answer.look_ahead(problem, choice as usize);
             residual = larger(residual, shortfall + problem.rounding(choice as usize, size));
         }
@@ -93,13 +95,28 @@ impl Horizon {
     fn errors(self, residual: f64, values: &[f64], policy: &[u32]) -> Vec<f64> {
         let error = self.error(residual);
         let pairs = std::iter::zip(values, policy);
-        pairs.map(|(&value, &choice)| if choice == NONE { 0.0 } else { error(value) }).collect()
+        pairs
+            .map(|(&value, &choice)| {
+                if choice == NONE || value.is_infinite() && residual.is_finite() {
+                    0.0
+                } else {
+                    error(value)
+                }
+            })
+            .collect()
     }
 
     /// Bounds the error of `values` and of their greedy policy. A `goal` counts as terminal.
-    /// Terminal states must have value 0.
-    pub(crate) fn prove(self, problem: &Problem, values: Vec<f64>, goal: Option<usize>) -> Answer {
-        let size = largest(&values);
+    /// Terminal states must have value 0. With `exact_infinities`, infinite values are known to be right,
+    /// and their states get no choice.
+    pub(crate) fn prove(
+        self,
+        problem: &Problem,
+        values: Vec<f64>,
+        goal: Option<usize>,
+        exact_infinities: bool,
+    ) -> Answer {
+        let size = if exact_infinities { largest_finite(&values) } else { largest(&values) };
         let look_aheads = problem.look_aheads(&values);
         let largest_reward = problem.extremes.largest_size();
         let mut policy = vec![NONE; values.len()];
@@ -107,7 +124,10 @@ impl Horizon {
             let mut residual = 0.0;
             for (state, taken) in (first..).zip(policy) {
                 let choices = problem.mdp.choices_of(state);
-                if choices.is_empty() || goal == Some(state) {
+                if choices.is_empty()
+                    || goal == Some(state)
+                    || exact_infinities && values[state].is_infinite()
+                {
                     continue;
                 }
                 let (place, most) = place_of_highest(&look_aheads[choices.clone()]);
@@ -119,7 +139,7 @@ impl Horizon {
             }
             residual
         });
-        let overflowed = !(largest(&look_aheads) + size).is_finite();
+        let overflowed = !(4.0 * (size + largest_reward)).is_finite();
         let residual = if overflowed { f64::INFINITY } else { residual + f64::MIN_POSITIVE };
         let errors = self.errors(residual, &values, &policy);
         Answer {

@@ -134,8 +134,8 @@ impl Settings {
                 return Ok(Attempt::Irregular);
             }
             let values = std::mem::take(&mut proposal.values);
-            let mut answer = match problem.horizon().filter(|_| !has_infinities) {
-                Some(horizon) => horizon.prove(problem, values, None),
+            let mut answer = match problem.horizon() {
+                Some(horizon) => horizon.prove(problem, values, None, has_infinities),
                 None => Answer::unproven(values),
             };
             let mut is_met = answer.bound().is_finite() && target.is_met_by(problem, &answer);

@@ -161,7 +161,8 @@ impl<'a> Verifier<'a> {
 
     /// Unless it is the `last` chance, it does not pay for a reference where residuals may yet do.
     fn prove(&mut self, values: &[f64], last: bool, meter: &mut Meter) -> Result<Answer, Stopped> {
-        let quick = self.horizon.map(|horizon| horizon.prove(self.problem, values.to_vec(), None));
+        let quick =
+            self.horizon.map(|horizon| horizon.prove(self.problem, values.to_vec(), None, false));
         if let Some(answer) =
             quick.filter(|answer| !last || self.tolerance.is_met_by(self.problem, answer))
         {

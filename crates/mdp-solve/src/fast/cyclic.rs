@@ -67,10 +67,15 @@ impl Cyclic {
             return Ok(Verdict::Irregular);
         }
         let Component { values, policy, .. } = component;
-        if is_a_grid
-            && let Some(is_settled) =
-                window::solve(equations, &is_known, self.aim, is_warm, values, meter)?
-        {
+        let by_window = if is_a_grid {
+            window::solve(equations, &is_known, self.aim, is_warm, values, meter)?
+        } else {
+            None
+        };
+        if is_a_grid && by_window.is_none() && equations.discount == 1.0 && !self.counts_steps {
+            return Ok(Verdict::Irregular);
+        }
+        if let Some(is_settled) = by_window {
             let is_settled = is_settled && self.is_credible(equations, values);
             if self.counts_steps || !is_settled {
                 equations.members().for_each(|state| policy[state] = NONE);

@@ -80,6 +80,8 @@ pub(crate) struct Aim {
     caution: f64,
     /// Whether a poor policy is better than a long wait, where sweeps do not converge.
     pub(super) is_hasty: bool,
+    /// Values beyond this size are of no use, so policy iteration gives up on them.
+    pub(super) limit: f64,
 }
 
 impl Aim {
@@ -88,18 +90,23 @@ impl Aim {
         /// Where nothing bounds the length of runs, residuals are taken to add up over this many steps.
         const LONG_RUN: f64 = 1e5;
         let caution = if horizon.is_some() { 1.0 } else { LONG_RUN };
-        Self { horizon, tolerance, caution, is_hasty: false }
+        Self { horizon, tolerance, caution, is_hasty: false, limit: f64::INFINITY }
     }
 
     /// Residuals of at most this size.
     pub(crate) fn at(residual: f64) -> Self {
         let tolerance = Tolerance::new(residual, 0.0);
-        Self { horizon: None, tolerance, caution: 1.0, is_hasty: false }
+        Self { horizon: None, tolerance, caution: 1.0, is_hasty: false, limit: f64::INFINITY }
     }
 
     /// The same aim, but the methods may settle for less.
     pub(crate) fn hasty(self, is_hasty: bool) -> Self {
         Self { is_hasty, ..self }
+    }
+
+    /// The same aim, for values of at most this size.
+    pub(crate) fn within(self, limit: f64) -> Self {
+        Self { limit, ..self }
     }
 
     /// The next aim, after this one left errors `excess` times too large.

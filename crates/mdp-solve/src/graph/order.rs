@@ -12,6 +12,8 @@ const SAMPLES: usize = 128;
 const DENSE: usize = 32;
 /// A model of fewer states fits in the cache in any order.
 const FEW_STATES: usize = 10_000;
+/// With more states than this, the search of a dense model waits for memory as long as several sweeps take.
+const MANY_STATES: usize = 50_000;
 /// Under a discount, the model's own order will do if at most so many transitions in ten point against it.
 const MOSTLY_FRESH: usize = 3;
 /// So will any order in which the sample points against it to at most this many states, such as a start.
@@ -36,7 +38,11 @@ impl Components {
         let turn = move |number: u32| if forward > 0 { count as u32 - 1 - number } else { number };
         let roots = (0..count as u32).map(turn);
         let successors = |state| rows.next_of_state(state);
-        if count < FEW_STATES || rows.next.len() > DENSE * count {
+        let is_dense = rows.next.len() > DENSE * count;
+        if is_dense && is_discounted && count > MANY_STATES {
+            return Self::intervals(rows, turn);
+        }
+        if count < FEW_STATES || is_dense {
             return Self::among(count, roots, successors);
         }
 
@@ -73,7 +79,8 @@ impl Components {
             if is_sink(rows, state as usize) {
                 continue;
             }
-            for next in rows.next_of_state(state as usize) {
+            let all_remain = furthest + 1 == count;
+            for next in if all_remain { &[] } else { rows.next_of_state(state as usize) } {
                 if turn(next.0) > furthest.max(place) && !is_sink(rows, next.index()) {
                     furthest = turn(next.0);
                 }

@@ -42,6 +42,7 @@ pub(crate) struct System {
     /// Those of the last solve.
     iterations: usize,
     doublings: u32,
+    max_doublings: u32,
     far_from_underflow: bool,
 }
 
@@ -57,6 +58,7 @@ impl System {
             work: 0,
             iterations: 0,
             doublings,
+            max_doublings: MAX_DOUBLINGS,
         };
         system.eliminate(meter)?;
         Ok(system)
@@ -67,13 +69,18 @@ impl System {
         self.core.len() == 0
     }
 
+    /// Makes it give up sooner.
+    pub(crate) fn limit_doublings(&mut self, limit: u32) {
+        self.max_doublings = limit;
+    }
+
     pub(crate) fn doublings(&self) -> u32 {
         self.doublings
     }
 
     /// Doubles the work allowed. False if that cannot help any more.
     pub(crate) fn try_harder(&mut self, meter: &mut Meter) -> Result<bool, Stopped> {
-        let can = self.core.len() > 0 && self.doublings < MAX_DOUBLINGS;
+        let can = self.core.len() > 0 && self.doublings < self.max_doublings;
         if can {
             self.doublings += 1;
             self.eliminate(meter)?;

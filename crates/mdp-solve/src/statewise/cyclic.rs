@@ -1,15 +1,16 @@
-//! The errors of a component with cycles. They are guessed, and then checked and mended by sweeps.
+//! The proof for a component with cycles.
 
 use std::hint::select_unpredictable;
 
 use mdp_model::observe::Stopped;
 
+use super::ceiling::{cap, ceiling};
+use super::system::System;
 use super::{Claim, NOISE, Proof, Residual};
-use crate::fast::{Aim, Equations, Part, PolicyIteration};
+use crate::fast::{Equations, Part};
 use crate::graph::NONE;
 use crate::meter::Meter;
 use crate::numbers::larger;
-use crate::problem::rounding_of_sum;
 use crate::rows::RowIndexing as _;
 
 /// A guess that needs more sweeps than this is given up for policy iteration, which costs about as much.
@@ -37,7 +38,7 @@ impl Proof<'_> {
         }
         let (equations, origins, own_errors, own_policy) = part.split();
         let values: Vec<f64> = members.iter().map(|&s| self.answer.values[s as usize]).collect();
-        let system = System { equations, values: &values, proof: self };
+        let system = System { equations, values: &values, proof: self, least_error: 0.0 };
         let residual = system.ordinary_residual();
         let inherited = own_errors[members.len()..].iter().copied().fold(0.0, larger);
 
@@ -49,15 +50,38 @@ impl Proof<'_> {
             }
             _ => system.guess(residual, inherited, origins, own_errors),
         }
-        let mut is_proven = system.mend(FEW_SWEEPS, own_errors, meter)?;
-        if !is_proven {
-            if !system.solve(residual, inherited, own_errors, own_policy, meter)? {
-                own_errors[..members.len()].fill(0.0);
-            }
-            is_proven = system.mend(MAX_SWEEPS, own_errors, meter)?;
+        if system.mend(FEW_SWEEPS, own_errors, meter)? {
+            part.write_values(errors);
+            return Ok(true);
         }
-        part.write_values(errors);
 
+        let ceiling = self
+            .ceiling
+            .get_or_init(|| ceiling(self.problem))
+            .filter(|_| self.claim == Claim::Optimal);
+        let capped = ceiling.and_then(|ceiling| cap(equations, &values, ceiling, own_policy));
+        let system = match &capped {
+            Some(capped) => System {
+                equations: Equations { rewards: &capped.residuals, ..equations },
+                least_error: capped.least_error,
+                ..system
+            },
+            None => system,
+        };
+        for (&state, &choice) in members.iter().zip(&*own_policy) {
+            policy[state as usize] = origins[choice as usize];
+        }
+        if !system.solve(
+            residual,
+            larger(inherited, system.least_error),
+            own_errors,
+            own_policy,
+            meter,
+        )? {
+            own_errors[..members.len()].fill(system.least_error);
+        }
+        let is_proven = system.mend(MAX_SWEEPS, own_errors, meter)?;
+        part.write_values(errors);
         Ok(is_proven)
     }
 
@@ -97,18 +121,11 @@ impl Proof<'_> {
                     p * tolerance.allowed(answer.values[next].abs().min(f64::MAX))
                 };
                 let is_taken = choice as u32 == taken;
+                let is_tie = is_taken
+                    || -gain <= larger(larger(tie, rounding), NOISE * answer.values[state].abs());
                 let residual = match claim {
                     Claim::Earned => larger(0.0, shortfall),
-                    Claim::Optimal
-                        if is_taken
-                            || gain
-                                >= -larger(
-                                    tie,
-                                    NOISE * answer.values[state].abs(),
-                                ) =>
-                    {
-                        gain.abs() + rounding
-                    }
+                    Claim::Optimal if is_tie => gain.abs() + rounding,
                     Claim::Optimal => gain + rounding,
                 };
                 if residual > -tolerance.absolute
@@ -121,149 +138,5 @@ impl Proof<'_> {
             part.end_state();
         }
         true
-    }
-}
-
-/// The inequalities of one component, in the numbers of its copy.
-struct System<'a> {
-    equations: Equations<'a>,
-    values: &'a [f64],
-    proof: &'a Proof<'a>,
-}
-
-impl System<'_> {
-    /// The largest residual, leaving out the few states of huge value. Sweeps mend those.
-    fn ordinary_residual(&self) -> f64 {
-        /// A value is huge if it is this many times the size of all but one in a hundred.
-        const WELL_ABOVE: f64 = 4.0;
-        /// So many values show that size.
-        const SAMPLES: usize = 1000;
-        let sample = self.values.iter().step_by(1 + self.values.len() / SAMPLES);
-        let mut sizes: Vec<f64> = sample.map(|value| value.abs()).collect();
-        let rank = (sizes.len() - 1) * 99 / 100;
-        let huge = WELL_ABOVE * *sizes.select_nth_unstable_by(rank, f64::total_cmp).1;
-        let mut residual = 0.0;
-        for state in self.equations.members().filter(|&state| self.values[state].abs() <= huge) {
-            let own = &self.equations.rewards[self.equations.rows.choices_of(state)];
-            residual = own.iter().copied().fold(residual, larger);
-        }
-        residual
-    }
-
-    /// Errors of the `residual` for each step that a run is likely to take.
-    fn guess(&self, residual: f64, inherited: f64, origins: &[u32], errors: &mut [f64]) {
-        /// Free steps come in runs, so a paid step is given room for this many.
-        const ROOM: f64 = 4.0;
-        /// Where nothing is paid, runs are taken to last about this many steps.
-        const HEIGHT: f64 = 3000.0;
-        let problem = self.proof.problem;
-        let errors = &mut errors[..self.values.len()];
-        if problem.discount < 1.0 {
-            errors.fill(larger(inherited, 1.001 * residual / (1.0 - problem.discount)));
-            return;
-        }
-        // Where steps are paid, the value that is left counts them. The median ignores huge rewards.
-        let sample = origins.iter().step_by(1 + origins.len() / 100);
-        let mut paid: Vec<f64> = sample.map(|&choice| problem.rewards[choice as usize]).collect();
-        let count = paid.len() as f64;
-        paid.retain(|&reward| reward != 0.0);
-        if paid.len() as f64 <= count / 16.0 {
-            paid.clear();
-        }
-        paid.sort_by(f64::total_cmp);
-        let step =
-            paid.get(paid.len() / 2).map_or(f64::INFINITY, |r| r * paid.len() as f64 / count);
-        if step.is_infinite() {
-            // Free steps keep the value's mean and spread it, so a concave function of it falls.
-            let high = self.values.iter().copied().fold(-f64::MAX, larger);
-            let low = self.values.iter().copied().fold(f64::MAX, f64::min);
-            let height = HEIGHT * residual;
-            for (error, value) in errors.iter_mut().zip(self.values) {
-                let place = if high > low { (value - low) / (high - low) } else { 0.0 };
-                *error = inherited + height * (1.0 + 4.0 * place * (1.0 - place));
-            }
-            return;
-        }
-        let least = self.values.iter().map(|value| value / step).fold(0.0, f64::min);
-        for (error, value) in errors.iter_mut().zip(self.values) {
-            *error = inherited + ROOM * residual * (value / step - least);
-        }
-    }
-
-    /// Finds errors by policy iteration, for the most steps that choices near a tie can take.
-    fn solve(
-        &self,
-        residual: f64,
-        inherited: f64,
-        errors: &mut [f64],
-        policy: &mut [u32],
-        meter: &mut Meter,
-    ) -> Result<bool, Stopped> {
-        // In units of the residual. Near a tie all choices pay alike, so that their noise is no lure.
-        let reward = |&own: &f64| if own >= -4.0 * residual { 2.0 } else { own / residual + 1.0 };
-        let rewards: Vec<f64> = self.equations.rewards.iter().map(reward).collect();
-        let equations = Equations { rewards: &rewards, ..self.equations };
-        let mut steps = vec![0.0; errors.len()];
-        let is_known = equations.known();
-        let mut iteration = PolicyIteration::new(equations, &is_known, Aim::at(0.5));
-        if iteration.run(&mut steps, policy, meter)? != Some(true) {
-            return Ok(false);
-        }
-        for (error, steps) in errors.iter_mut().zip(&steps[..self.values.len()]) {
-            *error = inherited + residual * steps;
-        }
-        Ok(true)
-    }
-
-    /// Raises `errors` until a sweep finds that all inequalities hold. False if that takes more than
-    /// so many `sweeps`, or the errors are then not within the tolerance.
-    fn mend(&self, sweeps: usize, errors: &mut [f64], meter: &mut Meter) -> Result<bool, Stopped> {
-        let allowed = |state: usize| self.proof.tolerance.allowed(self.values[state]);
-        for _ in 0..sweeps {
-            let mut has_risen = false;
-            for state in self.equations.members() {
-                let (needed, residual) = self.needed(state, errors);
-                if needed > errors[state] || errors[state].is_nan() {
-                    // Rising a little too far ends the sweeps after finitely many.
-                    errors[state] = needed + residual + f64::EPSILON * self.values[state].abs();
-                    has_risen = true;
-                    if errors[state] > allowed(state) {
-                        return Ok(false);
-                    }
-                }
-            }
-            meter.count(self.values.len())?;
-            if has_risen {
-                continue;
-            }
-            // A guess is far too high for a huge value. Lowering an error breaks no other inequality.
-            for state in self.equations.members() {
-                if errors[state] > allowed(state) {
-                    errors[state] = self.needed(state, errors).0;
-                }
-            }
-            return Ok(self.equations.members().all(|state| errors[state] <= allowed(state)));
-        }
-        Ok(false)
-    }
-
-    /// The least error that meets the inequalities of `state`, and its largest residual.
-    #[inline(always)]
-    fn needed(&self, state: usize, errors: &[f64]) -> (f64, f64) {
-        let Equations { rows, rewards, discount, .. } = self.equations;
-        let mut needed = 0.0;
-        let mut largest = 0.0;
-        for choice in rows.choices_of(state) {
-            let residual = rewards[choice];
-            let inherited = discount * rows.mean(choice, errors);
-            let size = inherited + residual.abs();
-            if size != 0.0 {
-                let rounding = rounding_of_sum(rows.outcomes_of(choice).len(), size);
-                // `min` turns a NaN into infinity.
-                needed = larger(needed, (residual + inherited + 2.0 * rounding).min(f64::INFINITY));
-            }
-            largest = larger(largest, residual);
-        }
-        (needed, largest)
     }
 }

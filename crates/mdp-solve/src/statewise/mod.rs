@@ -4,8 +4,12 @@
 //! V + e is an upper bound. If it holds for a policy's shortfalls, the policy earns at least V − e.
 //! It takes one strongly connected component at a time, after all that it leads to.
 
+mod ceiling;
 mod cyclic;
 mod residual;
+mod system;
+
+use std::cell::OnceCell;
 
 use mdp_model::observe::Stopped;
 use residual::Residual;
@@ -81,13 +85,15 @@ struct Proof<'a> {
     plain_gap: f64,
     /// What the method aimed at, for a claim of optimality.
     aim: Option<Aim>,
+    /// A total that no run exceeds, if there is a simple one. It is found when first needed.
+    ceiling: OnceCell<Option<f64>>,
 }
 
 impl<'a> Proof<'a> {
     fn new(problem: &'a Problem, answer: &'a Answer, claim: Claim, tolerance: Tolerance) -> Self {
         let size = answer.size();
         let plain_gap = 2.0 * (tolerance.allowed(size) + problem.largest_rounding(size));
-        Self { problem, answer, claim, tolerance, plain_gap, aim: None }
+        Self { problem, answer, claim, tolerance, plain_gap, aim: None, ceiling: OnceCell::new() }
     }
 
     /// The error of each state, if the claim can be proven within the tolerance. States of infinite

@@ -20,6 +20,8 @@ const FIRST_ITERATIONS: usize = 12;
 const FAR_OFF: f64 = 1e4;
 /// Where elimination leaves some states to an iterative method, each correction gains three digits.
 const MAX_CORRECTIONS: usize = 5;
+/// A system that needs more doublings of the solver's work than this is too stiff for plain doubles.
+const MAX_DOUBLINGS: u32 = 4;
 /// What a state costs in one iteration, besides its steps, in transitions of a sweep.
 const WORK_FOR_A_STATE: usize = 6;
 
@@ -231,6 +233,7 @@ impl Cycles {
             matrix.end_row(leak);
         }
         let mut system = System::new(matrix, self.doublings, meter)?;
+        system.limit_doublings(MAX_DOUBLINGS);
         // Elimination is exact however stiff the equations are, but only on the true right side.
         if system.is_eliminated() || !largest(&self.x).is_finite() {
             self.x.fill(0.0);

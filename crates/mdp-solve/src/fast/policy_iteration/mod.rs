@@ -116,6 +116,9 @@ impl<'a> PolicyIteration<'a> {
                 evaluated.extend(equations.members().map(|state| policy[state]));
             }
             let (smallest, largest) = equations.sizes(values);
+            if largest > self.aim.limit {
+                break;
+            }
             self.needed = self.aim.residual(smallest, largest);
             let Sweep { change, switches, .. } = self.improve(values, policy, meter)?;
             if change <= self.needed || switches == 0 && self.residual <= self.needed / 2.0 {

@@ -40,7 +40,8 @@ pub(super) fn suits(equations: Equations, is_known: &[bool]) -> bool {
         && is_reversible(equations.rows, states, |next| is_known[next])
 }
 
-/// Whether the sweeps settled, or `None` if there is nowhere for them to start.
+/// Whether the sweeps settled, or `None` if there is nowhere for them to start. Without a discount,
+/// that means that some state cannot leave.
 pub(super) fn solve(
     equations: Equations,
     is_known: &[bool],

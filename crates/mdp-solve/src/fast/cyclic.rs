@@ -132,7 +132,7 @@ impl Cyclic {
             needed = self.aim.residual(sweep.smallest, sweep.largest);
             Ok(if sweep.change == 0.0 { 0.0 } else { sweep.change / needed })
         };
-        iterate(values, allowance, &mut self.anderson, step).map(Some)
+        iterate(values, allowance, Some(&mut self.anderson), step).map(Some)
     }
 
     fn by_policy_iteration(

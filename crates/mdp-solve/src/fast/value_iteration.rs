@@ -23,7 +23,7 @@ pub(super) struct Allowance {
 pub(super) fn iterate(
     values: &mut [f64],
     allowance: Allowance,
-    anderson: &mut Anderson,
+    mut anderson: Option<&mut Anderson>,
     mut step: impl FnMut(&mut [f64]) -> Result<f64, Stopped>,
 ) -> Result<bool, Stopped> {
     let after =
@@ -41,6 +41,7 @@ pub(super) fn iterate(
         if number >= allowance.first_steps && is_slow {
             return Ok(false);
         }
+        let Some(anderson) = &mut anderson else { continue };
         if is_accelerated {
             anderson.step(values);
         } else if after(excess, excess / last, FEW_STEPS) > 1.0 {

@@ -75,6 +75,11 @@ impl<'a> Jacobi<'a> {
         &self.states
     }
 
+    /// The look-ahead of each of those states' choices, after an evaluation.
+    pub(super) fn look_aheads(&self) -> &[f64] {
+        self.look_aheads.as_flattened()
+    }
+
     /// Brings the residuals of `policy` down to `accuracy`. False if that would take long.
     pub(super) fn evaluate(
         &mut self,
@@ -89,13 +94,20 @@ impl<'a> Jacobi<'a> {
         for sweep in 0.. {
             let (low, high) = self.step(values);
             meter.count(self.states.len())?;
-            let shift = (low / 2.0 + high / 2.0) * discount / (1.0 - discount);
-            let residual = discount * (high - low) / 2.0;
+            let middle = low / 2.0 + high / 2.0;
+            let shift = middle / (1.0 - discount);
+            let residual = high - middle;
             let rounding = 4.0 * f64::EPSILON * (values[self.states[0] as usize] + shift).abs();
+            let look_aheads = self.look_aheads.as_flattened_mut();
             if residual <= larger(accuracy, rounding) {
                 self.states.iter().for_each(|&state| values[state as usize] += shift);
+                look_aheads.iter_mut().for_each(|look_ahead| *look_ahead += discount * shift);
                 return Ok(shift.is_finite());
             }
+            self.states
+                .iter()
+                .zip(look_aheads)
+                .for_each(|(&state, new)| values[state as usize] = *new);
             if sweep % SWEEPS_TO_HALVE == 0 {
                 if !(residual.is_finite() && residual <= earlier / 2.0) {
                     break;
@@ -132,8 +144,8 @@ impl<'a> Jacobi<'a> {
         }
     }
 
-    /// V ← r + γ P V, in all states at once. Returns the lowest and the highest change.
-    fn step(&mut self, values: &mut [f64]) -> (f64, f64) {
+    /// Finds r + γ P V for all states. Returns the least and the most by which that exceeds V.
+    fn step(&mut self, values: &[f64]) -> (f64, f64) {
         let discount = self.equations.discount;
         let groups = self.columns.iter().zip(&self.rewards);
         for ((columns, rewards), look_aheads) in groups.zip(&mut self.look_aheads) {
@@ -148,7 +160,7 @@ impl<'a> Jacobi<'a> {
         let mut fall = -f64::MAX;
         let mut rise = -f64::MAX;
         for (&state, &new) in self.states.iter().zip(self.look_aheads.as_flattened()) {
-            let old = std::mem::replace(&mut values[state as usize], new);
+            let old = values[state as usize];
             fall = larger(fall, old - new);
             rise = larger(rise, new - old);
         }

@@ -108,7 +108,6 @@ impl<'a> PolicyIteration<'a> {
         let mut evaluated = Vec::new();
         let mut least_change = f64::INFINITY;
         let mut rounds_left = PATIENCE;
-        let mut accuracy = f64::MAX;
         let mut was_undone = false;
         while rounds_left > 0 {
             if equations.discount == 1.0 {
@@ -128,9 +127,10 @@ impl<'a> PolicyIteration<'a> {
                 (least_change, rounds_left) = (change, PATIENCE);
             }
             rounds_left -= 1;
-            accuracy = (EVALUATE_TO * change).min(accuracy / 2.0);
-            let is_final = switches == 0 || was_undone;
-            if self.evaluate(if is_final { 0.0 } else { accuracy }, values, policy, meter)? {
+            // The fewer states still switch, the likelier this policy is the last.
+            let part = EVALUATE_TO.min(switches as f64 / equations.states.len() as f64);
+            let accuracy = part * change;
+            if self.evaluate(if was_undone { 0.0 } else { accuracy }, values, policy, meter)? {
                 continue;
             }
             // Values that were too rough can lure the policy into a loop. If exact ones do, it gains.
@@ -170,7 +170,9 @@ impl<'a> PolicyIteration<'a> {
                 None if is_backward => &self.reversed,
                 None => self.equations.states,
             };
-            let sweep = self.sweeper.sweep(order, self.needed / 2.0, values, policy);
+            let taken_worths = self.jacobi.as_ref().map(Jacobi::look_aheads);
+            let sweep =
+                self.sweeper.sweep_knowing(taken_worths, order, self.needed / 2.0, values, policy);
             meter.count(order.len())?;
             switches += sweep.switches;
             work += self.sweeper.work();

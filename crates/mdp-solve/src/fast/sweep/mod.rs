@@ -131,6 +131,18 @@ impl<'a> Sweeper<'a> {
         values: &mut [f64],
         policy: &mut [u32],
     ) -> Sweep {
+        self.sweep_knowing(None, order, margin, values, policy)
+    }
+
+    /// The same, where the look-aheads of the choices that are taken may be known, in the same `order`.
+    pub(super) fn sweep_knowing(
+        &mut self,
+        taken_worths: Option<&[f64]>,
+        order: &[u32],
+        margin: f64,
+        values: &mut [f64],
+        policy: &mut [u32],
+    ) -> Sweep {
         let noise = f64::EPSILON * (2.0 + self.outcomes_per_choice().sqrt());
         let sweep = Sweep { smallest: f64::MAX, ..Sweep::default() };
         let mut update = Update { margin, noise, sweep };
@@ -141,7 +153,7 @@ impl<'a> Sweeper<'a> {
             }
             Some(Shortcut::Screen(screen)) => vectorized(
                 #[inline(always)]
-                || screen.sweep(equations, order, &mut update, values, policy),
+                || screen.sweep(equations, order, taken_worths, &mut update, values, policy),
             ),
             None => {
                 for state in order.iter().map(|&state| state as usize) {

@@ -27,11 +27,13 @@ impl Screen {
         Self { ceilings, rise: 0.0, last_values: vec![0.0; equations.rows.state_count()], tried: 0 }
     }
 
+    /// With `taken_worths`, all states are updated from the values that they had before.
     #[inline(always)]
     pub(super) fn sweep(
         &mut self,
         equations: Equations,
         order: &[u32],
+        taken_worths: Option<&[f64]>,
         update: &mut Update,
         values: &mut [f64],
         policy: &mut [u32],
@@ -46,8 +48,9 @@ impl Screen {
         let most = discount * highest(values);
         self.tried = 0;
         let (mut rivals, mut ends, mut outcomes) = (Vec::new(), Vec::new(), Vec::new());
-        let mut rest = order;
-        while !rest.is_empty() {
+        let mut done = 0;
+        while done < order.len() {
+            let rest = &order[done..];
             let mut count = 0;
             let mut choice_count = 0;
             ends.clear();
@@ -55,13 +58,18 @@ impl Screen {
                 let choices = rows.choices_of(state);
                 choice_count += choices.len();
                 rivals.resize(rivals.len().max(count + choices.len() + 1), 0);
-                let to_beat = values[state] - self.rise;
-                let least_reward = values[state] - most;
+                let taken = policy[state];
+                let worth = taken_worths.map_or(values[state], |worths| worths[done + ends.len()]);
+                let to_beat = worth - self.rise;
+                let least_reward = worth - most;
+                // The choice that is taken must be tried, unless its look-ahead is known.
+                self.ceilings[taken as usize] = f64::NEG_INFINITY;
+                rivals[count] = taken;
+                count += usize::from(taken_worths.is_none());
                 for first in choices.clone().step_by(BLOCK) {
                     let block = first..choices.end.min(first + BLOCK);
                     let ceilings = &self.ceilings[block.clone()];
                     if let Some(ceilings) = ceilings.as_array::<BLOCK>()
-                        && !block.contains(&(policy[state] as usize))
                         && !ceilings.iter().fold(false, |any, &ceiling| any | (ceiling >= to_beat))
                     {
                         continue;
@@ -72,7 +80,7 @@ impl Screen {
                         // Always writing, and only sometimes counting, leaves no branch to guess.
                         rivals[count] = choice;
                         let is_rival = (ceiling >= to_beat) & (reward >= least_reward);
-                        count += usize::from(is_rival | (choice == policy[state]));
+                        count += usize::from(is_rival);
                     }
                 }
                 ends.push(count);
@@ -87,18 +95,27 @@ impl Screen {
                 rows.prefetch(&outcomes);
             }
             let mut start = 0;
-            for (&state, &end) in rest.iter().zip(&ends) {
+            for ((place, &state), &end) in (done..).zip(rest).zip(&ends) {
                 let state = state as usize;
                 let mut best = Best::new(policy[state]);
+                let mut read = &*values;
+                if let Some(worths) = taken_worths {
+                    self.ceilings[policy[state] as usize] = worths[place] - self.rise;
+                    best.compare(policy[state], worths[place]);
+                    read = &self.last_values;
+                }
                 for &choice in &rivals[std::mem::replace(&mut start, end)..end] {
-                    let worth = equations.look_ahead(choice as usize, values);
+                    let worth = equations.look_ahead(choice as usize, read);
                     self.ceilings[choice as usize] = worth - self.rise;
                     best.compare(choice, worth);
                 }
                 update.apply(best, &mut values[state], &mut policy[state]);
             }
             self.tried += count;
-            rest = &rest[ends.len()..];
+            done += ends.len();
+        }
+        if taken_worths.is_some() {
+            return;
         }
         // A look-ahead on values that had just fallen is lower than it would have been before.
         let falls = std::iter::zip(&self.last_values, &*values).map(|(last, value)| last - value);

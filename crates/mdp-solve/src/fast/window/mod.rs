@@ -65,12 +65,10 @@ pub(super) fn solve(
     let known = |state: usize| is_known[state].then_some(values[state]);
     let blocks = &Blocks::new(equations, &layers.order, &rows, known);
     let mut by_row = vec![[0.0]; rows.len()];
-    if is_warm || is_known.contains(&true) {
-        for (state, &row) in rows.iter().enumerate() {
-            let counts = is_known[state] || is_warm && (row as usize) < layered;
-            if counts && values[state].is_finite() {
-                by_row[row as usize] = [values[state]];
-            }
+    for (state, &row) in rows.iter().enumerate() {
+        let counts = is_known[state] || is_warm && (row as usize) < layered;
+        if counts && values[state].is_finite() {
+            by_row[row as usize] = [values[state]];
         }
     }
     let rewards: Vec<f64> =
@@ -88,8 +86,10 @@ pub(super) fn solve(
         goals: [None],
     };
     let excess = |values: &[[f64; 1]], _: &mut Meter| Ok(window.excess(values, aim));
+    // Where dawdling is free, a value that acceleration has pushed too high would never fall again.
+    let accelerates = !only_gains || equations.discount < 1.0;
     let is_settled = window.run(aim, &mut by_row, meter, excess)?
-        || sweep_whole(&window, aim, by_row.as_flattened_mut(), meter)?;
+        || sweep_whole(&window, aim, accelerates, by_row.as_flattened_mut(), meter)?;
     if !is_settled && aim.is_hasty {
         equations.members().for_each(|state| by_row[rows[state] as usize] = [NEVER]);
         for _ in 0..(LEAST_SWEEPS + 2 * layers.len()).div_ceil(STRIDE) {
@@ -107,6 +107,7 @@ pub(super) fn solve(
 fn sweep_whole(
     window: &Window<1>,
     aim: Aim,
+    accelerates: bool,
     values: &mut [f64],
     meter: &mut Meter,
 ) -> Result<bool, Stopped> {
@@ -122,7 +123,7 @@ fn sweep_whole(
             STRIDES.min(crossing / 2).max(HASTY_STRIDES)
         },
     };
-    iterate(values, allowance, &mut Anderson::default(), |values| {
+    iterate(values, allowance, accelerates.then_some(&mut Anderson::default()), |values| {
         let change = window.sweep_all(STRIDE, values.as_chunks_mut().0);
         meter.count(STRIDE * layers.order.len())?;
         Ok(if change == 0.0 { 0.0 } else { change / slide::needed(values, aim) })

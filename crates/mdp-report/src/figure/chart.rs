@@ -71,7 +71,7 @@ impl Series {
         Self { name: name.into(), style, joined: true, points }
     }
 
-    /// Separate marks with error bars, in the colour and the shape of `style`.
+    /// Separate hollow marks with error bars, in the colour and the shape of `style`.
     pub fn marks(
         name: impl Into<String>,
         style: usize,

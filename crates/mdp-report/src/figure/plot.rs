@@ -145,6 +145,7 @@ fn draw_plot(chart: &Chart, area: &Area, page: &Area) -> Result<Vec<bool>, Figur
     Ok(marks.iter().map(|pixels| !pixels.is_empty()).collect())
 }
 
+/// A mark that tells a line from those that run along it.
 fn draw_mark(style: usize, pixel: Pixel, area: &Area) -> Result<(), FigureError> {
     let colour = STYLES[style % STYLES.len()].0;
     match style % 3 {
@@ -155,13 +156,28 @@ fn draw_mark(style: usize, pixel: Pixel, area: &Area) -> Result<(), FigureError>
     Ok(())
 }
 
+/// A point that stands alone. It is hollow and has shapes of its own, so that it is not taken for
+/// the mark of a line, and hides neither a line nor another point.
+fn draw_point(style: usize, (x, y): Pixel, area: &Area) -> Result<(), FigureError> {
+    let corners: &[Pixel] = match style % 3 {
+        0 => &[(-5, -5), (5, -5), (5, 5), (-5, 5)],
+        1 => &[(0, -7), (7, 0), (0, 7), (-7, 0)],
+        _ => &[(-7, -4), (7, -4), (0, 8)],
+    };
+    // Going on past the first corner closes it as sharply as the others.
+    let outline = corners.iter().chain(&corners[..2]);
+    let outline = Vec::from_iter(outline.map(|(dx, dy)| (x + dx * ZOOM, y + dy * ZOOM)));
+    let pen = STYLES[style % STYLES.len()].0.stroke_width(3 * ZOOM as u32 / 2);
+    Ok(area.draw(&PathElement::new(outline, pen))?)
+}
+
 fn draw_series(series: &Series, pixels: Vec<Pixel>, area: &Area) -> Result<(), FigureError> {
     let (colour, dashes) = STYLES[series.style % STYLES.len()];
     let pen = colour.stroke_width(2 * ZOOM as u32);
     match dashes {
         _ if !series.joined => {
             for pixel in pixels {
-                draw_mark(series.style, pixel, area)?;
+                draw_point(series.style, pixel, area)?;
             }
         }
         Some((dash, gap)) => {

@@ -161,6 +161,18 @@ impl Estimate {
         Ok(Self::least(&negated)?.map(|x| -x))
     }
 
+    /// This value, with its interval widened to cover those of the `others`. Give it the same
+    /// quantity at other settings, and a claim is settled only if it is so at all of them.
+    #[must_use]
+    pub fn spanning(self, others: &[Self]) -> Self {
+        let [mut low, mut high] = self.bounds();
+        for other in others {
+            low = low.min(other.bounds()[0]);
+            high = high.max(other.bounds()[1]);
+        }
+        Self { value: self.value, interval: Some([low, high]) }
+    }
+
     /// The ends of the interval, both the value itself for an exact figure.
     pub fn bounds(self) -> [f64; 2] {
         self.interval.unwrap_or([self.value; 2])

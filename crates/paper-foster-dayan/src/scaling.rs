@@ -104,15 +104,13 @@ impl Experiment for Scaling {
                 )?);
             }
         }
-        let [low, _] = Estimate::least(&differences)?.bounds();
-        let [_, high] = Estimate::greatest(&differences)?.bounds();
         let value = mean(&Vec::from_iter(differences.iter().map(|it| it.value)));
         Claims::new(findings, "Figure 7", Setting::Reconstructed).add(
             "fig7.fewer_iterations",
             "The larger maze is learned in fewer iterations.",
             "mean iterations, larger maze minus smaller; the interval spans the step sizes and criteria in the table",
             Rule::Below(0.0),
-            Estimate { value, interval: Some([low, high]) },
+            Estimate::exact(value).spanning(&differences),
         );
         Ok(())
     }

@@ -310,22 +310,22 @@ impl Learning {
         let over = |rival| self.excess_ratio(rival, self.tuned(Recursive));
         let (directed, table) = (over(self.tuned(Directed))?, over(self.tuned(Method::Table))?);
         let tuned = Estimate::least(&[directed, table, over(self.tuned(Rbf))?])?;
-        let mut leads = vec![tuned];
+        let mut leads = Vec::new();
         for rbf in &self.outcomes[Rbf as usize].by_width {
             leads.push(Estimate::least(&[directed, table, over(rbf)?])?);
         }
-        spanning(tuned, &leads)
+        Ok(tuned.spanning(&leads))
     }
 
     /// The gain from doubling the RBFs, with an interval that spans all widths too.
     fn doubling_at_any_width(&self) -> Result<Estimate> {
         let tuned = self.excess_ratio(self.tuned(Rbf), self.tuned(DoubledRbf))?;
         let [plain, doubled] = [Rbf, DoubledRbf].map(|it| &self.outcomes[it as usize].by_width);
-        let mut gains = vec![tuned];
+        let mut gains = Vec::new();
         for (plain, doubled) in plain.iter().zip(doubled) {
             gains.push(self.excess_ratio(plain, doubled)?);
         }
-        spanning(tuned, &gains)
+        Ok(tuned.spanning(&gains))
     }
 
     fn claims(&self, findings: &mut Findings) -> Result<()> {
@@ -375,10 +375,4 @@ impl Learning {
             );
         Ok(())
     }
-}
-
-/// The value at the tuned width, within the envelope of the intervals at `all` widths.
-fn spanning(tuned: Estimate, all: &[Estimate]) -> Result<Estimate> {
-    let ends = [Estimate::least(all)?.bounds()[0], Estimate::greatest(all)?.bounds()[1]];
-    Ok(Estimate { value: tuned.value, interval: Some(ends) })
 }

@@ -79,8 +79,6 @@ impl Experiment for OtherRates {
         }
         let blown_up =
             Vec::from_iter(self.percents(Ending::BlewUp)?.into_iter().map(|(_, share)| share));
-        let ends =
-            [Estimate::least(&blown_up)?.bounds()[0], Estimate::greatest(&blown_up)?.bounds()[1]];
         let value = mean(&Vec::from_iter(blown_up.iter().map(|share| share.value)));
         Claims::new(findings, "Section 5", Setting::Fitted).add(
             "polynomials_diverge_at_other_rates",
@@ -88,7 +86,7 @@ impl Experiment for OtherRates {
             "percent of runs that blow up, with an interval that spans all our rates \
              (the margin is the interval of 20 runs of 20)",
             Rule::AtLeast(bounds_of_paper(PAPER_RUNS)?[0]),
-            Estimate { value, interval: Some(ends) },
+            Estimate::exact(value).spanning(&blown_up),
         );
 
         let halfway = (self.untrained_cost + self.least_cost) / 2.0;

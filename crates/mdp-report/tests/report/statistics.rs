@@ -94,6 +94,14 @@ fn the_least_and_the_greatest_take_each_end_apart() {
 }
 
 #[test]
+fn a_span_keeps_its_value_and_covers_every_interval() {
+    let within = |value, low, high| Estimate { value, interval: Some([low, high]) };
+    let own = within(3.0, 2.0, 4.0);
+    assert_eq!(own.spanning(&[within(1.0, 0.0, 2.5), Estimate::exact(5.0)]), within(3.0, 0.0, 5.0));
+    assert_eq!(own.spanning(&[Estimate::exact(3.5)]), own);
+}
+
+#[test]
 fn a_proportion_has_wilsons_interval() {
     // Each end p solves |k/n − p| = z √(p(1 − p)/n).
     for end in Estimate::proportion(7, 20).unwrap().bounds() {

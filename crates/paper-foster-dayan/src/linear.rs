@@ -4,7 +4,7 @@ use mdp_core::{FeatureTable, Partition};
 use mdp_domains::maze::Cell;
 use mdp_experiments::Trial;
 use mdp_experiments::paper::{Context, Experiment, Result, Section};
-use mdp_report::{Claims, ColourScale, Estimate, Figure, Findings, Rule, Setting};
+use mdp_report::{Claims, ColourScale, Estimate, Figure, Findings, Rule, Setting, Table};
 use value_mixtures::{LinearFragments, LinearMixture};
 
 use crate::fits::{ALIKE, Fits, agreement, fresh_fragments, likeliest};
@@ -16,7 +16,11 @@ use crate::training::Training;
 use crate::world::World;
 
 const CONSTANT: Label = Label::new("constant", "constant fragments", 0);
-const LINEAR: Label = Label::new("linear", "linear fragments", 5);
+const LINEAR: Label = Label::new("linear", "linear, coordinates of the maze", 5);
+const STANDARDISED: Label = Label::new("standardised", "linear, coordinates of each fragment", 2);
+
+/// The least ratio of steps that counts as no improvement. The paper gives no number.
+const NO_GAIN: f64 = 0.98;
 
 /// Each pair is of constant fragments and of linear ones.
 #[derive(Clone, Debug)]
@@ -27,7 +31,8 @@ pub(crate) struct Linear {
     /// The likeliest fits, to all goals and to the training goals.
     from_all: [Partition; 2],
     from_two: [Partition; 2],
-    learners: [TunedLearner; 2],
+    /// With constant fragments, with linear ones, and with those standardised.
+    learners: [TunedLearner; 3],
 }
 
 impl Experiment for Linear {
@@ -79,14 +84,16 @@ impl Experiment for Linear {
                 training.trials(trials, &novel, stride, learner)
             };
             let entrant = Entrant { label, has_features: true, batch_size: 1, curves };
-            tuning.tune(context, 0.47, budget, *learning, entrant)
+            tuning.tune(context, 0.31, budget, *learning, entrant)
         };
         let planes =
             linear_fits(context.branch("planes"), &world, settings, goals, budget.searches)?;
-        let planes = planes.iter().map(LinearFragments::features).collect::<Result<Vec<_>, _>>()?;
+        let plain = planes.iter().map(|fit| plain_planes(&world, fit));
+        let standardised = planes.iter().map(LinearFragments::features);
         let learners = [
             tuned(CONSTANT, &fresh_fragments(context, &world, settings, budget.searches)?)?,
-            tuned(LINEAR, &planes)?,
+            tuned(LINEAR, &plain.collect::<Result<Vec<_>>>()?)?,
+            tuned(STANDARDISED, &standardised.collect::<Result<Vec<_>, _>>()?)?,
         ];
         Ok(Self {
             partitions: [
@@ -100,7 +107,7 @@ impl Experiment for Linear {
         })
     }
 
-    fn judge(&self, Settings { learning, .. }: &Settings, findings: &mut Findings) -> Result<()> {
+    fn judge(&self, _: &Settings, findings: &mut Findings) -> Result<()> {
         let [constant, linear] = &self.partitions;
         let alike = Estimate::median(&agreement(linear, constant)?)?;
         let purity = linear.iter().map(|partition| partition.purity(&self.world.rooms));
@@ -108,33 +115,38 @@ impl Experiment for Linear {
         findings.metric("linear.room_purity", purity.value);
 
         self.learners.iter().for_each(|learner| learner.record("linear", findings));
-        let [with_constant, with_linear] = self.learners.each_ref().map(|it| &it.measured);
-        let final_ratio = Estimate::paired_ratio(
-            &with_linear.final_steps(*learning)?,
-            &with_constant.final_steps(*learning)?,
-        )?;
-        findings.metric("linear.final_steps_ratio", final_ratio.value);
-
-        let steps = [with_linear, with_constant].map(|measured| measured.curves.run_means());
+        let [constant, plain, standardised] = self.learners.each_ref().map(|it| &it.measured);
         Claims::new(findings, "Section 6", Setting::Reconstructed)
-        .add(
-            "linear.same_fragments",
-            "In preliminary studies, linear fragments do not differ greatly from constant ones.",
-            "median ARI between a linear and a constant fit to all goals of maze B",
-            ALIKE,
-            alike,
-        )
-        .add(
-            "linear.learns_no_faster",
+            .add(
+                "linear.same_fragments",
+                "In preliminary studies, linear fragments do not differ greatly from constant ones.",
+                "median ARI between a linear and a constant fit to all goals of maze B",
+                ALIKE,
+                alike,
+            )
+            .add(
+                "linear.learns_no_faster",
                 "In preliminary studies, linear fragments do not improve the actor-critic beyond constant ones.",
-                "mean steps over all of learning, linear over constant fragments, both tuned for that (the margin is ours)",
-Rule::AtLeast(0.98),
-Estimate::paired_ratio(&steps[0], &steps[1])?,
+                "mean steps over all of learning, linear over constant fragments, both tuned for that, \
+                 with an interval that spans both kinds of coordinates (the margin is ours)",
+                Rule::AtLeast(NO_GAIN),
+                plain.over(constant)?.spanning(&[standardised.over(constant)?]),
             );
+        Claims::new(findings, "Section 6", Setting::Extension).add(
+            "linear.standardised_learn_faster",
+            "Do linear fragments speed up learning once their coordinates are standardised within each fragment?",
+            "mean steps over all of learning, those over constant fragments (by the same margin)",
+            Rule::Below(NO_GAIN),
+            standardised.over(constant)?,
+        );
         Ok(())
     }
 
-    fn draw(&self, Settings { maze_b, .. }: &Settings, section: &mut Section) -> Result<()> {
+    fn draw(
+        &self,
+        Settings { maze_b, learning, .. }: &Settings,
+        section: &mut Section,
+    ) -> Result<()> {
         let shown = [
             ("Constant, all goals", &self.from_all[0], &[][..]),
             ("Linear, all goals", &self.from_all[1], &[]),
@@ -149,14 +161,46 @@ Estimate::paired_ratio(&steps[0], &steps[1])?,
         });
         section.figure(Figure::maps("linear-fragments", 2, &maps)?)?;
 
-        let [with_constant, with_linear] = self.learners.each_ref().map(|it| &it.measured);
+        let learners = self.learners.each_ref().map(|it| &it.measured);
+        let [constant, linear @ ..] = learners;
         let charts = [
-            steps_chart("A: Learning curves", &[with_constant, with_linear])?,
-            excess_chart("B: Over constant fragments", with_constant, &[with_linear])?,
+            steps_chart("A: Learning curves", &learners)?,
+            excess_chart("B: Over constant fragments", constant, &linear)?,
         ];
         section.figure(Figure::charts("linear-learning", &charts)?)?;
+
+        let mut table = Table::new(["Learner", "Over all of learning", "At the end"]);
+        for learner in linear {
+            let at_the_end = Estimate::paired_ratio(
+                &learner.final_steps(*learning)?,
+                &constant.final_steps(*learning)?,
+            )?;
+            table.push([
+                learner.label.name.into(),
+                format!("{:.3}", learner.over(constant)?).into(),
+                format!("{at_the_end:.3}").into(),
+            ]);
+        }
+        section.table("ratios", table)?;
         draw_choices(&self.learners, section)
     }
+}
+
+/// Each membership, and its products with the row and the column, which run from 0 to 1 across the maze.
+fn plain_planes(world: &World, fit: &LinearFragments) -> Result<FeatureTable> {
+    let cells = world.maze.cells();
+    let last_row = cells.iter().map(|cell| cell.0).fold(1, Ord::max) as f64;
+    let last_column = cells.iter().map(|cell| cell.1).fold(1, Ord::max) as f64;
+    let memberships = fit.memberships();
+    let fragments = Vec::from_iter((0..memberships.dimension()).map(|at| memberships.column(at)));
+    let mut entries = Vec::new();
+    for (state, &(row, column)) in cells.iter().enumerate() {
+        for shares in &fragments {
+            let plane = [1.0, row as f64 / last_row, column as f64 / last_column];
+            entries.extend(plane.map(|term| shares[state] * term));
+        }
+    }
+    Ok(FeatureTable::dense(3 * fragments.len(), entries)?)
 }
 
 fn linear_fits(

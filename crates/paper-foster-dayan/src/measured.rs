@@ -61,6 +61,11 @@ impl Measured {
         Ok(Estimate::paired_difference(&self.curves.run_means(), &other.curves.run_means())?)
     }
 
+    /// The ratio of this learner's steps to those of `other`, as [`Self::minus`].
+    pub(crate) fn over(&self, other: &Self) -> Result<Estimate> {
+        Ok(Estimate::paired_ratio(&self.curves.run_means(), &other.curves.run_means())?)
+    }
+
     /// Each run's steps at the last checkpoint.
     pub(crate) fn final_steps(&self, learning: Learning) -> Result<Vec<f64>> {
         Ok(self.curves.at((learning.checkpoints() * learning.checkpoint_every) as f64)?)

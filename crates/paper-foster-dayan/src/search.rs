@@ -145,7 +145,16 @@ impl Grid {
                 .collect(),
             (3, Some(&best)) => {
                 let with = |&critic| Choice { factors: Rates { critic, ..best.factors }, ..best };
-                self.critic_factors.iter().map(with).collect()
+                let mut choices = Vec::from_iter(self.critic_factors.iter().map(with));
+                // The table and the features correct the same error, so faster features may pay
+                // only beside a slower table. Varying one rate at a time would miss that.
+                for &critic in self.critic.iter().filter(|&&critic| critic < best.table.critic) {
+                    let table = Rates { critic, ..best.table };
+                    for factor in self.critic_factors.iter().filter(|&&factor| factor > 1.0) {
+                        choices.push(Choice { table, ..with(factor) });
+                    }
+                }
+                choices
             }
             (4, Some(&best)) => {
                 let with = |&actor| Choice { factors: Rates { actor, ..best.factors }, ..best };
@@ -220,6 +229,36 @@ mod tests {
 
     use super::*;
 
+    /// The mean steps at the rates that each of two searches chose, where `steps` is the curve.
+    fn tuned_steps(grid: &Grid, steps: impl Fn(&Choice) -> f64 + Sync) -> Vec<f64> {
+        let curves = |trials: &[Trial<Choice>], _, _| {
+            trials.iter().map(|trial| Ok(vec![steps(trial.variant)])).collect()
+        };
+        let entrant =
+            Entrant { label: Label::new("", "", 0), has_features: true, batch_size: 1, curves };
+        let learning = Learning { trials: 1, checkpoint_every: 1, time_out: 1, gain: 1.0 };
+        let budget = Budget { searches: 2, runs: 1, goal_stride: 1 };
+        let tuned = grid.tune(Context::silent(Seed::new(0)), 1.0, budget, learning, entrant);
+        tuned.unwrap().measured.curves.run_means()
+    }
+
+    #[test]
+    fn a_search_trades_the_tables_rate_for_the_features() {
+        let grid = Grid {
+            critic: vec![0.3, 0.5, 0.7],
+            actor: vec![0.03, 0.1],
+            critic_factors: vec![0.1, 10.0],
+            actor_factors: vec![0.1, 10.0],
+        };
+        // From a table at 0.7, a change of either rate alone is for the worse.
+        let steps = |choice: &Choice| match (choice.table.critic, choice.factors.critic) {
+            (0.3, 10.0) => 20.0,
+            (0.7, 1.0) => 24.0,
+            _ => 28.0,
+        };
+        assert_eq!(tuned_steps(&grid, steps), [20.0; 2]);
+    }
+
     #[test]
     fn a_search_finds_the_tables_rates_and_then_the_features() {
         let grid = Grid {
@@ -230,23 +269,16 @@ mod tests {
         };
         let printed = [Rates { critic: 0.6, actor: 2.0 }, Rates { critic: 0.2, actor: 0.02 }];
         // The best has the table at (0.9, 3), and so the features at (0.3, 0.03) before their factors.
-        let steps = |trial: &Trial<Choice>| {
-            let [table, features] = trial.variant.rates(printed);
+        let steps = |choice: &Choice| {
+            let [table, features] = choice.rates(printed);
             let misses = [
                 table.critic - 0.9,
                 table.actor - 3.0,
                 features.critic - 0.03,
                 features.actor - 0.3,
             ];
-            Ok(vec![100.0 + misses.iter().map(|miss| miss.abs()).sum::<f64>()])
+            100.0 + misses.iter().map(|miss| miss.abs()).sum::<f64>()
         };
-        let curves = |trials: &[Trial<Choice>], _, _| trials.iter().map(steps).collect();
-        let entrant =
-            Entrant { label: Label::new("", "", 0), has_features: true, batch_size: 1, curves };
-        let learning = Learning { trials: 1, checkpoint_every: 1, time_out: 1, gain: 1.0 };
-        let budget = Budget { searches: 2, runs: 1, goal_stride: 1 };
-        let tuned =
-            grid.tune(Context::silent(Seed::new(0)), 1.0, budget, learning, entrant).unwrap();
-        assert!(tuned.measured.curves.run_means().iter().all(|steps| (steps - 100.0).abs() < 1e-9));
+        assert!(tuned_steps(&grid, steps).iter().all(|steps| (steps - 100.0).abs() < 1e-9));
     }
 }

@@ -5,7 +5,7 @@ use mdp_experiments::Runner;
 use mdp_papers::Paper;
 use mdp_report::{Kind, Scale, Verdict};
 
-const SLOWER_AND_FASTER: [(&str, &str); 15] = [
+const SLOWER_AND_FASTER: [(&str, &str); 16] = [
     ("fig8.conventional", "fig8.augmented"),
     ("fig8.random", "fig8.augmented"),
     ("fig8.augmented", "fig8_tuned.conventional"),
@@ -21,14 +21,13 @@ const SLOWER_AND_FASTER: [(&str, &str); 15] = [
     ("fig11_tuned.random", "fig11_tuned.all_goals"),
     ("fig12.conventional", "fig12_tuned.conventional"),
     ("fig12_tuned.conventional", "fig12_tuned.augmented"),
+    ("linear.linear", "linear.standardised"),
 ];
 
 /// The paper's claims that are not reproduced at this scale. All its others must be.
-const EXCEPTIONS: [(&str, Verdict); 4] = [
+const EXCEPTIONS: [(&str, Verdict); 3] = [
     ("fig7.fewer_iterations", Verdict::Inconclusive),
     ("fig9.same_values_at_trial_40", Verdict::NotReproduced),
-    // These two need the runs of the full scale.
-    ("fig9.beats_lossy_aggregation", Verdict::Inconclusive),
     ("linear.learns_no_faster", Verdict::Inconclusive),
 ];
 
@@ -51,7 +50,8 @@ fn the_findings_hold_at_a_seed_that_has_no_snapshot() {
             claim.id
         );
     }
-    assert!(findings.claim("fig9.beats_lossy_aggregation").unwrap().estimate.value > 0.0);
+    let against_the_best_constants = findings.claim("fig9.beats_lossy_aggregation").unwrap();
+    assert_eq!(against_the_best_constants.verdict(), Verdict::NotReproduced);
     assert!((findings.metrics["naive_steps"] - 641.743).abs() < 1e-3);
     for number in 1..=12 {
         let mut figures = findings.figures.iter();

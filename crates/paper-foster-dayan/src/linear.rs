@@ -16,7 +16,7 @@ use crate::training::Training;
 use crate::world::World;
 
 const CONSTANT: Label = Label::new("constant", "constant fragments", 0);
-const LINEAR: Label = Label::new("linear", "linear, coordinates of the maze", 5);
+const LINEAR: Label = Label::new("linear", "linear, coordinates of the maze", 1);
 const STANDARDISED: Label = Label::new("standardised", "linear, coordinates of each fragment", 2);
 
 /// The least ratio of steps that counts as no improvement. The paper gives no number.

@@ -91,3 +91,37 @@ impl FiniteMdp {
         black_box(bits);
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::{ActionId, FiniteMdp, MdpBuilder, ModelError, Outcome, StateId};
+
+    /// A ring whose states have none, one or two actions, under the given names.
+    fn ring(name: impl Fn(u32) -> StateId) -> FiniteMdp {
+        let mut builder = MdpBuilder::new(100);
+        for state in 0..100 {
+            for action in 0..state % 3 {
+                let step =
+                    |by: u32| Outcome::new(name((state + by) % 100), 0.5, (state + by).into());
+                builder
+                    .action(name(state), ActionId(2 * action), [step(1), step(action)])
+                    .expect("valid");
+            }
+        }
+        builder.build().expect("valid").with_starts([(name(5), 1.0)]).expect("valid")
+    }
+
+    #[test]
+    fn it_equals_the_model_built_under_the_new_names() {
+        // 7 × 43 = 301, so each map undoes the other.
+        let order: Vec<StateId> = (0..100).map(|place| StateId(place * 43 % 100)).collect();
+        assert_eq!(ring(StateId).renumbered(&order), Ok(ring(|state| StateId(state * 7 % 100))));
+    }
+
+    #[test]
+    fn each_state_must_come_once() {
+        for order in [vec![StateId(0); 100], (0..99).map(StateId).collect()] {
+            assert_eq!(ring(StateId).renumbered(&order), Err(ModelError::NotAnOrder));
+        }
+    }
+}

@@ -1,4 +1,4 @@
-//! Comparisons of doubles, in the forms that inner loops need.
+//! Comparisons and sizes of doubles, in the forms that inner loops need.
 
 use std::array::from_fn;
 
@@ -67,4 +67,15 @@ pub(crate) fn largest(values: &[f64]) -> f64 {
     // Without their signs, doubles are ordered as their bits are, with NaN last.
     let bits = values.iter().map(|value| value.abs().to_bits()).max().unwrap_or(0);
     f64::from_bits(bits.min(f64::INFINITY.to_bits()))
+}
+
+/// A size that is well above that of all but one in a hundred of the `values`. There must be some.
+pub(crate) fn outlying_size(values: &[f64]) -> f64 {
+    const WELL_ABOVE: f64 = 4.0;
+    /// So many values show that size as well as all would.
+    const SAMPLES: usize = 1000;
+    let sample = values.iter().step_by(1 + values.len() / SAMPLES);
+    let mut sizes: Vec<f64> = sample.map(|value| value.abs()).collect();
+    let rank = (sizes.len() - 1) * 99 / 100;
+    WELL_ABOVE * *sizes.select_nth_unstable_by(rank, f64::total_cmp).1
 }

@@ -128,6 +128,9 @@ impl Settings {
         let mut last_excess = None;
         let mut passes = 0;
         loop {
+            if proposal.is_warm {
+                aim = aim.near(&proposal.values);
+            }
             let verdict = fast::solve(problem, problem, aim, &mut proposal, meter)?;
             passes += 1;
             if verdict == Verdict::Irregular {

@@ -103,8 +103,15 @@ impl Ties {
     }
 
     /// The choices of `state` that tie, ascending.
+    #[inline(always)]
+    pub(crate) fn row(&self, state: usize) -> &[u32] {
+        self.tied.row(state)
+    }
+
+    /// The same, as indices.
+    #[inline(always)]
     pub(crate) fn of(&self, state: usize) -> impl ExactSizeIterator<Item = usize> + Clone {
-        self.tied.row(state).iter().map(|&choice| choice as usize)
+        self.row(state).iter().map(|&choice| choice as usize)
     }
 }
 

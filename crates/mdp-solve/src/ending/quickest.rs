@@ -199,19 +199,21 @@ impl Search<'_> {
         ends.contains(&true) && (0..ends.len()).any(has_a_tie)
     }
 
-    /// The ties of `state` whose gap a run could pay in every state. Only precise values show real gaps.
     #[inline(always)]
     fn affordable_ties(&self, state: usize) -> impl Iterator<Item = usize> + Clone {
+        self.ties.of(state).filter(move |&choice| self.is_affordable(state, choice))
+    }
+
+    /// Whether a run could pay the gap of `choice` in every state. Only precise values show real gaps.
+    #[inline(always)]
+    fn is_affordable(&self, state: usize, choice: usize) -> bool {
         let Self { problem, answer, tolerance, .. } = *self;
-        let gap = move |choice| {
-            answer.look_ahead(problem, answer.policy[state] as usize)
-                - answer.look_ahead(problem, choice)
-        };
-        self.ties.of(state).filter(move |&choice| {
-            !answer.is_precise
-                || gap(choice) * problem.state_count() as f64
-                    <= tolerance.allowed(answer.values[state])
-        })
+        if !answer.is_precise {
+            return true;
+        }
+        let gap = answer.look_ahead(problem, answer.policy[state] as usize)
+            - answer.look_ahead(problem, choice);
+        gap * problem.state_count() as f64 <= tolerance.allowed(answer.values[state])
     }
 
     /// How many steps `choice` counts as.
@@ -248,9 +250,15 @@ impl Task for Steps<'_> {
 
     #[inline(always)]
     fn offers(&self, state: usize) -> impl Iterator<Item = (usize, f64)> {
-        let is_open = self.search.is_open(self.ends, state);
-        let ties = self.search.affordable_ties(state).filter(move |_| is_open);
-        ties.map(move |choice| (choice, -self.search.steps(state, choice)))
+        let search = self.search;
+        let ties = if search.is_open(self.ends, state) { search.ties.row(state) } else { &[] };
+        ties.iter().filter_map(
+            #[inline(always)]
+            move |&choice| {
+                let choice = choice as usize;
+                search.is_affordable(state, choice).then(|| (choice, -search.steps(state, choice)))
+            },
+        )
     }
 
     fn idle_worth(&self, _: usize) -> f64 {

@@ -18,7 +18,7 @@ const SET_UP: usize = 10_000;
 /// Sweeps get this many tries before their rate is judged.
 const FIRST_SWEEPS: usize = 6;
 /// With more choices a state than this, an evaluation costs less than a sweep.
-const FEW_CHOICES: f64 = 2.5;
+const FEW_CHOICES: f64 = 3.0;
 /// From this many states, steps are counted by evaluating the policy in hand, which is often the quickest.
 const MANY_STATES: usize = 256;
 
@@ -85,7 +85,9 @@ impl Cyclic {
                 return Ok(Verdict::Settled);
             }
             if self.aim.is_hasty {
-                exits::head_for(&ChoiceGraph::new(equations.rows), &is_known, values, policy);
+                if !exits::plainly_leaves(equations, &is_known, policy) {
+                    exits::head_for(&ChoiceGraph::new(equations.rows), &is_known, values, policy);
+                }
                 return Ok(Verdict::Unsettled);
             }
             is_warm = true;
@@ -146,6 +148,9 @@ impl Cyclic {
         let unknown = |is_known: &[bool]| -> Vec<u32> {
             equations.states.iter().copied().filter(|&state| !is_known[state as usize]).collect()
         };
+        if self.counts_steps && equations.members().any(|state| policy[state] == NONE) {
+            Sweeper::plain(equations).sweep(equations.states, 0.0, values, policy);
+        }
         // Sweeps may have found traps.
         equations.members().for_each(|state| is_known[state] = values[state] == f64::NEG_INFINITY);
         let states = &unknown(&is_known);

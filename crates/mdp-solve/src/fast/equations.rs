@@ -1,6 +1,6 @@
 //! The Bellman equations of one component, and how far to solve them.
 
-use crate::numbers::{larger, smaller};
+use crate::numbers::{larger, outlying_size, smaller};
 use crate::residual::Horizon;
 use crate::rows::{RowIndexing as _, Rows};
 use crate::tolerance::Tolerance;
@@ -82,6 +82,8 @@ pub(crate) struct Aim {
     pub(super) is_hasty: bool,
     /// Values beyond this size are of no use, so policy iteration gives up on them.
     pub(super) limit: f64,
+    /// Values beyond this size are few, and must not set the scale for the rest.
+    ordinary: f64,
 }
 
 impl Aim {
@@ -90,13 +92,27 @@ impl Aim {
         /// Where nothing bounds the length of runs, residuals are taken to add up over this many steps.
         const LONG_RUN: f64 = 1e5;
         let caution = if horizon.is_some() { 1.0 } else { LONG_RUN };
-        Self { horizon, tolerance, caution, is_hasty: false, limit: f64::INFINITY }
+        Self {
+            horizon,
+            tolerance,
+            caution,
+            is_hasty: false,
+            limit: f64::INFINITY,
+            ordinary: f64::INFINITY,
+        }
     }
 
     /// Residuals of at most this size.
     pub(crate) fn at(residual: f64) -> Self {
         let tolerance = Tolerance::new(residual, 0.0);
-        Self { horizon: None, tolerance, caution: 1.0, is_hasty: false, limit: f64::INFINITY }
+        Self {
+            horizon: None,
+            tolerance,
+            caution: 1.0,
+            is_hasty: false,
+            limit: f64::INFINITY,
+            ordinary: f64::INFINITY,
+        }
     }
 
     /// The same aim, but the methods may settle for less.
@@ -109,6 +125,12 @@ impl Aim {
         Self { limit, ..self }
     }
 
+    /// The same aim, for values that are known to be near these.
+    pub(crate) fn near(self, values: &[f64]) -> Self {
+        let size = outlying_size(values);
+        if size > 0.0 { Self { ordinary: size, ..self } } else { self }
+    }
+
     /// The next aim, after this one left errors `excess` times too large.
     pub(crate) fn after(self, excess: f64) -> Self {
         Self { caution: self.caution * (2.0 * excess).clamp(8.0, 1e12), ..self }
@@ -116,6 +138,7 @@ impl Aim {
 
     /// The residual to reach, for values whose sizes range from `smallest` to `largest`.
     pub(crate) fn residual(self, smallest: f64, largest: f64) -> f64 {
+        let largest = largest.min(self.ordinary);
         let residual = match self.horizon {
             Some(horizon) => horizon.residual_for(self.tolerance, smallest, largest),
             None => self.tolerance.aim(smallest, largest),

@@ -1,7 +1,32 @@
 //! Policies that leave a component. Its exits are the known states of finite value.
 
+use super::Equations;
 use crate::graph::{ChoiceGraph, EndComponents, NONE, traps};
 use crate::rows::RowIndexing as _;
+
+/// True if a few passes show that the `policy` can lead every state to a known one. That is much
+/// cheaper than a search backwards.
+pub(super) fn plainly_leaves(equations: Equations, is_known: &[bool], policy: &[u32]) -> bool {
+    /// Each pass must settle at least one in so many of the states that remain.
+    const PROGRESS: usize = 8;
+    let mut reached = is_known.to_vec();
+    let mut open = equations.states.to_vec();
+    while !open.is_empty() {
+        let before = open.len();
+        open.retain(|&state| {
+            let choice = policy[state as usize];
+            let leads_on = choice != NONE
+                && equations.rows.next_of(choice as usize).iter().any(|next| reached[next.index()]);
+            reached[state as usize] = leads_on;
+            !leads_on
+        });
+        if (before - open.len()) * PROGRESS < before {
+            return false;
+        }
+        open.reverse();
+    }
+    true
+}
 
 /// Makes the `policy` head for an exit without a risk of −∞, and keeps it where it does so already.
 /// False if some state cannot reach one.

@@ -180,6 +180,7 @@ pub(crate) fn sample(count: usize, draws: usize) -> impl Iterator<Item = usize> 
     (1..=draws as u32).map(move |number| ((fraction(number) * count as u64) >> 32) as usize)
 }
 
+#[inline(always)]
 fn is_sink(rows: Rows, state: usize) -> bool {
     rows.next_of_state(state).iter().all(|next| next.index() == state)
 }

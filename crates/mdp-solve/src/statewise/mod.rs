@@ -46,7 +46,9 @@ pub(crate) fn prove_optimal(
 ) -> Result<bool, Stopped> {
     answer.look_aheads.get_or_insert_with(|| problem.look_aheads(&answer.values));
     let mut policy = vec![NONE; problem.state_count()];
-    let proof = Proof { aim: Some(aim), ..Proof::new(problem, answer, Claim::Optimal, tolerance) };
+    // With a horizon, another policy has a quick proof of its own.
+    let aim = problem.horizon().is_none().then_some(aim);
+    let proof = Proof { aim, ..Proof::new(problem, answer, Claim::Optimal, tolerance) };
     let Some(errors) = proof.errors(&mut policy, meter)? else { return Ok(false) };
     answer.errors = errors;
     answer.policy = policy;
@@ -83,7 +85,7 @@ struct Proof<'a> {
     /// A choice whose look-ahead falls short of its state's value by this much meets its inequality,
     /// for any errors that are within the tolerance.
     plain_gap: f64,
-    /// What the method aimed at, for a claim of optimality.
+    /// What the method aimed at, if the errors are to cover ties.
     aim: Option<Aim>,
     /// A total that no run exceeds, if there is a simple one. It is found when first needed.
     ceiling: OnceCell<Option<f64>>,

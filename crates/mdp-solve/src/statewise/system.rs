@@ -5,7 +5,7 @@ use mdp_model::observe::Stopped;
 use super::Proof;
 use crate::fast::{Aim, Equations, PolicyIteration};
 use crate::meter::Meter;
-use crate::numbers::{larger, largest};
+use crate::numbers::{larger, largest, outlying_size};
 use crate::problem::rounding_of_sum;
 use crate::rows::RowIndexing as _;
 
@@ -21,14 +21,7 @@ pub(super) struct System<'a> {
 impl System<'_> {
     /// The largest residual, leaving out the few states of huge value. Sweeps mend those.
     pub(super) fn ordinary_residual(&self) -> f64 {
-        /// A value is huge if it is this many times the size of all but one in a hundred.
-        const WELL_ABOVE: f64 = 4.0;
-        /// So many values show that size.
-        const SAMPLES: usize = 1000;
-        let sample = self.values.iter().step_by(1 + self.values.len() / SAMPLES);
-        let mut sizes: Vec<f64> = sample.map(|value| value.abs()).collect();
-        let rank = (sizes.len() - 1) * 99 / 100;
-        let huge = WELL_ABOVE * *sizes.select_nth_unstable_by(rank, f64::total_cmp).1;
+        let huge = outlying_size(self.values);
         let mut residual = 0.0;
         for state in self.equations.members().filter(|&state| self.values[state].abs() <= huge) {
             let own = &self.equations.rewards[self.equations.rows.choices_of(state)];

@@ -234,3 +234,54 @@ fn unreachable_states_and_avoidable_penalties_change_nothing_else() {
     }
     assert!(penalised > 500, "{penalised}");
 }
+
+/// Each state becomes so many `copies`, and each outcome leads to a random copy of its next state.
+/// All copies have the values of the small model, but its components grow with their number.
+fn covering(small: &FiniteMdp, copies: usize, seed: Seed) -> FiniteMdp {
+    let (count, mut rng) = (small.state_count(), seed.rng());
+    crate::model(count * copies, |state| {
+        let mut actions = actions_of(small, state % count);
+        for outcome in actions.iter_mut().flatten() {
+            outcome.0 += count * rng.random_range(0..copies);
+        }
+        actions
+    })
+}
+
+#[test]
+fn large_components_have_the_values_of_the_small_models_that_they_cover() {
+    let mut solved = 0;
+    for index in 0..1500 {
+        let (model, setting) = random_case(index);
+        let (best, undefined) = optimum(&model, setting);
+        if undefined {
+            continue;
+        }
+        let small = build(&model, setting, 1, 0);
+        let states = if index % 50 == 0 { 12_000 } else { 400 };
+        let mdp = covering(&small, states / model.len(), Seed::new(4).child("cover", index));
+        let case = format!("case {index}: {setting:?} {model:?}");
+        let reference = solver(setting).solve(&small).expect(&case);
+        let solution = solver(setting).solve(&mdp).expect(&case);
+        let chain = crate::model(mdp.state_count(), |state| {
+            let taken = solution.action(StateId(state as u32));
+            Vec::from_iter(taken.map(|action| actions_of(&mdp, state).swap_remove(action.index())))
+        });
+        let earned = solver(setting).tolerance(1e-9).solve(&chain).expect(&case);
+        for state in mdp.states() {
+            let original = StateId((state.index() % model.len()) as u32);
+            let (value, bound) =
+                (solution.values()[state.index()], solution.error_bounds()[state.index()]);
+            assert!(bound <= 1e-6 && best[original.index()].is_within(bound, value), "{case}");
+            assert_eq!(
+                solution.optimal_actions(state),
+                reference.optimal_actions(original),
+                "{case}"
+            );
+            let earned = earned.values()[state.index()];
+            assert!(earned == value || (earned - value).abs() <= bound + 1e-9, "{case}");
+        }
+        solved += 1;
+    }
+    assert!(solved > 1000, "{solved}");
+}

@@ -5,6 +5,7 @@ mod brute_force;
 mod ending;
 mod enumeration;
 mod hard;
+mod large;
 mod scales;
 mod stopping;
 

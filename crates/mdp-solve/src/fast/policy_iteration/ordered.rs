@@ -12,7 +12,7 @@ use crate::meter::Meter;
 use crate::rows::RowIndexing as _;
 
 /// Ordering a state and backing it up cost about as much as this many transitions in a sweep.
-const WORK_FOR_A_STATE: usize = 16;
+const WORK_FOR_A_STATE: usize = 32;
 
 /// How far an evaluation is to go, and how far it went.
 pub(super) struct Effort {
@@ -51,7 +51,7 @@ impl<'a> Ordered<'a> {
         let successors = |state: usize| rows.next_of(policy[state] as usize);
         let components = Components::among(rows.state_count(), states.iter().copied(), successors);
         effort.work += WORK_FOR_A_STATE * states.len();
-        effort.spare += effort.work;
+        effort.spare += effort.work / 2;
         for members in components.iter() {
             if let &[state] = members {
                 let state = state as usize;

@@ -155,16 +155,31 @@ impl<'a> Sweeper<'a> {
                 #[inline(always)]
                 || screen.sweep(equations, order, taken_worths, &mut update, values, policy),
             ),
-            None => {
-                for state in order.iter().map(|&state| state as usize) {
-                    let worth = |choice| equations.look_ahead(choice, values);
-                    let best = Best::among(equations.rows.choices_of(state), policy[state], worth);
-                    update.apply(best, &mut values[state], &mut policy[state]);
-                }
-            }
+            None => return plain_sweep(equations, order, update, values, policy),
         }
         update.sweep
     }
+}
+
+/// Kept out of line, so that the record of the sweep stays in registers.
+#[inline(never)]
+fn plain_sweep(
+    equations: Equations,
+    order: &[u32],
+    mut update: Update,
+    values: &mut [f64],
+    policy: &mut [u32],
+) -> Sweep {
+    for state in order.iter().map(|&state| state as usize) {
+        let best = Best::among(
+            equations.rows.choices_of(state),
+            policy[state],
+            #[inline(always)]
+            |choice| equations.look_ahead(choice, values),
+        );
+        update.apply(best, &mut values[state], &mut policy[state]);
+    }
+    update.sweep
 }
 
 /// The best of a state's choices so far, beside the one that it takes.
@@ -185,7 +200,9 @@ impl Best {
     fn among(choices: Range<usize>, taken: u32, worth: impl Fn(usize) -> f64) -> Self {
         let mut best = Self::new(taken);
         if choices.len() < MANY_CHOICES || taken == NONE {
-            choices.for_each(|choice| best.compare(choice as u32, worth(choice)));
+            for choice in choices {
+                best.compare(choice as u32, worth(choice));
+            }
             return best;
         }
         // Few choices beat the one that is taken, so this branch is easy to predict.

@@ -23,13 +23,10 @@ const SAMPLES: usize = 128;
 const STRIDE: usize = 8;
 /// Policy iteration on a grid costs about as much as this many strides.
 const STRIDES: usize = 300;
-/// The strides that a hasty solve may seem to need, and those after which its rate is judged at the earliest.
-const HASTY_STRIDES: usize = 24;
-const FIRST_STRIDES: usize = 4;
-/// Where a hasty solve fails, it makes at least this many sweeps, so that nearby ends are still found.
-const LEAST_SWEEPS: usize = 64;
-/// A run that has not ended after those sweeps is taken to be worth this.
-const NEVER: f64 = -1e6;
+/// Whole sweeps may always seem to need this many more strides, and a hasty solve no more.
+const FEW_STRIDES: usize = 24;
+/// They make at least this many, so that even a hasty solve finds the ends that are near.
+const FIRST_STRIDES: usize = 8;
 
 /// Whether the component is large, may have exits, and most of its steps can be taken back. Then each
 /// layer reads only its neighbours. Elsewhere the flow has a direction, which other methods follow better.
@@ -55,7 +52,7 @@ pub(super) fn solve(
     else {
         return Ok(None);
     };
-    // Rows follow the layers. The states that are in no layer come last, and are only read.
+    // Rows follow the layers. The states that are in no layer come last, and count as 0.
     let layered = layers.order.len();
     let mut rows = std::mem::take(&mut layers.depth);
     (0..).zip(&layers.order).for_each(|(row, &state)| rows[state as usize] = row);
@@ -66,7 +63,7 @@ pub(super) fn solve(
     let blocks = &Blocks::new(equations, &layers.order, &rows, known);
     let mut by_row = vec![[0.0]; rows.len()];
     for (state, &row) in rows.iter().enumerate() {
-        let counts = is_known[state] || is_warm && (row as usize) < layered;
+        let counts = (is_known[state] || is_warm) && (row as usize) < layered;
         if counts && values[state].is_finite() {
             by_row[row as usize] = [values[state]];
         }
@@ -87,16 +84,10 @@ pub(super) fn solve(
     };
     let excess = |values: &[[f64; 1]], _: &mut Meter| Ok(window.excess(values, aim));
     // Where dawdling is free, a value that acceleration has pushed too high would never fall again.
-    let accelerates = !only_gains || equations.discount < 1.0;
+    // And after a hasty solve, plain sweeps leave values that are right for the runs that end soon.
+    let accelerates = !aim.is_hasty && (!only_gains || equations.discount < 1.0);
     let is_settled = window.run(aim, &mut by_row, meter, excess)?
         || sweep_whole(&window, aim, accelerates, by_row.as_flattened_mut(), meter)?;
-    if !is_settled && aim.is_hasty {
-        equations.members().for_each(|state| by_row[rows[state] as usize] = [NEVER]);
-        for _ in 0..(LEAST_SWEEPS + 2 * layers.len()).div_ceil(STRIDE) {
-            window.sweep_all(STRIDE, &mut by_row);
-            meter.count(STRIDE * layered)?;
-        }
-    }
     for state in (0..rows.len()).filter(|&state| !is_known[state]) {
         [values[state]] = by_row[rows[state] as usize];
     }
@@ -117,11 +108,7 @@ fn sweep_whole(
     let crossing = (2 * layers.len()).min(8 * layers.order.len() / layers.len());
     let allowance = Allowance {
         first_steps: FIRST_STRIDES.max(crossing / STRIDE),
-        steps: if aim.is_hasty {
-            HASTY_STRIDES
-        } else {
-            STRIDES.min(crossing / 2).max(HASTY_STRIDES)
-        },
+        steps: if aim.is_hasty { FEW_STRIDES } else { STRIDES.min(crossing / 2).max(FEW_STRIDES) },
     };
     iterate(values, allowance, accelerates.then_some(&mut Anderson::default()), |values| {
         let change = window.sweep_all(STRIDE, values.as_chunks_mut().0);

@@ -145,21 +145,7 @@ pub(crate) fn solve(
                 cyclic.solve(Component { equations, values, policy }, &is_free, meter)?
             }
             None => {
-                part.start(&members, values);
-                for &state in &members {
-                    let state = state as usize;
-                    for (choice, reward) in task.offers(state) {
-                        let idle_worth = || task.idle_worth(choice);
-                        part.offer(
-                            choice,
-                            reward,
-                            idle_worth,
-                            policy[state] == choice as u32,
-                            values,
-                        );
-                    }
-                    part.end_state();
-                }
+                copy(task, &members, values, policy, &mut part);
                 let (equations, origins, own_values, own_policy) = part.split();
                 let is_free = |choice: usize| problem.may_be_free(origins[choice] as usize);
                 let component = Component { equations, values: own_values, policy: own_policy };
@@ -176,6 +162,18 @@ pub(crate) fn solve(
     }
     *is_warm = true;
     Ok(verdict)
+}
+
+/// Fills `part` with what the `task` offers to the `members`.
+fn copy(task: &impl Task, members: &[u32], values: &[f64], policy: &[u32], part: &mut Part) {
+    part.start(members, values);
+    for state in members.iter().map(|&state| state as usize) {
+        for (choice, reward) in task.offers(state) {
+            let is_taken = policy[state] == choice as u32;
+            part.offer(choice, reward, || task.idle_worth(choice), is_taken, values);
+        }
+        part.end_state();
+    }
 }
 
 /// Solves a state that is a component of its own: V = max (r + γ P V).

@@ -4,14 +4,16 @@
 //! to few states, or the chain mixes well, BiCGSTAB on top of the sweep needs only a few iterations.
 //! What remains is slow to mix and thin, which suits elimination.
 
+use mdp_model::StateId;
 use mdp_model::observe::Stopped;
 
 use super::Effort;
+use super::reorder::in_a_better_order;
 use crate::fast::Equations;
 use crate::linear::{BiCgStab, Matrix, System};
 use crate::meter::Meter;
 use crate::numbers::{larger, largest};
-use crate::rows::RowIndexing as _;
+use crate::rows::{RowIndexing as _, Rows};
 
 /// Elimination costs about as much as this many iterations, where it fills in little.
 const MAX_ITERATIONS: usize = 50;
@@ -25,16 +27,12 @@ const MAX_DOUBLINGS: u32 = 4;
 /// What a state costs in one iteration, besides its steps, in transitions of a sweep.
 const WORK_FOR_A_STATE: usize = 6;
 
-/// Fewer states than this need few iterations in any order.
-const FEW_STATES: usize = 256;
-
 /// x = b + W x, without self-loops. One value serves many such systems in turn.
 #[derive(Default)]
 pub(super) struct Cycles {
     /// For each state, its row. It is valid only where the members agree.
     places: Vec<u32>,
-    ends: Vec<u32>,
-    weights: Vec<(u32, f64)>,
+    matrix: Weights,
     /// What the weights of each row lack of 1.
     leaks: Vec<f64>,
     right: Vec<f64>,
@@ -59,13 +57,13 @@ impl Cycles {
         meter: &mut Meter,
     ) -> Result<bool, Stopped> {
         self.places.resize(equations.rows.state_count(), 0);
-        let sorted = self.in_a_better_order(equations, members, policy);
+        let sorted = in_a_better_order(equations, members, policy, &mut self.places);
         let members = sorted.as_deref().unwrap_or(members);
         self.set_up(equations, members, policy, values);
         if self.leaks.iter().all(|&leak| leak == 0.0) {
             return Ok(false);
         }
-        let pass = self.weights.len() + WORK_FOR_A_STATE * members.len();
+        let pass = self.matrix.weights.len() + WORK_FOR_A_STATE * members.len();
         effort.work += 2 * pass;
         let is_hopeless =
             !effort.may_stop_short && self.failed_at.is_some_and(|size| 2 * members.len() >= size);
@@ -82,57 +80,20 @@ impl Cycles {
         Ok(true)
     }
 
-    /// The `members` ascending or descending, if far fewer of them are then read before their update.
-    /// That number bounds the iterations, and a search finds poor orders where many steps join.
-    fn in_a_better_order(
-        &mut self,
-        equations: Equations,
-        members: &[u32],
-        policy: &[u32],
-    ) -> Option<Vec<u32>> {
-        if members.len() < FEW_STATES {
-            return None;
-        }
-        (0..).zip(members).for_each(|(place, &state)| self.places[state as usize] = place);
-        // For each member, whether it is read too early as things stand, ascending and descending.
-        let mut is_early = vec![[false; 3]; members.len()];
-        for (place, &state) in (0..).zip(members) {
-            for next in equations.rows.next_of(policy[state as usize] as usize) {
-                let at = self.places[next.index()];
-                if members.get(at as usize) == Some(&next.0) {
-                    let flags = &mut is_early[at as usize];
-                    *flags = [
-                        flags[0] | (at > place),
-                        flags[1] | (next.0 > state),
-                        flags[2] | (next.0 < state),
-                    ];
-                }
-            }
-        }
-        let [now, ascending, descending] =
-            [0, 1, 2].map(|way| is_early.iter().filter(|is| is[way]).count());
-        if 2 * ascending.min(descending) > now {
-            return None;
-        }
-        let mut sorted = members.to_vec();
-        sorted.sort_unstable();
-        if descending < ascending {
-            sorted.reverse();
-        }
-        Some(sorted)
-    }
-
     fn set_up(&mut self, equations: Equations, members: &[u32], policy: &[u32], values: &[f64]) {
         let Equations { rows, rewards, discount, .. } = equations;
         (0..).zip(members).for_each(|(place, &state)| self.places[state as usize] = place);
-        self.ends.clear();
-        self.weights.clear();
+        let Weights { starts, columns, weights } = &mut self.matrix;
+        starts.clear();
+        starts.push(0);
+        columns.clear();
+        weights.clear();
         self.leaks.clear();
         self.right.clear();
         self.x.clear();
         for state in members.iter().map(|&state| state as usize) {
             let choice = policy[state] as usize;
-            let start = self.weights.len();
+            let start = weights.len();
             let [mut known, mut exiting, mut moving] = [0.0; 3];
             let mut stays = false;
             for (next, probability) in rows.steps_of(choice) {
@@ -143,7 +104,8 @@ impl Cycles {
                 }
                 moving += probability;
                 if members.get(place as usize) == Some(&(next as u32)) {
-                    self.weights.push((place, discount * probability));
+                    columns.push(StateId(place));
+                    weights.push(discount * probability);
                 } else {
                     known += probability * values[next];
                     exiting += probability;
@@ -153,11 +115,11 @@ impl Cycles {
             let mut right = rewards[choice] + discount * known;
             if stays {
                 let leaving = 1.0 - discount + discount * moving;
-                self.weights[start..].iter_mut().for_each(|entry| entry.1 /= leaving);
+                weights[start..].iter_mut().for_each(|weight| *weight /= leaving);
                 leak /= leaving;
                 right /= leaving;
             }
-            self.ends.push(self.weights.len() as u32);
+            starts.push(weights.len() as u32);
             self.leaks.push(leak);
             self.right.push(right);
             self.x.push(values[state]);
@@ -171,13 +133,13 @@ impl Cycles {
         pass: usize,
         meter: &mut Meter,
     ) -> Result<bool, Stopped> {
-        let Self { ends, weights, right, x, residuals, krylov, .. } = self;
+        let Self { matrix, right, x, residuals, krylov, .. } = self;
         let limit = if effort.may_stop_short { MAX_ITERATIONS / 2 } else { MAX_ITERATIONS };
         let mut taken = 0;
         // The iteration tracks its residual by updates, which drift. So each restart finds it afresh.
         loop {
             residuals.clone_from(x);
-            sweep(ends, weights, |row| right[row], x);
+            matrix.sweep(|row| right[row], x);
             residuals.iter_mut().zip(&*x).for_each(|(residual, new)| *residual = new - *residual);
             let finest = larger(effort.finest, 4.0 * f64::EPSILON * largest(x));
             let enough = larger(effort.accuracy, finest);
@@ -196,7 +158,7 @@ impl Cycles {
             }
             let operator = |vector: &[f64], step: &mut [f64], image: &mut [f64]| {
                 step.copy_from_slice(vector);
-                sweep(ends, weights, |_| 0.0, step);
+                matrix.sweep(|_| 0.0, step);
                 for ((image, vector), step) in image.iter_mut().zip(vector).zip(&*step) {
                     *image = vector - step;
                 }
@@ -228,8 +190,9 @@ impl Cycles {
 
     fn eliminate(&mut self, accuracy: f64, meter: &mut Meter) -> Result<bool, Stopped> {
         let mut matrix = Matrix::new(self.x.len());
-        for (row, &leak) in rows_of(&self.ends, &self.weights).zip(&self.leaks) {
-            row.iter().for_each(|&(column, weight)| matrix.add(column, weight));
+        let rows = self.matrix.rows();
+        for (row, &leak) in self.leaks.iter().enumerate() {
+            rows.steps_of(row).for_each(|(column, weight)| matrix.add(column as u32, weight));
             matrix.end_row(leak);
         }
         let mut system = System::new(matrix, self.doublings, meter)?;
@@ -241,8 +204,8 @@ impl Cycles {
         for _ in 0..MAX_CORRECTIONS {
             let x = &self.x;
             self.residuals.clear();
-            for (place, row) in rows_of(&self.ends, &self.weights).enumerate() {
-                let flow = row.iter().map(|&(to, weight)| weight * (x[to as usize] - x[place]));
+            for place in 0..x.len() {
+                let flow = rows.steps_of(place).map(|(to, weight)| weight * (x[to] - x[place]));
                 self.residuals
                     .push(self.right[place] - self.leaks[place] * x[place] + flow.sum::<f64>());
             }
@@ -262,25 +225,32 @@ impl Cycles {
     }
 }
 
-fn rows_of<'a>(
-    ends: &'a [u32],
-    weights: &'a [(u32, f64)],
-) -> impl Iterator<Item = &'a [(u32, f64)]> {
-    let mut start = 0;
-    ends.iter().map(move |&end| &weights[std::mem::replace(&mut start, end as usize)..end as usize])
+/// The sparse matrix W, each of whose rows has an entry.
+#[derive(Default)]
+struct Weights {
+    starts: Vec<u32>,
+    columns: Vec<StateId>,
+    weights: Vec<f64>,
 }
 
-/// x ← b + W x, one row after another.
-#[inline(always)]
-fn sweep(ends: &[u32], weights: &[(u32, f64)], right: impl Fn(usize) -> f64, x: &mut [f64]) {
-    for (place, row) in rows_of(ends, weights).enumerate() {
-        let (pairs, odd) = row.as_chunks::<2>();
-        let term = |&(to, weight): &(u32, f64)| weight * x[to as usize];
-        let mut sum = right(place) + odd.first().map_or(0.0, term);
-        // Pairs halve both the loop and its chain of additions.
-        for [a, b] in pairs {
-            sum += term(a) + term(b);
+impl Weights {
+    /// As a model with a choice for each row.
+    #[inline(always)]
+    fn rows(&self) -> Rows<'_> {
+        Rows {
+            first_choice: &[],
+            first_outcome: &self.starts,
+            next: &self.columns,
+            probabilities: &self.weights,
         }
-        x[place] = sum;
+    }
+
+    /// x ← b + W x, one row after another.
+    #[inline(always)]
+    fn sweep(&self, right: impl Fn(usize) -> f64, x: &mut [f64]) {
+        let rows = self.rows();
+        for row in 0..x.len() {
+            x[row] = right(row) + rows.mean(row, x);
+        }
     }
 }

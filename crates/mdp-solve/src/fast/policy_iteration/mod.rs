@@ -6,6 +6,7 @@
 mod cycles;
 mod jacobi;
 mod ordered;
+mod reorder;
 
 use jacobi::Jacobi;
 use mdp_model::observe::Stopped;

@@ -189,7 +189,7 @@ impl<'a> Reduction<'a> {
 
     /// The original of each choice in a `policy` of the reduced model, by the state that leads its
     /// free loop. States of infinite value have `NONE`.
-    fn original_choices(&self, policy: &[u32]) -> Vec<u32> {
+    pub(crate) fn original_choices(&self, policy: &[u32]) -> Vec<u32> {
         let origin = |&choice: &u32| *self.quotient().origins.get(choice as usize).unwrap_or(&NONE);
         policy[..self.original.state_count()].iter().map(origin).collect()
     }

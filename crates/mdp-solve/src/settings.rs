@@ -169,7 +169,12 @@ impl Settings {
         attempt: Option<Attempt>,
         meter: &mut Meter,
     ) -> Result<Answer, SolveError> {
-        let answer = precise::solve(problem, guess, self.tolerance, meter)?;
+        let had_a_guess = guess.is_some();
+        let mut answer = precise::solve(problem, guess, self.tolerance, meter)?;
+        // A guess can start it from a policy whose runs are too long to evaluate.
+        if had_a_guess && answer.bound().is_infinite() {
+            answer = precise::solve(problem, None, self.tolerance, meter)?;
+        }
         self.tolerance.accept(match attempt {
             Some(Attempt::Short(short)) => self.tolerance.better(problem, answer, short),
             _ => answer,

@@ -18,16 +18,25 @@ impl Submodel {
         model: &FiniteMdp,
         offered: impl Fn(usize) -> I,
     ) -> Self {
+        Self::with_rewards(model, |state| offered(state).into_iter().map(|choice| (choice, None)))
+    }
+
+    /// A [`Self::restriction`] in which a choice pays the reward that it is offered with, if any.
+    pub(crate) fn with_rewards<I: Iterator<Item = (usize, Option<f64>)>>(
+        model: &FiniteMdp,
+        offered: impl Fn(usize) -> I,
+    ) -> Self {
         let mut submodel = SubmodelBuilder::new(model.state_count());
         // Growing by doubling could take twice the memory of a large model.
         let choices = (0..model.state_count()).flat_map(&offered);
-        let sizes = choices.map(|choice| model.outcomes_of(choice).len());
+        let sizes = choices.map(|(choice, _)| model.outcomes_of(choice).len());
         let (choices, outcomes) = sizes.fold((0, 0), |(count, sum), size| (count + 1, sum + size));
         submodel.builder.reserve(choices, outcomes);
         submodel.origins.reserve_exact(choices);
         for state in 0..model.state_count() {
-            for choice in offered(state) {
-                submodel.add(state, choice as u32, model.choice(choice).outcomes());
+            for (choice, reward) in offered(state) {
+                let repaid = |old: Outcome| Outcome { reward: reward.unwrap_or(old.reward), ..old };
+                submodel.add(state, choice as u32, model.choice(choice).outcomes().map(repaid));
             }
         }
         submodel.finish()

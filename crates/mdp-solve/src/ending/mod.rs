@@ -5,6 +5,7 @@
 
 mod earnings;
 mod quickest;
+mod stiff;
 
 use mdp_model::observe::Stopped;
 
@@ -19,6 +20,9 @@ use crate::ties::Ties;
 
 /// A value counts as significant if its error is at most this fraction of it.
 const OWN_DIGITS: f64 = 1e-6;
+
+/// Values that count steps show the quickest policy if their errors are at most this part of them.
+const ROUGH: f64 = 0.01;
 
 /// Improves the policy of `answer`, and widens its errors to cover what the new one may lose.
 /// A state keeps its old choice if the quicker one loses more than the tolerance.
@@ -80,7 +84,9 @@ fn proposal(
             && answer.values[state].is_finite()
             && differ(problem, ties.of(state))
     };
-    if pays_by_the_step(problem) || !(0..problem.state_count()).any(has_a_tie) {
+    let counts_steps = pays_by_the_step(problem)
+        && answer.values_and_errors().all(|(value, error)| error <= ROUGH * value.abs());
+    if counts_steps || !(0..problem.state_count()).any(has_a_tie) {
         return Ok(None);
     }
     let policy = quickest::policy(problem, ties, answer, settings.tolerance, meter)?;

@@ -2,10 +2,12 @@
 
 use mdp_model::observe::Stopped;
 
+use super::stiff;
 use crate::answer::Answer;
-use crate::fast::{self, Aim, Proposal, Task};
+use crate::fast::{self, Aim, Proposal, Task, Verdict};
 use crate::graph::{ChoiceGraph, NONE};
 use crate::meter::Meter;
+use crate::numbers::largest_finite;
 use crate::problem::Problem;
 use crate::residual::Horizon;
 use crate::rows::{RowIndexing as _, Rows};
@@ -115,7 +117,16 @@ impl Search<'_> {
             }
         }
         let task = Steps { search: self, ends };
-        fast::solve(problem, &task, Aim::at(RESIDUAL).hasty(is_hasty), &mut steps, meter)?;
+        let verdict =
+            fast::solve(problem, &task, Aim::at(RESIDUAL).hasty(is_hasty), &mut steps, meter)?;
+        let is_sound =
+            verdict == Verdict::Settled && largest_finite(&steps.values) <= fast::MOST_STEPS;
+        if !(is_sound || is_hasty) {
+            steps = Proposal {
+                policy: stiff::fewest_steps(problem, &task, meter)?,
+                ..Proposal::cold(vec![0.0; ends.len()])
+            };
+        }
         for (state, &choice) in steps.policy.iter().enumerate() {
             if self.is_open(ends, state) && choice != NONE && steps.values[state].is_finite() {
                 self.policy[state] = choice;
@@ -211,8 +222,11 @@ impl Search<'_> {
         if !answer.is_precise {
             return true;
         }
+        let doubt =
+            2.0 * (answer.errors[state] + problem.own_rounding(choice, &answer.values, 0.0));
         let gap = answer.look_ahead(problem, answer.policy[state] as usize)
-            - answer.look_ahead(problem, choice);
+            - answer.look_ahead(problem, choice)
+            - doubt;
         gap * problem.state_count() as f64 <= tolerance.allowed(answer.values[state])
     }
 

@@ -6,7 +6,7 @@ use super::anderson::Anderson;
 use super::policy_iteration::PolicyIteration;
 use super::sweep::Sweeper;
 use super::value_iteration::{Allowance, iterate};
-use super::{Aim, Equations, Verdict, exits, window};
+use super::{Aim, Equations, MOST_STEPS, Verdict, exits, window};
 use crate::graph::{ChoiceGraph, NONE, has_an_end_component};
 use crate::meter::Meter;
 use crate::rows::RowIndexing as _;
@@ -98,8 +98,6 @@ impl Cyclic {
     /// Sweeps also seem to settle where a step is lost in the rounding of the values. Steps get no
     /// proof that would find this out.
     fn is_credible(&self, equations: Equations, values: &[f64]) -> bool {
-        /// Rounding hides nothing that matters of one step in this many.
-        const MOST_STEPS: f64 = 1e11;
         let is_huge = |state: usize| values[state].is_finite() && values[state].abs() > MOST_STEPS;
         !(self.counts_steps && equations.members().any(is_huge))
     }

@@ -29,6 +29,9 @@ use crate::rows::RowIndexing as _;
 /// space is then of the model's size, which many small components could not afford.
 const LARGE_SHARE: usize = 8;
 
+/// Rounding hides nothing that matters of one step in this many.
+pub(crate) const MOST_STEPS: f64 = 1e11;
+
 /// What is to be maximised over the states and transitions of a problem.
 pub(crate) trait Task {
     fn discount(&self) -> f64;

@@ -26,6 +26,9 @@ use crate::tolerance::Tolerance;
 /// The margins to try, as parts of a state's scale. The last is near what double-doubles resolve.
 const PRECISIONS: [f64; 3] = [1e-19, 1e-25, 3e-30];
 
+/// The margin for a policy that need not be proven. Runs of a million steps get three digits.
+const ROUGH_PRECISION: f64 = 1e-10;
+
 /// The best answer that could be proven, starting from a `guess` at the values if there is one.
 pub(crate) fn solve(
     problem: &Problem,
@@ -72,6 +75,13 @@ pub(crate) fn solve(
         is_precise: true,
         is_statewise: false,
     }))
+}
+
+/// A policy that ends its runs and is nearly optimal, without a proof.
+pub(crate) fn good_policy(problem: &Problem, meter: &mut Meter) -> Result<Vec<u32>, Stopped> {
+    let mut estimate = first_estimate(problem, None);
+    estimate.optimize(problem, Bias::new(problem, ROUGH_PRECISION, -1.0), meter)?;
+    Ok(estimate.policy)
 }
 
 fn first_estimate(problem: &Problem, guess: Option<Vec<f64>>) -> Estimate {

@@ -1,5 +1,7 @@
 //! The Bellman residual of one choice, with all its rounding.
 
+use mdp_model::StateId;
+
 use crate::problem::Problem;
 use crate::rows::RowIndexing as _;
 
@@ -59,7 +61,8 @@ impl Residual {
         let is_zero =
             value == 0.0 && is_level && is_sure && problem.may_rest() && problem.never_pays(choice);
         let rounding = if is_zero { 0.0 } else { unit * size + UNDERFLOW };
-        if gain == f64::NEG_INFINITY && climb == gain {
+        let is_a_trap = |next: &StateId| values[next.index()] == f64::NEG_INFINITY;
+        if gain == f64::NEG_INFINITY && problem.mdp.next_of(choice).iter().any(is_a_trap) {
             return Self { gain, rounding: 0.0, inherited: 0.0, leaving, unit };
         }
         Self { gain, rounding, inherited: discount * inherited, leaving, unit }

@@ -156,3 +156,27 @@ fn gaps_that_each_pass_for_a_tie_must_not_add_up() {
     });
     ends_quickly(Solver::new(), &line);
 }
+
+#[test]
+fn where_a_step_costs_less_than_the_tolerance() {
+    let maze = grid(15, 0.6, &[0], |_, _| -1e-9);
+    let solution = Solver::new().tolerance(1e-3).solve(&maze).unwrap();
+    let taken = steps(restricted(&maze, |state| solution.action(state).into_iter().collect()));
+    assert!(taken.iter().zip(steps(maze.clone())).all(|(&taken, fewest)| taken <= 1.11 * fewest));
+}
+
+#[test]
+fn where_even_the_quickest_runs_are_astronomical() {
+    // Both actions tie. Each tosses a coin of its own, and a tail starts the count of heads again.
+    let end = 150;
+    let tosses = model(end + 1, |state| {
+        let toss = |heads: f64| {
+            vec![(state + 1, heads, f64::from(state + 1 == end)), (0, 1.0 - heads, 0.0)]
+        };
+        if state == end { vec![] } else { vec![toss(0.75), toss(0.8125)] }
+    });
+    let solution = Solver::new().solve(&tosses).unwrap();
+    let taken = steps(restricted(&tosses, |state| solution.action(state).into_iter().collect()));
+    let fewest = (0.8125f64.powi(-(end as i32)) - 1.0) / 0.1875;
+    assert!(fewest > 1e14 && taken[0] <= 1.11 * fewest, "{} for {fewest}", taken[0]);
+}

@@ -276,6 +276,15 @@ fn rewards_of_any_size() {
 }
 
 #[test]
+fn overflow_in_a_model_that_mixes_quickly_is_an_error() {
+    let ring = model(200, |state| {
+        let reward = [1.89e307, 1.7e307][state % 2];
+        vec![(1..=20).map(|step| ((state + step) % 200, 0.05, reward)).collect()]
+    });
+    assert_eq!(Solver::new().discount(0.9).solve(&ring), Err(SolveError::Overflow));
+}
+
+#[test]
 fn a_bet_that_is_fair_in_decimals_is_a_free_loop() {
     let bet = model(1, |_| {
         vec![vec![(0, 0.1, 9.0), (0, 0.9, -1.0)], vec![(0, 0.3, 7.0), (0, 0.7, -3.0)]]

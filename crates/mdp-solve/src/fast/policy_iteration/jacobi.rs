@@ -109,7 +109,7 @@ impl<'a> Jacobi<'a> {
                 .zip(look_aheads)
                 .for_each(|(&state, new)| values[state as usize] = *new);
             if sweep % SWEEPS_TO_HALVE == 0 {
-                if !(residual.is_finite() && residual <= earlier / 2.0) {
+                if !(0.0..=earlier / 2.0).contains(&residual) || residual.is_infinite() {
                     break;
                 }
                 earlier = residual;

@@ -200,7 +200,8 @@ impl<'a> PolicyIteration<'a> {
         meter: &mut Meter,
     ) -> Result<bool, Stopped> {
         let finest = self.needed / 4.0;
-        let accuracy = larger(accuracy, finest);
+        // After an overflow the accuracy is NaN, which this ignores.
+        let accuracy = larger(finest, accuracy);
         if let Some(jacobi) = &mut self.jacobi {
             if jacobi.evaluate(policy, accuracy, values, meter)? {
                 self.residual = accuracy;

@@ -21,8 +21,8 @@ pub use space::{SpaceError, StateSpace, Variable};
 #[cfg(feature = "serde")]
 pub use mdp_model::deserialize_checked;
 pub use mdp_model::{
-    ActionId, Choice, CompressedRows, FiniteMdp, MdpBuilder, ModelError, Outcome, Partition,
-    Policy, PolicyError, Rng, Seed, ShapeError, SparseRows, StateId, ValueSet, math, observe, simd,
-    table,
+    ActionId, Choice, Columns, CompressedRows, FiniteMdp, MdpBuilder, ModelError, Outcome,
+    Partition, Policy, PolicyError, Rng, Seed, ShapeError, SparseRows, StateId, ValueSet, math,
+    observe, parallel, simd, table,
 };
 pub use mdp_solve::{self as solve, Solution, SolveError, Solver};

@@ -12,13 +12,15 @@ pub struct Threads {
 }
 
 impl Threads {
-    /// Starts the process's pool of threads. Call it once, before any work.
+    /// Starts the process's pool of threads, of which the calling thread is one. Call it once, before any work.
     ///
     /// # Errors
     /// If the system refuses the threads.
     pub fn start(self) -> Result<(), Failure> {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(self.threads.map_or(0, usize::from));
-        pool.build_global()
+        // Otherwise each short parallel step would put this thread to sleep and wake another.
+        pool.use_current_thread()
+            .build_global()
             .map_err(|error| Failure::other(format!("cannot start threads: {error}")))
     }
 }

@@ -2,10 +2,12 @@
 
 use crate::error::MAX_COUNT;
 use crate::mdp::is_one_up_to_rounding;
-use crate::{ActionId, FiniteMdp, ModelError, Outcome, StateId};
+use crate::{ActionId, FiniteMdp, ModelError, Outcome, StateId, parallel};
 
 /// How far the probabilities of an action may miss 1. Within it they are rescaled.
 const SUM_TOLERANCE: f64 = 1e-9;
+/// A thread checks so many choices at a time, whose outcomes stay in its cache.
+const CHOICES_IN_A_PIECE: usize = 1 << 13;
 
 /// Collects the actions of a [`FiniteMdp`], in any order.
 ///
@@ -21,6 +23,23 @@ pub struct MdpBuilder {
     rewards: Vec<f64>,
 }
 
+/// The choices of a model, in any order, and their outcomes as one array for each field.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Columns {
+    /// The state of each choice.
+    pub states: Vec<StateId>,
+    /// The action of each choice.
+    pub actions: Vec<ActionId>,
+    /// Choice `c` owns the outcomes `first_outcome[c]..first_outcome[c + 1]`.
+    pub first_outcome: Vec<u32>,
+    /// The next state of each outcome.
+    pub next: Vec<StateId>,
+    /// The probability of each outcome.
+    pub probabilities: Vec<f64>,
+    /// The reward of each outcome.
+    pub rewards: Vec<f64>,
+}
+
 impl MdpBuilder {
     /// A model of `state_count` states, all terminal until they are given actions.
     pub fn new(state_count: usize) -> Self {
@@ -33,6 +52,73 @@ impl MdpBuilder {
             probabilities: Vec::new(),
             rewards: Vec::new(),
         }
+    }
+
+    /// A model of `state_count` states with these choices. The arrays become the model's own, so
+    /// a large one is not copied.
+    ///
+    /// # Errors
+    /// As [`Self::action`], and also on a probability of 0, or if the arrays do not fit together.
+    pub fn from_columns(state_count: usize, columns: Columns) -> Result<Self, ModelError> {
+        let Columns { states, actions, first_outcome, next, mut probabilities, rewards } = columns;
+        let fit_together = actions.len() == states.len()
+            && first_outcome.len() == states.len() + 1
+            && first_outcome[0] == 0
+            && first_outcome[states.len()] as usize == next.len()
+            && first_outcome.is_sorted()
+            && probabilities.len() == next.len()
+            && rewards.len() == next.len();
+        if !fit_together {
+            return Err(ModelError::Columns);
+        }
+        if next.len() > MAX_COUNT {
+            return Err(ModelError::TooLarge);
+        }
+        let mut pieces = Vec::new();
+        let mut rest = &mut probabilities[..];
+        for choices in parallel::ranges(states.len(), CHOICES_IN_A_PIECE) {
+            let length = (first_outcome[choices.end] - first_outcome[choices.start]) as usize;
+            let (own, later) = rest.split_at_mut(length);
+            pieces.push((choices, own));
+            rest = later;
+        }
+        let results = parallel::map(pieces, |(choices, probabilities)| {
+            let first = first_outcome[choices.start] as usize;
+            let next = &next[first..][..probabilities.len()];
+            let rewards = &rewards[first..][..probabilities.len()];
+            // Without early exits these loops use vector instructions, and seldom find a fault.
+            let are_sound = (next.iter().fold(0, |most, next| next.0.max(most)) as usize)
+                < state_count
+                && probabilities.iter().fold(true, |all, &p| all & (p > 0.0) & (p <= 1.0))
+                && rewards.iter().fold(true, |all, reward| all & reward.is_finite());
+            for choice in choices {
+                let (state, action) = (states[choice], actions[choice]);
+                let check = Check::new(state_count, state, action)?;
+                let own = first_outcome[choice] as usize - first
+                    ..first_outcome[choice + 1] as usize - first;
+                if !are_sound {
+                    for at in own.clone() {
+                        let probability = probabilities[at];
+                        check.outcome(Outcome::new(next[at], probability, rewards[at]))?;
+                        if probability == 0.0 {
+                            return Err(ModelError::Probability { state, action, probability });
+                        }
+                    }
+                }
+                check.rescale(&mut probabilities[own])?;
+            }
+            Ok(())
+        });
+        results.into_iter().collect::<Result<(), _>>()?;
+        Ok(Self {
+            state_count,
+            owners: states,
+            actions,
+            first_outcome,
+            next,
+            probabilities,
+            rewards,
+        })
     }
 
     /// Makes room for so many more state-action pairs and outcomes.
@@ -79,18 +165,23 @@ impl MdpBuilder {
             count if count > MAX_COUNT => return Err(ModelError::TooLarge),
             _ => {}
         }
-        if !(0..self.owners.len()).is_sorted_by_key(|choice| self.key(choice)) {
+        let keys = self.owners.iter().zip(&self.actions);
+        let keys = keys.map(|(state, action)| u64::from(state.0) << 32 | u64::from(action.0));
+        if !keys.is_sorted_by(|a, b| a < b) {
             self = self.sorted();
-        }
-        if let Some(repeat) = (1..self.owners.len()).find(|&c| self.key(c - 1) == self.key(c)) {
-            let (state, action) = self.key(repeat);
-            return Err(ModelError::RepeatedAction { state, action });
+            if let Some(repeat) = (1..self.owners.len()).find(|&c| self.key(c - 1) == self.key(c)) {
+                let (state, action) = self.key(repeat);
+                return Err(ModelError::RepeatedAction { state, action });
+            }
         }
 
+        // A state's last choice writes its end, and a terminal state takes the end before it.
         let mut first_choice = vec![0; self.state_count + 1];
-        self.owners.iter().for_each(|owner| first_choice[owner.index() + 1] += 1);
-        for state in 0..self.state_count {
-            first_choice[state + 1] += first_choice[state];
+        self.owners.iter().zip(1..).for_each(|(owner, end)| first_choice[owner.index() + 1] = end);
+        let mut end = 0;
+        for first in &mut first_choice {
+            end = end.max(*first);
+            *first = end;
         }
         // FNV-1a by words. Stored agents hold it, so it must be the same in every version.
         let words = first_choice.iter().copied().chain(self.actions.iter().map(|action| action.0));
@@ -100,7 +191,12 @@ impl MdpBuilder {
         Ok(FiniteMdp {
             first_choice,
             layout,
-            action_count: self.actions.iter().max().map_or(0, |action| action.index() + 1),
+            action_count: self
+                .actions
+                .iter()
+                .map(|action| action.0)
+                .reduce(u32::max)
+                .map_or(0, |last| last as usize + 1),
             actions: self.actions,
             first_outcome: self.first_outcome,
             next: self.next,
@@ -117,40 +213,18 @@ impl MdpBuilder {
         action: ActionId,
         outcomes: impl IntoIterator<Item = Outcome>,
     ) -> Result<(), ModelError> {
-        self.check_state(state)?;
+        let check = Check::new(self.state_count, state, action)?;
         let first = self.next.len();
-        for Outcome { next, probability, reward } in outcomes {
-            self.check_state(next)?;
-            if !(0.0..=1.0 + SUM_TOLERANCE).contains(&probability) {
-                return Err(ModelError::Probability { state, action, probability });
-            }
-            if !reward.is_finite() {
-                return Err(ModelError::Reward { state, action, reward });
-            }
-            if probability > 0.0 {
-                self.next.push(next);
-                self.probabilities.push(probability);
-                self.rewards.push(reward);
+        for outcome in outcomes {
+            check.outcome(outcome)?;
+            if outcome.probability > 0.0 {
+                self.next.push(outcome.next);
+                self.probabilities.push(outcome.probability);
+                self.rewards.push(outcome.reward);
             }
         }
-        let added = &mut self.probabilities[first..];
-        let sum = added.iter().fold(0.0, |sum, probability| sum + probability);
-        if (sum - 1.0).abs() > SUM_TOLERANCE {
-            return Err(ModelError::ProbabilitySum { state, action, sum });
-        }
-        if !is_one_up_to_rounding(sum, added.len()) {
-            added.iter_mut().for_each(|probability| *probability /= sum);
-        }
+        check.rescale(&mut self.probabilities[first..])?;
         if self.next.len() > MAX_COUNT { Err(ModelError::TooLarge) } else { Ok(()) }
-    }
-
-    #[inline]
-    fn check_state(&self, state: StateId) -> Result<(), ModelError> {
-        let state_count = self.state_count;
-        if state.index() >= state_count {
-            return Err(ModelError::UnknownState { state, state_count });
-        }
-        Ok(())
     }
 
     fn key(&self, choice: usize) -> (StateId, ActionId) {
@@ -173,6 +247,57 @@ impl MdpBuilder {
             sorted.first_outcome.push(sorted.next.len() as u32);
         }
         sorted
+    }
+}
+
+/// The rules that the outcomes of one choice must meet.
+#[derive(Clone, Copy)]
+struct Check {
+    state_count: usize,
+    state: StateId,
+    action: ActionId,
+}
+
+impl Check {
+    #[inline]
+    fn new(state_count: usize, state: StateId, action: ActionId) -> Result<Self, ModelError> {
+        let check = Self { state_count, state, action };
+        check.exists(state)?;
+        Ok(check)
+    }
+
+    #[inline]
+    fn exists(self, state: StateId) -> Result<(), ModelError> {
+        if state.index() >= self.state_count {
+            return Err(ModelError::UnknownState { state, state_count: self.state_count });
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn outcome(self, Outcome { next, probability, reward }: Outcome) -> Result<(), ModelError> {
+        let Self { state, action, .. } = self;
+        self.exists(next)?;
+        if !(0.0..=1.0 + SUM_TOLERANCE).contains(&probability) {
+            return Err(ModelError::Probability { state, action, probability });
+        }
+        if !reward.is_finite() {
+            return Err(ModelError::Reward { state, action, reward });
+        }
+        Ok(())
+    }
+
+    /// Makes the `probabilities` sum to 1, if they nearly do.
+    #[inline(always)]
+    fn rescale(self, probabilities: &mut [f64]) -> Result<(), ModelError> {
+        let sum = probabilities.iter().fold(0.0, |sum, probability| sum + probability);
+        if (sum - 1.0).abs() > SUM_TOLERANCE {
+            return Err(ModelError::ProbabilitySum { state: self.state, action: self.action, sum });
+        }
+        if !is_one_up_to_rounding(sum, probabilities.len()) {
+            probabilities.iter_mut().for_each(|probability| *probability /= sum);
+        }
+        Ok(())
     }
 }
 

@@ -24,6 +24,10 @@ pub enum ModelError {
     Reward { state: StateId, action: ActionId, reward: f64 },
     #[error("state {state} has action {action} twice; give all its outcomes in one call")]
     RepeatedAction { state: StateId, action: ActionId },
+    #[error(
+        "the columns of a model must agree in their lengths, and their offsets must ascend from 0"
+    )]
+    Columns,
     #[error("start state {state}: the weight {weight} is negative or not finite")]
     StartWeight { state: StateId, weight: f64 },
 }

@@ -12,6 +12,7 @@ mod mdp;
 #[cfg(feature = "serde")]
 mod mdp_serde;
 pub mod observe;
+pub mod parallel;
 mod partition;
 mod policy;
 mod sampling;
@@ -20,7 +21,7 @@ pub mod simd;
 pub mod table;
 mod value_set;
 
-pub use builder::MdpBuilder;
+pub use builder::{Columns, MdpBuilder};
 pub use compressed_rows::CompressedRows;
 pub use error::ModelError;
 pub use feature_table::{FeatureTable, FeatureVector};

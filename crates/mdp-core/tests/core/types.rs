@@ -1,7 +1,7 @@
 //! Models, sampling, features and partitions.
 
 use mdp_core::{
-    ActionId, FeatureTable, FiniteMdp, MdpBuilder, ModelError, Outcome, Partition, Seed,
+    ActionId, Columns, FeatureTable, FiniteMdp, MdpBuilder, ModelError, Outcome, Partition, Seed,
     ShapeError, Simulator, StateId, UnavailableAction, ValueSet,
 };
 
@@ -24,6 +24,35 @@ fn frequencies(mut draw: impl FnMut() -> StateId) -> [f64; 3] {
     let mut counts = [0.0f64; 3];
     (0..100_000).for_each(|_| counts[draw().index()] += 1.0);
     counts.map(|count| (count / 1000.0).round() / 100.0)
+}
+
+#[test]
+fn columns_are_checked_as_single_actions_are() {
+    let columns = Columns {
+        states: vec![STATES[1], STATES[0], STATES[0]],
+        actions: [0, 1, 0].map(ActionId).to_vec(),
+        first_outcome: vec![0, 3, 6, 9],
+        next: STATES.repeat(3),
+        probabilities: [0.2, 0.3, 0.5].repeat(3),
+        rewards: [[0.0; 3], [1.0; 3], [0.0; 3]].concat(),
+    };
+    let build = |change: fn(&mut Columns)| {
+        let mut columns = columns.clone();
+        change(&mut columns);
+        MdpBuilder::from_columns(3, columns)?.build()
+    };
+    assert_eq!(build(|_| ()).unwrap(), model([(0, 0), (0, 1), (1, 0)]).unwrap());
+    assert_eq!(build(|it| it.first_outcome[1] = 7), Err(ModelError::Columns));
+    assert_eq!(build(|it| it.rewards.truncate(8)), Err(ModelError::Columns));
+    assert!(matches!(build(|it| it.next[4].0 = 3), Err(ModelError::UnknownState { .. })));
+    assert!(matches!(build(|it| it.states[2].0 = 3), Err(ModelError::UnknownState { .. })));
+    assert!(matches!(build(|it| it.rewards[8] = f64::NAN), Err(ModelError::Reward { .. })));
+    assert!(matches!(build(|it| it.probabilities[0] = 0.0), Err(ModelError::Probability { .. })));
+    assert!(matches!(
+        build(|it| it.probabilities[0] = 0.3),
+        Err(ModelError::ProbabilitySum { .. })
+    ));
+    assert!(matches!(build(|it| it.actions[1].0 = 0), Err(ModelError::RepeatedAction { .. })));
 }
 
 #[test]

@@ -1,5 +1,8 @@
 #![doc = include_str!("../README.md")]
 
+mod assemble;
+mod blocks;
+mod cursor;
 mod error;
 mod format;
 pub mod gymnasium;
@@ -8,6 +11,7 @@ mod model;
 mod names;
 mod note;
 mod number;
+mod pieces;
 pub mod prism;
 mod rows;
 mod spelling;
@@ -22,6 +26,7 @@ pub use lines::read_text;
 pub use model::{Label, Model};
 pub use names::Names;
 pub use note::Note;
+pub use pieces::write_in_pieces;
 pub use spelling::numeric_id;
 
 /// The largest input that a reader takes.

@@ -1,14 +1,12 @@
 //! Text, a line at a time.
 
-use std::io::{self, BufRead, BufReader, Read};
+use std::io::{self, Read};
+use std::ops::Range;
 
+use crate::blocks::{Block, Blocks, line_length};
 use crate::{ErrorKind, ReadError, limits};
 
 pub(crate) const BUFFER_BYTES: usize = 1 << 16;
-
-fn not_utf8() -> ReadError {
-    ReadError::new(ErrorKind::Encoding, "the text is not UTF-8; save the file as UTF-8")
-}
 
 /// A source that fails once it has given [`limits::FILE_BYTES`].
 pub(crate) struct Limited<R>(io::Take<R>);
@@ -47,7 +45,7 @@ const NOT_TEXT: [(&[u8], &str); 8] = [
 ];
 
 /// The bytes of a text after any byte-order mark.
-pub(crate) fn text_bytes(mut source: impl Read) -> Result<BufReader<impl Read>, ReadError> {
+pub(crate) fn text_bytes(mut source: impl Read) -> Result<impl Read, ReadError> {
     let mut head = Vec::new();
     source.by_ref().take(8).read_to_end(&mut head)?;
     if let Some((_, kind)) = NOT_TEXT.iter().find(|(magic, _)| head.starts_with(magic)) {
@@ -61,24 +59,27 @@ pub(crate) fn text_bytes(mut source: impl Read) -> Result<BufReader<impl Read>, 
         }
         _ => {}
     }
-    Ok(BufReader::with_capacity(BUFFER_BYTES, Limited::new(io::Cursor::new(head).chain(source))))
+    Ok(Limited::new(io::Cursor::new(head).chain(source)))
 }
 
 /// Lines that end in LF, CR LF or CR.
 pub(crate) struct Lines<'a> {
-    source: Box<dyn BufRead + 'a>,
-    line: String,
+    blocks: Blocks<'a>,
+    block: Block,
+    /// Where the current line is in the block.
+    line: Range<usize>,
     number: u64,
 }
 
 impl<'a> Lines<'a> {
     pub(crate) fn new(source: impl Read + 'a) -> Result<Self, ReadError> {
-        Ok(Self { source: Box::new(text_bytes(source)?), line: String::new(), number: 0 })
+        let blocks = Blocks::new(text_bytes(source)?);
+        Ok(Self { blocks, block: Block::default(), line: 0..0, number: 0 })
     }
 
     /// The current line, with its end.
     pub(crate) fn text(&self) -> &str {
-        &self.line
+        &self.block.text[self.line.clone()]
     }
 
     /// The number of the current line, from 1.
@@ -88,30 +89,28 @@ impl<'a> Lines<'a> {
 
     /// Moves to the next line, and tells whether there is one.
     pub(crate) fn advance(&mut self) -> Result<bool, ReadError> {
-        let mut line = std::mem::take(&mut self.line).into_bytes();
-        line.clear();
-        loop {
-            let buffer = self.source.fill_buf()?;
-            let end = memchr::memchr2(b'\n', b'\r', buffer);
-            let taken = end.map_or(buffer.len(), |end| end + 1);
-            line.extend_from_slice(&buffer[..taken]);
-            self.source.consume(taken);
-            if line.len() > limits::LINE_BYTES {
-                return Err(
-                    ReadError::too_large(limits::LINE_BYTES, "bytes in a line").at(self.number + 1)
-                );
-            }
-            if end.is_some() || taken == 0 {
-                break;
+        if self.line.end == self.block.text.len() {
+            self.line = 0..0;
+            if !self.blocks.advance(&mut self.block)? {
+                return Ok(false);
             }
         }
-        if line.last() == Some(&b'\r') && self.source.fill_buf()?.first() == Some(&b'\n') {
-            self.source.consume(1);
-            line.push(b'\n');
-        }
-        self.number += u64::from(!line.is_empty());
-        self.line = String::from_utf8(line).map_err(|_| not_utf8().at(self.number))?;
-        Ok(!self.line.is_empty())
+        let start = self.line.end;
+        self.line = start..start + line_length(&self.block.text.as_bytes()[start..]);
+        self.number += 1;
+        Ok(true)
+    }
+
+    /// Takes the lines after the current one in blocks, as [`Blocks::scan_all`] does.
+    pub(crate) fn scan_rest<T: Send>(
+        self,
+        scan: impl Fn(&Block) -> T + Sync,
+        gather: impl FnMut(&Block, T) -> Result<(), ReadError>,
+    ) -> Result<(), ReadError> {
+        let Self { blocks, mut block, line, number } = self;
+        block.text.drain(..line.end);
+        block.first_line = number + 1;
+        blocks.scan_all(block, scan, gather)
     }
 }
 

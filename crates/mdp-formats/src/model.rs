@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use mdp_core::solve::{EndlessRuns, Objective};
-use mdp_core::{ActionId, FiniteMdp, MdpBuilder, ModelError, Outcome, StateId};
+use mdp_core::{ActionId, Choice, FiniteMdp, MdpBuilder, ModelError, Outcome, StateId};
 
 use crate::error::Quoted;
 use crate::{Names, ReadError, numeric_id};
@@ -64,7 +64,7 @@ impl Model {
 
     /// Names the states and actions of `mdp` by their numbers.
     pub fn numbered(mdp: FiniteMdp) -> Self {
-        let states = mdp.states().collect();
+        let states = Names::of_numbers(0..mdp.state_count() as u32);
         let actions = (0..mdp.action_count()).collect();
         Self::named(mdp, states, actions)
     }
@@ -116,8 +116,8 @@ impl Model {
     /// On an unknown state.
     pub fn with_goals(self, goals: &[StateId]) -> Result<Self, ModelError> {
         let table = self.table.with_goals(goals)?;
-        let kept = self.transitions().filter(|t| !table.is_terminal(t.state));
-        let done = kept.map(|t| t.done).collect();
+        let flagged = self.transitions().take(self.done.len());
+        let done = flagged.filter(|t| !table.is_terminal(t.state)).map(|t| t.done).collect();
         Ok(Self { table, ..self }.with_done_flags(done))
     }
 
@@ -156,7 +156,9 @@ impl Model {
     /// transition leads to.
     pub fn end_states(&self) -> Vec<StateId> {
         let mut is_end = Vec::from_iter(self.table.states().map(|s| self.table.is_terminal(s)));
-        self.transitions().filter(|t| t.done).for_each(|t| is_end[t.outcome.next.index()] = true);
+        for (next, &done) in self.table.sparse_rows().next.iter().zip(&self.done) {
+            is_end[next.index()] |= done;
+        }
         self.table.states().filter(|state| is_end[state.index()]).collect()
     }
 
@@ -200,6 +202,12 @@ impl Model {
     /// rewards are sought, and for `inf` only when they are costs. Check it before you solve.
     pub fn implied_objective(&self) -> Option<Objective> {
         self.implied_objective
+    }
+
+    /// Whether each outcome of `choice` is done. It never ends.
+    pub(crate) fn done_flags(&self, choice: Choice<'_>) -> impl Iterator<Item = bool> {
+        let first = self.table.sparse_rows().first_outcome[choice.index] as usize;
+        (first..).map(|at| self.done.get(at) == Some(&true))
     }
 
     pub(crate) fn transitions(&self) -> impl Iterator<Item = Transition> {

@@ -2,7 +2,7 @@
 
 use std::fmt::{Display, Write};
 use std::hash::BuildHasher;
-use std::ops::Index;
+use std::ops::{Index, Range};
 
 use hashbrown::{DefaultHashBuilder, HashTable};
 
@@ -31,6 +31,40 @@ impl Names {
         (0..self.len()).map(|index| &self[index])
     }
 
+    /// The decimal names of these `numbers`.
+    pub(crate) fn of_numbers(numbers: impl Iterator<Item = u32>) -> Self {
+        let mut names = Self::default();
+        names.ends.reserve(numbers.size_hint().1.unwrap_or(0));
+        numbers.for_each(|number| names.push(itoa::Buffer::new().format(number)));
+        names
+    }
+
+    #[inline]
+    fn push(&mut self, name: &str) {
+        self.text.push_str(name);
+        self.ends.push(self.text.len());
+    }
+
+    /// Whether the name at `index` is `name`. Most are so short that a call of `memcmp` would take longer.
+    #[inline(always)]
+    pub(crate) fn is_at(&self, index: u32, name: &str) -> bool {
+        fn ends<const N: usize>(bytes: &[u8]) -> (Option<&[u8; N]>, Option<&[u8; N]>) {
+            (bytes.first_chunk(), bytes.last_chunk())
+        }
+        let (own, name) = (&self.text.as_bytes()[self.span(index as usize)], name.as_bytes());
+        match name.len() {
+            length if length != own.len() => false,
+            4..8 => ends::<4>(own) == ends(name),
+            8..=16 => ends::<8>(own) == ends(name),
+            _ => own == name,
+        }
+    }
+
+    #[inline(always)]
+    fn span(&self, index: usize) -> Range<usize> {
+        index.checked_sub(1).map_or(0, |before| self.ends[before])..self.ends[index]
+    }
+
     /// Whether the names are 0, 1, 2 and so on.
     pub(crate) fn are_positions(&self) -> bool {
         (0..).zip(self.iter()).all(|(position, name)| whole_number(name) == Some(position))
@@ -46,9 +80,9 @@ impl Names {
 impl Index<usize> for Names {
     type Output = str;
 
+    #[inline]
     fn index(&self, index: usize) -> &str {
-        let start = index.checked_sub(1).map_or(0, |before| self.ends[before]);
-        &self.text[start..self.ends[index]]
+        &self.text[self.span(index)]
     }
 }
 
@@ -65,9 +99,10 @@ impl<T: Display> FromIterator<T> for Names {
 }
 
 /// The number that `name` spells in the one way that we would: no sign, no leading zero.
+#[inline]
 pub(crate) fn whole_number(name: &str) -> Option<u64> {
-    let is_plain = name == "0" || !name.starts_with(['0', '+']);
-    name.parse().ok().filter(|_| is_plain)
+    let is_plain = matches!(name.as_bytes(), [b'0'] | [b'1'..=b'9', ..]);
+    if is_plain { name.parse().ok() } else { None }
 }
 
 /// Numbers names in the order in which they first come.
@@ -79,20 +114,32 @@ pub(crate) struct Interner {
     hasher: DefaultHashBuilder,
 }
 
+fn widen(half: u32) -> u64 {
+    u64::from(half) << 32 | u64::from(half)
+}
+
 impl Interner {
+    pub(crate) fn reserve(&mut self, names: usize) {
+        self.names.ends.reserve(names);
+        self.ids.reserve(names, |&(_, half)| widen(half));
+    }
+
+    #[inline]
     pub(crate) fn id(&mut self, name: &str) -> Result<u32, ReadError> {
-        let widen = |half: u32| u64::from(half) << 32 | u64::from(half);
         let half = self.hasher.hash_one(name) as u32;
-        let is_it = |&(id, other): &(u32, u32)| other == half && &self.names[id as usize] == name;
+        let is_it = |&(id, other): &(u32, u32)| other == half && self.names.is_at(id, name);
         if let Some(&(id, _)) = self.ids.find(widen(half), is_it) {
             return Ok(id);
         }
+        self.insert(name, half)
+    }
+
+    fn insert(&mut self, name: &str, half: u32) -> Result<u32, ReadError> {
         if self.names.len() == limits::STATES {
             return Err(ReadError::too_large(limits::STATES, "different names"));
         }
         let id = self.names.len() as u32;
-        self.names.text.push_str(name);
-        self.names.ends.push(self.names.text.len());
+        self.names.push(name);
         self.ids.insert_unique(widen(half), (id, half), |&(_, half)| widen(half));
         Ok(id)
     }
@@ -100,6 +147,10 @@ impl Interner {
     /// Gives each id its name in `names`, where equal names become one, and returns the new ids.
     pub(crate) fn rename(&mut self, names: &Names) -> Result<Vec<u32>, ReadError> {
         *self = Self::default();
+        self.ids_of(names)
+    }
+
+    pub(crate) fn ids_of(&mut self, names: &Names) -> Result<Vec<u32>, ReadError> {
         names.iter().map(|name| self.id(name)).collect()
     }
 
@@ -117,6 +168,10 @@ impl Interner {
         }
         let mut places = vec![0; order.len()];
         (0..).zip(&order).for_each(|(place, &id)| places[id as usize] = place);
-        (order.iter().map(|&id| &self.names[id as usize]).collect(), places)
+        let mut names = Names::default();
+        names.text.reserve_exact(self.names.text.len());
+        names.ends.reserve_exact(order.len());
+        order.iter().for_each(|&id| names.push(&self.names[id as usize]));
+        (names, places)
     }
 }

@@ -1,18 +1,28 @@
 //! Numbers as people and spreadsheets write them.
 
-use std::fmt;
-
 use crate::ReadError;
 use crate::error::Quoted;
 
-/// A finite number in the shortest text that reads back to the same bits.
+/// A number in the shortest text that reads back to the same bits.
+#[derive(Clone, Copy)]
 pub(crate) struct Shortest(pub(crate) f64);
 
-impl fmt::Display for Shortest {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let is_moderate = self.0 == 0.0 || (1e-5..1e16).contains(&self.0.abs());
-        if is_moderate { write!(f, "{}", self.0) } else { write!(f, "{:e}", self.0) }
+impl Shortest {
+    /// Adds the number to `text`, several times faster than a formatter would.
+    pub(crate) fn push_to(self, text: &mut Vec<u8>) {
+        let mut buffer = zmij::Buffer::new();
+        let digits = buffer.format(self.0);
+        if self.0.abs() >= 1e16 {
+            text.extend(digits.bytes().filter(|&byte| byte != b'+'));
+        } else {
+            text.extend_from_slice(digits.strip_suffix(".0").unwrap_or(digits).as_bytes());
+        }
     }
+}
+
+/// Adds a whole `number` to `text`.
+pub(crate) fn push_integer(text: &mut Vec<u8>, number: impl itoa::Integer) {
+    text.extend_from_slice(itoa::Buffer::new().format(number).as_bytes());
 }
 
 /// A finite decimal number with a point, or a fraction of two.
@@ -66,6 +76,7 @@ pub(crate) enum Mark {
 ///
 /// In `1.234` and `1,234` the mark may instead separate thousands. Such a number is read as a
 /// decimal, and [`Self::finish`] refuses it unless the separator or the other numbers bear that out.
+#[derive(Clone)]
 pub(crate) struct Numbers {
     /// What messages call an amount.
     noun: &'static str,
@@ -150,6 +161,25 @@ impl Numbers {
             .parse()
             .ok()
             .filter(|number: &f64| number.is_finite())
+    }
+
+    /// Takes note of a number that was read elsewhere, as `str::parse` reads it. Only one with a
+    /// `line` can be in doubt.
+    #[inline(always)]
+    pub(crate) fn observe_point(&mut self, text: &[u8], line: Option<u64>) {
+        // Once the usual mark is proven, no number with that mark is in doubt.
+        let is_settled = self.is_proven[Mark::Point as usize] && self.usual == Mark::Point;
+        if !is_settled && text.len() > 1 && text.contains(&b'.') {
+            self.observe(&String::from_utf8_lossy(text), Mark::Point, line);
+        }
+    }
+
+    /// Takes in what a `later` part of the table has shown.
+    pub(crate) fn absorb(&mut self, later: Self) {
+        for (mark, doubtful) in later.doubtful.into_iter().enumerate() {
+            self.is_proven[mark] |= later.is_proven[mark];
+            self.doubtful[mark] = self.doubtful[mark].take().or(doubtful);
+        }
     }
 
     fn observe(&mut self, text: &str, mark: Mark, line: Option<u64>) {

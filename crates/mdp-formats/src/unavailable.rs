@@ -3,7 +3,7 @@
 use mdp_core::solve::Objective;
 
 use crate::error::Quoted;
-use crate::rows::Row;
+use crate::rows::{Row, Rows};
 use crate::{Names, Note, ReadError};
 
 /// What [`remove`] found.
@@ -45,14 +45,19 @@ impl Tally {
 /// # Errors
 /// If rewards are infinite in both directions, or a state would wrongly become terminal.
 pub(crate) fn remove(
-    rows: &mut Vec<Row>,
+    rows: &mut Rows,
     states: &Names,
     actions: &Names,
 ) -> Result<Removed, ReadError> {
     let (mut absent, mut forbidden) = (Tally::default(), Tally::default());
     let mut is_kept = Vec::with_capacity(rows.len());
     let mut emptied = Vec::new();
-    for own in rows.chunk_by(|a, b| a.state == b.state) {
+    let mut own = Vec::new();
+    let mut runs = 0..0;
+    for same_state in rows.states.chunk_by(|a, b| a == b) {
+        runs = runs.end..runs.end + same_state.len();
+        own.clear();
+        own.extend(runs.clone().flat_map(|run| rows.of_run(run)));
         let mut offers_any = false;
         for choice in own.chunk_by(|a, b| a.action == b.action) {
             let possible = || choice.iter().filter(|row| row.probability != 0.0);
@@ -78,7 +83,7 @@ pub(crate) fn remove(
             is_kept.extend(choice.iter().map(|row| is_offered && row.probability != 0.0));
         }
         if !offers_any {
-            check_terminal(own, states)?;
+            check_terminal(&own, states)?;
             emptied.push(&states[own[0].state as usize]);
         }
     }
@@ -97,8 +102,7 @@ pub(crate) fn remove(
             emptied.into_iter(),
         ),
     ];
-    let mut is_kept = is_kept.into_iter();
-    rows.retain(|_| is_kept.next() == Some(true));
+    rows.retain(|at| is_kept[at]);
     Ok(Removed { notes: notes.into_iter().flatten().collect(), objective })
 }
 

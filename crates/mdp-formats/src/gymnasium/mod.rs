@@ -15,8 +15,8 @@ use serde::Deserializer;
 use serde_json::error::Category;
 
 use crate::names::whole_number;
-use crate::number::Shortest;
-use crate::{Model, Names, Note, ReadError, lines, rows};
+use crate::number::{Shortest, push_integer};
+use crate::{Model, Names, Note, ReadError, assemble, lines, write_in_pieces};
 use infinity::Quoting;
 use visitors::{Document, ONE_MODEL, Top};
 
@@ -60,15 +60,16 @@ pub fn read(source: impl Read) -> Result<(Model, Vec<Note>), ReadError> {
         missing.clone().map(|(_, name)| name),
     );
     let unlisted = HashSet::from_iter(missing.map(|(_, name)| name.to_owned()));
-    let (states, actions) = rows::renumber(&mut rows, states, actions);
-    let (mut model, mut notes) = rows::assemble(rows, states, actions, |_| None)?;
+    let states = assemble::order_states(&mut rows, states);
+    let actions = assemble::order_actions(&mut rows, actions);
+    let (mut model, mut notes) = assemble::assemble(rows, states, actions, |_| None)?;
     notes.extend(note);
     notes.extend(Note::naming("these keys are passed over", unread.iter().map(String::as_str)));
     if let Some(start) = start {
         let weights = start_weights(&start, &model.states, &unlisted)?;
         let sum: f64 = start.iter().sum();
-        if !rows::is_near_one(sum) {
-            let sum = rows::tidy(sum);
+        if !assemble::is_near_one(sum) {
+            let sum = assemble::tidy(sum);
             return Err(ReadError::invalid(format!(
                 "the probabilities in \"start\" sum to {sum}, not 1"
             )));
@@ -159,22 +160,40 @@ pub fn write(model: &Model, out: impl Write) -> io::Result<()> {
     let mut out = BufWriter::new(out);
     let comma = |index: usize| if index == 0 { "" } else { "," };
     let table = &model.table;
-    let mut flags = model.done.iter();
     write!(out, "{{\"P\":{{")?;
-    for state in table.states() {
-        write!(out, "{}\n\"{state}\":{{", comma(state.index()))?;
-        for (index, choice) in table.choices(state).enumerate() {
-            write!(out, "{}\"{}\":[", comma(index), choice.action)?;
-            for (index, outcome) in choice.outcomes().enumerate() {
-                let done = flags.next() == Some(&true) || table.is_terminal(outcome.next);
-                let probability = Shortest(outcome.probability);
-                let reward = Shortest(outcome.reward);
-                write!(out, "{}[{probability},{},{reward},{done}]", comma(index), outcome.next)?;
+    write_in_pieces(&mut out, table.state_count(), table.transition_count(), |piece, text| {
+        let push = |text: &mut Vec<u8>, piece: &str| text.extend_from_slice(piece.as_bytes());
+        for state in piece {
+            push(text, comma(state));
+            push(text, "\n\"");
+            push_integer(text, state);
+            push(text, "\":{");
+            for (index, choice) in table.choices(StateId(state as u32)).enumerate() {
+                push(text, comma(index));
+                push(text, "\"");
+                push_integer(text, choice.action.0);
+                push(text, "\":[");
+                for (index, (outcome, done)) in
+                    choice.outcomes().zip(model.done_flags(choice)).enumerate()
+                {
+                    push(text, comma(index));
+                    push(text, "[");
+                    Shortest(outcome.probability).push_to(text);
+                    push(text, ",");
+                    push_integer(text, outcome.next.0);
+                    push(text, ",");
+                    Shortest(outcome.reward).push_to(text);
+                    push(
+                        text,
+                        if done || table.is_terminal(outcome.next) { ",true]" } else { ",false]" },
+                    );
+                }
+                push(text, "]");
             }
-            write!(out, "]")?;
+            push(text, "}");
         }
-        write!(out, "}}")?;
-    }
+        Ok(())
+    })?;
     write!(out, "\n}}")?;
     if !table.starts().is_empty() {
         let mut start = vec![0.0; table.state_count()];

@@ -8,7 +8,7 @@ use serde::de::{
 
 use crate::error::Quoted;
 use crate::names::Interner;
-use crate::rows::{self, Row};
+use crate::rows::{Row, Rows};
 use crate::spelling::LARGEST_ID;
 use crate::{ReadError, number};
 
@@ -18,7 +18,7 @@ pub(super) const ONE_MODEL: &str = "if the file holds several models, give each 
 pub(super) struct Document {
     pub(super) states: Interner,
     pub(super) actions: Interner,
-    pub(super) rows: Vec<Row>,
+    pub(super) rows: Rows,
     /// By id, whether a state has had its entry in the table.
     pub(super) listed: Vec<bool>,
     pub(super) start: Option<Vec<f64>>,
@@ -97,7 +97,7 @@ impl Document {
         let is_last = done == 1.0 && next == NO_STATE;
         let next = if is_last { state } else { self.next_id(next)? };
         let row = Row { state, action, next, done: done == 1.0, probability, reward, line: 0 };
-        rows::push(&mut self.rows, row)
+        self.rows.push(row)
     }
 }
 

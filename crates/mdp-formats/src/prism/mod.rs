@@ -15,24 +15,32 @@
 mod header;
 mod labels;
 mod rewards;
+mod scan;
+mod transitions;
 mod words;
 mod write;
 
 use std::io::Read;
 
+use mdp_core::StateId;
 use mdp_core::solve::EndlessRuns;
 
+use crate::assemble::assemble;
 use crate::lines::Lines;
 use crate::names::Interner;
-use crate::rows::{self, Row};
+use crate::rows::Row;
 use crate::{Label, Model, Names, Note, ReadError, limits, number};
 use header::Header;
+use scan::Scanner;
+use transitions::Transitions;
 use words::Words;
 pub(crate) use write::losses;
 pub use write::{Part, write};
 
 /// The label of the start states.
 const START_LABEL: &str = "init";
+/// Few states have more choices than this, and a stray number must not claim memory.
+const KNOWN_CHOICES: usize = 4096;
 
 /// Reads a `.tra` file, then any files of labels and rewards that go with it.
 #[derive(Debug)]
@@ -43,13 +51,8 @@ pub struct Reader {
     may_hold_rates: bool,
     /// PRISM's files start with their counts, and Storm's do not.
     has_counts: bool,
-    /// Ascending by state, choice and next state. The `action` is the number of the choice.
-    rows: Vec<Row>,
-    /// Each run of rows of one labelled choice: its state and number, and the id of its label.
-    choice_labels: Vec<((u32, u32), u32)>,
-    /// The state, next state and id of the label of each labelled step of a chain, ascending.
-    step_labels: Vec<(u32, u32, u32)>,
-    action_labels: Interner,
+    /// Sorted, with a row for every state.
+    transitions: Transitions,
     /// The different names that the files of rewards have given their structures.
     reward_structures: Vec<String>,
     labels: Vec<Label>,
@@ -71,28 +74,33 @@ impl Reader {
             is_chain,
             may_hold_rates: is_chain && !is_declared,
             has_counts: !counts.is_empty(),
-            rows: Vec::new(),
-            choice_labels: Vec::new(),
-            step_labels: Vec::new(),
-            action_labels: Interner::default(),
+            transitions: Transitions::default(),
             reward_structures: Vec::new(),
             labels: Vec::new(),
             allows_negative_rewards: true,
         };
-        while words::advance(&mut lines)? {
-            let line = lines.number();
-            let words = Words::of(lines.text());
-            let blame = |error| other_cause(&words, counts.len()).unwrap_or(error).at(line);
-            reader.push(words.all(), line).map_err(blame)?;
-        }
-        reader.step_labels.sort_unstable();
-        reader.rows.sort_by_key(place);
+        let scanner = reader.scanner();
+        lines.scan_rest(
+            |block| scanner.transitions(block),
+            |block, part| {
+                if let Some(part) = part {
+                    return reader.transitions.append(&part);
+                }
+                for (text, line) in block.lines().filter(|(text, _)| !words::is_remark(text)) {
+                    let words = Words::of(text);
+                    let blame = |error| other_cause(&words, counts.len()).unwrap_or(error).at(line);
+                    reader.push(words.all(), line).map_err(blame)?;
+                }
+                Ok(())
+            },
+        )?;
+        reader.transitions.sort();
+        let rows = &reader.transitions.rows;
         if let Some(&transitions) = counts.last() {
-            words::check_count(transitions, reader.rows.len(), "transitions", header_line)?;
+            words::check_count(transitions, rows.len(), "transitions", header_line)?;
         }
         if let [_, choices, _] = counts[..] {
-            let found = reader.rows.chunk_by(|a, b| a.choice() == b.choice()).count();
-            words::check_count(choices, found, "choices", header_line)?;
+            words::check_count(choices, rows.run_count(), "choices", header_line)?;
         }
         reader.settle_states(header_line)?;
         Ok(reader)
@@ -127,8 +135,8 @@ impl Reader {
             let cause = "If the numbers are rates, this is a chain in continuous time (CTMC), which cannot be read";
             self.may_hold_rates.then(|| cause.to_owned())
         };
-        let (mut model, mut notes) =
-            rows::assemble(self.rows, (0..self.state_count).collect(), actions, suspect)?;
+        let states = Names::of_numbers(0..self.state_count as u32);
+        let (mut model, mut notes) = assemble(self.transitions.rows, states, actions, suspect)?;
         if self.reward_structures.len() > 1 {
             let names = self.reward_structures.iter().map(String::as_str);
             notes.extend(Note::naming("these different reward structures are added up", names));
@@ -137,6 +145,10 @@ impl Reader {
             model = model.with_starts(&label.states)?;
         }
         Ok((Model { labels: self.labels, endless_runs: EndlessRuns::Infinite, ..model }, notes))
+    }
+
+    fn scanner(&self) -> Scanner {
+        Scanner { is_chain: self.is_chain, state_count: self.state_count }
     }
 
     fn push(&mut self, words: &[&str], line: u64) -> Result<(), ReadError> {
@@ -173,84 +185,95 @@ impl Reader {
             line,
         };
         if let Some(label) = label {
-            let label = self.action_labels.id(label)?;
-            // A chain has one action in each state, whatever labels its steps bear.
-            if self.is_chain {
-                self.step_labels.push((row.state, row.next, label));
-            } else if self.choice_labels.last() != Some(&(row.choice(), label)) {
-                self.choice_labels.push((row.choice(), label));
-            }
+            self.transitions.label(&row, label, self.is_chain)?;
         }
-        rows::push(&mut self.rows, row)
+        self.transitions.rows.push(row)
     }
 
     /// Fixes the number of states, and gives a loop to each that has no row of any probability.
     fn settle_states(&mut self, header_line: u64) -> Result<(), ReadError> {
-        let mut line = header_line;
+        let rows = &mut self.transitions.rows;
         if !self.has_counts {
-            let highest = self.rows.iter().map(|row| (row.state.max(row.next), row.line)).max();
-            let (state, its_line) =
+            let highest = rows.states.last().max(rows.next.iter().max());
+            let highest =
                 highest.ok_or_else(|| ReadError::invalid("no transition follows the header"))?;
-            (self.state_count, line) = (state as usize + 1, its_line);
+            self.state_count = highest.index() + 1;
         }
         let states = self.state_count;
-        let rows = self.rows.len();
-        if states > 2 * rows + limits::UNMENTIONED_STATES {
+        let count = rows.len();
+        if states > 2 * count + limits::UNMENTIONED_STATES {
+            let mut line = header_line;
+            if !self.has_counts {
+                let highest = rows.iter().map(|row| (row.state.max(row.next), row.line)).max();
+                line = highest.map_or(line, |(_, line)| line);
+            }
             let message = format!(
-                "this makes {states} states, but there are only {rows} transitions; correct the number"
+                "this makes {states} states, but there are only {count} transitions; correct the number"
             );
             return Err(ReadError::new(crate::ErrorKind::TooLarge, message).at(line));
         }
         let mut has_rows = vec![false; states];
-        self.rows.iter().for_each(|row| has_rows[row.state as usize] |= row.probability != 0.0);
-        for state in (0..states as u32).filter(|&state| !has_rows[state as usize]) {
-            let row = Row {
-                state,
-                action: 0,
-                next: state,
-                done: false,
-                probability: 1.0,
-                reward: 0.0,
-                line: 0,
-            };
-            rows::push(&mut self.rows, row)?;
-        }
-        if self.rows.len() > rows {
-            self.rows.sort_by_key(place);
+        rows.states.iter().for_each(|state| has_rows[state.index()] = true);
+        let without = (0..states as u32).map(StateId).filter(|state| !has_rows[state.index()]);
+        rows.insert_loops(&Vec::from_iter(without))?;
+        if rows.probabilities.contains(&0.0) {
+            let mut is_possible = vec![false; states];
+            rows.iter().for_each(|row| is_possible[row.state as usize] |= row.probability != 0.0);
+            for state in (0..states as u32).filter(|&state| !is_possible[state as usize]) {
+                rows.push(Row {
+                    state,
+                    action: 0,
+                    next: state,
+                    done: false,
+                    probability: 1.0,
+                    reward: 0.0,
+                    line: 0,
+                })?;
+            }
+            rows.sort_with_next();
         }
         Ok(())
     }
 
-    /// Replaces the number of each row's choice by the id of its action.
+    /// Replaces the number of each choice by the id of its action.
     fn name_actions(&mut self) -> Result<Names, ReadError> {
-        self.choice_labels.sort_by_key(|&(choice, _)| choice);
-        let mut labels =
-            self.choice_labels.chunk_by(|a, b| a.0 == b.0).map(|runs| runs[0]).peekable();
+        let Transitions { rows, choice_labels, labels: label_names, .. } = &mut self.transitions;
+        let mut labels = choice_labels.chunk_by(|a, b| a.0 == b.0).map(|runs| runs[0]).peekable();
         let mut actions = Interner::default();
+        // The action of each label and each small number, which spares spelling it for every choice.
+        let mut of_labels = vec![None; label_names.names.len()];
+        let mut of_numbers = vec![None; KNOWN_CHOICES];
         let mut offered_by = Vec::new();
-        for rows in self.rows.chunk_by_mut(|a, b| a.choice() == b.choice()) {
-            let (state, choice) = rows[0].choice();
-            let mut name = match labels.next_if(|&(labelled, _)| labelled == (state, choice)) {
-                Some((_, label)) => self.action_labels.names[label as usize].to_owned(),
-                None => choice.to_string(),
+        for (&state, id) in rows.states.iter().zip(&mut rows.actions) {
+            let choice = id.0;
+            let label = labels.next_if(|&(labelled, _)| labelled == (state.0, choice));
+            let known = match label {
+                Some((_, label)) => &mut of_labels[label as usize],
+                None => match of_numbers.get_mut(choice as usize) {
+                    Some(known) => known,
+                    None => &mut None,
+                },
             };
+            let mut action = match (*known, label) {
+                (Some(action), _) => action,
+                (None, Some((_, label))) => actions.id(&label_names.names[label as usize])?,
+                (None, None) => actions.id(itoa::Buffer::new().format(choice))?,
+            };
+            *known = Some(action);
             // Two choices of a state may bear one label.
-            let action = loop {
-                let action = actions.id(&name)?;
-                offered_by.resize(actions.names.len(), None);
-                if offered_by[action as usize].replace(state) != Some(state) {
-                    break action;
+            loop {
+                if offered_by.len() < actions.names.len() {
+                    offered_by.resize(actions.names.len(), None);
                 }
-                name = format!("{name}_{choice}");
-            };
-            rows.iter_mut().for_each(|row| row.action = action);
+                if offered_by[action as usize].replace(state) != Some(state) {
+                    break;
+                }
+                action = actions.id(&format!("{}_{choice}", &actions.names[action as usize]))?;
+            }
+            id.0 = action;
         }
         Ok(actions.names)
     }
-}
-
-fn place(row: &Row) -> (u32, u32, u32) {
-    (row.state, row.action, row.next)
 }
 
 /// A better reason to refuse a row than its shape, in a file whose header has so many `counts`.

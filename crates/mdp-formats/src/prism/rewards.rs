@@ -4,10 +4,13 @@ use std::collections::BTreeMap;
 use std::io::Read;
 use std::ops::Range;
 
+use mdp_core::{ActionId, StateId};
+
+use super::scan::{Place, Reward};
 use super::words::{self, Words};
-use super::{Reader, header, place};
+use super::{Reader, header};
 use crate::lines::Lines;
-use crate::rows::Row;
+use crate::rows::Rows;
 use crate::{ReadError, limits, number};
 
 /// What one file has given so far.
@@ -17,8 +20,8 @@ struct Given {
     entries: usize,
     /// For each transition, whether it has had its reward.
     is_paid: Vec<bool>,
-    /// For each state, its first row, and at the end the number of rows.
-    first_row: Vec<u32>,
+    /// For each state, its first choice, and at the end the number of choices.
+    first_choice: Vec<u32>,
     /// By their first row, the parallel steps that have rewards.
     parallel: BTreeMap<usize, ParallelSteps>,
 }
@@ -27,34 +30,38 @@ struct Given {
 ///
 /// PRISM gives each its own row of rewards, in order and with no label, and leaves out zeros.
 struct ParallelSteps {
+    state: u32,
     rows: Range<usize>,
     rewards: Vec<f64>,
     line: u64,
 }
 
 impl ParallelSteps {
-    fn pay(&self, rows: &mut [Row]) -> Result<(), ReadError> {
-        let steps = &mut rows[self.rows.clone()];
-        let (Row { state, next, probability, .. }, given) = (steps[0], self.rewards.len());
+    fn pay(&self, rows: &mut Rows) -> Result<(), ReadError> {
+        let state = self.state;
+        let next = rows.next[self.rows.start];
+        let steps = &rows.probabilities[self.rows.clone()];
+        let given = self.rewards.len();
         // Among steps that are equally likely, it makes no difference which one pays.
-        let are_alike = steps.iter().all(|step| step.probability == probability);
+        let are_alike = steps.iter().all(|&probability| probability == steps[0]);
         if given > steps.len() || (given < steps.len() && !are_alike) {
             return Err(ReadError::invalid(format!(
                 "state {state}: {} labelled steps lead to state {next}, and the file does not show which pays what; give each a row of its own, 0 if need be, in the order of the .tra file",
                 steps.len()
             )));
         }
-        steps.iter_mut().zip(&self.rewards).try_for_each(|(step, &reward)| pay(step, reward))
+        let totals = rows.rewards[self.rows.clone()].iter_mut();
+        totals.zip(&self.rewards).try_for_each(|(total, &reward)| pay(total, reward, state))
     }
 }
 
-fn pay(row: &mut Row, reward: f64) -> Result<(), ReadError> {
-    let were_finite = row.reward.is_finite() && reward.is_finite();
-    row.reward += reward;
-    if row.reward.is_nan() || (were_finite && row.reward.is_infinite()) {
+#[inline]
+fn pay(total: &mut f64, reward: f64, state: u32) -> Result<(), ReadError> {
+    let were_finite = total.is_finite() && reward.is_finite();
+    *total += reward;
+    if total.is_nan() || (were_finite && total.is_infinite()) {
         return Err(ReadError::invalid(format!(
-            "state {}: the rewards add up to more than a double can hold",
-            row.state
+            "state {state}: the rewards add up to more than a double can hold"
         )));
     }
     Ok(())
@@ -74,21 +81,23 @@ impl Reader {
     /// If the text is no such file, or is of another model. Some of its rewards may have been added.
     pub fn rewards(&mut self, source: impl Read) -> Result<(), ReadError> {
         let mut lines = Lines::new(source)?;
-        let mut first_row = vec![self.rows.len() as u32; self.state_count + 1];
-        for (index, row) in self.rows.iter().enumerate().rev() {
-            first_row[row.state as usize] = index as u32;
+        let rows = &self.transitions.rows;
+        let mut first_choice = vec![rows.run_count() as u32; self.state_count + 1];
+        for (choice, state) in rows.states.iter().enumerate().rev() {
+            first_choice[state.index()] = choice as u32;
         }
         let mut given = Given {
             width: None,
             entries: 0,
-            is_paid: vec![false; self.rows.len()],
-            first_row,
+            is_paid: vec![false; rows.len()],
+            first_choice,
             parallel: BTreeMap::new(),
         };
         let mut header = None;
-        while lines.advance()? {
+        // The first row shows what the others are like.
+        while given.entries == 0 && lines.advance()? {
             if words::is_remark(lines.text()) {
-                if let Some(name) = structure_name(lines.text()).filter(|_| given.entries == 0)
+                if let Some(name) = structure_name(lines.text())
                     && !self.reward_structures.iter().any(|known| known == name)
                 {
                     self.reward_structures.push(name.to_owned());
@@ -97,7 +106,7 @@ impl Reader {
             }
             let words = Words::of(lines.text());
             let line = lines.number();
-            if header.is_none() && given.entries == 0 {
+            if header.is_none() {
                 if header::is_type_line(words.all()) {
                     continue;
                 }
@@ -111,8 +120,28 @@ impl Reader {
             }
             self.add(words.all(), line, &mut given).map_err(|error| error.at(line))?;
         }
+        let scanner = self.scanner();
+        let of_states = given.width == Some(2);
+        lines.scan_rest(
+            |block| scanner.rewards(block, of_states),
+            |block, rewards| {
+                if let Some(rewards) = rewards {
+                    for Reward { place, amount, line } in rewards {
+                        self.check_sign(place.state, amount)
+                            .and_then(|()| self.give(place, amount, line, &mut given))
+                            .map_err(|error| error.at(line))?;
+                    }
+                    return Ok(());
+                }
+                for (text, line) in block.lines().filter(|(text, _)| !words::is_remark(text)) {
+                    self.add(Words::of(text).all(), line, &mut given)
+                        .map_err(|error| error.at(line))?;
+                }
+                Ok(())
+            },
+        )?;
         for steps in given.parallel.values() {
-            steps.pay(&mut self.rows).map_err(|error| error.at(steps.line))?;
+            steps.pay(&mut self.transitions.rows).map_err(|error| error.at(steps.line))?;
         }
         match header {
             Some((count, line)) => words::check_count(count, given.entries, "rewards", line),
@@ -139,14 +168,16 @@ impl Reader {
         }
     }
 
-    /// Whether the `rows`, which share a state and a next state, are steps with different labels.
+    /// Whether so many `rows` from `state` to `next` are steps with different labels.
     /// Otherwise they are one transition that is written in parts.
-    fn are_parallel(&self, rows: &[Row]) -> bool {
-        let [Row { state, next, .. }, _, ..] = *rows else { return false };
-        let labels = &self.step_labels;
+    fn are_parallel(&self, state: u32, next: u32, rows: usize) -> bool {
+        if rows < 2 {
+            return false;
+        }
+        let labels = &self.transitions.step_labels;
         let labels = &labels[labels.partition_point(|&(s, n, _)| (s, n) < (state, next))
             ..labels.partition_point(|&(s, n, _)| (s, n) <= (state, next))];
-        !labels.is_empty() && (labels.len() < rows.len() || labels.first() != labels.last())
+        !labels.is_empty() && (labels.len() < rows || labels.first() != labels.last())
     }
 
     fn add(&mut self, words: &[&str], line: u64, given: &mut Given) -> Result<(), ReadError> {
@@ -164,33 +195,55 @@ impl Reader {
         };
         let state = words::index(state, "state", self.state_count)?;
         let reward = number::infinity(reward).map_or_else(|| words::value(reward, "reward"), Ok)?;
-        let fault = |message: &str| ReadError::invalid(format!("state {state}: {message}"));
+        self.check_sign(state, reward)?;
+        let mut place = Place { state, target: None };
+        if let Some((choice, next)) = target {
+            let choice = words::index(choice, "choice", limits::STATES)?;
+            place.target = Some((choice, words::index(next, "state", self.state_count)?));
+        }
+        self.give(place, reward, line, given)
+    }
+
+    #[inline]
+    fn check_sign(&self, state: u32, reward: f64) -> Result<(), ReadError> {
         if reward < 0.0 && reward.is_finite() && !self.allows_negative_rewards {
-            return Err(fault(&format!(
-                "the reward {reward} is negative, which needs a discount below 1, since a run that misses the goal costs infinity"
+            return Err(ReadError::invalid(format!(
+                "state {state}: the reward {reward} is negative, which needs a discount below 1, since a run that misses the goal costs infinity"
             )));
         }
+        Ok(())
+    }
 
+    #[inline]
+    fn give(
+        &mut self,
+        place: Place,
+        reward: f64,
+        line: u64,
+        given: &mut Given,
+    ) -> Result<(), ReadError> {
+        let Place { state, target } = place;
+        let fault = |message: &str| ReadError::invalid(format!("state {state}: {message}"));
         given.entries += 1;
-        let mut paid =
-            given.first_row[state as usize] as usize..given.first_row[state as usize + 1] as usize;
+        let rows = &self.transitions.rows;
+        let first = given.first_choice[state as usize] as usize;
+        let end = given.first_choice[state as usize + 1] as usize;
+        let mut paid = rows.start_of(first)..rows.start_of(end);
         if let Some((choice, next)) = target {
-            let key = (
-                state,
-                words::index(choice, "choice", limits::STATES)?,
-                words::index(next, "state", self.state_count)?,
-            );
-            let own = &self.rows[paid.clone()];
-            paid = paid.start + own.partition_point(|row| place(row) < key)
-                ..paid.start + own.partition_point(|row| place(row) <= key);
+            let found = rows.actions[first..end].binary_search(&ActionId(choice));
+            let span = found.map_or(0..0, |offset| rows.span(first + offset));
+            let own = &rows.next[span.clone()];
+            let before = own.partition_point(|&other| other < StateId(next));
+            let equal = own[before..].partition_point(|other| other.0 == next);
+            paid = span.start + before..span.start + before + equal;
             if paid.is_empty() {
                 return Err(fault(&format!(
                     "choice {choice} has no transition to state {next} in the .tra file"
                 )));
             }
-            if self.are_parallel(&self.rows[paid.clone()]) {
+            if self.are_parallel(state, next, paid.len()) {
                 let steps = given.parallel.entry(paid.start);
-                let none = ParallelSteps { rows: paid, rewards: Vec::new(), line };
+                let none = ParallelSteps { state, rows: paid, rewards: Vec::new(), line };
                 steps.or_insert(none).rewards.push(reward);
                 return Ok(());
             }
@@ -198,6 +251,7 @@ impl Reader {
         if std::mem::replace(&mut given.is_paid[paid.start], true) {
             return Err(fault("this reward is given twice; keep one row"));
         }
-        self.rows[paid].iter_mut().try_for_each(|row| pay(row, reward))
+        let totals = &mut self.transitions.rows.rewards[paid];
+        totals.iter_mut().try_for_each(|total| pay(total, reward, state))
     }
 }

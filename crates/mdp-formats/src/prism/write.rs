@@ -1,14 +1,15 @@
 //! Writing PRISM's dialect.
 
 use std::io::{self, BufWriter, Write};
+use std::ops::Range;
 
 use mdp_core::solve::EndlessRuns;
 use mdp_core::{ActionId, Choice, FiniteMdp, Outcome, StateId};
 
 use super::START_LABEL;
 use crate::error::Quoted;
-use crate::number::Shortest;
-use crate::{Model, Names, Note};
+use crate::number::{Shortest, push_integer};
+use crate::{Model, Names, Note, write_in_pieces};
 
 /// One of the files that together hold a model.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -58,12 +59,12 @@ fn stand_in_start(mdp: &FiniteMdp) -> Option<StateId> {
     mdp.starts().is_empty().then_some(first.unwrap_or(StateId(0)))
 }
 
-/// Calls `visit` with each row. A choice has one row for each next state, all with its mean reward.
-fn for_each_line(mdp: &FiniteMdp, mut visit: impl FnMut(Line) -> io::Result<()>) -> io::Result<()> {
+/// Calls `visit` with each row of the `states`. A choice has one row for each next state, all with its mean reward.
+fn for_each_line(mdp: &FiniteMdp, states: Range<usize>, mut visit: impl FnMut(Line)) {
     let mut outcomes = Vec::new();
-    for state in mdp.states() {
+    for state in states.map(|state| StateId(state as u32)) {
         if mdp.is_terminal(state) {
-            visit(Line { state, choice: 0, action: None, outcome: Outcome::new(state, 1.0, 0.0) })?;
+            visit(Line { state, choice: 0, action: None, outcome: Outcome::new(state, 1.0, 0.0) });
         }
         for (index, choice) in mdp.choices(state).enumerate() {
             outcomes.clear();
@@ -73,11 +74,10 @@ fn for_each_line(mdp: &FiniteMdp, mut visit: impl FnMut(Line) -> io::Result<()>)
             for same in outcomes.chunk_by(|a, b| a.next == b.next) {
                 let probability = same.iter().map(|outcome| outcome.probability).sum();
                 let outcome = Outcome::new(same[0].next, probability, reward);
-                visit(Line { state, choice: index, action: Some(choice.action), outcome })?;
+                visit(Line { state, choice: index, action: Some(choice.action), outcome });
             }
         }
     }
-    Ok(())
 }
 
 fn is_identifier(name: &str) -> bool {
@@ -145,25 +145,31 @@ pub fn write(model: &Model, part: Part, out: impl Write) -> io::Result<()> {
         Part::Transitions | Part::TransitionRewards => {
             let is_written = |line: &Line| part == Part::Transitions || line.outcome.reward != 0.0;
             let mut count = 0;
-            for_each_line(&mdp, |line| {
-                count += usize::from(is_written(&line));
-                Ok(())
-            })?;
+            for_each_line(&mdp, 0..states, |line| count += usize::from(is_written(&line)));
             let choices =
                 mdp.choice_count() + mdp.states().filter(|&state| mdp.is_terminal(state)).count();
             writeln!(out, "{states} {choices} {count}")?;
             let suffix =
                 |name| if is_identifier(name) { format!(" {name}") } else { String::new() };
             let suffixes: Names = model.actions.iter().map(suffix).collect();
-            for_each_line(&mdp, |line| {
-                let Line { state, choice, action, outcome: Outcome { next, probability, reward } } =
-                    line;
-                if part == Part::Transitions {
-                    let label = action.map_or("", |action| &suffixes[action.index()]);
-                    writeln!(out, "{state} {choice} {next} {}{label}", Shortest(probability))?;
-                } else if is_written(&line) {
-                    writeln!(out, "{state} {choice} {next} {}", Shortest(reward))?;
-                }
+            write_in_pieces(&mut out, states, mdp.transition_count(), |piece, text| {
+                for_each_line(&mdp, piece, |line| {
+                    if !is_written(&line) {
+                        return;
+                    }
+                    for number in [line.state.index(), line.choice, line.outcome.next.index()] {
+                        push_integer(text, number);
+                        text.push(b' ');
+                    }
+                    if part == Part::Transitions {
+                        Shortest(line.outcome.probability).push_to(text);
+                        let label = line.action.map_or("", |action| &suffixes[action.index()]);
+                        text.extend_from_slice(label.as_bytes());
+                    } else {
+                        Shortest(line.outcome.reward).push_to(text);
+                    }
+                    text.push(b'\n');
+                });
                 Ok(())
             })?;
         }

@@ -192,6 +192,15 @@ impl Header {
         self.places[column as usize].is_some()
     }
 
+    /// For each field of a row, its column if we read it.
+    pub(super) fn columns(&self) -> Vec<Option<Column>> {
+        use Column::{Action, Done, Escaped, NextState, Probability, Reward, State};
+        let all = [State, Action, NextState, Probability, Reward, Done, Escaped];
+        let at =
+            |place| all.into_iter().find(|&column| self.places[column as usize] == Some(place));
+        (0..self.width).map(at).collect()
+    }
+
     /// How many of the usual columns there are.
     fn found(&self) -> usize {
         self.places[..USUAL].iter().flatten().count()

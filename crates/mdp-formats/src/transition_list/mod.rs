@@ -6,25 +6,28 @@
 //! Without an `action`, the model is a chain.
 
 mod header;
+mod keys;
 mod record;
+mod scan;
+mod table;
 mod write;
 
 use std::io::Read;
 
-use header::{Column, Header, NAMES};
-pub(crate) use record::Record;
+use header::{Column, Header};
+use keys::Settled;
+pub(crate) use record::{Record, read_record};
+use scan::{Part, Scanner};
+use table::Table;
 pub(crate) use write::losses;
 pub use write::{write, write_tabs};
 
-use crate::error::Quoted;
+use crate::assemble::{assemble, order_actions, order_states};
 use crate::lines::Lines;
 use crate::names::Interner;
-use crate::number::{self, Mark, Numbers};
-use crate::rows::{self, Row};
-use crate::{Model, Names, Note, ReadError, limits, spelling};
-
-/// The one action of a chain, named as in a `.tra` file.
-const CHAIN_ACTION: &str = "0";
+use crate::number::{Mark, Numbers};
+use crate::rows::Rows;
+use crate::{Model, Names, Note, ReadError, spelling};
 
 /// Reads a transition list. A state with no rows is terminal, and a note names it.
 ///
@@ -38,36 +41,37 @@ pub fn read(source: impl Read) -> Result<(Model, Vec<Note>), ReadError> {
     let mut lines = Lines::new(source)?;
     let header = Header::find(&mut lines)?;
     let numbers = Numbers::new(if header.separator == b';' { Mark::Comma } else { Mark::Point });
-    let mut table = Table {
-        header,
-        numbers,
-        states: Interner::default(),
-        actions: Interner::default(),
-        rows: Vec::new(),
-        repeated_header: None,
-    };
-    let mut record = Record::default();
-    while lines.advance()? {
-        let line = lines.number();
-        read_record(&mut lines, table.header.separator, &mut record)
-            .and_then(|()| table.push(&record, line))
-            .map_err(|error| error.at(line))?;
+    let scanner = Scanner::new(&header, numbers.clone());
+    let mut table = Table::new(&header, numbers);
+    lines.scan_rest(|block| scanner.scan(block), |block, part| table.gather(block, part))?;
+    let repeated_header = table.repeated_header;
+    let Part { mut rows, states, actions, numbers } = table.finish()?;
+
+    let mut states = states.settle_states(&mut rows)?;
+    let mut actions = actions.settle_actions(&mut rows)?;
+    let mut respelled = None;
+    if !header.has(Column::Escaped) {
+        respelled = join_spellings(&mut rows, &mut states, &mut actions, header.separator)?;
     }
-    let respelled =
-        if table.header.has(Column::Escaped) { None } else { table.join_spellings()? };
-    let Table { header, numbers, states, actions, mut rows, repeated_header } = table;
     numbers.finish()?;
-    if rows.is_empty() {
+    if rows.len() == 0 {
         return Err(ReadError::invalid("no transition follows the header; give each one a row"));
     }
-    let (states, actions) = rows::renumber(&mut rows, states, actions);
+    let states = match states {
+        Settled::Numbers(names) => names,
+        Settled::Texts(texts) => order_states(&mut rows, texts),
+    };
+    let actions = match actions {
+        Settled::Numbers(names) => names,
+        Settled::Texts(texts) => order_actions(&mut rows, texts),
+    };
     let suspect = |sum| match repeated_header {
         Some(line) if sum > 1.0 => Some(format!(
             "If the second header, in line {line}, starts another model, give each its own file"
         )),
         _ => header.suspect(sum),
     };
-    let (model, mut notes) = rows::assemble(rows, states, actions, suspect)?;
+    let (model, mut notes) = assemble(rows, states, actions, suspect)?;
     notes.extend(header.notes().chain(respelled));
     let terminal = model.table.states().filter(|&state| model.table.is_terminal(state));
     let names = terminal.map(|state| &model.states[state.index()]);
@@ -75,141 +79,62 @@ pub fn read(source: impl Read) -> Result<(Model, Vec<Note>), ReadError> {
     Ok((model, notes))
 }
 
-/// Reads the row that starts in the current line.
-pub(crate) fn read_record(
-    lines: &mut Lines<'_>,
+/// Makes one state, or one action, of all spellings of a whole number. A note says if any met.
+fn join_spellings(
+    rows: &mut Rows,
+    states: &mut Settled,
+    actions: &mut Settled,
     separator: u8,
-    record: &mut Record,
-) -> Result<(), ReadError> {
-    record.clear();
-    record.extend(lines.text(), separator)?;
-    while record.is_in_quotes() {
-        if record.bytes() > limits::LINE_BYTES || !lines.advance()? {
-            return Err(ReadError::malformed("a quote opens here and never closes"));
+) -> Result<Option<Note>, ReadError> {
+    let mut have_met = false;
+    if let Settled::Texts(states) = states {
+        let before = states.names.len();
+        if separator != b',' {
+            rename(states, spelling::without_decimal_commas(&states.names), |ids| {
+                rows.map_states(ids)
+            })?;
         }
-        record.extend(lines.text(), separator)?;
+        let has_rows = || {
+            let mut has_rows = vec![false; states.names.len()];
+            rows.states.iter().for_each(|state| has_rows[state.index()] = true);
+            has_rows
+        };
+        let names = spelling::respelled(&states.names, has_rows)?;
+        rename(states, names, |ids| rows.map_states(ids))?;
+        have_met |= states.names.len() < before;
+    }
+    if let Settled::Texts(actions) = actions {
+        let before = actions.names.len();
+        if separator != b',' {
+            rename(actions, spelling::without_decimal_commas(&actions.names), |ids| {
+                rows.map_actions(ids)
+            })?;
+        }
+        let names = spelling::respelled(&actions.names, || vec![true; actions.names.len()])?;
+        rename(actions, names, |ids| rows.map_actions(ids))?;
+        have_met |= actions.names.len() < before;
+    }
+    Ok(have_met.then(|| {
+        Note::new("names that spell the same whole number, as 1 and 1.0 do, are read as one")
+    }))
+}
+
+/// If there are new `names`, gives them to `interner`, and has `renumber` change the old ids.
+fn rename(
+    interner: &mut Interner,
+    names: Option<Names>,
+    renumber: impl FnOnce(&dyn Fn(u32) -> u32),
+) -> Result<(), ReadError> {
+    if let Some(names) = names {
+        let ids = interner.rename(&names)?;
+        renumber(&|id| ids[id as usize]);
     }
     Ok(())
 }
 
-struct Table {
-    header: Header,
-    numbers: Numbers,
-    states: Interner,
-    actions: Interner,
-    rows: Vec<Row>,
-    /// The first line that repeats the header.
-    repeated_header: Option<u64>,
-}
-
-impl Table {
-    /// Makes one state, or one action, of all spellings of a whole number. A note says if any met.
-    fn join_spellings(&mut self) -> Result<Option<Note>, ReadError> {
-        let count = |table: &Self| table.states.names.len() + table.actions.names.len();
-        let before = count(self);
-        if self.header.separator != b',' {
-            self.rename_states(spelling::without_decimal_commas(&self.states.names))?;
-            self.rename_actions(spelling::without_decimal_commas(&self.actions.names))?;
-        }
-        let has_rows = || {
-            let mut has_rows = vec![false; self.states.names.len()];
-            self.rows.iter().for_each(|row| has_rows[row.state as usize] = true);
-            has_rows
-        };
-        self.rename_states(spelling::respelled(&self.states.names, has_rows)?)?;
-        let all = || vec![true; self.actions.names.len()];
-        self.rename_actions(spelling::respelled(&self.actions.names, all)?)?;
-        Ok((count(self) < before).then(|| {
-            Note::new("names that spell the same whole number, as 1 and 1.0 do, are read as one")
-        }))
-    }
-
-    fn rename_states(&mut self, names: Option<Names>) -> Result<(), ReadError> {
-        let Some(names) = names else { return Ok(()) };
-        let ids = self.states.rename(&names)?;
-        for row in &mut self.rows {
-            row.state = ids[row.state as usize];
-            row.next = ids[row.next as usize];
-        }
-        Ok(())
-    }
-
-    fn rename_actions(&mut self, names: Option<Names>) -> Result<(), ReadError> {
-        let Some(names) = names else { return Ok(()) };
-        let ids = self.actions.rename(&names)?;
-        self.rows.iter_mut().for_each(|row| row.action = ids[row.action as usize]);
-        Ok(())
-    }
-
-    fn push(&mut self, record: &Record, line: u64) -> Result<(), ReadError> {
-        let header = &self.header;
-        let is_comment =
-            record.field(0).starts_with('#') && record.field(0).len() == record.bytes();
-        if header.finds_nothing_in(record) || is_comment {
-            return Ok(());
-        }
-        if header.is_repeated_by(record) {
-            self.repeated_header.get_or_insert(line);
-            return Ok(());
-        }
-        if record.fields().skip(header.width).any(|field| !field.is_empty()) {
-            let probability = header.field(record, Column::Probability);
-            if number::is_interval(probability) {
-                return Err(number::not_a_number("probability", probability));
-            }
-            return Err(ReadError::malformed(format!(
-                "this row has more fields than the header's {}; put quotes round any name or number that holds a {:?}",
-                header.width,
-                char::from(header.separator)
-            )));
-        }
-        let field = |column| header.field(record, column);
-        let flag = |column: Column| {
-            let text = field(column);
-            truth(text).ok_or_else(|| {
-                let name = header.name(column);
-                ReadError::malformed(format!(
-                    "{name} is {}; write true, false, 1 or 0",
-                    Quoted(text)
-                ))
-            })
-        };
-        let is_escaped = flag(Column::Escaped)?;
-        let name = |column: Column| {
-            let text = field(column);
-            match text.strip_prefix('\'').filter(|_| is_escaped).unwrap_or(text) {
-                "" => Err(ReadError::malformed(format!(
-                    "the {} is missing; fill it in, or remove the row",
-                    NAMES[column as usize]
-                ))),
-                name => Ok(name),
-            }
-        };
-        let state = name(Column::State)?;
-        let action = if header.has(Column::Action) { name(Column::Action)? } else { CHAIN_ACTION };
-        let in_choice = |error: ReadError| error.in_choice(state, action);
-        let done = flag(Column::Done).map_err(in_choice)?;
-        // Nothing follows done, so it needs no next state.
-        let is_last = done && field(Column::NextState).is_empty();
-        let next = if is_last { state } else { name(Column::NextState).map_err(in_choice)? };
-        let row = Row {
-            state: match self.rows.last() {
-                Some(last) if &self.states.names[last.state as usize] == state => last.state,
-                _ => self.states.id(state)?,
-            },
-            action: self.actions.id(action)?,
-            next: self.states.id(next)?,
-            probability: self.numbers.probability(field(Column::Probability)).map_err(in_choice)?,
-            reward: self.numbers.amount(field(Column::Reward), line).map_err(in_choice)?,
-            done,
-            line,
-        };
-        rows::push(&mut self.rows, row)
-    }
-}
-
 fn truth(text: &str) -> Option<bool> {
-    let is_among = |words: &[&str]| words.iter().any(|word| word.eq_ignore_ascii_case(text.trim()));
+    let bare = record::trimmed(text);
+    let is_among = |words: &[&str]| words.iter().any(|word| word.eq_ignore_ascii_case(bare));
     if text.is_empty() || is_among(&["", "false", "0", "no"]) {
         return Some(false);
     }

@@ -3,7 +3,8 @@
 //! CSV libraries do not tell whether a field was quoted, and pass over a quote that never closes.
 //! Both matter here: spaces count only inside quotes, and a cut file must be refused.
 
-use crate::ReadError;
+use crate::lines::Lines;
+use crate::{ReadError, limits};
 
 /// The fields of one row, which may span lines.
 #[derive(Default)]
@@ -38,6 +39,15 @@ impl Record {
     /// Whether the row goes on in the next line.
     pub(crate) fn is_in_quotes(&self) -> bool {
         self.is_in_quotes
+    }
+
+    /// As [`Self::extend`], and refuses quotes that stay open for too long.
+    pub(super) fn add_line(&mut self, line: &str, separator: u8) -> Result<(), ReadError> {
+        self.extend(line, separator)?;
+        if self.is_in_quotes && self.bytes() > limits::LINE_BYTES {
+            return Err(never_closes());
+        }
+        Ok(())
     }
 
     /// Adds the fields of a line.
@@ -78,8 +88,30 @@ impl Record {
     }
 }
 
+/// Reads the row that starts in the current line.
+pub(crate) fn read_record(
+    lines: &mut Lines<'_>,
+    separator: u8,
+    record: &mut Record,
+) -> Result<(), ReadError> {
+    record.clear();
+    record.add_line(lines.text(), separator)?;
+    while record.is_in_quotes() {
+        if !lines.advance()? {
+            return Err(never_closes());
+        }
+        record.add_line(lines.text(), separator)?;
+    }
+    Ok(())
+}
+
+pub(super) fn never_closes() -> ReadError {
+    ReadError::malformed("a quote opens here and never closes")
+}
+
 /// Few fields have spaces round them, and two bytes show it sooner than decoding would.
-fn trimmed(field: &str) -> &str {
+#[inline]
+pub(super) fn trimmed(field: &str) -> &str {
     let is_ink = |byte: Option<&u8>| byte.is_some_and(u8::is_ascii_graphic);
     if is_ink(field.as_bytes().first()) && is_ink(field.as_bytes().last()) {
         field

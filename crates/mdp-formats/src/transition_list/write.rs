@@ -1,11 +1,14 @@
 //! Writing a transition list that is safe to open in a spreadsheet.
 
-use std::io::{self, BufWriter, Write};
+use std::borrow::Cow;
+use std::io::{self, Write};
+
+use mdp_core::StateId;
 
 use super::header::{Column, NAMES, USUAL};
 use crate::number::Shortest;
 use crate::spelling::{is_float_id, without_decimal_commas};
-use crate::{Model, Names, Note};
+use crate::{Model, Names, Note, write_in_pieces};
 
 /// Whether a spreadsheet would run `name` as a formula.
 fn is_formula(name: &str) -> bool {
@@ -16,12 +19,15 @@ fn is_formula(name: &str) -> bool {
 
 /// The names as fields. Once one name needs an apostrophe, so do those that start with their own.
 fn fields(names: &Names, escapes: bool) -> Names {
-    let field = |name: &str| {
+    let field = |name| {
+        let name: &str = name;
         let guard = if escapes && (is_formula(name) || name.starts_with('\'')) { "'" } else { "" };
         if name.contains([',', ';', '\t', '"', '\r', '\n']) || name.trim() != name {
-            format!("\"{guard}{}\"", name.replace('"', "\"\""))
+            Cow::Owned(format!("\"{guard}{}\"", name.replace('"', "\"\"")))
+        } else if guard.is_empty() {
+            Cow::Borrowed(name)
         } else {
-            format!("{guard}{name}")
+            Cow::Owned(format!("{guard}{name}"))
         }
     };
     names.iter().map(field).collect()
@@ -36,7 +42,7 @@ fn fields(names: &Names, escapes: bool) -> Names {
 /// # Errors
 /// If `out` fails.
 pub fn write(model: &Model, out: impl Write) -> io::Result<()> {
-    write_with(model, ",", out)
+    write_with(model, b',', out)
 }
 
 /// Like [`write()`], with tabs.
@@ -44,11 +50,10 @@ pub fn write(model: &Model, out: impl Write) -> io::Result<()> {
 /// # Errors
 /// If `out` fails.
 pub fn write_tabs(model: &Model, out: impl Write) -> io::Result<()> {
-    write_with(model, "\t", out)
+    write_with(model, b'\t', out)
 }
 
-fn write_with(model: &Model, separator: &str, out: impl Write) -> io::Result<()> {
-    let mut out = BufWriter::new(out);
+fn write_with(model: &Model, separator: u8, mut out: impl Write) -> io::Result<()> {
     let escapes = [&model.states, &model.actions].into_iter().any(|names| {
         names.iter().any(|name| is_formula(name) || is_float_id(name))
             || without_decimal_commas(names).is_some()
@@ -62,37 +67,46 @@ fn write_with(model: &Model, separator: &str, out: impl Write) -> io::Result<()>
     if escapes {
         header.push(NAMES[Column::Escaped as usize]);
     }
-    writeln!(out, "{}", header.join(separator))?;
-    for transition in model.transitions() {
-        let outcome = transition.outcome;
-        let names = [
-            &states[transition.state.index()],
-            &actions[transition.action.index()],
-            &states[outcome.next.index()],
-        ];
-        for name in names {
-            out.write_all(name.as_bytes())?;
-            out.write_all(separator.as_bytes())?;
+    writeln!(out, "{}", header.join(&char::from(separator).to_string()))?;
+    let table = &model.table;
+    let push_flag = |text: &mut Vec<u8>, flag: bool| {
+        text.push(separator);
+        text.extend_from_slice(if flag { b"true" } else { b"false" });
+    };
+    write_in_pieces(&mut out, table.state_count(), table.transition_count(), |piece, text| {
+        for state in piece {
+            for choice in table.choices(StateId(state as u32)) {
+                let (state, action) = (&states[state], &actions[choice.action.index()]);
+                for (outcome, done) in choice.outcomes().zip(model.done_flags(choice)) {
+                    let names = [state, action, &states[outcome.next.index()]];
+                    for name in names {
+                        text.extend_from_slice(name.as_bytes());
+                        text.push(separator);
+                    }
+                    Shortest(outcome.probability).push_to(text);
+                    text.push(separator);
+                    Shortest(outcome.reward).push_to(text);
+                    if !model.done.is_empty() {
+                        push_flag(text, done);
+                    }
+                    if escapes {
+                        let is_guarded =
+                            |name: &&str| name.starts_with('\'') || name.starts_with("\"'");
+                        push_flag(text, names.iter().any(is_guarded));
+                    }
+                    text.push(b'\n');
+                }
+            }
         }
-        write!(out, "{}{separator}{}", Shortest(outcome.probability), Shortest(outcome.reward))?;
-        if !model.done.is_empty() {
-            write!(out, "{separator}{}", transition.done)?;
-        }
-        if escapes {
-            let is_guarded = |name: &&str| name.starts_with('\'') || name.starts_with("\"'");
-            write!(out, "{separator}{}", names.iter().any(is_guarded))?;
-        }
-        out.write_all(b"\n")?;
-    }
+        Ok(())
+    })?;
     out.flush()
 }
 
 pub(crate) fn losses(model: &Model) -> Vec<Note> {
-    let mut is_mentioned = vec![false; model.states.len()];
-    for transition in model.transitions() {
-        is_mentioned[transition.state.index()] = true;
-        is_mentioned[transition.outcome.next.index()] = true;
-    }
+    let table = &model.table;
+    let mut is_mentioned = Vec::from_iter(table.states().map(|state| !table.is_terminal(state)));
+    table.sparse_rows().next.iter().for_each(|next| is_mentioned[next.index()] = true);
     let lost =
         model.states.iter().zip(is_mentioned).filter(|&(_, kept)| !kept).map(|(name, _)| name);
     let mut notes = Vec::from_iter(Note::naming(

@@ -67,6 +67,30 @@ fn damaged_transition_lists() {
     fuzz("csv", &[&ours, theirs.as_bytes()], |bytes| Ok(transition_list::read(bytes)?.0));
 }
 
+/// A remark makes a block unusual, so that it is read line by line.
+#[test]
+fn plain_rows_read_as_they_do_beside_a_remark() {
+    let both_ways = |bytes: &[u8], read: &dyn Fn(&[u8]) -> Result<Model, ReadError>| {
+        let plain = read(&[bytes, b"\n"].concat());
+        if bytes.starts_with(b"state,action,next_state,probability,reward,done\n")
+            || bytes.starts_with(b"mdp\n")
+        {
+            assert_eq!(plain, read(&[bytes, b"\n# a remark\n"].concat()), "{bytes:?}");
+        }
+        plain
+    };
+    let table = b"state,action,next_state,probability,reward,done\n0,\"go\",10,0.5,1.250,0\n0,go,a b,0.5,1.250,true\n10,1,0,1,-2e1,\n";
+    fuzz("plain csv", &[table], |bytes| {
+        both_ways(bytes, &|text| Ok(transition_list::read(text)?.0))
+    });
+    let (tra, lab) = (b"mdp\n0 0 1 0.5 go\n0 0 0 0.5 go\n0 1 10 1\n1 0 1 1\n", b"0=\"a\"");
+    fuzz("tra", &[tra], |bytes| both_ways(bytes, &|tra| prism::read(tra, lab, &[])));
+    let rewards = b"mdp\n0 0 1 0.25\n0 0 0 0.25\n0 1 10 0.25\n1 0 1 3\n";
+    fuzz("plain rewards", &[rewards], |bytes| {
+        both_ways(bytes, &|text| prism::read(&tra[..], lab, &[text]))
+    });
+}
+
 #[test]
 fn damaged_gymnasium_tables() {
     let ours = written(|out| gymnasium::write(&sample(), out));

@@ -3,6 +3,7 @@
 
 mod damage;
 mod gymnasium;
+mod large;
 mod prism;
 mod round_trip;
 mod spelling;

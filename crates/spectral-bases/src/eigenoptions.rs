@@ -4,7 +4,7 @@ use mdp_core::hierarchy::{Aim, MarkovOption};
 use mdp_core::observe::{Observer, Progress, Silent};
 use mdp_core::{ActionId, FiniteMdp, MdpBuilder, Outcome, Seed, Solver, StateId};
 
-use crate::{Eigensolver, Graph, Laplacian, SpectralError};
+use crate::{Eigensolver, Graph, Laplacian, SpectralError, Weights};
 
 /// Purposes are scaled to a largest size of 1 and rounded to multiples of one over this, so that no
 /// policy depends on the last bits of an eigenvector.
@@ -31,6 +31,7 @@ const TOLERANCE: f64 = 1e-11;
 pub struct Eigenoptions<O = Silent> {
     count: usize,
     laplacian: Laplacian,
+    weights: Weights,
     discount: f64,
     seed: Seed,
     observer: O,
@@ -74,6 +75,7 @@ impl Eigenoptions {
         Self {
             count,
             laplacian: Laplacian::default(),
+            weights: Weights::default(),
             discount: 0.9,
             seed: Seed::new(0),
             observer: Silent,
@@ -86,6 +88,12 @@ impl<O: Observer> Eigenoptions<O> {
     #[must_use]
     pub fn laplacian(self, laplacian: Laplacian) -> Self {
         Self { laplacian, ..self }
+    }
+
+    /// Sets what the edges of the model's graph weigh.
+    #[must_use]
+    pub fn weights(self, weights: Weights) -> Self {
+        Self { weights, ..self }
     }
 
     /// Sets the discount of an option's own rewards, below 1.
@@ -104,8 +112,8 @@ impl<O: Observer> Eigenoptions<O> {
     /// If it replies `Stopped`, the call fails with [`SpectralError::Stopped`].
     #[must_use]
     pub fn observer(self, observer: &dyn Observer) -> Eigenoptions<&dyn Observer> {
-        let Self { count, laplacian, discount, seed, .. } = self;
-        Eigenoptions { count, laplacian, discount, seed, observer }
+        let Self { count, laplacian, weights, discount, seed, .. } = self;
+        Eigenoptions { count, laplacian, weights, discount, seed, observer }
     }
 
     /// The options of `mdp`, from the smoothest eigenvector on.
@@ -114,10 +122,10 @@ impl<O: Observer> Eigenoptions<O> {
     /// On a setting out of range, or if the eigensolver or the solver fails.
     pub fn find(&self, mdp: &FiniteMdp) -> Result<Vec<Eigenoption>, SpectralError> {
         SpectralError::check_discount(self.discount)?;
-        let graph = Graph::of_model(mdp)?;
+        let graph = Graph::of_model_for(mdp, self.weights, self.laplacian)?;
         let zeros = match self.laplacian {
             Laplacian::Directed => 1,
-            _ => graph.symmetric(f64::max).components().len(),
+            _ => graph.undirected().components().len(),
         };
         let most = 2 * (mdp.state_count() - zeros);
         if !(1..=most).contains(&self.count) {

@@ -26,7 +26,9 @@ pub enum SpectralError {
     Count { count: usize, vertices: usize },
     #[error("{what} would have {size} entries, and the limit is {limit}")]
     TooLarge { what: &'static str, size: usize, limit: usize },
-    #[error("the graph is too well connected: its factorisation would have over {limit} entries")]
+    #[error(
+        "the graph is too well connected: its factorisation would have over {limit} entries, and the eigenvectors could not be found without one"
+    )]
     TooConnected { limit: usize },
     #[error("task {0:?} has no transitions to build a graph from; sample more episodes")]
     NoTransitions(String),

@@ -1,11 +1,15 @@
 //! Weighted graphs.
 
-use mdp_core::{CompressedRows, FiniteMdp};
+use std::borrow::Cow;
 
-use crate::SpectralError;
+use mdp_core::{CompressedRows, FiniteMdp, StateId, parallel};
+
+use crate::{Laplacian, SpectralError};
 
 /// The most vertices or edges of a graph. Its symmetric form still has 32-bit indices.
 const MAX_SIZE: usize = 500_000_000;
+/// Products of two such weights neither overflow nor vanish.
+const WEIGHTS: std::ops::RangeInclusive<f64> = 1e-100..=1e100;
 
 /// A directed graph with positive weights, whose vertices are numbered from 0.
 ///
@@ -17,12 +21,28 @@ pub struct Graph {
     arcs: CompressedRows<OutEdge>,
 }
 
+/// What the edges of a model's graph weigh.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Weights {
+    /// 1, however unlikely the move is. Staying put is no edge.
+    #[default]
+    Unit,
+    /// The chance of the move under the uniform policy. Staying put is a loop.
+    RandomWalk,
+}
+
 /// An edge, as its source sees it. Packing it into 12 bytes saves a quarter of a graph's memory.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[repr(C, packed(4))]
 struct OutEdge {
     target: u32,
     weight: f64,
+}
+
+fn check_model(mdp: &FiniteMdp) -> Result<(), SpectralError> {
+    let size = mdp.state_count().max(mdp.transition_count());
+    SpectralError::check_size("the list of edges", size, MAX_SIZE)
 }
 
 impl Graph {
@@ -40,7 +60,7 @@ impl Graph {
             if from.max(to) >= vertices {
                 return Err(SpectralError::UnknownVertex { vertex: from.max(to), vertices });
             }
-            if (1e-100..=1e100).contains(&weight) {
+            if WEIGHTS.contains(&weight) {
                 list.push((from as u32, to as u32, weight));
             } else if weight != 0.0 {
                 return Err(SpectralError::Weight { from, to, weight });
@@ -62,13 +82,42 @@ impl Graph {
     /// # Errors
     /// If the model is huge.
     pub fn of_model(mdp: &FiniteMdp) -> Result<Self, SpectralError> {
-        let size = mdp.state_count().max(mdp.transition_count());
-        SpectralError::check_size("the list of edges", size, MAX_SIZE)?;
+        check_model(mdp)?;
         let row_of = |state: usize, row: &mut Vec<_>| {
-            let next = mdp.choices(mdp_core::StateId(state as u32)).flat_map(|choice| choice.next);
+            let next = mdp.choices(StateId(state as u32)).flat_map(|choice| choice.next);
             row.extend(next.filter(|next| next.index() != state).map(|next| (next.0, 1.0)));
         };
         Ok(Self::from_rows(mdp.state_count(), row_of, f64::max))
+    }
+
+    /// A vertex for each state, and an edge for each move, with these `weights`.
+    ///
+    /// The undirected Laplacians of a random walk P are those of (P + Pᵀ) / 2. A chance below 10⁻¹⁰⁰
+    /// is no edge.
+    ///
+    /// # Errors
+    /// If the model is huge.
+    pub fn of_model_for(
+        mdp: &FiniteMdp,
+        weights: Weights,
+        laplacian: Laplacian,
+    ) -> Result<Self, SpectralError> {
+        if weights == Weights::Unit {
+            return Self::of_model(mdp);
+        }
+        check_model(mdp)?;
+        let row_of = |state: usize, row: &mut Vec<_>| {
+            let choices = mdp.choices(StateId(state as u32));
+            let count = choices.len() as f64;
+            let outcomes = choices.flat_map(|choice| choice.outcomes());
+            let moves = outcomes.map(|outcome| (outcome.next.0, outcome.probability / count));
+            row.extend(moves.filter(|(_, chance)| WEIGHTS.contains(chance)));
+        };
+        let walk = Self::from_rows(mdp.state_count(), row_of, |a, b| a + b);
+        if laplacian == Laplacian::Directed {
+            return Ok(walk);
+        }
+        Ok(walk.reweighted(|_, _, chance| chance / 2.0).symmetric(|a, b| a + b))
     }
 
     /// The number of vertices.
@@ -81,8 +130,12 @@ impl Graph {
     /// # Panics
     /// If there is no such vertex.
     #[inline]
-    pub fn edges(&self, vertex: usize) -> impl Iterator<Item = (usize, f64)> + Clone {
+    pub fn edges(&self, vertex: usize) -> impl ExactSizeIterator<Item = (usize, f64)> + Clone {
         self.arcs.row(vertex).iter().map(|arc| (arc.target as usize, arc.weight))
+    }
+
+    pub(crate) fn edge_count(&self) -> usize {
+        self.arcs.entries().len()
     }
 
     /// The sum of the weights of the edges from each vertex.
@@ -132,6 +185,25 @@ impl Graph {
         };
         let vertices = self.vertex_count();
         Self { arcs: CompressedRows::from_pairs(vertices, (0..vertices).flat_map(turned)) }
+    }
+
+    /// Every edge in both directions, with the larger of their weights.
+    pub(crate) fn undirected(&self) -> Cow<'_, Self> {
+        /// A thread checks so many vertices at a time.
+        const PIECE: usize = 1 << 13;
+        let is_mirrored = |from: usize| {
+            self.arcs.row(from).iter().all(|&arc| {
+                let back = self.arcs.row(arc.target as usize);
+                let found = back.binary_search_by_key(&(from as u32), |back| back.target);
+                found.is_ok_and(|at| back[at] == OutEdge { target: from as u32, ..arc })
+            })
+        };
+        let pieces = parallel::ranges(self.vertex_count(), PIECE);
+        if parallel::map(pieces, |mut piece| piece.all(is_mirrored)).contains(&false) {
+            Cow::Owned(self.symmetric(f64::max))
+        } else {
+            Cow::Borrowed(self)
+        }
     }
 
     /// Every edge in both directions, where `combine` merges the weights of opposite edges.

@@ -35,7 +35,7 @@ impl Laplacian {
             let members = vec![(0..graph.vertex_count() as u32).collect()];
             return Blocks { members, matrices: vec![directed(graph)] };
         }
-        let graph = graph.symmetric(f64::max);
+        let graph = graph.undirected();
         let members = graph.components();
         let degrees = graph.degrees();
         let mut place = vec![0; graph.vertex_count()];

@@ -17,7 +17,7 @@ pub use cloud_basis::CloudBasis;
 pub use eigen::{Eigensolver, Method, Spectrum};
 pub use eigenoptions::{Eigenoption, Eigenoptions};
 pub use error::SpectralError;
-pub use graph::Graph;
+pub use graph::{Graph, Weights};
 pub use laplacian::Laplacian;
 pub use rrt::Rrt;
 pub use state_graph::{Edge, StateGraph};

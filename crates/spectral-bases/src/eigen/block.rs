@@ -1,13 +1,15 @@
 //! Four vectors side by side, so that one pass over a matrix serves them all.
 
-use mdp_core::Seed;
 use mdp_core::simd::vectorized;
+use mdp_core::{Seed, parallel};
 use rand::RngExt;
 
 pub(super) const WIDTH: usize = 4;
 /// So many rows of several blocks stay in the cache together. Shorter runs would leave the
 /// processor no time to fetch ahead.
-const CHUNK: usize = 2048;
+pub(super) const CHUNK: usize = 2048;
+/// A thread rotates so many chunks with one buffer.
+const CHUNKS_IN_A_PIECE: usize = 8;
 
 /// So many blocks are read side by side.
 const STREAMS: usize = 3;
@@ -61,47 +63,49 @@ pub(super) fn plus_product(sum: Row, row: &Row, square: &Square) -> Row {
 /// Removes from `block` its parts along the orthonormal `basis`, and returns their sizes. It leaves
 /// the parts along a block of the basis if none exceeds `harmless`, which saves reading it again.
 pub(super) fn project_out(basis: &[Block], block: &mut Block, harmless: f64) -> Vec<Square> {
-    let mut parts = vec![ZERO; basis.len()];
-    vectorized(
-        #[inline(always)]
-        || {
-            for (index, rows) in block.chunks(CHUNK).enumerate() {
+    let of_chunks = parallel::map(block.chunks(CHUNK).enumerate(), |(index, rows)| {
+        let mut parts = vec![ZERO; basis.len()];
+        vectorized(
+            #[inline(always)]
+            || {
                 // Memory sets the pace, and it serves several streams at once faster than one.
                 let (groups, rest) = basis.as_chunks::<STREAMS>();
                 let (of_groups, of_rest) = parts.as_chunks_mut::<STREAMS>();
                 for (parts, group) in of_groups.iter_mut().zip(groups) {
-                    add_inner_products(parts, group, index * CHUNK, rows);
+                    *parts = inner_products(group, index * CHUNK, rows);
                 }
                 for (part, known) in of_rest.iter_mut().zip(rest) {
-                    add_inner_products(
-                        std::array::from_mut(part),
-                        std::array::from_ref(known),
-                        index * CHUNK,
-                        rows,
-                    );
+                    [*part] = inner_products(std::array::from_ref(known), index * CHUNK, rows);
                 }
-            }
-            // Going backwards starts with the rows that are still in the cache.
-            for (index, rows) in block.chunks_mut(CHUNK).enumerate().rev() {
+            },
+        );
+        parts
+    });
+    let mut parts = vec![ZERO; basis.len()];
+    for of_chunk in of_chunks {
+        for (part, &sum) in parts.as_flattened_mut().iter_mut().zip(of_chunk.as_flattened()) {
+            *part = plus(*part, 1.0, sum);
+        }
+    }
+    // Going backwards starts with the rows that are still in the cache.
+    parallel::for_each(block.chunks_mut(CHUNK).enumerate().rev(), |(index, rows)| {
+        vectorized(
+            #[inline(always)]
+            || {
                 for (part, known) in parts.iter().zip(basis) {
                     if part.as_flattened().iter().any(|size| size.abs() > harmless) {
                         add_product(rows, &known[index * CHUNK..], part.map(|row| row.map(|x| -x)));
                     }
                 }
-            }
-        },
-    );
+            },
+        );
+    });
     parts
 }
 
-/// Adds to each of the `parts` the inner products of `rows` with a block's rows from `start` on.
+/// The inner products of `rows` with each block's rows from `start` on.
 #[inline(always)]
-fn add_inner_products<const N: usize>(
-    parts: &mut [Square; N],
-    blocks: &[Block; N],
-    start: usize,
-    rows: &[Row],
-) {
+fn inner_products<const N: usize>(blocks: &[Block; N], start: usize, rows: &[Row]) -> [Square; N] {
     let (known, mut sums) =
         (blocks.each_ref().map(|block| &block[start..][..rows.len()]), [ZERO; N]);
     for (at, &row) in rows.iter().enumerate() {
@@ -111,9 +115,7 @@ fn add_inner_products<const N: usize>(
             }
         }
     }
-    for (part, &sum) in parts.as_flattened_mut().iter_mut().zip(sums.as_flattened()) {
-        *part = plus(*part, 1.0, sum);
-    }
+    sums
 }
 
 #[inline(always)]
@@ -125,38 +127,61 @@ fn add_product(sums: &mut [Row], rows: &[Row], square: Square) {
 
 pub(super) fn norms(block: &Block) -> Row {
     let add = |sums: Row, row: &Row| std::array::from_fn(|i| sums[i] + row[i] * row[i]);
-    block.iter().fold([0.0; WIDTH], add).map(f64::sqrt)
+    total(parallel::map(block.chunks(CHUNK), |rows| rows.iter().fold([0.0; WIDTH], add)))
+        .map(f64::sqrt)
+}
+
+fn total(of_chunks: Vec<Row>) -> Row {
+    of_chunks.into_iter().fold([0.0; WIDTH], |total, sums| plus(total, 1.0, sums))
+}
+
+/// The inner products of one `lane` of `rows` with every lane.
+#[inline(always)]
+fn products_with(lane: usize, rows: &[Row]) -> Row {
+    rows.iter().fold([0.0; WIDTH], |sum, row| plus(sum, row[lane], *row))
 }
 
 /// Makes the vectors orthonormal by modified Gram-Schmidt, and returns R with old = new · R. A
 /// vector of which no more than its `floor` is left becomes 0.
 pub(super) fn orthonormalise(block: &mut Block, floor: Row) -> Square {
     let mut triangle = ZERO;
-    vectorized(
-        #[inline(always)]
-        || {
-            for lane in 0..WIDTH {
-                let mut products = [0.0; WIDTH];
-                for rows in block.chunks(CHUNK) {
-                    let sums =
-                        rows.iter().fold([0.0; WIDTH], |sum, row| plus(sum, row[lane], *row));
-                    products = plus(products, 1.0, sums);
-                }
-                let norm = products[lane].sqrt();
-                let inverse = if norm > floor[lane] { 1.0 / norm } else { 0.0 };
-                let (mut kept, mut moved) = ([1.0; WIDTH], [0.0; WIDTH]);
-                for later in lane..WIDTH {
-                    triangle[lane][later] = products[later] * inverse;
-                    moved[later] = -triangle[lane][later] * inverse;
-                }
-                (kept[lane], moved[lane]) = (0.0, inverse);
-                for row in block.iter_mut() {
-                    *row = plus(std::array::from_fn(|i| row[i] * kept[i]), row[lane], moved);
-                }
-            }
-        },
-    );
+    let mut products = total(parallel::map(block.chunks(CHUNK), |rows| products_with(0, rows)));
+    for lane in 0..WIDTH {
+        let norm = products[lane].sqrt();
+        let inverse = if norm > floor[lane] { 1.0 / norm } else { 0.0 };
+        let (mut kept, mut moved) = ([1.0; WIDTH], [0.0; WIDTH]);
+        for later in lane..WIDTH {
+            triangle[lane][later] = products[later] * inverse;
+            moved[later] = -triangle[lane][later] * inverse;
+        }
+        (kept[lane], moved[lane]) = (0.0, inverse);
+        // The products of the next lane are taken while each chunk is in the cache.
+        products = total(parallel::map(block.chunks_mut(CHUNK), |rows| {
+            vectorized(
+                #[inline(always)]
+                || {
+                    for row in rows.iter_mut() {
+                        *row = plus(std::array::from_fn(|i| row[i] * kept[i]), row[lane], moved);
+                    }
+                    if lane + 1 < WIDTH { products_with(lane + 1, rows) } else { [0.0; WIDTH] }
+                },
+            )
+        }));
+    }
     triangle
+}
+
+/// Cuts each of the `columns` into pieces of this `length`, and puts together those of the same rows.
+pub(super) fn side_by_side<'a, T>(
+    columns: impl Iterator<Item = &'a mut [T]>,
+    length: usize,
+) -> Vec<Vec<&'a mut [T]>> {
+    let mut pieces = Vec::new();
+    for column in columns {
+        pieces.resize_with(column.len().div_ceil(length), Vec::new);
+        pieces.iter_mut().zip(column.chunks_mut(length)).for_each(|(piece, rows)| piece.push(rows));
+    }
+    pieces
 }
 
 /// Replaces the `basis` by `blocks` blocks of its combinations, in place. `weight(old, new)` relates
@@ -167,24 +192,27 @@ pub(super) fn rotate(basis: &mut Vec<Block>, blocks: usize, weight: impl Fn(usiz
     };
     let squares: Vec<Vec<Square>> =
         (0..blocks).map(|new| (0..basis.len()).map(|old| square(old, new)).collect()).collect();
-    let (size, mut fresh) =
-        (basis[0].len(), vec![vec![[0.0; WIDTH]; CHUNK.min(basis[0].len())]; blocks]);
-    vectorized(
-        #[inline(always)]
-        || {
-            for start in (0..size).step_by(CHUNK) {
-                let rows = CHUNK.min(size - start);
-                for (fresh, squares) in fresh.iter_mut().zip(&squares) {
-                    fresh.fill([0.0; WIDTH]);
-                    for (old, &square) in basis.iter().zip(squares) {
-                        add_product(&mut fresh[..rows], &old[start..], square);
+    let pieces = side_by_side(basis.iter_mut().map(Vec::as_mut_slice), CHUNKS_IN_A_PIECE * CHUNK);
+    parallel::for_each(pieces, |mut basis| {
+        let size = basis[0].len();
+        let mut fresh = vec![vec![[0.0; WIDTH]; CHUNK.min(size)]; blocks];
+        vectorized(
+            #[inline(always)]
+            || {
+                for start in (0..size).step_by(CHUNK) {
+                    let rows = CHUNK.min(size - start);
+                    for (fresh, squares) in fresh.iter_mut().zip(&squares) {
+                        fresh.fill([0.0; WIDTH]);
+                        for (old, &square) in basis.iter().zip(squares) {
+                            add_product(&mut fresh[..rows], &old[start..], square);
+                        }
+                    }
+                    for (new, fresh) in basis.iter_mut().zip(&fresh) {
+                        new[start..][..rows].copy_from_slice(&fresh[..rows]);
                     }
                 }
-                for (new, fresh) in basis.iter_mut().zip(&fresh) {
-                    new[start..][..rows].copy_from_slice(&fresh[..rows]);
-                }
-            }
-        },
-    );
+            },
+        );
+    });
     basis.truncate(blocks);
 }

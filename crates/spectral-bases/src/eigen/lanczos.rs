@@ -2,6 +2,7 @@
 
 use faer::Mat;
 use mdp_core::observe::Stopped;
+use mdp_core::parallel;
 
 use super::block::{self, Block, Row, Square, WIDTH, ZERO};
 use super::dense::decompose;
@@ -85,8 +86,9 @@ impl Lanczos<'_> {
             converged = (0..self.wanted.min(size)).take_while(has_converged).count();
             if converged == self.wanted || is_exhausted || restarts == MAX_RESTARTS {
                 block::rotate(&mut basis, converged.div_ceil(WIDTH), weight);
-                let columns = |block| (0..WIDTH).map(move |lane| block::column(&block, lane));
-                let found = basis.into_iter().flat_map(columns).take(converged);
+                let columns =
+                    |block| Vec::from_iter((0..WIDTH).map(|lane| block::column(&block, lane)));
+                let found = parallel::map(basis, columns).into_iter().flatten().take(converged);
                 return Ok(Outcome::Found(found.collect()));
             }
             if is_full {

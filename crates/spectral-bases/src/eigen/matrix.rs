@@ -35,6 +35,38 @@ impl Matrix {
         self.null.len()
     }
 
+    /// A number that is a little above every eigenvalue.
+    ///
+    /// For any positive w, no eigenvalue of S exceeds the largest (|S|w)ᵢ / wᵢ (Collatz and Wielandt),
+    /// and each power step lowers that bound. A term of low rank adds at most its squared length.
+    pub(super) fn ceiling(&self) -> f64 {
+        /// Further steps gain less than they cost.
+        const STEPS: usize = 3;
+        /// It covers rounding, also to single precision, and keeps any cut below the ceiling.
+        const MARGIN: f64 = 1.01;
+        let mut weights = self.null.clone();
+        let mut bound = f64::INFINITY;
+        for _ in 0..STEPS {
+            weights
+                .iter_mut()
+                .filter(|weight| !weight.is_normal())
+                .for_each(|weight| *weight = 1.0);
+            let row = |at| {
+                self.sparse
+                    .edges(at)
+                    .map(|(other, entry)| entry.abs() * weights[other])
+                    .sum::<f64>()
+                    / self.scale
+            };
+            let image = Vec::from_iter((0..self.size()).map(row));
+            bound = bound
+                .min(image.iter().zip(&weights).map(|(new, old)| new / old).fold(0.0, f64::max));
+            weights = image;
+        }
+        let raising = self.low_rank.iter().filter(|&&(sign, _)| sign > 0.0);
+        MARGIN * (bound * self.scale + raising.map(|(_, term)| dot(term, term)).sum::<f64>())
+    }
+
     /// The Rayleigh quotient λ of a unit `vector`, and the norm of Ax − λx.
     pub(super) fn value_and_residual(&self, vector: &[f64]) -> (f64, f64) {
         let row = |at| self.sparse.edges(at).map(|(other, entry)| entry * vector[other]).sum();
@@ -62,6 +94,7 @@ pub(crate) fn dot(a: &[f64], b: &[f64]) -> f64 {
     a.chunks(1024).zip(b.chunks(1024)).map(chunk).sum()
 }
 
+#[inline]
 pub(crate) fn add(sum: &mut [f64], factor: f64, vector: &[f64]) {
     sum.iter_mut().zip(vector).for_each(|(sum, entry)| *sum += factor * entry);
 }

@@ -2,16 +2,21 @@
 
 mod block;
 mod canonical;
+mod choice;
+mod cost;
 mod dense;
 mod factor;
+mod filtered;
 mod lanczos;
 mod matrix;
 mod sparse;
 mod spectrum;
+mod substitution;
 
-use mdp_core::Seed;
 use mdp_core::observe::{Observer, Progress, Silent, Stopped};
+use mdp_core::{Seed, parallel};
 
+use factor::Pattern;
 pub(crate) use matrix::{Matrix, add, dot};
 use matrix::{Pair, repeats_of};
 pub use spectrum::Spectrum;
@@ -27,24 +32,30 @@ const MAX_RESIDUAL: f64 = 1e-8;
 const MAX_ENTRIES: usize = 100_000_000;
 const LARGEST_SMALL_GRAPH: usize = 200;
 
-/// How each connected part of a graph is solved. Both ways give the same vectors.
+/// How each connected part of a graph is solved. All ways give the same vectors, to within their residuals.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Method {
-    /// Dense up to 200 vertices, or where over a fifth of the spectrum is wanted; otherwise sparse.
+    /// Dense up to 200 vertices, or where over a fifth of the spectrum is wanted. Otherwise sparse,
+    /// unless the graph has over 2,000 vertices and the filter is predicted to take under half the time.
     #[default]
     Automatic,
     /// The whole spectrum, in time n³, for at most 10,000 vertices.
     Dense,
     /// Block Lanczos on a sparse factorisation of the shifted Laplacian.
     Sparse,
+    /// Chebyshev-filtered subspace iteration, which needs no factor, and is slow where the eigenvalues
+    /// crowd. It fails if its block would need over half the vertices. Parts of up to 200 are dense.
+    Filtered,
 }
 
 /// The settings of a search for the lowest eigenpairs.
 ///
-/// Every result is checked. Each residual ‖Lx − λx‖ is at most 10⁻⁸ of the largest diagonal entry,
-/// and the sparse method counts the eigenvalues below its last by the signs of an LDLᵀ
-/// factorisation, so that it misses no repeat.
+/// Every result is checked. Each residual ‖Lx − λx‖ is at most 10⁻⁸ of the largest diagonal entry.
+/// The sparse method also counts the eigenvalues below its last by the signs of an LDLᵀ
+/// factorisation, so that it misses no repeat. The filter has no such count. It widens a random block
+/// until at least four vectors lie above the last repeat, so it misses one only if the random vectors
+/// all but lack it. Ask for [`Method::Sparse`] where the count must be proven.
 ///
 /// The result is canonical. Each vector lies in one connected part, and among equal eigenvalues the
 /// parts come in the order of their first vertex. Within a part, the basis of a repeated eigenvalue
@@ -104,7 +115,8 @@ impl<O: Observer> Eigensolver<O> {
         Self { seed, ..self }
     }
 
-    /// Tells `observer` how many eigenvectors have converged, after each pass over a factorisation.
+    /// Tells `observer` how many eigenvectors have converged, after each pass over a factorisation
+    /// or round of the filter.
     /// If it replies `Stopped`, the call fails with [`SpectralError::Stopped`].
     #[must_use]
     pub fn observer(self, observer: &dyn Observer) -> Eigensolver<&dyn Observer> {
@@ -115,8 +127,8 @@ impl<O: Observer> Eigensolver<O> {
     /// The lowest eigenpairs of `graph`.
     ///
     /// # Errors
-    /// If the count is 0 or exceeds the vertices, the vectors would hold over 10⁸ numbers or the
-    /// factorisation over 3 · 10⁸, or a check fails.
+    /// If the count is 0 or exceeds the vertices, the vectors would hold over 10⁸ numbers, the
+    /// factorisation would hold over 3 · 10⁸ and the filter does not converge, or a check fails.
     pub fn solve(&self, graph: &Graph) -> Result<Spectrum, SpectralError> {
         let count = self.count;
         let vertices = graph.vertex_count();
@@ -165,7 +177,8 @@ impl<O: Observer> Eigensolver<O> {
                 .for_each(|(&at, x): (&u32, f64)| whole[at as usize] = x);
             (value, whole)
         };
-        let (values, vectors) = nulls.chain(candidates).take(count).map(spread).unzip();
+        let (values, vectors) =
+            parallel::map(nulls.chain(candidates).take(count), spread).into_iter().unzip();
         Ok(Spectrum { values, vectors, split: (last.end > count).then_some(last) })
     }
 
@@ -186,7 +199,7 @@ impl<O: Observer> Eigensolver<O> {
         }
         let sizes: Vec<usize> = match self.laplacian {
             Laplacian::Directed => vec![vertices],
-            _ => graph.symmetric(f64::max).components().iter().map(Vec::len).collect(),
+            _ => graph.undirected().components().iter().map(Vec::len).collect(),
         };
         let mut numbers = (count * vertices) as f64;
         for &size in &sizes {
@@ -209,6 +222,7 @@ impl<O: Observer> Eigensolver<O> {
         match self.method {
             Method::Dense => true,
             Method::Sparse => false,
+            Method::Filtered => size <= LARGEST_SMALL_GRAPH,
             Method::Automatic => {
                 size <= LARGEST_SMALL_GRAPH.max(5 * count) && size.saturating_pow(2) <= MAX_ENTRIES
             }
@@ -234,8 +248,15 @@ impl<O: Observer> Eigensolver<O> {
         let Lowest { pairs, further_repeats } = if self.is_dense(matrix.size(), count) {
             SpectralError::check_size("the dense matrix", entries, MAX_ENTRIES)?;
             dense::lowest(matrix, count)?
+        } else if self.method == Method::Sparse {
+            sparse::lowest(matrix, Pattern::new(matrix).as_ref(), count, self.seed, report)?
+        } else if self.method == Method::Filtered {
+            let lowest = filtered::lowest(matrix, count, self.seed, &mut |_| true, report)?;
+            lowest.ok_or(SpectralError::NotConverged(
+                "the eigenvalues are too crowded for the filter",
+            ))?
         } else {
-            sparse::lowest(matrix, count, self.seed, report)?
+            choice::lowest(matrix, count, self.seed, report)?
         };
 
         let values: Vec<f64> = pairs.iter().map(|pair| pair.value).collect();
@@ -249,12 +270,6 @@ impl<O: Observer> Eigensolver<O> {
             for vector in
                 canonical::basis(pairs.by_ref().take(repeats.len()).collect(), wanted, self.seed)
             {
-                let (own_value, residual) = matrix.value_and_residual(&vector);
-                let is_accurate =
-                    residual + (own_value - value).abs() <= MAX_RESIDUAL * matrix.scale;
-                if !is_accurate {
-                    return Err(SpectralError::NotConverged("an eigenvector is not accurate"));
-                }
                 result.push(Pair { value, vector });
             }
             if repeats.end >= count {
@@ -263,6 +278,13 @@ impl<O: Observer> Eigensolver<O> {
                     vector: Vec::new(),
                 });
             }
+        }
+        let is_accurate = |Pair { value, vector }: &Pair| {
+            let (own_value, residual) = matrix.value_and_residual(vector);
+            residual + (own_value - value).abs() <= MAX_RESIDUAL * matrix.scale
+        };
+        if parallel::map(&result[..count], is_accurate).contains(&false) {
+            return Err(SpectralError::NotConverged("an eigenvector is not accurate"));
         }
         Ok(result)
     }

@@ -3,11 +3,11 @@
 //! A round of Lanczos finds at most a block's width of one eigenvalue's vectors. So after each
 //! round we count the eigenvalues up to the last wanted one, and go on until all are found.
 
-use mdp_core::Seed;
 use mdp_core::observe::Stopped;
+use mdp_core::{Seed, parallel};
 
 use super::block::{self, WIDTH};
-use super::factor::Factor;
+use super::factor::{self, Factor, Pattern};
 use super::lanczos::{Lanczos, Outcome};
 use super::matrix::{Pair, repeats_of};
 use super::{Lowest, MAX_RESIDUAL, Matrix};
@@ -33,13 +33,16 @@ struct Search<'a> {
     report: &'a mut dyn FnMut(usize) -> Result<(), Stopped>,
 }
 
+/// There is no `pattern` if the factor is too large.
 pub(super) fn lowest(
     matrix: &Matrix,
+    pattern: Option<&Pattern>,
     count: usize,
     seed: Seed,
     report: &mut dyn FnMut(usize) -> Result<(), Stopped>,
 ) -> Result<Lowest, SpectralError> {
-    let factor = Factor::new(matrix)?;
+    let pattern = pattern.ok_or(SpectralError::TooConnected { limit: factor::MAX_ENTRIES })?;
+    let factor = Factor::new(matrix, pattern);
     let shift = FIRST_SHIFT * matrix.scale;
     let mut search = Search { matrix, factor, seed, shift, shifts: 0, found: Vec::new(), report };
     // One more than is wanted shows where the next gap is.
@@ -94,8 +97,9 @@ impl Search<'_> {
                 Outcome::Crowded(near, far) => self.approach(near, far),
             }
         };
-        for vector in vectors {
-            let (value, residual) = self.matrix.value_and_residual(&vector);
+        let matrix = self.matrix;
+        let checks = parallel::map(&vectors, |vector| matrix.value_and_residual(vector));
+        for (vector, (value, residual)) in vectors.into_iter().zip(checks) {
             // Beside an eigenvalue that is almost 0, the others are inaccurate until it is locked.
             if residual <= 0.1 * MAX_RESIDUAL * self.matrix.scale {
                 self.found.push(Pair { value, vector });

@@ -2,6 +2,7 @@
 #![expect(clippy::unwrap_used, reason = "a failed unwrap is a failed test")]
 
 mod clouds;
+mod filtered;
 mod graphs;
 mod spectra;
 mod stopping;

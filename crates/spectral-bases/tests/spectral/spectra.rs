@@ -7,17 +7,17 @@ use spectral_bases::{Eigensolver, Graph, Laplacian, Method, SpectralError, Spect
 
 use crate::{assert_close, assert_orthonormal, dot};
 
-fn graph(vertices: usize, edges: impl IntoIterator<Item = (usize, usize)>) -> Graph {
+pub(crate) fn graph(vertices: usize, edges: impl IntoIterator<Item = (usize, usize)>) -> Graph {
     Graph::new(vertices, edges.into_iter().map(|(from, to)| (from, to, 1.0))).unwrap()
 }
 
-fn grid_edges(rows: usize, columns: usize) -> impl Iterator<Item = (usize, usize)> {
+pub(crate) fn grid_edges(rows: usize, columns: usize) -> impl Iterator<Item = (usize, usize)> {
     let cells = rows * columns;
     let across = (0..cells).filter(move |at| (at + 1) % columns != 0).map(|at| (at, at + 1));
     across.chain((columns..cells).map(move |at| (at - columns, at)))
 }
 
-fn path_values(length: usize) -> impl Iterator<Item = f64> + Clone {
+pub(crate) fn path_values(length: usize) -> impl Iterator<Item = f64> + Clone {
     (0..length).map(move |at| (2.0 * libm::sin(0.5 * PI * at as f64 / length as f64)).powi(2))
 }
 
@@ -25,7 +25,7 @@ fn grid_values(rows: usize, columns: usize) -> impl Iterator<Item = f64> + Clone
     path_values(rows).flat_map(move |down| path_values(columns).map(move |across| down + across))
 }
 
-fn solve(graph: &Graph, laplacian: Laplacian, count: usize, method: Method) -> Spectrum {
+pub(crate) fn solve(graph: &Graph, laplacian: Laplacian, count: usize, method: Method) -> Spectrum {
     let spectrum =
         Eigensolver::new(count).laplacian(laplacian).method(method).solve(graph).unwrap();
     assert_orthonormal(spectrum.vectors());
@@ -45,7 +45,7 @@ fn solve_both_ways(graph: &Graph, laplacian: Laplacian, count: usize) -> Spectru
 }
 
 #[track_caller]
-fn assert_lowest(spectrum: &Spectrum, all: impl IntoIterator<Item = f64>) {
+pub(crate) fn assert_lowest(spectrum: &Spectrum, all: impl IntoIterator<Item = f64>) {
     let (mut all, count) = (all.into_iter().collect::<Vec<_>>(), spectrum.values().len());
     all.sort_by(f64::total_cmp);
     assert_close(spectrum.values(), &all[..count], 1e-11);
@@ -113,6 +113,12 @@ fn grids_match_their_closed_form() {
 
 fn twenty_rooms() -> impl Iterator<Item = (usize, usize)> {
     (0..20).flat_map(|room| grid_edges(4, 5).map(move |(a, b)| (20 * room + a, 20 * room + b)))
+}
+
+#[test]
+fn a_factor_that_is_solved_in_branches_matches_the_closed_form() {
+    let grid = graph(50_000, grid_edges(200, 250));
+    assert_lowest(&solve(&grid, Combinatorial, 12, Method::Sparse), grid_values(200, 250));
 }
 
 #[test]

@@ -34,6 +34,11 @@ impl Tolerance {
         self.within(a, b, GAP)
     }
 
+    /// The least size at which numbers that differ by `difference` differ only by rounding.
+    pub(crate) fn least_that_hides(difference: f64) -> f64 {
+        difference / GAP
+    }
+
     /// Whether `a` and `b` may share a group.
     pub(crate) fn allows(self, a: f64, b: f64) -> bool {
         self.within(a, b, DRIFT)

@@ -5,7 +5,7 @@
 //! by the set of classes that they offer. Each split of one kind causes splits of the other.
 
 use mdp_core::observe::{Observer, Progress, Stopped};
-use mdp_core::{CompressedRows, FiniteMdp};
+use mdp_core::{CompressedRows, FiniteMdp, parallel};
 
 use super::blocks::Blocks;
 use super::incoming::{Edge, incoming_edges};
@@ -73,6 +73,8 @@ pub(super) struct Refinement {
     free_counters: Vec<u32>,
     /// The states whose choices are moving, each with its old counter.
     movers: Vec<(u32, u32)>,
+    /// The most by which two masses that stayed in one class have differed, as a share of the larger.
+    slack: f64,
 }
 
 /// Buffers that every split reuses, so that it allocates nothing.
@@ -89,6 +91,21 @@ pub(super) fn progress(blocks: usize) -> Progress<'static> {
     Progress::new("Minimising", blocks as u64, "blocks")
 }
 
+/// Whether no implied mass can split a class, if masses in one class have differed by at most `slack`.
+///
+/// The mass into an implied block is that into one splitter, or into all states, less the masses into
+/// some disjoint splitters. Each of those two terms is at most 1, so two choices of one class differ
+/// by at most twice the slack, and rounding. A mass that is not 0 is at least the least probability.
+fn implied_masses_are_close(mdp: &FiniteMdp, slack: f64) -> bool {
+    let rows = mdp.sparse_rows();
+    let most_outcomes =
+        rows.first_outcome.windows(2).fold(0, |most, ends| most.max(ends[1] - ends[0]));
+    // The probabilities of each choice miss 1 by up to two roundings for each outcome.
+    let difference = 2.0 * slack + (4.0 * f64::from(most_outcomes) + 8.0) * f64::EPSILON;
+    let least = Tolerance::least_that_hides(difference);
+    rows.probabilities.iter().fold(true, |all, &probability| all & (probability >= least))
+}
+
 impl Refinement {
     /// Refines until the choices of each class are close, and reports the number of blocks.
     pub(super) fn run(
@@ -97,21 +114,13 @@ impl Refinement {
         mut tolerance: Tolerance,
         observer: &dyn Observer,
     ) -> Result<Self, Stopped> {
-        let mut this = Self::new(mdp);
         let scratch = &mut Scratch::default();
-        if !recoding {
-            // Ids have at most ten digits, so no two are as close as rounding.
-            this.split_all(
-                |choice| mdp.choice(choice).action.0.into(),
-                Tolerance::ROUNDING,
-                scratch,
-            );
-        }
-        this.split_all(|choice| expected_reward(mdp.choice(choice)), tolerance, scratch);
-
+        let (mut this, incoming) = parallel::join(
+            || Self::by_rewards(mdp, recoding, tolerance, scratch),
+            || incoming_edges(mdp),
+        );
         progress(this.blocks.count()).report(observer)?;
 
-        let incoming = incoming_edges(mdp);
         let mut used = 0;
         let mut unreported = 0;
         for round in 1.. {
@@ -129,7 +138,7 @@ impl Refinement {
                 }
             }
             // A difference of two close masses need not be close, so implied masses are checked too.
-            if !this.blocks.queue_implied() {
+            if implied_masses_are_close(mdp, this.slack) || !this.blocks.queue_implied() {
                 break;
             }
             if round % ROUNDS_FOR_EACH_EPSILON == 0 {
@@ -138,6 +147,26 @@ impl Refinement {
         }
         progress(this.blocks.count()).report(observer)?;
         Ok(this)
+    }
+
+    /// Classes by reward, and without `recoding` by action too.
+    fn by_rewards(
+        mdp: &FiniteMdp,
+        recoding: bool,
+        tolerance: Tolerance,
+        scratch: &mut Scratch,
+    ) -> Self {
+        let mut this = Self::new(mdp);
+        if !recoding {
+            // Ids have at most ten digits, so no two are as close as rounding.
+            this.split_all(
+                |choice| mdp.choice(choice).action.0.into(),
+                Tolerance::ROUNDING,
+                scratch,
+            );
+        }
+        this.split_all(|choice| expected_reward(mdp.choice(choice)), tolerance, scratch);
+        Self { slack: 0.0, ..this }
     }
 
     /// One class, and the terminal states apart from the others.
@@ -158,7 +187,15 @@ impl Refinement {
         }
         blocks.split();
         let classes = vec![Class::of_size(members.len() as u32)];
-        Self { blocks, members, classes, counters, free_counters: Vec::new(), movers: Vec::new() }
+        Self {
+            blocks,
+            members,
+            classes,
+            counters,
+            free_counters: Vec::new(),
+            movers: Vec::new(),
+            slack: 0.0,
+        }
     }
 
     pub(super) fn class_count(&self) -> usize {
@@ -246,6 +283,11 @@ impl Refinement {
             weights.extend(run.iter().map(|choice| choice.weight.total()));
             sizes.clear();
             tolerance.group(weights, sizes);
+            let mut start = 0;
+            for &size in sizes.iter() {
+                self.note_slack(weights[start], weights[start + size - 1]);
+                start += size;
+            }
             sizes[0] -= usize::from(has_rest);
             let largest = || (0..sizes.len()).max_by_key(|&group| sizes[group]);
             let stays = if has_rest { Some(0) } else { largest() };
@@ -258,6 +300,13 @@ impl Refinement {
             }
         }
         weighed.clear();
+    }
+
+    #[inline]
+    fn note_slack(&mut self, low: f64, high: f64) {
+        if high - low > self.slack * high {
+            self.slack = (high - low) / high;
+        }
     }
 
     /// Drops the weighed choices of classes that plainly stay whole, which spares most sorting.
@@ -281,8 +330,10 @@ impl Refinement {
             let id = classes[at];
             let class = &mut self.classes[classes[at] as usize];
             let low = if class.weighed < class.size { 0.0 } else { class.low };
-            let is_uneven = !tolerance.joins(low, class.high);
+            let high = class.high;
+            let is_uneven = !tolerance.joins(low, high);
             *class = Class { weighed: is_uneven.into(), ..Class::of_size(class.size) };
+            self.note_slack(if is_uneven { high } else { low }, high);
             classes[uneven] = id;
             uneven += usize::from(is_uneven);
         }

@@ -115,6 +115,8 @@ fn rounding_merges_and_real_differences_split() {
     // The rare state is in the largest block, whose mass refinement would only infer.
     assert!(!are_alike(&risks(1e-20), &risks(0.0)));
     assert!(!are_alike(&risks(1e-20), &risks(2e-20)));
+    // No chance is tiny, and the masses into the other block are close enough to hide the difference.
+    assert!(!are_alike(&risks(0.01), &risks(0.01 + 5e-12)));
 }
 
 #[test]

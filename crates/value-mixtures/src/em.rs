@@ -4,8 +4,8 @@
 //! near corner of a large room to the small room next door. A Dirichlet prior on each state's
 //! memberships, as strong as all its values together, keeps the borders at the bottlenecks.
 
-use mdp_core::FeatureTable;
 use mdp_core::math::exp;
+use mdp_core::{FeatureTable, parallel};
 
 use crate::cloud::Embedding;
 use crate::priors::{Entry, Priors};
@@ -14,6 +14,10 @@ use crate::{FitError, Fragments};
 
 /// The prior about halves the memberships' error in each round.
 pub(crate) const ROUNDS: usize = 8;
+/// The most tasks that are worked on at once, each with a table of its own.
+const MOST_TASKS_AT_ONCE: usize = 8;
+/// A thread adds up or takes logarithms of so many entries at a time.
+const ENTRIES_IN_A_PIECE: usize = 1 << 13;
 
 /// A fit of one level. Each task is measured from its own origin, in its own deviations.
 pub(crate) struct Em<'a> {
@@ -49,22 +53,36 @@ impl<'a> Em<'a> {
         let tasks = self.embedding.values.task_count();
         let fragments = self.priors.fragments;
         let entries = self.priors.entries.len();
-        let mut levels = Vec::with_capacity(tasks * fragments);
-        for task in 0..tasks {
-            levels.extend(self.levels(&self.values(task), &self.memberships));
-        }
+        let mut levels =
+            parallel::map(0..tasks, |task| self.levels(&self.values(task), &self.memberships))
+                .concat();
 
-        let mut posterior = vec![0.0; entries];
+        // Sums over the tasks keep their order, so the size of a batch changes no bit.
+        let batch = parallel::threads().min(MOST_TASKS_AT_ONCE);
+        let mut posteriors = vec![vec![0.0; entries]; batch];
         for done in 1..=ROUNDS {
             let log_memberships = self.log_memberships();
             let mut mean_posterior = vec![0.0; entries];
-            for (task, levels) in levels.chunks_exact_mut(fragments).enumerate() {
-                let values = self.values(task);
-                self.e_step(&values, levels, &log_memberships, &mut posterior);
-                levels.copy_from_slice(&self.levels(&values, &posterior));
-                for (mean, q) in mean_posterior.iter_mut().zip(&posterior) {
-                    *mean += q / tasks as f64;
-                }
+            for (levels, first) in levels.chunks_mut(batch * fragments).zip((0..).step_by(batch)) {
+                let posteriors = &mut posteriors[..levels.len() / fragments];
+                let work = levels.chunks_exact_mut(fragments).zip(&mut *posteriors).zip(first..);
+                parallel::for_each(work, |((levels, posterior), task)| {
+                    let values = self.values(task);
+                    self.e_step(&values, levels, &log_memberships, posterior);
+                    levels.copy_from_slice(&self.levels(&values, posterior));
+                });
+                parallel::for_each(
+                    mean_posterior.chunks_mut(ENTRIES_IN_A_PIECE).enumerate(),
+                    |(piece, means)| {
+                        for posterior in &*posteriors {
+                            for (mean, q) in
+                                means.iter_mut().zip(&posterior[piece * ENTRIES_IN_A_PIECE..])
+                            {
+                                *mean += q / tasks as f64;
+                            }
+                        }
+                    },
+                );
             }
             self.update_memberships(&mean_posterior);
             progress(Iteration {
@@ -76,8 +94,11 @@ impl<'a> Em<'a> {
 
         let log_memberships = self.log_memberships();
         let mut log_likelihood = -0.5 * libm::log(std::f64::consts::TAU);
-        for (task, levels) in levels.chunks_exact_mut(fragments).enumerate() {
-            let total = self.e_step(&self.values(task), levels, &log_memberships, &mut posterior);
+        drop(posteriors);
+        let totals = parallel::map(levels.chunks_exact(fragments).enumerate(), |(task, levels)| {
+            self.e_step(&self.values(task), levels, &log_memberships, &mut vec![0.0; entries])
+        });
+        for ((task, levels), total) in levels.chunks_exact_mut(fragments).enumerate().zip(totals) {
             let deviation = self.embedding.scales.deviation(task, self.deviation);
             log_likelihood += (total / states as f64 - libm::log(deviation)) / tasks as f64;
             let origin =
@@ -158,7 +179,11 @@ impl<'a> Em<'a> {
     }
 
     fn log_memberships(&self) -> Vec<f64> {
-        self.memberships.iter().copied().map(libm::log).collect()
+        let mut logarithms = self.memberships.clone();
+        parallel::for_each(logarithms.chunks_mut(ENTRIES_IN_A_PIECE), |piece| {
+            piece.iter_mut().for_each(|entry| *entry = libm::log(*entry));
+        });
+        logarithms
     }
 
     fn dense_memberships(&self) -> Vec<f64> {

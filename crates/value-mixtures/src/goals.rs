@@ -1,16 +1,14 @@
 //! Training tasks for any model: goals spread over it, and the steps to each.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
-
 use mdp_core::observe::{Observer, Progress, Silent, Stopped};
 use mdp_core::{
-    ActionId, Choice, CompressedRows, FiniteMdp, MdpBuilder, ModelError, Outcome, Seed, SolveError,
-    Solver, StateId, ValueSet,
+    ActionId, Choice, FiniteMdp, MdpBuilder, ModelError, Outcome, Seed, SolveError, Solver,
+    StateId, ValueSet, parallel,
 };
 use rand::seq::{IndexedRandom, SliceRandom};
 
 use crate::FitError;
+use crate::paths::Arrivals;
 
 /// The most numbers in all the value functions: 4 GB.
 const MAX_VALUES: usize = 500_000_000;
@@ -19,6 +17,12 @@ const GRID: f64 = 64.0;
 /// This many goals are solved together. Batches are small, so that little work is lost if the
 /// expected steps turn out to be astronomical.
 const BATCH: usize = 4;
+/// The most batches that are solved at once, each with the solver's own tables.
+const MOST_BATCHES_AT_ONCE: usize = 4;
+/// The paths to so many goals are sought between two reports.
+const PATHS_AT_ONCE: usize = 8;
+/// A thread rounds or compares so many steps at a time.
+const STEPS_IN_A_PIECE: usize = 1 << 14;
 /// Expected steps over this many times the longest shortest path measure the wait for a rare event,
 /// such as a queue that fills against its drift. They are then almost the same from every state.
 const MOST_STEPS_IN_PATHS: f64 = 1e6;
@@ -80,7 +84,8 @@ impl GoalSpread {
 }
 
 impl<O: Observer> GoalSpread<O> {
-    /// Tells `observer` how many goals are placed, and then how many are solved.
+    /// Tells `observer` how many goals are placed, then to how many the paths are found, and then how
+    /// many are solved.
     /// If it replies `Stopped`, the call fails with [`FitError::Stopped`].
     #[must_use]
     pub fn observer(self, observer: &dyn Observer) -> GoalSpread<&dyn Observer> {
@@ -103,57 +108,104 @@ impl<O: Observer> GoalSpread<O> {
         }
         // Where every move is certain, shortest paths are the answer.
         let is_certain = mdp.transition_count() == mdp.choice_count();
-        let (goals, paths) = farthest_first(mdp, count, seed, &self.observer)?;
+        let arrivals = Arrivals::new(mdp);
+        let goals = farthest_first(mdp, &arrivals, count, seed, &self.observer)?;
+        let paths = shortest_paths(&arrivals, states, &goals, &self.observer)?;
+        drop(arrivals);
         let expected =
             if is_certain { None } else { expected_steps(mdp, &goals, &paths, &self.observer)? };
         let is_optimistic = !is_certain && expected.is_none();
-        let steps = ValueSet::new(states, expected.unwrap_or(paths))?;
-        let steps = steps.map(|steps| (steps * GRID).round() / GRID)?;
+        let mut steps = expected.unwrap_or(paths);
+        parallel::for_each(steps.chunks_mut(STEPS_IN_A_PIECE), |piece| {
+            piece.iter_mut().for_each(|steps| *steps = (*steps * GRID).round() / GRID);
+        });
+        let steps = ValueSet::new(states, steps)?;
         Ok(TrainingGoals { goals, steps, is_optimistic })
     }
 }
 
-/// The goals, and the lengths of the shortest paths to each.
+/// Each goal is as far as can be from those before it.
 fn farthest_first(
     mdp: &FiniteMdp,
+    arrivals: &Arrivals,
     count: usize,
     seed: Seed,
     observer: &dyn Observer,
-) -> Result<(Vec<StateId>, Vec<f64>), Stopped> {
+) -> Result<Vec<StateId>, Stopped> {
     let rng = &mut seed.rng();
-    let arrivals = Arrivals::new(mdp);
     let states = mdp.state_count();
     let mut goals = Vec::new();
-    let mut paths = Vec::with_capacity(count * states);
     let mut nearest = vec![f64::INFINITY; states];
     // Many states tie for the farthest, and their numbers must not decide.
     let mut order = Vec::from_iter(mdp.states());
     order.shuffle(rng);
+    let mut ranks = vec![0; states];
+    order.iter().zip(0..).for_each(|(state, rank)| ranks[state.index()] = rank);
+    let mut cut_off = order.clone();
     while goals.len() < count {
-        let (cut_off, near) = order
-            .iter()
-            .copied()
-            .partition::<Vec<StateId>, _>(|state| nearest[state.index()].is_infinite());
-        let distance = |state: &StateId| nearest[state.index()];
-        let farthest = near.into_iter().max_by(|a, b| distance(a).total_cmp(&distance(b)));
         // States that reach no goal yet get one if they are many. Small islands would waste them all.
         let deserves_one = cut_off.len() * count >= states && 2 * goals.len() < count;
-        let farthest = farthest.filter(|state| distance(state) > 0.0 && !deserves_one);
-        let candidates = farthest
-            .map_or_else(|| cut_off.sample(rng, DRAWS).copied().collect(), |goal| vec![goal]);
-        let reached = candidates.into_iter().map(|goal| (goal, arrivals.paths_to(goal)));
-        let gain = |(_, lengths): &(_, Vec<f64>)| {
-            cut_off.iter().filter(|s| lengths[s.index()].is_finite()).count()
+        let goal = match farthest(&nearest, &ranks) {
+            Some((distance, rank)) if distance > 0.0 && !deserves_one => order[rank as usize],
+            _ => {
+                let gains = parallel::map(cut_off.sample(rng, DRAWS).copied(), |goal| {
+                    let mut lengths = nearest.clone();
+                    arrivals.add_goal(goal, &mut lengths);
+                    (goal, lengths.iter().filter(|length| length.is_finite()).count())
+                });
+                let Some((goal, _)) = gains.into_iter().max_by_key(|&(_, gain)| gain) else {
+                    break;
+                };
+                goal
+            }
         };
-        let Some((goal, lengths)) = reached.max_by_key(gain) else { break };
-        nearest.iter_mut().zip(&lengths).for_each(|(near, &new)| *near = near.min(new));
-        paths.extend(lengths);
+        arrivals.add_goal(goal, &mut nearest);
+        cut_off.retain(|state| nearest[state.index()].is_infinite());
         goals.push(goal);
         Progress::new("Placing the goals", goals.len() as u64, "goals")
             .of(count as u64)
             .report(observer)?;
     }
-    Ok((goals, paths))
+    Ok(goals)
+}
+
+/// The distance and the rank of the state whose `nearest` goal is farthest, among those that reach
+/// one. The highest rank wins a tie.
+fn farthest(nearest: &[f64], ranks: &[u32]) -> Option<(f64, u32)> {
+    let pieces = nearest.chunks(STEPS_IN_A_PIECE).zip(ranks.chunks(STEPS_IN_A_PIECE));
+    let of_pieces = parallel::map(pieces, |(nearest, ranks)| {
+        let mut farthest = None;
+        for (&distance, &rank) in nearest.iter().zip(ranks) {
+            if distance.is_finite() && Some((distance, rank)) > farthest {
+                farthest = Some((distance, rank));
+            }
+        }
+        farthest
+    });
+    of_pieces.into_iter().flatten().max_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)))
+}
+
+/// The lengths of the shortest paths from so many `states` to each goal in turn.
+fn shortest_paths(
+    arrivals: &Arrivals,
+    states: usize,
+    goals: &[StateId],
+    observer: &dyn Observer,
+) -> Result<Vec<f64>, Stopped> {
+    let mut paths = vec![0.0; goals.len() * states];
+    let mut done = 0;
+    for (paths, batch) in paths.chunks_mut(PATHS_AT_ONCE * states).zip(goals.chunks(PATHS_AT_ONCE))
+    {
+        parallel::for_each(paths.chunks_mut(states).zip(batch), |(lengths, &goal)| {
+            lengths.fill(f64::INFINITY);
+            arrivals.add_goal(goal, lengths);
+        });
+        done += batch.len() as u64;
+        Progress::new("Finding the paths", done, "goals")
+            .of(goals.len() as u64)
+            .report(observer)?;
+    }
+    Ok(paths)
 }
 
 /// The least expected steps, unless they are infinite or astronomical somewhere that `paths` are not.
@@ -173,32 +225,41 @@ fn expected_steps(
         |a: &[f64], b: &[f64]| a.iter().zip(b).all(|(a, b)| a.is_finite() == b.is_finite());
     for alike in tasks.chunk_by(|a, b| same_reach(a.1, b.1)) {
         let walk = walk(mdp, |state| alike[0].1[state.index()].is_finite())?;
-        for batch in alike.chunks(BATCH) {
-            let goals = Vec::from_iter(batch.iter().map(|task| task.0));
+        for batches in alike.chunks(BATCH * parallel::threads().min(MOST_BATCHES_AT_ONCE)) {
             let repeater = progress(steps.len()).repeated_to(observer);
-            let solver = Solver::new().tolerance(0.1 / GRID).observer(&repeater);
-            let values = match solver.solve_goals(&walk, &goals) {
-                Ok(values) => values,
-                Err(stopped @ SolveError::Stopped(_)) => return Err(stopped),
-                Err(error) if error.is_bad_input() => return Err(error),
-                // The steps are too many for double precision to hold to the tolerance.
-                Err(_) => return Ok(None),
-            };
-            for (values, (_, paths)) in values.tasks().zip(batch) {
-                let longest =
-                    paths.iter().copied().filter(|path| path.is_finite()).fold(0.0, f64::max);
-                if values.iter().any(|value| value.abs() > MOST_STEPS_IN_PATHS * longest.max(1.0)) {
-                    return Ok(None);
+            let solved = parallel::map(batches.chunks(BATCH), |batch| {
+                let goals = Vec::from_iter(batch.iter().map(|task| task.0));
+                Solver::new().tolerance(0.1 / GRID).observer(&repeater).solve_goals(&walk, &goals)
+            });
+            for (solved, batch) in solved.into_iter().zip(batches.chunks(BATCH)) {
+                let values = match solved {
+                    Ok(values) => values,
+                    Err(stopped @ SolveError::Stopped(_)) => return Err(stopped),
+                    Err(error) if error.is_bad_input() => return Err(error),
+                    // The steps are too many for double precision to hold to the tolerance.
+                    Err(_) => return Ok(None),
+                };
+                for (values, (_, paths)) in values.tasks().zip(batch) {
+                    if is_astronomical(values, paths) {
+                        return Ok(None);
+                    }
+                    let pairs = values.iter().zip(*paths);
+                    steps.extend(
+                        pairs.map(
+                            |(value, &path)| if path.is_finite() { value.abs() } else { path },
+                        ),
+                    );
                 }
+                progress(steps.len()).report(observer)?;
             }
-            let pairs = values.tasks().flatten().zip(&paths[steps.len()..]);
-            steps.extend(
-                pairs.map(|(value, &path)| if path.is_finite() { value.abs() } else { path }),
-            );
-            progress(steps.len()).report(observer)?;
         }
     }
     Ok(Some(steps))
+}
+
+fn is_astronomical(values: &[f64], paths: &[f64]) -> bool {
+    let longest = paths.iter().copied().filter(|path| path.is_finite()).fold(1.0, f64::max);
+    values.iter().any(|value| value.abs() > MOST_STEPS_IN_PATHS * longest)
 }
 
 /// The actions that stay among the states that have a path, at a cost of 1. No other state has any.
@@ -218,52 +279,4 @@ fn walk(mdp: &FiniteMdp, has_path: impl Fn(StateId) -> bool) -> Result<FiniteMdp
         }
     }
     builder.build()
-}
-
-/// For each state, the states that can move to it, and the tries that their best action needs.
-struct Arrivals(CompressedRows<(u32, f64)>);
-
-impl Arrivals {
-    fn new(mdp: &FiniteMdp) -> Self {
-        let mut moves = Vec::new();
-        let mut row = Vec::new();
-        let mut own = Vec::new();
-        for state in mdp.states() {
-            row.clear();
-            for choice in mdp.choices(state) {
-                own.clear();
-                own.extend(choice.outcomes().filter(|outcome| outcome.next != state));
-                own.sort_by_key(|outcome| outcome.next);
-                for same in own.chunk_by(|a, b| a.next == b.next) {
-                    let chance: f64 = same.iter().map(|outcome| outcome.probability).sum();
-                    row.push((same[0].next, state, 1.0 / chance));
-                }
-            }
-            row.sort_by(|a, b| a.0.cmp(&b.0).then(a.2.total_cmp(&b.2)));
-            row.dedup_by_key(|entry| entry.0);
-            moves.extend_from_slice(&row);
-        }
-        let pairs = moves.iter().map(|&(to, from, tries)| (to.0, (from.0, tries)));
-        Self(CompressedRows::from_pairs(mdp.state_count(), pairs))
-    }
-
-    /// Dijkstra's algorithm. Lengths are not negative, so their bits are in their order.
-    fn paths_to(&self, goal: StateId) -> Vec<f64> {
-        let mut lengths = vec![f64::INFINITY; self.0.len()];
-        lengths[goal.index()] = 0.0;
-        let mut queue = BinaryHeap::from([Reverse((0, goal.index()))]);
-        while let Some(Reverse((bits, state))) = queue.pop() {
-            if bits != lengths[state].to_bits() {
-                continue;
-            }
-            for &(from, tries) in self.0.row(state) {
-                let length = lengths[state] + tries;
-                if length < lengths[from as usize] {
-                    lengths[from as usize] = length;
-                    queue.push(Reverse((length.to_bits(), from as usize)));
-                }
-            }
-        }
-        lengths
-    }
 }

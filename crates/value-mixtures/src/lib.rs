@@ -16,6 +16,7 @@ mod kmeans;
 mod level;
 mod linear;
 mod neighbourhood;
+mod paths;
 mod planes;
 mod plateaus;
 mod priors;

@@ -5,7 +5,7 @@
 //! its walls and doors, from the values alone.
 
 use mdp_core::math::exp;
-use mdp_core::{Rng, Seed};
+use mdp_core::{Rng, Seed, parallel};
 
 use crate::cloud::{Embedding, Index, Neighbour, Points};
 use crate::communities::Graph;
@@ -91,8 +91,7 @@ impl Neighbourhood {
         rng: &mut Rng,
     ) -> (Self, Vec<usize>) {
         let index = Index::new(&points, rng);
-        let near =
-            Vec::from_iter(points.iter().map(|point| kernel.neighbours(point, &points, &index)));
+        let near = parallel::map(points.iter(), |point| kernel.neighbours(point, &points, &index));
         let others = |from: usize, to: usize| masses[to] - usize::from(to == from);
         let bandwidth = |from: usize| kernel.bandwidth(&near[from], |to| others(from, to));
         let bandwidths = Vec::from_iter((0..points.len()).map(bandwidth));

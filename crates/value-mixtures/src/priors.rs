@@ -1,6 +1,6 @@
 //! The fragments that each state may belong to, and how far it is expected to.
 
-use mdp_core::Seed;
+use mdp_core::{Seed, parallel};
 
 use crate::Fragments;
 use crate::cloud::Embedding;
@@ -63,15 +63,19 @@ impl Priors {
     fn add_family(&mut self, embedding: &Embedding, parent: &[f64], borders: &Borders) {
         let states =
             Vec::from_iter((0..parent.len()).filter(|&state| parent[state] > LEAST_PARENT));
-        for states in states.chunks(CHUNK) {
+        let pieces = parallel::map(states.chunks(CHUNK), |states| {
+            let mut entries = Vec::with_capacity(states.len());
             for (&state, point) in states.iter().zip(embedding.points(states).iter()) {
                 for &(child, share) in borders.shares(point) {
                     let fragment = self.fragments + child;
                     let parent = parent[state];
-                    self.entries.push(Entry { state, fragment, parent, prior: parent * share });
+                    entries.push(Entry { state, fragment, parent, prior: parent * share });
                 }
             }
-        }
+            entries
+        });
+        self.entries.reserve(pieces.iter().map(Vec::len).sum());
+        pieces.into_iter().for_each(|entries| self.entries.extend(entries));
         self.fragments += self.children;
     }
 }

@@ -1,6 +1,6 @@
 //! The scale of each task, measured so that a few wild values do not set it.
 
-use mdp_core::ValueSet;
+use mdp_core::{ValueSet, parallel};
 
 use crate::FitError;
 use crate::data::RANGE_IN_DEVIATIONS;
@@ -84,7 +84,8 @@ pub(crate) struct Scales {
 
 impl Scales {
     pub(crate) fn new(values: &ValueSet) -> Result<Self, FitError> {
-        let tasks: Vec<Scale> = values.tasks().map(Scale::new).collect::<Result<_, _>>()?;
+        let tasks: Vec<Scale> =
+            parallel::map(values.tasks(), Scale::new).into_iter().collect::<Result<_, _>>()?;
         let mut ranges = Vec::from_iter(tasks.iter().map(|task| task.range).filter(|&r| r > 0.0));
         if ranges.is_empty() {
             // Constant values have no scale, and any variance fits them alike.

@@ -10,6 +10,7 @@ mod memory;
 mod minimize;
 mod model;
 mod solve;
+mod tables;
 mod text;
 
 pub use answer::Answer;
@@ -22,4 +23,4 @@ pub use mdp_experiments::Failure;
 pub use minimize::{MinimizeAnswer, MinimizeSettings, minimize};
 pub use model::{InputFormat, Loaded, ModelSource, built_ins};
 pub use solve::{SolveAnswer, SolveSettings, solve};
-pub use spectral_bases::Laplacian;
+pub use spectral_bases::{Laplacian, Weights};

@@ -8,6 +8,9 @@ use mdp_report::is_terminal_command;
 
 use crate::Failure;
 
+/// What a pipe holds, so that a long result takes few system calls.
+const BUFFER_BYTES: usize = 1 << 16;
+
 /// Writes a summary to standard output. A reader that has left, such as `head`, is no failure.
 ///
 /// # Errors
@@ -31,7 +34,7 @@ pub(crate) fn print_json(answer: &impl serde::Serialize) -> Result<(), Failure> 
 fn to_standard_output(
     write: impl FnOnce(&mut BufWriter<StdoutLock<'_>>) -> io::Result<()>,
 ) -> Result<(), Failure> {
-    let mut out = BufWriter::new(io::stdout().lock());
+    let mut out = BufWriter::with_capacity(BUFFER_BYTES, io::stdout().lock());
     match write(&mut out).and_then(|()| out.flush()) {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
             Err(Failure::other(format!("cannot write the result: {error}")))
@@ -65,11 +68,15 @@ fn harmless(text: &str) -> String {
 struct HarmlessJson;
 
 impl serde_json::ser::Formatter for HarmlessJson {
+    #[inline]
     fn write_string_fragment<W: ?Sized + Write>(
         &mut self,
         out: &mut W,
         text: &str,
     ) -> io::Result<()> {
+        if text.bytes().all(|byte| (b' '..=b'~').contains(&byte)) {
+            return out.write_all(text.as_bytes());
+        }
         let mut written = 0;
         for (at, c) in text.char_indices().filter(|&(_, c)| is_terminal_command(c)) {
             write!(out, "{}\\u{:04x}", &text[written..at], u32::from(c))?;

@@ -5,9 +5,10 @@ use std::io::{self, Write};
 use mdp_experiments::maze_grid;
 use mdp_report::{ColourScale, Field, Map, Table, significant};
 use serde::ser::{Serialize, SerializeStruct, Serializer};
-use spectral_bases::{Eigenoption, Laplacian, Spectrum};
+use spectral_bases::{Eigenoption, Laplacian, Spectrum, Weights};
 
 use super::options::Options;
+use crate::tables::write_by_state;
 use crate::text::counted;
 use crate::{Answer, Failure, Folder, Loaded};
 
@@ -20,6 +21,7 @@ const MAPS_IN_A_ROW: usize = 4;
 pub struct BasisAnswer<'a> {
     pub(super) loaded: &'a Loaded,
     pub(super) laplacian: Laplacian,
+    pub(super) weights: Weights,
     /// The eigenvalues and their vectors.
     pub spectrum: Spectrum,
     pub(super) options: Option<Options<'a>>,
@@ -52,7 +54,8 @@ impl Serialize for BasisAnswer<'_> {
 impl Answer for BasisAnswer<'_> {
     fn summarise(&self, out: &mut dyn Write) -> io::Result<()> {
         let kind = format!("{:?}", self.laplacian).to_lowercase();
-        writeln!(out, "{}: {}, {kind} Laplacian", self.loaded.name(), self.loaded.size())?;
+        let of = if self.weights == Weights::RandomWalk { " of the random walk" } else { "" };
+        writeln!(out, "{}: {}, {kind} Laplacian{of}", self.loaded.name(), self.loaded.size())?;
         let values = self.spectrum.values();
         writeln!(out, "Found {} in {:.3} s\n", counted(values.len(), "eigenpair"), self.seconds)?;
         writeln!(out, "vector  eigenvalue")?;
@@ -79,11 +82,13 @@ impl Answer for BasisAnswer<'_> {
 
         let columns = (0..values.len()).map(|index| format!("vector_{index}"));
         let header: Vec<String> = ["state".to_owned()].into_iter().chain(columns).collect();
-        let rows = self.loaded.model.state_names().iter().enumerate().map(|(state, name)| {
+        let row = |state: usize, name: &str| {
             let entries = vectors.iter().map(|vector| Field::from(vector[state] + 0.0));
-            [name.into()].into_iter().chain(entries).collect::<Vec<_>>()
-        });
-        folder.write("vectors.csv", |out| Table::stream_csv(out, &header, rows))?;
+            [Vec::from_iter([name.into()].into_iter().chain(entries))]
+        };
+        folder.write("vectors.csv", |out| {
+            write_by_state(out, &header, self.loaded.model.state_names(), row)
+        })?;
 
         let Some(maze) = &self.loaded.maze else { return Ok(()) };
         let grid = maze_grid(maze);

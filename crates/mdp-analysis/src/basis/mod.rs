@@ -7,7 +7,9 @@ use std::time::Instant;
 
 use mdp_core::observe::{Observer, note};
 use mdp_domains::maze::Dynamics;
-use spectral_bases::{Eigenoptions, Eigensolver, Graph, Laplacian, SpectralError, Spectrum};
+use spectral_bases::{
+    Eigenoptions, Eigensolver, Graph, Laplacian, SpectralError, Spectrum, Weights,
+};
 
 use crate::memory::Needs;
 use crate::text::counted;
@@ -25,6 +27,8 @@ pub struct BasisSettings {
     pub count: Option<usize>,
     /// Which matrix of the state graph.
     pub laplacian: Laplacian,
+    /// What the edges of the state graph weigh.
+    pub weights: Weights,
     /// How many options to find, two for each eigenvector above 0.
     pub eigenoptions: Option<usize>,
 }
@@ -41,7 +45,7 @@ pub fn basis<'a>(
     let started = Instant::now();
     let job = Job { loaded, settings, observer };
     GRAPH.require(loaded.model.table(), format_args!("{}: its graph", loaded.name()))?;
-    let graph = state_graph(loaded)?;
+    let graph = state_graph(loaded, settings)?;
     job.require_memory(&graph)?;
     let options = settings.eigenoptions.map(|count| job.options(count)).transpose()?;
     let last_option = options.as_ref().and_then(|options| options.found.last());
@@ -63,19 +67,29 @@ pub fn basis<'a>(
         )?;
     }
     let seconds = started.elapsed().as_secs_f64();
-    Ok(BasisAnswer { loaded, laplacian: settings.laplacian, spectrum, options, seconds })
+    Ok(BasisAnswer {
+        loaded,
+        laplacian: settings.laplacian,
+        weights: settings.weights,
+        spectrum,
+        options,
+        seconds,
+    })
 }
 
 /// The graph of the moves between a model's named states. A maze's goals are ordinary cells.
-fn state_graph(loaded: &Loaded) -> Result<Graph, Failure> {
-    let graph = match loaded.maze.as_ref().filter(|maze| !maze.goals().is_empty()) {
-        Some(maze) => {
+fn state_graph(loaded: &Loaded, settings: &BasisSettings) -> Result<Graph, Failure> {
+    let open = match loaded.maze.as_ref().filter(|maze| !maze.goals().is_empty()) {
+        // Slip adds no edge, and the model without it is smaller.
+        Some(maze) if settings.weights == Weights::Unit => {
             let open = maze.clone().with_goals([]).map_err(Failure::other)?;
-            Graph::of_model(&open.mdp(Dynamics::Slip(0.0)).map_err(Failure::other)?)
+            Some(open.mdp(Dynamics::Slip(0.0)).map_err(Failure::other)?)
         }
-        None => Graph::of_model(loaded.model.table()),
+        Some(_) => loaded.maze_without_goals()?,
+        None => None,
     };
-    graph.map_err(Failure::input)
+    let mdp = open.as_ref().unwrap_or(loaded.model.table());
+    Graph::of_model_for(mdp, settings.weights, settings.laplacian).map_err(Failure::input)
 }
 
 struct Job<'a, 'b> {
@@ -114,6 +128,7 @@ impl<'a> Job<'a, '_> {
         let open = loaded.maze_without_goals()?;
         let found = Eigenoptions::new(count)
             .laplacian(self.settings.laplacian)
+            .weights(self.settings.weights)
             .seed(self.loaded.seed())
             .observer(self.observer)
             .find(open.as_ref().unwrap_or(loaded.model.table()));

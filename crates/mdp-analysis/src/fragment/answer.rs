@@ -4,11 +4,12 @@ use std::io::{self, Write};
 
 use mdp_core::{StateId, ValueSet};
 use mdp_experiments::maze_grid;
-use mdp_report::{Field, Map, Marker, Table, significant};
+use mdp_report::{Field, Map, Marker, significant};
 use serde::ser::{Serialize, SerializeStruct, Serializer};
 use value_mixtures::Fragments;
 
 use super::pictures::{membership, most_probable};
+use crate::tables::write_by_state;
 use crate::text::{counted, printable};
 use crate::{Answer, Failure, Folder, Loaded};
 
@@ -41,18 +42,16 @@ pub struct FragmentAnswer<'a> {
 struct Rows<'a>(&'a Fragments);
 
 impl Rows<'_> {
-    fn iter(&self) -> impl Iterator<Item = Vec<f64>> {
-        (0..self.0.features().state_count() as u32).map(|state| {
-            let mut row = vec![0.0; self.0.count()];
-            self.0.features().row(StateId(state)).add_to(&mut row, 1.0);
-            row
-        })
+    fn row(&self, state: usize) -> Vec<f64> {
+        let mut row = vec![0.0; self.0.count()];
+        self.0.features().row(StateId(state as u32)).add_to(&mut row, 1.0);
+        row
     }
 }
 
 impl Serialize for Rows<'_> {
     fn serialize<S: Serializer>(&self, json: S) -> Result<S::Ok, S::Error> {
-        json.collect_seq(self.iter())
+        json.collect_seq((0..self.0.features().state_count()).map(|state| self.row(state)))
     }
 }
 
@@ -123,11 +122,13 @@ impl Answer for FragmentAnswer<'_> {
         if !self.goals.is_empty() {
             let goals = self.goal_names().map(|name| format!("steps to {name}"));
             let header = Vec::from_iter(["state".to_owned()].into_iter().chain(goals));
-            let rows = self.loaded.model.state_names().iter().enumerate().map(|(state, name)| {
+            let row = |state: usize, name: &str| {
                 let steps = self.values.tasks().map(|task| Field::from(task[state]));
-                Vec::from_iter([name.into()].into_iter().chain(steps))
-            });
-            folder.write("steps.csv", |out| Table::stream_csv(out, &header, rows))?;
+                [Vec::from_iter([name.into()].into_iter().chain(steps))]
+            };
+            folder.write("steps.csv", |out| {
+                write_by_state(out, &header, self.loaded.model.state_names(), row)
+            })?;
         }
         self.draw(folder)
     }
@@ -154,18 +155,17 @@ impl FragmentAnswer<'_> {
         folder: &mut Folder<'_>,
         file: &str,
         level: &Fragments,
-        name: &dyn Fn(usize) -> String,
+        name: &(dyn Fn(usize) -> String + Sync),
     ) -> Result<(), Failure> {
         let columns = (0..level.count()).map(|at| format!("fragment_{}", name(at)));
         let header =
             Vec::from_iter(["state", "fragment"].map(str::to_owned).into_iter().chain(columns));
-        let shares = Rows(level);
-        let states = self.loaded.model.state_names().iter();
-        let rows = states.zip(level.labels()).zip(shares.iter()).map(|((state, label), row)| {
-            let shares = row.into_iter().map(Field::from);
-            Vec::from_iter([state.into(), name(label).into()].into_iter().chain(shares))
-        });
-        folder.write(file, |out| Table::stream_csv(out, &header, rows))
+        let labels = level.labels();
+        let row = |at: usize, state: &str| {
+            let shares = Rows(level).row(at).into_iter().map(Field::from);
+            [Vec::from_iter([state.into(), name(labels[at]).into()].into_iter().chain(shares))]
+        };
+        folder.write(file, |out| write_by_state(out, &header, self.loaded.model.state_names(), row))
     }
 
     fn draw(&self, folder: &mut Folder<'_>) -> Result<(), Failure> {

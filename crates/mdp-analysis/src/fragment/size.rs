@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use mdp_core::FiniteMdp;
+use mdp_core::{FiniteMdp, parallel};
 
 use crate::Failure;
 use crate::memory::require;
@@ -11,6 +11,9 @@ use crate::text::counted;
 const NUMBER: f64 = size_of::<f64>() as f64;
 /// The reversed graph, and the solver's copy of the model.
 const BYTES_A_TRANSITION: f64 = 70.0;
+/// Up to so many more threads solve goals at once, and each adds a copy.
+const MORE_SOLVERS: usize = 3;
+const SOLVER_BYTES_A_TRANSITION: f64 = 30.0;
 /// The sparse memberships and the working tables of EM.
 const BYTES_A_STATE: f64 = 200.0;
 /// The sampled states that each fragment adds, as points of the most coordinates.
@@ -31,7 +34,9 @@ pub(super) fn require_goals(
     // end in a state without a name, the steps are copied to leave it out.
     let is_certain = mdp.transition_count() == mdp.choice_count();
     let tables = if is_certain && named_states == states { 1.0 } else { 2.0 };
-    let solving = tables * table + BYTES_A_TRANSITION * mdp.transition_count() as f64;
+    let more_solvers = if is_certain { 0 } else { MORE_SOLVERS.min(parallel::threads() - 1) };
+    let per_transition = BYTES_A_TRANSITION + SOLVER_BYTES_A_TRANSITION * more_solvers as f64;
+    let solving = tables * table + per_transition * mdp.transition_count() as f64;
     let work =
         format!("{name}: training on {} over {}", counted(goals, "goal"), counted(states, "state"));
     let bytes = solving.max(table + fit_bytes(states, memberships));

@@ -5,10 +5,11 @@ use std::io::{self, Write};
 use mdp_core::{ActionId, StateId};
 use mdp_experiments::{maze_grid, maze_map};
 use mdp_formats::{Format, Model, stored, transition_list};
-use mdp_report::{ColourScale, Field, Figure, Table};
+use mdp_report::{ColourScale, Field, Figure};
 use serde::ser::{Serialize, SerializeStruct, Serializer};
 use smdp_homomorphism::Quotient;
 
+use crate::tables::write_by_state;
 use crate::text::{counted, printable};
 use crate::{Answer, Failure, Folder, Loaded};
 
@@ -89,18 +90,20 @@ impl Answer for MinimizeAnswer<'_> {
     fn write(&self, folder: &mut Folder<'_>) -> Result<(), Failure> {
         folder.may_hold(&["blocks.svg"]);
         let model = &self.loaded.model;
-        let rows =
-            self.listed().map(|(state, block)| -> [Field; 2] { [state.into(), block.into()] });
-        folder.write("blocks.csv", |out| Table::stream_csv(out, &["state", "block"], rows))?;
+        let states = model.state_names();
+        let block = |state: usize| Field::from(self.quotient.partition().blocks()[state] as usize);
+        let row = |id, state: &str| [[state.into(), block(id)]];
+        folder.write("blocks.csv", |out| write_by_state(out, &["state", "block"], states, row))?;
 
         let name = |action: ActionId| Field::from(&model.action_names()[action.index()]);
-        let rows = (0..).map(StateId).zip(self.listed()).flat_map(|(id, (state, block))| {
-            let row =
-                move |(action, image)| [state.into(), name(action), block.into(), name(image)];
-            self.quotient.mapping().images(id).map(row)
-        });
         let header = ["state", "action", "block", "quotient_action"];
-        folder.write("actions.csv", |out| Table::stream_csv(out, &header, rows))?;
+        folder.write("actions.csv", |out| {
+            write_by_state(out, &header, states, |id, state| {
+                let row =
+                    move |(action, image)| [state.into(), name(action), block(id), name(image)];
+                self.quotient.mapping().images(StateId(id as u32)).map(row)
+            })
+        })?;
 
         let mdp = self.quotient.mdp();
         let quotient =

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use mdp_core::StateId;
+use mdp_core::{StateId, parallel};
 use mdp_domains::maze::{Cell, Maze};
 use mdp_formats::{Model, numeric_id};
 
@@ -23,9 +23,11 @@ impl Loader<'_> {
                 .map_err(|error| self.refuse(format!("--start: {error}")))?;
         }
         footprint::check_moves(&maze, self.source.dynamics(), &self.source.model)?;
-        let mdp = maze.mdp(self.source.dynamics()).map_err(|error| self.refuse(error))?;
         let name = |&(row, column): &Cell| fmt::from_fn(move |f| write!(f, "{row},{column}"));
-        let states = maze.cells().iter().map(name).collect();
+        let dynamics = self.source.dynamics();
+        let (mdp, states) =
+            parallel::join(|| maze.mdp(dynamics), || maze.cells().iter().map(name).collect());
+        let mdp = mdp.map_err(|error| self.refuse(error))?;
         let actions = maze.directions().iter().map(|direction| direction.name()).collect();
         Ok((Model::new(mdp, states, actions).map_err(Failure::other)?, maze))
     }

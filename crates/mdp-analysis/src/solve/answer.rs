@@ -4,9 +4,11 @@ use std::io::{self, Write};
 
 use mdp_core::{ActionId, Solution, StateId};
 use mdp_experiments::{maze_grid, maze_map, policy_arrows};
-use mdp_report::{ColourScale, Field, Figure, Table};
+use mdp_formats::Names;
+use mdp_report::{ColourScale, Field, Figure};
 use serde::ser::{Serialize, SerializeStruct, Serializer};
 
+use crate::tables::write_by_state;
 use crate::text::printable;
 use crate::{Answer, Failure, Folder, Loaded};
 
@@ -43,7 +45,26 @@ struct Row<'a> {
     state: &'a str,
     value: Value,
     action: Option<&'a str>,
-    optimal_actions: Vec<&'a str>,
+    optimal_actions: Actions<'a>,
+}
+
+/// Some actions, which show as their names.
+#[derive(Clone, Copy)]
+struct Actions<'a> {
+    ids: &'a [ActionId],
+    names: &'a Names,
+}
+
+impl<'a> Actions<'a> {
+    fn names(self) -> impl Iterator<Item = &'a str> {
+        self.ids.iter().map(|action| &self.names[action.index()])
+    }
+}
+
+impl Serialize for Actions<'_> {
+    fn serialize<S: Serializer>(&self, json: S) -> Result<S::Ok, S::Error> {
+        json.collect_seq(self.names())
+    }
 }
 
 /// The rows, made one at a time.
@@ -101,16 +122,21 @@ impl Answer for SolveAnswer<'_> {
 
     fn write(&self, folder: &mut Folder<'_>) -> Result<(), Failure> {
         folder.may_hold(&["values.svg", "policy.svg"]);
-        let rows = self.rows().map(|row| -> [Field; 4] {
+        let row = |state, name| -> [Field; 4] {
+            let row = self.row(state, name);
             [
                 row.state.into(),
                 (row.value.0 + 0.0).into(),
                 row.action.into(),
-                joined(&row.optimal_actions).into(),
+                joined(row.optimal_actions.names()).into(),
             ]
-        });
+        };
         let header = ["state", "value", "action", "optimal_actions"];
-        folder.write("solution.csv", |out| Table::stream_csv(out, &header, rows))?;
+        folder.write("solution.csv", |out| {
+            write_by_state(out, &header, self.loaded.model.state_names(), |state, name| {
+                [row(state, name)]
+            })
+        })?;
 
         let Some(maze) = &self.loaded.maze else { return Ok(()) };
         let grid = maze_grid(maze);
@@ -132,15 +158,19 @@ impl Answer for SolveAnswer<'_> {
 
 impl SolveAnswer<'_> {
     fn rows(&self) -> impl Iterator<Item = Row<'_>> {
-        let model = &self.loaded.model;
-        let solution = &self.solution;
-        let name = |action: ActionId| &model.action_names()[action.index()];
-        (0..).map(StateId).zip(model.state_names().iter()).map(move |(id, state)| Row {
-            state,
-            value: Value(solution.values()[id.index()]),
-            action: solution.action(id).map(name),
-            optimal_actions: solution.optimal_actions(id).iter().copied().map(name).collect(),
-        })
+        let states = self.loaded.model.state_names().iter().enumerate();
+        states.map(|(state, name)| self.row(state, name))
+    }
+
+    fn row<'a>(&'a self, state: usize, name: &'a str) -> Row<'a> {
+        let id = StateId(state as u32);
+        let names = self.loaded.model.action_names();
+        Row {
+            state: name,
+            value: Value(self.solution.values()[state]),
+            action: self.solution.action(id).map(|action| &names[action.index()]),
+            optimal_actions: Actions { ids: self.solution.optimal_actions(id), names },
+        }
     }
 }
 
@@ -153,13 +183,17 @@ fn rounded(value: f64, error: f64) -> String {
 }
 
 /// The `names` as one row of CSV with `|` between its fields.
-fn joined(names: &[&str]) -> String {
-    let field = |name: &&str| {
-        if name.is_empty() || name.contains(['|', '"', '\r', '\n']) {
-            format!("\"{}\"", name.replace('"', "\"\""))
-        } else {
-            (*name).to_owned()
+fn joined<'a>(names: impl Iterator<Item = &'a str>) -> String {
+    let mut row = String::new();
+    for name in names {
+        if !row.is_empty() {
+            row.push('|');
         }
-    };
-    names.iter().map(field).collect::<Vec<_>>().join("|")
+        if name.is_empty() || name.contains(['|', '"', '\r', '\n']) {
+            row.extend(["\"", &name.replace('"', "\"\""), "\""]);
+        } else {
+            row.push_str(name);
+        }
+    }
+    row
 }

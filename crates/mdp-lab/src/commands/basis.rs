@@ -1,6 +1,6 @@
 //! The arguments of `basis`.
 
-use mdp_analysis::{BasisSettings, Laplacian};
+use mdp_analysis::{BasisSettings, Laplacian, Weights};
 
 use crate::Failure;
 use crate::model::ModelOptions;
@@ -18,6 +18,9 @@ pub struct Basis {
     /// Which matrix of the state graph
     #[arg(long, ignore_case = true, default_value = "normalized")]
     laplacian: Kind,
+    /// What the edges of the state graph weigh
+    #[arg(long, ignore_case = true, default_value = "unit")]
+    weights: Weighing,
     /// Also find N options, two for each eigenvector above 0, that climb it up and down
     #[arg(long, value_name = "N", allow_negative_numbers = true, value_parser = count)]
     eigenoptions: Option<usize>,
@@ -48,6 +51,23 @@ impl From<Kind> for Laplacian {
     }
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+enum Weighing {
+    /// 1 for every possible move, however unlikely
+    Unit,
+    /// The chance of the move under the uniform policy, averaged over its two directions
+    RandomWalk,
+}
+
+impl From<Weighing> for Weights {
+    fn from(weighing: Weighing) -> Self {
+        match weighing {
+            Weighing::Unit => Self::Unit,
+            Weighing::RandomWalk => Self::RandomWalk,
+        }
+    }
+}
+
 impl Basis {
     /// Finds the eigenpairs, and prints and writes them.
     ///
@@ -58,6 +78,7 @@ impl Basis {
         let settings = BasisSettings {
             count: self.count,
             laplacian: self.laplacian.into(),
+            weights: self.weights.into(),
             eigenoptions: self.eigenoptions,
         };
         let loaded = self.model.source().load(&terminal)?;

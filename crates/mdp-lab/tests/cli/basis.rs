@@ -58,6 +58,25 @@ fn a_cut_through_a_repeated_eigenvalue_is_a_warning() {
 }
 
 #[test]
+fn a_random_walk_weighs_each_edge_by_its_chance() {
+    let desk = Desk::with_rows("a,go,b,0.25,0 / a,go,a,0.75,0 / b,go,a,1,0 / b,stay,b,1,0")
+        .with("m.txt", "G.\n");
+    assert_eigenvalues(&desk, "m.csv --laplacian combinatorial", &[0.0, 2.0]);
+    assert_eigenvalues(
+        &desk,
+        "m.csv --laplacian combinatorial --weights random-walk",
+        &[0.0, 0.75],
+    );
+    // Each cell, the goal too, leaves by one of four moves, or whenever it slips.
+    assert_eigenvalues(&desk, "m.txt --weights random-walk", &[0.0, 0.5]);
+    assert_eigenvalues(
+        &desk,
+        "m.txt --weights random-walk --slip 0.2 --eigenoptions 1",
+        &[0.0, 0.8],
+    );
+}
+
+#[test]
 fn impossible_counts_are_refused() {
     let desk = Desk::new().with("m.txt", RING);
     desk.refuses("basis m.txt -k 9", "its 8 states");

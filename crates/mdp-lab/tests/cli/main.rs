@@ -14,6 +14,7 @@ mod outputs;
 mod reading;
 mod reproduce;
 mod solving;
+mod threads;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;

@@ -12,6 +12,21 @@ SHIFT = -1e-8
 TOLERANCE = 1e-8
 
 
+def shift_invert(
+    laplacian: csc_matrix, count: int, start: NDArray[np.float64]
+) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    size = laplacian.shape[0]
+    factor = splu(
+        csc_matrix(laplacian - SHIFT * identity(size)),
+        permc_spec="MMD_AT_PLUS_A",
+        diag_pivot_thresh=0.0,
+        options={"SymmetricMode": True},
+    )
+    inverse = LinearOperator((size, size), matvec=factor.solve, dtype=np.float64)
+    values, vectors = eigsh(laplacian, count, sigma=SHIFT, OPinv=inverse, v0=start, tol=TOLERANCE)
+    return values, vectors
+
+
 def main() -> None:
     sources, targets = harness.integers("from"), harness.integers("to")
     count = int(harness.integers("count")[0])
@@ -21,19 +36,6 @@ def main() -> None:
     laplacian = csc_matrix(identity(size) - scale @ weights @ scale)
     start = np.random.default_rng(0).standard_normal(size)
 
-    def solve() -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-        factor = splu(
-            csc_matrix(laplacian - SHIFT * identity(size)),
-            permc_spec="MMD_AT_PLUS_A",
-            diag_pivot_thresh=0.0,
-            options={"SymmetricMode": True},
-        )
-        inverse = LinearOperator((size, size), matvec=factor.solve, dtype=np.float64)
-        values, vectors = eigsh(
-            laplacian, count, sigma=SHIFT, OPinv=inverse, v0=start, tol=TOLERANCE
-        )
-        return values, vectors
-
     def checked(pairs: tuple[NDArray[np.float64], NDArray[np.float64]]) -> NDArray[np.float64]:
         values, vectors = pairs
         residual = np.linalg.norm(laplacian @ vectors - vectors * values, axis=0).max()
@@ -41,7 +43,7 @@ def main() -> None:
             raise ArithmeticError(f"SciPy's largest residual is {residual:.1e}")
         return np.sort(values)
 
-    harness.serve(solve, checked)
+    harness.serve(lambda: shift_invert(laplacian, count, start), checked)
 
 
 if __name__ == "__main__":

@@ -10,6 +10,7 @@
 mod all_goals;
 mod dyna;
 mod eigen;
+mod eigen_filled;
 mod garnet;
 mod growth;
 mod lockstep;
@@ -19,6 +20,7 @@ mod models;
 mod peer;
 mod q_learning;
 mod race;
+mod reading;
 mod reduction;
 
 use std::process::ExitCode;
@@ -33,6 +35,8 @@ const WORKLOADS: &[Workload] = &[
     ("garnet", garnet::run),
     ("eigen", eigen::run),
     ("eigen-1000", eigen::run_large),
+    ("eigen-filled", eigen_filled::run),
+    ("reading", reading::run),
     ("reduction", reduction::run),
     ("q-learning", q_learning::run),
     ("lockstep", lockstep::run),

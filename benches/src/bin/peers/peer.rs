@@ -40,8 +40,13 @@ impl Inputs {
             .floats("rewards", choices().map(|choice| choice.expected_reward()))
     }
 
+    /// Where the script looks for the file `name`.
+    pub(crate) fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
     fn write(self, name: &str, bytes: Vec<u8>) -> Result<Self> {
-        fs::write(self.0.path().join(name), bytes)?;
+        fs::write(self.path(name), bytes)?;
         Ok(self)
     }
 }
@@ -62,6 +67,7 @@ impl Peer {
                 ["OMP", "OPENBLAS", "MKL", "NUMBA"]
                     .map(|name| (format!("{name}_NUM_THREADS"), "1")),
             )
+            .env("POLARS_MAX_THREADS", "1")
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .spawn()?;

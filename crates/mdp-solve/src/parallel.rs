@@ -1,19 +1,21 @@
 //! Passes that share their work among threads. The pieces do not depend on the number of threads, and
 //! so neither does any result.
 
-use rayon::prelude::*;
+use mdp_model::parallel;
 
 /// The entries in one piece of work. It takes long enough to be worth handing to another thread.
-const PIECE: usize = 1 << 15;
+const PIECE: usize = 1 << 16;
 
 /// Calls `fill(first index, piece)` on each piece of `output`, and returns the largest result, or 0.
 pub(crate) fn fill<T: Send>(
     output: &mut [T],
     fill: &(dyn Fn(usize, &mut [T]) -> f64 + Sync),
 ) -> f64 {
-    if output.len() <= 2 * PIECE || rayon::current_num_threads() == 1 {
+    if output.len() <= PIECE || parallel::threads() == 1 {
         return fill(0, output);
     }
-    let pieces = output.par_chunks_mut(PIECE).enumerate();
-    pieces.map(|(number, piece)| fill(number * PIECE, piece)).reduce(|| 0.0, f64::max)
+    let pieces = output.chunks_mut(PIECE).enumerate();
+    parallel::map(pieces, |(number, piece)| fill(number * PIECE, piece))
+        .into_iter()
+        .fold(0.0, f64::max)
 }

@@ -33,10 +33,22 @@ fn race(name: &str) -> Result {
 /// Writes the values of the model in `folder`, and prints the best time of up to three.
 pub(crate) fn solve(folder: &Path) -> Result {
     let floats = |name| -> Result<Vec<f64>> {
-        Ok(fs::read(folder.join(name))?.as_chunks().0.iter().copied().map(f64::from_le_bytes).collect())
+        Ok(fs::read(folder.join(name))?
+            .as_chunks()
+            .0
+            .iter()
+            .copied()
+            .map(f64::from_le_bytes)
+            .collect())
     };
     let integers = |name| -> Result<Vec<u32>> {
-        Ok(fs::read(folder.join(name))?.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect())
+        Ok(fs::read(folder.join(name))?
+            .as_chunks()
+            .0
+            .iter()
+            .copied()
+            .map(u32::from_le_bytes)
+            .collect())
     };
     let &[states, discount] = &floats("settings")?[..] else {
         return Err("the settings are not the states and the discount".into());
@@ -48,7 +60,8 @@ pub(crate) fn solve(folder: &Path) -> Result {
         let owner = owners[choice];
         let action = choice - owners.partition_point(|&other| other < owner);
         let outcomes = first_outcome[choice] as usize..first_outcome[choice + 1] as usize;
-        let outcomes = outcomes.map(|at| Outcome::new(StateId(next[at]), probabilities[at], reward));
+        let outcomes =
+            outcomes.map(|at| Outcome::new(StateId(next[at]), probabilities[at], reward));
         builder.action(StateId(owner), ActionId(action as u32), outcomes)?;
     }
     let mdp = builder.build()?;

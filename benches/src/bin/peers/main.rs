@@ -11,6 +11,7 @@ mod all_goals;
 mod dyna;
 mod eigen;
 mod eigen_filled;
+mod families;
 mod garnet;
 mod growth;
 mod lockstep;
@@ -33,6 +34,9 @@ const WORKLOADS: &[Workload] = &[
     ("maze-1000", maze::run_large),
     ("all-goals", all_goals::run),
     ("garnet", garnet::run),
+    ("families", families::run),
+    ("more-families", families::run_more),
+    ("families-growth", families::run_growth),
     ("eigen", eigen::run),
     ("eigen-1000", eigen::run_large),
     ("eigen-filled", eigen_filled::run),
@@ -51,6 +55,7 @@ fn main() -> ExitCode {
     let result = match &arguments[..] {
         [] => WORKLOADS.iter().try_for_each(|(_, run)| run()),
         [flag, model, states] if flag == growth::MEASURE => growth::measure(model, states),
+        [flag, folder] if flag == families::SOLVE => families::solve(folder.as_ref()),
         names => match WORKLOADS.iter().find(|(name, _)| names == [*name]) {
             Some((_, run)) => run(),
             None => {

@@ -60,14 +60,8 @@ pub(crate) struct Peer {
 impl Peer {
     /// Starts `benches/peers/SCRIPT.py` on one thread, and waits until it has warmed up.
     pub(crate) fn start(script: &str, inputs: Inputs) -> Result<Self> {
-        let mut process = Command::new(python()?)
-            .arg(scripts().join(script).with_extension("py"))
+        let mut process = self::script(script)?
             .arg(inputs.0.path())
-            .envs(
-                ["OMP", "OPENBLAS", "MKL", "NUMBA"]
-                    .map(|name| (format!("{name}_NUM_THREADS"), "1")),
-            )
-            .env("POLARS_MAX_THREADS", "1")
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .spawn()?;
@@ -107,6 +101,16 @@ impl Drop for Peer {
     }
 }
 
+/// The command that runs `benches/peers/NAME.py` on one thread.
+pub(crate) fn script(name: &str) -> Result<Command> {
+    let mut command = Command::new(python()?);
+    command
+        .arg(scripts().join(name).with_extension("py"))
+        .envs(["OMP", "OPENBLAS", "MKL", "NUMBA"].map(|name| (format!("{name}_NUM_THREADS"), "1")))
+        .env("POLARS_MAX_THREADS", "1");
+    Ok(command)
+}
+
 fn scripts() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("peers")
 }
@@ -126,7 +130,7 @@ fn python() -> Result<PathBuf> {
     Ok(python)
 }
 
-fn run(command: &mut Command) -> Result {
+pub(crate) fn run(command: &mut Command) -> Result {
     let status = command.status().map_err(|error| format!("cannot run {command:?}: {error}"))?;
     if status.success() { Ok(()) } else { Err(format!("{command:?} failed").into()) }
 }

@@ -2,6 +2,8 @@
 
 use std::array::from_fn;
 
+use mdp_model::simd::vectorized;
+
 /// The larger number, in one instruction, unlike `f64::max`. It ignores a NaN in `other`.
 #[inline(always)]
 pub(crate) fn larger(kept: f64, other: f64) -> f64 {
@@ -53,20 +55,26 @@ pub(crate) fn place_of_highest(numbers: &[f64]) -> (usize, f64) {
     (best, most)
 }
 
-/// The largest size of any of the `values` that are finite.
-pub(crate) fn largest_finite(values: &[f64]) -> f64 {
-    let sizes = values.iter().map(|value| value.abs().to_bits());
-    f64::from_bits(
-        sizes.map(|bits| if bits < f64::INFINITY.to_bits() { bits } else { 0 }).max().unwrap_or(0),
-    )
-}
-
 /// The largest size of any of `values`; infinite if one is NaN.
-#[inline(always)]
 pub(crate) fn largest(values: &[f64]) -> f64 {
     // Without their signs, doubles are ordered as their bits are, with NaN last.
-    let bits = values.iter().map(|value| value.abs().to_bits()).max().unwrap_or(0);
+    let bits = vectorized(
+        #[inline(always)]
+        || values.iter().map(|value| value.abs().to_bits()).fold(0, u64::max),
+    );
     f64::from_bits(bits.min(f64::INFINITY.to_bits()))
+}
+
+/// The largest size of any of the `values` that are finite.
+pub(crate) fn largest_finite(values: &[f64]) -> f64 {
+    let size = largest(values);
+    if size.is_finite() {
+        return size;
+    }
+    values
+        .iter()
+        .filter(|value| value.is_finite())
+        .fold(0.0, |size, value| larger(size, value.abs()))
 }
 
 /// A size that is well above that of all but one in a hundred of the `values`. There must be some.

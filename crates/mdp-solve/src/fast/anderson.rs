@@ -3,8 +3,6 @@
 //! The next x is the combination of the last few results whose changes cancel best. That removes the
 //! slowest parts of the error, for a few passes over the values and none over the model.
 
-use mdp_model::simd::vectorized;
-
 use crate::linear::dot;
 
 /// The steps that are remembered. Each costs three passes over the values.
@@ -38,14 +36,10 @@ impl Anderson {
 
     /// Takes G(x) in `x`, and leaves the next x there. Infinite entries stay as they are.
     pub(super) fn step(&mut self, x: &mut [f64]) {
-        vectorized(
-            #[inline(always)]
-            || self.extrapolate(x),
-        );
+        self.extrapolate(x);
         self.start.copy_from_slice(x);
     }
 
-    #[inline(always)]
     fn extrapolate(&mut self, x: &mut [f64]) {
         let finite = |difference: f64| if difference.is_finite() { difference } else { 0.0 };
         let changes = x.iter().zip(&self.start).map(|(new, old)| finite(new - old));

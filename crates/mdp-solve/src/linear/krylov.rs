@@ -83,7 +83,6 @@ impl BiCgStab {
     }
 }
 
-#[inline(always)]
 pub(crate) fn dot(a: &[f64], b: &[f64]) -> f64 {
     // Several running sums, since each addition would wait for the one before.
     const LANES: usize = 8;

@@ -171,7 +171,7 @@ impl Cycles {
                 let at_best =
                     (0..limit / iterations).fold(residual, |at_best, _| at_best * left / residual);
                 let is_slow = iterations >= FIRST_ITERATIONS && at_best > FAR_OFF * enough;
-                is_slow || left <= target / 2.0 || taken + iterations >= limit
+                is_slow || left <= target || taken + iterations >= limit
             };
             let solved = krylov.solve(operator, residuals, is_over, meter)?;
             taken += solved.iterations;

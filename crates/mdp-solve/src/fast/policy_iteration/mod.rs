@@ -199,7 +199,7 @@ impl<'a> PolicyIteration<'a> {
         policy: &[u32],
         meter: &mut Meter,
     ) -> Result<bool, Stopped> {
-        let finest = self.needed / 4.0;
+        let finest = self.needed / 2.0;
         // After an overflow the accuracy is NaN, which this ignores.
         let accuracy = larger(finest, accuracy);
         if let Some(jacobi) = &mut self.jacobi {

@@ -7,7 +7,6 @@ use std::hint::select_unpredictable;
 use std::ops::Range;
 
 use afterstates::Afterstates;
-use mdp_model::simd::vectorized;
 use screen::Screen;
 
 use crate::fast::Equations;
@@ -151,10 +150,9 @@ impl<'a> Sweeper<'a> {
             Some(Shortcut::Afterstates(afterstates)) => {
                 afterstates.sweep(equations, order, &mut update, values, policy);
             }
-            Some(Shortcut::Screen(screen)) => vectorized(
-                #[inline(always)]
-                || screen.sweep(equations, order, taken_worths, &mut update, values, policy),
-            ),
+            Some(Shortcut::Screen(screen)) => {
+                screen.sweep(equations, order, taken_worths, &mut update, values, policy);
+            }
             None => return plain_sweep(equations, order, update, values, policy),
         }
         update.sweep

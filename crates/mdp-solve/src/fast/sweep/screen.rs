@@ -28,7 +28,6 @@ impl Screen {
     }
 
     /// With `taken_worths`, all states are updated from the values that they had before.
-    #[inline(always)]
     pub(super) fn sweep(
         &mut self,
         equations: Equations,

@@ -106,9 +106,11 @@ fn sweep_whole(
     // Changes need not shrink until values have crossed the layers and come back. On a long thin
     // model that would take too long, and elimination is cheap there.
     let crossing = (2 * layers.len()).min(8 * layers.order.len() / layers.len());
-    let allowance = Allowance {
-        first_steps: FIRST_STRIDES.max(crossing / STRIDE),
-        steps: if aim.is_hasty { FEW_STRIDES } else { STRIDES.min(crossing / 2).max(FEW_STRIDES) },
+    let first_steps = FIRST_STRIDES.max(crossing / STRIDE);
+    let allowance = if aim.is_hasty {
+        Allowance { first_steps: first_steps.min(FEW_STRIDES), steps: FEW_STRIDES }
+    } else {
+        Allowance { first_steps, steps: (crossing / 2).clamp(FEW_STRIDES, STRIDES) }
     };
     iterate(values, allowance, accelerates.then_some(&mut Anderson::default()), |values| {
         let change = window.sweep_all(STRIDE, values.as_chunks_mut().0);

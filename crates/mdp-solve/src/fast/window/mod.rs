@@ -14,11 +14,14 @@ use super::value_iteration::{Allowance, iterate};
 use super::{Aim, Equations};
 use crate::graph::{NONE, is_reversible, sample};
 use crate::meter::Meter;
+use crate::rows::RowIndexing as _;
 
 /// In a smaller component, laying out the blocks costs more than the sweeps save.
 const LEAST_STATES: usize = 256;
 /// So many states show whether steps can be taken back.
 const SAMPLES: usize = 128;
+/// With more neighbours a state than this, its actions share too few for blocks to pay.
+const NEIGHBOURS: usize = 14;
 /// Whole sweeps are made this many at a time, while their blocks are in the cache.
 const STRIDE: usize = 8;
 /// Policy iteration on a grid costs about as much as this many strides.
@@ -28,13 +31,21 @@ const FEW_STRIDES: usize = 24;
 /// They make at least this many, so that even a hasty solve finds the ends that are near.
 const FIRST_STRIDES: usize = 8;
 
-/// Whether the component is large, may have exits, and most of its steps can be taken back. Then each
-/// layer reads only its neighbours. Elsewhere the flow has a direction, which other methods follow better.
+/// Whether the component is large, may have exits, has few neighbours a state, and most of its steps
+/// can be taken back. Then each layer reads only those beside it. Elsewhere the flow has a direction,
+/// which other methods follow better.
 pub(super) fn suits(equations: Equations, is_known: &[bool]) -> bool {
     let count = equations.states.len();
     let states = sample(count, SAMPLES).map(|place| equations.states[place] as usize);
+    let neighbours = |state: usize| {
+        let mut next = equations.rows.next_of_state(state).to_vec();
+        next.sort_unstable();
+        next.dedup();
+        next.len()
+    };
     (LEAST_STATES..is_known.len()).contains(&count)
-        && is_reversible(equations.rows, states, |next| is_known[next])
+        && is_reversible(equations.rows, states.clone(), |next| is_known[next])
+        && states.map(neighbours).sum::<usize>() <= NEIGHBOURS * SAMPLES
 }
 
 /// Whether the sweeps settled, or `None` if there is nowhere for them to start. Without a discount,

@@ -1,4 +1,4 @@
-"""More families of models, in the form of `families.py`. The solver was not tuned on the first three."""
+"""More families of models, in the form of `families.py`."""
 
 import math
 
@@ -40,7 +40,9 @@ def sailing(size: int, rng: Generator) -> Model:
     angle = np.minimum((heading - state) % 8, (state - heading) % 8)
     state, heading, angle = state[angle < 4], heading[angle < 4], angle[angle < 4]
     row = np.clip(state // 8 // side + np.array([0, 1, 1, 1, 0, -1, -1, -1])[heading], 0, side - 1)
-    column = np.clip(state // 8 % side + np.array([1, 1, 0, -1, -1, -1, 0, 1])[heading], 0, side - 1)
+    column = np.clip(
+        state // 8 % side + np.array([1, 1, 0, -1, -1, -1, 0, 1])[heading], 0, side - 1
+    )
     nexts = 8 * (side * row + column)[:, None] + (state[:, None] + np.arange(-1, 2)) % 8
     cost = (1 + angle) * np.where(heading % 2 == 1, math.sqrt(2), 1)
     return from_rows(8 * side * side, state, nexts, rng.dirichlet([20, 25, 20]), -cost, 1.0)

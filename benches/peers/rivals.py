@@ -1,5 +1,8 @@
 """The fastest way in which Storm or QuantEcon reaches a model's known values."""
 
+# Neither library declares its types.
+# ruff: noqa: ANN401
+
 import math
 import multiprocessing
 import time
@@ -14,7 +17,7 @@ import stormpy
 from quantecon.markov import DiscreteDP
 from scipy import sparse
 
-from families import Floats, Model
+from families import Floats, Ints, Model
 
 # A method may take this many seconds, unless another has already been much quicker.
 PATIENCE = 120.0
@@ -46,7 +49,9 @@ def fastest(model: Model, truth: Floats) -> tuple[str, float]:
     return best
 
 
-def in_a_child(method: Method, precision: float, truth: Floats, limit: float) -> tuple[float, float]:
+def in_a_child(
+    method: Method, precision: float, truth: Floats, limit: float
+) -> tuple[float, float]:
     """The best time of up to three, and the error. A child process can be killed at the `limit`."""
 
     def work(pipe: Connection) -> None:
@@ -67,7 +72,7 @@ def in_a_child(method: Method, precision: float, truth: Floats, limit: float) ->
     return min(laps, default=(math.inf, math.inf))
 
 
-def terminal_states(model: Model) -> Any:
+def terminal_states(model: Model) -> Ints:
     return np.flatnonzero(np.bincount(model.state, minlength=model.transitions.shape[1]) == 0)
 
 

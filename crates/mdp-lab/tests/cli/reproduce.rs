@@ -73,7 +73,7 @@ fn the_shown_settings_run_as_they_are_and_an_experiment_gives_the_same_alone() {
     assert_eq!(alone["changed_settings"], json!([]));
     let metrics = alone["metrics"].as_object().unwrap();
     assert!(
-        metrics.len() == 10 && metrics.iter().all(|(name, value)| both["metrics"][name] == *value)
+        metrics.len() == 12 && metrics.iter().all(|(name, value)| both["metrics"][name] == *value)
     );
 }
 

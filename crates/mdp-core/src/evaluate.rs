@@ -13,12 +13,12 @@ pub enum EvaluationError {
     Overflow,
 }
 
-/// The expected return of `policy` from each state, at the discount and tolerance of `solver`.
+/// The expected return of `policy` from each state, with the settings of `solver`.
 ///
 /// # Errors
 /// Those of [`Solver::solve`].
 pub fn exact(policy: &Policy, solver: &Solver) -> Result<Solution, SolveError> {
-    solver.solve(&policy.chain()?)
+    solver.evaluate(policy)
 }
 
 /// The expected discounted reward of the first `limit` steps, from each state.

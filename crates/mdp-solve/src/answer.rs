@@ -21,10 +21,14 @@ pub(crate) struct Answer {
 }
 
 impl Answer {
+    pub(crate) fn new(values: Vec<f64>, errors: Vec<f64>, policy: Vec<u32>) -> Self {
+        Self { values, errors, policy, look_aheads: None, is_precise: false, is_statewise: false }
+    }
+
     /// Values of which nothing is proven yet.
     pub(crate) fn unproven(values: Vec<f64>) -> Self {
         let (errors, policy) = (vec![f64::INFINITY; values.len()], vec![NONE; values.len()]);
-        Self { values, errors, policy, look_aheads: None, is_precise: false, is_statewise: false }
+        Self::new(values, errors, policy)
     }
 
     /// The largest error of any state.

@@ -1,5 +1,18 @@
 //! What counts as the best.
 
+/// What the value of a state is.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Criterion {
+    /// The expected total reward of a whole run, after any discount.
+    #[default]
+    Total,
+    /// The same for the first so many steps, at least 1. The action is that of the first step.
+    Horizon(u32),
+    /// The long-run reward a step, with no discount. A run that has ended earns 0 a step.
+    Average,
+}
+
 /// Whether rewards are sought or avoided.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Objective {
@@ -10,7 +23,7 @@ pub enum Objective {
     Min,
 }
 
-/// What a run that never reaches a terminal state is worth at discount 1.
+/// What a run that never reaches a terminal state is worth at discount 1, under [`Criterion::Total`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum EndlessRuns {

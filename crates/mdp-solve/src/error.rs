@@ -12,6 +12,10 @@ pub enum SolveError {
     Discount(f64),
     #[error("the tolerance {0} is not a positive number")]
     Tolerance(f64),
+    #[error("the horizon must be at least 1 step")]
+    Horizon,
+    #[error("these settings cannot go together: {0}")]
+    Unsuited(&'static str),
     #[error(
         "state {state}, action {action}: the reward {reward} is negative, which is not allowed \
          where missing the goal costs infinity"

@@ -43,6 +43,7 @@ impl Settings {
         observer: &dyn Observer,
     ) -> Result<ValueSet, SolveError> {
         self.check_settings()?;
+        self.require_the_total()?;
         let problem = &Problem::new(mdp, self.discount, self.sign(), self.endless_runs);
         let is_plain = self.endless_runs == EndlessRuns::TotalReward
             || self.sign() < 0.0 && self.check_rewards(mdp).is_ok();

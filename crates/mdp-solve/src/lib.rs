@@ -2,19 +2,23 @@
 
 mod absorbing;
 mod answer;
+mod average;
 mod criterion;
+mod double_double;
 mod ending;
 mod error;
 mod extremes;
 mod fast;
 mod goals;
 mod graph;
+mod induction;
 mod linear;
 mod meter;
 mod numbers;
 mod parallel;
 mod precise;
 mod problem;
+mod reach;
 mod reduction;
 mod residual;
 mod rows;
@@ -26,10 +30,13 @@ mod submodel;
 mod textbook;
 mod ties;
 mod tolerance;
+mod total;
 
 pub use absorbing::{AbsorbingChain, Totals};
-pub use criterion::{EndlessRuns, Objective};
+pub use criterion::{Criterion, EndlessRuns, Objective};
 pub use error::SolveError;
+pub use induction::Stage;
+pub use reach::Reach;
 pub use solution::Solution;
 pub use solver::Solver;
 pub use textbook::Sweep;

@@ -6,6 +6,8 @@ use mdp_model::observe::{Observer, Progress, Silent, Stopped};
 pub(crate) struct Meter<'a> {
     observer: &'a dyn Observer,
     sweeps: u64,
+    /// How many sweeps the work will take at most, if that is known.
+    total: Option<u64>,
     /// The best bound proven so far, which is infinite at first.
     error_bound: f64,
     /// Whether the work is on a side problem, whose bounds say nothing of the user's model.
@@ -17,12 +19,30 @@ pub(crate) struct Meter<'a> {
 impl<'a> Meter<'a> {
     pub(crate) fn new(state_count: usize, observer: &'a dyn Observer) -> Self {
         let error_bound = f64::INFINITY;
-        Self { observer, sweeps: 0, error_bound, is_aside: false, state_count, unreported: 0 }
+        Self {
+            observer,
+            sweeps: 0,
+            total: None,
+            error_bound,
+            is_aside: false,
+            state_count,
+            unreported: 0,
+        }
     }
 
     /// A meter that nobody reads, and so never stops the work.
     pub(crate) fn silent() -> Self {
         Self::new(u32::MAX as usize, &Silent)
+    }
+
+    /// Says that the work takes at most so many `sweeps`.
+    pub(crate) fn expect(&mut self, sweeps: u64) {
+        self.total = Some(sweeps);
+    }
+
+    /// Counts from 0 again, for work that starts over.
+    pub(crate) fn restart(&mut self) {
+        self.sweeps = 0;
     }
 
     /// Meters a side problem, which adds to the work and leaves the bound as it is.
@@ -52,6 +72,9 @@ impl<'a> Meter<'a> {
         self.sweeps += (self.unreported / self.state_count) as u64;
         self.unreported %= self.state_count;
         let mut progress = Progress::new("Solving", self.sweeps, "sweeps");
+        if let Some(total) = self.total {
+            progress = Progress::new("Solving", self.sweeps.min(total), "steps").of(total);
+        }
         if self.error_bound.is_finite() {
             progress = progress.within(self.error_bound);
         }

@@ -4,9 +4,10 @@ use std::borrow::Cow;
 use std::cmp::Ordering;
 use std::sync::OnceLock;
 
-use mdp_model::FiniteMdp;
+use mdp_model::{ActionId, FiniteMdp};
 
 use crate::EndlessRuns;
+use crate::double_double::{DoubleDouble, excess_of_sum};
 use crate::extremes::{Extremes, ruinous_reward};
 use crate::graph::{Components, Layers, NONE, reversed, state_graph};
 use crate::numbers::larger;
@@ -26,7 +27,7 @@ pub(crate) struct Problem<'a> {
     /// The expected reward of each choice.
     pub(crate) rewards: Cow<'a, [f64]>,
     /// The most by which gains and losses cancel within one expected reward.
-    cancellation: f64,
+    pub(crate) cancellation: f64,
     pub(crate) extremes: Extremes,
     components: OnceLock<Components>,
     horizon: OnceLock<Option<Horizon>>,
@@ -56,15 +57,24 @@ impl<'a> Problem<'a> {
             });
             Cow::Owned(rewards)
         };
+        Self { discount, endless_runs, cancellation, ..Self::paying(mdp, sign, rewards) }
+    }
+
+    /// The problem in which no choice pays, and only the values that it leads to count.
+    pub(crate) fn unpaid(mdp: &'a FiniteMdp, sign: f64) -> Self {
+        Self::paying(mdp, sign, Cow::Owned(vec![0.0; mdp.choice_count()]))
+    }
+
+    fn paying(mdp: &'a FiniteMdp, sign: f64, rewards: Cow<'a, [f64]>) -> Self {
         let extremes = Extremes::new(mdp, &rewards);
         let (components, horizon) = (OnceLock::new(), OnceLock::new());
         Self {
             mdp,
-            discount,
+            discount: 1.0,
             sign,
-            endless_runs,
+            endless_runs: EndlessRuns::TotalReward,
             rewards,
-            cancellation,
+            cancellation: 0.0,
             extremes,
             components,
             horizon,
@@ -97,6 +107,18 @@ impl<'a> Problem<'a> {
         values
     }
 
+    /// The action of each of the `choices`, or `None` for `NONE`.
+    pub(crate) fn actions(&self, choices: &[u32]) -> Vec<Option<ActionId>> {
+        let actions = self.mdp.sparse_rows().actions;
+        choices.iter().map(|&choice| actions.get(choice as usize).copied()).collect()
+    }
+
+    /// Whether no outcome gains, or none loses, so that no sum of rewards can cancel.
+    pub(crate) fn has_rewards_of_one_sign(&self) -> bool {
+        let Extremes { highest_reward, lowest_reward, .. } = self.extremes;
+        self.cancellation == 0.0 && (lowest_reward >= 0.0 || highest_reward <= 0.0)
+    }
+
     pub(crate) fn state_count(&self) -> usize {
         self.mdp.state_count()
     }
@@ -116,6 +138,29 @@ impl<'a> Problem<'a> {
     #[inline(always)]
     pub(crate) fn look_ahead(&self, choice: usize, values: &[f64]) -> f64 {
         self.rewards[choice] + self.discount * self.mdp.rows().mean(choice, values)
+    }
+
+    /// Σ p (r + `future`) in double-doubles, for probabilities that are scaled to sum to exactly 1,
+    /// and a bound on its rounding.
+    pub(crate) fn precise_look_ahead(
+        &self,
+        choice: usize,
+        future: impl Fn(usize) -> DoubleDouble,
+    ) -> (DoubleDouble, f64) {
+        let is_paid = self.rewards[choice] != 0.0 || self.cancellation > 0.0;
+        let sign = if is_paid { self.sign } else { 0.0 };
+        let choice = self.mdp.choice(choice);
+        let mut sum = DoubleDouble::default();
+        let mut size = 0.0;
+        for outcome in choice.outcomes() {
+            let (reward, future) = (sign * outcome.reward, future(outcome.next.index()));
+            sum = sum + (future + reward.into()) * outcome.probability;
+            size += outcome.probability * (reward.abs() + future.high.abs());
+        }
+        // Dividing by 1 + x is taking away the part x, but for x², which is under (1.5 k ε)².
+        let scaled = sum - sum * excess_of_sum(choice.probabilities);
+        let part = relative_rounding(choice.next.len());
+        (scaled, part * part * size + f64::MIN_POSITIVE)
     }
 
     pub(crate) fn look_aheads(&self, values: &[f64]) -> Vec<f64> {

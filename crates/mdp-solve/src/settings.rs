@@ -10,7 +10,7 @@ use crate::numbers::largest;
 use crate::problem::{Problem, SMALL_MODEL};
 use crate::reduction::Reduction;
 use crate::tolerance::Tolerance;
-use crate::{EndlessRuns, Objective, SolveError, precise, statewise};
+use crate::{Criterion, EndlessRuns, Objective, SolveError, precise, statewise};
 
 /// Each pass asks for smaller residuals than the last. If this many fail, the precise method is quicker.
 const MAX_PASSES: usize = 3;
@@ -31,6 +31,7 @@ pub(crate) enum Method {
 /// A [`Solver`](crate::Solver) without its observer, so that the methods are compiled once.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Settings {
+    pub(crate) criterion: Criterion,
     pub(crate) discount: f64,
     pub(crate) objective: Objective,
     pub(crate) endless_runs: EndlessRuns,
@@ -195,7 +196,24 @@ impl Settings {
         if !(tolerance > 0.0 && tolerance.is_finite()) {
             return Err(SolveError::Tolerance(tolerance));
         }
+        if self.criterion == Criterion::Horizon(0) {
+            return Err(SolveError::Horizon);
+        }
         Ok(())
+    }
+
+    pub(crate) fn require_a_horizon(&self) -> Result<(), SolveError> {
+        match self.criterion {
+            Criterion::Horizon(_) => Ok(()),
+            _ => Err(SolveError::Unsuited("a schedule needs a horizon")),
+        }
+    }
+
+    pub(crate) fn require_the_total(&self) -> Result<(), SolveError> {
+        match self.criterion {
+            Criterion::Total => Ok(()),
+            _ => Err(SolveError::Unsuited("this method has no horizon and no average")),
+        }
     }
 
     pub(crate) fn check_rewards(&self, mdp: &FiniteMdp) -> Result<(), SolveError> {

@@ -20,6 +20,10 @@ pub struct Solution {
     optimal: CompressedRows<ActionId>,
     start_value: Option<f64>,
     discount: f64,
+    /// The values after the first step, where they differ, as with a horizon.
+    later_values: Option<Vec<f64>>,
+    /// Whether the reward of one step counts. It does not in a probability or an average.
+    counts_rewards: bool,
     /// The [`FiniteMdp::layout`] of the model that was solved.
     layout: u64,
 }
@@ -34,10 +38,7 @@ impl Solution {
             optimal.push_row(ties.of(state).map(|choice| mdp.sparse_rows().actions[choice]));
         }
 
-        let policy = policy
-            .iter()
-            .map(|&choice| mdp.sparse_rows().actions.get(choice as usize).copied())
-            .collect();
+        let policy = problem.actions(&policy);
         let values = problem.for_user(values);
         let start_value = mean(mdp.starts().iter().map(|&(state, p)| (p, values[state.index()])));
         Self {
@@ -45,12 +46,32 @@ impl Solution {
             errors,
             error_bound,
             policy,
-
             optimal,
             start_value,
             discount: problem.discount,
+            later_values: None,
+            counts_rewards: true,
             layout: mdp.layout(),
         }
+    }
+
+    /// The same solution, whose states have `later_values` after the first step.
+    pub(crate) fn followed_by(self, later_values: Vec<f64>) -> Self {
+        Self { later_values: Some(later_values), ..self }
+    }
+
+    /// The same solution, whose values are long-run averages.
+    pub(crate) fn of_gains(self) -> Self {
+        Self { counts_rewards: false, ..self }
+    }
+
+    /// The same solution, whose values are probabilities in the `original`, where goals may have actions.
+    pub(crate) fn of_probabilities(mut self, original: &FiniteMdp) -> Self {
+        // Only rounding takes them outside.
+        for value in self.values.iter_mut().chain(&mut self.start_value) {
+            *value = value.clamp(0.0, 1.0);
+        }
+        Self { counts_rewards: false, layout: original.layout(), ..self }
     }
 
     /// The solution of `original`, if this is that of its states in the given `order`.
@@ -87,6 +108,8 @@ impl Solution {
 
     /// The action to take in `state`, or `None` if it is terminal.
     ///
+    /// With a horizon it is the first step's, and [`Solver::schedule`](crate::Solver::schedule) has the rest.
+    ///
     /// Following these actions earns the values: they never idle in a loop that merely ties. Among
     /// actions that tie, they head for a terminal state, in about the fewest expected steps.
     pub fn action(&self, state: StateId) -> Option<ActionId> {
@@ -107,6 +130,9 @@ impl Solution {
     /// The Q-value of each action of `state` in the model that was solved: its expected reward, plus
     /// the discounted value of where it leads. Each is as exact as those values.
     ///
+    /// Under any criterion, that is the value of taking the action once and then acting optimally. So
+    /// with a horizon one step fewer is left, and the reward of the step changes no probability or average.
+    ///
     /// # Errors
     /// If `mdp` has other states or actions than that model, or no such state. If an action can lead
     /// to both +∞ and −∞, since it then has no value.
@@ -120,13 +146,16 @@ impl Solution {
         }
         mdp.check_state(state)?;
         let mut q_values = Vec::new();
-        for choice in mdp.choices(state) {
+        let values = self.later_values.as_ref().unwrap_or(&self.values);
+        // A goal ends the run, whatever it offers.
+        for choice in mdp.choices(state).filter(|_| self.action(state).is_some()) {
             let outcomes = choice.outcomes();
-            let future: f64 = outcomes.map(|o| o.probability * self.values[o.next.index()]).sum();
+            let future: f64 = outcomes.map(|o| o.probability * values[o.next.index()]).sum();
             if future.is_nan() {
                 return Err(SolveError::MixedRewards { state, action: choice.action });
             }
-            q_values.push((choice.action, choice.expected_reward() + self.discount * future));
+            let reward = if self.counts_rewards { choice.expected_reward() } else { 0.0 };
+            q_values.push((choice.action, reward + self.discount * future));
         }
         Ok(q_values)
     }

@@ -1,16 +1,16 @@
 //! The solver that users call.
 
-use mdp_model::observe::{Observer, Silent};
-use mdp_model::{FiniteMdp, StateId};
+use mdp_model::observe::{Observer, Silent, Stopped};
+use mdp_model::{FiniteMdp, Policy, StateId};
 
-use crate::answer::Answer;
+use crate::induction::{FiniteHorizon, Visit};
 use crate::meter::Meter;
 use crate::problem::Problem;
-use crate::rows::RowIndexing as _;
-use crate::settings::{Method, Settings};
-use crate::ties::Ties;
+use crate::settings::Settings;
 use crate::tolerance::Tolerance;
-use crate::{EndlessRuns, Objective, Solution, SolveError, ending};
+use crate::{
+    Criterion, EndlessRuns, Objective, Reach, Solution, SolveError, Stage, average, total,
+};
 
 /// Finds optimal values and actions, with a proven bound on the error.
 ///
@@ -38,6 +38,7 @@ pub struct Solver<O = Silent> {
 impl Default for Solver {
     fn default() -> Self {
         let settings = Settings {
+            criterion: Criterion::Total,
             discount: 1.0,
             objective: Objective::Max,
             endless_runs: EndlessRuns::TotalReward,
@@ -55,6 +56,24 @@ impl Solver {
 }
 
 impl<O: Observer> Solver<O> {
+    /// Sets what a value is. By default it is the total reward of a whole run.
+    #[must_use]
+    pub fn criterion(self, criterion: Criterion) -> Self {
+        Self { settings: Settings { criterion, ..self.settings }, ..self }
+    }
+
+    /// Counts only the first so many `steps`: short for [`Criterion::Horizon`].
+    #[must_use]
+    pub fn horizon(self, steps: u32) -> Self {
+        self.criterion(Criterion::Horizon(steps))
+    }
+
+    /// Asks for the probability of reaching one of the `goals`, within the horizon if there is one.
+    #[must_use]
+    pub fn reaching(self, goals: &[StateId]) -> Reach<'_, O> {
+        Reach { solver: self, goals }
+    }
+
     /// Sets the discount, in [0, 1].
     #[must_use]
     pub fn discount(self, discount: f64) -> Self {
@@ -96,76 +115,70 @@ impl<O: Observer> Solver<O> {
     /// On a setting out of range, on a model whose values are not defined, and if no bound within the
     /// tolerance could be proven.
     pub fn solve(&self, mdp: &FiniteMdp) -> Result<Solution, SolveError> {
-        solve(&self.settings, mdp, &mut Meter::new(mdp.state_count(), &self.observer))
+        solve(&self.settings, mdp, None, &self.observer)
+    }
+
+    /// The values of `policy`. They are those of its [chain](Policy::chain), so the solution's one
+    /// action stands for the policy.
+    ///
+    /// # Errors
+    /// As [`Self::solve`].
+    pub fn evaluate(&self, policy: &Policy) -> Result<Solution, SolveError> {
+        self.solve(&policy.chain()?)
+    }
+
+    /// Like [`Self::solve`], and shows `visit` the policy for each number of steps left, from 1 to
+    /// the horizon. Together they earn the values. None is stored, so memory does not grow with them.
+    ///
+    /// ```
+    /// use mdp_model::{ActionId, MdpBuilder, Outcome, StateId};
+    /// use mdp_solve::Solver;
+    ///
+    /// let (seed, tree) = (StateId(0), StateId(1));
+    /// let (eat, plant) = (ActionId(0), ActionId(1));
+    /// let mut builder = MdpBuilder::new(2);
+    /// builder.action(seed, eat, [Outcome::new(seed, 1.0, 2.0)])?;
+    /// builder.action(seed, plant, [Outcome::new(tree, 1.0, 0.0)])?;
+    /// builder.action(tree, eat, [Outcome::new(tree, 1.0, 3.5)])?;
+    ///
+    /// let mut actions = Vec::new();
+    /// let solution = Solver::new().horizon(3).schedule(&builder.build()?, |stage| {
+    ///     actions.extend(stage.actions[seed.index()]);
+    ///     Ok(())
+    /// })?;
+    /// assert_eq!(actions, [eat, eat, plant]);
+    /// assert_eq!(solution.values(), [7.0, 10.5]);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// # Errors
+    /// As [`Self::solve`], if there is no horizon, and if `visit` stops the work.
+    pub fn schedule(
+        &self,
+        mdp: &FiniteMdp,
+        mut visit: impl FnMut(Stage<'_>) -> Result<(), Stopped>,
+    ) -> Result<Solution, SolveError> {
+        self.settings.require_a_horizon()?;
+        solve(&self.settings, mdp, Some(&mut visit), &self.observer)
     }
 }
 
-fn solve(settings: &Settings, mdp: &FiniteMdp, meter: &mut Meter) -> Result<Solution, SolveError> {
-    let problem = settings.problem(mdp)?;
-    if !problem.components().deserves_a_copy(mdp.rows()) {
-        let (answer, ties) = solve_problem(settings, &problem, meter)?;
-        return Ok(Solution::new(&problem, answer, &ties));
-    }
-    // In the order in which it is solved, the model is read from memory many times faster.
-    let order: Vec<StateId> = problem.components().order().iter().copied().map(StateId).collect();
-    let copy = mdp.renumbered(&order)?;
-    let renumbered = problem.renumbered(&copy);
-    drop(problem);
-    match solve_problem(settings, &renumbered, meter) {
-        Ok((answer, ties)) => Ok(Solution::new(&renumbered, answer, &ties).restored(mdp, &order)),
-        Err(SolveError::MixedRewards { state, action }) => {
-            Err(SolveError::MixedRewards { state: order[state.index()], action })
-        }
-        Err(other) => Err(other),
-    }
-}
-
-fn solve_problem(
+fn solve(
     settings: &Settings,
-    problem: &Problem,
-    meter: &mut Meter,
-) -> Result<(Answer, Ties), SolveError> {
-    let is_default = settings.tolerance == Tolerance::DEFAULT;
-    // Without a horizon, the first solve goes most of the way to the last digit anyway.
-    let is_near = problem.has_cheap_digits() && problem.horizon().is_none();
-    let wants_digits = is_default && (is_near || has_faint_values(problem));
-    let mut method = if wants_digits { Method::Finer } else { Method::Fastest };
-    let mut answer = settings.answer(problem, method, None, meter)?;
-    let mut ties = Ties::new(problem, &mut answer, settings.tolerance, meter)?;
-    // Where actions may only seem to tie, more digits tell them apart.
-    while !answer.is_precise && method != Method::Precise {
-        let is_rough = method == Method::Fastest;
-        if !(is_rough && is_default && ties.want_digits)
-            && ending::try_to_head_for_an_end(
-                settings,
-                problem,
-                &ties,
-                &mut answer,
-                is_rough,
-                meter,
-            )?
-        {
-            return Ok((answer, ties));
+    mdp: &FiniteMdp,
+    visit: Option<Visit>,
+    observer: &dyn Observer,
+) -> Result<Solution, SolveError> {
+    settings.check_settings()?;
+    let meter = &mut Meter::new(mdp.state_count(), observer);
+    match settings.criterion {
+        Criterion::Total => total::solve(settings, mdp, meter),
+        Criterion::Average => average::solve(settings, mdp, meter),
+        Criterion::Horizon(steps) => {
+            let Settings { discount, tolerance, .. } = *settings;
+            let problem = &Problem::new(mdp, discount, settings.sign(), EndlessRuns::TotalReward);
+            let last_values = vec![0.0; mdp.state_count()];
+            FiniteHorizon { problem, steps, last_values, tolerance }.solve(visit, meter)
         }
-        method = if is_rough { Method::Finer } else { Method::Precise };
-        answer.look_aheads = None;
-        match settings.answer(problem, method, Some(&answer), meter) {
-            Ok(finer) => answer = finer,
-            Err(stopped @ SolveError::Stopped(_)) => return Err(stopped),
-            // The answer in hand is proven already, so a failure to improve it is no error.
-            Err(_) => {}
-        }
-        ties = Ties::new(problem, &mut answer, settings.tolerance, meter)?;
     }
-    ending::head_for_an_end(settings, problem, &ties, &mut answer, meter)?;
-    Ok((answer, ties))
-}
-
-/// Whether values are likely to fade away from a few prizes. Far from them, the tolerance
-/// could not tell a way to the prize from a jump into a pit, and a second solve would be needed.
-fn has_faint_values(problem: &Problem) -> bool {
-    /// The prizes are few if at most one choice in so many has a reward.
-    const FEW: usize = 10;
-    let paying = || problem.rewards.iter().filter(|&&reward| reward != 0.0).count();
-    problem.terminals().next().is_some() && paying() * FEW <= problem.rewards.len()
 }

@@ -52,13 +52,36 @@ impl Submodel {
         kept: impl Fn(usize) -> bool,
         may_stop: impl Fn(usize) -> bool,
     ) -> Self {
+        Self::merged(model, leader, kept, |reward| reward, |state| may_stop(state).then_some(0.0))
+    }
+
+    /// A [`Self::quotient`] in which only stopping pays. A leader may stop if it has a `prize`.
+    pub(crate) fn stopping_quotient(
+        model: &FiniteMdp,
+        leader: &[u32],
+        prize: impl Fn(usize) -> Option<f64>,
+    ) -> Self {
+        Self::merged(model, leader, |_| true, |_| 0.0, prize)
+    }
+
+    fn merged(
+        model: &FiniteMdp,
+        leader: &[u32],
+        kept: impl Fn(usize) -> bool,
+        repay: impl Fn(f64) -> f64,
+        prize: impl Fn(usize) -> Option<f64>,
+    ) -> Self {
         let end = model.state_count();
         let members = AdjacencyList::from_pairs(end, leader.iter().copied().zip(0..end as u32));
-        let merge = |old: Outcome| Outcome { next: StateId(leader[old.next.index()]), ..old };
+        let merge = |old: Outcome| {
+            Outcome::new(StateId(leader[old.next.index()]), old.probability, repay(old.reward))
+        };
         let mut submodel = SubmodelBuilder::new(end + 1);
         for (state, members) in members.iter().enumerate() {
-            if !members.is_empty() && may_stop(state) {
-                submodel.add(state, NONE, [Outcome::new(StateId(end as u32), 1.0, 0.0)]);
+            if !members.is_empty()
+                && let Some(prize) = prize(state)
+            {
+                submodel.add(state, NONE, [Outcome::new(StateId(end as u32), 1.0, prize)]);
             }
             for choice in members.iter().flat_map(|&member| model.choices_of(member as usize)) {
                 let outcomes = model.choice(choice).outcomes().map(merge);

@@ -87,6 +87,7 @@ impl<O: Observer> Solver<O> {
     ) -> Result<Solution, SolveError> {
         let settings = &self.settings;
         let meter = &mut Meter::new(mdp.state_count(), &self.observer);
+        settings.require_the_total()?;
         let original = settings.problem(mdp)?;
         let reduction = Reduction::new(&original)?;
         if reduction.as_ref().is_some_and(Reduction::has_a_mixed_loop) {

@@ -115,6 +115,12 @@ impl Ties {
     }
 }
 
+impl From<CompressedRows<u32>> for Ties {
+    fn from(tied: CompressedRows<u32>) -> Self {
+        Self { tied, want_digits: false }
+    }
+}
+
 /// The best look-ahead of the `(choice, uncertainty)` pairs is at least this.
 #[inline(always)]
 fn least_best(rivals: impl Iterator<Item = (usize, f64)>, look_aheads: &[f64]) -> f64 {

@@ -8,6 +8,7 @@ mod quickest;
 mod stiff;
 
 use mdp_model::observe::Stopped;
+pub(crate) use quickest::quickest_among;
 
 use crate::answer::Answer;
 use crate::extremes::Extremes;

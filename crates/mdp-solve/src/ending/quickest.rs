@@ -73,6 +73,24 @@ pub(super) fn policy(
     Ok(search.policy)
 }
 
+/// Changes `policy` to reach, by the `free` choices and quickly, the states that have none. Wherever
+/// those choices can lead there, a search of the graph confirms that it does.
+pub(crate) fn quickest_among(
+    problem: &Problem,
+    free: &Ties,
+    policy: Vec<u32>,
+    meter: &mut Meter,
+) -> Result<Vec<u32>, Stopped> {
+    let count = problem.state_count();
+    let answer = &Answer::new(vec![0.0; count], Vec::new(), policy.clone());
+    let (tolerance, provable_shortfall) = (Tolerance::DEFAULT, f64::INFINITY);
+    let mut search = Search { problem, ties: free, answer, tolerance, provable_shortfall, policy };
+    let ends = Vec::from_iter((0..count).map(|state| free.row(state).is_empty()));
+    meter.aside(|meter| search.end_surely(&mut ends.clone(), None, meter))?;
+    search.end_by_luck(ends);
+    Ok(search.policy)
+}
+
 struct Search<'a> {
     problem: &'a Problem<'a>,
     ties: &'a Ties,

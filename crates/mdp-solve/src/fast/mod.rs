@@ -17,6 +17,7 @@ pub(crate) use equations::{Aim, Equations};
 use mdp_model::observe::Stopped;
 pub(crate) use part::Part;
 pub(crate) use policy_iteration::PolicyIteration;
+pub(crate) use sweep::Afterstates;
 
 use crate::answer::Answer;
 use crate::graph::NONE;

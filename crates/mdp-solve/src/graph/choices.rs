@@ -39,6 +39,24 @@ impl<'a> ChoiceGraph<'a> {
         self.incoming.row(state).iter().map(|&choice| choice as usize)
     }
 
+    /// The `targets`, and the states from which `allowed` choices can lead to one.
+    pub(crate) fn reaching(&self, targets: &[bool], allowed: impl Fn(usize) -> bool) -> Vec<bool> {
+        let mut reached = targets.to_vec();
+        let mut queue: Vec<usize> = (0..reached.len()).filter(|&state| reached[state]).collect();
+        let mut done = 0;
+        while let Some(&target) = queue.get(done) {
+            done += 1;
+            for choice in self.incoming(target) {
+                let state = self.owner(choice);
+                if !reached[state] && allowed(choice) {
+                    reached[state] = true;
+                    queue.push(state);
+                }
+            }
+        }
+        reached
+    }
+
     /// Adds to `reached` every state from which `allowed` choices can lead into it. Each gets, in
     /// `policy`, the allowed choice that is likeliest to step nearer.
     pub(crate) fn attract(

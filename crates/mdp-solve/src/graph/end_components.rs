@@ -1,5 +1,7 @@
 //! Maximal end components: the sets of states in which a run can stay for ever.
 
+use mdp_model::StateId;
+
 use super::{AdjacencyList, ChoiceGraph, Components, NONE};
 use crate::rows::{RowIndexing as _, Rows};
 
@@ -44,25 +46,63 @@ impl EndComponents {
         Self { leader, inside: vec![false; graph.rows.choice_count()] }
     }
 
+    /// The maximal end components of a whole model.
+    pub(crate) fn of_model(rows: Rows) -> Self {
+        // Mostly no state can choose between staying in its strongly connected component and leaving
+        // it. Those that cannot be left are then the end components, and one search finds them.
+        let count = rows.state_count();
+        let pieces = Components::among(count, 0..count as u32, |state| rows.next_of_state(state));
+        let mut found =
+            Self { leader: vec![NONE; count], inside: vec![false; rows.choice_count()] };
+        let mut unclear = Vec::new();
+        for piece in pieces.iter() {
+            piece.iter().for_each(|&state| found.leader[state as usize] = piece[0]);
+            let choices = piece.iter().flat_map(|&state| rows.choices_of(state as usize));
+            let is_member = |next: &StateId| found.leader[next.index()] == piece[0];
+            let mut is_closed = true;
+            for choice in choices {
+                found.inside[choice] =
+                    piece.len() == count || rows.next_of(choice).iter().all(is_member);
+                is_closed &= found.inside[choice];
+            }
+            if piece.len() > 1 && !is_closed {
+                unclear.push(piece.to_vec());
+            }
+        }
+        if unclear.is_empty() {
+            return found;
+        }
+        let states = unclear.iter().flatten().map(|&state| state as usize);
+        states.clone().for_each(|state| found.leader[state] = state as u32);
+        let choices = states.flat_map(|state| rows.choices_of(state));
+        let staying = choices.filter(|&choice| found.inside[choice]).map(|choice| choice as u32);
+        let graph = ChoiceGraph::among(rows, staying);
+        found.refined(&graph, unclear)
+    }
+
     /// The maximal end components that the `allowed` choices form.
     ///
     /// Splitting into strongly connected components until no choice crosses between two takes
     /// quadratic time on a chain, which loses one link a round. So between rounds, short searches
     /// from the states that lost a choice split off the small closed sets.
     pub(crate) fn new(graph: &ChoiceGraph, allowed: Vec<bool>) -> Self {
+        let leader = Vec::from_iter(0..graph.rows.state_count() as u32);
+        let pending = if allowed.contains(&true) { vec![leader.clone()] } else { Vec::new() };
+        Self { leader, inside: allowed }.refined(graph, pending)
+    }
+
+    /// Finds the components within the `pending` sets of states, which no choice that is inside leaves.
+    fn refined(self, graph: &ChoiceGraph, pending: Vec<Vec<u32>>) -> Self {
         let count = graph.rows.state_count();
         let mut search = Search {
             graph,
-            pending: Vec::new(),
-            found: Self { leader: (0..count as u32).collect(), inside: allowed },
+            pending,
+            found: self,
             label: vec![0; count],
             split_off: vec![false; count],
             seen: vec![false; count],
             level: vec![NONE; count],
         };
-        if search.found.inside.contains(&true) {
-            search.pending.push((0..count as u32).collect());
-        }
         while let Some(part) = search.pending.pop() {
             search.split(&part);
         }

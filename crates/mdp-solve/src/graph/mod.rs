@@ -1,6 +1,7 @@
 //! What the graph of a model decides alone. Nothing here recurses.
 
 mod adjacency;
+mod certainty;
 mod choices;
 mod components;
 mod end_components;
@@ -9,6 +10,7 @@ mod order;
 mod traps;
 
 pub(crate) use adjacency::{AdjacencyList, reversed, state_graph, state_graph_of};
+pub(crate) use certainty::Certainty;
 pub(crate) use choices::{ChoiceGraph, likeliest};
 pub(crate) use components::Components;
 pub(crate) use end_components::{EndComponents, has_an_end_component};

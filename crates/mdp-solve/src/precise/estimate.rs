@@ -4,9 +4,9 @@ use mdp_model::observe::Stopped;
 use mdp_model::simd::vectorized;
 
 use super::advantage::Advantage;
-use super::double_double::DoubleDouble;
 use super::margins::{Bias, HUGE, Scale};
 use super::policy::Subset;
+use crate::double_double::DoubleDouble;
 use crate::linear::System;
 use crate::meter::Meter;
 use crate::numbers::{larger, largest};

@@ -1,7 +1,6 @@
 //! The method that suits any model: policy iteration from below and from above, in double-doubles.
 
 mod advantage;
-mod double_double;
 mod estimate;
 mod iteration;
 mod leap;
@@ -10,7 +9,6 @@ mod plateaus;
 mod policy;
 mod proof;
 
-use double_double::DoubleDouble;
 use estimate::Estimate;
 use margins::Bias;
 use mdp_model::observe::Stopped;
@@ -18,6 +16,7 @@ use policy::Subset;
 pub(crate) use policy::first_policy;
 
 use crate::answer::Answer;
+use crate::double_double::DoubleDouble;
 use crate::meter::Meter;
 use crate::numbers::largest;
 use crate::problem::{Problem, SMALL_MODEL};

@@ -7,7 +7,7 @@ use rand::RngExt;
 use crate::enumeration::{EIGHTHS, Exact, Model, Setting, UNDISCOUNTED, evaluate, optimum};
 use crate::{Actions, actions_of};
 
-fn random_case(index: usize) -> (Model, Setting) {
+pub(crate) fn random_case(index: usize) -> (Model, Setting) {
     let mut rng = Seed::new(3).child("model", index).rng();
     let setting = Setting {
         discount: [0, 32, 63, 64, 64, 64, 64, 64][rng.random_range(0..8)],
@@ -38,7 +38,7 @@ fn random_case(index: usize) -> (Model, Setting) {
 
 /// Copies that never meet have the same values, but the solver picks its method by size and depth.
 /// With `depth`, a line of that many states also leads to state 0, at a loss.
-fn build(model: &Model, setting: Setting, copies: usize, depth: usize) -> FiniteMdp {
+pub(crate) fn build(model: &Model, setting: Setting, copies: usize, depth: usize) -> FiniteMdp {
     let line = model.len() * copies;
     crate::model(line + depth, |state| {
         if state >= line {
@@ -174,7 +174,12 @@ fn every_method_agrees_with_the_enumeration_of_policies() {
 
 /// `mdp` with two more states. The first leads to the second, which pays `reward`, and may lead back
 /// into the model. The states in `tempted` get an action that risks them, or pays the reward itself.
-fn with_strangers(mdp: &FiniteMdp, reward: f64, tempted: &[usize], seed: Seed) -> FiniteMdp {
+pub(crate) fn with_strangers(
+    mdp: &FiniteMdp,
+    reward: f64,
+    tempted: &[usize],
+    seed: Seed,
+) -> FiniteMdp {
     let (first, mut rng) = (mdp.state_count(), seed.rng());
     let end = first + 2;
     crate::model(first + 3, |state| -> Actions {
@@ -237,7 +242,7 @@ fn unreachable_states_and_avoidable_penalties_change_nothing_else() {
 
 /// Each state becomes so many `copies`, and each outcome leads to a random copy of its next state.
 /// All copies have the values of the small model, but its components grow with their number.
-fn covering(small: &FiniteMdp, copies: usize, seed: Seed) -> FiniteMdp {
+pub(crate) fn covering(small: &FiniteMdp, copies: usize, seed: Seed) -> FiniteMdp {
     let (count, mut rng) = (small.state_count(), seed.rng());
     crate::model(count * copies, |state| {
         let mut actions = actions_of(small, state % count);

@@ -96,6 +96,15 @@ pub(crate) fn evaluate(model: &Model, policy: &[usize], setting: Setting) -> Vec
     states.clone().map(value).collect()
 }
 
+/// Every way to pick one action in each state.
+pub(crate) fn policies(model: &Model) -> impl Iterator<Item = Vec<usize>> {
+    let counts = || model.iter().map(|actions| actions.len().max(1));
+    (0..counts().product()).map(move |mut code: usize| {
+        let digit = |count| (code % count, code /= count).0;
+        counts().map(digit).collect()
+    })
+}
+
 /// The optimal values, and whether some policy's value is undefined.
 pub(crate) fn optimum(model: &Model, setting: Setting) -> (Vec<Exact>, bool) {
     let (better, worst) = match setting.objective {
@@ -103,10 +112,7 @@ pub(crate) fn optimum(model: &Model, setting: Setting) -> (Vec<Exact>, bool) {
         Objective::Min => (Ordering::Less, Exact(1, 0)),
     };
     let (mut best, mut undefined) = (vec![worst; model.len()], false);
-    let counts = || model.iter().map(|actions| actions.len().max(1));
-    for mut code in 0..counts().product() {
-        let digit = |count| (code % count, code /= count).0;
-        let policy: Vec<usize> = counts().map(digit).collect();
+    for policy in policies(model) {
         for (best, value) in best.iter_mut().zip(evaluate(model, &policy, setting)) {
             undefined |= value.compare(*best).is_none();
             *best = if value.compare(*best) == Some(better) { value } else { *best };

@@ -1,11 +1,15 @@
 //! The solver, against answers that it had no part in.
 #![expect(clippy::unwrap_used, reason = "a failed unwrap is a failed test")]
 
+mod average;
 mod brute_force;
+mod criteria;
 mod ending;
 mod enumeration;
 mod hard;
+mod horizon;
 mod large;
+mod reach;
 mod scales;
 mod stopping;
 

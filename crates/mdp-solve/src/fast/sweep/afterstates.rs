@@ -16,7 +16,7 @@ const SHARED_BY: usize = 4;
 /// The slots that a fingerprint tries before it takes one that is in use.
 const PROBES: usize = 4;
 
-pub(super) struct Afterstates {
+pub(crate) struct Afterstates {
     /// The afterstate of each choice.
     of_choice: Vec<u32>,
     /// One choice for each afterstate.
@@ -27,7 +27,7 @@ pub(super) struct Afterstates {
 
 impl Afterstates {
     /// `None` if few of the equations' `choice_count` choices are alike.
-    pub(super) fn new(equations: Equations, choice_count: usize) -> Option<Self> {
+    pub(crate) fn new(equations: Equations, choice_count: usize) -> Option<Self> {
         let Equations { rows, states, .. } = equations;
         // Of n choices drawn from k afterstates, about n² / 2k pairs share one.
         let draws = SAMPLES.min(choice_count / SHARED_BY);
@@ -76,6 +76,33 @@ impl Afterstates {
         self.choices.len()
     }
 
+    /// Whether each choice of the model has the very outcomes of its afterstate, in the same order.
+    pub(crate) fn are_exact(&self, rows: Rows) -> bool {
+        self.of_choice.iter().enumerate().all(|(choice, &afterstate)| {
+            let own = rows.outcomes_of(choice);
+            let shared = rows.outcomes_of(self.choices[afterstate as usize] as usize);
+            let chances =
+                rows.probabilities[own.clone()].iter().zip(&rows.probabilities[shared.clone()]);
+            let next = rows.next[own.clone()].iter().zip(&rows.next[shared.clone()]);
+            // Without early exits, these loops use vector instructions.
+            own.len() == shared.len()
+                && chances.fold(true, |all, (a, b)| all & (a == b))
+                && next.fold(true, |all, (a, b)| all & (a == b))
+        })
+    }
+
+    pub(crate) fn find_means(&mut self, rows: Rows, discount: f64, values: &[f64]) {
+        for (mean, &choice) in self.means.iter_mut().zip(&self.choices) {
+            *mean = discount * rows.mean(choice as usize, values);
+        }
+    }
+
+    /// γ Σ p V for `choice`, as it was last found.
+    #[inline(always)]
+    pub(crate) fn mean(&self, choice: usize) -> f64 {
+        self.means[self.of_choice[choice] as usize]
+    }
+
     /// Updates all states from the values that they had before.
     pub(super) fn sweep(
         &mut self,
@@ -85,13 +112,9 @@ impl Afterstates {
         values: &mut [f64],
         policy: &mut [u32],
     ) {
-        for (mean, &choice) in self.means.iter_mut().zip(&self.choices) {
-            *mean = equations.discount * equations.rows.mean(choice as usize, values);
-        }
+        self.find_means(equations.rows, equations.discount, values);
         for state in order.iter().map(|&state| state as usize) {
-            let worth = |choice: usize| {
-                equations.rewards[choice] + self.means[self.of_choice[choice] as usize]
-            };
+            let worth = |choice: usize| equations.rewards[choice] + self.mean(choice);
             let best = Best::among(equations.rows.choices_of(state), policy[state], worth);
             update.apply(best, &mut values[state], &mut policy[state]);
         }

@@ -6,7 +6,7 @@ mod screen;
 use std::hint::select_unpredictable;
 use std::ops::Range;
 
-use afterstates::Afterstates;
+pub(crate) use afterstates::Afterstates;
 use screen::Screen;
 
 use crate::fast::Equations;

@@ -14,16 +14,22 @@ pub(crate) struct DoubleDouble {
 
 impl DoubleDouble {
     #[inline(always)]
-    pub(super) fn sum(a: f64, b: f64) -> Self {
+    pub(crate) fn sum(a: f64, b: f64) -> Self {
         let high = a + b;
         let from_b = high - a;
         Self { high, low: (a - (high - from_b)) + (b - from_b) }
     }
 
     #[inline(always)]
-    pub(super) fn product(a: f64, b: f64) -> Self {
+    pub(crate) fn product(a: f64, b: f64) -> Self {
         let high = a * b;
         Self { high, low: a.mul_add(b, -high) }
+    }
+
+    /// `self − other`, to within ε of itself plus ε² of `other`.
+    #[inline(always)]
+    pub(crate) fn rough_difference(self, other: Self) -> f64 {
+        (self.high - other.high) + (self.low - other.low)
     }
 
     #[inline(always)]
@@ -31,6 +37,12 @@ impl DoubleDouble {
         let high = large + small;
         Self { high, low: small - (high - large) }
     }
+}
+
+/// The amount by which the exact sum of the `probabilities` exceeds 1.
+#[inline(always)]
+pub(crate) fn excess_of_sum(probabilities: &[f64]) -> f64 {
+    probabilities.iter().fold(DoubleDouble::from(-1.0), |sum, &p| sum + p.into()).high
 }
 
 impl From<f64> for DoubleDouble {

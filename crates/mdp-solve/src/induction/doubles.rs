@@ -1,0 +1,165 @@
+//! Backward induction in plain doubles, with two bounds on its rounding that cost next to nothing.
+
+use std::array::from_fn;
+
+use mdp_model::simd::vectorized;
+
+use super::Induction;
+use super::backup::Backup;
+use super::increments::Increments;
+use crate::double_double::excess_of_sum;
+use crate::graph::NONE;
+use crate::numbers::{larger, largest};
+use crate::problem::Problem;
+use crate::residual::ROUND_UP;
+use crate::rows::RowIndexing as _;
+use crate::tolerance::Tolerance;
+
+/// From this many steps, it pays to measure how far the probabilities miss 1, for a smaller bound.
+const MANY_STEPS: u32 = 1000;
+
+pub(super) struct Doubles<'a> {
+    problem: &'a Problem<'a>,
+    backup: Backup<'a>,
+    values: Vec<f64>,
+    spare: Vec<f64>,
+    /// The size of the largest value.
+    size: f64,
+    /// The rounding of a look-ahead, as a part of the size of its terms.
+    part: f64,
+    /// A bound for all states.
+    error: f64,
+    /// The steps so far, if no terms can cancel. Each then moves a value by at most `part` of itself.
+    steps_of_one_sign: Option<u32>,
+    has_terminals: bool,
+}
+
+impl<'a> Doubles<'a> {
+    pub(super) fn new(problem: &'a Problem<'a>, last_values: &[f64], steps: u32) -> Self {
+        let backup = Backup::new(problem, steps);
+        let mut values = last_values.to_vec();
+        values.resize(backup.padded_length(), 0.0);
+        let outcomes = problem.extremes.most_outcomes as f64;
+        let miss = if steps < MANY_STEPS {
+            1.5 * outcomes * f64::EPSILON
+        } else {
+            let miss = |choice| excess_of_sum(problem.mdp.choice(choice).probabilities).abs();
+            (0..problem.mdp.choice_count()).map(miss).fold(0.0, larger)
+        };
+        Self {
+            problem,
+            backup,
+            spare: values.clone(),
+            size: largest(&values),
+            values,
+            // Each product and sum rounds by ε / 2. The last hundredth covers their products.
+            part: 1.01 * (miss + (outcomes + 2.0) * f64::EPSILON / 2.0),
+            error: 0.0,
+            steps_of_one_sign: problem.has_rewards_of_one_sign().then_some(0),
+            has_terminals: problem.terminals().next().is_some(),
+        }
+    }
+
+    /// The error after so many `steps` of one sign, as a part of the value.
+    fn relative_error(&self, steps: u32) -> f64 {
+        let sum = f64::from(steps) * self.part;
+        if sum < 0.25 { sum / (1.0 - 2.0 * sum) } else { f64::MAX }
+    }
+}
+
+impl Induction for Doubles<'_> {
+    fn step(&mut self) -> Increments {
+        let problem = self.problem;
+        self.backup.apply(&self.values, &mut self.spare);
+        std::mem::swap(&mut self.values, &mut self.spare);
+        let count = problem.state_count();
+        let (least, most) = range_of_changes(&self.spare[..count], &self.values[..count]);
+        let size = largest(&self.values);
+        // A choice whose reward is larger in size than this is too far behind for its rounding to matter.
+        let reward = problem.extremes.largest_size().min(size + self.size);
+        let rounding = self.part * (reward + problem.cancellation + self.size) + f64::MIN_POSITIVE;
+        self.error = (problem.discount * self.error + rounding) * (1.0 + 2.0 * f64::EPSILON);
+        self.steps_of_one_sign = self.steps_of_one_sign.map(|steps| steps + 1);
+        self.size = size;
+        let rounding = rounding + f64::EPSILON * most.max(-least);
+        Increments { least, most, rounding, size }
+    }
+
+    fn leap(&mut self, increments: Increments, steps: u32, tolerance: Tolerance) -> bool {
+        if !increments.are_level() {
+            return false;
+        }
+        let (shift, error) = increments.after(self.problem.discount, steps);
+        let size = self.size + shift.abs();
+        let error = (self.error + error + f64::EPSILON * size) * ROUND_UP;
+        let all_steps = self.steps_of_one_sign.map(|done| done + steps);
+        if increments.are_zero() {
+            // Each further step would give the same bits, so both bounds go on as before.
+            self.steps_of_one_sign = all_steps;
+        } else {
+            // Small values keep their own digits only by stepping, as a faint chance of a goal does.
+            let has_digits = all_steps.is_some_and(|all| self.relative_error(all) <= 1e-10);
+            if has_digits && (self.has_terminals || error > tolerance.allowed(shift) / 2.0) {
+                return false;
+            }
+            self.steps_of_one_sign = None;
+        }
+        self.values[..self.problem.state_count()].iter_mut().for_each(|value| *value += shift);
+        self.size = size;
+        self.error = error;
+        true
+    }
+
+    fn choices(&self, preferred: &[u32]) -> Vec<u32> {
+        let best_choice = |state: usize| {
+            let mut best = (NONE, f64::NEG_INFINITY);
+            for choice in self.problem.mdp.choices_of(state) {
+                let look_ahead = self.backup.look_ahead(choice, &self.values);
+                let is_preferred = preferred.get(state) == Some(&(choice as u32));
+                if look_ahead > best.1 || look_ahead == best.1 && is_preferred {
+                    best = (choice as u32, look_ahead);
+                }
+            }
+            best.0
+        };
+        (0..self.problem.state_count()).map(best_choice).collect()
+    }
+
+    fn values(&self) -> Vec<f64> {
+        self.values[..self.problem.state_count()].to_vec()
+    }
+
+    fn errors(&self) -> Vec<f64> {
+        let own = self.steps_of_one_sign.map(|steps| {
+            let underflow = f64::from(steps) * f64::MIN_POSITIVE;
+            (self.relative_error(steps) * ROUND_UP, underflow)
+        });
+        let error = |state: usize| match own {
+            _ if self.problem.mdp.choices_of(state).is_empty() => 0.0,
+            Some((part, underflow)) => self.error.min(part * self.values[state].abs() + underflow),
+            None => self.error,
+        };
+        (0..self.problem.state_count()).map(error).collect()
+    }
+}
+
+/// The least and the most by which a `new` number exceeds the `old` one.
+fn range_of_changes(old: &[f64], new: &[f64]) -> (f64, f64) {
+    /// Several running extremes fill vector registers.
+    const LANES: usize = 8;
+    let ((old, last_old), (new, last_new)) = (old.as_chunks::<LANES>(), new.as_chunks::<LANES>());
+    let mut falls = [-f64::MAX; LANES];
+    let mut rises = [-f64::MAX; LANES];
+    vectorized(
+        #[inline(always)]
+        || {
+            for (old, new) in old.iter().zip(new) {
+                falls = from_fn(|lane| larger(falls[lane], old[lane] - new[lane]));
+                rises = from_fn(|lane| larger(rises[lane], new[lane] - old[lane]));
+            }
+        },
+    );
+    let last = || last_old.iter().zip(last_new).map(|(old, new)| new - old);
+    let fall = falls.into_iter().chain(last().map(|change| -change)).fold(-f64::MAX, larger);
+    (-fall, rises.into_iter().chain(last()).fold(-f64::MAX, larger))
+}

@@ -1,0 +1,54 @@
+//! Probabilities of reaching a goal in large models, against closed forms.
+
+use mdp_model::{Policy, StateId};
+use mdp_solve::{Objective, Solver};
+
+use crate::{grid, model};
+
+#[test]
+fn a_gambler_is_ruined_as_the_formula_says() {
+    let last = 400;
+    let bet = |s: usize, p: f64| vec![(s + 1, p, -3.0), (s - 1, 1.0 - p, 7.0)];
+    let mdp = model(last + 1, |s| {
+        if s == 0 || s == last {
+            vec![]
+        } else {
+            vec![bet(s, 0.5), bet(s, 0.49), vec![(s, 1.0, 9.0)]]
+        }
+    });
+    let goal = [StateId(last as u32)];
+    let best = Solver::new().reaching(&goal).solve(&mdp).unwrap();
+    for (state, value) in best.values().iter().enumerate() {
+        assert!((value - state as f64 / last as f64).abs() <= best.error_bounds()[state] + 1e-15);
+    }
+    let worst = Solver::new().objective(Objective::Min).reaching(&goal).solve(&mdp).unwrap();
+    assert!(worst.values()[..last].iter().all(|&value| value == 0.0) && worst.error_bound() == 0.0);
+}
+
+#[test]
+fn a_chain_of_loops_that_each_risk_the_next_is_nowhere_sure() {
+    // Each pair of states can circle for ever, or try for the goal and risk falling to the pair below.
+    let (goal, pairs) = (0, 20);
+    let mdp = model(2 * pairs + 2, |s| match s {
+        0 | 1 => vec![],
+        _ => vec![vec![(s ^ 1, 1.0, 0.0)], vec![(goal, 0.5, 0.0), ((s - 2) | 1, 0.5, 0.0)]],
+    });
+    let solution = Solver::new().reaching(&[StateId(0)]).solve(&mdp).unwrap();
+    for state in 2..mdp.state_count() {
+        let truth = 1.0 - 1.0 / f64::from(1 << (state / 2));
+        assert!((solution.values()[state] - truth).abs() <= 1e-14, "state {state}");
+    }
+}
+
+#[test]
+fn a_sure_policy_is_also_quick() {
+    let maze = grid(30, 0.3, &[465], |_, _| -1.0);
+    let solution = Solver::new().reaching(&[StateId(465)]).solve(&maze).unwrap();
+    assert!(solution.values().iter().all(|&value| value == 1.0) && solution.error_bound() == 0.0);
+    let policy = Policy::deterministic(&maze, |state| solution.action(state)).unwrap();
+    let (taken, fewest) =
+        (Solver::new().evaluate(&policy).unwrap(), Solver::new().solve(&maze).unwrap());
+    assert!(
+        taken.values().iter().zip(fewest.values()).all(|(taken, fewest)| *taken >= 1.1 * fewest)
+    );
+}

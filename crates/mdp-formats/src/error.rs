@@ -18,6 +18,10 @@ pub enum ErrorKind {
     Invalid,
     /// The input is beyond the [`limits`](crate::limits).
     TooLarge,
+    /// The table has no probabilities, and may be a [log](crate::log) of samples.
+    Samples,
+    /// One of several reward structures must be chosen, or the chosen one is not there.
+    RewardStructure,
 }
 
 /// Why a model was not read. The message names the line, state and action where it can, and the
@@ -59,7 +63,9 @@ impl ReadError {
 
     /// Names the line, unless one is named already or `line` is 0, which stands for none.
     pub(crate) fn at(self, line: u64) -> Self {
-        Self { line: self.line.or((line > 0).then_some(line)), ..self }
+        // The choice of a reward structure is the fault of no line.
+        let has_a_line = line > 0 && self.kind != ErrorKind::RewardStructure;
+        Self { line: self.line.or(has_a_line.then_some(line)), ..self }
     }
 
     /// Adds a likely cause to the message.

@@ -16,6 +16,8 @@ pub enum Format {
     Gymnasium,
     /// See [`prism`].
     Prism,
+    /// See [`drn`](crate::drn).
+    Drn,
     /// See [`stored`](crate::stored).
     Stored,
 }
@@ -27,6 +29,7 @@ impl Format {
             "csv" | "tsv" => Some(Self::TransitionList),
             "json" => Some(Self::Gymnasium),
             "tra" => Some(Self::Prism),
+            "drn" => Some(Self::Drn),
             "mdpb" => Some(Self::Stored),
             _ => None,
         }
@@ -35,7 +38,8 @@ impl Format {
     /// What would be lost or changed by writing `model` in this format and reading it again.
     pub fn losses(self, model: &Model) -> Vec<Note> {
         let mut notes = match self {
-            Self::Prism => prism::losses(model),
+            Self::Prism => prism::losses(model, "a .tra file"),
+            Self::Drn => prism::losses(model, "a .drn file"),
             Self::TransitionList => transition_list::losses(model),
             Self::Gymnasium | Self::Stored => Vec::new(),
         };
@@ -45,14 +49,14 @@ impl Format {
                 "the copy lacks the actions with infinite rewards, so only its {aim} is that of the original"
             )));
         }
-        if matches!(self, Self::Prism | Self::Stored) {
+        if matches!(self, Self::Prism | Self::Drn | Self::Stored) {
             return notes;
         }
         let labels = model.labels.iter().map(|label| label.name.as_str());
         notes.extend(Note::naming("this format cannot hold labels", labels));
         if model.endless_runs == EndlessRuns::Infinite {
             notes.push(Note::warning(
-                "values can change: in a .tra file a run that misses the goal costs infinity, but in \
+                "values can change: in a .tra or .drn file a run that misses the goal costs infinity, but in \
                  this format it is worth the sum of its rewards",
             ));
         }

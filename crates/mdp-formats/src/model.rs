@@ -104,6 +104,23 @@ impl Model {
         Ok(Self { table, ..self })
     }
 
+    /// Gives the `states` a label, in place of any of that `name`.
+    ///
+    /// # Errors
+    /// On an unknown state, or a name that is empty or holds a quote or a line end.
+    pub fn with_label(mut self, name: &str, states: &[StateId]) -> Result<Self, ReadError> {
+        if name.is_empty() || name.contains(['"', '\r', '\n']) {
+            return Err(ReadError::invalid(format!("{} cannot name a label", Quoted(name))));
+        }
+        states.iter().try_for_each(|&state| self.table.check_state(state))?;
+        let mut states = states.to_vec();
+        states.sort_unstable();
+        states.dedup();
+        self.labels.retain(|label| label.name != name);
+        self.labels.push(Label { name: name.to_owned(), states });
+        Ok(self)
+    }
+
     /// Sets what a run without end is worth.
     #[must_use]
     pub fn with_endless_runs(self, endless_runs: EndlessRuns) -> Self {

@@ -19,6 +19,9 @@ pub(crate) struct Row {
 }
 
 impl Row {
+    pub(crate) const EMPTY: Self =
+        Self { state: 0, action: 0, next: 0, done: false, probability: 0.0, reward: 0.0, line: 0 };
+
     pub(crate) fn names<'a>(&self, states: &'a Names, actions: &'a Names) -> (&'a str, &'a str) {
         (&states[self.state as usize], &actions[self.action as usize])
     }

@@ -30,7 +30,7 @@ pub fn numeric_id(name: &str) -> Option<i64> {
 }
 
 fn is_integer(name: &str) -> bool {
-    name.bytes().all(|byte| byte.is_ascii_digit() || byte == b'-')
+    !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_digit() || byte == b'-')
 }
 
 /// Whether `name` is a whole number that is written as a float, and so may be respelled.

@@ -1,6 +1,5 @@
 //! Tables of value functions: a state a row, and a task a column.
 
-use std::collections::BTreeMap;
 use std::io::Read;
 use std::ops::Range;
 
@@ -8,10 +7,10 @@ use mdp_core::ValueSet;
 
 use crate::error::Quoted;
 use crate::lines::Lines;
+use crate::lookup::Lookup;
 use crate::number::{Mark, Numbers, infinity};
-use crate::spelling::is_float_id;
 use crate::transition_list::{Record, read_record};
-use crate::{Names, Note, ReadError, numeric_id, read_text};
+use crate::{Names, Note, ReadError, read_text};
 
 const MAX_BYTES: usize = 1 << 30;
 
@@ -52,7 +51,7 @@ pub fn read_with_notes(
     let rows = rows(text, separator)?;
     let (header, body) = split(&rows, states.len())?;
 
-    let places = Places::of(states);
+    let places = Lookup::of(states);
     let (named, doubt) = name_columns(header, body, &places);
     if named.is_none() && body.len() != states.len() {
         return Err(ReadError::invalid(format!(
@@ -82,7 +81,7 @@ pub fn read_with_notes(
         let state = named.as_ref().map_or(Ok(position), |columns| {
             let unknown =
                 || refuse(format!("the model has no state {}", Quoted(&row.name(columns))));
-            places.find(row, columns).ok_or_else(unknown)
+            places.find(&row.name(columns)).ok_or_else(unknown)
         })?;
         let value = |&at: &usize| {
             let value = numbers.amount(row.fields.field(at), row.line);
@@ -111,46 +110,14 @@ pub fn read_with_notes(
     Ok((values, doubt.into_iter().chain(note).collect()))
 }
 
-/// Finds states by their names.
-struct Places<'a> {
-    by_name: BTreeMap<&'a str, usize>,
-    /// The states whose names are whole numbers written as floats.
-    by_number: BTreeMap<i64, usize>,
-}
-
-impl<'a> Places<'a> {
-    fn of(states: &'a Names) -> Self {
-        let floats = states.iter().zip(0..).filter(|(name, _)| is_float_id(name));
-        let by_number = floats.filter_map(|(name, at)| Some((numeric_id(name)?, at))).collect();
-        Self { by_name: states.iter().zip(0..).collect(), by_number }
-    }
-
-    fn find_as_written(&self, row: &Row, columns: &Range<usize>) -> Option<usize> {
-        let name = row.name(columns);
-        // A spreadsheet shows `'=a` as the text `=a`.
-        self.by_name.get(&*name).or_else(|| self.by_name.get(name.strip_prefix('\'')?)).copied()
-    }
-
-    /// Whole numbers may be spelled in any way.
-    fn find(&self, row: &Row, columns: &Range<usize>) -> Option<usize> {
-        self.find_as_written(row, columns).or_else(|| {
-            let ids = columns.clone().map(|at| numeric_id(row.fields.field(at)));
-            let ids: Vec<i64> = ids.collect::<Option<_>>()?;
-            let name = Vec::from_iter(ids.iter().map(i64::to_string)).join(",");
-            let as_float = self.by_number.get(&ids[0]).filter(|_| ids.len() == 1);
-            self.by_name.get(&*name).or(as_float).copied()
-        })
-    }
-}
-
 /// The columns that name the states, if any do, and a note if that is in doubt.
 fn name_columns(
     header: Option<&Row>,
     body: &[Row],
-    places: &Places<'_>,
+    places: &Lookup<'_>,
 ) -> (Option<Range<usize>>, Option<Note>) {
     let names_all = |columns: &Range<usize>| {
-        let mut found = Vec::from_iter(body.iter().map(|row| places.find(row, columns)));
+        let mut found = Vec::from_iter(body.iter().map(|row| places.find(&row.name(columns))));
         found.sort_unstable();
         columns.end < body[0].width() && found[0].is_some() && found.is_sorted_by(|a, b| a < b)
     };
@@ -163,7 +130,7 @@ fn name_columns(
     let is_in_doubt = named == Some(0..1)
         && headed.is_none()
         && !header.is_some_and(|row| is_id(row.fields.field(0).trim_start_matches(['#', ' '])))
-        && body.iter().any(|row| places.find_as_written(row, &(0..1)).is_none());
+        && body.iter().any(|row| places.find_as_written(row.fields.field(0)).is_none());
     if is_in_doubt {
         let message = "the first column is read as values, and the rows in the model's order; if it numbers the states, head it \"state\"";
         return (None, Some(Note::new(message)));

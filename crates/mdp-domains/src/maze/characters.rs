@@ -8,16 +8,20 @@ use std::ops::Range;
 use super::text::{Line, Tile, check_size, drawing_of_tiles};
 use super::{Drawing, MazeError, spacing};
 
-const EXPECTED: &str = "a wall (# X W), floor (. - or a space), a start (S A) or a goal (G)";
-const EXPECTED_ON_TOP: &str =
-    "a wall (# X W), floor (. - or a space), a start (S A) or a goal (G), and no title,";
+const EXPECTED: &str =
+    "a wall (# X W), floor (. - F or a space), a start (S A), a goal (G) or a pit (H)";
+const EXPECTED_ON_TOP: &str = "a wall (# X W), floor (. - F or a space), a start (S A), a goal (G) or a pit (H), and no title,";
+
+/// The signs of floor that can be seen.
+pub(super) const FLOOR: [char; 4] = ['.', '-', 'F', 'f'];
 
 fn tile(byte: u8) -> Option<Tile> {
     match byte.to_ascii_uppercase() {
         b'#' | b'X' | b'W' => Some(Tile::Wall),
-        b'.' | b'-' | b' ' => Some(Tile::Floor),
+        b'.' | b'-' | b'F' | b' ' => Some(Tile::Floor),
         b'S' | b'A' => Some(Tile::Start),
         b'G' => Some(Tile::Goal),
+        b'H' => Some(Tile::Pit),
         _ => None,
     }
 }
@@ -35,7 +39,7 @@ impl Frame {
         let right = drawn.iter().map(|line| line.text.trim_end().len()).max().unwrap_or(0);
         let ink = || drawn.iter().map(|line| line.text[left..].trim_end());
         let has_space_floor =
-            ink().any(|row| row.contains(' ')) || !ink().any(|row| row.contains(['.', '-']));
+            ink().any(|row| row.contains(' ')) || !ink().any(|row| row.contains(FLOOR));
         let is_wall = |byte: u8| tile(byte) == Some(Tile::Wall);
         let is_walled_in =
             ink().take(1).chain(ink().next_back()).all(|row| row.bytes().all(is_wall))

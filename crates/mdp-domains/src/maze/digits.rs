@@ -3,7 +3,7 @@
 use super::text::{Line, Tile, check_size, drawing_of_tiles};
 use super::{Drawing, MazeError};
 
-const EXPECTED: &str = "0 (floor), 1 (wall), 2 (start) or 3 (goal)";
+const EXPECTED: &str = "0 (floor), 1 (wall), 2 (start), 3 (goal) or 4 (pit)";
 const SEPARATORS: [char; 7] = [' ', '\t', ',', ';', '[', ']', '"'];
 
 /// Whether digits outnumber the signs of a grid of characters, leaving aside a first line that may
@@ -20,7 +20,13 @@ pub(super) fn fits(lines: &[Line<'_>]) -> bool {
 }
 
 fn tile(number: f64) -> Option<Tile> {
-    let tiles = [(0.0, Tile::Floor), (1.0, Tile::Wall), (2.0, Tile::Start), (3.0, Tile::Goal)];
+    let tiles = [
+        (0.0, Tile::Floor),
+        (1.0, Tile::Wall),
+        (2.0, Tile::Start),
+        (3.0, Tile::Goal),
+        (4.0, Tile::Pit),
+    ];
     tiles.into_iter().find_map(|(code, tile)| (code == number).then_some(tile))
 }
 

@@ -4,7 +4,7 @@ use std::fmt;
 
 use mdp_core::StateId;
 
-use super::{Cell, Direction, Maze, MazeError};
+use super::{Cell, Direction, Maze, MazeError, PIT_REWARD};
 
 /// Whether one may move from a cell of floor to the floor that lies in a direction.
 pub(super) enum Passages {
@@ -24,6 +24,7 @@ pub struct Drawing {
     pub(super) passages: Passages,
     pub(super) starts: Vec<Cell>,
     pub(super) goals: Vec<Cell>,
+    pub(super) pits: Vec<Cell>,
 }
 
 impl Drawing {
@@ -48,7 +49,7 @@ impl Drawing {
     /// If there is no floor.
     pub fn into_maze(self) -> Result<Maze, MazeError> {
         let mut cells = Vec::with_capacity(self.state_count());
-        let Self { columns, directions, is_floor, passages, starts, goals } = self;
+        let Self { columns, directions, is_floor, passages, starts, goals, pits } = self;
         let rows = is_floor.len().checked_div(columns).unwrap_or(0);
         let mut states = vec![None; is_floor.len()];
         let is_floor = |(row, column): Cell| {
@@ -83,8 +84,11 @@ impl Drawing {
             exits,
             starts: Vec::new(),
             goals: Vec::new(),
+            pits: Vec::new(),
+            pit_reward: PIT_REWARD,
         }
         .with_starts(starts)?
+        .with_pits(pits)?
         .with_goals(goals)
     }
 }

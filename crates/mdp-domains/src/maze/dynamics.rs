@@ -6,7 +6,7 @@ use super::{Direction, MAX_TRANSITIONS, Maze, MazeError};
 
 const FOSTER_DAYAN_SLIP: f64 = 0.2;
 
-/// How moves succeed and what they pay. Every state but a goal offers every direction.
+/// How moves succeed and what they pay. Every state but a goal or a pit offers every direction.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Dynamics {
@@ -46,8 +46,8 @@ impl Maze {
             self.moves_by_exits(dynamics).iter().map(|aims| aims.iter().map(Vec::len).sum()),
         );
         let count = |exits: u8| -> usize { counts[usize::from(exits)] };
-        let of_goals = self.goals.iter().map(|goal| count(self.exits[goal.index()]));
-        self.exits.iter().copied().map(count).sum::<usize>() - of_goals.sum::<usize>()
+        let of_ends = self.goals.iter().chain(&self.pits).map(|end| count(self.exits[end.index()]));
+        self.exits.iter().copied().map(count).sum::<usize>() - of_ends.sum::<usize>()
     }
 
     /// Cells with the same exits move alike. For each set of exits, the moves of each aim.
@@ -57,7 +57,7 @@ impl Maze {
         (0..1_u16 << self.directions.len()).map(aims).collect()
     }
 
-    /// The maze as an MDP, with its starts, and with its goals terminal.
+    /// The maze as an MDP, with its starts, and with its goals and pits terminal.
     ///
     /// # Errors
     /// If the slip is not a probability, or there are more than [`MAX_TRANSITIONS`].
@@ -68,7 +68,9 @@ impl Maze {
             return Err(MazeError::Slip(slip));
         }
         let is_goal = |state: StateId| self.goals.binary_search(&state).is_ok();
-        let live = (0..self.cells.len() as u32).map(StateId).filter(|&state| !is_goal(state));
+        let is_pit = |state: StateId| self.pits.binary_search(&state).is_ok();
+        let states = (0..self.cells.len() as u32).map(StateId);
+        let live = states.filter(|&state| !(is_goal(state) || is_pit(state)));
         let moves_by_exits = self.moves_by_exits(dynamics);
         let moves_of = |state: StateId| &moves_by_exits[usize::from(self.exits[state.index()])];
 
@@ -77,14 +79,16 @@ impl Maze {
             return Err(MazeError::TooLarge);
         }
         let mut builder = MdpBuilder::new(self.cells.len());
-        builder.reserve((self.cells.len() - self.goals.len()) * self.directions.len(), transitions);
+        let live_count = self.cells.len() - self.goals.len() - self.pits.len();
+        builder.reserve(live_count * self.directions.len(), transitions);
         let mut results = [(StateId(0), 0.0); Direction::ALL.len()];
         for state in live {
             for &direction in self.directions {
                 let next = self.neighbour(state, direction).unwrap_or(state);
                 let is_free = dynamics == Dynamics::FosterDayan && is_goal(next);
-                results[direction as usize] =
-                    (next, if is_free { 0.0 } else { -direction.length() });
+                let usual = if is_free { 0.0 } else { -direction.length() };
+                let reward = if is_pit(next) { self.pit_reward } else { usual };
+                results[direction as usize] = (next, reward);
             }
             for (aim, moves) in self.directions.iter().zip(moves_of(state)) {
                 let outcomes = moves.iter().map(|&(direction, probability)| {

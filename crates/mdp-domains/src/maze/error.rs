@@ -49,6 +49,8 @@ pub enum MazeError {
     Solid { row: usize, column: usize },
     #[error("the slip {0} is outside [0, 1]")]
     Slip(f64),
+    #[error("the reward {0} of a pit is not finite")]
+    PitReward(f64),
     #[error(transparent)]
     Model(#[from] ModelError),
 }

@@ -27,21 +27,24 @@ pub const MAX_CELLS: usize = 50_000_000;
 /// The most transitions that the MDP of a maze may have.
 pub const MAX_TRANSITIONS: usize = 500_000_000;
 
+/// What entering a pit pays, unless [`Maze::with_pit_reward`] says otherwise.
+pub const PIT_REWARD: f64 = -100.0;
+
 /// A position as (row, column), from 0 at the top left.
 pub type Cell = (usize, usize);
 
-/// A grid of cells, the moves between them, and any starts and goals.
+/// A grid of cells, the moves between them, and any starts, goals and pits.
 ///
 /// The floor cells are the states, numbered row by row. [`str::parse`] reads the first of these
 /// dialects that fits:
 ///
 /// - a MovingAI map, which has eight moves and no corner cutting;
-/// - a drawing with thin walls of `+`, `-` and `|`, whose cells may hold `S` or `G`;
-/// - a grid of digits, with or without separators: 0 floor, 1 wall, 2 start, 3 goal;
+/// - a drawing with thin walls of `+`, `-` and `|`, whose cells may hold `S`, `G` or `H`;
+/// - a grid of digits, with or without separators: 0 floor, 1 wall, 2 start, 3 goal, 4 pit;
 /// - a grid of characters, with an optional first line `rows,columns`: walls `#`, `X`, `W`; floor
-///   `.`, `-` or a space; start `S` or `A`; goal `G`; in either letter case. If the floor is
-///   `.` or `-`, blanks may stand between all the cells.
-#[derive(Clone, Debug, PartialEq, Eq)]
+///   `.`, `-`, `F` or a space; start `S` or `A`; goal `G`; pit `H`; in either letter case. If the
+///   floor is not a space, blanks may stand between all the cells.
+#[derive(Clone, Debug, PartialEq)]
 pub struct Maze {
     rows: usize,
     columns: usize,
@@ -53,7 +56,12 @@ pub struct Maze {
     exits: Vec<u8>,
     starts: Vec<StateId>,
     goals: Vec<StateId>,
+    pits: Vec<StateId>,
+    pit_reward: f64,
 }
+
+/// The reward of a pit is never NaN.
+impl Eq for Maze {}
 
 impl Maze {
     /// The height in cells.
@@ -106,6 +114,32 @@ impl Maze {
         &self.goals
     }
 
+    /// The pits, ascending. They are terminal, and none is a goal.
+    pub fn pits(&self) -> &[StateId] {
+        &self.pits
+    }
+
+    /// Sets what a move into a pit pays, in place of its usual reward.
+    ///
+    /// # Errors
+    /// If the reward is not finite.
+    pub fn with_pit_reward(self, pit_reward: f64) -> Result<Self, MazeError> {
+        if !pit_reward.is_finite() {
+            return Err(MazeError::PitReward(pit_reward));
+        }
+        Ok(Self { pit_reward, ..self })
+    }
+
+    /// Replaces the pits. A goal among them is a goal no more.
+    ///
+    /// # Errors
+    /// If a cell is solid or outside the maze.
+    pub fn with_pits(mut self, cells: impl IntoIterator<Item = Cell>) -> Result<Self, MazeError> {
+        self.pits = self.distinct_states(cells)?;
+        self.goals.retain(|goal| self.pits.binary_search(goal).is_err());
+        Ok(self)
+    }
+
     /// Replaces the starts.
     ///
     /// # Errors
@@ -114,12 +148,14 @@ impl Maze {
         Ok(Self { starts: self.distinct_states(cells)?, ..self })
     }
 
-    /// Replaces the goals.
+    /// Replaces the goals. A pit among them is a pit no more.
     ///
     /// # Errors
     /// If a cell is solid or outside the maze.
-    pub fn with_goals(self, cells: impl IntoIterator<Item = Cell>) -> Result<Self, MazeError> {
-        Ok(Self { goals: self.distinct_states(cells)?, ..self })
+    pub fn with_goals(mut self, cells: impl IntoIterator<Item = Cell>) -> Result<Self, MazeError> {
+        self.goals = self.distinct_states(cells)?;
+        self.pits.retain(|pit| self.goals.binary_search(pit).is_err());
+        Ok(self)
     }
 
     fn distinct_states(

@@ -77,5 +77,6 @@ pub(super) fn parse(lines: &[Line<'_>]) -> Result<Drawing, MazeError> {
         passages: Passages::Where(Box::new(passable)),
         starts: Vec::new(),
         goals: Vec::new(),
+        pits: Vec::new(),
     })
 }

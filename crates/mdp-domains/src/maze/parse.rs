@@ -7,7 +7,7 @@ use super::text::{Line, check_size};
 use super::{Drawing, Maze, MazeError, characters, digits, moving_ai, thin_walls};
 
 /// Every character that has a meaning in some grid, in upper case.
-const SIGNS: &str = "#XW.-SAG+|0123 \t,;[]\"";
+const SIGNS: &str = "#XW.-SAGFH+|01234 \t,;[]\"";
 /// A maze in another alphabet has a sign each for wall, floor, start, goal and perhaps a pit.
 const MOST_FOREIGN_SIGNS: usize = 5;
 

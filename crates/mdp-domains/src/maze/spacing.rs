@@ -1,6 +1,7 @@
 //! Whether the spaces in a grid of characters are floor, or only stand between its cells.
 
 use super::MazeError;
+use super::characters::FLOOR;
 use super::text::Line;
 
 /// Whether the `rows` have blanks between their cells. `columns` is from the size line, if there is one.
@@ -15,7 +16,7 @@ pub(super) fn separates_cells(
     let is_apart =
         |row: &Line<'_>| row.text.split_whitespace().all(|word| word.chars().count() == 1);
     let are_apart = rows.iter().all(|row| is_apart(row));
-    let doubtful = if !rows.iter().any(|row| row.text.contains(['.', '-'])) {
+    let doubtful = if !rows.iter().any(|row| row.text.contains(FLOOR)) {
         // Spaces are the only floor, but a dotted wall suggests that half of them are not.
         let dotted = |row: &&&Line<'_>| {
             ["# # #", "X X X", "W W W"]
@@ -30,7 +31,7 @@ pub(super) fn separates_cells(
             let cells = row.text.split_whitespace().count();
             is_apart(row) && cells > 2 && row.text.trim().len() == 2 * cells - 1
         };
-        let is_packed = |row: &&&Line<'_>| !is_apart(row) && row.text.contains(['.', '-']);
+        let is_packed = |row: &&&Line<'_>| !is_apart(row) && row.text.contains(FLOOR);
         let is_mostly_spaced =
             rows.iter().filter(is_spaced).count() > rows.iter().filter(is_packed).count();
         rows.iter().find(is_spaced).filter(|_| is_mostly_spaced)

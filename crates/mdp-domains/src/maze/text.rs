@@ -41,6 +41,7 @@ pub(super) enum Tile {
     Wall,
     Start,
     Goal,
+    Pit,
 }
 
 /// The maze of `tiles`, which are given row by row.
@@ -60,6 +61,7 @@ pub(super) fn drawing_of_tiles(tiles: &[Tile], columns: usize) -> Result<Drawing
         passages: Passages::Open,
         starts: all(Tile::Start).collect(),
         goals: all(Tile::Goal).collect(),
+        pits: all(Tile::Pit).collect(),
     })
 }
 

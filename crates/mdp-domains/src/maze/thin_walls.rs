@@ -79,7 +79,7 @@ pub(super) fn parse(lines: &[text::Line<'_>]) -> Result<Drawing, MazeError> {
     }
 
     let (mut wall_above, mut wall_left) = (Vec::new(), Vec::new());
-    let (mut starts, mut goals) = (Vec::new(), Vec::new());
+    let [mut starts, mut goals, mut pits] = [const { Vec::new() }; 3];
     for (index, line) in lines.iter().enumerate() {
         for (column, (&left, &right)) in corners.iter().zip(&corners[1..]).enumerate() {
             if index % 2 == 0 {
@@ -89,9 +89,14 @@ pub(super) fn parse(lines: &[text::Line<'_>]) -> Result<Drawing, MazeError> {
             wall_left.push(line.one_of(left, "| ", "a wall '|' or a space")? == '|');
             line.one_of(right, "| ", "a wall '|' or a space")?;
             for at in left + 1..right {
-                match line.one_of(at, " .SsGg", "a space, a start 'S' or a goal 'G'")? {
+                match line.one_of(
+                    at,
+                    " .FfSsGgHh",
+                    "a space, a start 'S', a goal 'G' or a pit 'H'",
+                )? {
                     'S' | 's' => starts.push((index / 2, column)),
                     'G' | 'g' => goals.push((index / 2, column)),
+                    'H' | 'h' => pits.push((index / 2, column)),
                     _ => {}
                 }
             }
@@ -115,5 +120,6 @@ pub(super) fn parse(lines: &[text::Line<'_>]) -> Result<Drawing, MazeError> {
         passages: Passages::Where(Box::new(passable)),
         starts,
         goals,
+        pits,
     })
 }

@@ -47,6 +47,22 @@ fn spellings_of_one_grid_agree() {
 }
 
 #[test]
+fn spellings_of_a_lake_agree() {
+    let lake = maze("S.H\n..G");
+    assert_eq!((lake.pits(), lake.goals()), (&[StateId(2)][..], &[StateId(5)][..]));
+    let drawn = "+--+--+--+\n|S     H |\n+  +  +  +\n|      G |\n+--+--+--+";
+    for text in ["SFH\nFFG", "  sfh\n\n  ffg\n", "S F H\nF F G", "204\n003", "2,0,4\n0,0,3", drawn]
+    {
+        assert_eq!(maze(text), lake, "{text:?}");
+    }
+    let mdp = lake.clone().with_pit_reward(-7.0).unwrap().mdp(Dynamics::Slip(0.0)).unwrap();
+    assert!(mdp.is_terminal(StateId(2)));
+    assert_eq!(mdp.find_choice(StateId(1), Direction::East.action()).unwrap().rewards, [-7.0]);
+    assert_eq!(mdp.transition_count(), lake.transition_count(Dynamics::Slip(0.0)));
+    assert!(lake.with_pit_reward(f64::NAN).is_err());
+}
+
+#[test]
 fn spaces_are_floor_even_where_an_editor_stripped_them() {
     assert_eq!(maze("S\n# #\n  G"), maze("S..\n#.#\n..G"));
     assert_eq!(maze(" S \n   \n G "), maze(".S.\n...\n.G."));
@@ -84,7 +100,7 @@ fn faults_are_refused_with_their_place() {
         ("3,3\nS.G", "line 1 announces 3 rows, but 1 follow"),
         ("1,9000000\nS G", "line 2 has 3 cells"),
         ("1,99999999999\nS G", "at most"),
-        ("2 0\n4 3", "line 2, column 1: found '4'"),
+        ("2 0\n5 3", "line 2, column 1: found '5'"),
         ("2 0\n10 3", "line 2, column 1"),
         ("2,0,0\n0,,3", "line 2 has 2 cells"),
         ("###", "no cells"),
@@ -107,7 +123,7 @@ fn other_text_is_told_from_a_maze_with_a_wrong_cell() {
     ] {
         assert_eq!(text.parse::<Maze>(), Err(MazeError::OtherText), "{text}");
     }
-    for text in ["SFFF\nFHFH\nFFFG", "My first maze\nS..\n..G", "2 0 4\n0 4 3"] {
+    for text in ["Sooo\noLoL\noooG", "My first maze\nS..\n..G", "2 0 5\n0 5 3"] {
         assert!(matches!(text.parse::<Maze>(), Err(MazeError::Character { .. })), "{text}");
     }
 }
@@ -156,9 +172,10 @@ fn damaged_text_never_panics() {
         "+--+-+\n|S |G|\n+--+-+\n",
         " S \n\n# G",
         "S . #\n. # G",
+        "SFFH\nFHFG",
         &map,
     ];
-    let alphabet: Vec<char> = " \t\r\n+-|#.SG019,;é\u{a0}\u{2003}".chars().collect();
+    let alphabet: Vec<char> = " \t\r\n+-|#.SGFH0149,;é\u{a0}\u{2003}".chars().collect();
     let mut rng = Seed::new(0).rng();
     let rounds = std::env::var("FUZZ_ROUNDS").map_or(20_000, |rounds| rounds.parse().unwrap());
     let mut accepted = 0;

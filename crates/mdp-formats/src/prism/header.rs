@@ -21,7 +21,7 @@ pub(super) fn is_type_line(words: &[&str]) -> bool {
 }
 
 /// The refusal of a `kind` of model, as PRISM or Storm abbreviate it.
-fn unsupported(kind: &str) -> ReadError {
+pub(crate) fn unsupported(kind: &str) -> ReadError {
     let cause = match kind {
         "ctmc" => "this is a chain in continuous time (CTMC), whose numbers are rates",
         "ctmdp" | "ma" => "this is a model in continuous time, whose numbers include rates",

@@ -17,7 +17,7 @@ mod labels;
 mod rewards;
 mod scan;
 mod transitions;
-mod words;
+pub(crate) mod words;
 mod write;
 
 use std::io::Read;
@@ -31,11 +31,13 @@ use crate::names::Interner;
 use crate::rows::Row;
 use crate::{Label, Model, Names, Note, ReadError, limits, number};
 use header::Header;
+pub(crate) use header::unsupported;
+pub use rewards::structure_of;
 use scan::Scanner;
-use transitions::Transitions;
+pub(crate) use transitions::Transitions;
 use words::Words;
-pub(crate) use write::losses;
 pub use write::{Part, write};
+pub(crate) use write::{choice_count, for_each_line, is_identifier, labels_of, losses};
 
 /// The label of the start states.
 const START_LABEL: &str = "init";
@@ -274,6 +276,28 @@ impl Reader {
         }
         Ok(actions.names)
     }
+}
+
+/// The model of so many states, by the rules of a `.tra` file. Their number was given in `line`.
+pub(crate) fn model_of(
+    state_count: usize,
+    mut transitions: Transitions,
+    labels: Vec<Label>,
+    line: u64,
+) -> Result<(Model, Vec<Note>), ReadError> {
+    transitions.sort();
+    let mut reader = Reader {
+        state_count,
+        is_chain: false,
+        may_hold_rates: false,
+        has_counts: true,
+        transitions,
+        reward_structures: Vec::new(),
+        labels,
+        allows_negative_rewards: true,
+    };
+    reader.settle_states(line)?;
+    reader.finish()
 }
 
 /// A better reason to refuse a row than its shape, in a file whose header has so many `counts`.

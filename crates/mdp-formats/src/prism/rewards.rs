@@ -74,6 +74,20 @@ fn structure_name(remark: &str) -> Option<&str> {
     words.to_ascii_lowercase().contains("reward structure").then_some(name)
 }
 
+/// The name that the remarks at the top of a file of rewards give its structure, if they give one.
+///
+/// # Errors
+/// If the top of the file cannot be read as text.
+pub fn structure_of(source: impl Read) -> Result<Option<String>, ReadError> {
+    let mut lines = Lines::new(source)?;
+    while lines.advance()? && words::is_remark(lines.text()) {
+        if let Some(name) = structure_name(lines.text()) {
+            return Ok(Some(name.to_owned()));
+        }
+    }
+    Ok(None)
+}
+
 impl Reader {
     /// Adds the rewards of a file, whose rows show whether they are for states or transitions.
     ///

@@ -5,9 +5,9 @@ use crate::names::Interner;
 use crate::rows::{Row, Rows};
 
 #[derive(Debug, Default)]
-pub(super) struct Transitions {
+pub(crate) struct Transitions {
     /// The action of a row is the number of its choice.
-    pub(super) rows: Rows,
+    pub(crate) rows: Rows,
     /// Each run of rows of one labelled choice: its state and number, and the id of its label.
     pub(super) choice_labels: Vec<((u32, u32), u32)>,
     /// The state, next state and id of the label of each labelled step of a chain.
@@ -18,7 +18,7 @@ pub(super) struct Transitions {
 impl Transitions {
     /// Records the `label` of a `row`.
     #[inline]
-    pub(super) fn label(
+    pub(crate) fn label(
         &mut self,
         row: &Row,
         label: &str,

@@ -48,7 +48,7 @@ pub(super) fn advance(lines: &mut Lines<'_>) -> Result<bool, ReadError> {
 }
 
 /// The number of a state or choice, of which there are `count`.
-pub(super) fn index(word: &str, what: &str, count: usize) -> Result<u32, ReadError> {
+pub(crate) fn index(word: &str, what: &str, count: usize) -> Result<u32, ReadError> {
     match word.parse::<u64>().ok().or_else(|| numeric_id(word)?.try_into().ok()) {
         Some(index) if index < count as u64 => Ok(index as u32),
         Some(_) if count == limits::STATES => {
@@ -64,12 +64,12 @@ pub(super) fn index(word: &str, what: &str, count: usize) -> Result<u32, ReadErr
     }
 }
 
-pub(super) fn value(word: &str, what: &str) -> Result<f64, ReadError> {
+pub(crate) fn value(word: &str, what: &str) -> Result<f64, ReadError> {
     number::plain(word).ok_or_else(|| number::not_a_number(what, word))
 }
 
 /// Checks a count that the header in `line` announced.
-pub(super) fn check_count(
+pub(crate) fn check_count(
     announced: u64,
     found: usize,
     what: &str,

@@ -9,7 +9,7 @@ use mdp_core::{ActionId, Choice, FiniteMdp, Outcome, StateId};
 use super::START_LABEL;
 use crate::error::Quoted;
 use crate::number::{Shortest, push_integer};
-use crate::{Model, Names, Note, write_in_pieces};
+use crate::{Label, Model, Names, Note, write_in_pieces};
 
 /// One of the files that together hold a model.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,11 +37,11 @@ impl Part {
 }
 
 /// A row of the `.tra` file.
-struct Line {
-    state: StateId,
-    choice: usize,
-    action: Option<ActionId>,
-    outcome: Outcome,
+pub(crate) struct Line {
+    pub(crate) state: StateId,
+    pub(crate) choice: usize,
+    pub(crate) action: Option<ActionId>,
+    pub(crate) outcome: Outcome,
 }
 
 fn has_one_reward(choice: Choice<'_>) -> bool {
@@ -60,7 +60,7 @@ fn stand_in_start(mdp: &FiniteMdp) -> Option<StateId> {
 }
 
 /// Calls `visit` with each row of the `states`. A choice has one row for each next state, all with its mean reward.
-fn for_each_line(mdp: &FiniteMdp, states: Range<usize>, mut visit: impl FnMut(Line)) {
+pub(crate) fn for_each_line(mdp: &FiniteMdp, states: Range<usize>, mut visit: impl FnMut(Line)) {
     let mut outcomes = Vec::new();
     for state in states.map(|state| StateId(state as u32)) {
         if mdp.is_terminal(state) {
@@ -80,7 +80,7 @@ fn for_each_line(mdp: &FiniteMdp, states: Range<usize>, mut visit: impl FnMut(Li
     }
 }
 
-fn is_identifier(name: &str) -> bool {
+pub(crate) fn is_identifier(name: &str) -> bool {
     !name.starts_with(|c: char| c.is_ascii_digit())
         && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
 }
@@ -99,28 +99,35 @@ fn goal_label(model: &Model) -> String {
     name
 }
 
-fn write_labels(model: &Model, mdp: &FiniteMdp, out: &mut impl Write) -> io::Result<()> {
-    let starts: Vec<StateId> =
-        mdp.starts().iter().map(|&(state, _)| state).chain(stand_in_start(mdp)).collect();
+/// The number of choices, with the loop of each terminal state.
+pub(crate) fn choice_count(mdp: &FiniteMdp) -> usize {
+    mdp.choice_count() + mdp.states().filter(|&state| mdp.is_terminal(state)).count()
+}
+
+/// The labels to write: one for the starts, the model's own, and one for the terminal states.
+pub(crate) fn labels_of(model: &Model, mdp: &FiniteMdp) -> Vec<Label> {
+    let starts = mdp.starts().iter().map(|&(state, _)| state).chain(stand_in_start(mdp));
     let goals: Vec<StateId> = mdp.states().filter(|&state| mdp.is_terminal(state)).collect();
     let goal = goal_label(model);
-    let mut labels = vec![(START_LABEL, &starts)];
-    let own = model
-        .labels
-        .iter()
-        .filter(|label| label.name != START_LABEL && (goals.is_empty() || label.name != goal));
-    labels.extend(own.map(|label| (label.name.as_str(), &label.states)));
+    let mut labels = vec![Label { name: START_LABEL.to_owned(), states: starts.collect() }];
+    let is_own =
+        |label: &&Label| label.name != START_LABEL && (goals.is_empty() || label.name != goal);
+    labels.extend(model.labels.iter().filter(is_own).cloned());
     if !goals.is_empty() {
-        labels.push((goal.as_str(), &goals));
+        labels.push(Label { name: goal, states: goals });
     }
+    labels
+}
 
+fn write_labels(model: &Model, mdp: &FiniteMdp, out: &mut impl Write) -> io::Result<()> {
+    let labels = labels_of(model, mdp);
     let declarations: Vec<String> =
-        labels.iter().enumerate().map(|(key, (name, _))| format!("{key}=\"{name}\"")).collect();
+        labels.iter().enumerate().map(|(key, label)| format!("{key}=\"{}\"", label.name)).collect();
     writeln!(out, "{}", declarations.join(" "))?;
     let marks = labels
         .iter()
         .enumerate()
-        .flat_map(|(key, (_, states))| states.iter().map(move |&state| (state, key)));
+        .flat_map(|(key, label)| label.states.iter().map(move |&state| (state, key)));
     let mut marks: Vec<(StateId, usize)> = marks.collect();
     marks.sort_unstable();
     for marks in marks.chunk_by(|a, b| a.0 == b.0) {
@@ -146,8 +153,7 @@ pub fn write(model: &Model, part: Part, out: impl Write) -> io::Result<()> {
             let is_written = |line: &Line| part == Part::Transitions || line.outcome.reward != 0.0;
             let mut count = 0;
             for_each_line(&mdp, 0..states, |line| count += usize::from(is_written(&line)));
-            let choices =
-                mdp.choice_count() + mdp.states().filter(|&state| mdp.is_terminal(state)).count();
+            let choices = choice_count(&mdp);
             writeln!(out, "{states} {choices} {count}")?;
             let suffix =
                 |name| if is_identifier(name) { format!(" {name}") } else { String::new() };
@@ -177,13 +183,14 @@ pub fn write(model: &Model, part: Part, out: impl Write) -> io::Result<()> {
     out.flush()
 }
 
-pub(crate) fn losses(model: &Model) -> Vec<Note> {
+/// What is lost in a `file` of a model checker, such as "a .tra file".
+pub(crate) fn losses(model: &Model, file: &str) -> Vec<Note> {
     let table = &model.table;
     let mut notes = Vec::new();
     if !model.states.are_positions() {
-        notes.push(Note::new(
-            "a .tra file cannot hold the names of states, so they are numbered from 0, in order",
-        ));
+        notes.push(Note::new(format!(
+            "{file} cannot hold the names of states, so they are numbered from 0, in order"
+        )));
     }
     let mut is_renamed = vec![false; model.actions.len()];
     for (index, action) in table.states().flat_map(|state| table.actions(state).iter().enumerate())
@@ -194,43 +201,43 @@ pub(crate) fn losses(model: &Model) -> Vec<Note> {
     let renamed =
         model.actions.iter().zip(is_renamed).filter(|&(_, lost)| lost).map(|(name, _)| name);
     notes.extend(Note::naming(
-        "a .tra file cannot hold these names of actions, so their choices are numbered",
+        &format!("{file} cannot hold these names of actions, so their choices are numbered"),
         renamed,
     ));
     if model.transitions().any(|t| t.done && !table.is_terminal(t.outcome.next)) {
         let end = table.state_count();
         notes.push(Note::new(format!(
-            "a .tra file cannot hold done, so such transitions lead to a new terminal state, {end}"
+            "{file} cannot hold done, so such transitions lead to a new terminal state, {end}"
         )));
     }
     if !model.done.is_empty() || table.states().any(|state| table.is_terminal(state)) {
         let goal = goal_label(model);
         notes.push(Note::new(format!(
-            "a .tra file cannot hold terminal states, so they loop and have the label \"{goal}\""
+            "{file} cannot hold terminal states, so they loop and have the label \"{goal}\""
         )));
     }
     if let Some(start) = stand_in_start(table) {
         notes.push(Note::new(format!(
-            "the model has no start, and PRISM needs one, so state {start} ({}) has the label \"init\"",
+            "the model has no start, and {file} needs one, so state {start} ({}) has the label \"init\"",
             Quoted(&model.states[start.index()])
         )));
     }
     let choices = || table.states().flat_map(|state| table.choices(state));
     if !choices().all(has_one_reward) {
         notes.push(Note::new(
-            "PRISM keeps one reward for an action, so each outcome pays the action's mean, which changes no value",
+            format!("{file} keeps one reward for an action, so each outcome pays the action's mean, which changes no value"),
         ));
     }
     if table.starts().windows(2).any(|pair| pair[0].1 != pair[1].1) {
-        notes.push(Note::warning(
-            "the start value can change: in a .tra file all starts weigh the same",
-        ));
+        notes.push(Note::warning(format!(
+            "the start value can change: in {file} all starts weigh the same"
+        )));
     }
     if model.endless_runs != EndlessRuns::Infinite {
-        notes.push(Note::warning("values can change: in a .tra file a run that misses the goal costs infinity, not the sum of its rewards"));
+        notes.push(Note::warning(format!("values can change: in {file} a run that misses the goal costs infinity, not the sum of its rewards")));
     }
     if choices().any(|choice| mean_reward(choice) < 0.0) {
-        notes.push(Note::warning("some rewards are negative, so the .tra file can be solved only with a discount below 1"));
+        notes.push(Note::warning(format!("some rewards are negative, so in {file} a whole run has a value only with a discount below 1")));
     }
     notes
 }

@@ -1,61 +1,20 @@
 //! Finding the header, and the columns that it names.
 
+use super::columns::{COLUMNS, Column, Kind, NAMES, USUAL, letters};
 use super::record::Record;
 use crate::error::Quoted;
 use crate::lines::Lines;
 use crate::note::listed;
-use crate::number::NO_INTERVALS;
-use crate::{Note, ReadError};
+use crate::number::{self, Mark, NO_INTERVALS, Numbers};
+use crate::{ErrorKind, Note, ReadError};
 
 /// How far down a title may push the header.
 const LINES_SEARCHED: u64 = 1000;
-const WANTED: &str = "the header must name the columns state, action, next_state, probability and \
-                      reward, with commas, tabs or semicolons between them";
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Column {
-    State,
-    Action,
-    NextState,
-    Probability,
-    Reward,
-    Done,
-    Escaped,
-}
-
-/// The names of the columns, in their order. The first five are usual, but a chain needs no action.
-pub(super) const NAMES: [&str; 7] =
-    ["state", "action", "next_state", "probability", "reward", "done", "apostrophe_added"];
-pub(super) const USUAL: usize = 5;
-
-/// What other tools call `done`. One of these stands for it where no column has that name.
-const DONE_SYNONYMS: [&str; 7] =
-    ["terminated", "terminal", "isdone", "isterminated", "isterminal", "dones", "terminals"];
-
-/// A column's name without its case and punctuation.
-fn letters(name: &str) -> String {
-    let kept = name.chars().filter(|c| !(c.is_whitespace() || "_-.#\"\u{feff}".contains(*c)));
-    kept.collect::<String>().to_ascii_lowercase()
-}
-
-impl Column {
-    pub(super) fn named(name: &str) -> Option<Self> {
-        Some(match letters(name).as_str() {
-            "state" | "idstatefrom" => Self::State,
-            "action" | "idaction" => Self::Action,
-            "nextstate" | "idstateto" => Self::NextState,
-            "probability" => Self::Probability,
-            "reward" => Self::Reward,
-            "done" => Self::Done,
-            "apostropheadded" => Self::Escaped,
-            _ => return None,
-        })
-    }
-}
-
-pub(super) struct Header {
-    pub(super) separator: u8,
-    pub(super) width: usize,
+pub(crate) struct Header {
+    kind: Kind,
+    pub(crate) separator: u8,
+    width: usize,
     places: [Option<usize>; NAMES.len()],
     repeated: Option<Column>,
     /// The heading of the column that stands for `done` under another name.
@@ -66,13 +25,18 @@ pub(super) struct Header {
 
 impl Header {
     /// Reads up to and including the header.
-    pub(super) fn find(lines: &mut Lines<'_>) -> Result<Self, ReadError> {
+    pub(crate) fn find(lines: &mut Lines<'_>, kind: Kind) -> Result<Self, ReadError> {
         let mut nearest: Option<(Self, u64)> = None;
         let mut is_empty = true;
+        let mut log_header = None;
         while lines.number() < LINES_SEARCHED && lines.advance()? {
             is_empty &= lines.text().trim().is_empty();
-            for header in b",\t;".iter().filter_map(|&separator| Self::of(lines.text(), separator))
-            {
+            let text = lines.text();
+            let headers = |kind| b",\t;".iter().filter_map(move |&it| Self::of(text, it, kind));
+            if kind == Kind::List && headers(Kind::Log).any(|log| log.missing().next().is_none()) {
+                log_header = log_header.or(Some(lines.number()));
+            }
+            for header in headers(kind) {
                 if header.missing().next().is_none() {
                     let Some(column) = header.repeated else { return Ok(header) };
                     let message = format!(
@@ -86,21 +50,29 @@ impl Header {
                 }
             }
         }
+        let wanted = kind.wanted();
+        let other_kind = nearest.as_ref().and_then(|(header, _)| header.other_kind());
+        let has_probabilities = nearest.as_ref().is_some_and(|it| it.0.has(Column::Probability));
+        if let Some(line) = log_header.filter(|_| other_kind.is_none() && !has_probabilities) {
+            let message = format!("there is no column probability; {wanted}");
+            return Err(ReadError::new(ErrorKind::Samples, message).at(line));
+        }
         Err(match nearest {
             Some((header, line)) => {
                 let missing = header.missing().collect::<Vec<_>>().join(" or ");
-                let advice = header.other_kind().unwrap_or_else(|| WANTED.to_owned());
+                let advice = other_kind.unwrap_or(wanted);
                 ReadError::malformed(format!("there is no column {missing}; {advice}")).at(line)
             }
-            None if is_empty => ReadError::malformed(format!("the file is empty; {WANTED}")),
-            None => ReadError::malformed(format!("there is no header; {WANTED}")),
+            None if is_empty => ReadError::malformed(format!("the file is empty; {wanted}")),
+            None => ReadError::malformed(format!("there is no header; {wanted}")),
         })
     }
 
-    fn of(line: &str, separator: u8) -> Option<Self> {
+    fn of(line: &str, separator: u8, kind: Kind) -> Option<Self> {
         let mut record = Record::default();
         record.extend(line, separator).ok().filter(|()| !record.is_in_quotes())?;
         let mut header = Self {
+            kind,
             separator,
             width: 0,
             places: [None; NAMES.len()],
@@ -108,22 +80,36 @@ impl Header {
             done_synonym: None,
             unread: Vec::new(),
         };
-        let has_done = record.fields().any(|name| Column::named(name) == Some(Column::Done));
+        let mut best_ranks = [u8::MAX; NAMES.len()];
+        for (column, rank) in record.fields().filter_map(|name| kind.column(name)) {
+            best_ranks[column as usize] = best_ranks[column as usize].min(rank);
+        }
         for (place, name) in record.fields().enumerate() {
             header.width += 1;
-            let mut column = Column::named(name);
-            if !has_done && DONE_SYNONYMS.contains(&letters(name).as_str()) {
-                (column, header.done_synonym) = (Some(Column::Done), Some(name.to_owned()));
-            }
-            match column {
-                Some(column) if header.places[column as usize].replace(place).is_some() => {
-                    header.repeated = Some(column);
+            match kind.column(name) {
+                Some((column, rank)) if rank == best_ranks[column as usize] => {
+                    if header.places[column as usize].replace(place).is_some() {
+                        header.repeated = Some(column);
+                    }
+                    if column == Column::Done && letters(name) != "done" {
+                        header.done_synonym = Some(name.to_owned());
+                    }
                 }
-                None if !name.is_empty() => header.unread.push(name.to_owned()),
-                _ => {}
+                _ if name.is_empty() => {}
+                _ => header.unread.push(name.to_owned()),
             }
         }
         Some(header)
+    }
+
+    /// A reader of numbers, whose usual decimal mark goes with the separator.
+    pub(crate) fn numbers(&self) -> Numbers {
+        Numbers::new(if self.separator == b';' { Mark::Comma } else { Mark::Point })
+    }
+
+    /// Whether the column that is read as `done` is named for true ends, as against time-outs.
+    pub(crate) fn says_terminated(&self) -> bool {
+        self.done_synonym.as_deref().is_some_and(|name| letters(name).contains("termina"))
     }
 
     /// What to call `column` in a message.
@@ -133,14 +119,18 @@ impl Header {
     }
 
     /// Names every column that is not taken at its word, since any might have changed the values.
-    pub(super) fn notes(&self) -> impl Iterator<Item = Note> {
-        let synonym = self.done_synonym.iter().map(|name| {
+    pub(crate) fn notes(&self) -> impl Iterator<Item = Note> {
+        let is_usual = self.kind == Kind::Log && self.says_terminated();
+        let synonym = self.done_synonym.iter().filter(move |_| !is_usual).map(|name| {
             Note::new(format!(
                 "the column {} is read as done: nothing follows such a row",
                 Quoted(name)
             ))
         });
-        let unread = self.unread.iter().map(String::as_str);
+        // A solution is a policy, and its other columns are no surprise.
+        let is_expected =
+            |name: &str| self.kind == Kind::Policy && ["value", "optimal_actions"].contains(&name);
+        let unread = self.unread.iter().map(String::as_str).filter(move |name| !is_expected(name));
         let chain = (!self.has(Column::Action))
             .then(|| Note::new("there is no column action, so the model is read as a chain"));
         synonym.chain(chain).chain(Note::naming("these columns are passed over", unread))
@@ -148,7 +138,7 @@ impl Header {
 
     /// Says what the file holds, if a column shows it to be another kind of model.
     fn other_kind(&self) -> Option<String> {
-        self.unread.iter().find_map(|heading| {
+        self.unread.iter().filter(|_| self.kind == Kind::List).find_map(|heading| {
             let name = letters(heading);
             let is_bound = ["lower", "upper", "low", "high", "min", "max"].iter().any(|bound| {
                 let rest = name.strip_prefix(bound).or(name.strip_suffix(bound));
@@ -188,16 +178,14 @@ impl Header {
         }))
     }
 
-    pub(super) fn has(&self, column: Column) -> bool {
+    pub(crate) fn has(&self, column: Column) -> bool {
         self.places[column as usize].is_some()
     }
 
     /// For each field of a row, its column if we read it.
     pub(super) fn columns(&self) -> Vec<Option<Column>> {
-        use Column::{Action, Done, Escaped, NextState, Probability, Reward, State};
-        let all = [State, Action, NextState, Probability, Reward, Done, Escaped];
         let at =
-            |place| all.into_iter().find(|&column| self.places[column as usize] == Some(place));
+            |place| COLUMNS.into_iter().find(|&column| self.places[column as usize] == Some(place));
         (0..self.width).map(at).collect()
     }
 
@@ -207,28 +195,48 @@ impl Header {
     }
 
     fn missing(&self) -> impl Iterator<Item = &'static str> {
-        use Column::{NextState, Probability, Reward, State};
-        let required = [State, NextState, Probability, Reward].into_iter();
+        let required = self.kind.required().iter().copied();
         required.filter(|&column| !self.has(column)).map(|column| NAMES[column as usize])
     }
 
     /// The field of `record` in `column`, which is empty if either lacks it.
-    pub(super) fn field<'a>(&self, record: &'a Record, column: Column) -> &'a str {
+    pub(crate) fn field<'a>(&self, record: &'a Record, column: Column) -> &'a str {
         self.places[column as usize].map_or("", |place| record.field(place))
     }
 
-    /// Whether `record` is blank in all the columns that we read.
-    pub(super) fn finds_nothing_in(&self, record: &Record) -> bool {
-        self.places.iter().flatten().all(|&place| record.field(place).is_empty())
+    /// Whether `record` is a remark, or blank in all the columns that we read.
+    pub(crate) fn passes_over(&self, record: &Record) -> bool {
+        let is_remark = record.field(0).starts_with('#') && record.field(0).len() == record.bytes();
+        is_remark || self.places.iter().flatten().all(|&place| record.field(place).is_empty())
     }
 
     /// Whether `record` is this header again, as in files that were joined.
-    pub(super) fn is_repeated_by(&self, record: &Record) -> bool {
-        use Column::{Action, NextState, Probability, Reward, State};
+    pub(crate) fn is_repeated_by(&self, record: &Record) -> bool {
         let is_named = |&column: &Column| {
-            !self.has(column) || Column::named(self.field(record, column)) == Some(column)
+            let named = self.kind.column(self.field(record, column));
+            // In a policy, `s` and `a` may well be a state and an action.
+            let counts =
+                |(found, rank)| found == column && (rank == 0 || self.kind != Kind::Policy);
+            !self.has(column) || named.is_some_and(counts)
         };
-        self.field(record, Reward).starts_with(['r', 'R'])
-            && [State, Action, NextState, Probability, Reward].iter().all(is_named)
+        // One letter rules out nearly every row.
+        (!self.has(Column::Reward) || self.field(record, Column::Reward).starts_with(['r', 'R']))
+            && COLUMNS[..USUAL].iter().all(is_named)
+    }
+
+    /// Refuses a `record` with more fields than there are headings.
+    pub(crate) fn check_width(&self, record: &Record) -> Result<(), ReadError> {
+        if record.fields().skip(self.width).all(str::is_empty) {
+            return Ok(());
+        }
+        let probability = self.field(record, Column::Probability);
+        if number::is_interval(probability) {
+            return Err(number::not_a_number("probability", probability));
+        }
+        Err(ReadError::malformed(format!(
+            "this row has more fields than the header's {}; put quotes round any name or number that holds a {:?}",
+            self.width,
+            char::from(self.separator)
+        )))
     }
 }

@@ -5,6 +5,7 @@
 //! Without a `done`, a column such as `terminated`, `terminal` or `is_done` stands for it.
 //! Without an `action`, the model is a chain.
 
+mod columns;
 mod header;
 mod keys;
 mod record;
@@ -14,18 +15,18 @@ mod write;
 
 use std::io::Read;
 
-use header::{Column, Header};
+pub(crate) use columns::{Column, Kind};
+pub(crate) use header::Header;
 use keys::Settled;
 pub(crate) use record::{Record, read_record};
-use scan::{Part, Scanner};
-use table::Table;
+pub(crate) use scan::Part;
+pub(crate) use table::Table;
 pub(crate) use write::losses;
 pub use write::{write, write_tabs};
 
 use crate::assemble::{assemble, order_actions, order_states};
 use crate::lines::Lines;
 use crate::names::Interner;
-use crate::number::{Mark, Numbers};
 use crate::rows::Rows;
 use crate::{Model, Names, Note, ReadError, spelling};
 
@@ -39,32 +40,11 @@ use crate::{Model, Names, Note, ReadError, spelling};
 /// If the text is no such table, or the table is no MDP.
 pub fn read(source: impl Read) -> Result<(Model, Vec<Note>), ReadError> {
     let mut lines = Lines::new(source)?;
-    let header = Header::find(&mut lines)?;
-    let numbers = Numbers::new(if header.separator == b';' { Mark::Comma } else { Mark::Point });
-    let scanner = Scanner::new(&header, numbers.clone());
-    let mut table = Table::new(&header, numbers);
-    lines.scan_rest(|block| scanner.scan(block), |block, part| table.gather(block, part))?;
+    let header = Header::find(&mut lines, Kind::List)?;
+    let mut table = Table::new(&header);
+    table.read(lines, |_| Ok(()))?;
     let repeated_header = table.repeated_header;
-    let Part { mut rows, states, actions, numbers } = table.finish()?;
-
-    let mut states = states.settle_states(&mut rows)?;
-    let mut actions = actions.settle_actions(&mut rows)?;
-    let mut respelled = None;
-    if !header.has(Column::Escaped) {
-        respelled = join_spellings(&mut rows, &mut states, &mut actions, header.separator)?;
-    }
-    numbers.finish()?;
-    if rows.len() == 0 {
-        return Err(ReadError::invalid("no transition follows the header; give each one a row"));
-    }
-    let states = match states {
-        Settled::Numbers(names) => names,
-        Settled::Texts(texts) => order_states(&mut rows, texts),
-    };
-    let actions = match actions {
-        Settled::Numbers(names) => names,
-        Settled::Texts(texts) => order_actions(&mut rows, texts),
-    };
+    let Named { rows, states, actions, respelled } = Named::of(table.finish()?, &header)?;
     let suspect = |sum| match repeated_header {
         Some(line) if sum > 1.0 => Some(format!(
             "If the second header, in line {line}, starts another model, give each its own file"
@@ -77,6 +57,42 @@ pub fn read(source: impl Read) -> Result<(Model, Vec<Note>), ReadError> {
     let names = terminal.map(|state| &model.states[state.index()]);
     notes.extend(Note::naming("these states have no rows, so they are terminal", names));
     Ok((model, notes))
+}
+
+/// Rows whose ids are places among their final names.
+pub(crate) struct Named {
+    pub(crate) rows: Rows,
+    pub(crate) states: Names,
+    pub(crate) actions: Names,
+    /// Says so if several spellings of a number became one name.
+    pub(crate) respelled: Option<Note>,
+}
+
+impl Named {
+    pub(crate) fn of(whole: Part, header: &Header) -> Result<Self, ReadError> {
+        let Part { mut rows, states, actions, numbers, .. } = whole;
+        let mut states = states.settle_states(&mut rows)?;
+        let mut actions = actions.settle_actions(&mut rows)?;
+        let mut respelled = None;
+        if !header.has(Column::Escaped) {
+            respelled = join_spellings(&mut rows, &mut states, &mut actions, header.separator)?;
+        }
+        numbers.finish()?;
+        if rows.len() == 0 {
+            return Err(ReadError::invalid(
+                "no transition follows the header; give each one a row",
+            ));
+        }
+        let states = match states {
+            Settled::Numbers(names) => names,
+            Settled::Texts(texts) => order_states(&mut rows, texts),
+        };
+        let actions = match actions {
+            Settled::Numbers(names) => names,
+            Settled::Texts(texts) => order_actions(&mut rows, texts),
+        };
+        Ok(Self { rows, states, actions, respelled })
+    }
 }
 
 /// Makes one state, or one action, of all spellings of a whole number. A note says if any met.

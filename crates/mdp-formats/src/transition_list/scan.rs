@@ -1,6 +1,7 @@
 //! The plain rows of a block, in one pass.
 
-use super::header::{Column, Header};
+use super::columns::Column;
+use super::header::Header;
 use super::keys::{FIRST_TEXT, Keys};
 use super::record::trimmed;
 use super::truth;
@@ -10,11 +11,13 @@ use crate::number::Numbers;
 use crate::rows::{Row, Rows};
 
 /// The rows of a part of the file, with keys of its own.
-pub(super) struct Part {
-    pub(super) rows: Rows,
+pub(crate) struct Part {
+    pub(crate) rows: Rows,
     pub(super) states: Keys,
     pub(super) actions: Keys,
     pub(super) numbers: Numbers,
+    /// The lines of the rows of a log that are truncated.
+    pub(crate) time_outs: Vec<u64>,
 }
 
 /// A name in a row.
@@ -46,12 +49,12 @@ pub(super) struct Scanner {
 }
 
 impl Scanner {
-    pub(super) fn new(header: &Header, numbers: Numbers) -> Self {
+    pub(super) fn new(header: &Header) -> Self {
         Self {
             separator: header.separator,
             columns: header.columns(),
             has_escapes: header.has(Column::Escaped),
-            numbers,
+            numbers: header.numbers(),
         }
     }
 
@@ -61,15 +64,9 @@ impl Scanner {
         let mut actions = Keys::default();
         let mut numbers = self.numbers.clone();
         let mut cursor = Cursor::new(&block.text);
-        let mut row = Row {
-            state: 0,
-            action: 0,
-            next: 0,
-            done: false,
-            probability: 0.0,
-            reward: 0.0,
-            line: 0,
-        };
+        let mut time_outs = Vec::new();
+        // Each row of a log is one sample.
+        let mut row = Row { probability: 1.0, ..Row::EMPTY };
         let mut state = Name::Number(0);
         // A chain has no column for its one action, which is named 0.
         let mut action = Name::Number(0);
@@ -98,6 +95,11 @@ impl Scanner {
                         row.reward = number(&mut cursor, &mut reward, &mut numbers, Some(line))?
                     }
                     Some(Column::Done) => row.done = truth(self.text(&mut cursor)?)?,
+                    Some(Column::Truncated) => {
+                        if truth(self.text(&mut cursor)?)? {
+                            time_outs.push(line);
+                        }
+                    }
                     Some(Column::Escaped) => _ = truth(self.text(&mut cursor)?)?,
                     None => _ = self.text(&mut cursor)?,
                 }
@@ -114,7 +116,7 @@ impl Scanner {
             row.line = line;
             rows.push_to_part(row);
         }
-        Some(Part { rows, states, actions, numbers })
+        Some(Part { rows, states, actions, numbers, time_outs })
     }
 
     #[inline(always)]

@@ -1,20 +1,21 @@
 //! Gathering the rows of a table, in every dialect, with a message for every fault.
 
-use super::header::{Column, Header, NAMES};
+use super::columns::{Column, NAMES};
+use super::header::Header;
 use super::keys::Keys;
 use super::record::{Record, never_closes};
-use super::scan::Part;
+use super::scan::{Part, Scanner};
 use super::truth;
 use crate::ReadError;
 use crate::blocks::Block;
 use crate::error::Quoted;
-use crate::number::{self, Numbers};
+use crate::lines::Lines;
 use crate::rows::{Row, Rows};
 
 /// The one action of a chain, named as in a `.tra` file.
 const CHAIN_ACTION: &str = "0";
 
-pub(super) struct Table<'a> {
+pub(crate) struct Table<'a> {
     header: &'a Header,
     whole: Part,
     /// The last row that was read field by field, and its first line. Its quotes may still be open.
@@ -25,18 +26,35 @@ pub(super) struct Table<'a> {
 }
 
 impl<'a> Table<'a> {
-    pub(super) fn new(header: &'a Header, numbers: Numbers) -> Self {
+    pub(crate) fn new(header: &'a Header) -> Self {
         let whole = Part {
             rows: Rows::default(),
             states: Keys::default(),
             actions: Keys::default(),
-            numbers,
+            numbers: header.numbers(),
+            time_outs: Vec::new(),
         };
         Self { header, whole, record: Record::default(), record_line: 0, repeated_header: None }
     }
 
+    /// Reads the rest of the `lines`. After each block, `drain` may take the rows so far.
+    pub(crate) fn read(
+        &mut self,
+        lines: Lines<'_>,
+        mut drain: impl FnMut(&mut Part) -> Result<(), ReadError>,
+    ) -> Result<(), ReadError> {
+        let scanner = Scanner::new(self.header);
+        lines.scan_rest(
+            |block| scanner.scan(block),
+            |block, part| {
+                self.gather(block, part)?;
+                drain(&mut self.whole)
+            },
+        )
+    }
+
     /// Adds the rows of the next `block`, which are `scanned` already if they are plain.
-    pub(super) fn gather(&mut self, block: &Block, scanned: Option<Part>) -> Result<(), ReadError> {
+    fn gather(&mut self, block: &Block, scanned: Option<Part>) -> Result<(), ReadError> {
         // Inside quotes, lines that look like rows are text.
         if let Some(part) = scanned.filter(|_| !self.record.is_in_quotes()) {
             return self.append(part);
@@ -58,7 +76,7 @@ impl<'a> Table<'a> {
     }
 
     /// All the rows, once the text has ended.
-    pub(super) fn finish(self) -> Result<Part, ReadError> {
+    pub(crate) fn finish(self) -> Result<Part, ReadError> {
         if self.record.is_in_quotes() {
             return Err(never_closes().at(self.record_line));
         }
@@ -73,31 +91,20 @@ impl<'a> Table<'a> {
             part.rows.map_actions(key);
         }
         self.whole.numbers.absorb(part.numbers);
+        self.whole.time_outs.extend(part.time_outs);
         self.whole.rows.append(&part.rows)
     }
 
     fn push(&mut self, record: &Record, line: u64) -> Result<(), ReadError> {
         let header = self.header;
-        let is_comment =
-            record.field(0).starts_with('#') && record.field(0).len() == record.bytes();
-        if header.finds_nothing_in(record) || is_comment {
+        if header.passes_over(record) {
             return Ok(());
         }
         if header.is_repeated_by(record) {
             self.repeated_header.get_or_insert(line);
             return Ok(());
         }
-        if record.fields().skip(header.width).any(|field| !field.is_empty()) {
-            let probability = header.field(record, Column::Probability);
-            if number::is_interval(probability) {
-                return Err(number::not_a_number("probability", probability));
-            }
-            return Err(ReadError::malformed(format!(
-                "this row has more fields than the header's {}; put quotes round any name or number that holds a {:?}",
-                header.width,
-                char::from(header.separator)
-            )));
-        }
+        header.check_width(record)?;
         let field = |column| header.field(record, column);
         let flag = |column: Column| {
             let text = field(column);
@@ -127,7 +134,15 @@ impl<'a> Table<'a> {
         // Nothing follows done, so it needs no next state.
         let is_last = done && field(Column::NextState).is_empty();
         let next = if is_last { state } else { name(Column::NextState).map_err(in_choice)? };
-        let Part { rows, states, actions, numbers } = &mut self.whole;
+        let Part { rows, states, actions, numbers, time_outs } = &mut self.whole;
+        if flag(Column::Truncated).map_err(in_choice)? {
+            time_outs.push(line);
+        }
+        // Each row of a log is one sample.
+        let mut probability = 1.0;
+        if header.has(Column::Probability) {
+            probability = numbers.probability(field(Column::Probability)).map_err(in_choice)?;
+        }
         let row = Row {
             state: match rows.states.last() {
                 Some(last) if states.is_text(last.0, state) => last.0,
@@ -135,7 +150,7 @@ impl<'a> Table<'a> {
             },
             action: actions.of(action)?,
             next: states.of(next)?,
-            probability: numbers.probability(field(Column::Probability)).map_err(in_choice)?,
+            probability,
             reward: numbers.amount(field(Column::Reward), line).map_err(in_choice)?,
             done,
             line,

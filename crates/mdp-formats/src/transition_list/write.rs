@@ -5,7 +5,7 @@ use std::io::{self, Write};
 
 use mdp_core::StateId;
 
-use super::header::{Column, NAMES, USUAL};
+use super::columns::{Column, NAMES, USUAL};
 use crate::number::Shortest;
 use crate::spelling::{is_float_id, without_decimal_commas};
 use crate::{Model, Names, Note, write_in_pieces};

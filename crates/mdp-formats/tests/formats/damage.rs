@@ -2,7 +2,7 @@
 //! `FUZZ_ROUNDS` makes the search longer.
 
 use mdp_core::Seed;
-use mdp_formats::{Model, ReadError, gymnasium, stored, transition_list};
+use mdp_formats::{Model, ReadError, drn, gymnasium, log, stored, transition_list};
 use rand::RngExt;
 
 use crate::round_trip::{prism_files, written};
@@ -89,6 +89,33 @@ fn plain_rows_read_as_they_do_beside_a_remark() {
     fuzz("plain rewards", &[rewards], |bytes| {
         both_ways(bytes, &|text| prism::read(&tra[..], lab, &[text]))
     });
+}
+
+#[test]
+fn damaged_logs() {
+    let plain = b"s,a,r,sp,done,truncated\n0,go,1.5,1,0,0\n1,go,-2,a,1,1\n0,go,1e3,1,0,1\n";
+    let untidy = "T;;\r\nobs;reward;next_obs\r\n\"a;\";−1.234,5;1,0\r\n1;5%;\"a;\"\r\n";
+    fuzz("log", &[plain, untidy.as_bytes()], |bytes| Ok(log::read(bytes)?.0));
+}
+
+#[test]
+fn damaged_policies() {
+    let mixed = b"state,action,probability\n\"0,1\",up,1/4\n\"(0, 1)\",left,0.75\n7.0,left,1\n";
+    let model = sample();
+    fuzz("policy", &[mixed, b"s;a\n0,1;up\n7;up\nend;\n"], |bytes| {
+        let chances = crate::policy::read(bytes)?;
+        assert!(
+            chances.chunks(2).all(|own| own[0] >= 0.0 && (own[0] + own[1] - 1.0).abs() < 1e-12)
+        );
+        Ok(model.clone())
+    });
+}
+
+#[test]
+fn damaged_drn() {
+    let ours = written(|out| drn::write(&sample(), out));
+    let read = |bytes: &[u8]| Ok(drn::read(bytes, drn::Rewards::Named("1"))?.0);
+    fuzz("drn", &[&ours, crate::drn::EXPORTED.as_bytes()], read);
 }
 
 #[test]

@@ -2,8 +2,11 @@
 #![expect(clippy::unwrap_used, reason = "a failed unwrap is a failed test")]
 
 mod damage;
+mod drn;
 mod gymnasium;
 mod large;
+mod log;
+mod policy;
 mod prism;
 mod round_trip;
 mod spelling;

@@ -2,7 +2,7 @@ use std::collections::BTreeMap;
 
 use mdp_core::{ActionId, MdpBuilder, Outcome, StateId};
 use mdp_formats::prism::Part;
-use mdp_formats::{Format, Model, Names, gymnasium, prism, stored, transition_list};
+use mdp_formats::{Format, Model, Names, drn, gymnasium, prism, stored, transition_list};
 use proptest::collection::{btree_map, btree_set, vec};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -100,6 +100,17 @@ proptest! {
         prop_assert_eq!(copy.state_names(), model.state_names());
         prop_assert_eq!(copy.table().starts(), model.table().starts());
         prop_assert!(notes.is_empty());
+    }
+
+    #[test]
+    fn drn_keeps_what_the_explicit_files_keep(model in models()) {
+        let [tra, lab, rewards @ ..] = prism_files(&model);
+        let explicit = crate::prism::read(tra, lab, &rewards)?;
+        let (copy, _) = drn::read(&written(|out| drn::write(&model, out))[..], drn::Rewards::Sole)?;
+        prop_assert_eq!(listing(&copy), listing(&explicit));
+        prop_assert_eq!(copy.table().starts(), explicit.table().starts());
+        prop_assert_eq!(copy.labels().len(), explicit.labels().len());
+        prop_assert!(copy.labels().iter().all(|label| explicit.labels().contains(label)));
     }
 
     #[test]

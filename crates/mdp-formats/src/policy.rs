@@ -1,0 +1,168 @@
+//! Policies, as a table with the columns `state`, `action` and optionally `probability`.
+//!
+//! The text follows the rules of a [transition list](crate::transition_list).
+//!
+//! ```
+//! use mdp_core::Policy;
+//! use mdp_formats::{policy, transition_list};
+//!
+//! let list = "state,action,next_state,probability,reward\na,stay,a,1,0\na,go,b,1,1\n";
+//! let (model, _notes) = transition_list::read(list.as_bytes())?;
+//! let table = "state,action,probability\na,stay,3/4\na,go,1/4\n";
+//! let (chances, _notes) = policy::read(table.as_bytes(), &model)?;
+//! let mdp = model.mdp()?;
+//! assert_eq!(Policy::new(&mdp, chances)?.by_choice(), [0.75, 0.25]);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+use std::io::Read;
+
+use mdp_core::{ActionId, Choice, StateId};
+
+use crate::assemble::{is_near_one, tidy};
+use crate::error::Quoted;
+use crate::lines::Lines;
+use crate::lookup::Lookup;
+use crate::note::listed;
+use crate::number::Numbers;
+use crate::transition_list::{Column, Header, Kind, Record, read_record};
+use crate::{Model, Note, ReadError};
+
+/// Reads the probability of each choice of `model`, as [`Policy::new`](mdp_core::Policy::new) takes them.
+///
+/// A state needs no row if it is terminal, or if all its actions do the same.
+///
+/// # Errors
+/// If the text is no such table, names a state or action that the model lacks, leaves a state out, or
+/// gives one probabilities that miss 1 by more than 0.001.
+pub fn read(source: impl Read, model: &Model) -> Result<(Vec<f64>, Vec<Note>), ReadError> {
+    let mut lines = Lines::new(source)?;
+    let header = Header::find(&mut lines, Kind::Policy)?;
+    let mut policy = Rows {
+        model,
+        header: &header,
+        states: Lookup::of(&model.states),
+        actions: Lookup::of(&model.actions),
+        numbers: header.numbers(),
+        chances: vec![None; model.table.choice_count()],
+        first_lines: vec![0; model.states.len()],
+    };
+    let mut record = Record::default();
+    while lines.advance()? {
+        let line = lines.number();
+        read_record(&mut lines, header.separator, &mut record)
+            .and_then(|()| policy.add(&record, line))
+            .map_err(|error| error.at(line))?;
+    }
+    Ok((policy.finish()?, header.notes().collect()))
+}
+
+/// The rows so far.
+struct Rows<'a> {
+    model: &'a Model,
+    header: &'a Header,
+    states: Lookup<'a>,
+    actions: Lookup<'a>,
+    numbers: Numbers,
+    /// For each choice.
+    chances: Vec<Option<f64>>,
+    /// For each state, or 0 if it has no row.
+    first_lines: Vec<u64>,
+}
+
+impl Rows<'_> {
+    fn add(&mut self, record: &Record, line: u64) -> Result<(), ReadError> {
+        let Self { model, header, .. } = *self;
+        if header.passes_over(record) || header.is_repeated_by(record) {
+            return Ok(());
+        }
+        header.check_width(record)?;
+        let [state_name, action_name] =
+            [Column::State, Column::Action].map(|it| header.field(record, it));
+        let find = |names: &Lookup, name: &str| {
+            // With a decimal comma, a spreadsheet writes the number 3 as `3,0`.
+            names.find(name).or_else(|| {
+                names.find(name.strip_suffix(",0").filter(|_| header.separator != b',')?)
+            })
+        };
+        let state = find(&self.states, state_name).ok_or_else(|| {
+            ReadError::invalid(format!("the model has no state {}", Quoted(state_name)))
+        })?;
+        let id = StateId(state as u32);
+        if model.table.is_terminal(id) || action_name.is_empty() {
+            return Ok(());
+        }
+        let fault =
+            |message: String| ReadError::invalid(message).in_choice(state_name, action_name);
+        let mut chance = 1.0;
+        if header.has(Column::Probability) {
+            let given = self.numbers.probability(header.field(record, Column::Probability));
+            chance = given.map_err(|error| error.in_choice(state_name, action_name))?;
+        }
+        if chance < 0.0 {
+            return Err(fault(format!("the probability {chance} is negative")));
+        }
+        let is_first = self.first_lines[state] == 0;
+        if is_first {
+            self.first_lines[state] = line;
+        }
+        let action = find(&self.actions, action_name).map(|action| ActionId(action as u32));
+        let Some(choice) = action.and_then(|action| model.table.find_choice(id, action)) else {
+            // A full table gives 0 to the actions that a state lacks.
+            if chance == 0.0 {
+                return Ok(());
+            }
+            let offered =
+                listed(model.table.actions(id).iter().map(|it| &model.actions[it.index()]));
+            return Err(fault(format!("the state offers only {}", offered.unwrap_or_default())));
+        };
+        match self.chances[choice.index].replace(chance) {
+            Some(earlier) if earlier != chance => {
+                Err(fault("an earlier row gives another probability; keep one".to_owned()))
+            }
+            None if !(is_first || header.has(Column::Probability)) => Err(fault(format!(
+                "line {} gives this state another action; keep one, or add a column probability",
+                self.first_lines[state]
+            ))),
+            _ => Ok(()),
+        }
+    }
+
+    fn finish(self) -> Result<Vec<f64>, ReadError> {
+        let Self { model, first_lines, .. } = self;
+        let mut chances = Vec::from_iter(self.chances.iter().map(|chance| chance.unwrap_or(0.0)));
+        let mut missing = Vec::new();
+        for state in model.table.states().filter(|&state| !model.table.is_terminal(state)) {
+            let (name, line) = (&model.states[state.index()], first_lines[state.index()]);
+            let own = &mut chances[model.table.choice_range(state)];
+            let sum: f64 = own.iter().sum();
+            if sum == 0.0 && has_no_real_choice(model, state) {
+                own[0] = 1.0;
+            } else if line == 0 {
+                missing.push(name);
+            } else if is_near_one(sum) {
+                own.iter_mut().for_each(|chance| *chance /= sum);
+            } else {
+                let (name, sum) = (Quoted(name), tidy(sum));
+                let message =
+                    format!("state {name}: the probabilities of its actions sum to {sum}, not 1");
+                return Err(ReadError::invalid(message).at(line));
+            }
+        }
+        match listed(missing.into_iter()) {
+            Some(names) => Err(ReadError::invalid(format!(
+                "the policy gives no action for these states: {names}; give each a row"
+            ))),
+            None => Ok(chances),
+        }
+    }
+}
+
+/// Whether all actions of `state` do the same, as in a state that stands for an end.
+fn has_no_real_choice(model: &Model, state: StateId) -> bool {
+    let effects =
+        |choice: Choice<'_>| Vec::from_iter(choice.outcomes().zip(model.done_flags(choice)));
+    let mut all = model.table.choices(state).map(effects);
+    let first = all.next();
+    all.all(|other| Some(&other) == first.as_ref())
+}

@@ -4,7 +4,7 @@ use std::fmt;
 use std::path::Path;
 
 use mdp_core::observe::{Observer, note};
-use mdp_formats::{Format, gymnasium, prism, stored, transition_list};
+use mdp_formats::{Format, drn, gymnasium, prism, stored, transition_list};
 
 use crate::model::check_writing;
 use crate::text::counted;
@@ -41,7 +41,9 @@ impl fmt::Display for Converted {
 pub fn output_format(path: &Path) -> Result<Format, Failure> {
     Format::of(path).ok_or_else(|| {
         let path = path.display();
-        Failure::input(format!("{path}: end the output's name in .csv, .tsv, .json, .tra or .mdpb"))
+        Failure::input(format!(
+            "{path}: end the output's name in .csv, .tsv, .json, .tra, .drn or .mdpb"
+        ))
     })
 }
 
@@ -70,6 +72,7 @@ pub fn convert(
         }
         Format::TransitionList => folder.write(name, |out| transition_list::write(model, out))?,
         Format::Gymnasium => folder.write(name, |out| gymnasium::write(model, out))?,
+        Format::Drn => folder.write(name, |out| drn::write(model, out))?,
         Format::Stored => folder.write(name, |out| stored::write(model, out))?,
         Format::Prism => {
             for part in prism::Part::ALL {
@@ -91,7 +94,7 @@ pub fn convert(
         );
     }
     notes.extend(losses.iter().filter(|loss| !loss.changes_values()).map(ToString::to_string));
-    if format == Format::Prism && model.table().starts().is_empty() {
+    if matches!(format, Format::Prism | Format::Drn) && model.table().starts().is_empty() {
         notes.push("to choose the start of the copy, give --start".to_owned());
     }
     let warnings =

@@ -13,18 +13,28 @@ pub(crate) fn write_by_state<'a, Rows: IntoIterator<Item: AsRef<[Field]>>>(
     states: &'a Names,
     rows_of: impl Fn(usize, &'a str) -> Rows + Sync,
 ) -> io::Result<()> {
+    write_header(out, header)?;
+    write_rows(out, header, states.len(), |state| rows_of(state, &states[state]))
+}
+
+pub(crate) fn write_header(out: &mut dyn Write, header: &[impl AsRef<str>]) -> io::Result<()> {
+    Table::stream_csv(out, header, Vec::<Vec<Field>>::new())
+}
+
+/// Writes the rows that `rows_of` makes for each number below `count`, under a `header` that is there already.
+pub(crate) fn write_rows<Rows: IntoIterator<Item: AsRef<[Field]>>>(
+    out: &mut dyn Write,
+    header: &[impl AsRef<str> + Sync],
+    count: usize,
+    rows_of: impl Fn(usize) -> Rows + Sync,
+) -> io::Result<()> {
     let mut first_line = Vec::new();
-    Table::stream_csv(&mut first_line, header, Vec::<Vec<Field>>::new())?;
-    out.write_all(&first_line)?;
+    write_header(&mut first_line, header)?;
     // A wide row counts as several lines of a model's file, which have about this many fields.
     const FIELDS_IN_A_LINE: usize = 5;
-    let lines = states.len() * header.len().div_ceil(FIELDS_IN_A_LINE);
-    write_in_pieces(out, states.len(), lines, |piece, text| {
-        Table::stream_csv(
-            &mut *text,
-            header,
-            piece.flat_map(|state| rows_of(state, &states[state])),
-        )?;
+    let lines = count * header.len().div_ceil(FIELDS_IN_A_LINE);
+    write_in_pieces(out, count, lines, |piece, text| {
+        Table::stream_csv(&mut *text, header, piece.flat_map(&rows_of))?;
         text.drain(..first_line.len());
         Ok(())
     })

@@ -8,6 +8,8 @@ mod interrupt;
 mod model;
 #[cfg(feature = "analysis")]
 mod output;
+#[cfg(feature = "analysis")]
+mod question;
 mod reproduce;
 mod terminal;
 mod threads;
@@ -15,7 +17,9 @@ mod threads;
 mod values;
 
 #[cfg(feature = "analysis")]
-pub use commands::{Basis, Compare, Completions, Convert, Fragment, List, Minimize, Solve};
+pub use commands::{
+    Basis, Compare, Completions, Convert, Evaluate, Fragment, List, Minimize, Solve,
+};
 pub use console::{exit_code, note, print};
 pub use mdp_experiments::Failure;
 pub use reproduce::Reproduce;

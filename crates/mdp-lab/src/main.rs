@@ -4,8 +4,8 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 use mdp_lab::{
-    Basis, Compare, Completions, Convert, Failure, Fragment, List, Minimize, Reproduce, Solve,
-    Threads,
+    Basis, Compare, Completions, Convert, Evaluate, Failure, Fragment, List, Minimize, Reproduce,
+    Solve, Threads,
 };
 
 /// Find and use structure in Markov decision processes.
@@ -25,8 +25,16 @@ enum Command {
   mdp-lab solve builtin:taxi
   mdp-lab solve machine.csv --discount 0.95 --objective min --json
   mdp-lab solve maze.txt --goal 3,12 --slip 0.2 --out results
-  mdp-lab solve robot.tra --goal done --objective min")]
+  mdp-lab solve robot.tra --goal done --objective min
+  mdp-lab solve lake.json --goal 15 --reach --horizon 100
+  mdp-lab solve samples.csv --format log --average --q-values")]
     Solve(Solve),
+    /// Find what a given policy earns from each state, and how far that is from the optimum
+    #[command(after_help = "Examples:
+  mdp-lab evaluate builtin:taxi --policy uniform --discount 0.95
+  mdp-lab evaluate machine.csv --policy trained.csv --average --json
+  mdp-lab evaluate lake.json --policy results/solution.csv --goal 15 --reach --horizon 100")]
+    Evaluate(Evaluate),
     /// Write a model in another format, and say what that format cannot hold
     #[command(after_help = "Examples:
   mdp-lab convert builtin:taxi taxi.csv
@@ -79,6 +87,7 @@ fn run(cli: Cli) -> Result<(), Failure> {
     cli.threads.start()?;
     match cli.command {
         Command::Solve(command) => command.run(),
+        Command::Evaluate(command) => command.run(),
         Command::Convert(command) => command.run(),
         Command::Basis(command) => command.run(),
         Command::Minimize(command) => command.run(),

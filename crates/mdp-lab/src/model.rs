@@ -4,14 +4,14 @@ use std::path::PathBuf;
 
 use mdp_analysis::{InputFormat, ModelSource};
 
-use crate::values::unit_interval;
+use crate::values::{finite, unit_interval};
 
 #[derive(Clone, Debug, clap::Args)]
 #[command(about = None, long_about = None)]
 pub(crate) struct ModelOptions {
-    /// A file (.csv, .tsv, .json, .tra, .mdpb, or else a maze), or a built-in such as builtin:taxi
+    /// A file (.csv, .tsv, .json, .tra, .drn, .mdpb, or else a maze), or a built-in such as builtin:taxi
     model: PathBuf,
-    /// Read MODEL in this format, whatever its extension
+    /// Read MODEL in this format, whatever its extension; a log of samples is read only with --format log
     #[arg(long, ignore_case = true, help_heading = "Model")]
     format: Option<Format>,
     /// A state, a maze's ROW,COLUMN or a label at which runs end; repeatable; replaces a maze's goals, but adds to the ends of any other model, even one converted from a maze
@@ -23,12 +23,18 @@ pub(crate) struct ModelOptions {
     /// In a maze, the chance that a move is drawn from the unblocked ones instead [default: 0]
     #[arg(long, value_name = "P", allow_negative_numbers = true, value_parser = unit_interval, help_heading = "Model")]
     slip: Option<f64>,
+    /// In a maze, what entering a pit pays [default: -100]
+    #[arg(long, value_name = "R", allow_negative_numbers = true, value_parser = finite, help_heading = "Model")]
+    pit_reward: Option<f64>,
     /// The labels of a .tra file [default: the .lab beside it]
     #[arg(long, value_name = "FILE", help_heading = "Model")]
     labels: Option<PathBuf>,
     /// Rewards of a .tra file; repeatable, and they add [default: the .srew and .trew beside it]
     #[arg(long, value_name = "FILE", help_heading = "Model")]
     rewards: Vec<PathBuf>,
+    /// Which of several reward structures to read, in a .drn file or beside a .tra file
+    #[arg(long, value_name = "NAME", help_heading = "Model")]
+    reward_structure: Option<String>,
     /// The seed behind anything random, such as builtin:garnet
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
@@ -38,10 +44,12 @@ pub(crate) struct ModelOptions {
 enum Format {
     #[value(alias = "tsv")]
     Csv,
+    Log,
     #[value(alias = "json")]
     Gymnasium,
     #[value(alias = "storm")]
     Prism,
+    Drn,
     Stored,
     Maze,
 }
@@ -53,6 +61,8 @@ impl ModelOptions {
             Format::Csv => InputFormat::Csv,
             Format::Gymnasium => InputFormat::Gymnasium,
             Format::Prism => InputFormat::Prism,
+            Format::Drn => InputFormat::Drn,
+            Format::Log => InputFormat::Log,
             Format::Stored => InputFormat::Stored,
             Format::Maze => InputFormat::Maze,
         });
@@ -61,6 +71,8 @@ impl ModelOptions {
         source.slip = self.slip;
         source.labels = self.labels.clone();
         source.rewards = self.rewards.clone();
+        source.reward_structure = self.reward_structure.clone();
+        source.pit_reward = self.pit_reward;
         source.seed = self.seed;
         source
     }

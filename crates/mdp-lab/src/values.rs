@@ -30,6 +30,18 @@ pub(crate) fn count(text: &str) -> Result<usize, &'static str> {
     text.parse().ok().filter(|&count| count > 0).ok_or("give a whole number from 1, such as 10")
 }
 
+/// Parses a number of steps.
+pub(crate) fn steps(text: &str) -> Result<u32, &'static str> {
+    text.parse()
+        .ok()
+        .filter(|&steps| steps > 0)
+        .ok_or("give a whole number from 1 to 4294967295, such as 100")
+}
+
+pub(crate) fn finite(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|number: &f64| number.is_finite()).ok_or("give a number, such as -100")
+}
+
 pub(crate) fn positive(text: &str) -> Result<f64, &'static str> {
     text.parse()
         .ok()

@@ -6,7 +6,7 @@ use mdp_core::{StateId, parallel};
 use mdp_domains::maze::{Cell, Maze};
 use mdp_formats::{Model, numeric_id};
 
-use super::{Loader, footprint};
+use super::{Loader, Purpose, footprint};
 use crate::Failure;
 
 impl Loader<'_> {
@@ -22,6 +22,12 @@ impl Loader<'_> {
                 .with_starts(starts)
                 .map_err(|error| self.refuse(format!("--start: {error}")))?;
         }
+        if let Some(reward) = self.source.pit_reward {
+            if maze.pits().is_empty() {
+                self.note("--pit-reward changes nothing, since this maze has no pit (H or 4)")?;
+            }
+            maze = maze.with_pit_reward(reward).map_err(|error| self.refuse(error))?;
+        }
         footprint::check_moves(&maze, self.source.dynamics(), &self.source.model)?;
         let name = |&(row, column): &Cell| fmt::from_fn(move |f| write!(f, "{row},{column}"));
         let dynamics = self.source.dynamics();
@@ -29,7 +35,14 @@ impl Loader<'_> {
             parallel::join(|| maze.mdp(dynamics), || maze.cells().iter().map(name).collect());
         let mdp = mdp.map_err(|error| self.refuse(error))?;
         let actions = maze.directions().iter().map(|direction| direction.name()).collect();
-        Ok((Model::new(mdp, states, actions).map_err(Failure::other)?, maze))
+        let mut model = Model::new(mdp, states, actions).map_err(Failure::other)?;
+        // A copy in another format would otherwise take every end for a goal.
+        if !maze.pits().is_empty() {
+            for (name, states) in [("goal", maze.goals()), ("pit", maze.pits())] {
+                model = model.with_label(name, states).map_err(Failure::other)?;
+            }
+        }
+        Ok((model, maze))
     }
 
     fn cells(&self, option: &str, names: &[String]) -> Result<Vec<Cell>, Failure> {
@@ -46,20 +59,27 @@ impl Loader<'_> {
         names.iter().map(|name| cell(name).ok_or_else(|| refusal(name))).collect()
     }
 
-    pub(super) fn apply_to_table(&self, mut model: Model) -> Result<Model, Failure> {
+    /// Also returns the goals.
+    pub(super) fn apply_to_table(
+        &self,
+        mut model: Model,
+    ) -> Result<(Model, Vec<StateId>), Failure> {
         if self.source.slip.is_some() {
             return Err(self.refuse("--slip is only for mazes; leave it out"));
         }
+        if self.source.pit_reward.is_some() {
+            return Err(self.refuse("--pit-reward is only for mazes; leave it out"));
+        }
+        let goals = self.states(&model, "--goal", &self.source.goals)?;
         if !self.source.goals.is_empty() {
-            let goals = self.states(&model, "--goal", &self.source.goals)?;
             model = model.with_goals(&goals).map_err(Failure::other)?;
-            self.note_other_ends(&model, goals)?;
+            self.note_other_ends(&model, goals.clone())?;
         }
         if !self.source.starts.is_empty() {
             let starts = self.states(&model, "--start", &self.source.starts)?;
             model = model.with_starts(&starts).map_err(Failure::other)?;
         }
-        Ok(model)
+        Ok((model, goals))
     }
 
     /// A table has no moves out of its old goals, so `--goal` cannot turn them into ordinary states.
@@ -67,7 +87,8 @@ impl Loader<'_> {
         goals.sort_unstable();
         let mut others = model.end_states();
         others.retain(|state| goals.binary_search(state).is_err());
-        if !others.is_empty() {
+        // Where a probability is asked for, other ends are what one expects.
+        if !others.is_empty() && self.purpose != Purpose::Probabilities {
             self.note(format_args!(
                 "--goal adds to this model's own ends, so runs still end at {}",
                 some(others.iter().map(|state| &model.state_names()[state.index()]))
@@ -109,6 +130,12 @@ fn some<'a>(names: impl ExactSizeIterator<Item = &'a str>) -> String {
     const SHOWN: usize = 12;
     let more = if names.len() > SHOWN { ", …" } else { "" };
     names.take(SHOWN).map(|name| format!("{name:?}")).collect::<Vec<_>>().join(", ") + more
+}
+
+/// The first few states in which a run can end, if there are any.
+pub(crate) fn ends(model: &Model) -> Option<String> {
+    let ends = model.end_states();
+    (!ends.is_empty()).then(|| some(ends.iter().map(|state| &model.state_names()[state.index()])))
 }
 
 /// What `--goal` and `--start` could name.

@@ -5,9 +5,10 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use mdp_domains::maze::{Drawing, Maze, MazeError};
-use mdp_formats::{Format, ReadError, gymnasium, limits, stored, transition_list};
+use mdp_formats::drn::{self, Rewards};
+use mdp_formats::{ErrorKind, Format, ReadError, gymnasium, limits, log, stored, transition_list};
 
-use super::{Contents, Loader, PREFIX, footprint};
+use super::{Contents, Loader, PREFIX, Purpose, footprint};
 use crate::Failure;
 
 /// Room for the most cells that a maze may have, in its most wordy dialect.
@@ -23,6 +24,10 @@ pub enum InputFormat {
     Gymnasium,
     /// PRISM's or Storm's explicit files.
     Prism,
+    /// The DRN that Storm and PRISM export.
+    Drn,
+    /// A log of samples. No extension stands for it.
+    Log,
     /// A stored model.
     Stored,
     /// A maze, in any dialect.
@@ -35,6 +40,7 @@ impl InputFormat {
             Some(Format::TransitionList) => Self::Csv,
             Some(Format::Gymnasium) => Self::Gymnasium,
             Some(Format::Prism) => Self::Prism,
+            Some(Format::Drn) => Self::Drn,
             Some(Format::Stored) => Self::Stored,
             _ => Self::Maze,
         }
@@ -64,7 +70,14 @@ pub(crate) fn read_file<T>(
         )));
     }
     files.push(path.to_owned());
-    reader(file).map_err(|error| refuse(&error))
+    reader(file).map_err(|error| {
+        let remedy = match error.kind() {
+            ErrorKind::Samples => ". If each row is one sample, give --format log",
+            ErrorKind::RewardStructure => "; choose with --reward-structure NAME",
+            _ => "",
+        };
+        refuse(&format_args!("{error}{remedy}"))
+    })
 }
 
 impl Loader<'_> {
@@ -80,12 +93,22 @@ impl Loader<'_> {
             InputFormat::Gymnasium => read_file(path, files, gymnasium::read)?,
             InputFormat::Stored => (read_file(path, files, stored::read)?, Vec::new()),
             InputFormat::Prism => self.read_prism(files)?,
+            InputFormat::Drn => read_file(path, files, |file| drn::read(file, self.drn_rewards()))?,
+            InputFormat::Log => read_file(path, files, log::read)?,
             InputFormat::Maze => return self.read_maze(files).map(Contents::from),
         };
         for text in &notes {
             self.note(text)?;
         }
         Ok(model.into())
+    }
+
+    fn drn_rewards(&self) -> Rewards<'_> {
+        match &self.source.reward_structure {
+            Some(name) => Rewards::Named(name),
+            None if self.purpose == Purpose::Probabilities => Rewards::Ignored,
+            None => Rewards::Sole,
+        }
     }
 
     fn read_maze(&self, files: &mut Vec<PathBuf>) -> Result<Maze, Failure> {
@@ -104,9 +127,9 @@ impl Loader<'_> {
         let extension = self.source.model.extension().unwrap_or_default().to_ascii_lowercase();
         self.refuse(match (extension.to_str().unwrap_or(""), error) {
             ("pomdp" | "pomdpx", _) => "by its name this is a POMDP, and only MDPs and chains can be read".to_owned(),
-            ("prism" | "pm" | "nm" | "jani" | "drn", _) => "this format cannot be read; have PRISM or Storm export the model as .tra, .lab and reward files".to_owned(),
+            ("prism" | "pm" | "nm" | "jani", _) => "this format cannot be read; have PRISM or Storm export the model as .drn, or as .tra, .lab and reward files".to_owned(),
             ("lab" | "sta" | "srew" | "trew" | "rew", _) => "this file goes with a .tra file; give that as the model".to_owned(),
-            (_, MazeError::OtherText) => format!("{error}, and its extension names no other format; if it is a transition list, Gymnasium's table or a .tra file, give --format csv, gymnasium or prism"),
+            (_, MazeError::OtherText) => format!("{error}, and its extension names no other format; if it is a transition list, a log, Gymnasium's table, or a .tra or .drn file, give --format csv, log, gymnasium, prism or drn"),
             _ => format!("{error} (read as a maze; for another format, give --format)"),
         })
     }

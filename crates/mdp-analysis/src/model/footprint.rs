@@ -57,6 +57,9 @@ pub(super) fn check_file(path: &Path, format: InputFormat) -> Result<(), Failure
         InputFormat::Stored => STORED_BYTE * sample.length,
         InputFormat::Maze => MAZE_BYTE * sample.length,
         InputFormat::Csv | InputFormat::Prism => sample.rows_need(),
+        InputFormat::Drn => sample.drn_need(),
+        // A log is streamed, and its size says nothing of its different transitions.
+        InputFormat::Log => 0.0,
         InputFormat::Gymnasium => sample.json_need(),
     };
     memory::require(bytes, format_args!("{}: reading this file", path.display()), REMEDY)
@@ -116,6 +119,14 @@ impl Sample {
         let repeats = runs - BTreeSet::from_iter(states).len();
         let states = self.scaled(runs).min((runs * runs) as f64 / (2 * repeats) as f64);
         TEXT_TRANSITION * transitions + TEXT_STATE * states
+    }
+
+    /// Each colon is a transition.
+    fn drn_need(&self) -> f64 {
+        let count = |them: &[u8]| {
+            self.scaled(self.bytes.windows(them.len()).filter(|&it| it == them).count())
+        };
+        TEXT_TRANSITION * count(b":") + TEXT_STATE * count(b"state")
     }
 
     /// Each innermost list is a transition, and each object a state.

@@ -5,18 +5,20 @@ use std::path::{Path, PathBuf};
 
 use mdp_core::observe::{Observer, Stopped, note};
 use mdp_core::solve::Objective;
-use mdp_core::{FiniteMdp, Seed, ValueSet};
+use mdp_core::{FiniteMdp, Seed, StateId, ValueSet};
 use mdp_domains::maze::Maze;
-use mdp_formats::{Model, value_table};
+use mdp_formats::{Model, policy, value_table};
 
 use super::{ModelSource, footprint, read_file};
-use crate::Failure;
 use crate::text::counted;
+use crate::{Failure, GivenPolicy};
 
 /// A model with its goals and starts, its name, and the seed for the work on it.
 #[derive(Debug)]
 pub struct Loaded {
     pub(crate) model: Model,
+    /// A maze's goals, or the states that the source names as goals.
+    pub(crate) goals: Vec<StateId>,
     pub(crate) maze: Option<Maze>,
     /// Every file that was read, so that none is overwritten.
     pub(crate) files: Vec<PathBuf>,
@@ -27,7 +29,7 @@ impl Loaded {
     /// A `model` that is already in memory. Messages call it by `name`.
     pub fn new(name: &str, model: Model, seed: u64) -> Self {
         let source = ModelSource { seed, ..ModelSource::new(name) };
-        Self { model, maze: None, files: Vec::new(), source }
+        Self { model, goals: Vec::new(), maze: None, files: Vec::new(), source }
     }
 
     /// The transitions, with their names.
@@ -56,6 +58,23 @@ impl Loaded {
             note(observer, format_args!("note: {}: {text}", path.display()))?;
         }
         Ok(values)
+    }
+
+    /// Reads a policy for the model.
+    ///
+    /// # Errors
+    /// If the file cannot be read, or does not give each state its actions.
+    pub fn read_policy(
+        &mut self,
+        path: &Path,
+        observer: &dyn Observer,
+    ) -> Result<GivenPolicy, Failure> {
+        let (chances, notes) =
+            read_file(path, &mut self.files, |file| policy::read(file, &self.model))?;
+        for text in &notes {
+            note(observer, format_args!("note: {}: {text}", path.display()))?;
+        }
+        Ok(GivenPolicy::ByChoice(chances))
     }
 
     /// The model as its user named it.

@@ -16,13 +16,13 @@ use mdp_formats::Model;
 
 use built_in::PREFIX;
 pub use built_in::built_ins;
-pub(crate) use ends::choices;
+pub(crate) use ends::{choices, ends};
 pub use files::InputFormat;
 use files::read_file;
 pub(crate) use footprint::check_writing;
 pub use loaded::Loaded;
 
-use crate::Failure;
+use crate::{Failure, SolveSettings};
 
 /// Where a model comes from, and what is changed in it.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -43,8 +43,23 @@ pub struct ModelSource {
     pub labels: Option<PathBuf>,
     /// The rewards of a `.tra` file, if not those beside it. They add.
     pub rewards: Vec<PathBuf>,
+    /// The reward structure to read, where a `.drn` file or the files beside a `.tra` have several.
+    pub reward_structure: Option<String>,
+    /// In a maze, what entering a pit pays, if not −100.
+    pub pit_reward: Option<f64>,
     /// The seed behind anything random, in the model and in the work on it.
     pub seed: u64,
+}
+
+/// What a model is loaded for, which decides what is asked of its rewards.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Purpose {
+    /// No values, though the rewards may be kept or compared.
+    Structure,
+    /// In the plain total of a whole run, a model checker's rewards must not be negative.
+    Values { is_plain_total: bool },
+    /// Rewards play no part.
+    Probabilities,
 }
 
 /// What a file or a built-in holds.
@@ -76,7 +91,7 @@ impl ModelSource {
     /// # Errors
     /// If the model cannot be read or does not fit in memory, or a setting does not suit it.
     pub fn load(&self, observer: &dyn Observer) -> Result<Loaded, Failure> {
-        Loader { source: self, observer, discount: None }.load()
+        Loader { source: self, observer, purpose: Purpose::Structure }.load()
     }
 
     /// Like [`Self::load`], for a model whose values are wanted at this `discount`. Rewards that the
@@ -89,7 +104,23 @@ impl ModelSource {
         discount: f64,
         observer: &dyn Observer,
     ) -> Result<Loaded, Failure> {
-        Loader { source: self, observer, discount: Some(discount) }.load()
+        self.load_to_solve(
+            &SolveSettings { discount: Some(discount), ..SolveSettings::default() },
+            observer,
+        )
+    }
+
+    /// Like [`Self::load_for_discount`], for any `settings`. For a probability, no reward is read.
+    ///
+    /// # Errors
+    /// As that, and if the settings cannot go together.
+    pub fn load_to_solve(
+        &self,
+        settings: &SolveSettings,
+        observer: &dyn Observer,
+    ) -> Result<Loaded, Failure> {
+        settings.check()?;
+        Loader { source: self, observer, purpose: settings.purpose() }.load()
     }
 
     fn dynamics(&self) -> Dynamics {
@@ -104,8 +135,7 @@ impl ModelSource {
 struct Loader<'a> {
     source: &'a ModelSource,
     observer: &'a dyn Observer,
-    /// `None` if no values are wanted.
-    discount: Option<f64>,
+    purpose: Purpose,
 }
 
 impl Loader<'_> {
@@ -119,19 +149,33 @@ impl Loader<'_> {
                 self.refuse("--labels and --rewards are only for .tra files; leave them out")
             );
         }
+        let has_structures = is_prism || built_in.is_none() && format == InputFormat::Drn;
+        if source.reward_structure.is_some() && !has_structures {
+            return Err(
+                self.refuse("--reward-structure is only for .drn and .tra files; leave it out")
+            );
+        }
+        if source.reward_structure.is_some() && !source.rewards.is_empty() {
+            return Err(self.refuse(
+                "--rewards and --reward-structure both choose the rewards; leave one out",
+            ));
+        }
         let mut files = Vec::new();
         let contents = match built_in {
             Some(name) => built_in::named(name, source.seed)?,
             None => self.read(format, &mut files)?,
         };
-        let (model, maze) = match contents {
+        let (model, goals, maze) = match contents {
             Contents::Maze(maze) => {
                 let (model, maze) = self.apply_to_maze(*maze)?;
-                (model, Some(maze))
+                (model, maze.goals().to_vec(), Some(maze))
             }
-            Contents::Table(model) => (self.apply_to_table(*model)?, None),
+            Contents::Table(model) => {
+                let (model, goals) = self.apply_to_table(*model)?;
+                (model, goals, None)
+            }
         };
-        Ok(Loaded { model, maze, files, source: source.clone() })
+        Ok(Loaded { model, goals, maze, files, source: source.clone() })
     }
 
     fn note(&self, message: impl Display) -> Result<(), Stopped> {

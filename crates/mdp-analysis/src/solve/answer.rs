@@ -2,42 +2,33 @@
 
 use std::io::{self, Write};
 
-use mdp_core::{ActionId, Solution, StateId};
+use mdp_core::{ActionId, Solution, SolveError, StateId};
 use mdp_experiments::{maze_grid, maze_map, policy_arrows};
 use mdp_formats::Names;
 use mdp_report::{ColourScale, Field, Figure};
 use serde::ser::{Serialize, SerializeStruct, Serializer};
 
+use super::summary::{Streamed, Value, rounded, start_value, write_bound, write_states};
+use super::{Question, schedule};
 use crate::tables::write_by_state;
 use crate::text::printable;
 use crate::{Answer, Failure, Folder, Loaded};
 
-const STATES_SHOWN: usize = 20;
+/// A summary shows the Q-values of so many actions of a state.
+const ACTIONS_SHOWN: usize = 6;
 
 /// The optimal values and actions of a model.
 #[derive(Debug)]
 pub struct SolveAnswer<'a> {
     pub(super) loaded: &'a Loaded,
-    pub(super) discount: f64,
+    pub(super) question: Question<'a>,
     /// The values, their bounds and the actions.
     pub solution: Solution,
+    /// The Q-value of each choice, after [`Self::with_q_values`]. It is NaN where an action can lead
+    /// to both +∞ and −∞.
+    pub q_values: Option<Vec<f64>>,
     /// The time that solving took.
     pub seconds: f64,
-}
-
-/// A number, or the string `inf` or `-inf`, which JSON has no number for.
-#[derive(Clone, Copy)]
-struct Value(f64);
-
-impl Serialize for Value {
-    fn serialize<S: Serializer>(&self, json: S) -> Result<S::Ok, S::Error> {
-        // Adding 0 turns −0 into 0.
-        if self.0.is_finite() {
-            json.serialize_f64(self.0 + 0.0)
-        } else {
-            json.collect_str(&self.0)
-        }
-    }
 }
 
 #[derive(serde::Serialize)]
@@ -46,6 +37,27 @@ struct Row<'a> {
     value: Value,
     action: Option<&'a str>,
     optimal_actions: Actions<'a>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    q: Option<QValues<'a>>,
+}
+
+/// The Q-values of one state, which show as an object.
+#[derive(Clone, Copy)]
+struct QValues<'a> {
+    actions: Actions<'a>,
+    values: &'a [f64],
+}
+
+impl<'a> QValues<'a> {
+    fn pairs(self) -> impl Iterator<Item = (&'a str, Option<f64>)> {
+        self.actions.names().zip(self.values.iter().map(|&q| Some(q + 0.0).filter(|q| !q.is_nan())))
+    }
+}
+
+impl Serialize for QValues<'_> {
+    fn serialize<S: Serializer>(&self, json: S) -> Result<S::Ok, S::Error> {
+        json.collect_map(self.pairs().map(|(action, q)| (action, q.map(Value))))
+    }
 }
 
 /// Some actions, which show as their names.
@@ -67,19 +79,10 @@ impl Serialize for Actions<'_> {
     }
 }
 
-/// The rows, made one at a time.
-struct Rows<'a>(&'a SolveAnswer<'a>);
-
-impl Serialize for Rows<'_> {
-    fn serialize<S: Serializer>(&self, json: S) -> Result<S::Ok, S::Error> {
-        json.collect_seq(self.0.rows())
-    }
-}
-
 impl Serialize for SolveAnswer<'_> {
     fn serialize<S: Serializer>(&self, json: S) -> Result<S::Ok, S::Error> {
         let mut object = json.serialize_struct("Answer", 4)?;
-        object.serialize_field("states", &Rows(self))?;
+        object.serialize_field("states", &Streamed(|| self.rows()))?;
         object.serialize_field("start_value", &self.solution.start_value().map(Value))?;
         object.serialize_field("error_bound", &self.solution.error_bound())?;
         object.serialize_field("solve_seconds", &self.seconds)?;
@@ -89,39 +92,24 @@ impl Serialize for SolveAnswer<'_> {
 
 impl Answer for SolveAnswer<'_> {
     fn summarise(&self, out: &mut dyn Write) -> io::Result<()> {
-        let Self { loaded, discount, .. } = self;
-        writeln!(out, "{}: {}, discount {discount}", loaded.name(), loaded.size())?;
-        let errors = self.solution.error_bounds();
-        if let Some(value) = self.solution.start_value() {
-            let starts = self.loaded.model.table().starts().iter();
-            let error = starts.map(|&(start, weight)| weight * errors[start.index()]).sum();
-            writeln!(out, "Start value: {}", rounded(value, error))?;
+        let Self { loaded, question, solution, .. } = self;
+        writeln!(out, "{}: {}, {question}", loaded.name(), loaded.size())?;
+        if let Some(value) = start_value(loaded.model.table(), solution) {
+            writeln!(out, "Start value: {value}")?;
         }
-        // The margin keeps the two digits shown from rounding the bound down.
-        let bound = self.solution.error_bound() * 1.06;
-        writeln!(out, "Error at most {bound:.1e}; solved in {:.3} s\n", self.seconds)?;
-
-        let mut lines = vec![["state", "value", "action"].map(str::to_owned)];
-        lines.extend(self.rows().zip(errors).take(STATES_SHOWN).map(|(row, &error)| {
-            [
-                printable(row.state),
-                rounded(row.value.0, error),
-                printable(row.action.unwrap_or("(terminal)")),
-            ]
-        }));
-        let [left, middle] = [0, 1]
-            .map(|column| lines.iter().map(|line| line[column].chars().count()).max().unwrap_or(0));
-        for [state, value, action] in &lines {
-            writeln!(out, "{state:left$}  {value:>middle$}  {action}")?;
-        }
-        match self.loaded.model.state_names().len().saturating_sub(STATES_SHOWN) {
-            0 => Ok(()),
-            more => writeln!(out, "… and {more} more; --json or --out DIR gives them all"),
-        }
+        write_bound(out, solution.error_bound(), self.seconds)?;
+        let line = |(row, &error): (Row, &f64)| {
+            let action = printable(row.action.unwrap_or("(terminal)"));
+            let q = row.q.map_or(String::new(), |q| in_a_line(q, solution.error_bound()));
+            vec![printable(row.state), rounded(row.value.0, error), action, q]
+        };
+        let header = ["state", "value", "action", if self.q_values.is_some() { "q" } else { "" }];
+        write_states(out, &header, self.rows().zip(solution.error_bounds()).map(line))
     }
 
     fn write(&self, folder: &mut Folder<'_>) -> Result<(), Failure> {
-        folder.may_hold(&["values.svg", "policy.svg"]);
+        folder.may_hold(&["values.svg", "policy.svg", "q_values.csv", "schedule.csv"]);
+        self.question.settings.check_output(self.loaded)?;
         let row = |state, name| -> [Field; 4] {
             let row = self.row(state, name);
             [
@@ -138,11 +126,29 @@ impl Answer for SolveAnswer<'_> {
             })
         })?;
 
+        if self.q_values.is_some() {
+            let rows = |state, name| {
+                let pairs = self.row(state, name).q.into_iter().flat_map(QValues::pairs);
+                pairs.map(move |(action, q)| -> [Field; 3] {
+                    [name.into(), action.into(), q.into()]
+                })
+            };
+            let names = self.loaded.model.state_names();
+            folder.write("q_values.csv", |out| {
+                write_by_state(out, &["state", "action", "q"], names, rows)
+            })?;
+        }
+        if self.question.settings.horizon.is_some() {
+            folder
+                .write("schedule.csv", |out| schedule::write(self.loaded, &self.question, out))?;
+        }
+
         let Some(maze) = &self.loaded.maze else { return Ok(()) };
         let grid = maze_grid(maze);
         let values = self.solution.values();
         let coloured = |title| {
-            maze_map(title, maze, &grid).values(values, ColourScale::spanning("value", values))
+            maze_map(title, maze, &grid)
+                .values(values, ColourScale::spanning(self.question.noun(), values))
         };
         let arrows = policy_arrows(maze, |state| self.solution.action(state));
         for (id, map) in [
@@ -157,7 +163,33 @@ impl Answer for SolveAnswer<'_> {
 }
 
 impl SolveAnswer<'_> {
-    fn rows(&self) -> impl Iterator<Item = Row<'_>> {
+    /// Adds the Q-values, which every form of the answer then shows.
+    ///
+    /// # Errors
+    /// If the model with its ends cannot be built again.
+    pub fn with_q_values(self) -> Result<Self, Failure> {
+        let mdp = self.loaded.model.mdp().map_err(Failure::other)?;
+        let mut all = Vec::with_capacity(mdp.choice_count());
+        for state in mdp.states() {
+            match self.solution.q_values(&mdp, state) {
+                Ok(own) => all.extend(own.into_iter().map(|(_, q)| q)),
+                // Only an undiscounted total can be infinite, so the others are plain look-aheads.
+                Err(SolveError::MixedRewards { .. }) => {
+                    let values = self.solution.values();
+                    all.extend(mdp.choices(state).map(|choice| {
+                        let outcomes = choice.outcomes();
+                        outcomes
+                            .map(|o| o.probability * (o.reward + values[o.next.index()]))
+                            .sum::<f64>()
+                    }));
+                }
+                Err(error) => return Err(self.loaded.fail(error)),
+            }
+        }
+        Ok(Self { q_values: Some(all), ..self })
+    }
+
+    fn rows(&self) -> impl ExactSizeIterator<Item = Row<'_>> {
         let states = self.loaded.model.state_names().iter().enumerate();
         states.map(|(state, name)| self.row(state, name))
     }
@@ -165,7 +197,13 @@ impl SolveAnswer<'_> {
     fn row<'a>(&'a self, state: usize, name: &'a str) -> Row<'a> {
         let id = StateId(state as u32);
         let names = self.loaded.model.action_names();
+        let table = self.loaded.model.table();
+        let actions = Actions { ids: table.actions(id), names };
         Row {
+            q: self
+                .q_values
+                .as_ref()
+                .map(|all| QValues { actions, values: &all[table.choice_range(id)] }),
             state: name,
             value: Value(self.solution.values()[state]),
             action: self.solution.action(id).map(|action| &names[action.index()]),
@@ -174,12 +212,13 @@ impl SolveAnswer<'_> {
     }
 }
 
-/// `value` with no more decimals than its `error` vouches for.
-fn rounded(value: f64, error: f64) -> String {
-    let decimals = (-error.log10()).clamp(0.0, 9.0) as usize;
-    let rounded = format!("{value:.decimals$}").parse().unwrap_or(value) + 0.0;
-    let is_tiny = rounded == 0.0 && value.abs() > 10.0 * error;
-    if is_tiny || rounded.abs() >= 1e16 { format!("{value:.1e}") } else { rounded.to_string() }
+/// The first Q-values of a state, rounded to their `error`.
+fn in_a_line(q: QValues, error: f64) -> String {
+    let shown = q.pairs().take(ACTIONS_SHOWN).map(|(action, q)| {
+        format!("{} {}", printable(action), q.map_or("undefined".to_owned(), |q| rounded(q, error)))
+    });
+    let more = if q.values.len() > ACTIONS_SHOWN { ", …" } else { "" };
+    Vec::from_iter(shown).join(", ") + more
 }
 
 /// The `names` as one row of CSV with `|` between its fields.

@@ -3,6 +3,8 @@
 use mdp_core::solve::{EndlessRuns, Objective};
 use mdp_core::{FiniteMdp, Solution, StateId};
 
+use crate::Loaded;
+
 /// A note for a solution in which no value, or no start's value, is of any use.
 pub(super) fn explain(
     mdp: &FiniteMdp,
@@ -45,8 +47,18 @@ pub(super) fn explain(
         (true, true) => "a --goal that no run can avoid",
         (true, false) => "a --goal that a run can be sure to reach",
     };
+    let chance = if can_end { "; --reach gives the chance of reaching a goal" } else { "" };
     Some(format!(
-        "{subject}: {cause}. For finite values and a useful policy, give a --discount below 1, or {goal}"
+        "{subject}: {cause}. For finite values and a useful policy, give a --discount below 1, a --horizon, --average, or {goal}{chance}"
+    ))
+}
+
+/// The same for the values of a policy, where any are infinite.
+pub(super) fn explain_for_a_policy(loaded: &Loaded, solution: &Solution) -> Option<String> {
+    let state = solution.values().iter().position(|value| value.is_infinite())?;
+    Some(format!(
+        "from some states, such as {:?}, this policy may never end its run, and its value is infinite. For finite values give a --discount below 1, a --horizon or --average; --reach gives its chance of reaching a goal",
+        &loaded.model.state_names()[state]
     ))
 }
 

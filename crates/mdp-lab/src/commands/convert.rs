@@ -13,7 +13,7 @@ use crate::{Failure, interrupt, print};
 pub struct Convert {
     #[command(flatten)]
     model: ModelOptions,
-    /// The file to write: .csv, .tsv, .json, .mdpb, or .tra with its .lab, .srew and .trew
+    /// The file to write: .csv, .tsv, .json, .drn, .mdpb, or .tra with its .lab, .srew and .trew
     output: PathBuf,
     /// Print what was written and lost as one JSON object
     #[arg(long)]

@@ -1,6 +1,7 @@
 //! The commands, run as a user runs them.
 #![expect(clippy::unwrap_used, reason = "a failed unwrap is a failed test")]
 
+mod asking;
 mod basis;
 mod commands;
 mod comparing;

@@ -6,7 +6,7 @@
 import math
 import multiprocessing
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from multiprocessing.connection import Connection
@@ -34,10 +34,14 @@ class Method:
 
 
 def fastest(model: Model, truth: Floats) -> tuple[str, float]:
-    """The method's name and its seconds, which are infinite if none came within twice our tolerance."""
-    tolerance = max(1e-6, 1e-10 * float(np.abs(truth).max()))
+    return fastest_of((*quantecon_methods(model), *storm_methods(model)), truth)
+
+
+def fastest_of(methods: Iterable[Method], truth: Floats, relative: float = 1e-10) -> tuple[str, float]:
+    """The method's name and its seconds, which are infinite if none came within twice the tolerance."""
+    tolerance = max(1e-6, relative * float(np.abs(truth).max()))
     best = ("no peer", math.inf)
-    for method in (*quantecon_methods(model), *storm_methods(model)):
+    for method in methods:
         for precision in PRECISIONS:
             limit = min(PATIENCE, 1 + 2 * best[1])
             seconds, error = in_a_child(method, precision * tolerance, truth, limit)
@@ -87,12 +91,16 @@ def looped(model: Model) -> Model:
     return Model(transitions, owners[order], reward, model.discount)
 
 
+def quantecon_problem(model: Model) -> Any:
+    transitions, state, reward, discount = looped(model)
+    action = np.arange(len(state)) - np.searchsorted(state, state)
+    return DiscreteDP(reward, transitions, discount, state, action)
+
+
 def quantecon_methods(model: Model) -> Iterator[Method]:
     if model.discount == 1:
         return
-    transitions, state, reward, discount = looped(model)
-    action = np.arange(len(state)) - np.searchsorted(state, state)
-    problem = DiscreteDP(reward, transitions, discount, state, action)
+    problem = quantecon_problem(model)
     problem.solve("mpi", max_iter=1)  # Numba compiles on the first call.
 
     def modified(depth: int, precision: float) -> Any:
@@ -106,9 +114,8 @@ def quantecon_methods(model: Model) -> Iterator[Method]:
     yield Method("QuantEcon PI", lambda _: problem.solve("pi", max_iter=10**4), values)
 
 
-def storm_methods(model: Model) -> Iterator[Method]:
+def storm_methods(model: Model) -> list[Method]:
     """Storm has no negative rewards. It also has a quicker way for rewards that are the chance of a goal."""
-    count = model.transitions.shape[1]
     ends = goals = terminal_states(model)
     sign = 1.0 if model.reward.max() > 0 else -1.0
     aim = "max" if sign > 0 else "min"
@@ -119,6 +126,20 @@ def storm_methods(model: Model) -> Iterator[Method]:
     elif model.discount == 1:
         formula = 'Rmin=? [F "goal"]'
 
+    mdp = storm_mdp(model._replace(reward=sign * model.reward), goals)
+
+    def values(result: Any) -> Floats:
+        found = sign * storm_values(result)
+        found[ends] = 0
+        return found
+
+    methods = storm_solvers(mdp, formula, values)
+    # Under a discount, Storm's choice of method makes no difference.
+    return methods if model.discount == 1 else methods[:1]
+
+
+def storm_mdp(model: Model, goals: Ints) -> Any:
+    count = model.transitions.shape[1]
     transitions, state, reward, _ = looped(model)
     entries = transitions.sorted_indices().tocoo()
     matrix = stormpy.datastructures.SparseMatrixBuilder[float](
@@ -134,10 +155,19 @@ def storm_methods(model: Model) -> Iterator[Method]:
     for goal in goals.tolist():
         labels.add_label_to_state("goal", goal)
     rewards = stormpy.models.SparseRewardModel[float](
-        optional_state_action_reward_vector=(sign * reward).tolist()
+        optional_state_action_reward_vector=reward.tolist()
     )
     components = stormpy.models.SparseModelComponents[float](matrix.build(), labels, {"": rewards})
-    mdp, query = stormpy.models.SparseMdp[float](components), stormpy.parse_property(formula)
+    return stormpy.models.SparseMdp[float](components)
+
+
+def storm_values(result: Any) -> Floats:
+    return np.array(result.get_finite_value_vector())
+
+
+def storm_solvers(mdp: Any, formula: str, values: Callable[[Any], Floats]) -> list[Method]:
+    """Storm's methods for the equations of a whole run."""
+    query = stormpy.parse_property(formula)
 
     def solve(method: Any, is_sound: bool, precision: float) -> Any:
         environment = stormpy.environments.sound() if is_sound else stormpy.Environment()
@@ -147,19 +177,14 @@ def storm_methods(model: Model) -> Iterator[Method]:
         solver.relative_termination_criterion = False
         return stormpy.model_checking(mdp, query, environment=environment)
 
-    def values(result: Any) -> Floats:
-        found: Floats = sign * np.array(result.get_finite_value_vector())
-        found[ends] = 0
-        return found
-
     kinds = stormpy.environments.MinMaxMethod
-    yield Method("Storm VI", partial(solve, kinds.VALUE_ITERATION, False), values)
-    # Under a discount, Storm's choice of method makes no difference.
-    if model.discount == 1:
+    return [
+        Method(f"Storm {name}", partial(solve, kind, is_sound), values)
         for name, kind, is_sound in (
+            ("VI", kinds.VALUE_ITERATION, False),
             ("optimistic VI", kinds.OPTIMISTIC_VALUE_ITERATION, True),
             ("topological VI", kinds.TOPOLOGICAL, False),
             ("sound topological VI", kinds.TOPOLOGICAL, True),
             ("PI", kinds.POLICY_ITERATION, False),
-        ):
-            yield Method(f"Storm {name}", partial(solve, kind, is_sound), values)
+        )
+    ]

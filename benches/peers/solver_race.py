@@ -23,8 +23,8 @@ DISCOUNTS = (0.95, 0.99, 0.999)
 SIZES = (10_000, 100_000, 1_000_000)
 
 
-def ours(model: Model) -> tuple[Floats, float]:
-    """Our values, and the seconds that they took."""
+def ours(model: Model, *question: object) -> tuple[Floats, float]:
+    """Our values, and the seconds that they took. `families.rs` lists the words of a `question`."""
     matrix = model.transitions
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
@@ -35,7 +35,7 @@ def ours(model: Model) -> tuple[Floats, float]:
         floats = {"probabilities": matrix.data, "rewards": model.reward, "settings": settings}
         for file, array in floats.items():
             array.astype("<f8").tofile(folder / file)
-        seconds = float(subprocess.check_output([*sys.argv[2:], folder]))
+        seconds = float(subprocess.check_output([*sys.argv[2:], folder, *map(str, question)]))
         return np.fromfile(folder / "answer", dtype="<f8"), seconds
 
 

@@ -6,6 +6,7 @@ use std::fs;
 use std::path::Path;
 use std::time::Instant;
 
+use mdp_core::solve::{Criterion, Objective};
 use mdp_core::{ActionId, MdpBuilder, Outcome, Solver, StateId};
 
 use crate::{Result, peer};
@@ -14,24 +15,30 @@ use crate::{Result, peer};
 pub(crate) const SOLVE: &str = "--solve";
 
 pub(crate) fn run() -> Result {
-    race("families")
+    race("solver_race", "families")
 }
 
 pub(crate) fn run_more() -> Result {
-    race("more")
+    race("solver_race", "more")
 }
 
 pub(crate) fn run_growth() -> Result {
-    race("growth")
+    race("solver_race", "growth")
 }
 
-fn race(name: &str) -> Result {
-    let mut script = peer::script("solver_race")?;
+pub(crate) fn run_criteria() -> Result {
+    race("criteria_race", "all")
+}
+
+fn race(script: &str, name: &str) -> Result {
+    let mut script = peer::script(script)?;
     peer::run(script.arg(name).arg(std::env::current_exe()?).arg(SOLVE))
 }
 
 /// Writes the values of the model in `folder`, and prints the best time of up to three.
-pub(crate) fn solve(folder: &Path) -> Result {
+///
+/// The `question` is empty for a total, or `horizon STEPS`, `reach GOAL max`, `reach GOAL min` or `average`.
+pub(crate) fn solve(folder: &Path, question: &[String]) -> Result {
     let floats = |name| -> Result<Vec<f64>> {
         Ok(fs::read(folder.join(name))?
             .as_chunks()
@@ -66,10 +73,25 @@ pub(crate) fn solve(folder: &Path) -> Result {
     }
     let mdp = builder.build()?;
 
+    let mut solver = Solver::new().discount(discount);
+    let mut goal = None;
+    match Vec::from_iter(question.iter().map(String::as_str))[..] {
+        [] => {}
+        ["horizon", steps] => solver = solver.horizon(steps.parse()?),
+        ["average"] => solver = solver.criterion(Criterion::Average),
+        ["reach", state, aim] => {
+            goal = Some([StateId(state.parse()?)]);
+            solver = solver.objective(if aim == "min" { Objective::Min } else { Objective::Max });
+        }
+        _ => return Err("this is no question".into()),
+    }
     let mut times: Vec<f64> = Vec::new();
     while times.len() < 3 && times.iter().sum::<f64>() < 0.5 {
         let start = Instant::now();
-        let solution = Solver::new().discount(discount).solve(&mdp)?;
+        let solution = match &goal {
+            Some(goal) => solver.reaching(goal).solve(&mdp)?,
+            None => solver.solve(&mdp)?,
+        };
         times.push(start.elapsed().as_secs_f64());
         let bytes = solution.values().iter().flat_map(|value| value.to_le_bytes());
         fs::write(folder.join("answer"), Vec::from_iter(bytes))?;

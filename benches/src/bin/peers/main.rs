@@ -37,6 +37,7 @@ const WORKLOADS: &[Workload] = &[
     ("families", families::run),
     ("more-families", families::run_more),
     ("families-growth", families::run_growth),
+    ("criteria", families::run_criteria),
     ("eigen", eigen::run),
     ("eigen-1000", eigen::run_large),
     ("eigen-filled", eigen_filled::run),
@@ -55,7 +56,9 @@ fn main() -> ExitCode {
     let result = match &arguments[..] {
         [] => WORKLOADS.iter().try_for_each(|(_, run)| run()),
         [flag, model, states] if flag == growth::MEASURE => growth::measure(model, states),
-        [flag, folder] if flag == families::SOLVE => families::solve(folder.as_ref()),
+        [flag, folder, question @ ..] if flag == families::SOLVE => {
+            families::solve(folder.as_ref(), question)
+        }
         names => match WORKLOADS.iter().find(|(name, _)| names == [*name]) {
             Some((_, run)) => run(),
             None => {

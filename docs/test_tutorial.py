@@ -32,6 +32,8 @@ class Tutorial(unittest.TestCase):
         folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
         (maze,) = blocks(text, "text")
         (folder / "house.txt").write_text(maze, encoding="utf-8")
+        (script,) = blocks(text, "python")
+        (folder / "features.py").write_text(script, encoding="utf-8")
         shutil.copy(DOCS / "export_gymnasium.py", folder)
 
         output = ""
@@ -43,5 +45,5 @@ class Tutorial(unittest.TestCase):
                 command = [*PROGRAMS[program], *arguments]
                 output = subprocess.check_output(command, cwd=folder, encoding="utf-8")
 
-        for name in re.findall(r"`(?:house/)?(\w+\.(?:svg|html))`", text):
+        for name in re.findall(r"`(?:house/)?(\w+\.(?:svg|html|csv))`", text):
             self.assertTrue((folder / "house" / name).is_file(), name)

@@ -28,7 +28,7 @@ impl Axis {
         self.name
     }
 
-    fn check(self) -> Result<(), LearnError> {
+    pub(crate) fn check(self) -> Result<(), LearnError> {
         let Self { name, low, high, is_logarithmic } = self;
         if is_logarithmic {
             let allowed = "tuned from a positive number, on a logarithmic axis";
@@ -39,8 +39,13 @@ impl Axis {
         LearnError::check(name, allowed, high, high >= low && high.is_finite())
     }
 
+    /// The least and the greatest value that tuning may try.
+    pub fn range(self) -> [f64; 2] {
+        [self.low, self.high]
+    }
+
     /// The value that lies a `share` of the way along the axis.
-    fn at(self, share: f64) -> f64 {
+    pub(crate) fn at(self, share: f64) -> f64 {
         let between = |low: f64, high: f64| (1.0 - share) * low + share * high;
         let value = if self.is_logarithmic {
             exp(between(libm::log(self.low), libm::log(self.high)))
@@ -78,7 +83,7 @@ pub(crate) fn candidates(axes: &[Axis], count: usize) -> Result<Vec<Vec<f64>>, L
 }
 
 /// The golden ratio of d `dimensions`: the root above 1 of xᵈ⁺¹ = x + 1.
-fn golden_ratio(dimensions: usize) -> f64 {
+pub(crate) fn golden_ratio(dimensions: usize) -> f64 {
     let mut ratio = 2.0;
     // Each round at least halves the error.
     for _ in 0..f64::MANTISSA_DIGITS {

@@ -3,17 +3,107 @@
 use std::fmt;
 
 use mdp_core::learn::{LearnError, Learner};
-use mdp_core::{Environment, Seed};
+use mdp_core::{Environment, Policy, Seed};
 
+use crate::greedy::greedy_return;
 use crate::{Axis, Protocol};
 
-/// One run of a [`Contender`].
+/// One run that a [`Contender`] is asked for.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Job<'a> {
     /// A value for each of the contender's axes, in order.
     pub settings: &'a [f64],
     /// The source of all the run's randomness.
     pub seed: Seed,
+    /// The numbers of episodes after which to evaluate the greedy policy, for a contender that can do
+    /// so exactly. They ascend to the end of the run. Tuning asks for none.
+    pub checkpoints: &'a [usize],
+    /// The return from which a policy counts as near the optimum. It is infinite if that is not known.
+    pub target: f64,
+    /// The optimal return of an episode, and the regret past which tuning has no use for the run.
+    pub(crate) regret_limit: Option<(f64, f64)>,
+}
+
+impl<'a> Job<'a> {
+    /// A run with these `settings`, which asks for no evaluation.
+    pub fn new(settings: &'a [f64], seed: Seed) -> Self {
+        Self { settings, seed, checkpoints: &[], target: f64::INFINITY, regret_limit: None }
+    }
+
+    /// Whether a run that began with these `returns` is ruled out whatever follows, and so may stop.
+    pub fn is_hopeless(&self, returns: &[f64]) -> bool {
+        let Some((optimum, limit)) = self.regret_limit else { return false };
+        let mut regret = 0.0;
+        returns.iter().any(|earned| {
+            regret += optimum - earned;
+            regret > limit
+        })
+    }
+}
+
+/// How one [`Job`] went.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Run {
+    /// The return of every episode.
+    pub returns: Vec<f64>,
+    /// The primitive steps of every episode.
+    pub steps: Vec<u32>,
+    /// The exact return of the greedy policy at the last of the [`Job::checkpoints`], if it is known.
+    pub final_return: Option<f64>,
+    /// The first checkpoint at which that return was at least the [`Job::target`].
+    pub near_optimal_after: Option<usize>,
+}
+
+impl Run {
+    /// Adds an episode.
+    pub fn record(&mut self, discounted_return: f64, steps: u32) {
+        self.returns.push(discounted_return);
+        self.steps.push(steps);
+    }
+
+    /// Evaluates the greedy policy, if `job` asks for that after the episodes so far. `policy` gives
+    /// any policy of the learner's on a model with starts, and its most probable actions are taken.
+    ///
+    /// # Errors
+    /// Those of `policy`.
+    pub fn evaluate<'m, E: Environment>(
+        &mut self,
+        job: &Job,
+        protocol: &Protocol<E>,
+        policy: impl FnOnce() -> Result<Policy<'m>, LearnError>,
+    ) -> Result<(), LearnError> {
+        self.evaluate_with(job, |floor| {
+            Ok(greedy_return(&policy()?, protocol.discount, protocol.step_limit, floor))
+        })
+    }
+
+    /// As [`Self::evaluate`], for a learner whose policy is not flat. `exact_return` gives the return
+    /// within the step limit. If that is below its argument, it may give any number that is too.
+    ///
+    /// # Errors
+    /// Those of `exact_return`.
+    pub fn evaluate_with(
+        &mut self,
+        job: &Job,
+        exact_return: impl FnOnce(f64) -> Result<f64, LearnError>,
+    ) -> Result<(), LearnError> {
+        let episodes = self.returns.len();
+        let is_last = job.checkpoints.last() == Some(&episodes);
+        let is_waiting = self.near_optimal_after.is_none() && job.target.is_finite();
+        if !(is_last || (is_waiting && job.checkpoints.contains(&episodes))) {
+            return Ok(());
+        }
+        let value = exact_return(if is_last { f64::NEG_INFINITY } else { job.target })?;
+        if is_waiting && value >= job.target {
+            self.near_optimal_after = Some(episodes);
+        }
+        if is_last {
+            self.final_return = Some(value);
+        }
+        Ok(())
+    }
 }
 
 /// A method that a [`Protocol`] can tune and measure in environments of type `E`.
@@ -32,14 +122,14 @@ pub trait Contender<E: Environment>: Sync {
         1
     }
 
-    /// For each of the `jobs`, the return of every episode, or what stopped that run.
+    /// For each of the `jobs`, how the run went, or what stopped it.
     ///
     /// A job's result must depend on that job alone, and not on the others in its batch.
     fn run_batch(
         &self,
         protocol: &Protocol<'_, E>,
         jobs: &[Job<'_>],
-    ) -> Vec<Result<Vec<f64>, LearnError>>;
+    ) -> Vec<Result<Run, LearnError>>;
 }
 
 type Build<'a, E> =
@@ -79,10 +169,9 @@ impl<E: Environment> Contender<E> for Method<'_, E> {
         &self,
         protocol: &Protocol<'_, E>,
         jobs: &[Job<'_>],
-    ) -> Vec<Result<Vec<f64>, LearnError>> {
+    ) -> Vec<Result<Run, LearnError>> {
         let train = |job: &Job| {
-            protocol
-                .train(job.seed, |environment, seed| (self.build)(job.settings, environment, seed))
+            protocol.train(job, |environment, seed| (self.build)(job.settings, environment, seed))
         };
         jobs.iter().map(train).collect()
     }

@@ -7,6 +7,7 @@ pub mod compare;
 mod contender;
 mod curves;
 mod failure;
+mod greedy;
 mod lockstep;
 pub mod paper;
 mod pictures;
@@ -17,7 +18,7 @@ mod tuning;
 
 pub use axis::Axis;
 pub use bootstrap::bootstrap_mean;
-pub use contender::{Contender, Job, Method};
+pub use contender::{Contender, Job, Method, Run};
 pub use curves::{Curves, CurvesError};
 pub use failure::Failure;
 pub use lockstep::Lockstep;

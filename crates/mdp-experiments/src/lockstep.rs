@@ -4,14 +4,15 @@ use std::fmt;
 
 use mdp_core::learn::LearnError;
 use mdp_core::learn::lockstep::{Batch, LANES, PackedMdp, Trained, Trainee, UpdateRule};
-use mdp_core::{FiniteMdp, Seed, Simulated};
+use mdp_core::{Environment, FiniteMdp, Seed, Simulated};
 
 use crate::contender::one_for_each_axis;
-use crate::{Axis, Contender, Job, Protocol};
+use crate::{Axis, Contender, Job, Protocol, Run};
 
 type Build<'a, R> = dyn Fn(&[f64], &PackedMdp, Seed) -> Result<Trainee<R>, LearnError> + Sync + 'a;
 
-/// A [`Contender`] on a finite model, whose [`Trainee`]s a closure builds.
+/// A [`Contender`] on a finite model, whose [`Trainee`]s a closure builds. Where a job asks for it,
+/// their greedy policies are evaluated exactly.
 pub struct Lockstep<'a, R> {
     name: String,
     axes: Vec<Axis>,
@@ -49,24 +50,50 @@ impl<'m, R: UpdateRule> Contender<Simulated<'m, FiniteMdp>> for Lockstep<'_, R> 
         &self,
         protocol: &Protocol<'_, Simulated<'m, FiniteMdp>>,
         jobs: &[Job<'_>],
-    ) -> Vec<Result<Vec<f64>, LearnError>> {
-        let model = match PackedMdp::new(protocol.environment().simulator()) {
-            Ok(model) => model,
-            Err(error) => return vec![Err(error); jobs.len()],
-        };
-        let mut batch = Batch::new(&model, protocol.step_limit).discount(protocol.discount);
-        let mut results = Vec::new();
-        for (index, job) in jobs.iter().enumerate() {
-            let trainee = (self.build)(job.settings, &model, job.seed);
-            let pushed =
-                trainee.and_then(|trainee| batch.push(trainee, protocol.episodes(), index));
-            results.push(pushed.map(|()| Vec::new()));
+    ) -> Vec<Result<Run, LearnError>> {
+        let mdp = protocol.environment().simulator();
+        train_in_lockstep(protocol, mdp, jobs, |job, model| {
+            (self.build)(job.settings, model, job.seed)
+        })
+    }
+}
+
+/// Runs the `jobs` on `mdp`, each with the trainee that `build` makes for it.
+pub(crate) fn train_in_lockstep<E: Environment, R: UpdateRule>(
+    protocol: &Protocol<E>,
+    mdp: &FiniteMdp,
+    jobs: &[Job],
+    mut build: impl FnMut(&Job, &PackedMdp) -> Result<Trainee<R>, LearnError>,
+) -> Vec<Result<Run, LearnError>> {
+    let model = match PackedMdp::new(mdp) {
+        Ok(model) => model,
+        Err(error) => return vec![Err(error); jobs.len()],
+    };
+    let mut batch = Batch::new(&model, protocol.step_limit).discount(protocol.discount);
+    let go_on = |batch: &mut Batch<R, _>, trainee, index: usize, run: Run| match protocol
+        .next_stretch(&jobs[index], &run)
+    {
+        Some(episodes) => batch.push(trainee, episodes, (index, run)).map(|()| None),
+        None => Ok(Some(run)),
+    };
+    let mut results = vec![Ok(None); jobs.len()];
+    let mut waiting = 0..jobs.len();
+    loop {
+        // Only the trainees in the lanes exist, which bounds the memory on a large model.
+        if batch.has_room()
+            && let Some(index) = waiting.next()
+        {
+            results[index] = build(&jobs[index], &model)
+                .and_then(|trainee| go_on(&mut batch, trainee, index, Run::default()));
+        } else if let Some(Trained { trainee, tag: (index, mut run), scores, .. }) = batch.pop() {
+            results[index] = scores.and_then(|scores| {
+                scores.iter().for_each(|score| run.record(score.discounted_return, score.steps));
+                run.evaluate(&jobs[index], protocol, || trainee.policy(&model))?;
+                go_on(&mut batch, trainee, index, run)
+            });
+        } else {
+            return results.into_iter().map(|run| run.map(Option::unwrap_or_default)).collect();
         }
-        while let Some(Trained { tag: index, scores, .. }) = batch.pop() {
-            results[index] =
-                scores.map(|scores| scores.iter().map(|it| it.discounted_return).collect());
-        }
-        results
     }
 }
 

@@ -5,9 +5,13 @@ use std::fmt;
 use mdp_core::learn::{LearnError, Learner, Rollout};
 use mdp_core::{Environment, Rng, Seed};
 
+use crate::{Job, Run};
+
 /// The most runs of one stage, and the most returns that its curves hold, which take 8 GB.
 const MAX_JOBS: f64 = 1e7;
 const MAX_RETURNS: f64 = 1e9;
+/// A run that may prove hopeless is looked at so often. Each look takes a learner out of its lane.
+const LOOKS: usize = 8;
 
 /// An environment, and how every [`Contender`](crate::Contender) is tuned and measured in it.
 pub struct Protocol<'a, E> {
@@ -73,6 +77,11 @@ impl<'a, E: Environment> Protocol<'a, E> {
         self.episodes
     }
 
+    /// The most primitive steps of an episode.
+    pub fn step_limit(&self) -> u32 {
+        self.step_limit
+    }
+
     /// Begins one of the protocol's episodes, with its limit and its discount.
     ///
     /// # Errors
@@ -85,25 +94,42 @@ impl<'a, E: Environment> Protocol<'a, E> {
         Ok(Rollout::start(environment, self.step_limit, rng)?.discount(self.discount))
     }
 
-    /// Trains one learner, and gives the return of every episode. `build` makes it from the
-    /// environment and a seed for any first weights.
+    /// Trains one learner for `job`. `build` makes it from the environment and a seed for any first
+    /// weights.
     ///
     /// # Errors
     /// If the learner cannot be built or diverges, or the environment fails.
     pub fn train<'l>(
         &self,
-        seed: Seed,
+        job: &Job,
         build: impl FnOnce(&E, Seed) -> Result<Box<dyn Learner<E> + 'l>, LearnError>,
-    ) -> Result<Vec<f64>, LearnError> {
+    ) -> Result<Run, LearnError> {
         let mut environment = self.environment();
-        let mut learner = build(&environment, seed.child("learner", 0))?;
-        let (mut rng, mut returns) = (seed.rng(), Vec::new());
-        for _ in 0..self.episodes {
-            let mut rollout = self.start(&mut environment, &mut rng)?;
-            rollout.train(&mut *learner, &mut rng)?;
-            returns.push(rollout.discounted_return());
+        let mut learner = build(&environment, job.seed.child("learner", 0))?;
+        let (mut rng, mut run) = (job.seed.rng(), Run::default());
+        while let Some(episodes) = self.next_stretch(job, &run) {
+            for _ in 0..episodes {
+                let mut rollout = self.start(&mut environment, &mut rng)?;
+                let episode = rollout.train(&mut *learner, &mut rng)?;
+                run.record(rollout.discounted_return(), episode.steps);
+            }
         }
-        Ok(returns)
+        Ok(run)
+    }
+
+    /// How many episodes `run` should take before it is looked at again, to be
+    /// [evaluated](Run::evaluate) or given up. `None` once it is over.
+    pub fn next_stretch(&self, job: &Job, run: &Run) -> Option<usize> {
+        let done = run.returns.len();
+        if done >= self.episodes || job.is_hopeless(&run.returns) {
+            return None;
+        }
+        let checkpoint = job.checkpoints.iter().find(|&&checkpoint| checkpoint > done);
+        let due = checkpoint.unwrap_or(&self.episodes) - done;
+        if job.regret_limit.is_some() {
+            return Some(due.min(self.episodes.div_ceil(LOOKS)));
+        }
+        Some(due)
     }
 
     pub(crate) fn check(&self) -> Result<(), LearnError> {

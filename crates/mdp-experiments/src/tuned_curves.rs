@@ -6,7 +6,9 @@ use mdp_core::{Environment, Seed};
 use mdp_report::mean;
 
 use crate::axis::candidates;
-use crate::{Contender, Curves, CurvesError, Job, Protocol, Runner, Search, Trial, TuningError};
+use crate::{
+    Contender, Curves, CurvesError, Job, Protocol, Run, Runner, Search, Trial, TuningError,
+};
 
 /// What [`Protocol::run`] found for one contender.
 #[derive(Clone, Debug, PartialEq)]
@@ -58,9 +60,13 @@ impl<E: Environment> Protocol<'_, E> {
         self.check()?;
         let (name, batch_size) = (contender.name(), contender.batch_size());
         let candidates = candidates(contender.axes(), self.candidates)?;
+        let run = |trials: &[Trial<Vec<f64>>]| {
+            let jobs = Vec::from_iter(trials.iter().map(|it| Job::new(it.variant, it.seed)));
+            self.run_batch(contender, &jobs)
+        };
         let loss = |trials: &[Trial<Vec<f64>>]| {
-            let losses = self.run_batch(contender, trials).into_iter().map(|run| match run {
-                Ok(returns) => Ok(-mean(&returns)),
+            let losses = run(trials).into_iter().map(|run| match run {
+                Ok(run) => Ok(-mean(&run.returns)),
                 Err(ProtocolError::Learn(LearnError::Diverged { .. })) => Ok(f64::INFINITY),
                 Err(other) => Err(other),
             });
@@ -77,38 +83,39 @@ impl<E: Environment> Protocol<'_, E> {
             })?;
 
         let (stage, best) = (format!("Learning: {name}"), std::slice::from_ref(&tuned.best));
-        let runs = runner.run_in_batches(&stage, seed, best, self.runs, batch_size, |trials| {
-            self.run_batch(contender, trials)
-        })?;
+        let runs = runner.run_in_batches(&stage, seed, best, self.runs, batch_size, run)?;
         let episodes = (1..=self.episodes).map(|episode| episode as f64);
         let scores = tuned.losses.iter().map(|loss| loss.is_finite().then_some(-loss));
         Ok(TunedCurves {
             name: name.to_owned(),
             settings: contender.axes().iter().map(|axis| axis.name()).zip(tuned.best).collect(),
             search: candidates.into_iter().zip(scores).collect(),
-            curves: Curves::new(episodes, runs.into_iter().flatten().collect())?,
+            curves: Curves::new(
+                episodes,
+                runs.into_iter().flatten().map(|run| run.returns).collect(),
+            )?,
         })
     }
 
-    /// The contender's result for each of the `trials`, checked, since the contender may be anyone's.
-    fn run_batch(
+    /// The contender's result for each of the `jobs`, checked, since the contender may be anyone's.
+    pub(crate) fn run_batch(
         &self,
         contender: &(impl Contender<E> + ?Sized),
-        trials: &[Trial<Vec<f64>>],
-    ) -> Vec<Result<Vec<f64>, ProtocolError>> {
-        let jobs =
-            Vec::from_iter(trials.iter().map(|it| Job { settings: it.variant, seed: it.seed }));
-        let results = contender.run_batch(self, &jobs);
+        jobs: &[Job],
+    ) -> Vec<Result<Run, ProtocolError>> {
+        let results = contender.run_batch(self, jobs);
         if results.len() != jobs.len() {
             return vec![Err(ProtocolError::Batch); jobs.len()];
         }
-        let checked = |result: Result<Vec<f64>, LearnError>| {
-            let returns = result?;
-            if returns.len() != self.episodes || !returns.iter().all(|it| it.is_finite()) {
+        let checked = |(result, job): (Result<Run, LearnError>, &Job)| {
+            let run = result?;
+            let is_whole = run.returns.len() == self.episodes || job.is_hopeless(&run.returns);
+            let is_finite = run.returns.iter().chain(&run.final_return).all(|it| it.is_finite());
+            if !is_whole || !is_finite || run.steps.len() != run.returns.len() {
                 return Err(ProtocolError::Batch);
             }
-            Ok(returns)
+            Ok(run)
         };
-        results.into_iter().map(checked).collect()
+        results.into_iter().zip(jobs).map(checked).collect()
     }
 }

@@ -115,10 +115,55 @@ impl Search {
                 if loss.is_finite() && loss < least {
                     (best, least) = (Some(candidate), loss);
                     if self.drops_hopeless {
-                        let bound =
-                            |&loss: &f64| if loss > 0.0 { HOPELESS * loss } else { f64::INFINITY };
-                        hopeless = runs.iter().map(bound).collect();
+                        hopeless = runs.iter().map(|&loss| hopeless_beside(loss)).collect();
                     }
+                }
+            }
+        }
+    }
+
+    /// As [`Self::run`], but each run is a search of its own, and `propose` gets the run's index first.
+    /// The trials of all runs share their batches. There is no screening.
+    ///
+    /// It gives each run's best candidate, or `None` where none has a finite loss.
+    ///
+    /// # Errors
+    /// If a trial fails.
+    pub fn run_separately<S: Sync, E: Send + From<Stopped>>(
+        self,
+        runner: Runner,
+        stage: &str,
+        seed: Seed,
+        mut propose: impl FnMut(usize, Option<&S>) -> Vec<S>,
+        losses: impl Fn(&[Trial<S>]) -> Vec<Result<f64, E>> + Sync,
+    ) -> Result<Vec<Option<S>>, E> {
+        let seed = seed.child("tuning", 0);
+        let mut best = Vec::from_iter((0..self.runs).map(|_| None));
+        let mut least = vec![f64::INFINITY; self.runs];
+        loop {
+            let mut round = Vec::new();
+            for run in 0..self.runs {
+                let hopeless =
+                    if self.drops_hopeless { hopeless_beside(least[run]) } else { f64::INFINITY };
+                let candidates = propose(run, best[run].as_ref());
+                round.extend(candidates.into_iter().map(|candidate| (candidate, run, hopeless)));
+            }
+            if round.is_empty() {
+                return Ok(best);
+            }
+            let of_batch = |places: &[Trial<(S, usize, f64)>]| {
+                let trials = places.iter().map(|place| {
+                    let (candidate, run, hopeless) = place.variant;
+                    Trial { hopeless: *hopeless, ..Trial::new(candidate, *run, seed) }
+                });
+                losses(&Vec::from_iter(trials))
+            };
+            // Batches of one size leave no small last one, whose lanes would stand idle.
+            let size = round.len().div_ceil(round.len().div_ceil(self.batch_size.max(1)));
+            let results = runner.run_in_batches(stage, seed, &round, 1, size, of_batch)?;
+            for ((candidate, run, _), loss) in round.into_iter().zip(results.concat()) {
+                if loss.is_finite() && loss < least[run] {
+                    (best[run], least[run]) = (Some(candidate), loss);
                 }
             }
         }
@@ -179,6 +224,11 @@ impl Search {
             }
         }
     }
+}
+
+/// The loss past which a run is hopeless, where the best candidate lost `least`.
+fn hopeless_beside(least: f64) -> f64 {
+    if least > 0.0 { HOPELESS * least } else { f64::INFINITY }
 }
 
 impl Runner<'_> {

@@ -48,6 +48,17 @@ impl Estimate {
         Ok(Self::student(value, variance, runs.len() as f64 - 1.0))
     }
 
+    /// As [`Self::mean`], for one of so many `comparisons`. By Bonferroni's correction, their intervals
+    /// then all hold together with a chance of at least 95%.
+    ///
+    /// # Errors
+    /// As [`Self::mean`].
+    pub fn mean_among(runs: &[f64], comparisons: usize) -> Result<Self, StatisticsError> {
+        let (value, variance) = mean_and_its_variance(runs)?;
+        let tail = TAIL / comparisons.max(1) as f64;
+        Ok(Self::student_with_tail(value, variance, runs.len() as f64 - 1.0, tail))
+    }
+
     /// The mean of `first − second`, where runs at the same position belong together.
     ///
     /// # Errors
@@ -189,7 +200,11 @@ impl Estimate {
     }
 
     fn student(value: f64, variance: f64, freedom: f64) -> Self {
-        let reach = StudentsT::ppf(1.0 - TAIL, freedom.max(1.0)) * variance.sqrt();
+        Self::student_with_tail(value, variance, freedom, TAIL)
+    }
+
+    fn student_with_tail(value: f64, variance: f64, freedom: f64, tail: f64) -> Self {
+        let reach = StudentsT::ppf(1.0 - tail, freedom.max(1.0)) * variance.sqrt();
         Self { value, interval: Some([value - reach, value + reach]) }
     }
 }

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use mdp_experiments::compare::Compared;
-use mdp_report::significant;
+use mdp_report::{Estimate, significant};
 use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
@@ -33,11 +33,17 @@ impl Answer for CompareAnswer<'_> {
     fn write(&self, folder: &mut Folder<'_>) -> Result<(), Failure> {
         let compared = &self.compared;
         let page = compared.html(&self.loaded.name().to_string()).map_err(Failure::other)?;
-        let figure = compared.figure().map_err(Failure::other)?;
+        let curves = compared.figure().map_err(Failure::other)?;
+        let differences = compared.differences().map_err(Failure::other)?;
         folder.write("compare.html", |out| out.write_all(page.as_bytes()))?;
         folder.write("results.csv", |out| compared.table().write_csv(out))?;
-        folder.write("curves.svg", |out| out.write_all(figure.svg.as_bytes()))?;
-        folder.write("curves.csv", |out| figure.data.write_csv(out))
+        folder.write("runs.csv", |out| compared.run_table().write_csv(out))?;
+        for figure in [curves].iter().chain(&differences) {
+            folder
+                .write(format!("{}.svg", figure.id), |out| out.write_all(figure.svg.as_bytes()))?;
+            folder.write(format!("{}.csv", figure.id), |out| figure.data.write_csv(out))?;
+        }
+        Ok(())
     }
 }
 
@@ -45,23 +51,38 @@ impl Answer for CompareAnswer<'_> {
 fn as_json(compared: &Compared) -> Value {
     let results = compared.results.iter().map(|result| {
         json!({
-            "features": result.representation.name(),
+            "features": result.name,
+            "role": result.role.to_string(),
             "mean_return": result.mean_return.value,
             "interval": result.mean_return.interval,
             "final_return": result.final_return.value,
             "difference": result.over_table.map(|difference| difference.value),
             "difference_interval": result.over_table.map(|difference| difference.interval),
+            "control": result.best_control,
+            "control_difference": result.over_control.map(|difference| difference.value),
+            "control_interval": result.over_control.map(|difference| difference.interval),
+            "final_difference": result.final_over_table.map(|difference| difference.value),
+            "final_difference_interval": result.final_over_table.map(|it| it.interval),
+            "ends_worse": result.ends_worse(),
+            "near_optimal_share": result.arrived_share(),
+            "episodes_to_near_optimal": result.median_arrival().map(|arrival| arrival.episodes),
+            "steps_to_near_optimal": result.median_arrival().map(|arrival| arrival.steps),
             "effect": result.effect().map(|effect| effect.to_string()),
-            "dimension": result.dimension,
-            "knowledge": result.knowledge,
-            "diverged_runs": result.diverged_runs,
+            "dimension": result.origin.dimension,
+            "knowledge": result.origin.knowledge,
+            "diverged_runs": result.diverged_runs(),
         })
     });
+    let skipped = compared.skipped.iter().map(|it| json!({"features": it.name, "cause": it.cause}));
     json!({
-        "optimal_return": compared.optimal_return,
+        "optimal_return": compared.optimal_return(),
+        "random_return": compared.oracle.and_then(|oracle| oracle.random_return),
+        "learned": compared.has_learned,
+        "skipped": Vec::from_iter(skipped),
+        "cautions": compared.cautions,
         "results": Vec::from_iter(results),
         "conclusion": compared.conclusion(),
-        "agent": compared.learner.to_string(),
+        "agent": compared.learner.map(|learner| learner.to_string()),
         "discount": compared.discount,
         "runs": compared.runs,
         "episodes": compared.episodes,
@@ -70,32 +91,44 @@ fn as_json(compared: &Compared) -> Value {
 }
 
 fn summarise(compared: &Compared, out: &mut dyn Write) -> io::Result<()> {
-    let Compared { learner, runs, episodes, .. } = compared;
-    let optimum = significant(compared.optimal_return, 5);
-    writeln!(
-        out,
-        "{learner}, {runs} runs of {episodes} episodes; the optimal return is {optimum}\n"
-    )?;
-    let mut line = |[name, effect, mean, gain, last, cost]: [&str; 6]| {
-        writeln!(out, "{name:10} {effect:8} {mean:26} {gain:28} {last:8} {cost}")
-    };
-    line([
+    if let (Some(learner), Some(optimum)) = (compared.learner, compared.optimal_return()) {
+        let (Compared { runs, episodes, .. }, optimum) = (compared, significant(optimum, 5));
+        writeln!(
+            out,
+            "{learner}, {runs} runs of {episodes} episodes; the optimal return is {optimum}\n"
+        )?;
+    }
+    let header = [
         "features",
         "effect",
-        "mean return [95%]",
-        "minus the table's [95%]",
+        "mean return",
+        "minus the table",
+        "minus best control",
         "final",
-        "built in",
-    ])?;
+        "near optimum",
+    ];
+    let mut rows = vec![header.map(str::to_owned)];
+    let text = |lead: Option<Estimate>| lead.map(|it| format!("{it:.3}")).unwrap_or_default();
     for result in &compared.results {
-        line([
-            result.representation.name(),
-            &result.effect().map(|effect| effect.to_string()).unwrap_or_default(),
-            &format!("{:.3}", result.mean_return),
-            &result.over_table.map(|gain| format!("{gain:.3}")).unwrap_or_default(),
-            &significant(result.final_return.value, 4),
-            &format!("{:.3} s", result.build_seconds),
-        ])?;
+        let mut arrivals = format!("{}/{}", result.arrived_runs(), result.runs.len());
+        if let Some(arrival) = result.median_arrival() {
+            arrivals += &format!(", half by episode {}", arrival.episodes);
+        }
+        rows.push([
+            result.name.clone(),
+            compared.verdict(result),
+            significant(result.mean_return.value, 4),
+            text(result.over_table),
+            text(result.over_control),
+            significant(result.final_return.value, 4),
+            arrivals,
+        ]);
+    }
+    let width =
+        |column: usize| rows.iter().map(|row| row[column].chars().count()).fold(0, usize::max);
+    for row in &rows {
+        let fields = row.iter().enumerate().map(|(at, field)| format!("{field:0$}", width(at)));
+        writeln!(out, "{}", Vec::from_iter(fields).join("  ").trim_end())?;
     }
     writeln!(out, "\n{}", compared.conclusion())
 }

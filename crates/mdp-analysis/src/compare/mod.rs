@@ -1,25 +1,27 @@
 //! The `compare` command.
 
 mod answer;
+mod own_features;
 mod task;
 
 use mdp_core::observe::Observer;
 use mdp_core::solve::Objective;
 use mdp_experiments::Runner;
-use mdp_experiments::compare::{CompareError, Comparison, Learner, Representation};
+use mdp_experiments::compare::{CompareError, Comparison, FeatureSet, Learner, Representation};
 
 use crate::memory::Needs;
 use crate::{Failure, Loaded};
 pub use answer::CompareAnswer;
 
-/// Two copies of the model, the solver, and one learner's table. Features take more.
-const MEMORY: Needs = Needs { per_state: 210.0, per_choice: 40.0, per_transition: 40.0 };
+/// Two copies of the model, the solver, and one batch's tables. Features take more.
+const MEMORY: Needs = Needs { per_state: 300.0, per_choice: 200.0, per_transition: 40.0 };
 
 /// The settings of [`compare`].
 #[derive(Clone, Debug, PartialEq)]
 pub struct CompareSettings {
-    /// What to try beside the table. By default, all.
-    pub features: Vec<Representation>,
+    /// What to try beside the table. By default, every representation. The controls always run.
+    /// [`Loaded::read_features`] reads features from a file.
+    pub features: Vec<FeatureSet>,
     /// The learner that every representation is given to. By default, Q-learning.
     pub learner: Learner,
     /// From 0 to 1, and by default 1.
@@ -39,7 +41,7 @@ pub struct CompareSettings {
 impl Default for CompareSettings {
     fn default() -> Self {
         Self {
-            features: Representation::ALL.into(),
+            features: Representation::ALL.map(FeatureSet::from).into(),
             learner: Learner::QLearning,
             discount: 1.0,
             objective: None,
@@ -54,7 +56,7 @@ impl Default for CompareSettings {
 /// Finds out which representation speeds up learning on a model, with each tuned alike.
 ///
 /// # Errors
-/// If a setting does not suit the model, there is nothing to learn, or features cannot be built.
+/// If a setting does not suit the model, or there is nothing to learn.
 pub fn compare<'a>(
     loaded: &'a Loaded,
     settings: &CompareSettings,
@@ -62,18 +64,25 @@ pub fn compare<'a>(
 ) -> Result<CompareAnswer<'a>, Failure> {
     MEMORY.require(loaded.model.table(), format_args!("{}: a comparison", loaded.name()))?;
     let mdp = task::for_learners(loaded, settings, observer)?;
-    let compared = comparison(loaded, settings)?.run(&mdp, loaded.seed(), Runner::new(observer));
+    let comparison = comparison(loaded, settings, mdp.state_count())?;
+    let compared = comparison.run(&mdp, loaded.seed(), Runner::new(observer));
     let compared = compared.map_err(|error| explain(&error, loaded))?;
-    for caution in &compared.cautions {
-        loaded.note(observer, caution)?;
+    for note in compared.notes() {
+        loaded.note(observer, note)?;
     }
     Ok(CompareAnswer { loaded, compared })
 }
 
-fn comparison(loaded: &Loaded, settings: &CompareSettings) -> Result<Comparison, Failure> {
-    let features = settings.features.iter().copied();
-    let mut comparison =
-        Comparison::new(features).learner(settings.learner).discount(settings.discount);
+fn comparison(
+    loaded: &Loaded,
+    settings: &CompareSettings,
+    states: usize,
+) -> Result<Comparison, Failure> {
+    let mut comparison = Comparison::new([]).learner(settings.learner).discount(settings.discount);
+    let named = loaded.model.state_names().len();
+    for features in &settings.features {
+        comparison = comparison.with(own_features::for_all_states(features, named, states)?);
+    }
     if let Some(runs) = settings.runs {
         comparison = comparison.runs(runs);
     }
@@ -96,12 +105,11 @@ fn explain(error: &CompareError, loaded: &Loaded) -> Failure {
     let advice = match error {
         CompareError::Solve(error) => return crate::solve::explain(error, loaded),
         CompareError::Stopped(stopped) => return (*stopped).into(),
-        CompareError::Count { .. } => "",
+        CompareError::Count { .. } | CompareError::Name { .. } | CompareError::Setting(_) => "",
         CompareError::NothingToLearn => "; give another --start",
         CompareError::Endless => {
             "; give a --discount below 1, a --goal, or a --start that can reach one"
         }
-        CompareError::Features { .. } => "; leave them out of --features",
         _ => return loaded.fail(error),
     };
     loaded.refuse(format!("{error}{advice}"))

@@ -1,3 +1,4 @@
+use mdp_core::learn::lockstep::{Batch, PackedMdp};
 use mdp_core::learn::{Episodic, Exploration, LearnError, QAgent, QLearning};
 use mdp_core::{
     ActionId, FeatureTable, FiniteMdp, MdpBuilder, Outcome, Partition, Seed, Solver, StateId,
@@ -51,6 +52,35 @@ fn indicator_features_learn_exactly_as_a_table() {
     let indicators = Partition::from_labels(0..8).features().unwrap();
     let values = |settings| train(&settings, &mdp, 3).unwrap().action_values(&mdp).unwrap();
     assert_eq!(values(QLearning::tabular(0.01)), values(QLearning::linear(indicators, 0.01)));
+}
+
+#[test]
+fn in_lockstep_shared_features_learn_the_same_however_many_actions_are_numbered() {
+    // A hub with 20 actions, each to a leaf that has one. Consecutive ids take a path of their own.
+    let learn = |stride: u32| {
+        let mut builder = MdpBuilder::new(21);
+        for leaf in 1..=20 {
+            let out = [Outcome::new(StateId(leaf), 1.0, -f64::from(leaf))];
+            builder.action(StateId(0), ActionId(stride * leaf), out).unwrap();
+            builder
+                .action(StateId(leaf), ActionId(0), [Outcome::new(StateId(0), 1.0, 0.0)])
+                .unwrap();
+        }
+        let mdp = builder.build().unwrap();
+        let model = PackedMdp::new(&mdp).unwrap();
+        let features = FeatureTable::dense(2, (0..42).map(|at| f64::from(at % 5) / 5.0).collect());
+        let table = QLearning::tabular(0.2).discount(0.9);
+        let holder = table.clone().augment(features.unwrap(), 0.3).trainee(&model, Seed::new(0));
+        let mut trainee = holder.unwrap();
+        if stride == 1 {
+            trainee =
+                table.trainee(&model, Seed::new(0)).unwrap().with_features_of(&trainee).unwrap();
+        }
+        let mut batch = Batch::new(&model, 50);
+        batch.push(trainee, 10, ()).unwrap();
+        batch.pop().unwrap().trainee.values(&model).unwrap()
+    };
+    assert_eq!(learn(1), learn(2));
 }
 
 #[test]

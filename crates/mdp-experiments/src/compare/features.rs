@@ -1,78 +1,192 @@
 //! How each kind of features is built.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::error::Error;
 use std::time::Instant;
 
-use mdp_core::{ActionId, FeatureTable, FiniteMdp, MdpBuilder, Policy, Seed};
+use mdp_core::learn::LearnError;
+use mdp_core::{ActionId, FeatureTable, FiniteMdp, MdpBuilder, Policy, Seed, ShapeError};
 use rand::RngExt;
 use smdp_homomorphism::{Minimizer, Quotient};
-use spectral_bases::{Eigensolver, Graph, Successor};
+use spectral_bases::{Eigensolver, Graph, Laplacian, Successor, Weights};
 use value_mixtures::{FlatMixture, FragmentSearch, TrainingGoals};
 
-use super::{CompareError, Representation};
+use super::degeneracy::degeneracy;
+use super::scaling::{Scaled, scaled};
+use super::task::Task;
+use super::{FeatureSet, Origin, Representation};
 
 const SUCCESSOR_DISCOUNT: f64 = 0.95;
 /// The random starts of the fragments, where gradient ascent fits them.
 const RESTARTS: usize = 10;
+/// An eigenvalue of the Laplacian below this is 0, and stands for a part of the graph by itself.
+const ZERO_EIGENVALUE: f64 = 1e-12;
 
 type Made<T> = Result<T, Box<dyn Error>>;
 
+/// Where a run gets its features.
+pub(super) enum Source {
+    Nothing,
+    Fixed(FeatureTable),
+    /// Each seed draws its own, so that the control does not rest on one lucky draw.
+    Noise {
+        dimension: usize,
+    },
+}
+
+impl Source {
+    pub(super) fn features(
+        &self,
+        mdp: &FiniteMdp,
+        seed: Seed,
+    ) -> Result<Option<Cow<'_, FeatureTable>>, LearnError> {
+        match *self {
+            Self::Nothing => Ok(None),
+            Self::Fixed(ref table) => Ok(Some(Cow::Borrowed(table))),
+            Self::Noise { dimension } => match noise(mdp, dimension, seed) {
+                Ok(table) => Ok(Some(Cow::Owned(table))),
+                Err(_) => Err(LearnError::VectorSize { dimension }),
+            },
+        }
+    }
+}
+
+/// Features that are ready for a learner.
 pub(super) struct Built {
-    pub(super) kind: Representation,
-    /// The longest row of a state that is not terminal has norm 1.
-    pub(super) features: Option<FeatureTable>,
+    pub(super) name: String,
+    pub(super) source: Source,
     /// The model to learn on, if its actions had to be renamed.
     pub(super) recoded: Option<FiniteMdp>,
-    pub(super) seconds: f64,
+    pub(super) origin: Origin,
+    pub(super) cautions: Vec<String>,
 }
 
 impl Built {
-    pub(super) fn new(
-        kind: Representation,
-        mdp: &FiniteMdp,
-        transitions: &FiniteMdp,
-        dimension: usize,
-        seed: Seed,
-    ) -> Result<Self, CompareError> {
-        let (started, mut recoded) = (Instant::now(), None);
-        let mut build = || -> Made<_> {
-            let features = match kind {
-                Representation::Table => return Ok(None),
-                Representation::Fragments => fragments(transitions, dimension, seed)?,
-                Representation::Laplacian => {
-                    Eigensolver::new(dimension).solve(&Graph::of_model(transitions)?)?.features()?
-                }
-                Representation::Successor => {
-                    let successor =
-                        Successor::new(&Policy::uniform(transitions), SUCCESSOR_DISCOUNT)?;
-                    successor.low_rank(dimension)?.features()?
-                }
-                Representation::Quotient => {
-                    let quotient = Minimizer::new().minimize(mdp)?;
-                    if quotient.partition().block_count() == mdp.state_count() {
-                        return Ok(None);
-                    }
-                    recoded = Some(recode(mdp, &quotient)?);
-                    return Ok(Some(quotient.partition().features()?));
-                }
-                Representation::Random => noise(mdp.state_count(), dimension, seed)?,
-            };
-            Ok(Some(scaled(&features, mdp)?))
-        };
-        let failure = |cause: Box<dyn Error>| CompareError::Features {
-            representation: kind,
-            cause: cause.to_string(),
-        };
-        let features = build().map_err(failure)?;
-        let seconds =
-            if kind == Representation::Table { 0.0 } else { started.elapsed().as_secs_f64() };
-        Ok(Self { kind, features, recoded, seconds })
+    pub(super) fn table() -> Self {
+        Self::named(Representation::Table.name())
     }
 
-    pub(super) fn dimension(&self) -> usize {
-        self.features.as_ref().map_or(0, FeatureTable::dimension)
+    fn named(name: &str) -> Self {
+        Self {
+            name: name.to_owned(),
+            source: Source::Nothing,
+            recoded: None,
+            origin: Origin::default(),
+            cautions: Vec::new(),
+        }
     }
+
+    fn call_degenerate(&mut self, cause: &str) {
+        self.cautions.push(format!("The features of {} are degenerate: {cause}.", self.name));
+    }
+
+    fn take(&mut self, features: FeatureTable, mdp: &FiniteMdp) {
+        if let Some(cause) = degeneracy(&features, mdp) {
+            self.call_degenerate(&cause);
+        }
+        self.source = Source::Fixed(features);
+    }
+}
+
+/// Builds features on the states that a run can reach.
+pub(super) struct Workshop<'a> {
+    pub(super) task: &'a Task,
+    /// The same states, with moves that do not give the goal away.
+    pub(super) goal_free: Option<FiniteMdp>,
+    pub(super) dimension: usize,
+    pub(super) seed: Seed,
+}
+
+impl Workshop<'_> {
+    pub(super) fn build(&self, features: &FeatureSet) -> Made<Built> {
+        let (started, mut built) = (Instant::now(), Built::named(features.name()));
+        let knowledge = match features {
+            FeatureSet::Built(kind) => {
+                self.derive(*kind, &mut built)?;
+                kind.knowledge(self.goal_free.is_some())
+            }
+            FeatureSet::Own { table, .. } => {
+                self.adopt(table, &mut built)?;
+                "whatever their maker knew"
+            }
+        };
+        let dimension = match &built.source {
+            Source::Nothing => 0,
+            Source::Fixed(table) => table.dimension(),
+            Source::Noise { dimension } => *dimension,
+        };
+        built.origin =
+            Origin { dimension, knowledge, build_seconds: started.elapsed().as_secs_f64() };
+        Ok(built)
+    }
+
+    fn adopt(&self, features: &FeatureTable, built: &mut Built) -> Made<()> {
+        let Task { mdp, reachable, .. } = self.task;
+        let Scaled { table, shortened } = scaled(features, mdp, |it| reachable.states[it.index()])?;
+        if shortened > 0 {
+            built.cautions.push(format!(
+                "In {shortened} of the states, the features of {} are over twice their usual length, and were shortened to that.",
+                built.name
+            ));
+        }
+        built.take(table, mdp);
+        Ok(())
+    }
+
+    fn derive(&self, kind: Representation, built: &mut Built) -> Made<()> {
+        let (mdp, dimension) = (&self.task.mdp, self.dimension);
+        let transitions = self.goal_free.as_ref().unwrap_or(mdp);
+        let features = match kind {
+            Representation::Fragments => fragments(transitions, dimension, self.seed)?,
+            Representation::Laplacian => laplacian(transitions, dimension, built)?,
+            Representation::Successor => {
+                let successor = Successor::new(&Policy::uniform(transitions), SUCCESSOR_DISCOUNT)?;
+                successor.low_rank(dimension)?.features()?
+            }
+            Representation::Table => return Ok(()),
+            Representation::Quotient => return quotient(mdp, built),
+            Representation::Constant => {
+                built.source = Source::Fixed(FeatureTable::dense(1, vec![1.0; mdp.state_count()])?);
+                return Ok(());
+            }
+            Representation::Random => {
+                built.source = Source::Noise { dimension };
+                return Ok(());
+            }
+        };
+        built.take(scaled(&features, mdp, |state| state)?.table, mdp);
+        Ok(())
+    }
+}
+
+fn laplacian(transitions: &FiniteMdp, dimension: usize, built: &mut Built) -> Made<FeatureTable> {
+    let graph = Graph::of_model_for(transitions, Weights::RandomWalk, Laplacian::Normalized)?;
+    let spectrum = Eigensolver::new(dimension).laplacian(Laplacian::Normalized).solve(&graph)?;
+    let parts = spectrum.values().iter().filter(|&&value| value < ZERO_EIGENVALUE).count();
+    if parts > 1 {
+        built.call_degenerate(&format!(
+            "the graph falls into parts, and {parts} of the {dimension} only tell those apart"
+        ));
+    } else if let Some(repeats) = spectrum.split() {
+        built.call_degenerate(&format!(
+            "their last eigenvalue occurs {} times, so they hold an arbitrary part of its eigenspace",
+            repeats.len()
+        ));
+    }
+    Ok(spectrum.features()?)
+}
+
+fn quotient(mdp: &FiniteMdp, built: &mut Built) -> Made<()> {
+    let quotient = Minimizer::new().minimize(mdp)?;
+    if quotient.partition().block_count() == mdp.state_count() {
+        let caution = "The quotient merges no states, so it adds nothing to the table.";
+        built.cautions.push(caution.to_owned());
+    } else {
+        built.recoded = Some(recode(mdp, &quotient)?);
+        built.source = Source::Fixed(quotient.partition().features()?);
+    }
+    Ok(())
 }
 
 /// Where the bottlenecks are in doubt, as in Taxi, borders drawn at them slow a learner down. The
@@ -92,19 +206,11 @@ fn fragments(transitions: &FiniteMdp, dimension: usize, seed: Seed) -> Made<Feat
 }
 
 /// The other features all span a constant, so the control has one too.
-fn noise(states: usize, dimension: usize, seed: Seed) -> Made<FeatureTable> {
+fn noise(mdp: &FiniteMdp, dimension: usize, seed: Seed) -> Result<FeatureTable, ShapeError> {
     let rng = &mut seed.rng();
     let entry = |at| if at % dimension == 0 { 1.0 } else { rng.random_range(-1.0..1.0) };
-    Ok(FeatureTable::dense(dimension, (0..states * dimension).map(entry).collect())?)
-}
-
-/// No learner reads the row of a terminal state, so it must not set the scale.
-fn scaled(features: &FeatureTable, mdp: &FiniteMdp) -> Made<FeatureTable> {
-    let mut entries = vec![0.0; mdp.state_count() * features.dimension()];
-    for (state, row) in mdp.states().zip(entries.chunks_exact_mut(features.dimension())) {
-        features.row(state).add_to(row, f64::from(!mdp.is_terminal(state)));
-    }
-    Ok(FeatureTable::dense(features.dimension(), entries)?.with_unit_rows())
+    let entries = (0..mdp.state_count() * dimension).map(entry).collect();
+    Ok(scaled(&FeatureTable::dense(dimension, entries)?, mdp, |state| state)?.table)
 }
 
 /// `mdp` with its actions renamed, so that one name means one thing throughout a block. A learner

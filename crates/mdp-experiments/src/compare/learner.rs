@@ -1,26 +1,32 @@
-//! The two learners behind one interface, and the settings that are tuned.
+//! A table plus features, as a contender.
 
 use std::fmt;
 
-use actor_critic::softmax::{self, ActorCritic, Rates};
-use mdp_core::learn::{self, Exploration, QAgent, QLearning, Rollout};
-use mdp_core::math::exp;
-use mdp_core::{FeatureTable, FiniteMdp, Policy, Rng, Simulated};
+use actor_critic::softmax::{ActorCritic, Rates};
+use mdp_core::learn::lockstep::{LANES, PackedMdp, StepSizes, Trainee, UpdateRule};
+use mdp_core::learn::{Exploration, LearnError, QLearning};
+use mdp_core::{FiniteMdp, Seed, Simulated};
 
-use super::CompareError;
+use super::features::{Built, Source};
 use super::task::Task;
+use crate::lockstep::train_in_lockstep;
+use crate::{Axis, Contender, Job, Protocol, Run};
 
-pub(super) const STEP_SIZES: [f64; 2] = [0.02, 1.0];
-pub(super) const EPSILONS: [f64; 2] = [0.002, 0.5];
-pub(super) const ACTOR_RATES: [f64; 2] = [0.01, 20.0];
-/// The features' part of each step over the table's.
-pub(super) const FEATURE_ODDS: [f64; 2] = [0.01, 100.0];
+/// Of the values, for the table and the features together.
+const STEP_SIZE: Axis = Axis::logarithmic("step size", 0.02, 1.0);
+const EPSILON: Axis = Axis::logarithmic("epsilon", 0.002, 0.5);
+/// In units of one over the mean size of a reward.
+const ACTOR_RATE: Axis = Axis::logarithmic("actor rate", 0.01, 20.0);
+/// The features' part of each update over the table's.
+const FEATURE_ODDS: Axis = Axis::logarithmic("feature odds", 0.01, 100.0);
+/// Several times the lanes, so that few stand idle at the end of a batch.
+const BATCH_SIZE: usize = 5 * LANES;
 
 /// The method that every representation is given to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Learner {
-    /// ε-greedy Q-learning, from values of 0.
+    /// ε-greedy Q-learning.
     QLearning,
     /// Foster and Dayan's softmax actor-critic.
     ActorCritic,
@@ -35,111 +41,134 @@ impl fmt::Display for Learner {
     }
 }
 
-/// The settings that tuning chooses.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Tuning {
-    /// Of the values, for the table and the features together.
-    pub step_size: f64,
-    /// Q-learning's ε, or the actor's rate times the mean size of a reward.
-    pub policy_rate: f64,
+/// A job's settings by name.
+#[derive(Clone, Copy)]
+struct Tuning {
+    step_size: f64,
+    /// Q-learning's ε, or the actor's rate.
+    policy_rate: f64,
+    initial_value: f64,
     /// The part of each update that goes to the features. The rest goes to the table.
-    pub feature_share: f64,
+    feature_share: f64,
 }
 
 impl Tuning {
-    /// The settings at a `point` of the unit cube, whose axes are logarithmic.
-    pub(super) fn at(point: [f64; 3], learner: Learner, has_features: bool) -> Self {
-        let along = |[low, high]: [f64; 2], at: f64| high * exp((1.0 - at) * libm::log(low / high));
-        let policy_rates = if learner == Learner::QLearning { EPSILONS } else { ACTOR_RATES };
-        let odds = if has_features { along(FEATURE_ODDS, point[2]) } else { 0.0 };
+    fn of(job: &Job) -> Self {
+        let odds = job.settings.get(3).copied().unwrap_or(0.0);
         Self {
-            step_size: along(STEP_SIZES, point[0]),
-            policy_rate: along(policy_rates, point[1]),
+            step_size: job.settings[0],
+            policy_rate: job.settings[1],
+            initial_value: job.settings[2],
             // Both parts are then exact. Rounding would break ties that the table alone keeps.
             feature_share: (1024.0 * odds / (1.0 + odds)).round() / 1024.0,
         }
     }
 }
 
-pub(super) enum AnyLearner {
-    Q(QAgent),
-    Softmax(softmax::Agent),
+/// A learner with a table and, unless it is the baseline, some features.
+pub(super) struct WithFeatures<'a> {
+    task: &'a Task,
+    learner: Learner,
+    built: &'a Built,
+    axes: Vec<Axis>,
 }
 
-/// `None` stands for divergence, which rules out a setting but not the comparison.
-type Learned<T> = Result<Option<T>, CompareError>;
+impl<'a> WithFeatures<'a> {
+    pub(super) fn new(task: &'a Task, learner: Learner, built: &'a Built) -> Self {
+        let policy_rate = if learner == Learner::QLearning { EPSILON } else { ACTOR_RATE };
+        let [low, high] = task.initial_values;
+        let mut axes = vec![STEP_SIZE, policy_rate, Axis::linear("initial value", low, high)];
+        if !matches!(built.source, Source::Nothing) {
+            axes.push(FEATURE_ODDS);
+        }
+        Self { task, learner, built, axes }
+    }
 
-fn unless_diverged<T>(result: Result<T, learn::LearnError>) -> Learned<T> {
-    match result {
-        Err(learn::LearnError::Diverged { .. }) => Ok(None),
-        other => other.map(Some).map_err(CompareError::learning),
+    /// Runs the `jobs`. `tabular` makes a trainee without features, whose step sizes are set here.
+    fn train<R: UpdateRule>(
+        &self,
+        protocol: &Protocol<Simulated<FiniteMdp>>,
+        jobs: &[Job],
+        tabular: impl Fn(Tuning, &PackedMdp, Seed) -> Result<Trainee<R>, LearnError>,
+        step_sizes: impl Fn(Tuning) -> StepSizes,
+    ) -> Vec<Result<Run, LearnError>> {
+        let mdp = self.built.recoded.as_ref().unwrap_or(&self.task.mdp);
+        let is_drawn = matches!(self.built.source, Source::Noise { .. });
+        let mut shared: Option<(Seed, Trainee<R>)> = None;
+        train_in_lockstep(protocol, mdp, jobs, |job, model| {
+            let (seed, holder) = match shared.take() {
+                Some((seed, holder)) if seed == job.seed || !is_drawn => (seed, holder),
+                _ => (job.seed, self.feature_holder(model, job.seed)?),
+            };
+            let tuning = Tuning::of(job);
+            let mut trainee = tabular(tuning, model, job.seed)?.with_features_of(&holder)?;
+            shared = Some((seed, holder));
+
+            let StepSizes { state, action } = step_sizes(tuning);
+            let shares = [1.0 - tuning.feature_share, tuning.feature_share];
+            for (parts, whole) in trainee.parts_mut().into_iter().zip([state, action]) {
+                for ((_, step_size), share) in parts.zip(shares) {
+                    *step_size = (share * whole) as f32;
+                }
+            }
+            Ok(trainee)
+        })
+    }
+
+    /// A trainee that only holds the features, for the others to share.
+    fn feature_holder<R>(&self, model: &PackedMdp, seed: Seed) -> Result<Trainee<R>, LearnError> {
+        let idle = StepSizes { state: 0.0, action: 0.0 };
+        let features = self.built.source.features(model.mdp(), seed.child("noise", 0))?;
+        let blocks = Vec::from_iter(features.iter().map(|table| (&**table, idle)));
+        Trainee::new(model, idle, &blocks, 0.0, [0.0; 3], seed)
     }
 }
 
-impl AnyLearner {
-    pub(super) fn new(
-        learner: Learner,
-        Tuning { step_size, policy_rate, feature_share }: Tuning,
-        features: Option<&FeatureTable>,
-        mdp: &FiniteMdp,
-        task: &Task,
-    ) -> Result<Self, CompareError> {
-        let (features, table_share) = (features.into_iter().cloned(), 1.0 - feature_share);
-        match learner {
+impl<'m> Contender<Simulated<'m, FiniteMdp>> for WithFeatures<'_> {
+    fn name(&self) -> &str {
+        &self.built.name
+    }
+
+    fn axes(&self) -> &[Axis] {
+        &self.axes
+    }
+
+    fn batch_size(&self) -> usize {
+        BATCH_SIZE
+    }
+
+    fn run_batch(
+        &self,
+        protocol: &Protocol<'_, Simulated<'m, FiniteMdp>>,
+        jobs: &[Job<'_>],
+    ) -> Vec<Result<Run, LearnError>> {
+        let Task { discount, reward_scale, .. } = *self.task;
+        match self.learner {
             Learner::QLearning => {
-                let table = QLearning::tabular(step_size * table_share)
-                    .exploration(Exploration::EpsilonGreedy(policy_rate))
-                    .discount(task.discount);
-                let all = features
-                    .fold(table, |all, block| all.augment(block, step_size * feature_share));
-                all.agent(mdp).map(Self::Q).map_err(CompareError::learning)
+                let tabular = |tuning: Tuning, model: &PackedMdp, seed| {
+                    QLearning::tabular(0.0)
+                        .exploration(Exploration::EpsilonGreedy(tuning.policy_rate))
+                        .initial_value(tuning.initial_value)
+                        .discount(discount)
+                        .trainee(model, seed)
+                };
+                let step_sizes = |it: Tuning| StepSizes { state: 0.0, action: it.step_size };
+                self.train(protocol, jobs, tabular, step_sizes)
             }
             Learner::ActorCritic => {
-                let rates = |share| Rates {
-                    critic: share * step_size,
-                    actor: share * policy_rate / task.reward_scale,
+                let tabular = |tuning: Tuning, model: &PackedMdp, seed| {
+                    let settings = ActorCritic::tabular(Rates { critic: 0.0, actor: 0.0 });
+                    let mut trainee = settings.discount(discount).trainee(model, seed)?;
+                    let [critic, _] = trainee.parts_mut();
+                    critic.for_each(|(values, _)| values.fill(tuning.initial_value as f32));
+                    Ok(trainee)
                 };
-                let table = ActorCritic::tabular(rates(table_share)).discount(task.discount);
-                let all =
-                    features.fold(table, |all, block| all.augment(block, rates(feature_share)));
-                all.agent(mdp).map(Self::Softmax).map_err(CompareError::learning)
+                let step_sizes = |it: Tuning| StepSizes {
+                    state: it.step_size,
+                    action: it.policy_rate / reward_scale,
+                };
+                self.train(protocol, jobs, tabular, step_sizes)
             }
         }
-    }
-
-    /// Learns from one episode, and gives its discounted return and its steps.
-    pub(super) fn episode(
-        &mut self,
-        mdp: &FiniteMdp,
-        task: &Task,
-        rng: &mut Rng,
-    ) -> Learned<(f64, u32)> {
-        let learner: &mut dyn learn::Learner<_> = match self {
-            Self::Q(agent) => agent,
-            Self::Softmax(agent) => agent,
-        };
-        let mut environment = Simulated::new(mdp);
-        let rollout = Rollout::start(&mut environment, task.step_limit, rng);
-        let mut rollout = rollout.map_err(CompareError::learning)?.discount(task.discount);
-        let episode = unless_diverged(rollout.train(learner, rng))?;
-        Ok(episode.map(|episode| (rollout.discounted_return(), episode.steps)))
-    }
-
-    /// The policy that takes a best or most probable action, and picks evenly among ties.
-    pub(super) fn greedy<'a>(&self, mdp: &'a FiniteMdp) -> Learned<Policy<'a>> {
-        let soft = match self {
-            Self::Q(agent) => return unless_diverged(agent.policy(mdp)),
-            Self::Softmax(agent) => unless_diverged(agent.policy(mdp))?,
-        };
-        let harden = |soft: Policy| {
-            let row = |state| {
-                let shares = soft.probabilities(state);
-                let best = shares.iter().copied().fold(0.0, f64::max);
-                let ties = shares.iter().filter(|&&share| share == best).count() as f64;
-                shares.iter().map(move |&share| f64::from(share == best) / ties)
-            };
-            Policy::new(mdp, mdp.states().flat_map(row).collect()).map_err(CompareError::learning)
-        };
-        soft.map(harden).transpose()
     }
 }

@@ -1,88 +1,147 @@
-//! What a comparison found, in numbers and in words.
+//! What a comparison found.
 
 use std::fmt;
 
-use mdp_core::Seed;
-use mdp_report::{Estimate, significant};
+use mdp_report::Estimate;
 
-use super::features::Built;
-use super::search::{Run, stretches};
-use super::task::Task;
-use super::{CompareError, Comparison, Learner, Representation, Tuning};
-use crate::{Curves, bootstrap_mean};
+use super::{Learner, Oracle};
+use crate::{Axis, Curves, Protocol};
 
-/// A final return that misses the optimum by more than this share gets a caution.
-const SHORT: f64 = 0.05;
-
-/// The result of a [`Comparison`].
+/// The result of a [`Comparison`](super::Comparison) or a [`Contest`](super::Contest).
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Compared {
-    /// The learner of every run.
-    pub learner: Learner,
+    /// The learner that a comparison gave every representation to.
+    pub learner: Option<Learner>,
     /// The discount of every return.
     pub discount: f64,
-    /// The independent runs of each representation.
+    /// The independent runs of each contender.
     pub runs: usize,
+    /// The settings that each run tried.
+    pub trials: usize,
     /// The episodes of each run.
     pub episodes: usize,
-    /// The most steps of an episode.
+    /// The most primitive steps of an episode.
     pub step_limit: u32,
-    /// The best expected return from the start, without a step limit.
-    pub optimal_return: f64,
-    /// One for each representation, in order.
+    /// The best return that the step limit allows, and that of acting at random, if they are known.
+    pub oracle: Option<Oracle>,
+    /// Whether final returns and arrivals are by the exact return of the greedy policy. Unless every
+    /// contender knows that, they are by the mean return of the latest tenth of the episodes, at least 10.
+    pub is_exact: bool,
+    /// Whether any entry clearly ended above acting at random or, where that is not known, above its
+    /// own first episode. If none did, every effect is unclear.
+    pub has_learned: bool,
+    /// One for each entry that ran, in order.
     pub results: Vec<Measured>,
+    /// The contenders that could not be built or run.
+    pub skipped: Vec<Skipped>,
     /// What a reader should know before trusting the conclusion.
     pub cautions: Vec<String>,
 }
 
-/// How the learner did with one representation.
-#[derive(Clone, Debug, PartialEq)]
+/// The part that an entry plays.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Measured {
-    /// What the learner had.
-    pub representation: Representation,
-    /// The number of features beside the table.
+pub enum Role {
+    /// What all others are measured against, such as a table.
+    Baseline,
+    /// It is on trial.
+    Contender,
+    /// It has the form of the contenders of its kind, but knows nothing.
+    Control,
+}
+
+/// How an entry was made.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Origin {
+    /// The number of features or options beside the table.
     pub dimension: usize,
     /// What was known of the model in building them, in words.
     pub knowledge: &'static str,
     /// The time that building them took. Nothing else depends on the machine.
     pub build_seconds: f64,
+}
+
+/// How one entry did.
+///
+/// The intervals of differences pair the runs that share a seed, and are corrected for the number of
+/// contenders.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Measured {
+    /// The contender's name.
+    pub name: String,
+    /// Its part.
+    pub role: Role,
+    /// How it was made.
+    pub origin: Origin,
     /// The return of an episode, over the whole of learning.
     pub mean_return: Estimate,
-    /// The exact return of the greedy policy after learning.
+    /// The return after learning.
     pub final_return: Estimate,
-    /// The mean return minus the table's, run by run. `None` for the table itself.
+    /// The mean return minus the baseline's. `None` for the baseline itself.
     pub over_table: Option<Estimate>,
-    /// The same against random features, if they were tried and these are others.
-    pub over_random: Option<Estimate>,
-    /// The mean return in each of up to 50 stretches of episodes.
+    /// The name of the control of its kind with the best mean return. Only a contender has one.
+    pub best_control: Option<String>,
+    /// The mean return minus that control's. The interval reaches as low as that against any control of
+    /// its kind, so it lies above 0 only if they are all beaten.
+    pub over_control: Option<Estimate>,
+    /// The final return minus the baseline's.
+    pub final_over_table: Option<Estimate>,
+    /// The mean return in stretches of episodes that grow in proportion.
     pub curves: Curves,
-    /// What each run's tuning chose.
-    pub tunings: Vec<Tuning>,
-    /// The runs that diverged. From then on, they count as acting at random.
-    pub diverged_runs: usize,
+    /// The settings that were tuned.
+    pub axes: Vec<Axis>,
+    /// Each run by itself.
+    pub runs: Vec<MeasuredRun>,
+    pub(super) effect: Option<Effect>,
 }
 
-/// The side of 0 on which the interval of a difference lies.
+/// One reported run.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct MeasuredRun {
+    /// What its tuning chose, for each of the [`Measured::axes`].
+    pub settings: Vec<f64>,
+    /// The return of an episode, over the whole run.
+    pub mean_return: f64,
+    /// The return after learning.
+    pub final_return: f64,
+    /// The primitive steps of all its episodes.
+    pub steps: u64,
+    /// The first checkpoint at which it was [near the optimum](Oracle::target).
+    pub arrival: Option<Arrival>,
+    /// If so, it counts as acting at random throughout.
+    pub has_diverged: bool,
+}
+
+/// What it took to come near the optimum.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Arrival {
+    /// The episodes.
+    pub episodes: usize,
+    /// Their primitive steps.
+    pub steps: u64,
+}
+
+/// A contender that has no result.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Skipped {
+    /// Its name.
+    pub name: String,
+    /// What went wrong.
+    pub cause: String,
+}
+
+/// What the intervals say of a mean return.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Effect {
-    /// Wholly above.
+    /// It is above the baseline's, and above that of every control of its kind. No control has this.
     Helped,
-    /// Wholly below.
+    /// It is below the baseline's.
     Hurt,
-    /// It holds 0.
+    /// Neither is shown, or nothing learned.
     Unclear,
-}
-
-impl Effect {
-    fn of(difference: Estimate) -> Self {
-        match difference.bounds() {
-            [low, _] if low > 0.0 => Self::Helped,
-            [_, high] if high < 0.0 => Self::Hurt,
-            _ => Self::Unclear,
-        }
-    }
 }
 
 impl fmt::Display for Effect {
@@ -95,136 +154,96 @@ impl fmt::Display for Effect {
     }
 }
 
+impl fmt::Display for Role {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Baseline => "baseline",
+            Self::Contender => "contender",
+            Self::Control => "control",
+        })
+    }
+}
+
+pub(super) fn is_above_zero(difference: Estimate) -> bool {
+    difference.bounds()[0] > 0.0
+}
+
+pub(super) fn is_below_zero(difference: Estimate) -> bool {
+    difference.bounds()[1] < 0.0
+}
+
 impl Measured {
-    /// What the representation did, against the table. `None` for the table itself.
+    /// The verdict. `None` for the baseline.
     pub fn effect(&self) -> Option<Effect> {
-        self.over_table.map(Effect::of)
+        self.effect
+    }
+
+    /// Whether its final return is clearly below the baseline's.
+    pub fn ends_worse(&self) -> bool {
+        self.final_over_table.is_some_and(is_below_zero)
+    }
+
+    /// The number of runs that diverged.
+    pub fn diverged_runs(&self) -> usize {
+        self.runs.iter().filter(|run| run.has_diverged).count()
+    }
+
+    /// The number of runs that came near the optimum.
+    pub fn arrived_runs(&self) -> usize {
+        self.runs.iter().filter(|run| run.arrival.is_some()).count()
+    }
+
+    /// Their share of all runs.
+    pub fn arrived_share(&self) -> f64 {
+        self.arrived_runs() as f64 / self.runs.len() as f64
+    }
+
+    /// The episodes, and the steps, by which half of the runs had come near the optimum, if they did.
+    pub fn median_arrival(&self) -> Option<Arrival> {
+        let arrivals = self.runs.iter().filter_map(|run| run.arrival);
+        let (mut episodes, mut steps): (Vec<_>, Vec<_>) =
+            arrivals.map(|arrival| (arrival.episodes, arrival.steps)).unzip();
+        episodes.sort_unstable();
+        steps.sort_unstable();
+        let middle = self.runs.len().saturating_sub(1) / 2;
+        Some(Arrival { episodes: *episodes.get(middle)?, steps: steps[middle] })
     }
 }
 
 impl Compared {
-    pub(super) fn new(
-        settings: &Comparison,
-        task: &Task,
-        episodes: usize,
-        built: &[Built],
-        runs: &[Vec<Run>],
-        seed: Seed,
-    ) -> Result<Self, CompareError> {
-        let first = |kind| built.iter().position(|built| built.kind == kind);
-        let measure = |(index, (built, own)): (usize, (&Built, &Vec<Run>))| {
-            let mean =
-                |of: fn(&Run) -> f64| bootstrap_mean(&Vec::from_iter(own.iter().map(of)), seed);
-            let over = |kind| {
-                let others = &runs[first(kind).filter(|&other| other != index)?];
-                let gaps = own.iter().zip(others).map(|(a, b)| a.mean_return - b.mean_return);
-                Some(bootstrap_mean(&Vec::from_iter(gaps), seed))
-            };
-            let ends = stretches(episodes).map(|stretch| stretch.end as f64);
-            Ok(Measured {
-                representation: built.kind,
-                dimension: built.dimension(),
-                knowledge: built.kind.knowledge(settings.transitions.is_some()),
-                build_seconds: built.seconds,
-                mean_return: mean(|run| run.mean_return)?,
-                final_return: mean(|run| run.final_return)?,
-                over_table: over(Representation::Table).transpose()?,
-                over_random: over(Representation::Random).transpose()?,
-                curves: Curves::new(ends, own.iter().map(|run| run.curve.clone()).collect())?,
-                tunings: own.iter().map(|run| run.tuning).collect(),
-                diverged_runs: own.iter().filter(|run| run.has_diverged).count(),
-            })
-        };
-        let results = built.iter().zip(runs).enumerate().map(measure);
-        let results = results.collect::<Result<Vec<_>, CompareError>>()?;
-        Ok(Self {
-            learner: settings.learner,
-            discount: task.discount,
-            runs: settings.runs,
-            episodes,
-            step_limit: task.step_limit,
-            optimal_return: task.optimum,
-            cautions: results
-                .iter()
-                .flat_map(|result| cautions(result, task))
-                .chain(worse_endings(&results, task))
-                .collect(),
-            results,
-        })
-    }
-
-    /// Which representations helped, from the best down, or that none did.
-    pub fn conclusion(&self) -> String {
-        let mut ranked = Vec::from_iter(&self.results);
-        ranked.sort_by(|a, b| b.mean_return.value.total_cmp(&a.mean_return.value));
-        let with = |effect| ranked.iter().copied().filter(move |it| it.effect() == Some(effect));
-        let mut sentences = vec![match listed(with(Effect::Helped)) {
-            Some(names) => format!("These helped, best first: {names}."),
-            None if ranked.len() == 1 => "The table was compared with nothing.".to_owned(),
-            None => {
-                "No representation helped: none was clearly faster than the table alone.".to_owned()
-            }
-        }];
-        sentences.extend(
-            listed(with(Effect::Hurt)).map(|names| format!("These slowed learning: {names}.")),
-        );
-        if with(Effect::Helped).any(|result| result.representation == Representation::Random) {
-            let beats_noise =
-                |it: &&Measured| it.over_random.map(Effect::of) == Some(Effect::Helped);
-            let names = listed(with(Effect::Helped).filter(beats_noise));
-            sentences.push(format!(
-                "Random features know nothing, so structure earns credit only for beating them, as {} did.",
-                names.as_deref().unwrap_or("none")
-            ));
+    /// The setting of a contest, before any result.
+    pub(super) fn of<E>(
+        protocol: &Protocol<E>,
+        oracle: Option<Oracle>,
+        skipped: Vec<Skipped>,
+    ) -> Self {
+        Self {
+            learner: None,
+            discount: protocol.discount,
+            runs: protocol.runs,
+            trials: protocol.candidates,
+            episodes: protocol.episodes,
+            step_limit: protocol.step_limit,
+            oracle,
+            is_exact: false,
+            has_learned: false,
+            results: Vec::new(),
+            skipped,
+            cautions: Vec::new(),
         }
-        sentences.join(" ")
     }
-}
 
-fn listed<'a>(results: impl Iterator<Item = &'a Measured>) -> Option<String> {
-    let names = Vec::from_iter(results.map(|result| result.representation.name()));
-    let (last, others) = names.split_last()?;
-    Some(if others.is_empty() {
-        (*last).to_owned()
-    } else {
-        format!("{} and {last}", others.join(", "))
-    })
-}
+    /// The best return that the step limit allows, if it is known.
+    pub fn optimal_return(&self) -> Option<f64> {
+        self.oracle.map(|oracle| oracle.optimal_return)
+    }
 
-/// A faster start can hide a worse policy in the end.
-fn worse_endings(results: &[Measured], task: &Task) -> Option<String> {
-    let falls_short = |result: &&Measured| !task.is_near_optimal(result.final_return.value, SHORT);
-    results
-        .iter()
-        .find(|result| result.over_table.is_none())
-        .filter(|table| !falls_short(table))?;
-    let names = listed(results.iter().filter(falls_short))?;
-    Some(format!(
-        "With {names}, the greedy policy ends over 5% short of the optimum on average. The table's does not."
-    ))
-}
+    /// The first result with this `name`.
+    pub fn result(&self, name: &str) -> Option<&Measured> {
+        self.results.iter().find(|result| result.name == name)
+    }
 
-fn cautions(result: &Measured, task: &Task) -> impl Iterator<Item = String> {
-    let Measured { representation: name, final_return, diverged_runs, .. } = result;
-    let is_unfinished =
-        result.over_table.is_none() && !task.is_near_optimal(final_return.value, SHORT);
-    let excess = result.mean_return.bounds()[0].max(final_return.bounds()[0]) - task.optimum;
-    let merges_nothing = *name == Representation::Quotient && result.dimension == 0;
-    [
-        is_unfinished.then(|| {
-            format!(
-                "The table's greedy policy ends at {}, over 5% short of the optimum. More episodes, or a lower discount, may change the conclusion.",
-                significant(final_return.value, 4)
-            )
-        }),
-        (excess > 0.02 * task.optimum.abs().max(task.reward_scale)).then(|| {
-            format!("With {name}, returns exceed the optimum, so the step limit may cut off losses. Raise it.")
-        }),
-        (*diverged_runs > 0).then(|| {
-            format!("With {name}, {diverged_runs} of the runs diverged, and count as acting at random from then on.")
-        }),
-        merges_nothing.then(|| "The quotient merges no states, so it adds nothing to the table.".to_owned()),
-    ]
-    .into_iter()
-    .flatten()
+    pub(super) fn with_role(&self, role: Role) -> impl Iterator<Item = &Measured> + Clone {
+        self.results.iter().filter(move |result| result.role == role)
+    }
 }

@@ -1,137 +1,273 @@
-//! One run: a search for rates, and then learning with the best on a fresh seed.
+//! A contender's runs. Each searches for its own settings, and then learns with them on a fresh seed.
 
-use std::borrow::Cow;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
-use mdp_core::{FeatureTable, FiniteMdp, Seed};
+use mdp_core::learn::LearnError;
+use mdp_core::observe::{Observer, Progress, Stopped};
+use mdp_core::{Environment, Rng, Seed};
+use mdp_report::mean;
 use rand::RngExt;
 
-use super::features::Built;
-use super::learner::AnyLearner;
-use super::task::Task;
-use super::{CompareError, Learner, Representation, Tuning};
-use crate::{Runner, Search, Trial, TuningError};
+use super::{Arrival, Oracle};
+use crate::axis::golden_ratio;
+use crate::{Axis, Contender, Job, Protocol, ProtocolError, Run, Runner, Search, Trial};
 
-/// The trials of each round of the search, and how far they may lie from the best so far. The
-/// first round covers the whole cube.
-const ROUNDS: [(usize, f64); 3] = [(10, 0.5), (8, 0.3), (6, 0.15)];
-pub(super) const TRIALS: usize = ROUNDS[0].0 + ROUNDS[1].0 + ROUNDS[2].0;
-/// Steps of Roberts' sequence, which fills a cube and each of its faces evenly.
-const STRIDES: [f64; 3] =
-    [0.819_172_513_396_164_4, 0.671_043_606_703_789_2, 0.549_700_477_901_970_2];
-const CENTRE: [f64; 3] = [0.5; 3];
-const CURVE_POINTS: usize = 50;
+/// The twelfths of all trials that are done after each round. The first is small, since it has no
+/// score by which to give up a hopeless trial.
+const ROUND_ENDS: [usize; 4] = [2, 5, 9, 12];
+/// How far each round may stray from the best so far, as a share of each axis. `None` is anywhere.
+const REACHES: [Option<f64>; 4] = [None, None, Some(0.3), Some(0.15)];
+/// Contenders with up to so many axes try the same points on their first axes, which pairs them.
+const SHARED_AXES: usize = 4;
+/// The checkpoints of a run are spread over so many equal ratios, since most learning comes early.
+const STRETCHES: usize = 24;
+/// The most episodes that the runs of a batch hold together, which take 120 MB.
+const EPISODES_IN_A_BATCH: usize = 10_000_000;
+/// Without exact evaluation, a policy is judged by at least so many episodes.
+const FEWEST_JUDGED: usize = 10;
 
-/// What one run measured.
-pub(super) struct Run {
-    pub(super) tuning: Tuning,
-    /// The mean return in each stretch of [`stretches`].
+/// What one reported run measured.
+pub(super) struct Outcome {
+    pub(super) settings: Vec<f64>,
+    /// The mean return between each two [`checkpoints`].
     pub(super) curve: Vec<f64>,
     pub(super) mean_return: f64,
-    pub(super) final_return: f64,
     pub(super) steps: u64,
+    /// By the exact return of the greedy policy, if the contender knows it.
+    pub(super) exact: Option<Ending>,
+    /// By the returns of the latest episodes.
+    pub(super) sampled: Ending,
     pub(super) has_diverged: bool,
 }
 
-/// The episodes of each point of a learning curve.
-pub(super) fn stretches(episodes: usize) -> impl Iterator<Item = std::ops::Range<usize>> {
-    let points = episodes.min(CURVE_POINTS);
-    (0..points).map(move |point| point * episodes / points..(point + 1) * episodes / points)
+/// How far a run came.
+#[derive(Clone, Copy)]
+pub(super) struct Ending {
+    pub(super) final_return: f64,
+    pub(super) arrival: Option<Arrival>,
 }
 
-pub(super) struct TunedRun<'a> {
-    task: &'a Task,
-    mdp: &'a FiniteMdp,
-    learner: Learner,
-    features: Option<Cow<'a, FeatureTable>>,
-    episodes: usize,
+/// The numbers of episodes after which a run of so many `episodes` is measured.
+pub(super) fn checkpoints(episodes: usize) -> Vec<usize> {
+    let at = |point| libm::pow(episodes as f64, point as f64 / STRETCHES as f64).round() as usize;
+    let mut points = Vec::from_iter((0..=STRETCHES).map(at));
+    points.dedup();
+    points
 }
 
-impl<'a> TunedRun<'a> {
+/// One count of the runs of all contenders, from which an observer can tell the time left.
+pub(super) struct Meter<'a> {
+    observer: &'a dyn Observer,
+    stage: &'a str,
+    done: AtomicU64,
+    total: u64,
+    is_stopped: AtomicBool,
+}
+
+impl<'a> Meter<'a> {
+    pub(super) fn new<E>(
+        runner: Runner<'a>,
+        stage: &'a str,
+        protocol: &Protocol<E>,
+        contenders: usize,
+    ) -> Self {
+        let total = (contenders * protocol.runs * (protocol.candidates + 1)) as u64;
+        let (done, is_stopped) = (AtomicU64::new(0), AtomicBool::new(false));
+        Self { observer: runner.observer(), stage, done, total, is_stopped }
+    }
+
+    /// Counts so many more `runs`. Once the observer has asked to stop, it always fails.
+    fn advance(&self, runs: usize) -> Result<(), Stopped> {
+        if self.is_stopped.load(Ordering::Relaxed) {
+            return Err(Stopped);
+        }
+        let done = self.done.fetch_add(runs as u64, Ordering::Relaxed) + runs as u64;
+        let reply = Progress::new(self.stage, done, "runs").of(self.total).report(self.observer);
+        reply.inspect_err(|_| self.is_stopped.store(true, Ordering::Relaxed))
+    }
+}
+
+/// Tunes and runs contenders, all alike.
+pub(super) struct Trainer<'a, E> {
+    protocol: &'a Protocol<'a, E>,
+    oracle: Option<Oracle>,
+    meter: &'a Meter<'a>,
+    checkpoints: Vec<usize>,
+}
+
+impl<'a, E: Environment> Trainer<'a, E> {
     pub(super) fn new(
-        task: &'a Task,
-        learner: Learner,
-        built: &'a Built,
-        episodes: usize,
+        protocol: &'a Protocol<'a, E>,
+        oracle: Option<Oracle>,
+        meter: &'a Meter<'a>,
+    ) -> Self {
+        Self { protocol, oracle, meter, checkpoints: checkpoints(protocol.episodes) }
+    }
+
+    pub(super) fn tune_and_learn(
+        &self,
+        contender: &dyn Contender<E>,
         seed: Seed,
-    ) -> Result<Self, CompareError> {
-        let mdp = built.recoded.as_ref().unwrap_or(&task.mdp);
-        let features = if built.kind == Representation::Random {
-            let seed = seed.child("noise", 0);
-            Built::new(built.kind, mdp, mdp, built.dimension(), seed)?.features.map(Cow::Owned)
-        } else {
-            built.features.as_ref().map(Cow::Borrowed)
+    ) -> Result<Vec<Outcome>, ProtocolError> {
+        let settings = self.tune(contender, seed)?;
+        let target = self.oracle.map_or(f64::INFINITY, Oracle::target);
+        let learn = |trials: &[Trial<()>]| {
+            let jobs = Vec::from_iter(trials.iter().map(|trial| Job {
+                checkpoints: &self.checkpoints,
+                target,
+                ..Job::new(&settings[trial.run], trial.seed)
+            }));
+            let runs = self.run_batch(contender, &jobs).into_iter().zip(&jobs);
+            runs.map(|(run, job)| self.outcome(job, run)).collect()
         };
-        Ok(Self { task, mdp, learner, features, episodes })
+        let (runs, size) = (self.protocol.runs, self.batch_size(contender));
+        let seed = seed.child("learning", 0);
+        let outcomes = Runner::silent().run_in_batches("", seed, &[()], runs, size, learn)?;
+        Ok(outcomes.into_iter().flatten().collect())
     }
 
-    pub(super) fn tune_and_learn(&self, seed: Seed) -> Result<Run, CompareError> {
-        self.learn(self.tune(seed.child("tuning", 0))?, seed.child("learning", 0))
-    }
-
-    /// Each trial is a round of its own, so that the next can stop as soon as it is hopeless.
-    fn tune(&self, seed: Seed) -> Result<Tuning, CompareError> {
-        let rng = &mut seed.child("design", 0).rng();
-        let mut place: [f64; 3] = std::array::from_fn(|_| rng.random());
-        let mut centre = CENTRE;
-        let mut trials =
-            ROUNDS.iter().flat_map(|&(trials, reach)| (0..trials).map(move |at| (at, reach)));
-        let propose = |best: Option<&[f64; 3]>| {
-            let Some((trial, reach)) = trials.next() else { return Vec::new() };
-            if trial == 0 {
-                centre = best.copied().unwrap_or(CENTRE);
-            }
-            place = std::array::from_fn(|axis| (place[axis] + STRIDES[axis]).fract());
-            let near =
-                |axis: usize| (centre[axis] + reach * (2.0 * place[axis] - 1.0)).clamp(0.0, 1.0);
-            vec![std::array::from_fn(near)]
+    /// The settings of each run. The loss is the regret or, without an oracle, minus the total return.
+    fn tune(
+        &self,
+        contender: &dyn Contender<E>,
+        seed: Seed,
+    ) -> Result<Vec<Vec<f64>>, ProtocolError> {
+        let (Protocol { runs, candidates, .. }, axes) = (self.protocol, contender.axes());
+        if axes.is_empty() {
+            self.meter.advance(runs * candidates)?;
+            return Ok(vec![Vec::new(); *runs]);
+        }
+        let optimum = self.oracle.map_or(0.0, |oracle| oracle.optimal_return);
+        let losses = |trials: &[Trial<Vec<f64>>]| {
+            let settings = Vec::from_iter(trials.iter().map(|it| settings_at(axes, it.variant)));
+            let jobs = Vec::from_iter(trials.iter().zip(&settings).map(|(trial, settings)| Job {
+                regret_limit: trial.hopeless.is_finite().then_some((optimum, trial.hopeless)),
+                ..Job::new(settings, trial.seed)
+            }));
+            let loss = |(run, job): (Result<Run, ProtocolError>, &Job)| match run {
+                // The verdict is the same whether or not the contender stopped the run early.
+                Ok(run) if job.is_hopeless(&run.returns) => Ok(f64::INFINITY),
+                Ok(run) => Ok(run.returns.iter().map(|earned| optimum - earned).sum()),
+                Err(ProtocolError::Learn(LearnError::Diverged { .. })) => Ok(f64::INFINITY),
+                Err(other) => Err(other),
+            };
+            self.run_batch(contender, &jobs).into_iter().zip(&jobs).map(loss).collect()
         };
-        let settings = |point| Tuning::at(point, self.learner, self.features.is_some());
-        let regrets = |trials: &[Trial<[f64; 3]>]| {
-            trials.iter().map(|it| self.regret(settings(*it.variant), it.hopeless, seed)).collect()
+        let design =
+            |run| Design::new(axes.len(), *candidates, &mut seed.child("design", run).rng());
+        let mut designs = Vec::from_iter((0..*runs).map(design));
+        let mut search = Search::new(*runs).batch_size(self.batch_size(contender));
+        if self.oracle.is_some() {
+            search = search.drop_hopeless();
+        }
+        let propose = |run: usize, best: Option<&Vec<f64>>| designs[run].next_round(best);
+        let best = search.run_separately(Runner::silent(), "", seed, propose, losses)?;
+        let centre = vec![0.5; axes.len()];
+        Ok(best.iter().map(|point| settings_at(axes, point.as_ref().unwrap_or(&centre))).collect())
+    }
+
+    fn batch_size(&self, contender: &dyn Contender<E>) -> usize {
+        contender.batch_size().min(EPISODES_IN_A_BATCH / self.protocol.episodes)
+    }
+
+    fn run_batch(
+        &self,
+        contender: &dyn Contender<E>,
+        jobs: &[Job],
+    ) -> Vec<Result<Run, ProtocolError>> {
+        let counted = || -> Result<_, Stopped> {
+            self.meter.advance(0)?;
+            let runs = self.protocol.run_batch(contender, jobs);
+            self.meter.advance(jobs.len())?;
+            Ok(runs)
         };
-        match Search::new(1).drop_hopeless().run(Runner::silent(), "", seed, propose, regrets) {
-            Ok(tuned) => Ok(settings(tuned.best)),
-            Err(TuningError::NoCandidate) => Ok(settings(CENTRE)),
-            Err(TuningError::Run(error)) => Err(error),
-        }
+        counted().unwrap_or_else(|stopped| vec![Err(stopped.into()); jobs.len()])
     }
 
-    /// The return lost in all episodes, or infinity once that has passed `hopeless`.
-    fn regret(&self, tuning: Tuning, hopeless: f64, seed: Seed) -> Result<f64, CompareError> {
-        let (mut agent, rng, mut regret) = (self.agent(tuning)?, &mut seed.rng(), 0.0);
-        for _ in 0..self.episodes {
-            match agent.episode(self.mdp, self.task, rng)? {
-                Some((earned, _)) if regret <= hopeless => regret += self.task.optimum - earned,
-                _ => return Ok(f64::INFINITY),
+    /// A run that diverges counts as acting at random, since leaving it out would flatter the contender.
+    fn outcome(
+        &self,
+        job: &Job,
+        run: Result<Run, ProtocolError>,
+    ) -> Result<Outcome, ProtocolError> {
+        let settings = job.settings.to_vec();
+        let run = match (run, self.oracle.and_then(|oracle| oracle.random_return)) {
+            (Err(ProtocolError::Learn(LearnError::Diverged { step })), Some(random)) => {
+                let ending = Ending { final_return: random, arrival: None };
+                return Ok(Outcome {
+                    settings,
+                    curve: vec![random; self.checkpoints.len()],
+                    mean_return: random,
+                    steps: step,
+                    exact: Some(ending),
+                    sampled: ending,
+                    has_diverged: true,
+                });
             }
-        }
-        Ok(regret)
+            (run, _) => run?,
+        };
+        let steps_in = |episodes| run.steps.iter().take(episodes).copied().map(u64::from).sum();
+        let arrival = |episodes| Arrival { episodes, steps: steps_in(episodes) };
+        let episodes = run.returns.len();
+        let fewest = FEWEST_JUDGED.min(episodes);
+        let latest = |end: usize| mean(&run.returns[end - (end / 10).max(fewest)..end]);
+        let mut ends = self.checkpoints.iter().copied();
+        let sampled_arrival = ends.find(|&end| end >= fewest && latest(end) >= job.target);
+        let stretches = [0].iter().chain(&self.checkpoints).zip(&self.checkpoints);
+        Ok(Outcome {
+            settings,
+            curve: stretches.map(|(&start, &end)| mean(&run.returns[start..end])).collect(),
+            mean_return: mean(&run.returns),
+            steps: steps_in(episodes),
+            exact: run.final_return.map(|final_return| Ending {
+                final_return,
+                arrival: run.near_optimal_after.map(arrival),
+            }),
+            sampled: Ending {
+                final_return: latest(episodes),
+                arrival: sampled_arrival.map(arrival),
+            },
+            has_diverged: false,
+        })
+    }
+}
+
+fn settings_at(axes: &[Axis], point: &[f64]) -> Vec<f64> {
+    axes.iter().zip(point).map(|(axis, &share)| axis.at(share)).collect()
+}
+
+/// The points of the unit cube that one run tries: Roberts' sequence from a random place, which fills
+/// the cube and each of its faces evenly, in ever smaller boxes round the best so far.
+struct Design {
+    place: Vec<f64>,
+    ratio: f64,
+    trials: usize,
+    tried: usize,
+}
+
+impl Design {
+    fn new(axes: usize, trials: usize, rng: &mut Rng) -> Self {
+        let place = (0..axes).map(|_| rng.random()).collect();
+        Self { place, ratio: golden_ratio(axes.max(SHARED_AXES)), trials, tried: 0 }
     }
 
-    /// An agent that diverges earns what acting at random does from then on.
-    fn learn(&self, tuning: Tuning, seed: Seed) -> Result<Run, CompareError> {
-        let (Self { task, mdp, .. }, rng) = (self, &mut seed.rng());
-        let mut agent = Some(self.agent(tuning)?);
-        let (mut curve, mut total, mut steps) = (Vec::new(), 0.0, 0);
-        for stretch in stretches(self.episodes) {
-            let mut sum = 0.0;
-            for _ in stretch.clone() {
-                let episode = agent.as_mut().map_or(Ok(None), |it| it.episode(mdp, task, rng))?;
-                agent.take_if(|_| episode.is_none());
-                let (earned, taken) = episode.unwrap_or((task.untrained, task.step_limit));
-                (sum, steps) = (sum + earned, steps + u64::from(taken));
+    fn next_round(&mut self, best: Option<&Vec<f64>>) -> Vec<Vec<f64>> {
+        let ends = ROUND_ENDS.map(|twelfths| (twelfths * self.trials).div_ceil(12));
+        let Some(round) = ends.iter().position(|&end| end > self.tried) else { return Vec::new() };
+        let count = ends[round] - self.tried;
+        self.tried = ends[round];
+        let point = |_| {
+            let mut stride = 1.0;
+            for place in &mut self.place {
+                stride /= self.ratio;
+                *place = (*place + stride).fract();
             }
-            total += sum;
-            curve.push(sum / stretch.len() as f64);
-        }
-        let greedy = agent.map_or(Ok(None), |agent| agent.greedy(mdp))?;
-        let final_return =
-            greedy.as_ref().map_or(Ok(task.untrained), |it| task.expected_return(it))?;
-        let (mean_return, has_diverged) = (total / self.episodes as f64, greedy.is_none());
-        Ok(Run { tuning, curve, mean_return, final_return, steps, has_diverged })
-    }
-
-    fn agent(&self, tuning: Tuning) -> Result<AnyLearner, CompareError> {
-        AnyLearner::new(self.learner, tuning, self.features.as_deref(), self.mdp, self.task)
+            let (Some(best), Some(reach)) = (best, REACHES[round]) else {
+                return self.place.clone();
+            };
+            let near = |(centre, place): (&f64, &f64)| centre + reach * (2.0 * place - 1.0);
+            best.iter().zip(&self.place).map(|pair| near(pair).clamp(0.0, 1.0)).collect()
+        };
+        (0..count).map(point).collect()
     }
 }

@@ -9,8 +9,8 @@ use mdp_core::rand::RngExt;
 use mdp_core::{Environment, EnvironmentError, Rng, Seed, Simulated, Step};
 use mdp_domains::maze::{Dynamics, Maze};
 use mdp_experiments::{
-    Axis, Contender, Curves, Job, Lockstep, Method, Protocol, ProtocolError, Runner, Search, Trial,
-    TunedCurves, TuningError, maze_grid,
+    Axis, Contender, Curves, Job, Lockstep, Method, Protocol, ProtocolError, Run, Runner, Search,
+    Trial, TunedCurves, TuningError, maze_grid,
 };
 
 #[test]
@@ -138,12 +138,10 @@ impl Contender<Wish> for Batched {
         self.size
     }
 
-    fn run_batch(&self, on: &Protocol<Wish>, jobs: &[Job]) -> Vec<Result<Vec<f64>, LearnError>> {
+    fn run_batch(&self, on: &Protocol<Wish>, jobs: &[Job]) -> Vec<Result<Run, LearnError>> {
         let seeds = jobs.iter().map(|job| job.seed).collect();
         self.batches.lock().expect("no job panics").push(seeds);
-        jobs.iter()
-            .map(|job| on.train(job.seed, |_, _| Ok(Box::new(Greedy(job.settings[0])))))
-            .collect()
+        jobs.iter().map(|job| on.train(job, |_, _| Ok(Box::new(Greedy(job.settings[0]))))).collect()
     }
 }
 

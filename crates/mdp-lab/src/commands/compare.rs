@@ -1,6 +1,9 @@
 //! The arguments of `compare`.
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
+use std::ffi::OsStr;
+use std::path::PathBuf;
+
+use clap::builder::{PossibleValue, StringValueParser, TypedValueParser};
 use mdp_analysis::CompareSettings;
 use mdp_experiments::compare::{Learner, Representation};
 
@@ -14,9 +17,10 @@ use crate::{Failure, print};
 #[derive(Clone, Debug, clap::Args)]
 #[command(about = None, long_about = None)]
 pub struct Compare {
-    /// What to try beside the table, with commas between [default: all]
-    #[arg(long, value_name = "LIST", value_delimiter = ',', ignore_case = true, value_parser = representation())]
-    features: Vec<Representation>,
+    /// What to try beside the table, with commas between. NAME=FILE.csv gives features of your own, a state
+    /// a row. The controls, constant and random, always run [default: all]
+    #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = FeaturesParser)]
+    features: Vec<Features>,
     /// The learner that every representation is given to
     #[arg(long, ignore_case = true, default_value = "q-learning")]
     agent: LearnerName,
@@ -50,11 +54,50 @@ enum LearnerName {
     ActorCritic,
 }
 
-fn representation() -> impl TypedValueParser<Value = Representation> {
-    PossibleValuesParser::new(Representation::ALL.map(Representation::name)).try_map(|name| {
-        let mut all = Representation::ALL.into_iter();
-        all.find(|kind| kind.name().eq_ignore_ascii_case(&name)).ok_or("there are no such features")
-    })
+/// One entry of `--features`.
+#[derive(Clone, Debug)]
+enum Features {
+    Built(Representation),
+    File { name: String, path: PathBuf },
+}
+
+impl Features {
+    fn parse(text: String) -> Result<Self, String> {
+        let mut kinds = Representation::ALL.into_iter();
+        if let Some(kind) = kinds.find(|kind| kind.name().eq_ignore_ascii_case(text.trim())) {
+            return Ok(Self::Built(kind));
+        }
+        match text.split_once('=') {
+            Some((name, path)) if !path.is_empty() => {
+                Ok(Self::File { name: name.trim().to_owned(), path: path.into() })
+            }
+            _ => {
+                let names = Representation::ALL.map(Representation::name).join(", ");
+                Err(format!("give one of {names}, or NAME=FILE.csv for features of your own"))
+            }
+        }
+    }
+}
+
+/// A function could parse too, but could not list the names for the help and for completions.
+#[derive(Clone)]
+struct FeaturesParser;
+
+impl TypedValueParser for FeaturesParser {
+    type Value = Features;
+
+    fn parse_ref(
+        &self,
+        command: &clap::Command,
+        argument: Option<&clap::Arg>,
+        value: &OsStr,
+    ) -> Result<Features, clap::Error> {
+        StringValueParser::new().try_map(Features::parse).parse_ref(command, argument, value)
+    }
+
+    fn possible_values(&self) -> Option<Box<dyn Iterator<Item = PossibleValue> + '_>> {
+        Some(Box::new(Representation::ALL.into_iter().map(|kind| PossibleValue::new(kind.name()))))
+    }
 }
 
 impl Compare {
@@ -65,11 +108,17 @@ impl Compare {
     pub fn run(&self) -> Result<(), Failure> {
         let terminal = Terminal::default();
         let Self { discount, runs, episodes, step_limit, dimension, .. } = *self;
-        let features = if self.features.is_empty() {
-            Representation::ALL.into()
-        } else {
-            self.features.clone()
-        };
+        let mut loaded = self.model.source().load_for_discount(discount, &terminal)?;
+        let mut features = Vec::new();
+        for asked in &self.features {
+            features.push(match asked {
+                Features::Built(kind) => (*kind).into(),
+                Features::File { name, path } => loaded.read_features(name, path, &terminal)?,
+            });
+        }
+        if features.is_empty() {
+            features = CompareSettings::default().features;
+        }
         let learner = match self.agent {
             LearnerName::QLearning => Learner::QLearning,
             LearnerName::ActorCritic => Learner::ActorCritic,
@@ -85,7 +134,6 @@ impl Compare {
             step_limit,
             dimension,
         };
-        let loaded = self.model.source().load_for_discount(discount, &terminal)?;
         let folder = self.output.folder(&loaded)?;
         let shows_no_curves = folder.is_none() && !self.output.json;
         let answer = mdp_analysis::compare(&loaded, &settings, &terminal)?;

@@ -16,7 +16,7 @@ fn the_result_depends_on_the_seed_and_not_on_the_threads() {
         let results = answer["results"].as_array().unwrap();
         assert_eq!(
             (results.len(), &results[1]["knowledge"]),
-            (6, &"transitions, but not the goal".into())
+            (7, &"transitions, but not the goal".into())
         );
         assert!(results.iter().all(|result| result["mean_return"].as_f64().unwrap() <= -7.0));
     }
@@ -70,7 +70,8 @@ fn no_episode_starts_where_the_run_is_already_over() {
         assert!((optimum(&Desk::new().with("m.json", table), "m.json") - 4.0).abs() < 1e-6);
     }
     let paying = Desk::with_rows("a,x,b,1,0 / b,x,b,1,1");
-    assert!((optimum(&paying, "m.csv --discount 0.5") - 1.5).abs() < 1e-6);
+    // The step limit of 10 cuts off 2⁻⁹.
+    assert!((optimum(&paying, "m.csv --discount 0.5") - (1.5 - 1.0 / 512.0)).abs() < 1e-6);
     Desk::with_rows("a,x,a,1,0").refuses("compare m.csv", "nothing to learn");
 }
 
@@ -82,4 +83,88 @@ fn calls_that_cannot_work_say_what_to_do() {
     desk.refuses("compare retry.tra --goal delivered", "--objective");
     desk.refuses("compare rooms.txt --runs 1", "runs must be from 2");
     desk.refuses("compare rooms.txt --features tabel", "table, fragments");
+    desk.refuses("compare rooms.txt --features f.csv", "NAME=FILE.csv");
+    desk.refuses("compare rooms.txt --features mine=absent.csv", "absent.csv");
+    let desk = desk.with("m.txt", "S.G").with("short.csv", "1\n2").with("inf.csv", "1\ninf\n0");
+    desk.refuses("compare m.txt --features mine=short.csv", "2 rows");
+    desk.refuses("compare m.txt --features mine=inf.csv", "infinite in state \"0,1\"");
+}
+
+fn compared(desk: &Desk, arguments: &str) -> Value {
+    serde_json::from_str(&desk.succeeds(&format!("compare {arguments} --json")).out).unwrap()
+}
+
+#[test]
+fn features_from_a_file_get_the_same_verdict_at_any_scale_and_a_constant_none() {
+    // Four rooms of 5 by 5 cells, and for each cell the room that it is in.
+    let is_wall = |y: u32, x: u32| (y == 5 && x % 6 != 2) || (x == 5 && y % 6 != 2);
+    let line = |y| String::from_iter((0..11).map(|x| if is_wall(y, x) { '#' } else { '.' }));
+    let maze = Vec::from_iter((0..11).map(line)).join("\n");
+    let file = |row: &dyn Fn(u32) -> String| {
+        let cells = (0..121).map(|cell| (cell / 11, cell % 11)).filter(|&(y, x)| !is_wall(y, x));
+        String::from_iter(cells.map(|(y, x)| format!("\"{y},{x}\",{}\n", row(y / 6 * 2 + x / 6))))
+    };
+    let rooms = |size: &str| {
+        file(&|room| [0, 1, 2, 3].map(|other| if other == room { size } else { "0" }).join(","))
+    };
+    let desk = Desk::new()
+        .with("m.txt", format!("S{}G", &maze[1..maze.len() - 1]))
+        .with("a.csv", rooms("0.37"))
+        .with("b.csv", rooms("370"))
+        .with("c.csv", file(&|_| "3".to_owned()));
+    let answer = compared(&desk, "m.txt --features <i>=a.csv,@big=b.csv,one=c.csv --out o");
+    let [_, plain, big, one, constant, _] = &answer["results"].as_array().unwrap()[..] else {
+        panic!("{answer}")
+    };
+    assert_eq!((&plain["effect"], &plain["dimension"]), (&"helped".into(), &4.into()));
+    assert!(plain["control_interval"][0].as_f64().unwrap() > 0.0);
+    for field in ["effect", "difference_interval", "control_interval", "final_return"] {
+        assert_eq!(plain[field], big[field]);
+    }
+    assert!(one["effect"] != "helped" && constant["effect"] != "helped");
+
+    let page = desk.read("o/compare.html");
+    let conclusion = answer["conclusion"].as_str().unwrap().replace("<i>", "&lt;i&gt;");
+    assert!(page.contains(&conclusion) && !page.contains("<i>"));
+    let runs = desk.read("o/runs.csv");
+    assert_eq!(runs.lines().count(), 1 + 6 * 10);
+    assert!(
+        runs.contains("step_size,epsilon,initial_value,feature_odds\n")
+            && runs.contains("\n'@big,")
+    );
+}
+
+#[test]
+fn the_tables_of_other_commands_serve_as_features() {
+    // The model gains a nameless state for `done`, which no file lists.
+    let step = |to: u32| format!(r#"{{"0": [[1, {to}, -1, false]], "1": [[1, 0, -5, true]]}}"#);
+    let gymnasium = format!(r#"{{"0": {}, "1": {}, "2": {}}}"#, step(1), step(2), step(0));
+    let desk = Desk::new().with("m.json", gymnasium);
+    for model in ["rooms.txt", "m.json"] {
+        desk.succeeds(&format!("basis {model} -k 2 --out o"));
+        desk.succeeds(&format!("fragment {model} --fragments 2 --out o"));
+        let features = "--features v=o/vectors.csv,m=o/memberships.csv";
+        let answer = compared(&desk, &format!("{model} {features} --runs 2 --episodes 20"));
+        assert_eq!(
+            [&answer["results"][1]["dimension"], &answer["results"][2]["dimension"]],
+            [2, 2]
+        );
+    }
+}
+
+#[test]
+fn a_queue_whose_far_end_is_never_seen_gets_every_representation() {
+    let mut rows = Vec::new();
+    for s in 0..45 {
+        for (action, service, cost) in [(0, 0.4, 0), (1, 0.6, 3)] {
+            for (next, chance) in
+                [(44.min(s + 1), 0.2), (0.max(s - 1), service), (s, 0.8 - service)]
+            {
+                rows.push(format!("{s},{action},{next},{chance:.1},{}", -s - cost));
+            }
+        }
+    }
+    let desk = Desk::with_rows(&rows.join(" / "));
+    let answer = compared(&desk, "m.csv --discount 0.95 --runs 2 --episodes 10");
+    assert_eq!(answer["results"].as_array().unwrap().len(), 7);
 }

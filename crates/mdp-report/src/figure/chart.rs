@@ -56,6 +56,7 @@ pub struct Series {
     pub(super) name: String,
     pub(super) style: usize,
     pub(super) joined: bool,
+    pub(super) band_opacity: f64,
     pub(super) points: Vec<Point>,
 }
 
@@ -68,7 +69,13 @@ impl Series {
         points: impl IntoIterator<Item = (f64, Estimate)>,
     ) -> Self {
         let points = points.into_iter().map(|(x, y)| Point { x, y }).collect();
-        Self { name: name.into(), style, joined: true, points }
+        Self { name: name.into(), style, joined: true, band_opacity: 0.22, points }
+    }
+
+    /// Draws its band more lightly, for a chart in which many overlap.
+    #[must_use]
+    pub fn faint(self) -> Self {
+        Self { band_opacity: 0.09, ..self }
     }
 
     /// Separate hollow marks with error bars, in the colour and the shape of `style`.

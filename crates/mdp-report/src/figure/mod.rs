@@ -2,12 +2,14 @@
 
 mod chart;
 mod diagram;
+mod forest;
 mod map;
 mod overlap;
 mod plot;
 
 pub use chart::{Axis, Chart, Point, Series};
 pub use diagram::{Diagram, Emphasis};
+pub use forest::Forest;
 pub use map::{ColourScale, Grid, Map, Marker};
 
 use crate::Table;
@@ -72,6 +74,18 @@ impl Figure {
         let mut figure = Self::new(id, plot::draw(charts, 2)?, chart::data(charts));
         if charts.len() > 1 {
             figure.narrow_svg = Some(plot::draw(charts, 1)?);
+        }
+        Ok(figure)
+    }
+
+    /// Forest plots, two to a row.
+    ///
+    /// # Errors
+    /// If a plot has no row, or an estimate is not finite.
+    pub fn forests(id: impl Into<String>, forests: &[Forest]) -> Result<Self, FigureError> {
+        let mut figure = Self::new(id, forest::draw(forests, 2)?, forest::data(forests));
+        if forests.len() > 1 {
+            figure.narrow_svg = Some(forest::draw(forests, 1)?);
         }
         Ok(figure)
     }

@@ -14,12 +14,12 @@ use super::{Axis, Chart, FigureError, Series};
 use crate::significant;
 
 /// Plotters snaps to whole pixels, so we draw this many times larger than we show.
-const ZOOM: i32 = 4;
-const PANEL_WIDTH: i32 = 480 * ZOOM;
+pub(super) const ZOOM: i32 = 4;
+pub(super) const PANEL_WIDTH: i32 = 480 * ZOOM;
 const PLOT_HEIGHT: i32 = 330 * ZOOM;
 const LEGEND_ROW: i32 = 19 * ZOOM;
 const LEFT_MARGIN: i32 = 66 * ZOOM;
-const FONT: &str = "sans-serif";
+pub(super) const FONT: &str = "sans-serif";
 /// An axis spans at least this part of its numbers, so that its labels of six digits differ.
 /// Plotters would fill an axis of a few rounding errors with millions of ticks.
 const NARROWEST_AXIS: f64 = 2e-4;
@@ -38,7 +38,7 @@ const STYLES: [(RGBColor, Option<(i32, i32)>); 8] = [
     (RGBColor(120, 120, 120), Some((24, 3))),
 ];
 
-type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
+pub(super) type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
 
 impl<E: std::error::Error + Send + Sync> From<DrawingAreaErrorKind<E>> for FigureError {
     fn from(error: DrawingAreaErrorKind<E>) -> Self {
@@ -46,22 +46,38 @@ impl<E: std::error::Error + Send + Sync> From<DrawingAreaErrorKind<E>> for Figur
     }
 }
 
+pub(super) fn colour(style: usize) -> RGBColor {
+    STYLES[style % STYLES.len()].0
+}
+
 pub(super) fn draw(charts: &[Chart], columns: usize) -> Result<String, FigureError> {
     let longest_legend =
         charts.iter().map(|chart| chart.series.len()).max().ok_or(FigureError::Empty)?;
-    let (rows, columns) = (charts.len().div_ceil(columns), charts.len().min(columns));
-    let width = PANEL_WIDTH * columns as i32;
-    let height = (PLOT_HEIGHT + LEGEND_ROW * (longest_legend as i32 + 1)) * rows as i32;
+    let height = PLOT_HEIGHT + LEGEND_ROW * (longest_legend as i32 + 1);
+    draw_panels(charts, columns, height, |chart, panel, page| {
+        let (plot, legend) = panel.split_vertically(PLOT_HEIGHT);
+        let are_marked = draw_plot(chart, &plot, page)?;
+        draw_legend(chart, &are_marked, &legend)
+    })
+}
+
+/// Lays out the `panels`, so many to a row. `draw` gets each with its own area and the whole page.
+pub(super) fn draw_panels<T>(
+    panels: &[T],
+    columns: usize,
+    panel_height: i32,
+    draw: impl Fn(&T, &Area, &Area) -> Result<(), FigureError>,
+) -> Result<String, FigureError> {
+    let (rows, columns) = (panels.len().div_ceil(columns), panels.len().min(columns));
+    let (width, height) = (PANEL_WIDTH * columns as i32, panel_height * rows as i32);
 
     let mut svg = String::new();
     {
         let page =
             SVGBackend::with_string(&mut svg, (width as u32, height as u32)).into_drawing_area();
         page.fill(&WHITE)?;
-        for (chart, panel) in charts.iter().zip(page.split_evenly((rows, columns))) {
-            let (plot, legend) = panel.split_vertically(PLOT_HEIGHT);
-            let are_marked = draw_plot(chart, &plot, &page)?;
-            draw_legend(chart, &are_marked, &legend)?;
+        for (panel, area) in panels.iter().zip(page.split_evenly((rows, columns))) {
+            draw(panel, &area, &page)?;
         }
         page.present()?;
     }
@@ -118,10 +134,10 @@ fn draw_plot(chart: &Chart, area: &Area, page: &Area) -> Result<Vec<bool>, Figur
             series.points.iter().map(pixel).collect()
         };
         let [lows, highs] = [0, 1].map(|end| trace(&|point| point.y.bounds()[end]));
-        let colour = STYLES[series.style % STYLES.len()].0;
+        let colour = colour(series.style);
         if series.joined {
             let outline: Vec<Pixel> = lows.into_iter().chain(highs.into_iter().rev()).collect();
-            page.draw(&Polygon::new(outline, colour.mix(0.22)))?;
+            page.draw(&Polygon::new(outline, colour.mix(series.band_opacity)))?;
         } else {
             for (low, high) in lows.into_iter().zip(highs) {
                 page.draw(&PathElement::new([low, high], colour.stroke_width(ZOOM as u32)))?;
@@ -147,7 +163,7 @@ fn draw_plot(chart: &Chart, area: &Area, page: &Area) -> Result<Vec<bool>, Figur
 
 /// A mark that tells a line from those that run along it.
 fn draw_mark(style: usize, pixel: Pixel, area: &Area) -> Result<(), FigureError> {
-    let colour = STYLES[style % STYLES.len()].0;
+    let colour = colour(style);
     match style % 3 {
         0 => area.draw(&Circle::new(pixel, 4 * ZOOM, colour.filled()))?,
         1 => area.draw(&TriangleMarker::new(pixel, 5 * ZOOM, colour.filled()))?,
@@ -167,12 +183,15 @@ fn draw_point(style: usize, (x, y): Pixel, area: &Area) -> Result<(), FigureErro
     // Going on past the first corner closes it as sharply as the others.
     let outline = corners.iter().chain(&corners[..2]);
     let outline = Vec::from_iter(outline.map(|(dx, dy)| (x + dx * ZOOM, y + dy * ZOOM)));
-    let pen = STYLES[style % STYLES.len()].0.stroke_width(3 * ZOOM as u32 / 2);
+    let pen = colour(style).stroke_width(3 * ZOOM as u32 / 2);
     Ok(area.draw(&PathElement::new(outline, pen))?)
 }
 
 fn draw_series(series: &Series, pixels: Vec<Pixel>, area: &Area) -> Result<(), FigureError> {
-    let (colour, dashes) = STYLES[series.style % STYLES.len()];
+    let colour = colour(series.style);
+    // Past the first round of styles, each colour takes another's dashes.
+    let dashes =
+        STYLES[(series.style % STYLES.len() + series.style / STYLES.len()) % STYLES.len()].1;
     let pen = colour.stroke_width(2 * ZOOM as u32);
     match dashes {
         _ if !series.joined => {
@@ -203,13 +222,13 @@ fn draw_legend(chart: &Chart, are_marked: &[bool], area: &Area) -> Result<(), Fi
 }
 
 /// Either kind of plotters axis as one type, since charts choose at run time.
-enum Ruler {
+pub(super) enum Ruler {
     Linear(RangedCoordf64),
     Logarithmic(LogCoord<f64>),
 }
 
 impl Ruler {
-    fn new(axis: &Axis, values: impl Iterator<Item = f64>) -> Result<Self, FigureError> {
+    pub(super) fn new(axis: &Axis, values: impl Iterator<Item = f64>) -> Result<Self, FigureError> {
         let extra =
             axis.includes.filter(|&value| value.is_finite() && (value > 0.0 || !axis.logarithmic));
         let ends = values.chain(extra).map(|value| (value, value));

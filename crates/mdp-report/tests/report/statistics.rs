@@ -5,6 +5,16 @@ use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
 #[test]
+fn a_corrected_interval_has_students_quantile_at_a_share_of_the_tail() {
+    // Ten runs with a standard error of 1. Tables give t = 2.262 at 0.025, and 3.250 at 0.005.
+    let runs = [[-3.0, 3.0]; 5].concat();
+    for (comparisons, quantile) in [(1, 2.262), (5, 3.250)] {
+        let [low, high] = Estimate::mean_among(&runs, comparisons).unwrap().bounds();
+        assert!((high - quantile).abs() < 1e-3 && low == -high);
+    }
+}
+
+#[test]
 fn the_mean_has_students_interval() {
     // The standard error is 1/√2, and t(0.975, 4) is 2.776445.
     let [low, high] = Estimate::mean(&[1.0, 2.0, 3.0, 4.0, 5.0]).unwrap().bounds();

@@ -3,10 +3,10 @@
 use super::lanes::transpose;
 use super::seats::{Seats, States};
 use super::{LANES, Lanes, PerLane, Positions, Trainee};
-use crate::StateId;
 use crate::learn::{GROUP, Real, gradient_step};
 use crate::simd::portable::mask32x16;
 use crate::simd::portable::prelude::*;
+use crate::{ActionId, StateId};
 
 /// How a kind of learner acts and learns, in all lanes at once.
 ///
@@ -61,6 +61,8 @@ pub struct Learners<'a, 'm, S: Simd, R> {
     simd: S,
     pub(super) seats: &'a mut Seats<'m, R>,
     values: Vec<[Lanes<S>; GROUP]>,
+    /// Room for one lane's values, side by side.
+    row: Vec<f32>,
     /// Where the last action stands in its row, and in the whole table.
     taken: Positions<S>,
     places: PerLane<u32>,
@@ -78,6 +80,7 @@ impl<'a, 'm, S: Simd, R> Learners<'a, 'm, S, R> {
             simd,
             seats,
             values: Vec::new(),
+            row: Vec::new(),
             taken,
             places: PerLane::default(),
             last_move,
@@ -109,8 +112,9 @@ impl<'a, 'm, S: Simd, R> Learners<'a, 'm, S, R> {
             true => seats.model.mdp.action_count().div_ceil(GROUP) as u32,
             false => states.groups.0[..seats.trainees.len()].iter().copied().fold(0, u32::max),
         };
-        self.values.clear();
-        for group in 0..groups {
+        // A push inside the loop could allocate, which would keep the sums out of the registers.
+        self.values.resize(groups as usize, [Lanes::splat(simd, 0.0); GROUP]);
+        for (group, values) in (0..).zip(&mut self.values) {
             let first = states.first.load(simd);
             let is_there = states.groups.load(simd).simd_gt(group);
             let places = is_there.select(first + group, first.simd.splat_u32x16(0)).to_array();
@@ -119,14 +123,23 @@ impl<'a, 'm, S: Simd, R> Learners<'a, 'm, S, R> {
                 *row = trainee.actions.table.weights.as_chunks().0[*place as usize];
             }
             let own = transpose(simd, &rows);
-            self.values.push(seats.action_weights.add_to(own, group as usize, &states.features));
+            *values = seats.action_weights.add_to(own, group as usize, &states.features);
         }
         if seats.has_sparse_blocks {
             let values = self.values.as_flattened_mut();
             for (lane, trainee) in seats.trainees.iter().enumerate() {
                 let state = StateId(states.ids.0[lane]);
-                trainee
-                    .sparse_action_values(seats.model, state, |at, term| values[at][lane] += term);
+                let offered = seats.model.mdp.actions(state);
+                if let Some(first) = long_range_start(offered) {
+                    let own = &mut values[seats.model.position(0, offered[0])..][..offered.len()];
+                    self.row.clear();
+                    self.row.extend(own.iter().map(|lanes| lanes[lane]));
+                    trainee.add_sparse_to_range(state, first, &mut self.row);
+                    own.iter_mut().zip(&self.row).for_each(|(lanes, &sum)| lanes[lane] = sum);
+                } else {
+                    let add = |at: usize, term| values[at][lane] += term;
+                    trainee.sparse_action_values(seats.model, state, add);
+                }
             }
         }
         &mut self.values
@@ -254,6 +267,15 @@ impl<'a, 'm, S: Simd, R> Learners<'a, 'm, S, R> {
         std::mem::swap(&mut here.features, &mut next.features);
         true
     }
+}
+
+/// The first of the `actions`, if they are many and their ids are consecutive. Their weights then lie
+/// side by side, and it pays to copy their values out of the lanes.
+#[inline(always)]
+fn long_range_start(actions: &[ActionId]) -> Option<usize> {
+    const FEWEST: usize = 16;
+    let is_range = actions.len() >= FEWEST && actions.is_sorted_by(|a, b| a.0 + 1 == b.0);
+    is_range.then(|| actions[0].index())
 }
 
 #[inline(always)]

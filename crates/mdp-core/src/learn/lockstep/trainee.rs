@@ -130,6 +130,21 @@ impl<R> Trainee<R> {
         Ok(trainee.seed(seed))
     }
 
+    /// Replaces the blocks of features by those of `other`, with their weights and step sizes. The two
+    /// then share one copy of the features, which saves time and cache where settings differ.
+    ///
+    /// # Errors
+    /// If `other` was built for another model.
+    pub fn with_features_of(mut self, other: &Self) -> Result<Self, LearnError> {
+        if self.layout != other.layout {
+            return Err(LearnError::OtherModel);
+        }
+        self.states.blocks.clone_from(&other.states.blocks);
+        self.actions.blocks.clone_from(&other.actions.blocks);
+        self.features = Arc::clone(&other.features);
+        Ok(self)
+    }
+
     /// Draws all that follows from `seed`.
     #[must_use]
     pub fn seed(mut self, seed: Seed) -> Self {
@@ -216,6 +231,21 @@ impl<R> Trainee<R> {
                 for (position, &action) in model.mdp.actions(state).iter().enumerate() {
                     add(model.position(position, action), value as f32 * weights[action.index()]);
                 }
+            });
+        }
+    }
+
+    /// Adds the terms of [`Self::sparse_action_values`], in the same order, to the `values` of
+    /// consecutive actions from the `first` on.
+    pub(super) fn add_sparse_to_range(&self, state: StateId, first: usize, values: &mut [f32]) {
+        for SparseBlock { block, table } in &self.features.sparse_blocks {
+            table.row(state).for_each(|feature, value| {
+                let weights = &self.actions.blocks[*block].weights;
+                let weights = &weights[feature * self.action_count + first..];
+                values
+                    .iter_mut()
+                    .zip(weights)
+                    .for_each(|(sum, weight)| *sum += value as f32 * weight);
             });
         }
     }

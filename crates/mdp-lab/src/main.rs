@@ -61,7 +61,7 @@ enum Command {
     /// Find out which representation speeds up learning on a model, with each tuned alike
     #[command(after_help = "Examples:
   mdp-lab compare builtin:four-rooms --out results
-  mdp-lab compare maze.txt --features fragments,random --agent actor-critic
+  mdp-lab compare maze.txt --features fragments,mine=features.csv --agent actor-critic
   mdp-lab compare machine.csv --discount 0.95 --runs 20 --json")]
     Compare(Compare),
     /// Show the built-in models and the papers

@@ -16,6 +16,7 @@ from typing import Any
 
 import numpy as np
 import stormpy
+from numpy.random import Generator
 from quantecon.markov import backward_induction
 
 import families
@@ -82,15 +83,40 @@ def horizons() -> Iterator[float]:
         print(f"a smaller queue, {steps} steps: {1e6 * seconds / steps:.0f} µs a step", flush=True)
 
 
+def risky_graph(size: int, rng: Generator) -> Model:
+    """A random graph in which one state in a hundred ends the run: in the goal, or in failure."""
+    ends = size // 100
+    state, _ = families.pairs(np.arange(size), 3)
+    nexts = rng.integers(0, size + ends, (len(state), 3))
+    nexts = np.where(nexts < size, nexts, size + nexts % 2)
+    chances = rng.random(nexts.shape)
+    # Each choice has a small risk, so that the graph alone decides nothing.
+    nexts, chances = np.c_[nexts, np.full(len(state), size)], np.c_[chances, chances[:, 0] / 100]
+    return families.from_rows(size + 2, state, nexts, chances, 0, 1.0)
+
+
+def ruin(size: int, rng: Generator) -> Model:
+    """Bets of one, two or three units on nearly fair coins: a long walk between ruin and the goal."""
+    state, action = families.pairs(np.arange(1, size), 3)
+    nexts = np.c_[state - action - 1, state + action + 1].clip(0, size)
+    win = rng.uniform(0.495, 0.5, len(state))
+    return families.from_rows(size + 1, state, nexts, np.c_[1 - win, win], 0, 1.0)
+
+
 def probabilities() -> Iterator[float]:
-    for family, size, aim in (
+    questions: tuple[tuple[Family, int, str], ...] = (
         (families.frozen_lake, 2_500, "max"),
         (families.acyclic, 400_000, "max"),
         (families.acyclic, 400_000, "min"),
         (families.reach_probability, 40_000, "max"),
         (families.reach_probability, 40_000, "min"),
         (more_families.gambler, SIZES[more_families.gambler], "max"),
-    ):
+        (families.racetrack, 50_000, "max"),
+        (families.small_components, 200_000, "min"),
+        (risky_graph, 50_000, "max"),
+        (ruin, 1_000, "max"),
+    )
+    for family, size, aim in questions:
         model = family(size, np.random.default_rng(0))._replace(discount=1.0)
         goal = rivals.terminal_states(model)[-1:]
         mdp = rivals.storm_mdp(model, goal)

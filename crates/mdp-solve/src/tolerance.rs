@@ -56,6 +56,11 @@ impl Tolerance {
             || self.excess(answer) <= 1.0 && self.excess_over_aim(problem, answer) <= 1.0
     }
 
+    /// Whether every error of `answer` counts as success.
+    pub(crate) fn allows(self, answer: &Answer) -> bool {
+        answer.values_and_errors().all(|(value, error)| error <= self.allowed(value))
+    }
+
     /// The quick test that most answers pass. A state's scale, unless it is 0, is at least its value
     /// and the `least_reward`, so it needs no search of the graph. Counting has no early exit, and so
     /// runs on vector instructions.
@@ -102,13 +107,8 @@ impl Tolerance {
 
     /// The `answer`, if it is within the tolerance.
     pub(crate) fn accept(self, answer: Answer) -> Result<Answer, SolveError> {
-        if largest(&answer.values).is_finite()
-            && self.plainly_allows(&answer.values, &answer.errors, 0.0)
-        {
-            return Ok(answer);
-        }
         let size = largest(&answer.values);
-        if size.is_finite() && self.excess(&answer) <= 1.0 {
+        if size.is_finite() && self.allows(&answer) {
             return Ok(answer);
         }
         if size >= f64::MAX / 4.0 {

@@ -43,7 +43,7 @@ pub(crate) fn solve(
         }
     }
     // A huge gain has a large error, which must count only where a run may end up with that gain.
-    if !settings.tolerance.plainly_allows(&answer.values, &answer.errors, 0.0) {
+    if !settings.tolerance.allows(&answer) {
         let tolerance = settings.tolerance.finer(4.0);
         let upper = average.answer(&average.exits(1.0, tolerance, meter)?);
         exits = average.exits(-1.0, tolerance, meter)?;

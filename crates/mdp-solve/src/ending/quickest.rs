@@ -5,12 +5,12 @@ use mdp_model::observe::Stopped;
 use super::stiff;
 use crate::answer::Answer;
 use crate::fast::{self, Aim, Proposal, Task, Verdict};
-use crate::graph::{ChoiceGraph, NONE};
+use crate::graph::{ChoiceGraph, NONE, leads_to};
 use crate::meter::Meter;
 use crate::numbers::largest_finite;
 use crate::problem::Problem;
 use crate::residual::Horizon;
-use crate::rows::{RowIndexing as _, Rows};
+use crate::rows::RowIndexing as _;
 use crate::ties::Ties;
 use crate::tolerance::Tolerance;
 
@@ -123,8 +123,9 @@ impl Search<'_> {
         };
         if let Some(mut lost) = lost.filter(|lost| lost.contains(&true)) {
             let rows = problem.mdp.rows();
-            self.spread(
+            problem.components().spread(
                 &mut lost,
+                MAX_PASSES,
                 |state| self.is_open(ends, state),
                 |state, lost| {
                     self.affordable_ties(state).all(|choice| leads_to(rows, choice, lost))
@@ -161,9 +162,9 @@ impl Search<'_> {
         }
         let rows = self.problem.mdp.rows();
         let is_finite = |state: usize| self.answer.values[state].is_finite();
-        let open = self.spread(&mut ends, is_finite, |state, ends| {
-            leads_to(rows, self.policy[state] as usize, ends)
-        });
+        let follows =
+            |state: usize, ends: &[bool]| leads_to(rows, self.policy[state] as usize, ends);
+        let open = self.problem.components().spread(&mut ends, MAX_PASSES, is_finite, follows).left;
         let offered = open.iter().flat_map(|&state| self.affordable_ties(state as usize));
         if !offered.clone().any(|choice| leads_to(rows, choice, &ends)) {
             return;
@@ -176,46 +177,6 @@ impl Search<'_> {
             old[graph.owner(choice)] == choice as u32
         });
         graph.attract(&mut ends, &mut self.policy, |choice| is_offered[choice]);
-    }
-
-    /// Adds to `marked` the states that are `eligible` and that `joins` accepts, in a few passes over
-    /// each component. That finds most of them. Returns those that are still left out.
-    fn spread(
-        &self,
-        marked: &mut [bool],
-        eligible: impl Fn(usize) -> bool,
-        joins: impl Fn(usize, &[bool]) -> bool,
-    ) -> Vec<u32> {
-        let mut left = Vec::new();
-        let mut open = Vec::new();
-        for members in self.problem.components().iter() {
-            if let &[state] = members {
-                if !marked[state as usize] && eligible(state as usize) {
-                    marked[state as usize] = joins(state as usize, marked);
-                    if !marked[state as usize] {
-                        left.push(state);
-                    }
-                }
-                continue;
-            }
-            open.extend(
-                members
-                    .iter()
-                    .filter(|&&state| !marked[state as usize] && eligible(state as usize)),
-            );
-            for _ in 0..MAX_PASSES {
-                let before = open.len();
-                open.retain(|&state: &u32| {
-                    marked[state as usize] = joins(state as usize, marked);
-                    !marked[state as usize]
-                });
-                if open.len() == before {
-                    break;
-                }
-            }
-            left.append(&mut open);
-        }
-        left
     }
 
     #[inline(always)]
@@ -260,12 +221,6 @@ impl Search<'_> {
             DOUBTFUL_STEP
         }
     }
-}
-
-/// Whether `choice` can lead to a `marked` state.
-#[inline(always)]
-fn leads_to(rows: Rows, choice: usize, marked: &[bool]) -> bool {
-    rows.next_of(choice).iter().any(|next| marked[next.index()])
 }
 
 /// The task of reaching the `ends` in the fewest steps, by ties alone. States of infinite value offer

@@ -39,48 +39,42 @@ impl<'a> ChoiceGraph<'a> {
         self.incoming.row(state).iter().map(|&choice| choice as usize)
     }
 
-    /// The `targets`, and the states from which `allowed` choices can lead to one.
-    pub(crate) fn reaching(&self, targets: &[bool], allowed: impl Fn(usize) -> bool) -> Vec<bool> {
-        let mut reached = targets.to_vec();
-        let mut queue: Vec<usize> = (0..reached.len()).filter(|&state| reached[state]).collect();
+    /// Adds to `reached` every state from which `allowed` choices can lead into it. Returns the fewest
+    /// steps in which each can, or `NONE`.
+    pub(crate) fn steps_to(
+        &self,
+        reached: &mut [bool],
+        allowed: impl Fn(usize) -> bool,
+    ) -> Vec<u32> {
+        let mut steps: Vec<u32> = reached.iter().map(|&is| if is { 0 } else { NONE }).collect();
+        let mut queue: Vec<u32> = (0..).zip(&*reached).filter(|s| *s.1).map(|s| s.0).collect();
         let mut done = 0;
         while let Some(&target) = queue.get(done) {
             done += 1;
-            for choice in self.incoming(target) {
+            for choice in self.incoming(target as usize) {
                 let state = self.owner(choice);
                 if !reached[state] && allowed(choice) {
-                    reached[state] = true;
-                    queue.push(state);
+                    (reached[state], steps[state]) = (true, steps[target as usize] + 1);
+                    queue.push(state as u32);
                 }
             }
         }
-        reached
+        steps
     }
 
-    /// Adds to `reached` every state from which `allowed` choices can lead into it. Each gets, in
-    /// `policy`, the allowed choice that is likeliest to step nearer.
+    /// Like [`Self::steps_to`]. Each new state gets, in `policy`, the allowed choice that is likeliest
+    /// to step nearer.
     pub(crate) fn attract(
         &self,
         reached: &mut [bool],
         policy: &mut [u32],
         allowed: impl Fn(usize) -> bool,
     ) {
-        let mut depth: Vec<u32> = reached.iter().map(|&is| if is { 0 } else { NONE }).collect();
-        let mut queue: Vec<usize> = (0..reached.len()).filter(|&state| reached[state]).collect();
-        let mut done = 0;
-        while let Some(&target) = queue.get(done) {
-            done += 1;
-            for choice in self.incoming(target) {
-                let state = self.owner(choice);
-                if reached[state] || !allowed(choice) {
-                    continue;
-                }
-                let choices = self.rows.choices_of(state).filter(|&choice| allowed(choice));
-                let is_nearer = |next: usize| depth[next] <= depth[target];
-                policy[state] = likeliest(self.rows, state, choices, is_nearer);
-                (reached[state], depth[state]) = (true, depth[target] + 1);
-                queue.push(state);
-            }
+        let steps = self.steps_to(reached, &allowed);
+        // In the model's own order, its rows are read far faster than in that of the search.
+        for (state, &own) in steps.iter().enumerate().filter(|s| ![0, NONE].contains(s.1)) {
+            let choices = self.rows.choices_of(state).filter(|&choice| allowed(choice));
+            policy[state] = likeliest(self.rows, state, choices, |next| steps[next] < own);
         }
     }
 }

@@ -7,9 +7,10 @@ use mdp_model::simd::vectorized;
 use super::Induction;
 use super::backup::Backup;
 use super::increments::Increments;
+use super::packed::LANES;
 use crate::double_double::excess_of_sum;
 use crate::graph::NONE;
-use crate::numbers::{larger, largest};
+use crate::numbers::{highest, larger, largest};
 use crate::problem::Problem;
 use crate::residual::ROUND_UP;
 use crate::rows::RowIndexing as _;
@@ -73,8 +74,7 @@ impl Induction for Doubles<'_> {
         self.backup.apply(&self.values, &mut self.spare);
         std::mem::swap(&mut self.values, &mut self.spare);
         let count = problem.state_count();
-        let (least, most) = range_of_changes(&self.spare[..count], &self.values[..count]);
-        let size = largest(&self.values);
+        let [least, most, size] = extremes(&self.spare[..count], &self.values[..count]);
         // A choice whose reward is larger in size than this is too far behind for its rounding to matter.
         let reward = problem.extremes.largest_size().min(size + self.size);
         let rounding = self.part * (reward + problem.cancellation + self.size) + f64::MIN_POSITIVE;
@@ -143,23 +143,29 @@ impl Induction for Doubles<'_> {
     }
 }
 
-/// The least and the most by which a `new` number exceeds the `old` one.
-fn range_of_changes(old: &[f64], new: &[f64]) -> (f64, f64) {
-    /// Several running extremes fill vector registers.
-    const LANES: usize = 8;
-    let ((old, last_old), (new, last_new)) = (old.as_chunks::<LANES>(), new.as_chunks::<LANES>());
-    let mut falls = [-f64::MAX; LANES];
-    let mut rises = [-f64::MAX; LANES];
+/// The least and the most by which a `new` number exceeds the `old` one, and the size of the largest.
+fn extremes(old: &[f64], new: &[f64]) -> [f64; 3] {
+    let (old_groups, new_groups) = (old.as_chunks::<LANES>(), new.as_chunks::<LANES>());
+    let last = |rest: &[f64], all: &[f64]| -> [f64; LANES] {
+        from_fn(|lane| *rest.get(lane).unwrap_or(&all[0]))
+    };
+    let (last_old, last_new) = (last(old_groups.1, old), last(new_groups.1, new));
+    // Several running extremes fill vector registers.
+    let mut falls: [f64; LANES] = from_fn(|lane| last_old[lane] - last_new[lane]);
+    let mut rises = falls.map(|fall| -fall);
+    let mut sizes = last_new.map(f64::abs);
     vectorized(
         #[inline(always)]
         || {
-            for (old, new) in old.iter().zip(new) {
-                falls = from_fn(|lane| larger(falls[lane], old[lane] - new[lane]));
-                rises = from_fn(|lane| larger(rises[lane], new[lane] - old[lane]));
+            for (old, new) in old_groups.0.iter().zip(new_groups.0) {
+                for lane in 0..LANES {
+                    falls[lane] = larger(falls[lane], old[lane] - new[lane]);
+                    rises[lane] = larger(rises[lane], new[lane] - old[lane]);
+                    sizes[lane] = larger(sizes[lane], new[lane].abs());
+                }
             }
         },
     );
-    let last = || last_old.iter().zip(last_new).map(|(old, new)| new - old);
-    let fall = falls.into_iter().chain(last().map(|change| -change)).fold(-f64::MAX, larger);
-    (-fall, rises.into_iter().chain(last()).fold(-f64::MAX, larger))
+    let [falls, rises, sizes] = [falls, rises, sizes].map(|lanes| highest(&lanes));
+    [-falls, rises, sizes]
 }

@@ -74,7 +74,7 @@ impl FiniteHorizon<'_> {
         meter.expect(self.steps.into());
         let mut is_precise = false;
         let (mut before, mut answer) = self.run(is_precise, meter)?;
-        if !self.tolerance.plainly_allows(&answer.values, &answer.errors, 0.0) {
+        if !self.tolerance.allows(&answer) {
             is_precise = true;
             (before, answer) = self.run(is_precise, meter)?;
             answer = self.tolerance.accept(answer)?;

@@ -39,13 +39,18 @@ pub(super) struct Packed {
     columns: Vec<Column>,
     /// For each choice of a group. A state that lacks it has −∞.
     rewards: Vec<[f64; LANES]>,
+    /// The terminal states, and the places past the last state, ascending.
+    fixed: Vec<usize>,
 }
 
 impl Packed {
     /// `None` if neighbouring states differ too much in their numbers of choices and outcomes.
     pub(super) fn new(problem: &Problem) -> Option<Self> {
         let mdp = problem.mdp;
-        let mut packed = Self { groups: Vec::new(), columns: Vec::new(), rewards: Vec::new() };
+        let padding = mdp.state_count()..mdp.state_count().next_multiple_of(LANES);
+        let fixed = problem.terminals().map(|state| state as usize).chain(padding).collect();
+        let mut packed =
+            Self { groups: Vec::new(), columns: Vec::new(), rewards: Vec::new(), fixed };
         let mut room = MOST_PADDING * (mdp.transition_count() + mdp.state_count()) / LANES + LANES;
         let mut last = Group::default();
         for first in (0..mdp.state_count()).step_by(LANES) {
@@ -61,33 +66,30 @@ impl Packed {
 
     fn push_group(&mut self, problem: &Problem, first: usize) {
         let (rows, count) = (problem.mdp.rows(), problem.state_count());
-        let choices: [Range<usize>; LANES] =
-            from_fn(|lane| if first + lane < count { rows.choices_of(first + lane) } else { 0..0 });
+        let acts =
+            |&lane: &usize| first + lane < count && !rows.choices_of(first + lane).is_empty();
+        let Some(live) = (0..LANES).find(acts) else { return };
+        // A lane with no choices mimics a neighbour, which keeps the group regular. Its result is dropped.
+        let sources: [usize; LANES] = from_fn(|lane| if acts(&lane) { lane } else { live });
+        let choices = sources.map(|lane| rows.choices_of(first + lane));
         let unused = Column {
             probabilities: [0.0; LANES],
             distances: from_fn(|lane| lane as u32),
             is_contiguous: false,
             ends_a_choice: false,
         };
-        for place in 0..choices.iter().map(Range::len).fold(1, usize::max) {
+        for place in 0..choices.iter().map(Range::len).fold(0, usize::max) {
             let start = self.columns.len();
-            self.columns.push(unused);
             let mut rewards = [f64::NEG_INFINITY; LANES];
             for (lane, own) in choices.iter().enumerate() {
-                if let Some(choice) = own.clone().nth(place) {
-                    rewards[lane] = problem.rewards[choice];
-                    let end = start + rows.outcomes_of(choice).len();
-                    self.columns.resize(self.columns.len().max(end), unused);
-                    for (column, step) in
-                        self.columns[start..].iter_mut().zip(rows.steps_of(choice))
-                    {
-                        column.distances[lane] = step.0.wrapping_sub(first) as u32;
-                        column.probabilities[lane] = step.1;
-                    }
-                } else if place == 0 {
-                    // A terminal state keeps its value by staying where it is.
-                    rewards[lane] = 0.0;
-                    self.columns[start].probabilities[lane] = 1.0;
+                let Some(choice) = own.clone().nth(place) else { continue };
+                rewards[lane] = problem.rewards[choice];
+                let end = start + rows.outcomes_of(choice).len();
+                self.columns.resize(self.columns.len().max(end), unused);
+                for (column, step) in self.columns[start..].iter_mut().zip(rows.steps_of(choice)) {
+                    let next = (step.0 + lane).saturating_sub(sources[lane]).min(count - 1);
+                    column.distances[lane] = next.wrapping_sub(first) as u32;
+                    column.probabilities[lane] = step.1;
                 }
             }
             self.rewards.push(rewards);
@@ -111,6 +113,10 @@ impl Packed {
                 }
             },
         );
+        let place = |state: usize| self.fixed.partition_point(|&fixed| fixed < state);
+        for &state in &self.fixed[place(first)..place(first + new.len())] {
+            new[state - first] = old[state];
+        }
     }
 
     #[inline(always)]

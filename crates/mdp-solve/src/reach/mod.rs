@@ -3,21 +3,23 @@
 //! The graph decides where it is 0 or 1. The other states form a model of their own, which pays 1
 //! for a step to a sure state, and whose total reward is the probability.
 
+mod acyclic;
+mod certainty;
+
 use std::borrow::Cow;
 
+use certainty::Certainty;
 use mdp_model::observe::{Observer, Silent, Stopped};
 use mdp_model::{Columns, CompressedRows, FiniteMdp, MdpBuilder, ModelError, Policy, StateId};
 
 use crate::answer::Answer;
-use crate::graph::{Certainty, ChoiceGraph, NONE};
+use crate::graph::NONE;
 use crate::induction::{FiniteHorizon, Visit};
 use crate::meter::Meter;
 use crate::problem::Problem;
 use crate::rows::RowIndexing as _;
 use crate::settings::Settings;
-use crate::{
-    Criterion, EndlessRuns, Objective, Solution, SolveError, Solver, Stage, ending, total,
-};
+use crate::{Criterion, EndlessRuns, Solution, SolveError, Solver, Stage, ending, total};
 
 /// A [`Solver`] for the probability of reaching a goal, made by [`Solver::reaching`].
 ///
@@ -102,24 +104,24 @@ fn solve(
         let last_values = is_goal.iter().map(|&is| problem.sign * f64::from(is)).collect();
         let tolerance = settings.tolerance;
         FiniteHorizon { problem, steps, last_values, tolerance }.solve(visit, meter)?
+    } else if problem.components().is_acyclic() {
+        let (answer, ties) = acyclic::solve(problem, &is_goal, meter)?;
+        Solution::new(problem, settings.tolerance.accept(answer)?, &ties)
     } else {
-        without_a_horizon(settings, problem, &is_goal, meter)?
+        with_cycles(settings, problem, &is_goal, meter)?
     };
     Ok(solution.of_probabilities(original))
 }
 
-fn without_a_horizon(
+fn with_cycles(
     settings: &Settings,
     problem: &Problem,
     is_goal: &[bool],
     meter: &mut Meter,
 ) -> Result<Solution, SolveError> {
     let mdp = problem.mdp;
-    let certainty = match settings.objective {
-        Objective::Max => Certainty::seeking(&ChoiceGraph::new(mdp.rows()), is_goal),
-        Objective::Min => Certainty::avoiding(&ChoiceGraph::new(mdp.rows()), is_goal),
-    };
-    let Certainty { is_zero, is_one, is_risky, policy } = &certainty;
+    let certainty = Certainty::new(problem, is_goal, settings.objective);
+    let Certainty { is_zero, is_one, policy } = &certainty;
     let is_open = |state: usize| !(is_zero[state] || is_one[state]);
     let open = Vec::from_iter(mdp.states().filter(|state| is_open(state.index())));
     let settings = Settings { endless_runs: EndlessRuns::TotalReward, ..*settings };
@@ -145,13 +147,14 @@ fn without_a_horizon(
             continue;
         }
         answer.values[state] = problem.sign * f64::from(is_sure);
-        let safe = choices.filter(|&choice| !is_risky[choice]).map(|choice| choice as u32);
+        let safe = choices.filter(|&choice| certainty.is_kept_by(mdp.rows(), state, choice));
+        optimal.push_row(safe.map(|choice| choice as u32));
+        let safe = optimal.row(state);
         if answer.policy[state] == NONE {
-            answer.policy[state] = safe.clone().next().unwrap_or(NONE);
+            answer.policy[state] = safe.first().copied().unwrap_or(NONE);
         }
         let moves = mdp.next_of_state(state).iter().any(|next| next.index() != state);
-        free.push_row(safe.clone().filter(|_| moves));
-        optimal.push_row(safe);
+        free.push_row(if moves { safe } else { &[] }.iter().copied());
     }
     answer.policy = ending::quickest_among(problem, &free.into(), answer.policy, meter)?;
     Ok(Solution::new(problem, answer, &optimal.into()))

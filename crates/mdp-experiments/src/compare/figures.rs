@@ -9,7 +9,7 @@ use super::{CompareError, Compared, Measured, Role};
 const OPTIMUM_STYLE: usize = 7;
 
 impl Compared {
-    /// The learning curves and, with an oracle, the share of runs that have come near the optimum.
+    /// The learning curves and, if any have, the share of runs that have come near the optimum.
     ///
     /// # Errors
     /// If they cannot be drawn.
@@ -44,10 +44,12 @@ impl Compared {
         if let Some(optimum) = self.optimal_return() {
             let ends = [1, self.episodes].map(|end| (end as f64, Estimate::exact(optimum)));
             charts[0].series.push(Series::line("optimum", OPTIMUM_STYLE, ends));
+            caption += " They are cut at the optimum.";
+        }
+        if self.results.iter().any(|result| result.arrived_runs() > 0) {
             let share = Axis::linear("% of the runs").including(100.0);
             charts.push(chart("Runs that have come near the optimum", share, arrivals));
-            caption += " They are cut at the optimum. ";
-            caption += &self.meaning_of_near();
+            caption += &format!(" {}", self.meaning_of_near());
         }
         Ok(Figure::charts("curves", &charts)?.captioned("Learning curves", caption))
     }

@@ -3,7 +3,7 @@
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 
-use super::plot::{Area, FONT, PANEL_WIDTH, Ruler, ZOOM, colour, draw_panels};
+use super::plot::{Area, FONT, PANEL_WIDTH, Ruler, ZOOM, colour, draw_panels, in_house_style};
 use super::{Axis, FigureError};
 use crate::{Estimate, Field, Table};
 
@@ -80,17 +80,10 @@ fn draw_forest(forest: &Forest, rows: usize, area: &Area, page: &Area) -> Result
         .margin_left(LETTER_WIDTH * (letters as i32 + 2))
         .x_label_area_size(44 * ZOOM)
         .build_cartesian_2d(x, 0.0..top)?;
-    plot.configure_mesh()
+    in_house_style(&mut plot.configure_mesh())
         .disable_y_mesh()
         .x_desc(&forest.label)
         .x_labels(6)
-        .max_light_lines(0)
-        .light_line_style(TRANSPARENT)
-        .bold_line_style(RGBColor(226, 226, 226).stroke_width(ZOOM as u32))
-        .axis_style(BLACK.stroke_width(ZOOM as u32))
-        .set_all_tick_mark_size(4 * ZOOM)
-        .label_style((FONT, 15 * ZOOM))
-        .axis_desc_style((FONT, 16 * ZOOM))
         .draw()?;
 
     let zero = [0.0, top].map(|height| plot.backend_coord(&(0.0, height)));

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use plotters::chart::MeshStyle;
 use plotters::coord::Shift;
 use plotters::coord::ranged1d::{KeyPointHint, NoDefaultFormatting, ValueFormatter};
 use plotters::coord::types::RangedCoordf64;
@@ -85,6 +86,19 @@ pub(super) fn draw_panels<T>(
     Ok(svg.replacen(&size(width, height), &size(width / ZOOM, height / ZOOM), 1))
 }
 
+/// Sets the lines and the fonts of a grid and its axes.
+pub(super) fn in_house_style<'m, 'a, 'b, 'svg, Y: Ranged<ValueType = f64>>(
+    mesh: &'m mut MeshStyle<'a, 'b, Ruler, Y, SVGBackend<'svg>>,
+) -> &'m mut MeshStyle<'a, 'b, Ruler, Y, SVGBackend<'svg>> {
+    mesh.max_light_lines(0)
+        .light_line_style(TRANSPARENT)
+        .bold_line_style(RGBColor(226, 226, 226).stroke_width(ZOOM as u32))
+        .axis_style(BLACK.stroke_width(ZOOM as u32))
+        .set_all_tick_mark_size(4 * ZOOM)
+        .label_style((FONT, 15 * ZOOM))
+        .axis_desc_style((FONT, 16 * ZOOM))
+}
+
 /// Returns, for each series, whether its line got marks.
 fn draw_plot(chart: &Chart, area: &Area, page: &Area) -> Result<Vec<bool>, FigureError> {
     let points = || chart.series.iter().flat_map(|series| &series.points);
@@ -110,18 +124,11 @@ fn draw_plot(chart: &Chart, area: &Area, page: &Area) -> Result<Vec<bool>, Figur
         .x_label_area_size(44 * ZOOM)
         .y_label_area_size(LEFT_MARGIN)
         .build_cartesian_2d(x, y)?;
-    plot.configure_mesh()
+    in_house_style(&mut plot.configure_mesh())
         .x_desc(&chart.x.label)
         .y_desc(&chart.y.label)
         .x_labels(8)
         .y_labels(8)
-        .max_light_lines(0)
-        .light_line_style(TRANSPARENT)
-        .bold_line_style(RGBColor(226, 226, 226).stroke_width(ZOOM as u32))
-        .axis_style(BLACK.stroke_width(ZOOM as u32))
-        .set_all_tick_mark_size(4 * ZOOM)
-        .label_style((FONT, 15 * ZOOM))
-        .axis_desc_style((FONT, 16 * ZOOM))
         .draw()?;
 
     // All bands come first, so that none lies over a line.

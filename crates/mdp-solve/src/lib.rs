@@ -3,6 +3,7 @@
 mod absorbing;
 mod answer;
 mod average;
+mod backup;
 mod criterion;
 mod double_double;
 mod ending;

@@ -2,15 +2,16 @@
 //!
 //! For any relative values h, it lies between the least and the most, over the component's states, of
 //! max (r + P h − h), and the choices that attain those maxima earn at least the least (Odoni, 1969).
-//! That is the whole proof. Rounds of discounted problems only propose h.
+//! That is the whole proof. The methods only propose h.
 
+use super::mixing;
 use super::round::Round;
 use crate::SolveError;
 use crate::double_double::DoubleDouble;
 use crate::graph::{EndComponents, NONE};
 use crate::meter::Meter;
 use crate::numbers::{larger, smaller};
-use crate::problem::Problem;
+use crate::problem::{Problem, SMALL_MODEL};
 use crate::residual::ROUND_UP;
 use crate::rows::RowIndexing as _;
 use crate::tolerance::Tolerance;
@@ -84,6 +85,12 @@ impl Gains {
             bounds: vec![None; count],
             policy: vec![NONE; count],
         };
+        let stays = |&state: &usize| !loops.inside[problem.mdp.choices_of(state)].contains(&false);
+        if members.len() > SMALL_MODEL && members.iter().all(stays) {
+            let span = tolerance.aim(0.0, problem.extremes.least_size) / FINER;
+            let values = mixing::relative_values(problem, &members, span, meter)?;
+            members.iter().for_each(|&state| search.relative[state] = values[state].into());
+        }
         search.narrow(members.clone(), meter)?;
 
         let mut keeps_the_gain = vec![false; search.advantages.len()];
@@ -170,13 +177,18 @@ impl Search<'_> {
         states.iter().for_each(|&state| self.bounds[loops.leader[state] as usize] = None);
         // Rounding below this could not matter, at any scale of the model.
         let harmless = self.tolerance.aim(0.0, problem.extremes.least_size) / (8.0 * FINER);
+        let mut rough = Vec::new();
         for &state in states {
             let mut bounds = self.bounds_of(state);
+            let choices = problem.mdp.choices_of(state).filter(|&choice| loops.inside[choice]);
+            rough.clear();
+            rough.extend(choices.clone().map(|choice| self.advantage(state, choice)));
+            let least_best = rough.iter().map(|(advantage, rounding)| advantage - rounding);
+            let least_best = least_best.fold(f64::NEG_INFINITY, larger);
             let mut sure = f64::NEG_INFINITY;
             let mut own_rounding = 0.0;
-            for choice in problem.mdp.choices_of(state).filter(|&choice| loops.inside[choice]) {
-                let (mut advantage, mut rounding) = self.advantage(state, choice);
-                if rounding > harmless && advantage + rounding >= sure {
+            for (choice, &(mut advantage, mut rounding)) in choices.zip(&rough) {
+                if rounding > harmless && advantage + rounding >= least_best {
                     (advantage, rounding) = self.precise_advantage(state, choice);
                 }
                 self.advantages[choice] = advantage;

@@ -5,6 +5,7 @@
 //! model in which each component is one state that may stop for its gain (Ashok et al., 2017).
 
 mod gains;
+mod mixing;
 mod round;
 
 use gains::Gains;
@@ -68,13 +69,13 @@ struct Average<'a> {
 }
 
 /// Where to stay, and how to get there.
-struct Exits {
-    /// What the values lack of the gains.
-    base: f64,
-    /// The model of whole components with its solution, unless no choice leaves a component.
-    solved: Option<(Submodel, Solution)>,
-    /// By how many of their errors the gains were moved.
-    side: f64,
+enum Exits {
+    /// Every state has its component's gain, since no choice leaves one. The gains are moved by `side` times their errors.
+    Closed { side: f64 },
+    /// All runs end up with this gain, so any way there will do.
+    Level(f64),
+    /// The model of whole components, with its solution.
+    Chosen(Box<(Submodel, Solution)>),
 }
 
 impl Average<'_> {
@@ -91,30 +92,33 @@ impl Average<'_> {
     ) -> Result<Exits, SolveError> {
         let Self { problem, loops, .. } = *self;
         if !loops.inside.contains(&false) {
-            return Ok(Exits { base: 0.0, solved: None, side });
+            return Ok(Exits::Closed { side });
         }
-        // If all runs end up with one gain, only the way there is left to find.
-        let mut prizes = (0..problem.state_count()).filter_map(|state| self.prize(state, side));
-        let first = prizes.next().unwrap_or(0.0);
-        let are_equal = problem.terminals().next().is_none() && prizes.all(|prize| prize == first);
-        let base = if are_equal { first } else { 0.0 };
-
-        let stop = |leader| self.prize(leader, side).map(|prize| prize - base);
+        let stop = |leader| self.prize(leader, side);
+        let mut prizes = (0..problem.state_count()).filter_map(stop);
+        let can_end = problem.terminals().next().is_some();
+        match prizes.next() {
+            None => return Ok(Exits::Level(0.0)),
+            Some(first) if !can_end && prizes.all(|prize| prize == first) => {
+                return Ok(Exits::Level(first));
+            }
+            Some(_) => {}
+        }
         let quotient = Submodel::stopping_quotient(problem.mdp, &loops.leader, stop);
         let (objective, endless_runs) = (Objective::Max, EndlessRuns::TotalReward);
         let settings = Settings { objective, endless_runs, tolerance, ..*self.settings };
         let solution = total::solve(&settings, &quotient.mdp, meter)?;
-        Ok(Exits { base, solved: Some((quotient, solution)), side })
+        Ok(Exits::Chosen(Box::new((quotient, solution))))
     }
 
     /// The values and their errors, if the components' gains were exact. It has no policy yet.
     fn answer(&self, exits: &Exits) -> Answer {
-        let of_leader = |&leader: &u32| match &exits.solved {
-            Some((_, solution)) => {
-                let leader = leader as usize;
-                (exits.base + solution.values()[leader], solution.error_bounds()[leader])
+        let of_leader = |&leader: &u32| match exits {
+            Exits::Closed { side } => (self.prize(leader as usize, *side).unwrap_or(0.0), 0.0),
+            Exits::Level(gain) => (*gain, 0.0),
+            Exits::Chosen(chosen) => {
+                (chosen.1.values()[leader as usize], chosen.1.error_bounds()[leader as usize])
             }
-            None => (self.prize(leader as usize, exits.side).unwrap_or(0.0), 0.0),
         };
         let (values, errors) = self.loops.leader.iter().map(of_leader).unzip();
         Answer::new(values, errors, vec![NONE; self.problem.state_count()])
@@ -129,9 +133,12 @@ impl Average<'_> {
     ) -> Result<CompressedRows<u32>, SolveError> {
         let Self { problem, loops, gains, .. } = *self;
         let (mdp, count) = (problem.mdp, problem.state_count());
-        let mut is_tied_exit = vec![false; mdp.choice_count()];
+        let is_level = matches!(exits, Exits::Level(_));
+        let mut is_tied_exit =
+            Vec::from_iter(loops.inside.iter().map(|inside| is_level && !inside));
         let mut exit_of = vec![NONE; count];
-        if let Some((quotient, solution)) = &exits.solved {
+        if let Exits::Chosen(chosen) = exits {
+            let (quotient, solution) = &**chosen;
             let origin = |action: ActionId| quotient.origins[action.index()];
             for (leader, exit) in (0..).map(StateId).zip(&mut exit_of) {
                 *exit = solution.action(leader).map_or(NONE, origin);
@@ -141,7 +148,7 @@ impl Average<'_> {
         }
 
         let mut optimal = CompressedRows::with_capacity(count, count);
-        // The choices among which the states of a component that is left look for the quickest way out.
+        // The choices among which states look for the quickest way to where the run stays.
         let mut free = CompressedRows::with_capacity(count, 0);
         for state in 0..count {
             let leader = loops.leader[state];
@@ -153,6 +160,10 @@ impl Average<'_> {
             optimal.push_row(
                 choices.clone().filter(|&c| is_inside(c) || is_tied_exit[c]).map(|c| c as u32),
             );
+            if is_level && gains.of(leader as usize).is_none() {
+                free.push_row(choices.map(|choice| choice as u32));
+                continue;
+            }
             if exit == NONE || gains.of(leader as usize).is_none() {
                 answer.policy[state] = if exit == NONE { gains.policy[state] } else { exit };
                 free.end_row();
@@ -168,7 +179,6 @@ impl Average<'_> {
                 loops.inside[c] || c == exit as usize || is_tied_exit[c] && is_as_good(c)
             };
             free.push_row(choices.filter(is_free).map(|choice| choice as u32));
-            answer.policy[state] = free.row(state)[0];
         }
         let policy = std::mem::take(&mut answer.policy);
         answer.policy = ending::quickest_among(problem, &free.into(), policy, meter)?;

@@ -73,20 +73,35 @@ pub(super) fn policy(
     Ok(search.policy)
 }
 
-/// Changes `policy` to reach, by the `free` choices and quickly, the states that have none. Wherever
-/// those choices can lead there, a search of the graph confirms that it does.
+/// Gives each state that has `free` choices the one that reaches soonest a state that has none. Those
+/// keep their choices in `policy`. Wherever there is a way, a search of the graph confirms that it is taken.
 pub(crate) fn quickest_among(
     problem: &Problem,
     free: &Ties,
-    policy: Vec<u32>,
+    mut policy: Vec<u32>,
     meter: &mut Meter,
 ) -> Result<Vec<u32>, Stopped> {
-    let count = problem.state_count();
+    let (rows, count) = (problem.mdp.rows(), problem.state_count());
+    for (state, taken) in policy.iter_mut().enumerate() {
+        *taken = free.row(state).first().copied().unwrap_or(*taken);
+    }
+    if (0..count).all(|state| free.row(state).len() <= 1) {
+        return Ok(policy);
+    }
+    // Counting the steps of an aimless policy would take far longer than this search for a sensible one.
+    let ends = Vec::from_iter((0..count).map(|state| free.row(state).is_empty()));
+    let mut is_free = vec![false; rows.choice_count()];
+    let choices = (0..count).flat_map(|state| free.row(state).iter().copied());
+    choices.clone().for_each(|choice| is_free[choice as usize] = true);
+    let mut has_a_way = ends.clone();
+    ChoiceGraph::among(rows, choices)
+        .attract(&mut has_a_way, &mut policy, |choice| is_free[choice]);
+    let lost = has_a_way.iter().map(|has| !has).collect();
+
     let answer = &Answer::new(vec![0.0; count], Vec::new(), policy.clone());
     let (tolerance, provable_shortfall) = (Tolerance::DEFAULT, f64::INFINITY);
     let mut search = Search { problem, ties: free, answer, tolerance, provable_shortfall, policy };
-    let ends = Vec::from_iter((0..count).map(|state| free.row(state).is_empty()));
-    meter.aside(|meter| search.end_surely(&mut ends.clone(), None, meter))?;
+    meter.aside(|meter| search.end_surely(&mut ends.clone(), Some(lost), meter))?;
     search.end_by_luck(ends);
     Ok(search.policy)
 }

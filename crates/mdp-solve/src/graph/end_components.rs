@@ -76,7 +76,12 @@ impl EndComponents {
         states.clone().for_each(|state| found.leader[state] = state as u32);
         let choices = states.flat_map(|state| rows.choices_of(state));
         let staying = choices.filter(|&choice| found.inside[choice]).map(|choice| choice as u32);
-        let graph = ChoiceGraph::among(rows, staying);
+        let staying = Vec::from_iter(staying);
+        if !has_an_end_component(rows, &staying) {
+            staying.iter().for_each(|&choice| found.inside[choice as usize] = false);
+            return found;
+        }
+        let graph = ChoiceGraph::among(rows, staying.into_iter());
         found.refined(&graph, unclear)
     }
 

@@ -20,7 +20,7 @@ impl Components {
         marked: &mut [bool],
         passes: usize,
         eligible: impl Fn(usize) -> bool,
-        mut joins: impl FnMut(usize, &[bool]) -> bool,
+        joins: impl Fn(usize, &[bool]) -> bool,
     ) -> Spread {
         let mut spread = Spread { left: Vec::new(), is_complete: true };
         let mut open = Vec::new();

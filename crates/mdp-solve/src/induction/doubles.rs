@@ -5,9 +5,8 @@ use std::array::from_fn;
 use mdp_model::simd::vectorized;
 
 use super::Induction;
-use super::backup::Backup;
 use super::increments::Increments;
-use super::packed::LANES;
+use crate::backup::{Backup, LANES};
 use crate::double_double::excess_of_sum;
 use crate::graph::NONE;
 use crate::numbers::{highest, larger, largest};

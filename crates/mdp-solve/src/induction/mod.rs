@@ -2,10 +2,8 @@
 //!
 //! It runs in plain doubles, and again in double-doubles if their rounding could pass the tolerance.
 
-mod backup;
 mod doubles;
 mod increments;
-mod packed;
 mod precise;
 
 use doubles::Doubles;

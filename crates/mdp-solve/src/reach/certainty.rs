@@ -6,7 +6,7 @@
 use std::cell::LazyCell;
 
 use crate::Objective;
-use crate::graph::{ChoiceGraph, Components, EndComponents, NONE, leads_to, traps};
+use crate::graph::{ChoiceGraph, Components, EndComponents, leads_to, traps};
 use crate::problem::Problem;
 use crate::rows::{RowIndexing as _, Rows};
 
@@ -20,8 +20,6 @@ const PASSES: usize = 6;
 pub(super) struct Certainty {
     pub(super) is_zero: Vec<bool>,
     pub(super) is_one: Vec<bool>,
-    /// Where the goal is sought and sure, a choice that reaches it. Otherwise `NONE`.
-    pub(super) policy: Vec<u32>,
 }
 
 impl Certainty {
@@ -33,7 +31,7 @@ impl Certainty {
         if objective == Objective::Min {
             let is_zero = negated(search.forced_towards(is_goal.to_vec()));
             let is_one = negated(search.reaching(is_zero.clone()));
-            return Self { is_zero, is_one, policy: vec![NONE; is_goal.len()] };
+            return Self { is_zero, is_one };
         }
         let is_zero = negated(search.reaching(is_goal.to_vec()));
         let mut is_unsure = is_zero.clone();
@@ -46,9 +44,9 @@ impl Certainty {
                 let loops = EndComponents::new(&graph, vec![true; rows.choice_count()]);
                 traps(&graph, &loops, |state| is_goal[state]).0
             };
-            let (is_one, policy) = search.reaching_safely(is_goal, &is_unsure);
+            let is_one = search.reaching_safely(is_goal, &is_unsure);
             if is_one.iter().zip(&is_unsure).all(|(one, unsure)| one != unsure) {
-                return Self { is_zero, is_one, policy };
+                return Self { is_zero, is_one };
             }
             is_unsure = negated(is_one);
         }
@@ -84,22 +82,19 @@ impl Search<'_, '_> {
         marked
     }
 
-    /// The states that can reach a goal by choices that never lead to an unsure state, and such a choice of each.
-    fn reaching_safely(&self, is_goal: &[bool], is_unsure: &[bool]) -> (Vec<bool>, Vec<u32>) {
+    /// The states that can reach a goal by choices that never lead to an unsure state.
+    fn reaching_safely(&self, is_goal: &[bool], is_unsure: &[bool]) -> Vec<bool> {
         let rows = self.rows;
         let mut marked = is_goal.to_vec();
-        let mut policy = vec![NONE; marked.len()];
         let is_safe = |choice| !leads_to(rows, choice, is_unsure);
         let joins = |state: usize, marked: &[bool]| {
-            let way = rows.choices_of(state).find(|&c| leads_to(rows, c, marked) && is_safe(c));
-            policy[state] = way.map_or(NONE, |choice| choice as u32);
-            way.is_some()
+            rows.choices_of(state).any(|choice| leads_to(rows, choice, marked) && is_safe(choice))
         };
         if !self.components.spread(&mut marked, PASSES, |s| !is_unsure[s], joins).is_complete {
             let is_safe = Vec::from_iter((0..rows.choice_count()).map(is_safe));
-            (self.graph)().attract(&mut marked, &mut policy, |choice| is_safe[choice]);
+            (self.graph)().steps_to(&mut marked, |choice| is_safe[choice]);
         }
-        (marked, policy)
+        marked
     }
 
     /// The `marked` states, and each state all of whose choices can lead to one.

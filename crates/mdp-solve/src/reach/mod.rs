@@ -19,12 +19,13 @@ use crate::meter::Meter;
 use crate::problem::Problem;
 use crate::rows::RowIndexing as _;
 use crate::settings::Settings;
+use crate::ties::Ties;
 use crate::{Criterion, EndlessRuns, Solution, SolveError, Solver, Stage, ending, total};
 
 /// A [`Solver`] for the probability of reaching a goal, made by [`Solver::reaching`].
 ///
 /// Runs end in a goal, whose value is 1. Any other terminal state has 0, and rewards play no part.
-/// Without a horizon, the values that are 0 or 1 are exact.
+/// Without a horizon, a value is 0 or 1 exactly where the probability is.
 ///
 /// ```
 /// use mdp_model::{ActionId, MdpBuilder, Outcome, StateId};
@@ -105,12 +106,27 @@ fn solve(
         let tolerance = settings.tolerance;
         FiniteHorizon { problem, steps, last_values, tolerance }.solve(visit, meter)?
     } else if problem.components().is_acyclic() {
-        let (answer, ties) = acyclic::solve(problem, &is_goal, meter)?;
-        Solution::new(problem, settings.tolerance.accept(answer)?, &ties)
+        finish(settings, problem, acyclic::solve(problem, &is_goal, meter)?)?
     } else {
-        with_cycles(settings, problem, &is_goal, meter)?
+        finish(settings, problem, with_cycles(settings, problem, &is_goal, meter)?)?
     };
     Ok(solution.of_probabilities(original))
+}
+
+/// Keeps 0 and 1 for the states that the graph decided, which alone have no error.
+fn finish(
+    settings: &Settings,
+    problem: &Problem,
+    (mut answer, ties): (Answer, Ties),
+) -> Result<Solution, SolveError> {
+    for (value, error) in answer.values.iter_mut().zip(&mut answer.errors).filter(|it| *it.1 > 0.0)
+    {
+        let inside =
+            problem.sign * (problem.sign * *value).clamp(f64::MIN_POSITIVE, 1.0_f64.next_down());
+        *error += (inside - *value).abs();
+        *value = inside;
+    }
+    Ok(Solution::new(problem, settings.tolerance.accept(answer)?, &ties))
 }
 
 fn with_cycles(
@@ -118,17 +134,17 @@ fn with_cycles(
     problem: &Problem,
     is_goal: &[bool],
     meter: &mut Meter,
-) -> Result<Solution, SolveError> {
+) -> Result<(Answer, Ties), SolveError> {
     let mdp = problem.mdp;
     let certainty = Certainty::new(problem, is_goal, settings.objective);
-    let Certainty { is_zero, is_one, policy } = &certainty;
+    let Certainty { is_zero, is_one } = &certainty;
     let is_open = |state: usize| !(is_zero[state] || is_one[state]);
     let open = Vec::from_iter(mdp.states().filter(|state| is_open(state.index())));
     let settings = Settings { endless_runs: EndlessRuns::TotalReward, ..*settings };
     let rest = total::solve(&settings, &model_of(mdp, &open, is_one)?, meter)?;
 
     let count = mdp.state_count();
-    let mut answer = Answer::new(vec![0.0; count], vec![0.0; count], policy.clone());
+    let mut answer = Answer::new(vec![0.0; count], vec![0.0; count], vec![NONE; count]);
     let mut optimal = CompressedRows::with_capacity(count, count);
     // The choices among which a state may look for the quickest end. An end has none.
     let mut free = CompressedRows::with_capacity(count, 0);
@@ -139,7 +155,7 @@ fn with_cycles(
             let choice = |action| mdp.find_choice(StateId(state as u32), action);
             let choice = |action| choice(action).map_or(NONE, |choice| choice.index as u32);
             answer.values[state] = problem.sign * rest.values()[place.index()];
-            answer.errors[state] = rest.error_bounds()[place.index()];
+            answer.errors[state] = rest.error_bounds()[place.index()].max(f64::MIN_POSITIVE);
             answer.policy[state] = rest.action(place).map_or(NONE, choice);
             optimal.push_row(rest.optimal_actions(place).iter().copied().map(choice));
             free.end_row();
@@ -150,14 +166,12 @@ fn with_cycles(
         let safe = choices.filter(|&choice| certainty.is_kept_by(mdp.rows(), state, choice));
         optimal.push_row(safe.map(|choice| choice as u32));
         let safe = optimal.row(state);
-        if answer.policy[state] == NONE {
-            answer.policy[state] = safe.first().copied().unwrap_or(NONE);
-        }
+        answer.policy[state] = safe.first().copied().unwrap_or(NONE);
         let moves = mdp.next_of_state(state).iter().any(|next| next.index() != state);
         free.push_row(if moves { safe } else { &[] }.iter().copied());
     }
     answer.policy = ending::quickest_among(problem, &free.into(), answer.policy, meter)?;
-    Ok(Solution::new(problem, answer, &optimal.into()))
+    Ok((answer, optimal.into()))
 }
 
 /// The model of the `open` states, in their order. All others become one terminal state.

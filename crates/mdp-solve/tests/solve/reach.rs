@@ -41,6 +41,27 @@ fn a_chain_of_loops_that_each_risk_the_next_is_nowhere_sure() {
 }
 
 #[test]
+fn a_chance_that_only_rounds_to_0_or_1_is_neither() {
+    // Each of 1,100 steps has an even chance to end in state 0. After the last, state 1 follows.
+    for has_cycles in [false, true] {
+        let mdp = model(1102, |s| match s {
+            0 | 1 => vec![],
+            1101 if has_cycles => vec![vec![(0, 0.5, 0.0), (1100, 0.5, 0.0)]],
+            1100 if has_cycles => vec![vec![(0, 0.5, 0.0), (1099, 0.25, 0.0), (1101, 0.25, 0.0)]],
+            _ => vec![vec![(0, 0.5, 0.0), (s - 1, 0.5, 0.0)]],
+        });
+        for goal in [0, 1] {
+            let value =
+                Solver::new().reaching(&[StateId(goal)]).solve(&mdp).unwrap().values()[1101];
+            assert!(
+                0.0 < value && value < 1.0 && (value - f64::from(1 - goal)).abs() < 1e-9,
+                "{value}"
+            );
+        }
+    }
+}
+
+#[test]
 fn a_sure_policy_is_also_quick() {
     let maze = grid(30, 0.3, &[465], |_, _| -1.0);
     let solution = Solver::new().reaching(&[StateId(465)]).solve(&maze).unwrap();

@@ -1,8 +1,11 @@
 //! One step for all states in plain doubles, from the layout that is quickest to read.
 
-use mdp_model::parallel;
+mod packed;
 
-use super::packed::{LANES, Packed};
+use mdp_model::parallel;
+pub(crate) use packed::LANES;
+use packed::Packed;
+
 use crate::fast::{Afterstates, Equations};
 use crate::numbers::larger;
 use crate::problem::Problem;
@@ -17,7 +20,7 @@ const VERY_LONG: usize = 24;
 /// A thread takes about so many transitions at a time, which is worth handing over.
 const TRANSITIONS_IN_A_PIECE: usize = 1 << 18;
 
-pub(super) struct Backup<'a> {
+pub(crate) struct Backup<'a> {
     problem: &'a Problem<'a>,
     layout: Layout,
 }
@@ -29,18 +32,19 @@ enum Layout {
 }
 
 impl<'a> Backup<'a> {
-    pub(super) fn new(problem: &'a Problem<'a>, steps: u32) -> Self {
+    /// A backup for about so many `steps`.
+    pub(crate) fn new(problem: &'a Problem<'a>, steps: u32) -> Self {
         let layout = if steps < STEPS_THAT_REPAY { None } else { quicker_layout(problem) };
         Self { problem, layout: layout.unwrap_or(Layout::Rows) }
     }
 
     /// The length of the vectors of values. Places past the last state hold 0.
-    pub(super) fn padded_length(&self) -> usize {
+    pub(crate) fn padded_length(&self) -> usize {
         self.problem.state_count().next_multiple_of(LANES)
     }
 
     /// The look-ahead of `choice`, to the bit as [`Self::apply`] finds it.
-    pub(super) fn look_ahead(&self, choice: usize, values: &[f64]) -> f64 {
+    pub(crate) fn look_ahead(&self, choice: usize, values: &[f64]) -> f64 {
         match self.layout {
             Layout::Packed(_) => Packed::look_ahead(self.problem, choice, values),
             Layout::Rows | Layout::Afterstates(_) => self.problem.look_ahead(choice, values),
@@ -48,7 +52,7 @@ impl<'a> Backup<'a> {
     }
 
     /// Sets `new` to max (r + γ P `old`).
-    pub(super) fn apply(&mut self, old: &[f64], new: &mut [f64]) {
+    pub(crate) fn apply(&mut self, old: &[f64], new: &mut [f64]) {
         let problem = self.problem;
         if let Layout::Afterstates(afterstates) = &mut self.layout {
             afterstates.find_means(problem.mdp.rows(), problem.discount, old);

@@ -13,7 +13,7 @@ use crate::problem::Problem;
 use crate::rows::RowIndexing as _;
 
 /// The states in a group. Eight doubles fill two 256-bit registers, whose sums do not wait for each other.
-pub(super) const LANES: usize = 8;
+pub(crate) const LANES: usize = 8;
 /// Where neighbours differ so much that the padding would take this many times the room, rows are quicker.
 const MOST_PADDING: usize = 3;
 

@@ -18,7 +18,7 @@ pub struct Folder<'a> {
     written: Vec<PathBuf>,
     /// The files that the command writes only for some models or options.
     optional: &'static [&'static str],
-    warnings: Vec<String>,
+    remarks: Vec<String>,
 }
 
 impl<'a> Folder<'a> {
@@ -37,7 +37,7 @@ impl<'a> Folder<'a> {
             inputs: &loaded.files,
             written: Vec::new(),
             optional: &[],
-            warnings: Vec::new(),
+            remarks: Vec::new(),
         })
     }
 
@@ -48,7 +48,12 @@ impl<'a> Folder<'a> {
 
     /// Adds a warning about one of the files, to be given when they are committed.
     pub(crate) fn warn(&mut self, warning: String) {
-        self.warnings.push(warning);
+        self.remarks.push(format!("warning: {warning}"));
+    }
+
+    /// Adds a note of the same kind.
+    pub(crate) fn note(&mut self, note: String) {
+        self.remarks.push(format!("note: {note}"));
     }
 
     fn is_input(&self, path: &Path) -> bool {
@@ -85,8 +90,8 @@ impl<'a> Folder<'a> {
     /// # Errors
     /// If a file cannot be moved or removed.
     pub fn commit(self, observer: &dyn Observer) -> Result<Vec<String>, Failure> {
-        for warning in &self.warnings {
-            note(observer, format_args!("warning: {warning}"))?;
+        for remark in &self.remarks {
+            note(observer, format_args!("{remark}"))?;
         }
         let mut stale = Vec::new();
         for &name in self.optional {

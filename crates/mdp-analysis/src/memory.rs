@@ -32,6 +32,14 @@ pub(crate) struct Needs {
 }
 
 impl Needs {
+    /// What so many such works hold together.
+    pub(crate) fn times(self, count: usize) -> Self {
+        let [per_state, per_choice, per_transition] =
+            [self.per_state, self.per_choice, self.per_transition]
+                .map(|bytes| bytes * count as f64);
+        Self { per_state, per_choice, per_transition }
+    }
+
     /// Refuses `work` on `mdp` unless there is room for it.
     pub(crate) fn require(self, mdp: &FiniteMdp, work: impl Display) -> Result<(), Failure> {
         let bytes = self.per_state * mdp.state_count() as f64

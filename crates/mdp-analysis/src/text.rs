@@ -14,3 +14,10 @@ pub(crate) fn printable(name: &str) -> String {
         name.chars().take(WIDEST_NAME).map(|c| if is_terminal_command(c) { '�' } else { c });
     shown.chain(name.chars().nth(WIDEST_NAME).map(|_| '…')).collect()
 }
+
+/// The first few `names`, in quotes.
+pub(crate) fn some<'a>(names: impl ExactSizeIterator<Item = &'a str>) -> String {
+    const SHOWN: usize = 12;
+    let more = if names.len() > SHOWN { ", …" } else { "" };
+    names.take(SHOWN).map(|name| format!("{name:?}")).collect::<Vec<_>>().join(", ") + more
+}

@@ -3,7 +3,7 @@
 use mdp_core::hierarchy::Hierarchy;
 use mdp_core::{ActionId, StateId};
 use mdp_domains::maze::{Cell, Direction, Maze};
-use mdp_report::{Diagram, FigureError, Grid, Map, Marker};
+use mdp_report::{Diagram, FigureError, Grid, Map, Marker, is_terminal_command};
 
 /// The cells and thin walls of `maze`. Its open cells are in the order of the states.
 pub fn maze_grid(maze: &Maze) -> Grid {
@@ -22,11 +22,12 @@ pub fn maze_grid(maze: &Maze) -> Grid {
     Grid { rows: maze.rows(), columns: maze.columns(), cells: maze.cells().to_vec(), walls }
 }
 
-/// A map of `maze` on its `grid`, with its goals and starts marked.
+/// A map of `maze` on its `grid`, with its goals, pits and starts marked.
 pub fn maze_map<'a>(title: impl Into<String>, maze: &Maze, grid: &'a Grid) -> Map<'a> {
     let cell = |state: &StateId| maze.cells()[state.index()];
     Map::new(title, grid)
         .marked(Marker::Goal, maze.goals().iter().map(cell))
+        .marked(Marker::Pit, maze.pits().iter().map(cell))
         .marked(Marker::Start, maze.starts().iter().map(cell))
 }
 
@@ -49,6 +50,7 @@ pub fn hierarchy_diagram<S, A>(hierarchy: &Hierarchy<S, A>) -> Result<Diagram, F
     for task in hierarchy.tasks() {
         let family = hierarchy.family(task);
         let name = format!("{family}{}", if family == hierarchy.name(task) { "" } else { "(p)" });
+        let name = name.replace(is_terminal_command, "�");
         let node = nodes.iter().position(|(known, _)| *known == name).unwrap_or_else(|| {
             nodes.push((name, Vec::new()));
             nodes.len() - 1

@@ -14,15 +14,18 @@ mod model;
 mod names;
 mod note;
 mod number;
+pub mod option_table;
 mod pieces;
 pub mod policy;
 pub mod prism;
 mod rows;
+mod sheet;
 mod spelling;
 pub mod stored;
 pub mod transition_list;
 mod unavailable;
 pub mod value_table;
+pub mod variables;
 
 pub use error::{ErrorKind, ReadError};
 pub use format::Format;

@@ -18,7 +18,7 @@ mod values;
 
 #[cfg(feature = "analysis")]
 pub use commands::{
-    Basis, Compare, Completions, Convert, Evaluate, Fragment, List, Minimize, Solve,
+    Basis, Compare, Completions, Convert, Evaluate, Fragment, List, Minimize, Options, Plan, Solve,
 };
 pub use console::{exit_code, note, print};
 pub use mdp_experiments::Failure;

@@ -4,8 +4,8 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 use mdp_lab::{
-    Basis, Compare, Completions, Convert, Evaluate, Failure, Fragment, List, Minimize, Reproduce,
-    Solve, Threads,
+    Basis, Compare, Completions, Convert, Evaluate, Failure, Fragment, List, Minimize, Options,
+    Plan, Reproduce, Solve, Threads,
 };
 
 /// Find and use structure in Markov decision processes.
@@ -58,6 +58,18 @@ enum Command {
   mdp-lab fragment maze.txt --fragments 4 --children 2 --slip 0.2 --json
   mdp-lab fragment model.csv --fragments 3 --values values.csv")]
     Fragment(Fragment),
+    /// Discover options: exits from fragments, eigenoptions, or ways to bottlenecks
+    #[command(after_help = "Examples:
+  mdp-lab options builtin:four-rooms --from fragments --out results
+  mdp-lab options maze.txt --from fragments --count 4 --children 2
+  mdp-lab options model.csv --from bottlenecks --variables x,y,key --json")]
+    Options(Options),
+    /// Plan with a hierarchy or with options, and see what that loses and saves
+    #[command(after_help = "Examples:
+  mdp-lab plan builtin:taxi-classic --hierarchy taxi.toml --discount 0.95 --out results
+  mdp-lab plan builtin:four-rooms --options results/options.csv
+  mdp-lab plan model.csv --variables place,key --start hall_0 --hierarchy tasks.toml --json")]
+    Plan(Plan),
     /// Find out which representation speeds up learning on a model, with each tuned alike
     #[command(after_help = "Examples:
   mdp-lab compare builtin:four-rooms --out results
@@ -92,6 +104,8 @@ fn run(cli: Cli) -> Result<(), Failure> {
         Command::Basis(command) => command.run(),
         Command::Minimize(command) => command.run(),
         Command::Fragment(command) => command.run(),
+        Command::Options(command) => command.run(),
+        Command::Plan(command) => command.run(),
         Command::Compare(command) => command.run(),
         Command::List(command) => command.run(),
         Command::Reproduce(command) => command.run().map(drop),

@@ -35,6 +35,20 @@ pub(crate) struct ModelOptions {
     /// Which of several reward structures to read, in a .drn file or beside a .tra file
     #[arg(long, value_name = "NAME", help_heading = "Model")]
     reward_structure: Option<String>,
+    /// Names for the parts of states such as 3_1_0 or (3, 1, 0), or a table with a row for each state
+    #[arg(long, value_name = "X,Y,…|FILE.csv", help_heading = "Model")]
+    variables: Option<String>,
+    /// Draw over these one or two variables [default: row and column, x and y, or those with the most values]
+    #[arg(long, value_name = "X[,Y]", value_delimiter = ',', help_heading = "Pictures")]
+    plot: Vec<String>,
+    /// Give each value of these variables a panel, or keep one value with VARIABLE=VALUE [default: the other variables, up to 36 panels]
+    #[arg(
+        long,
+        value_name = "VARIABLE[=VALUE],…",
+        value_delimiter = ',',
+        help_heading = "Pictures"
+    )]
+    facet: Vec<String>,
     /// The seed behind anything random, such as builtin:garnet
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
@@ -73,6 +87,9 @@ impl ModelOptions {
         source.rewards = self.rewards.clone();
         source.reward_structure = self.reward_structure.clone();
         source.pit_reward = self.pit_reward;
+        source.variables = self.variables.as_deref().map(Into::into);
+        source.plot = self.plot.clone();
+        source.facets = self.facet.clone();
         source.seed = self.seed;
         source
     }

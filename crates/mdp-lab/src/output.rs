@@ -15,7 +15,7 @@ pub(crate) struct OutputOptions {
     /// Print the whole result as one JSON object
     #[arg(long)]
     pub(crate) json: bool,
-    /// Write tables and, for a maze, pictures into DIR
+    /// Write tables and pictures into DIR
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
 }
@@ -23,6 +23,9 @@ pub(crate) struct OutputOptions {
 impl OutputOptions {
     /// The folder of `--out`, if any. Open it before long work, so that a wrong one is found at once.
     pub(crate) fn folder<'a>(&self, loaded: &'a Loaded) -> Result<Option<Folder<'a>>, Failure> {
+        if self.out.is_none() && loaded.has_chosen_view() {
+            note("note: --plot and --facet draw nothing without --out DIR");
+        }
         self.out.as_deref().map(|path| Folder::new(path, loaded)).transpose()
     }
 

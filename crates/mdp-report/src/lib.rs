@@ -20,8 +20,8 @@ mod text;
 pub use claim::{Claim, Kind, Rule, Setting, Verdict};
 pub use claims::Claims;
 pub use figure::{
-    Axis, Chart, ColourScale, Diagram, Emphasis, Figure, FigureError, Forest, Grid, Map, Marker,
-    Point, Series,
+    Axis, Categories, Chart, ColourScale, Diagram, Emphasis, Figure, FigureError, Forest, Grid,
+    Map, Marker, Network, Point, Series, Ticks,
 };
 pub use files::{StagedFiles, WriteError};
 pub use findings::{Chapter, Findings, NanError, Setup, Untested};

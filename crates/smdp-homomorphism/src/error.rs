@@ -29,6 +29,17 @@ pub enum HomomorphismError {
          let it end there, keep it from going there, or use a discount below 1"
     )]
     NeverEnds { task: String, state: StateId },
+    #[error(
+        "task {task:?} can be in state {state}, from where its children can never end it; give it \
+         other children, let it end there, or keep it from starting there"
+    )]
+    CannotEnd { task: String, state: StateId },
+    #[error("the root {task:?} cannot start in state {state}, where runs start")]
+    CannotStart { task: String, state: StateId },
+    #[error("the root reaches its tasks by over {0} chains of calls; share fewer tasks")]
+    TooManyChains(usize),
+    #[error("the scope or the options are of another model or hierarchy")]
+    OtherModel,
     #[error("task {task:?} meets a reward that is not finite from state {state}")]
     Reward { task: String, state: StateId },
     #[error("task {task:?} cannot be solved: {cause}")]

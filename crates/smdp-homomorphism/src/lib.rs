@@ -6,9 +6,15 @@ mod mapping;
 mod minimize;
 mod options;
 mod rounding;
+mod scope;
+mod smdp;
+mod sweeps;
 
 pub use error::HomomorphismError;
 pub use krylov::{Krylov, KrylovBasis, Recurrence};
 pub use mapping::{Mapping, Violation};
 pub use minimize::{Minimizer, Quotient};
-pub use options::{OptionModel, Plan, Planner, SolvedTask};
+pub use options::{Conflict, OptionModel, Plan, Planner, SolvedTask};
+pub use scope::Scope;
+pub use smdp::Smdp;
+pub use sweeps::SweepCounter;

@@ -1,6 +1,6 @@
 //! Options that climb the eigenvectors of a model's Laplacian.
 
-use mdp_core::hierarchy::{Aim, MarkovOption};
+use mdp_core::hierarchy::MarkovOption;
 use mdp_core::observe::{Observer, Progress, Silent};
 use mdp_core::{ActionId, FiniteMdp, MdpBuilder, Outcome, Seed, Solver, StateId};
 
@@ -125,7 +125,7 @@ impl<O: Observer> Eigenoptions<O> {
         let graph = Graph::of_model_for(mdp, self.weights, self.laplacian)?;
         let zeros = match self.laplacian {
             Laplacian::Directed => 1,
-            _ => graph.undirected().components().len(),
+            _ => graph.component_count(),
         };
         let most = 2 * (mdp.state_count() - zeros);
         if !(1..=most).contains(&self.count) {
@@ -183,9 +183,6 @@ impl<O: Observer> Eigenoptions<O> {
             let best = solution.optimal_actions(state);
             best.first().copied().filter(|_| !best.contains(&stop))
         };
-        let policy: Vec<_> = mdp.states().map(action).collect();
-        let initiation = policy.iter().map(Option::is_some).collect();
-        let termination = policy.iter().map(|action| f64::from(action.is_none())).collect();
-        Ok(MarkovOption::new(initiation, Aim::Policy(policy), termination)?)
+        Ok(MarkovOption::of_policy(mdp.states().map(action).collect())?)
     }
 }

@@ -134,6 +134,11 @@ impl Graph {
         self.arcs.row(vertex).iter().map(|arc| (arc.target as usize, arc.weight))
     }
 
+    /// The number of connected parts, if edges count in both directions.
+    pub fn component_count(&self) -> usize {
+        self.undirected().components().len()
+    }
+
     pub(crate) fn edge_count(&self) -> usize {
         self.arcs.entries().len()
     }

@@ -5,13 +5,14 @@ use std::process::Command;
 
 use serde_json::Value;
 
-const METHODS: [&str; 7] = [
+const METHODS: [&str; 8] = [
     "actor-critic",
     "dyna-lambda",
     "hrl-maxq",
     "skill-bootstrap",
     "smdp-homomorphism",
     "spectral-bases",
+    "subgoal-options",
     "value-mixtures",
 ];
 

@@ -2,12 +2,12 @@
 
 use std::io::{self, Write};
 
-use mdp_experiments::maze_grid;
-use mdp_report::{ColourScale, Field, Map, Table, significant};
+use mdp_report::{ColourScale, Field, Table, significant};
 use serde::ser::{Serialize, SerializeStruct, Serializer};
 use spectral_bases::{Eigenoption, Laplacian, Spectrum, Weights};
 
 use super::options::Options;
+use crate::pictures::{Canvas, Layer};
 use crate::tables::write_by_state;
 use crate::text::counted;
 use crate::{Answer, Failure, Folder, Loaded};
@@ -71,7 +71,8 @@ impl Answer for BasisAnswer<'_> {
 
     fn write(&self, folder: &mut Folder<'_>) -> Result<(), Failure> {
         folder.may_hold(&["vectors.svg", "eigenoptions.csv", "eigenoptions.svg"]);
-        self.options.iter().try_for_each(|options| options.write(folder))?;
+        let canvas = Canvas::of(self.loaded, folder)?;
+        self.options.iter().try_for_each(|options| options.write(folder, canvas.as_ref()))?;
         let values = self.spectrum.values();
         let vectors = self.spectrum.vectors();
         let rows =
@@ -90,18 +91,15 @@ impl Answer for BasisAnswer<'_> {
             write_by_state(out, &header, self.loaded.model.state_names(), row)
         })?;
 
-        let Some(maze) = &self.loaded.maze else { return Ok(()) };
-        let grid = maze_grid(maze);
-        let map = |(index, (&value, vector)): (usize, (&f64, &Vec<f64>))| {
+        let Some(canvas) = canvas else { return Ok(()) };
+        let layer = |(index, (&value, vector)): (usize, (&f64, &Vec<f64>))| {
             // A scale centred on 0 keeps rounding noise out of a constant vector's colours.
             let largest = vector.iter().fold(0.0, |largest: f64, entry| largest.max(entry.abs()));
             let shares: Vec<f64> = vector.iter().map(|entry| entry / largest).collect();
             let scale = ColourScale { label: "entry / largest entry".into(), range: [-1.0, 1.0] };
-            Map::new(format!("{index}: λ = {}", significant(value, 4)), &grid).values(shares, scale)
+            Layer::values(format!("{index}: λ = {}", significant(value, 4)), shares, scale)
         };
-        let maps: Vec<Map> =
-            values.iter().zip(vectors).enumerate().take(VECTORS_DRAWN).map(map).collect();
-        let svg = Map::draw_all(&maps, MAPS_IN_A_ROW.min(maps.len())).map_err(Failure::other)?;
-        folder.write("vectors.svg", |out| out.write_all(svg.as_bytes()))
+        let layers = values.iter().zip(vectors).enumerate().take(VECTORS_DRAWN).map(layer);
+        canvas.write(folder, "vectors.svg", layers, MAPS_IN_A_ROW)
     }
 }

@@ -2,20 +2,22 @@
 
 mod answer;
 mod options;
+mod search;
 
 use std::time::Instant;
 
 use mdp_core::observe::{Observer, note};
 use mdp_domains::maze::Dynamics;
-use spectral_bases::{
-    Eigenoptions, Eigensolver, Graph, Laplacian, SpectralError, Spectrum, Weights,
-};
+use spectral_bases::{Eigensolver, Graph, Laplacian, SpectralError, Spectrum, Weights};
 
 use crate::memory::Needs;
 use crate::text::counted;
 use crate::{Failure, Loaded, memory};
 pub use answer::BasisAnswer;
 use options::Options;
+pub(crate) use options::eigenoption_name;
+use search::Search;
+pub(crate) use search::eigenoptions;
 
 /// A maze without its goals, the graph, and its symmetric copy. The eigensolver is checked later.
 const GRAPH: Needs = Needs { per_state: 100.0, per_choice: 60.0, per_transition: 0.0 };
@@ -44,10 +46,12 @@ pub fn basis<'a>(
 ) -> Result<BasisAnswer<'a>, Failure> {
     let started = Instant::now();
     let job = Job { loaded, settings, observer };
-    GRAPH.require(loaded.model.table(), format_args!("{}: its graph", loaded.name()))?;
     let graph = state_graph(loaded, settings)?;
     job.require_memory(&graph)?;
-    let options = settings.eigenoptions.map(|count| job.options(count)).transpose()?;
+    let find =
+        |count| Search { loaded, settings, flag: "--eigenoptions", observer }.find(&graph, count);
+    let options =
+        settings.eigenoptions.map(find).transpose()?.map(|found| Options { loaded, found });
     let last_option = options.as_ref().and_then(|options| options.found.last());
     let count = settings.count.unwrap_or(last_option.map_or(1, |last| last.eigenvector + 1));
     let spectrum = job.solve(&graph, count)?;
@@ -79,6 +83,7 @@ pub fn basis<'a>(
 
 /// The graph of the moves between a model's named states. A maze's goals are ordinary cells.
 fn state_graph(loaded: &Loaded, settings: &BasisSettings) -> Result<Graph, Failure> {
+    GRAPH.require(loaded.model.table(), format_args!("{}: its graph", loaded.name()))?;
     let open = match loaded.maze.as_ref().filter(|maze| !maze.goals().is_empty()) {
         // Slip adds no edge, and the model without it is smaller.
         Some(maze) if settings.weights == Weights::Unit => {
@@ -98,48 +103,17 @@ struct Job<'a, 'b> {
     observer: &'b dyn Observer,
 }
 
-impl<'a> Job<'a, '_> {
+impl Job<'_, '_> {
     fn require_memory(&self, graph: &Graph) -> Result<(), Failure> {
-        /// An option holds a purpose, an action, and where it starts and ends.
-        const BYTES_PER_OPTION_AND_STATE: f64 = 25.0;
-        let needed =
-            |count| Eigensolver::new(count).laplacian(self.settings.laplacian).memory_needed(graph);
         let name = self.loaded.name();
         if let Some(count) = self.settings.count {
             memory::require(
-                needed(count),
+                Eigensolver::new(count).laplacian(self.settings.laplacian).memory_needed(graph),
                 format!("{name}: -k {count}"),
                 "give a smaller -k, or use a smaller model",
             )?;
         }
-        if let Some(count) =
-            self.settings.eigenoptions.filter(|&count| count <= 2 * graph.vertex_count())
-        {
-            let options = BYTES_PER_OPTION_AND_STATE * count as f64 * graph.vertex_count() as f64;
-            let bytes = options + needed(1 + count.div_ceil(2));
-            let work = format!("{name}: --eigenoptions {count}");
-            memory::require(bytes, work, "give a smaller --eigenoptions")?;
-        }
         Ok(())
-    }
-
-    fn options(&self, count: usize) -> Result<Options<'a>, Failure> {
-        let loaded = self.loaded;
-        let open = loaded.maze_without_goals()?;
-        let found = Eigenoptions::new(count)
-            .laplacian(self.settings.laplacian)
-            .weights(self.settings.weights)
-            .seed(self.loaded.seed())
-            .observer(self.observer)
-            .find(open.as_ref().unwrap_or(loaded.model.table()));
-        let found = found.map_err(|error| match error {
-            SpectralError::OptionCount { .. } | SpectralError::TooLarge { .. } => {
-                self.loaded.refuse(format!("{error}; give a smaller --eigenoptions"))
-            }
-            SpectralError::Stopped(stopped) => stopped.into(),
-            _ => self.loaded.fail(error),
-        })?;
-        Ok(Options { loaded, found })
     }
 
     fn solve(&self, graph: &Graph, count: usize) -> Result<Spectrum, Failure> {

@@ -4,8 +4,8 @@ use std::io::{self, Write};
 
 use mdp_core::hierarchy::Aim;
 use mdp_core::{ActionId, StateId};
-use mdp_experiments::{maze_grid, policy_arrows};
-use mdp_report::{ColourScale, Field, Map, Marker, Table};
+use mdp_formats::option_table;
+use mdp_report::{ColourScale, Field, Marker, Table};
 use serde::ser::{Serialize, Serializer};
 use serde_json::json;
 use spectral_bases::Eigenoption;
@@ -13,6 +13,7 @@ use spectral_bases::Eigenoption;
 use crate::Failure;
 use crate::Folder;
 use crate::Loaded;
+use crate::pictures::{Canvas, Layer};
 use crate::text::counted;
 
 const SHOWN: usize = 24;
@@ -28,7 +29,7 @@ fn action(found: &Eigenoption, state: StateId) -> Option<ActionId> {
     actions[state.index()]
 }
 
-fn title(found: &Eigenoption) -> String {
+pub(crate) fn eigenoption_name(found: &Eigenoption) -> String {
     format!("{} vector {}", if found.is_negated { "down" } else { "up" }, found.eigenvector)
 }
 
@@ -56,31 +57,41 @@ impl Options<'_> {
         writeln!(out, "\noption  goes")?;
         for (index, found) in self.found.iter().enumerate().take(SHOWN) {
             let ends = counted(self.actions(found).filter(Option::is_none).count(), "state");
-            writeln!(out, "{index:6}  {}, and ends in {ends}", title(found))?;
+            writeln!(out, "{index:6}  {}, and ends in {ends}", eigenoption_name(found))?;
         }
         Ok(())
     }
 
-    pub(super) fn write(&self, folder: &mut Folder<'_>) -> Result<(), Failure> {
+    pub(super) fn write(
+        &self,
+        folder: &mut Folder<'_>,
+        canvas: Option<&Canvas<'_>>,
+    ) -> Result<(), Failure> {
         let rows = self.found.iter().enumerate().flat_map(|(index, found)| {
             let states = self.loaded.model.state_names().iter().zip(self.actions(found));
             states.map(move |(state, action)| [Field::from(index), state.into(), action.into()])
         });
-        let header = ["option", "state", "action"];
-        folder.write("eigenoptions.csv", |out| Table::stream_csv(out, &header, rows))?;
+        folder.write("eigenoptions.csv", |out| {
+            Table::stream_csv(out, &option_table::COLUMNS, rows)
+        })?;
 
-        let Some(maze) = &self.loaded.maze else { return Ok(()) };
-        let grid = maze_grid(maze);
-        let map = |(index, found): (usize, &Eigenoption)| {
+        let Some(canvas) = canvas else { return Ok(()) };
+        let layer = |(index, found): (usize, &Eigenoption)| {
             let scale = ColourScale { label: "what the option climbs".into(), range: [-1.0, 1.0] };
-            let ends = maze.cells().iter().zip(self.actions(found)).filter(|end| end.1.is_none());
-            Map::new(format!("{index}: {}", title(found)), &grid)
-                .values(found.purpose.clone(), scale)
-                .arrows(policy_arrows(maze, |state| action(found, state)))
-                .marked(Marker::Goal, ends.map(|(&cell, _)| cell))
+            let states = self.loaded.model.table().states();
+            Layer::values(
+                format!("{index}: {}", eigenoption_name(found)),
+                found.purpose.clone(),
+                scale,
+            )
+            .acting(states.clone().map(|state| action(found, state)).collect())
+            .marked(Marker::End, states.filter(|&state| action(found, state).is_none()))
         };
-        let maps = Vec::from_iter(self.found.iter().enumerate().take(SHOWN).map(map));
-        let svg = Map::draw_all(&maps, maps.len().min(2)).map_err(Failure::other)?;
-        folder.write("eigenoptions.svg", |out| out.write_all(svg.as_bytes()))
+        canvas.write(
+            folder,
+            "eigenoptions.svg",
+            self.found.iter().enumerate().take(SHOWN).map(layer),
+            2,
+        )
     }
 }

@@ -4,10 +4,10 @@ use std::io::{self, Write};
 
 use mdp_core::Solution;
 use mdp_core::solve::Objective;
-use mdp_experiments::{maze_grid, maze_map};
-use mdp_report::{ColourScale, Field, Figure};
+use mdp_report::{ColourScale, Field};
 use serde::ser::{Serialize, SerializeStruct, Serializer};
 
+use crate::pictures::{Canvas, Layer};
 use crate::solve::Question;
 use crate::solve::summary::{Streamed, Value, rounded, start_value, write_bound, write_states};
 use crate::tables::write_by_state;
@@ -108,13 +108,15 @@ impl Answer for EvaluateAnswer<'_> {
             write_by_state(out, &["state", "value", "regret"], names, row)
         })?;
 
-        let Some(maze) = &self.loaded.maze else { return Ok(()) };
-        let grid = maze_grid(maze);
+        let Some(canvas) = Canvas::of(self.loaded, folder)? else { return Ok(()) };
         let mut draw = |id: &str, title: &str, noun: &str, values: &[f64]| {
-            let map =
-                maze_map(title, maze, &grid).values(values, ColourScale::spanning(noun, values));
-            let figure = Figure::maps(id, 1, &[map]).map_err(Failure::other)?;
-            folder.write(format!("{id}.svg"), |out| out.write_all(figure.svg.as_bytes()))
+            let scale = ColourScale::spanning(noun, &values[..names.len()]);
+            canvas.write(
+                folder,
+                &format!("{id}.svg"),
+                [Layer::values(title, values, scale).with_task()],
+                1,
+            )
         };
         draw("policy_values", "The policy's values", self.question.noun(), values)?;
         match self.regrets() {

@@ -3,19 +3,18 @@
 use std::io::{self, Write};
 
 use mdp_core::{StateId, ValueSet};
-use mdp_experiments::maze_grid;
-use mdp_report::{Field, Map, Marker, significant};
+use mdp_report::{ColourScale, Field, Marker, significant};
 use serde::ser::{Serialize, SerializeStruct, Serializer};
 use value_mixtures::Fragments;
 
-use super::pictures::{membership, most_probable};
+use crate::describe::{MOST_DESCRIBED, describe, members_in_brief};
+use crate::pictures::{Canvas, Layer, MOST_LISTED};
 use crate::tables::write_by_state;
-use crate::text::{counted, printable};
+use crate::text::counted;
 use crate::{Answer, Failure, Folder, Loaded};
 
 /// Every fragment that `auto` can find is listed and drawn.
 const FRAGMENTS_SHOWN: usize = super::MOST_CHOSEN;
-const MEMBERS_SHOWN: usize = 6;
 /// The summary gives this many description lengths on each side of the chosen one.
 const LENGTHS_BESIDE: usize = 3;
 const MAPS_IN_A_ROW: usize = 4;
@@ -57,7 +56,7 @@ impl Serialize for Rows<'_> {
 
 impl Serialize for FragmentAnswer<'_> {
     fn serialize<S: Serializer>(&self, json: S) -> Result<S::Ok, S::Error> {
-        let mut object = json.serialize_struct("Answer", 9)?;
+        let mut object = json.serialize_struct("Answer", 10)?;
         object
             .serialize_field("states", &Vec::from_iter(self.loaded.model.state_names().iter()))?;
         object.serialize_field("membership", &Rows(&self.top))?;
@@ -68,6 +67,9 @@ impl Serialize for FragmentAnswer<'_> {
         object.serialize_field("child_membership", &self.children.as_ref().map(Rows))?;
         object.serialize_field("description_lengths", &self.lengths)?;
         object.serialize_field("near_ties", &self.near_ties)?;
+        let descriptions =
+            (self.top.count() <= MOST_DESCRIBED).then(|| self.describe(MOST_DESCRIBED));
+        object.serialize_field("descriptions", &descriptions)?;
         object.end()
     }
 }
@@ -101,12 +103,15 @@ impl Answer for FragmentAnswer<'_> {
         writeln!(out, "\nfragment   states")?;
         let labels = self.top.labels();
         let names = self.loaded.model.state_names();
-        for (fragment, size) in self.sizes().into_iter().enumerate().take(FRAGMENTS_SHOWN) {
-            let members = names.iter().zip(&labels).filter(|(_, label)| **label == fragment);
-            let shown =
-                Vec::from_iter(members.take(MEMBERS_SHOWN).map(|(name, _)| printable(name)));
-            let more = if size > MEMBERS_SHOWN { "  …" } else { "" };
-            writeln!(out, "{fragment:8}  {size:7}  {}{more}", shown.join("  "))?;
+        for (fragment, (size, words)) in
+            self.sizes().into_iter().zip(self.describe(FRAGMENTS_SHOWN)).enumerate()
+        {
+            let members = names.iter().zip(&labels).filter(|it| *it.1 == fragment).map(|it| it.0);
+            writeln!(
+                out,
+                "{fragment:8}  {size:7}  {}",
+                words.unwrap_or_else(|| members_in_brief(members))
+            )?;
         }
         writeln!(out, "\n--json or --out DIR gives every membership")
     }
@@ -169,23 +174,35 @@ impl FragmentAnswer<'_> {
     }
 
     fn draw(&self, folder: &mut Folder<'_>) -> Result<(), Failure> {
-        let Some(maze) = &self.loaded.maze else { return Ok(()) };
-        let grid = maze_grid(maze);
-        let mut overview = vec![most_probable("Most probable fragment", &grid, &self.top)];
+        let Some(canvas) = Canvas::of(self.loaded, folder)? else { return Ok(()) };
+        let descriptions =
+            self.describe(if self.top.count() <= MOST_LISTED { MOST_LISTED } else { 0 });
+        let mut overview = vec![Layer::groups(
+            "Most probable fragment",
+            "fragment",
+            self.top.labels(),
+            &descriptions,
+        )];
         if let Some(children) = &self.children {
-            overview.push(most_probable("Most probable child", &grid, children));
+            overview.push(Layer::groups("Most probable child", "child", children.labels(), &[]));
         }
-        if !self.goals.is_empty() {
-            let goals = self.goals.iter().map(|goal| maze.cells()[goal.index()]);
-            overview.push(Map::new("Training goals", &grid).marked(Marker::Goal, goals));
+        if !self.goals.is_empty() && self.loaded.maze.is_some() {
+            overview.push(
+                Layer::bare("Training goals").marked(Marker::Goal, self.goals.iter().copied()),
+            );
         }
+        canvas.write(folder, "fragments.svg", overview, MAPS_IN_A_ROW)?;
+        let membership = |fragment| {
+            let scale = ColourScale { label: "membership".into(), range: [0.0, 1.0] };
+            Layer::values(format!("Fragment {fragment}"), self.top.membership(fragment), scale)
+        };
         let shown = 0..self.top.count().min(FRAGMENTS_SHOWN);
-        let each = Vec::from_iter(shown.map(|fragment| membership(&grid, &self.top, fragment)));
-        for (file, maps) in [("fragments.svg", overview), ("memberships.svg", each)] {
-            let svg =
-                Map::draw_all(&maps, MAPS_IN_A_ROW.min(maps.len())).map_err(Failure::other)?;
-            folder.write(file, |out| out.write_all(svg.as_bytes()))?;
-        }
-        Ok(())
+        canvas.write(folder, "memberships.svg", shown.map(membership), MAPS_IN_A_ROW)
+    }
+
+    /// Words for the first fragments, up to the `most`, where the model's variables have any.
+    fn describe(&self, most: usize) -> Vec<Option<String>> {
+        let labels = self.top.labels();
+        describe(self.loaded, |state| labels[state.index()], 0..self.top.count().min(most))
     }
 }

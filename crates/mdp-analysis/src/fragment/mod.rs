@@ -1,7 +1,6 @@
 //! The `fragment` command.
 
 mod answer;
-mod pictures;
 mod size;
 
 use std::borrow::Cow;

@@ -3,18 +3,18 @@
 use std::io::{self, Write};
 
 use mdp_core::{ActionId, StateId};
-use mdp_experiments::{maze_grid, maze_map};
 use mdp_formats::{Format, Model, stored, transition_list};
-use mdp_report::{ColourScale, Field, Figure};
+use mdp_report::Field;
 use serde::ser::{Serialize, SerializeStruct, Serializer};
 use smdp_homomorphism::Quotient;
 
+use crate::describe::{MOST_DESCRIBED, describe, members_in_brief};
+use crate::pictures::{Canvas, Layer, MOST_LISTED};
 use crate::tables::write_by_state;
-use crate::text::{counted, printable};
+use crate::text::counted;
 use crate::{Answer, Failure, Folder, Loaded};
 
 const BLOCKS_SHOWN: usize = 10;
-const MEMBERS_SHOWN: usize = 6;
 
 /// The quotient of a model.
 #[derive(Debug)]
@@ -39,9 +39,14 @@ impl Serialize for BlockOf<'_> {
 
 impl Serialize for MinimizeAnswer<'_> {
     fn serialize<S: Serializer>(&self, json: S) -> Result<S::Ok, S::Error> {
-        let mut object = json.serialize_struct("Answer", 4)?;
-        object.serialize_field("blocks", &self.sizes().len())?;
+        let mut object = json.serialize_struct("Answer", 5)?;
+        let count = self.sizes().len();
+        object.serialize_field("blocks", &count)?;
         object.serialize_field("block_of", &BlockOf(self))?;
+        object.serialize_field(
+            "descriptions",
+            &(count <= MOST_DESCRIBED).then(|| self.describe(0..count)),
+        )?;
         object.serialize_field("loss_bound", &self.quotient.loss_bound())?;
         object.serialize_field("solve_seconds", &self.seconds)?;
         object.end()
@@ -73,11 +78,15 @@ impl Answer for MinimizeAnswer<'_> {
         }
         merged.sort_by_key(|&block| std::cmp::Reverse(sizes[block]));
         writeln!(out, "\n  block   states")?;
-        for &block in merged.iter().take(BLOCKS_SHOWN) {
-            let members = self.listed().filter(|member| member.1 == block).take(MEMBERS_SHOWN);
-            let names = Vec::from_iter(members.map(|(name, _)| printable(name)));
-            let more = if sizes[block] > MEMBERS_SHOWN { "  …" } else { "" };
-            writeln!(out, "{block:7}  {:7}  {}{more}", sizes[block], names.join("  "))?;
+        let shown = &merged[..merged.len().min(BLOCKS_SHOWN)];
+        for (&block, words) in shown.iter().zip(self.describe(shown.iter().copied())) {
+            let members = self.listed().filter(|member| member.1 == block).map(|(name, _)| name);
+            writeln!(
+                out,
+                "{block:7}  {:7}  {}",
+                sizes[block],
+                words.unwrap_or_else(|| members_in_brief(members))
+            )?;
         }
         match sizes.len() - merged.len().min(BLOCKS_SHOWN) {
             0 => Ok(()),
@@ -116,16 +125,19 @@ impl Answer for MinimizeAnswer<'_> {
             folder.warn(format!("quotient.csv: {loss}; solve quotient.mdpb instead"));
         }
 
-        let Some(maze) = &self.loaded.maze else { return Ok(()) };
-        let (grid, blocks) = (maze_grid(maze), Vec::from_iter(self.listed().map(|s| s.1 as f64)));
-        let scale = ColourScale::spanning("block", &blocks);
-        let map = maze_map("Blocks", maze, &grid).values(blocks, scale).numbered();
-        let figure = Figure::maps("blocks", 1, &[map]).map_err(Failure::other)?;
-        folder.write("blocks.svg", |out| out.write_all(figure.svg.as_bytes()))
+        let Some(canvas) = Canvas::of(self.loaded, folder)? else { return Ok(()) };
+        let count = self.sizes().len();
+        let descriptions = self.describe(0..if count <= MOST_LISTED { count } else { 0 });
+        let blocks = Layer::groups("Blocks", "block", self.listed().map(|it| it.1), &descriptions);
+        canvas.write(folder, "blocks.svg", [blocks.with_task()], 1)
     }
 }
 
 impl MinimizeAnswer<'_> {
+    fn describe(&self, blocks: impl IntoIterator<Item = usize>) -> Vec<Option<String>> {
+        describe(self.loaded, |state| self.quotient.partition().block_of(state), blocks)
+    }
+
     /// Each named state with its block. The state that `done` transitions lead to has no name.
     fn listed(&self) -> impl Iterator<Item = (&str, usize)> {
         let blocks = self.quotient.partition().blocks().iter().map(|&block| block as usize);

@@ -7,7 +7,7 @@ use mdp_domains::maze::BuiltInMaze;
 use mdp_domains::taxi::{Taxi, TaxiAction};
 use mdp_formats::Model;
 
-use super::Contents;
+use super::{Contents, variables};
 use crate::Failure;
 
 pub(super) const PREFIX: &str = "builtin:";
@@ -102,5 +102,5 @@ fn taxi(taxi: &Taxi) -> Made {
             outcomes.iter().any(|o| o.done && taxi.id(o.next) == outcome.next)
         },
     );
-    Ok(model.into())
+    Ok(Contents::Table(Box::new(model), Some(variables::of_taxi(taxi)?)))
 }

@@ -8,6 +8,7 @@ use mdp_formats::{Model, numeric_id};
 
 use super::{Loader, Purpose, footprint};
 use crate::Failure;
+use crate::text::some;
 
 impl Loader<'_> {
     pub(super) fn apply_to_maze(&self, mut maze: Maze) -> Result<(Model, Maze), Failure> {
@@ -123,13 +124,6 @@ impl Loader<'_> {
         }
         Ok(states)
     }
-}
-
-/// The first few `names`, in quotes.
-fn some<'a>(names: impl ExactSizeIterator<Item = &'a str>) -> String {
-    const SHOWN: usize = 12;
-    let more = if names.len() > SHOWN { ", …" } else { "" };
-    names.take(SHOWN).map(|name| format!("{name:?}")).collect::<Vec<_>>().join(", ") + more
 }
 
 /// The first few states in which a run can end, if there are any.

@@ -2,14 +2,16 @@
 
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use mdp_core::observe::{Observer, Stopped, note};
 use mdp_core::solve::Objective;
 use mdp_core::{FiniteMdp, Seed, StateId, ValueSet};
 use mdp_domains::maze::Maze;
+use mdp_formats::variables::Variables;
 use mdp_formats::{Model, policy, value_table};
 
-use super::{ModelSource, footprint, read_file};
+use super::{ModelSource, footprint, pass_on, read_file};
 use crate::text::counted;
 use crate::{Failure, GivenPolicy};
 
@@ -20,6 +22,7 @@ pub struct Loaded {
     /// A maze's goals, or the states that the source names as goals.
     pub(crate) goals: Vec<StateId>,
     pub(crate) maze: Option<Maze>,
+    pub(super) variables: OnceLock<Option<Variables>>,
     /// Every file that was read, so that none is overwritten.
     pub(crate) files: Vec<PathBuf>,
     pub(super) source: ModelSource,
@@ -29,7 +32,14 @@ impl Loaded {
     /// A `model` that is already in memory. Messages call it by `name`.
     pub fn new(name: &str, model: Model, seed: u64) -> Self {
         let source = ModelSource { seed, ..ModelSource::new(name) };
-        Self { model, goals: Vec::new(), maze: None, files: Vec::new(), source }
+        Self {
+            model,
+            goals: Vec::new(),
+            maze: None,
+            variables: OnceLock::new(),
+            files: Vec::new(),
+            source,
+        }
     }
 
     /// The transitions, with their names.
@@ -54,9 +64,7 @@ impl Loaded {
         footprint::check_value_table(path)?;
         let read = |file| value_table::read_with_notes(file, self.model.state_names());
         let (values, notes) = read_file(path, &mut self.files, read)?;
-        for text in &notes {
-            note(observer, format_args!("note: {}: {text}", path.display()))?;
-        }
+        pass_on(path, &notes, observer)?;
         Ok(values)
     }
 
@@ -71,9 +79,7 @@ impl Loaded {
     ) -> Result<GivenPolicy, Failure> {
         let (chances, notes) =
             read_file(path, &mut self.files, |file| policy::read(file, &self.model))?;
-        for text in &notes {
-            note(observer, format_args!("note: {}: {text}", path.display()))?;
-        }
+        pass_on(path, &notes, observer)?;
         Ok(GivenPolicy::ByChoice(chances))
     }
 

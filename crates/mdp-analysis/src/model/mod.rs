@@ -6,21 +6,25 @@ mod ends;
 mod files;
 mod footprint;
 mod loaded;
+mod variables;
 
 use std::fmt::Display;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use mdp_core::observe::{Observer, Stopped, note};
 use mdp_domains::maze::{Dynamics, Maze};
-use mdp_formats::Model;
+use mdp_formats::variables::Variables;
+use mdp_formats::{Model, Note};
 
 use built_in::PREFIX;
 pub use built_in::built_ins;
 pub(crate) use ends::{choices, ends};
 pub use files::InputFormat;
-use files::read_file;
+pub(crate) use files::read_file;
 pub(crate) use footprint::check_writing;
 pub use loaded::Loaded;
+pub use variables::VariableSource;
 
 use crate::{Failure, SolveSettings};
 
@@ -47,8 +51,21 @@ pub struct ModelSource {
     pub reward_structure: Option<String>,
     /// In a maze, what entering a pit pays, if not −100.
     pub pit_reward: Option<f64>,
+    /// The variables of the states, if the model has none or too few of its own.
+    pub variables: Option<VariableSource>,
+    /// The one or two variables that pictures run over, if not the default ones.
+    pub plot: Vec<String>,
+    /// The variables whose values each get a panel. One written as `key=1` keeps only that value.
+    pub facets: Vec<String>,
     /// The seed behind anything random, in the model and in the work on it.
     pub seed: u64,
+}
+
+/// Gives `observer` a reader's `notes` on the file at `path`.
+pub(crate) fn pass_on(path: &Path, notes: &[Note], observer: &dyn Observer) -> Result<(), Stopped> {
+    notes
+        .iter()
+        .try_for_each(|text| note(observer, format_args!("note: {}: {text}", path.display())))
 }
 
 /// What a model is loaded for, which decides what is asked of its rewards.
@@ -65,7 +82,7 @@ pub(crate) enum Purpose {
 /// What a file or a built-in holds.
 enum Contents {
     Maze(Box<Maze>),
-    Table(Box<Model>),
+    Table(Box<Model>, Option<Variables>),
 }
 
 impl From<Maze> for Contents {
@@ -76,7 +93,7 @@ impl From<Maze> for Contents {
 
 impl From<Model> for Contents {
     fn from(model: Model) -> Self {
-        Self::Table(Box::new(model))
+        Self::Table(Box::new(model), None)
     }
 }
 
@@ -165,17 +182,21 @@ impl Loader<'_> {
             Some(name) => built_in::named(name, source.seed)?,
             None => self.read(format, &mut files)?,
         };
+        // A maze's variables are made when they are first asked for.
+        let mut variables = OnceLock::new();
         let (model, goals, maze) = match contents {
             Contents::Maze(maze) => {
                 let (model, maze) = self.apply_to_maze(*maze)?;
                 (model, maze.goals().to_vec(), Some(maze))
             }
-            Contents::Table(model) => {
+            Contents::Table(model, own) => {
+                variables = own.into();
                 let (model, goals) = self.apply_to_table(*model)?;
                 (model, goals, None)
             }
         };
-        Ok(Loaded { model, goals, maze, files, source: source.clone() })
+        Loaded { model, goals, maze, variables, files, source: source.clone() }
+            .with_named_variables(self.observer)
     }
 
     fn note(&self, message: impl Display) -> Result<(), Stopped> {

@@ -3,13 +3,13 @@
 use std::io::{self, Write};
 
 use mdp_core::{ActionId, Solution, SolveError, StateId};
-use mdp_experiments::{maze_grid, maze_map, policy_arrows};
 use mdp_formats::Names;
-use mdp_report::{ColourScale, Field, Figure};
+use mdp_report::{ColourScale, Field};
 use serde::ser::{Serialize, SerializeStruct, Serializer};
 
 use super::summary::{Streamed, Value, rounded, start_value, write_bound, write_states};
 use super::{Question, schedule};
+use crate::pictures::{Canvas, Layer};
 use crate::tables::write_by_state;
 use crate::text::printable;
 use crate::{Answer, Failure, Folder, Loaded};
@@ -143,22 +143,13 @@ impl Answer for SolveAnswer<'_> {
                 .write("schedule.csv", |out| schedule::write(self.loaded, &self.question, out))?;
         }
 
-        let Some(maze) = &self.loaded.maze else { return Ok(()) };
-        let grid = maze_grid(maze);
+        let Some(canvas) = Canvas::of(self.loaded, folder)? else { return Ok(()) };
         let values = self.solution.values();
-        let coloured = |title| {
-            maze_map(title, maze, &grid)
-                .values(values, ColourScale::spanning(self.question.noun(), values))
-        };
-        let arrows = policy_arrows(maze, |state| self.solution.action(state));
-        for (id, map) in [
-            ("values", coloured("Optimal values")),
-            ("policy", coloured("An optimal policy").arrows(arrows)),
-        ] {
-            let figure = Figure::maps(id, 1, &[map]).map_err(Failure::other)?;
-            folder.write(format!("{id}.svg"), |out| out.write_all(figure.svg.as_bytes()))?;
-        }
-        Ok(())
+        let scale = ColourScale::spanning(self.question.noun(), &values[..self.rows().len()]);
+        let coloured = |title| Layer::values(title, values, scale.clone()).with_task();
+        canvas.write(folder, "values.svg", [coloured("Optimal values")], 1)?;
+        let policy = coloured("An optimal policy").acting(self.solution.policy().to_vec());
+        canvas.write(folder, "policy.svg", [policy], 1)
     }
 }
 

@@ -1,6 +1,6 @@
 //! What can be wrong with a hierarchy.
 
-use crate::EnvironmentError;
+use crate::{EnvironmentError, StateId};
 
 /// Why tasks do not form a hierarchy, or it cannot be run.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -38,6 +38,8 @@ pub enum HierarchyError {
     Abstraction(String),
     #[error("option {name:?} covers {found} states, but the model has {expected}")]
     OptionSize { name: String, expected: usize, found: usize },
+    #[error("option {name:?} must give state {state} at most one action, and one that it offers")]
+    OptionPolicy { name: String, state: StateId },
     #[error(
         "task {0:?} has no way to see a state; give it an abstraction or features, or set a default abstraction"
     )]

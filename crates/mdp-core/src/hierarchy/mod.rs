@@ -24,6 +24,7 @@ mod builder;
 mod error;
 mod execution;
 mod option;
+mod option_set;
 mod task;
 mod world;
 
@@ -34,6 +35,7 @@ pub use builder::HierarchyBuilder;
 pub use error::HierarchyError;
 pub use execution::{Call, Execution, Move};
 pub use option::{Aim, MarkovOption};
+pub use option_set::{OptionPolicy, OptionSet};
 pub use task::{Abstraction, Task};
 pub use world::World;
 

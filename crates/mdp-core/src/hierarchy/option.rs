@@ -48,6 +48,16 @@ impl MarkovOption {
         Parts { initiation, aim, termination }.try_into()
     }
 
+    /// An option that takes these `actions`. It can start in a state that has one, and ends in any other.
+    ///
+    /// # Errors
+    /// If there is no state.
+    pub fn of_policy(actions: Vec<Option<ActionId>>) -> Result<Self, ShapeError> {
+        let initiation = actions.iter().map(Option::is_some).collect();
+        let termination = actions.iter().map(|action| f64::from(action.is_none())).collect();
+        Self::new(initiation, Aim::Policy(actions), termination)
+    }
+
     /// The number of states.
     pub fn state_count(&self) -> usize {
         self.0.initiation.len()

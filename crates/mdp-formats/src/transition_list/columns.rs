@@ -31,7 +31,7 @@ pub(super) const NAMES: [&str; COLUMNS.len()] = [
 pub(super) const USUAL: usize = 5;
 
 /// A column's name without its case and punctuation.
-pub(super) fn letters(name: &str) -> String {
+pub(crate) fn letters(name: &str) -> String {
     let kept = name.chars().filter(|c| !(c.is_whitespace() || "_-.#\"\u{feff}".contains(*c)));
     kept.collect::<String>().to_ascii_lowercase()
 }

@@ -9,7 +9,7 @@ use crate::number::{self, Mark, NO_INTERVALS, Numbers};
 use crate::{ErrorKind, Note, ReadError};
 
 /// How far down a title may push the header.
-const LINES_SEARCHED: u64 = 1000;
+pub(crate) const LINES_SEARCHED: u64 = 1000;
 
 pub(crate) struct Header {
     kind: Kind,

@@ -15,8 +15,8 @@ mod write;
 
 use std::io::Read;
 
-pub(crate) use columns::{Column, Kind};
-pub(crate) use header::Header;
+pub(crate) use columns::{Column, Kind, letters};
+pub(crate) use header::{Header, LINES_SEARCHED};
 use keys::Settled;
 pub(crate) use record::{Record, read_record};
 pub(crate) use scan::Part;

@@ -6,6 +6,7 @@ mod drn;
 mod gymnasium;
 mod large;
 mod log;
+mod option_table;
 mod policy;
 mod prism;
 mod round_trip;
@@ -13,6 +14,7 @@ mod spelling;
 mod transition_list;
 mod unavailable;
 mod value_table;
+mod variables;
 
 use mdp_formats::{Model, Note, ReadError};
 

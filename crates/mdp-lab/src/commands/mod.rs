@@ -8,6 +8,8 @@ mod evaluate;
 mod fragment;
 mod list;
 mod minimize;
+mod options;
+mod plan;
 mod solve;
 
 pub use basis::Basis;
@@ -18,4 +20,6 @@ pub use evaluate::Evaluate;
 pub use fragment::Fragment;
 pub use list::List;
 pub use minimize::Minimize;
+pub use options::Options;
+pub use plan::Plan;
 pub use solve::Solve;

@@ -2,14 +2,10 @@ use serde_json::Value;
 
 use crate::Desk;
 
-fn json(desk: &Desk, line: &str) -> Value {
-    serde_json::from_str(&desk.succeeds(&format!("{line} --json")).out).unwrap()
-}
-
 #[test]
 fn auto_finds_four_rooms_and_the_written_steps_give_the_same_fit() {
     let desk = Desk::new();
-    let found = json(&desk, "fragment builtin:four-rooms --fragments auto --children 2 --out o");
+    let found = desk.json("fragment builtin:four-rooms --fragments auto --children 2 --out o");
     assert_eq!(found["fragments"], 4);
     for (field, width) in [("membership", 4), ("child_membership", 8)] {
         let rows: Vec<Vec<f64>> = serde_json::from_value(found[field].clone()).unwrap();
@@ -19,7 +15,7 @@ fn auto_finds_four_rooms_and_the_written_steps_give_the_same_fit() {
                 .all(|row| row.len() == width && (row.iter().sum::<f64>() - 1.0).abs() < 1e-9)
         );
     }
-    let again = json(&desk, "fragment builtin:four-rooms --values o/steps.csv");
+    let again = desk.json("fragment builtin:four-rooms --values o/steps.csv");
     assert_eq!(again["membership"], found["membership"]);
     assert!(desk.read("o/memberships.csv").starts_with("state,fragment,fragment_0,"));
     assert!(desk.read("o/fragments.svg").contains("Most probable child"));
@@ -32,8 +28,8 @@ fn auto_finds_four_rooms_and_the_written_steps_give_the_same_fit() {
 #[test]
 fn a_mazes_goal_is_an_ordinary_cell() {
     let desk = Desk::new().with("a.txt", "..G..\n.#...").with("b.txt", ".....\n.#...");
-    let [a, b] = ["a", "b"]
-        .map(|name| json(&desk, &format!("fragment {name}.txt --fragments 2 --slip 0.1")));
+    let [a, b] =
+        ["a", "b"].map(|name| desk.json(&format!("fragment {name}.txt --fragments 2 --slip 0.1")));
     assert_eq!(a, b);
 }
 
@@ -43,7 +39,7 @@ fn traps_and_done_transitions_get_a_note_and_only_named_states_a_row() {
     let desk = Desk::new().with("m.csv", rows);
     assert!(desk.succeeds("fragment m.csv --fragments 2 --out o").err.contains("trapped"));
     assert_eq!(
-        json(&desk, "fragment m.csv --fragments 2")["membership"].as_array().unwrap().len(),
+        desk.json("fragment m.csv --fragments 2")["membership"].as_array().unwrap().len(),
         3
     );
     assert!(desk.read("o/memberships.csv").contains("\n'=a,"));
@@ -58,7 +54,7 @@ fn sixteen_rooms_are_found_by_default() {
     let cell = |row, column| if is_wall(row, column) || is_wall(column, row) { '#' } else { '.' };
     let line = |row| (0..31).map(move |column| cell(row, column)).chain(['\n']);
     let desk = Desk::new().with("m.txt", String::from_iter((0..31).flat_map(line)));
-    let found = json(&desk, "fragment m.txt --out o");
+    let found = desk.json("fragment m.txt --out o");
     assert_eq!((&found["fragments"], &found["near_ties"]), (&16.into(), &Value::Array(vec![])));
     assert!(desk.read("o/memberships.svg").contains("Fragment 15"));
 }
@@ -102,7 +98,7 @@ fn queues_and_forests_are_fragmented_and_compared() {
     for model in [queue, forest] {
         let desk = Desk::new().with("m.csv", model);
         assert!(desk.succeeds("fragment m.csv").err.contains("astronomically long"));
-        assert_eq!(json(&desk, "fragment m.csv --fragments 3")["fragments"], 3);
+        assert_eq!(desk.json("fragment m.csv --fragments 3")["fragments"], 3);
         desk.succeeds("compare m.csv --discount 0.95 --runs 2 --episodes 10 --features fragments");
     }
 }
@@ -129,7 +125,7 @@ fn work_that_cannot_fit_in_memory_is_refused() {
 #[test]
 fn eigenoptions_run_to_both_ends_of_a_corridor() {
     let desk = Desk::new().with("m.txt", "..G.");
-    let found = json(&desk, "basis m.txt --eigenoptions 2 --out o");
+    let found = desk.json("basis m.txt --eigenoptions 2 --out o");
     assert_eq!(found["eigenvalues"].as_array().unwrap().len(), 2);
     assert_eq!(
         found["eigenoptions"][0]["actions"],

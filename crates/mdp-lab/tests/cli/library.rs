@@ -1,8 +1,9 @@
 //! The commands as functions, where no parser of arguments guards them.
 
 use mdp_analysis::{
-    BasisSettings, CompareSettings, Failure, FragmentSettings, Loaded, MinimizeSettings,
-    ModelSource, SolveSettings, basis, compare, fragment, minimize, solve,
+    BasisSettings, CompareSettings, Discovery, Failure, FragmentSettings, Loaded, MinimizeSettings,
+    ModelSource, OptionsSettings, PlanSettings, SolveSettings, Structure, basis, compare, fragment,
+    minimize, plan, solve,
 };
 use mdp_core::ValueSet;
 use mdp_core::observe::{EventLimit, Observer, Silent, Stopped};
@@ -59,8 +60,18 @@ fn every_command_stops_when_its_observer_says_so() {
         episodes: Some(10),
         ..Default::default()
     };
+    let doors = OptionsSettings { from: Discovery::Bottlenecks, ..Default::default() };
+    let found = mdp_analysis::options(maze, &doors, &Silent).unwrap().options;
+    let tasks = "[task.go]\ncalls = ['south', 'east']\nsees = ['row']";
+    let tasks = maze.parse_hierarchy("tasks", tasks, &Silent).unwrap();
+    let planned = |structure, observer: &dyn Observer| {
+        plan(maze, structure, &PlanSettings::default(), observer).map(drop)
+    };
     type Command<'a> = &'a dyn Fn(&dyn Observer) -> Result<(), Failure>;
-    let commands: [Command; 5] = [
+    let commands: [Command; 8] = [
+        &|observer| mdp_analysis::options(maze, &doors, observer).map(drop),
+        &|observer| planned(Structure::Options(&found), observer),
+        &|observer| planned(Structure::Hierarchy(&tasks), observer),
         &|observer| solve(maze, &SolveSettings::default(), observer).map(drop),
         &|observer| basis(maze, &options, observer).map(drop),
         &|observer| minimize(maze, &lossy, observer).map(drop),

@@ -5,6 +5,7 @@ mod asking;
 mod basis;
 mod commands;
 mod comparing;
+mod discovering;
 mod foreign_files;
 mod fragmenting;
 mod library;
@@ -12,6 +13,8 @@ mod library;
 mod memory;
 mod minimizing;
 mod outputs;
+mod pictures;
+mod planning;
 mod reading;
 mod reproduce;
 mod solving;
@@ -88,6 +91,11 @@ impl Desk {
     fn solve(&self, arguments: &str) -> Solved {
         let ran = self.succeeds(&format!("solve {arguments} --json"));
         Solved { answer: serde_json::from_str(&ran.out).unwrap(), notes: ran.err }
+    }
+
+    #[track_caller]
+    fn json(&self, line: &str) -> Value {
+        serde_json::from_str(&self.succeeds(&format!("{line} --json")).out).unwrap()
     }
 
     #[track_caller]

@@ -53,7 +53,7 @@ fn a_bar_in_an_action_is_not_a_separator() {
 fn a_reused_folder_loses_the_rest_of_the_results_that_are_replaced() {
     let desk = Desk::new();
     for (with_extras, without) in [
-        ("solve rooms.txt", "solve machine.csv --discount 0.9"),
+        ("solve rooms.txt", "solve builtin:garnet --discount 0.9"),
         ("basis rooms.txt --eigenoptions 2", "basis machine.csv -k 1"),
         ("minimize rooms.txt", "minimize machine.csv"),
         ("fragment rooms.txt --fragments 2 --children 2", "fragment machine.csv --fragments 1"),
@@ -70,7 +70,7 @@ fn a_file_that_the_user_wrote_or_changed_is_kept() {
     let desk = Desk::new();
     desk.succeeds("solve rooms.txt --out out");
     let desk = desk.with("out/policy.svg", "touched up").with("out/notes.txt", "mine");
-    let notes = desk.succeeds("solve machine.csv --discount 0.9 --out out").err;
+    let notes = desk.succeeds("solve builtin:garnet --discount 0.9 --out out").err;
     assert_eq!(desk.list("out"), ["notes.txt", "policy.svg", "solution.csv"]);
     assert!(notes.contains("policy.svg is not of this run"), "{notes}");
 

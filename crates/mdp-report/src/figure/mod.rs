@@ -10,7 +10,7 @@ mod plot;
 pub use chart::{Axis, Chart, Point, Series};
 pub use diagram::{Diagram, Emphasis};
 pub use forest::Forest;
-pub use map::{ColourScale, Grid, Map, Marker};
+pub use map::{Categories, ColourScale, Grid, Map, Marker, Network, Ticks};
 
 use crate::Table;
 

@@ -6,12 +6,14 @@ use mdp_core::{ActionId, Choice, FiniteMdp, MdpBuilder, Outcome, SolveError, Sta
 
 use super::model::{Columns, Rows, entry};
 use super::{OptionModel, SolvedTask};
-use crate::HomomorphismError;
 use crate::rounding::{SparseAccumulator, expected_reward};
+use crate::{HomomorphismError, Scope};
 
 pub(super) struct Node<'a> {
     pub(super) mdp: &'a FiniteMdp,
     pub(super) hierarchy: &'a Hierarchy,
+    /// Where tasks are planned, if not wherever they can start.
+    pub(super) scope: Option<&'a Scope>,
     pub(super) task: TaskId,
     /// By task, and `None` for a primitive.
     pub(super) solved_tasks: &'a [Option<SolvedTask>],
@@ -206,7 +208,23 @@ impl Node<'_> {
     }
 
     fn starts(&self) -> impl Iterator<Item = StateId> {
-        self.mdp.states().filter(|s| !self.mdp.is_terminal(*s) && self.definition().can_start(s))
+        self.mdp.states().filter(|&state| {
+            !self.mdp.is_terminal(state)
+                && self.definition().can_start(&state)
+                && self.scope.is_none_or(|scope| scope.contains(self.task, state))
+        })
+    }
+
+    /// Visits each state in which the child at `position` can end, with M / γ.
+    pub(super) fn arrivals(
+        &self,
+        state: StateId,
+        position: usize,
+        visit: impl FnMut(StateId, f64),
+    ) {
+        if let Some(call) = self.call(state, position) {
+            call.arrivals(visit);
+        }
     }
 
     /// The children that can start in `state`, each with its position.

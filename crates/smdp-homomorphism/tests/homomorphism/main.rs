@@ -1,10 +1,13 @@
 //! Each part of the crate against something independent of it.
 #![expect(clippy::unwrap_used, reason = "a failed unwrap is a failed test")]
 
+mod abstraction;
 mod approximate;
 mod exact;
 mod krylov;
 mod options;
+mod scope;
+mod smdp;
 mod stopping;
 #[cfg(feature = "serde")]
 mod storage;

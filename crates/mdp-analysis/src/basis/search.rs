@@ -1,0 +1,62 @@
+//! Finding eigenoptions, for `basis` and for `options`.
+
+use mdp_core::observe::Observer;
+use spectral_bases::{Eigenoption, Eigenoptions, Eigensolver, Graph, SpectralError};
+
+use super::state_graph;
+use crate::{BasisSettings, Failure, Loaded, memory};
+
+/// An option holds a purpose, an action, and where it starts and ends.
+const BYTES_PER_OPTION_AND_STATE: f64 = 25.0;
+/// Four eigenvectors, each up and down.
+const DEFAULT_COUNT: usize = 8;
+
+/// The eigenoptions of the default Laplacian: `count` of them, or else 8 or as many as there are.
+pub(crate) fn eigenoptions(
+    loaded: &Loaded,
+    count: Option<usize>,
+    observer: &dyn Observer,
+) -> Result<Vec<Eigenoption>, Failure> {
+    let settings = &BasisSettings::default();
+    let graph = state_graph(loaded, settings)?;
+    let most = || 2 * (graph.vertex_count() - graph.component_count());
+    match count.unwrap_or_else(|| DEFAULT_COUNT.min(most())) {
+        0 => Ok(Vec::new()),
+        count => Search { loaded, settings, flag: "--count", observer }.find(&graph, count),
+    }
+}
+
+pub(super) struct Search<'a> {
+    pub(super) loaded: &'a Loaded,
+    pub(super) settings: &'a BasisSettings,
+    /// What messages call the count.
+    pub(super) flag: &'static str,
+    pub(super) observer: &'a dyn Observer,
+}
+
+impl Search<'_> {
+    pub(super) fn find(&self, graph: &Graph, count: usize) -> Result<Vec<Eigenoption>, Failure> {
+        let Self { loaded, settings, flag, observer } = *self;
+        let remedy = format!("give a smaller {flag}");
+        if count <= 2 * graph.vertex_count() {
+            let options = BYTES_PER_OPTION_AND_STATE * count as f64 * graph.vertex_count() as f64;
+            let solver = Eigensolver::new(1 + count.div_ceil(2)).laplacian(settings.laplacian);
+            let work = format!("{}: {flag} {count}", loaded.name());
+            memory::require(options + solver.memory_needed(graph), work, &remedy)?;
+        }
+        let open = loaded.maze_without_goals()?;
+        let found = Eigenoptions::new(count)
+            .laplacian(settings.laplacian)
+            .weights(settings.weights)
+            .seed(loaded.seed())
+            .observer(observer)
+            .find(open.as_ref().unwrap_or(loaded.model.table()));
+        found.map_err(|error| match error {
+            SpectralError::OptionCount { .. } | SpectralError::TooLarge { .. } => {
+                loaded.refuse(format!("{error}; {remedy}"))
+            }
+            SpectralError::Stopped(stopped) => stopped.into(),
+            _ => loaded.fail(error),
+        })
+    }
+}

@@ -1,0 +1,122 @@
+//! The model on which tasks are planned.
+
+use std::borrow::Cow;
+
+use mdp_core::observe::Observer;
+use mdp_core::solve::{EndlessRuns, Objective};
+use mdp_core::{Choice, FiniteMdp, MdpBuilder, Solution, StateId};
+use smdp_homomorphism::{HomomorphismError, SweepCounter};
+
+use super::{explain, state_name};
+use crate::solve::only_idles;
+use crate::text::counted;
+use crate::{Failure, Loaded};
+
+/// [`Model::mdp`](mdp_formats::Model::mdp), in which a state that only loops for a reward of 0 is
+/// terminal. That changes no value, and lets a task end with the run there. A `done` transition into
+/// such a state still leads to it, so that a task can tell a goal from a hole.
+///
+/// Where endless runs cost infinity, such a loop is a trap, and stays.
+pub(crate) fn episodic(loaded: &Loaded) -> Result<Cow<'_, FiniteMdp>, Failure> {
+    let mdp = loaded.model.mdp().map_err(Failure::other)?;
+    let table = loaded.model.table();
+    let is_over = Vec::from_iter(table.states().map(|state| only_idles(table, state)));
+    let has_idle_states =
+        table.states().any(|state| is_over[state.index()] && !table.is_terminal(state));
+    if !has_idle_states || loaded.model.endless_runs() == EndlessRuns::Infinite {
+        return Ok(mdp);
+    }
+    let mut builder = MdpBuilder::new(mdp.state_count());
+    for state in table.states().filter(|state| !is_over[state.index()]) {
+        for (written, cut) in table.choices(state).zip(mdp.choices(state)) {
+            let outcomes = written.outcomes().zip(cut.outcomes());
+            let outcomes = outcomes
+                .map(|(written, cut)| if is_over[written.next.index()] { written } else { cut });
+            builder.action(state, written.action, outcomes).map_err(Failure::other)?;
+        }
+    }
+    let episodic = builder.build().and_then(|it| it.with_starts(mdp.starts().iter().copied()));
+    episodic.map(Cow::Owned).map_err(Failure::other)
+}
+
+/// A model whose optimal values are all finite, with the settings of the plan.
+pub(super) struct Ground<'a> {
+    pub(super) loaded: &'a Loaded,
+    pub(super) mdp: Cow<'a, FiniteMdp>,
+    pub(super) optimum: &'a Solution,
+    pub(super) discount: f64,
+    pub(super) objective: Objective,
+    pub(super) observer: &'a dyn Observer,
+}
+
+impl<'a> Ground<'a> {
+    /// Leaves out the states of infinite value and the actions that can lead to them, since a task
+    /// has no model there.
+    pub(super) fn new(
+        loaded: &'a Loaded,
+        optimum: &'a Solution,
+        discount: f64,
+        objective: Objective,
+        observer: &'a dyn Observer,
+    ) -> Result<Self, Failure> {
+        let mut mdp = episodic(loaded)?;
+        let is_finite = |state: &StateId| optimum.values()[state.index()].is_finite();
+        if let Some(first) = mdp.states().find(|state| !is_finite(state)) {
+            let mut starts = mdp.starts().iter().map(|start| start.0);
+            let has_room = mdp.states().any(|state| is_finite(&state) && !mdp.is_terminal(state));
+            if let Some(state) = starts.find(|it| !is_finite(it)).or((!has_room).then_some(first)) {
+                return Err(loaded.refuse(format!(
+                    "the value of state {:?} is infinite, so there is no plan to compare; give a --discount below 1",
+                    state_name(loaded, state)
+                )));
+            }
+            let mut builder = MdpBuilder::new(mdp.state_count());
+            for state in mdp.states().filter(is_finite) {
+                for choice in mdp.choices(state).filter(|choice| choice.next.iter().all(is_finite))
+                {
+                    builder
+                        .action(state, choice.action, choice.outcomes())
+                        .map_err(Failure::other)?;
+                }
+            }
+            let count = counted(mdp.states().filter(|state| !is_finite(state)).count(), "state");
+            loaded.note(
+                observer,
+                format_args!(
+                    "the plan leaves out {count} of infinite value, and every action that risks one"
+                ),
+            )?;
+            let finite =
+                builder.build().and_then(|it| it.with_starts(mdp.starts().iter().copied()));
+            mdp = Cow::Owned(finite.map_err(Failure::other)?);
+        }
+        Ok(Self { loaded, mdp, optimum, discount, objective, observer })
+    }
+
+    /// What turns the model's rewards into those that are sought, and back.
+    pub(super) fn sign(&self) -> f64 {
+        sign(self.objective)
+    }
+
+    /// Starts from the worst reward at every step. Without a discount that has no bound, so it starts
+    /// from twice the worst value of the optimum or of the `planned` ones. It never starts above 0.
+    pub(super) fn sweep_counter(&self, planned: &[Option<f64>]) -> SweepCounter {
+        let worst = |worst: f64, amount: f64| worst.min(self.sign() * amount);
+        let start = if self.discount < 1.0 {
+            let choices = (0..self.mdp.choice_count()).map(|choice| self.mdp.choice(choice));
+            choices.map(Choice::expected_reward).fold(0.0, worst) / (1.0 - self.discount)
+        } else {
+            let values = self.optimum.values().iter().chain(planned.iter().flatten());
+            2.0 * values.copied().filter(|value| value.is_finite()).fold(0.0, worst)
+        };
+        SweepCounter::new(self.discount, start)
+    }
+
+    pub(super) fn explain(&self, error: &HomomorphismError) -> Failure {
+        explain(error, self.loaded, self.loaded.name())
+    }
+}
+
+pub(super) fn sign(objective: Objective) -> f64 {
+    if objective == Objective::Min { -1.0 } else { 1.0 }
+}

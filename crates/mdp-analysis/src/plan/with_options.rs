@@ -1,0 +1,68 @@
+//! The optimal plan with options beside the model's actions.
+
+use mdp_core::hierarchy::OptionSet;
+use mdp_core::{FiniteMdp, Solver, StateId};
+use smdp_homomorphism::Smdp;
+
+use super::{Ground, Models, Planned, TaskSummary};
+use crate::text::counted;
+use crate::{Failure, memory};
+
+/// An exit as it is solved for, as a transition, and as the solver and the count of sweeps hold it.
+const BYTES_AN_EXIT: f64 = 45.0;
+/// The rest of an option's choice in a state.
+const BYTES_A_CHOICE: f64 = 120.0;
+
+pub(super) fn plan(ground: &Ground<'_>, options: &OptionSet) -> Result<Planned, Failure> {
+    let Ground { loaded, discount, objective, observer, .. } = *ground;
+    let mdp = &*ground.mdp;
+    if options.state_count() != mdp.state_count() {
+        return Err(loaded.refuse("the options are of another model"));
+    }
+    // An option ends where the plan leaves its action out.
+    let kept = (0..options.len()).map(|option| {
+        let steps = options.policy(option).iter().copied();
+        let offered = steps.filter(|&(state, action)| mdp.find_choice(state, action).is_some());
+        (options.name(option).to_owned(), offered.collect())
+    });
+    let options = OptionSet::new(mdp, kept).map_err(Failure::other)?;
+    let bytes = (0..options.len()).map(|option| bytes_needed(mdp, &options, option)).sum();
+    let work = format_args!("{}: modelling {}", loaded.name(), counted(options.len(), "option"));
+    memory::require(bytes, work, "give fewer options, or ones that end in fewer states")?;
+
+    let smdp =
+        Smdp::new(mdp, &options, discount, observer).map_err(|error| ground.explain(&error))?;
+    let solver = Solver::new()
+        .discount(discount)
+        .objective(objective)
+        .endless_runs(loaded.model.endless_runs());
+    let solution = solver
+        .observer(observer)
+        .solve(smdp.mdp())
+        .map_err(|error| ground.explain(&error.into()))?;
+    let values = mdp.states().map(|state| Some(solution.values()[state.index()])).collect();
+    let calls = mdp.states().map(|state| Some(solution.action(state)?.index())).collect();
+    let summary = |(option, &blocks): (usize, &usize)| TaskSummary {
+        task: options.name(option).to_owned(),
+        states: options.policy(option).len(),
+        blocks,
+        abstraction: None,
+    };
+    let tasks = smdp.block_counts().iter().enumerate().map(summary).collect();
+    Ok(Planned { models: Models::Options(options, Box::new(smdp)), values, calls, tasks })
+}
+
+/// If any of its steps is uncertain, an option may end in each of its exits from each of its states.
+fn bytes_needed(mdp: &FiniteMdp, options: &OptionSet, option: usize) -> f64 {
+    let policy = options.policy(option);
+    let choices = policy.iter().filter_map(|&(state, action)| mdp.find_choice(state, action));
+    let mut exits = Vec::<StateId>::new();
+    if choices.clone().any(|choice| choice.next.len() > 1) {
+        exits.extend(
+            choices.flat_map(|it| it.next).filter(|&&next| options.action(option, next).is_none()),
+        );
+        exits.sort_unstable();
+        exits.dedup();
+    }
+    policy.len() as f64 * (BYTES_A_CHOICE + BYTES_AN_EXIT * exits.len().max(1) as f64)
+}

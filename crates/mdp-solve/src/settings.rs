@@ -16,6 +16,8 @@ use crate::{Criterion, EndlessRuns, Objective, SolveError, precise, statewise};
 const MAX_PASSES: usize = 3;
 /// How much further a second solve goes. That takes the default tolerance to the rounding of doubles.
 pub(crate) const FINER: f64 = 1e6;
+/// A second solve may fall this many times short. The slower proof would cost far more than that digit is worth.
+const NEAR_MISS: f64 = 8.0;
 
 /// Which methods a solve may use.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -124,6 +126,8 @@ impl Settings {
     ) -> Result<Attempt, Stopped> {
         let target =
             if method == Method::Finer { self.tolerance.finer(FINER) } else { self.tolerance };
+        let enough =
+            if method == Method::Finer { self.tolerance.finer(FINER / NEAR_MISS) } else { target };
         let has_infinities = largest(&proposal.values).is_infinite();
         let mut aim = Aim::new(problem.horizon(), target);
         let mut last_excess = None;
@@ -142,7 +146,7 @@ impl Settings {
                 Some(horizon) => horizon.prove(problem, values, None, has_infinities),
                 None => Answer::unproven(values),
             };
-            let mut is_met = answer.bound().is_finite() && target.is_met_by(problem, &answer);
+            let mut is_met = answer.bound().is_finite() && enough.is_met_by(problem, &answer);
             if !is_met {
                 statewise::prove_optimal(problem, &mut answer, self.tolerance, aim, meter)?;
                 is_met = self.tolerance.is_met_by(problem, &answer);

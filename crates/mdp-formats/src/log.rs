@@ -14,13 +14,13 @@
 use std::hash::BuildHasher;
 use std::io::Read;
 
-use hashbrown::{DefaultHashBuilder, HashTable};
+use hashbrown::{DefaultHashBuilder, HashMap, HashTable};
 
 use crate::assemble::assemble;
 use crate::lines::Lines;
 use crate::rows::{Row, Rows};
 use crate::transition_list::{Header, Kind, Named, Part, Table};
-use crate::{Model, Note, ReadError, limits};
+use crate::{Model, Names, Note, ReadError, limits};
 
 /// A state and action with fewer samples than this is counted in the note.
 const FEW_SAMPLES: f64 = 5.0;
@@ -76,8 +76,24 @@ pub fn read(source: impl Read) -> Result<(Model, Vec<Note>), ReadError> {
     if done_means_either {
         notes.push(Note::new("every truncated row is also done, so done is taken to include time-outs, and those rows end nothing"));
     }
+    notes.extend(Note::naming(
+        "these names differ only in letter case or a last full stop, and are read as different",
+        look_alikes(&model.states).into_iter().chain(look_alikes(&model.actions)),
+    ));
     notes.extend(header.notes().chain(respelled));
     Ok((model, notes))
+}
+
+/// The first two `names` that may be one name, typed in two ways. In a list the probabilities would
+/// show such a slip, but nothing in a log does.
+fn look_alikes(names: &Names) -> Vec<&str> {
+    let mut seen = HashMap::new();
+    for name in names.iter().filter(|name| name.contains(char::is_alphabetic)) {
+        if let Some(earlier) = seen.insert(name.trim_end_matches('.').to_lowercase(), name) {
+            return vec![earlier, name];
+        }
+    }
+    Vec::new()
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]

@@ -56,6 +56,11 @@ fn a_state_that_is_never_left_is_named_unless_runs_end_there() {
 }
 
 #[test]
+fn names_that_differ_only_in_case_are_pointed_out() {
+    assert_noted(&read("s,a,r,sp / a,run,1,a / a,RUN,1,a").1, "different: \"run\", \"RUN\"");
+}
+
+#[test]
 fn faults_are_named_and_a_log_is_never_taken_for_a_list() {
     let read = |text: &str| log::read(text.replace(" / ", "\n").as_bytes());
     assert_refused(read("s,a,sp / a,x,a"), "no column reward");

@@ -12,6 +12,8 @@ const RELATIVE: f64 = 1e-10;
 /// over the model if that is more.
 const MOST_TRANSITIONS: u64 = 2_000_000_000;
 const MOST_PASSES: u64 = 1000;
+/// Once more than one state in so many has risen, a full sweep costs less than finding who is due.
+const FULL_SWEEP_SHARE: usize = 8;
 /// The observer hears of the count after about so many transitions.
 const TRANSITIONS_BETWEEN_REPORTS: u64 = 1 << 20;
 
@@ -56,10 +58,28 @@ impl SweepCounter {
     /// # Errors
     /// If `observer` stops the work.
     pub fn count(&self, mdp: &FiniteMdp, observer: &dyn Observer) -> Result<Option<u64>, Stopped> {
+        self.count_below(mdp, |_| f64::INFINITY, observer)
+    }
+
+    /// The same count, where no value can rise above the `ceiling` of its state. A choice is then
+    /// dropped once its state is worth all that the choice ever can be, which spares most options.
+    ///
+    /// # Errors
+    /// If `observer` stops the work.
+    pub fn count_below(
+        &self,
+        mdp: &FiniteMdp,
+        ceiling: impl Fn(StateId) -> f64,
+        observer: &dyn Observer,
+    ) -> Result<Option<u64>, Stopped> {
+        let by_state = |going_on: &dyn Fn(StateId) -> f64| {
+            Vec::from_iter(
+                mdp.states().map(|it| if mdp.is_terminal(it) { 0.0 } else { going_on(it) }),
+            )
+        };
+        let candidates = self.candidates(mdp, &by_state(&ceiling));
         let predecessors = predecessors(mdp);
-        let sign = if self.objective == Objective::Min { -1.0 } else { 1.0 };
-        let first = |state| if mdp.is_terminal(state) { 0.0 } else { self.start };
-        let mut values = Vec::from_iter(mdp.states().map(first));
+        let mut values = by_state(&|_| self.start);
         let mut due = Vec::from_iter(mdp.states());
         let mut is_due = vec![false; values.len()];
         let mut risen = Vec::new();
@@ -73,16 +93,14 @@ impl SweepCounter {
             sweeps += 1;
             let mut has_converged = true;
             for state in due.drain(..) {
-                is_due[state.index()] = false;
                 let old = values[state.index()];
                 let mut best = old;
-                for choice in mdp.choices(state) {
-                    let backup = choice.outcomes().map(|outcome| {
-                        let later = self.discount * values[outcome.next.index()];
-                        outcome.probability * (sign * outcome.reward + later)
-                    });
-                    best = best.max(backup.sum());
-                    work += choice.next.len() as u64;
+                for candidate in candidates.row(state.index()) {
+                    if candidate.ceiling <= best {
+                        break;
+                    }
+                    best = best.max(self.backup(mdp, candidate, &values));
+                    work += u64::from(candidate.outcomes[1] - candidate.outcomes[0]);
                 }
                 if best > old {
                     has_converged &= best - old <= ABSOLUTE.max(RELATIVE * best.abs());
@@ -92,19 +110,58 @@ impl SweepCounter {
             if has_converged {
                 return Ok(Some(sweeps));
             }
-            for (state, value) in risen.drain(..) {
-                values[state.index()] = value;
-                for &before in predecessors.row(state.index()) {
-                    if !std::mem::replace(&mut is_due[before.index()], true) {
-                        due.push(before);
-                    }
-                }
+            risen.iter().for_each(|&(state, value)| values[state.index()] = value);
+            if risen.len() * FULL_SWEEP_SHARE > values.len() {
+                due.extend(mdp.states());
+            } else {
+                let before = risen.iter().flat_map(|(state, _)| predecessors.row(state.index()));
+                due.extend(before.filter(|it| !std::mem::replace(&mut is_due[it.index()], true)));
+                due.iter().for_each(|state| is_due[state.index()] = false);
             }
-            // In the model's order, a sweep reads memory several times faster.
-            due.sort_unstable();
+            risen.clear();
         }
         Ok(None)
     }
+
+    /// The choices of each state, from the highest ceiling down.
+    fn candidates(&self, mdp: &FiniteMdp, ceilings: &[f64]) -> CompressedRows<Candidate> {
+        let sign = if self.objective == Objective::Min { -1.0 } else { 1.0 };
+        let first_outcome = mdp.sparse_rows().first_outcome;
+        let mut candidates = CompressedRows::with_capacity(mdp.state_count(), mdp.choice_count());
+        for state in mdp.states() {
+            candidates.push_row(mdp.choices(state).map(|choice| {
+                let outcomes = [first_outcome[choice.index], first_outcome[choice.index + 1]];
+                let candidate =
+                    Candidate { outcomes, reward: sign * choice.expected_reward(), ceiling: 0.0 };
+                let ceiling = self.backup(mdp, &candidate, ceilings);
+                // An infinite ceiling times a discount of 0 is NaN.
+                Candidate {
+                    ceiling: if ceiling.is_nan() { f64::INFINITY } else { ceiling },
+                    ..candidate
+                }
+            }));
+            candidates.row_mut(state.index()).sort_by(|a, b| b.ceiling.total_cmp(&a.ceiling));
+        }
+        candidates
+    }
+
+    #[inline]
+    fn backup(&self, mdp: &FiniteMdp, candidate: &Candidate, values: &[f64]) -> f64 {
+        let rows = mdp.sparse_rows();
+        let span = candidate.outcomes[0] as usize..candidate.outcomes[1] as usize;
+        let outcomes = rows.next[span.clone()].iter().zip(&rows.probabilities[span]);
+        let later: f64 = outcomes.map(|(next, chance)| chance * values[next.index()]).sum();
+        candidate.reward + self.discount * later
+    }
+}
+
+/// A choice, with the most that it can ever be worth.
+#[derive(Clone, Copy)]
+struct Candidate {
+    /// Where its outcomes start and end in the model's rows.
+    outcomes: [u32; 2],
+    reward: f64,
+    ceiling: f64,
 }
 
 /// For each state, the states that can lead to it, each once.

@@ -16,6 +16,8 @@ use crate::{Answer, Failure, Folder, Loaded};
 
 const OPTIONS_SHOWN: usize = 24;
 const SUBGOALS_SHOWN: usize = 4;
+/// More marks would hide the fragments, whose outlines show the ends anyway.
+const MOST_ENDS_MARKED: usize = 400;
 const MAPS_IN_A_ROW: usize = 3;
 
 /// The options that were discovered in a model.
@@ -138,15 +140,17 @@ impl Answer for OptionsAnswer<'_> {
 
         let Some(canvas) = Canvas::of(self.loaded, folder)? else { return Ok(()) };
         let overview = match &self.regions {
-            Some(Regions { labels, descriptions, .. }) => Layer::groups(
-                "Fragments, and where their exits end",
+            Some(Regions { labels, descriptions, count }) => Layer::groups(
+                "The fragments that the options leave",
                 "fragment",
                 labels.iter().copied(),
-                descriptions,
+                if *count <= MOST_LISTED { descriptions } else { &[] },
             ),
             None => Layer::bare("Where the options end"),
         };
-        let overview = overview.marked(Marker::End, self.subgoals.iter().flatten().copied());
+        let ends = self.subgoals.iter().flatten().copied();
+        let is_crowded = self.regions.is_some() && ends.clone().count() > MOST_ENDS_MARKED;
+        let overview = if is_crowded { overview } else { overview.marked(Marker::End, ends) };
         canvas.write(folder, "subgoals.svg", [overview], 1)?;
         let layer = |option| {
             let layer = Layer::option(printable(self.options.name(option)), &self.options, option);

@@ -9,6 +9,7 @@ use mdp_report::{Categories, FigureError, Grid, Map, Marker, Network, Ticks};
 
 use super::layer::{Layer, Paint, commonest, mean};
 use crate::Loaded;
+use crate::solve::only_idles;
 
 /// A file takes no further layer once it has so many panels.
 const MOST_PANELS: usize = 240;
@@ -111,6 +112,7 @@ impl Atlas {
         }
         let columns = match self.ground {
             Ground::Graph(_) => in_a_row.min(2),
+            _ if self.is_long_strip() => 1,
             _ if is_headed => self.panels_in_a_row(),
             _ => in_a_row,
         };
@@ -120,6 +122,12 @@ impl Atlas {
     /// Of several panels, those in which the layer has something to show.
     fn panels_of(&self, layer: &Layer) -> impl Iterator<Item = &Panel> {
         self.panels.iter().filter(move |panel| self.panels.len() == 1 || panel.shows(layer))
+    }
+
+    /// Whether each panel is one row, whose cells would be too small beside another panel.
+    fn is_long_strip(&self) -> bool {
+        let grid = &self.panels[0].grid;
+        grid.rows == 1 && 3 * grid.columns > CELLS_IN_A_ROW
     }
 
     /// As many as fit, or fewer if that fills every row.
@@ -229,7 +237,7 @@ fn likeliest_steps(mdp: &FiniteMdp, actions: &[Option<ActionId>]) -> Vec<(usize,
 fn task_marks(loaded: &Loaded) -> Vec<(StateId, Marker)> {
     let table = loaded.model.table();
     let starts = Vec::from_iter(table.starts().iter().map(|start| start.0));
-    let ends = Vec::from_iter(table.states().filter(|&state| table.is_terminal(state)));
+    let ends = Vec::from_iter(table.states().filter(|&state| only_idles(table, state)));
     let mut groups = vec![(&starts[..], Marker::Start), (&ends[..], Marker::End)];
     match &loaded.maze {
         Some(maze) => {

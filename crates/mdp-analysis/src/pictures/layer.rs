@@ -1,10 +1,11 @@
 //! One thing to show of every state, whatever the layout.
 
 use mdp_core::hierarchy::OptionSet;
-use mdp_core::{ActionId, StateId};
+use mdp_core::{ActionId, FiniteMdp, StateId};
 use mdp_formats::Names;
 use mdp_report::{ColourScale, Marker};
 
+use crate::solve::only_idles;
 use crate::text::printable;
 
 /// A key lists at most so many categories.
@@ -140,21 +141,40 @@ impl Layer {
         let mut layers = Vec::from_iter(layers.iter_mut().filter(|layer| layer.is_about_actions));
         let taken = layers.iter().flat_map(|layer| layer.actions.iter().flatten().flatten());
         let used = distinct(taken.map(|action| action.index()));
-        let amount = |action: usize| names[action].parse().ok().filter(|it: &f64| it.is_finite());
-        let amounts: Option<Vec<f64>> = used.iter().map(|&action| amount(action)).collect();
-        let scale = amounts.filter(|all| all.len() > MOST_COLOURED_AMOUNTS);
-        let scale = scale.map(|all| ColourScale::spanning("action", &all));
+        let amounts = amounts(names);
+        let spanned = |all: &Vec<f64>| {
+            ColourScale::spanning("action", used.iter().map(|&action| &all[action]))
+        };
+        let scale = amounts.as_ref().map(|all| (all, spanned(all)));
         for layer in &mut layers {
             let Some(actions) = &layer.actions else { continue };
             let actions = actions.iter().map(|action| action.map(ActionId::index));
             layer.paint = match &scale {
-                Some(scale) => {
-                    let amounts = actions.map(|action| action.and_then(amount).unwrap_or(f64::NAN));
+                Some((amounts, scale)) => {
+                    let amounts =
+                        actions.map(|action| action.map_or(f64::NAN, |action| amounts[action]));
                     Paint::Values(amounts.collect(), scale.clone())
                 }
                 None => Paint::among(&used, actions.collect(), |action| &names[action]),
             };
         }
+    }
+
+    /// Whether its colours stand for numbers, where arrows alone cannot show the actions of these `names`.
+    pub(super) fn shows_numbers(&self, names: &Names) -> bool {
+        if self.is_about_actions {
+            amounts(names).is_some()
+        } else {
+            matches!(self.paint, Paint::Values(..))
+        }
+    }
+
+    /// Takes the actions out of the states in which a run is over, such as a lake's holes.
+    pub(super) fn without_idling(mut self, mdp: &FiniteMdp) -> Self {
+        for (state, action) in mdp.states().zip(self.actions.iter_mut().flatten()) {
+            action.take_if(|_| only_idles(mdp, state));
+        }
+        self
     }
 
     /// Whether the layer shows anything of `state`, marks aside.
@@ -181,6 +201,12 @@ impl Paint {
         let names = used.iter().take(MOST_LISTED).map(|&chosen| printable(name(chosen))).collect();
         Self::Categories { of_states, names, noun: None }
     }
+}
+
+/// The actions as numbers, if there are many and all are named so.
+fn amounts(names: &Names) -> Option<Vec<f64>> {
+    let amounts = names.iter().map(|name| name.parse().ok().filter(|it: &f64| it.is_finite()));
+    amounts.collect::<Option<Vec<_>>>().filter(|all| all.len() > MOST_COLOURED_AMOUNTS)
 }
 
 fn distinct(numbers: impl Iterator<Item = usize>) -> Vec<usize> {

@@ -14,6 +14,9 @@ pub(crate) use view::View;
 
 use crate::{Failure, Folder, Loaded};
 
+/// The cells of a map of one row are then about 6 pixels wide.
+const LONGEST_STRIP: usize = 150;
+
 /// How one model's states are laid out.
 pub(crate) struct Canvas<'a> {
     loaded: &'a Loaded,
@@ -22,7 +25,8 @@ pub(crate) struct Canvas<'a> {
 
 enum Layout<'a> {
     Maps(Atlas),
-    Lines(Lines<'a>),
+    /// With maps of one row for what is no number, unless their cells would be too small.
+    Lines(Lines<'a>, Option<Atlas>),
 }
 
 impl<'a> Canvas<'a> {
@@ -33,9 +37,12 @@ impl<'a> Canvas<'a> {
         {
             Layout::Maps(Atlas::of_maze(maze))
         } else if let Some(view) = View::of(loaded)? {
+            let atlas = || plane::atlas(loaded.model.table(), &view);
             match Lines::of(&view) {
-                Some(lines) => Layout::Lines(lines),
-                None => Layout::Maps(plane::atlas(loaded.model.table(), &view)),
+                Some(lines) => {
+                    Layout::Lines(lines, (view.across.values().len() <= LONGEST_STRIP).then(atlas))
+                }
+                None => Layout::Maps(atlas()),
             }
         } else if loaded.model.state_names().len() <= graph::MOST_STATES {
             Layout::Maps(graph::atlas(loaded)?)
@@ -58,10 +65,17 @@ impl<'a> Canvas<'a> {
         layers: impl IntoIterator<Item = Layer>,
         in_a_row: usize,
     ) -> Result<(), Failure> {
-        let layers = &mut layers.into_iter();
+        let model = &self.loaded.model;
+        let layers =
+            &mut layers.into_iter().map(|layer| layer.without_idling(model.table())).peekable();
+        let shows_numbers =
+            layers.peek().is_some_and(|layer| layer.shows_numbers(model.action_names()));
         let drawn = match &self.layout {
+            Layout::Lines(_, Some(atlas)) if !shows_numbers => {
+                atlas.draw(self.loaded, layers, in_a_row)
+            }
+            Layout::Lines(lines, _) => lines.draw(model, layers),
             Layout::Maps(atlas) => atlas.draw(self.loaded, layers, in_a_row),
-            Layout::Lines(lines) => lines.draw(&self.loaded.model, layers),
         };
         let Some(svg) = drawn.map_err(Failure::other)? else { return Ok(()) };
         if layers.next().is_some() {

@@ -18,7 +18,14 @@ const TASKS_DRAWN: usize = 24;
 const MAPS_IN_A_ROW: usize = 3;
 
 pub(super) fn write(answer: &PlanAnswer<'_>, folder: &mut Folder<'_>) -> Result<(), Failure> {
-    folder.may_hold(&["policies.csv", "hierarchy.svg", "plan.svg", "loss.svg", "tasks.svg"]);
+    folder.may_hold(&[
+        "policies.csv",
+        "hierarchy.svg",
+        "plan.svg",
+        "calls.svg",
+        "loss.svg",
+        "tasks.svg",
+    ]);
     let header = ["state", "value", "optimal_value", "loss", "call"];
     let row = |at: usize, name: &str| {
         let state = StateId(at as u32);
@@ -146,9 +153,10 @@ fn draw(answer: &PlanAnswer<'_>, folder: &mut Folder<'_>) -> Result<(), Failure>
     canvas.write(
         folder,
         "plan.svg",
-        [Layer::values("The plan's values", values, scale), calls].map(Layer::with_task),
-        2,
+        [Layer::values("The plan's values", values, scale).with_task()],
+        1,
     )?;
+    canvas.write(folder, "calls.svg", [calls.with_task()], 1)?;
 
     let Models::Tasks(hierarchy, plan) = &answer.models else { return Ok(()) };
     let losses = Vec::from_iter(states().map(|state| answer.loss(state).unwrap_or(f64::NAN)));

@@ -15,7 +15,7 @@ pub(crate) use ground::episodic;
 use mdp_core::hierarchy::{Hierarchy, OptionSet};
 use mdp_core::observe::Observer;
 use mdp_core::solve::Objective;
-use mdp_core::{FiniteMdp, SolveError, StateId};
+use mdp_core::{FiniteMdp, SolveError, StateId, parallel};
 use smdp_homomorphism::{HomomorphismError, Plan, Smdp};
 
 use crate::solve::objective_for;
@@ -87,12 +87,19 @@ pub fn plan<'a>(
     }
 
     let counter = ground.sweep_counter(&values);
-    let count = |mdp: &FiniteMdp, objective| counter.objective(objective).count(mdp, observer);
-    let flat_sweeps = count(&ground.mdp, objective)?;
-    let sweeps = match &models {
-        Models::Tasks(_, plan) => count(plan.root().option_mdp(), Objective::Max)?,
-        Models::Options(_, smdp) => count(smdp.mdp(), objective)?,
+    let ceiling = |state: StateId| {
+        ground.sign() * optimum.values()[state.index()] + optimum.error_bounds()[state.index()]
     };
+    let count = |mdp: &FiniteMdp| counter.objective(objective).count_below(mdp, ceiling, observer);
+    let (flat_sweeps, sweeps) = parallel::join(
+        || count(&ground.mdp),
+        || match &models {
+            // A root with a bonus, or one that ends early, can pass the optimum.
+            Models::Tasks(_, plan) => counter.count(plan.root().option_mdp(), observer),
+            Models::Options(_, smdp) => count(smdp.mdp()),
+        },
+    );
+    let (flat_sweeps, sweeps) = (flat_sweeps?, sweeps?);
     if sweeps.is_none() || flat_sweeps.is_none() {
         loaded.note(
             observer,

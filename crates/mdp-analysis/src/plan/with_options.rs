@@ -1,7 +1,9 @@
 //! The optimal plan with options beside the model's actions.
 
+use std::collections::BTreeSet;
+
 use mdp_core::hierarchy::OptionSet;
-use mdp_core::{FiniteMdp, Solver, StateId};
+use mdp_core::{ActionId, FiniteMdp, Solver, StateId};
 use smdp_homomorphism::Smdp;
 
 use super::{Ground, Models, Planned, TaskSummary};
@@ -52,17 +54,39 @@ pub(super) fn plan(ground: &Ground<'_>, options: &OptionSet) -> Result<Planned, 
     Ok(Planned { models: Models::Options(options, Box::new(smdp)), values, calls, tasks })
 }
 
-/// If any of its steps is uncertain, an option may end in each of its exits from each of its states.
+/// If any step is uncertain, a state may end in each exit of the states that steps connect it with.
 fn bytes_needed(mdp: &FiniteMdp, options: &OptionSet, option: usize) -> f64 {
     let policy = options.policy(option);
-    let choices = policy.iter().filter_map(|&(state, action)| mdp.find_choice(state, action));
-    let mut exits = Vec::<StateId>::new();
-    if choices.clone().any(|choice| choice.next.len() > 1) {
-        exits.extend(
-            choices.flat_map(|it| it.next).filter(|&&next| options.action(option, next).is_none()),
-        );
-        exits.sort_unstable();
-        exits.dedup();
+    let next_of = |&(state, action): &(StateId, ActionId)| {
+        mdp.find_choice(state, action).map_or(&[][..], |it| it.next)
+    };
+    if policy.iter().all(|step| next_of(step).len() == 1) {
+        return policy.len() as f64 * (BYTES_A_CHOICE + BYTES_AN_EXIT);
     }
-    policy.len() as f64 * (BYTES_A_CHOICE + BYTES_AN_EXIT * exits.len().max(1) as f64)
+    // A forest of disjoint sets, whose paths are halved as they are walked.
+    let mut parents = Vec::from_iter(0..policy.len());
+    let root = |parents: &mut [usize], mut at: usize| {
+        while parents[at] != at {
+            parents[at] = parents[parents[at]];
+            at = parents[at];
+        }
+        at
+    };
+    let mut exits = Vec::new();
+    for (at, step) in policy.iter().enumerate() {
+        for &next in next_of(step) {
+            let Ok(other) = policy.binary_search_by_key(&next, |step| step.0) else {
+                exits.push((at, next));
+                continue;
+            };
+            let [own, other] = [at, other].map(|it| root(&mut parents, it));
+            parents[own.max(other)] = own.min(other);
+        }
+    }
+    let mut sizes = vec![0.0; policy.len()];
+    (0..policy.len()).for_each(|at| sizes[root(&mut parents, at)] += 1.0);
+    let exits =
+        BTreeSet::from_iter(exits.into_iter().map(|(at, exit)| (root(&mut parents, at), exit)));
+    let entries: f64 = exits.into_iter().map(|(part, _)| sizes[part]).sum();
+    BYTES_A_CHOICE * policy.len() as f64 + BYTES_AN_EXIT * entries
 }

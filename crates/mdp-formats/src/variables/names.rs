@@ -36,7 +36,9 @@ pub fn from_names(
     // A lone variable is the whole name, but `end` is no stock among 0, 1 and 2.
     let mut going_on = states.iter().zip(&is_end).filter(|(_, is_end)| !**is_end);
     let is_number = |state: &str| parts(state, None).all(|part| number(part).is_some());
-    let needs_number = separator.is_none() && going_on.all(|(state, _)| is_number(state));
+    let needs_number = separator.is_none()
+        && is_end.contains(&false)
+        && going_on.all(|(state, _)| is_number(state));
 
     let mut columns =
         Vec::from_iter(names.iter().map(|name| Column::new(name.as_ref().trim(), states.len())));

@@ -94,8 +94,12 @@ fn backing_up_only_what_can_rise_counts_the_sweeps_of_plain_iteration() {
     };
     for _ in 0..100 {
         let mdp = coarse_model(rng);
-        assert_eq!(count(&mdp, 0.9, 0.0), Some(plain_sweeps(&mdp, 0.9, 0.0)));
+        let plain = Some(plain_sweeps(&mdp, 0.9, 0.0));
+        assert_eq!(count(&mdp, 0.9, 0.0), plain);
+        let optimum = solver(0.9).solve(&mdp).unwrap();
+        let ceiling = |state: StateId| optimum.values()[state.index()] + optimum.error_bound();
+        assert_eq!(SweepCounter::new(0.9, 0.0).count_below(&mdp, ceiling, &Silent), Ok(plain));
     }
-    let grid = open_grid(9, (8, 3));
+    let grid = open_grid(25, (8, 3));
     assert_eq!(count(&grid, 0.75, -4.0), Some(plain_sweeps(&grid, 0.75, -4.0)));
 }

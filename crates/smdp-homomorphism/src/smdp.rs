@@ -3,16 +3,14 @@
 use mdp_core::hierarchy::OptionSet;
 use mdp_core::observe::{Observer, Progress};
 use mdp_core::solve::AbsorbingChain;
-use mdp_core::{
-    ActionId, Choice, CompressedRows, FiniteMdp, MdpBuilder, Outcome, SolveError, StateId, parallel,
-};
+use mdp_core::{ActionId, Choice, FiniteMdp, MdpBuilder, Outcome, SolveError, StateId, parallel};
 
 use crate::rounding::expected_reward;
 use crate::{HomomorphismError, Minimizer};
 
-/// An exit below this part of a state's likeliest is far below the rounding of that one. Where moves
+/// An exit below this part of a state's likeliest is lost in the rounding of that one. Where moves
 /// slip, most exits are: the option would have to slip all the way across its room.
-const NEGLIGIBLE: f64 = 1e-24;
+const NEGLIGIBLE: f64 = 1e-17;
 /// So many options are modelled at once, between reports to the observer.
 const OPTIONS_AT_ONCE: usize = 8;
 /// The columns of an option's equations. Those of the exits follow, in the order of the states.
@@ -50,11 +48,28 @@ pub struct Smdp {
     blocks: Vec<usize>,
 }
 
-/// What one option does from each of its states, in the order of its policy.
+/// What one option does from each of its states, as a stack with the first state on top.
+#[derive(Default)]
 struct Model {
     /// The `(column, total)` pairs of each state. Exits are kept as M / γ.
-    rows: CompressedRows<(u32, f64)>,
+    entries: Vec<(u32, f64)>,
+    /// Where those of each state start.
+    starts: Vec<usize>,
     blocks: usize,
+}
+
+impl Model {
+    /// Gives the top state's pairs to `take`. Their memory is given back as the stack shrinks, since
+    /// the models and the process that is made of them are the largest things in a plan.
+    fn pop<T>(&mut self, take: impl FnOnce(&[(u32, f64)]) -> T) -> T {
+        let start = self.starts.pop().unwrap_or(0);
+        let taken = take(&self.entries[start..]);
+        self.entries.truncate(start);
+        if 4 * start < 3 * self.entries.capacity() {
+            self.entries.shrink_to_fit();
+        }
+        taken
+    }
 }
 
 impl Smdp {
@@ -88,24 +103,25 @@ impl Smdp {
         let first_option = mdp.action_count();
         let mut builder = MdpBuilder::new(mdp.state_count() + 1);
         builder.reserve(
-            mdp.choice_count() + models.iter().map(|model| model.rows.len()).sum::<usize>(),
-            mdp.transition_count() + models.iter().map(|it| it.rows.entries().len()).sum::<usize>(),
+            mdp.choice_count() + models.iter().map(|model| model.starts.len()).sum::<usize>(),
+            mdp.transition_count() + models.iter().map(|it| it.entries.len()).sum::<usize>(),
         );
-        let mut rows_used = vec![0; models.len()];
+
         for state in mdp.states() {
             for choice in mdp.choices(state) {
                 builder.action(state, choice.action, choice.outcomes())?;
             }
             for &(option, _) in options.starting_in(state) {
-                let option = option as usize;
-                let row = models[option].rows.row(rows_used[option]);
-                rows_used[option] += 1;
-                let reward = row.first().filter(|it| it.0 == REWARD).map_or(0.0, |it| it.1);
-                let outcomes = row.iter().filter(|it| it.0 != REWARD).map(|&(column, weight)| {
-                    let next = column.checked_sub(FIRST_EXIT).map_or(end, StateId);
-                    Outcome::new(next, weight, reward)
-                });
-                builder.action(state, ActionId((first_option + option) as u32), outcomes)?;
+                let action = ActionId(first_option as u32 + option);
+                models[option as usize].pop(|row| {
+                    let reward = row.first().filter(|it| it.0 == REWARD).map_or(0.0, |it| it.1);
+                    let outcomes =
+                        row.iter().filter(|it| it.0 != REWARD).map(|&(column, weight)| {
+                            let next = column.checked_sub(FIRST_EXIT).map_or(end, StateId);
+                            Outcome::new(next, weight, reward)
+                        });
+                    builder.action(state, action, outcomes).map(drop)
+                })?;
             }
         }
         let blocks = models.into_iter().map(|model| model.blocks).collect();
@@ -132,7 +148,7 @@ impl Smdp {
         Some(self.choice(option, state)?.rewards[0])
     }
 
-    /// As [`OptionModel::exits`](crate::OptionModel::exits), without those of under 10⁻²⁴ of the largest.
+    /// As [`OptionModel::exits`](crate::OptionModel::exits), without those of under 10⁻¹⁷ of the largest.
     pub fn exits(&self, option: usize, state: StateId) -> impl Iterator<Item = (StateId, f64)> {
         let outcomes = self.choice(option, state).into_iter().flat_map(Choice::outcomes);
         let exits = outcomes.filter(|outcome| outcome.next.index() + 1 < self.mdp.state_count());
@@ -190,18 +206,20 @@ fn model(
         cause => HomomorphismError::Task { task: task(), cause },
     })?;
 
-    let mut rows = CompressedRows::new();
-    for at in (0..outside.0).map(StateId) {
+    let blocks = Minimizer::new().minimize(&own_mdp.build()?)?.partition().block_count() - 1;
+    let mut model = Model { blocks, ..Model::default() };
+    for at in (0..outside.0).rev().map(StateId) {
+        model.starts.push(model.entries.len());
         let row = totals.of(at).iter().copied();
         let exits = row.clone().filter(|entry| entry.0 >= FIRST_EXIT);
         let least = NEGLIGIBLE * exits.fold(0.0, |largest: f64, exit| largest.max(exit.1));
         // An iterative solve can make a weight that is nearly 0 slightly negative.
-        rows.push_row(row.filter(|&(column, total)| match column {
+        model.entries.extend(row.filter(|&(column, total)| match column {
             REWARD => true,
             LOST_MASS => total > 0.0,
             _ => total > least,
         }));
     }
-    let blocks = Minimizer::new().minimize(&own_mdp.build()?)?.partition().block_count() - 1;
-    Ok(Model { rows, blocks })
+    model.entries.shrink_to_fit();
+    Ok(model)
 }

@@ -14,6 +14,8 @@ const MOST_TRANSITIONS: u64 = 2_000_000_000;
 const MOST_PASSES: u64 = 1000;
 /// Once more than one state in so many has risen, a full sweep costs less than finding who is due.
 const FULL_SWEEP_SHARE: usize = 8;
+/// The terms of a backup are summed in so many interleaved parts.
+const LANES: usize = 4;
 /// The observer hears of the count after about so many transitions.
 const TRANSITIONS_BETWEEN_REPORTS: u64 = 1 << 20;
 
@@ -149,8 +151,19 @@ impl SweepCounter {
     fn backup(&self, mdp: &FiniteMdp, candidate: &Candidate, values: &[f64]) -> f64 {
         let rows = mdp.sparse_rows();
         let span = candidate.outcomes[0] as usize..candidate.outcomes[1] as usize;
-        let outcomes = rows.next[span.clone()].iter().zip(&rows.probabilities[span]);
-        let later: f64 = outcomes.map(|(next, chance)| chance * values[next.index()]).sum();
+        let (next, chances) = (&rows.next[span.clone()], &rows.probabilities[span]);
+        // An option can have hundreds of exits, and one running sum would wait on each addition.
+        let mut sums = [0.0; LANES];
+        let ((next, last_next), (chances, last_chances)) =
+            (next.as_chunks::<LANES>(), chances.as_chunks::<LANES>());
+        for (next, chances) in next.iter().zip(chances) {
+            for lane in 0..LANES {
+                sums[lane] += chances[lane] * values[next[lane].index()];
+            }
+        }
+        let rest =
+            last_next.iter().zip(last_chances).map(|(next, chance)| chance * values[next.index()]);
+        let later = (sums[0] + sums[1]) + (sums[2] + sums[3]) + rest.sum::<f64>();
         candidate.reward + self.discount * later
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use mdp_core::hierarchy::OptionSet;
-use mdp_core::{ActionId, FiniteMdp, Solver, StateId};
+use mdp_core::{ActionId, FiniteMdp, MdpBuilder, ModelError, Solver, StateId};
 use smdp_homomorphism::Smdp;
 
 use super::{Ground, Models, Planned, TaskSummary};
@@ -11,9 +11,12 @@ use crate::text::counted;
 use crate::{Failure, memory};
 
 /// An exit as it is solved for, as a transition, and as the solver and the count of sweeps hold it.
-const BYTES_AN_EXIT: f64 = 45.0;
+const BYTES_AN_EXIT: f64 = 30.0;
 /// The rest of an option's choice in a state.
 const BYTES_A_CHOICE: f64 = 120.0;
+
+/// An option's model is exact to about this part of its size.
+const ROUNDING: f64 = 1e-12;
 
 pub(super) fn plan(ground: &Ground<'_>, options: &OptionSet) -> Result<Planned, Failure> {
     let Ground { loaded, discount, objective, observer, .. } = *ground;
@@ -38,9 +41,10 @@ pub(super) fn plan(ground: &Ground<'_>, options: &OptionSet) -> Result<Planned, 
         .discount(discount)
         .objective(objective)
         .endless_runs(loaded.model.endless_runs());
+    let contenders = contenders(ground, smdp.mdp()).map_err(Failure::other)?;
     let solution = solver
         .observer(observer)
-        .solve(smdp.mdp())
+        .solve(&contenders)
         .map_err(|error| ground.explain(&error.into()))?;
     let values = mdp.states().map(|state| Some(solution.values()[state.index()])).collect();
     let calls = mdp.states().map(|state| Some(solution.action(state)?.index())).collect();
@@ -52,6 +56,28 @@ pub(super) fn plan(ground: &Ground<'_>, options: &OptionSet) -> Result<Planned, 
     };
     let tasks = smdp.block_counts().iter().enumerate().map(summary).collect();
     Ok(Planned { models: Models::Options(options, Box::new(smdp)), values, calls, tasks })
+}
+
+/// The process without the choices that are worse than the model's optimum even if that follows
+/// them. None of those can be optimal, and where moves slip, their many exits would take most of the time of the solve.
+fn contenders(ground: &Ground<'_>, process: &FiniteMdp) -> Result<FiniteMdp, ModelError> {
+    // Each value, as one that is sought, moved by its error to this `side`. The last state has none.
+    let bound = |state: StateId, side: f64| {
+        let Some(value) = ground.optimum.values().get(state.index()) else { return 0.0 };
+        let error = ground.optimum.error_bounds()[state.index()] + ROUNDING * value.abs();
+        ground.sign() * value + side * error
+    };
+    let mut builder = MdpBuilder::new(process.state_count());
+    for state in process.states() {
+        for choice in process.choices(state) {
+            let later: f64 = choice.outcomes().map(|it| it.probability * bound(it.next, 1.0)).sum();
+            let most = ground.sign() * choice.expected_reward() + ground.discount * later;
+            if most >= bound(state, -1.0) || ground.optimum.action(state) == Some(choice.action) {
+                builder.action(state, choice.action, choice.outcomes())?;
+            }
+        }
+    }
+    builder.build()
 }
 
 /// If any step is uncertain, a state may end in each exit of the states that steps connect it with.

@@ -106,8 +106,11 @@ fn the_taxi_file_gives_the_plan_of_the_built_in_hierarchy() {
                 .all(|it| ours.call(it) == theirs.call(it) && ours.loss(it) == Some(0.0))
         );
     }
+    let desk = Desk::new();
     let answer =
-        Desk::new().json("plan builtin:taxi-classic --hierarchy taxi.toml --discount 0.95");
+        desk.json("plan builtin:taxi-classic --hierarchy taxi.toml --discount 0.95 --out o");
+    // From the far corner, the way to a passenger at R passes B, and is still one call.
+    assert!(desk.read("o/policies.csv").contains("\nget,481,navigate(R),"));
     assert!((answer["start_value"].as_f64().unwrap() - 1.72993).abs() < 1e-5);
     assert_eq!(row(&answer["tasks"], "task", "navigate(R)")["states"], 480);
     assert_eq!(row(&answer["tasks"], "task", "get")["abstraction"], "safe");

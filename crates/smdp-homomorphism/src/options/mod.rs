@@ -43,7 +43,7 @@ impl<O: Observer> Planner<O> {
         Self { recoding, ..self }
     }
 
-    /// Sets whether a tie goes first to the child that is done with the task soonest, in the sense of
+    /// Sets whether a tie goes first to the child that is done in the fewest calls, in the sense of
     /// [`Task::until`](mdp_core::hierarchy::Task::until). Where steps are free, all children of a
     /// subtask tie, and the one listed first may lead nowhere.
     #[must_use]

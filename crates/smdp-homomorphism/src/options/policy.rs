@@ -71,7 +71,7 @@ pub(super) fn choose(
     Ok(policy)
 }
 
-/// Among the children that tie in the `solution`, chooses those that are done with the task soonest.
+/// Among the children that tie in the `solution`, chooses those that are done in the fewest calls.
 /// It solves the model of those children alone, in which being done pays 1.
 fn finish_soonest(
     node: &Node,
@@ -96,17 +96,17 @@ fn finish_soonest(
     let mut outcomes = Vec::new();
     for state in node.mdp.states() {
         for child in best_children(state) {
-            let mut rest = 1.0;
             node.arrivals(state, child.index(), |next, weight| {
-                let weight = weight.max(0.0);
-                rest -= weight;
-                outcomes.push(if is_done[next.index()] {
-                    Outcome::new(end, weight, 1.0)
-                } else {
-                    Outcome::new(next, weight, 0.0)
-                });
+                let (next, reward) = if is_done[next.index()] { (end, 1.0) } else { (next, 0.0) };
+                outcomes.push(Outcome::new(next, weight.max(0.0), reward));
             });
-            outcomes.push(Outcome::new(end, rest.max(0.0), 0.0));
+            // What a call loses to the planner's discount is left out, so that each call costs the same.
+            let mass: f64 = outcomes.iter().map(|outcome| outcome.probability).sum();
+            if mass > 0.0 {
+                outcomes.iter_mut().for_each(|outcome| outcome.probability /= mass);
+            } else {
+                outcomes.push(Outcome::new(end, 1.0, 0.0));
+            }
             builder.action(state, child, outcomes.drain(..))?;
         }
     }

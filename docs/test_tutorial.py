@@ -1,4 +1,4 @@
-"""Follow the tutorial's commands. Run it from the project's root.
+"""Follow the tutorials' commands. Run it from the project's root.
 
 It builds the command, unless MDP_LAB holds the full path of one.
 """
@@ -13,6 +13,8 @@ import tempfile
 import unittest
 from pathlib import Path
 
+import door_and_key
+
 DOCS = Path(__file__).resolve().parent
 MANIFEST = DOCS.parent / "crates" / "mdp-lab" / "Cargo.toml"
 BUILD_AND_RUN = ["cargo", "run", "--quiet", "--manifest-path", str(MANIFEST), "--"]
@@ -26,16 +28,17 @@ def blocks(text: str, language: str) -> list[str]:
     return re.findall(rf"```{language}\n(.*?)```", text, flags=re.DOTALL)
 
 
-class Tutorial(unittest.TestCase):
-    def test_each_command_prints_and_writes_what_the_page_says(self) -> None:
-        text = (DOCS / "tutorial.md").read_text(encoding="utf-8")
-        folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
-        (maze,) = blocks(text, "text")
-        (folder / "house.txt").write_text(maze, encoding="utf-8")
-        (script,) = blocks(text, "python")
-        (folder / "features.py").write_text(script, encoding="utf-8")
-        shutil.copy(DOCS / "export_gymnasium.py", folder)
+class Tutorials(unittest.TestCase):
+    def setUp(self) -> None:
+        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
 
+    def save(self, text: str, language: str, name: str) -> None:
+        """Saves the page's one block in this language."""
+        (block,) = blocks(text, language)
+        (self.folder / name).write_text(block, encoding="utf-8")
+
+    def follow(self, text: str, out: str) -> None:
+        """Each command prints what the page says, and the files that it names are in `out`."""
         output = ""
         for line in "".join(blocks(text, "sh")).splitlines():
             if line.startswith("# "):
@@ -43,7 +46,21 @@ class Tutorial(unittest.TestCase):
             else:
                 program, *arguments = shlex.split(line)
                 command = [*PROGRAMS[program], *arguments]
-                output = subprocess.check_output(command, cwd=folder, encoding="utf-8")
+                output = subprocess.check_output(command, cwd=self.folder, encoding="utf-8")
 
-        for name in re.findall(r"`(?:house/)?(\w+\.(?:svg|html|csv))`", text):
-            self.assertTrue((folder / "house" / name).is_file(), name)
+        for name in re.findall(rf"`(?:{out}/)?(\w+\.(?:svg|html|csv))`", text):
+            self.assertTrue((self.folder / out / name).is_file(), name)
+
+    def test_representations(self) -> None:
+        text = (DOCS / "tutorial.md").read_text(encoding="utf-8")
+        self.save(text, "text", "house.txt")
+        self.save(text, "python", "features.py")
+        shutil.copy(DOCS / "export_gymnasium.py", self.folder)
+        self.follow(text, "house")
+
+    def test_options_and_a_hierarchy(self) -> None:
+        text = (DOCS / "tutorial-options.md").read_text(encoding="utf-8")
+        self.assertEqual(blocks(text, "text")[0].split(), door_and_key.HOUSE)
+        self.save(text, "toml", "tasks.toml")
+        shutil.copy(DOCS / "door_and_key.py", self.folder)
+        self.follow(text, "robot")

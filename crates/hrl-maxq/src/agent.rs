@@ -23,6 +23,8 @@ pub struct Agent<S = StateId, A = ActionId> {
 pub(crate) struct TaskLearner<S> {
     pub(crate) representation: Representation<S>,
     pub(crate) dimension: usize,
+    /// What its values are where all weights are 0.
+    pub(crate) initial_value: f64,
     pub(crate) step_size: f64,
     pub(crate) exploration: Exploration,
 }
@@ -106,6 +108,29 @@ impl<S, A> Agent<S, A> {
         let mut scratch = Scratch::default();
         self.forget(&mut scratch);
         self.value_in(&simulator, task, state, &mut scratch)
+    }
+
+    /// The children that tie for the best of `task` in `state`, among which [`Self::run`] draws.
+    ///
+    /// # Errors
+    /// As [`Self::value`], or if the task is a primitive.
+    pub fn greedy_calls(
+        &self,
+        simulator: &impl Simulator<State = S, Action = A>,
+        task: TaskId,
+        state: &S,
+    ) -> Result<Vec<TaskId>, LearnError> {
+        if task.index() >= self.learners.len() {
+            return Err(HierarchyError::ForeignTask.into());
+        }
+        let mut scratch = Scratch::default();
+        self.forget(&mut scratch);
+        let choices = self.hierarchy.choices(simulator, task, state);
+        self.push_q_values(&simulator, task, state, choices, &mut scratch)?;
+        let preference = |q_value: &QValue| q_value.child + q_value.inner;
+        let best = scratch.q_values.iter().map(preference).fold(f64::NEG_INFINITY, f64::max);
+        let ties = scratch.q_values.iter().filter(|q_value| preference(q_value) == best);
+        Ok(ties.map(|q_value| self.hierarchy.children(task)[q_value.position]).collect())
     }
 
     /// The greedy choice of `task`: the first, if several tie.
@@ -216,11 +241,11 @@ impl<S, A> Agent<S, A> {
         let inner = &self.weights.inner[task.index()];
         for q_value in &mut scratch.q_values[first..] {
             let own = q_value.position * learner.dimension;
-            q_value.outer = self.checked(features.dot(&outer[own..]))?;
+            q_value.outer = self.checked(learner.initial_value + features.dot(&outer[own..]))?;
             q_value.inner = if inner.is_empty() {
                 q_value.outer
             } else {
-                self.checked(features.dot(&inner[own..]))?
+                self.checked(learner.initial_value + features.dot(&inner[own..]))?
             };
         }
         Ok(())

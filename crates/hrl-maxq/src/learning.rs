@@ -145,7 +145,7 @@ impl<S: Clone, A: Clone> Agent<S, A> {
         for (weights, target) in [(outer, targets.outer), (inner, targets.inner)] {
             let own = position * learner.dimension..(position + 1) * learner.dimension;
             if let Some(weights) = weights[task.index()].get_mut(own) {
-                let error = target - features.dot(weights);
+                let error = target - (learner.initial_value + features.dot(weights));
                 is_sound &= self.weights.watch.accepts(error);
                 features.add_to(weights, learner.step_size * error);
             }

@@ -10,6 +10,15 @@ use mdp_core::{FeatureBuffer, FeatureVector, Features};
 pub(crate) enum Representation<S> {
     Table(Abstraction<S>),
     Linear(Arc<dyn Features<S> + Send + Sync>),
+    /// The features' weights come first, and then the table's.
+    Augmented(Abstraction<S>, Augmentation<S>),
+}
+
+/// Features beside a table.
+pub(crate) struct Augmentation<S> {
+    pub(crate) features: Arc<dyn Features<S> + Send + Sync>,
+    /// Their part of each update. The rest goes to the table.
+    pub(crate) share: f64,
 }
 
 /// What a task sees of one state.
@@ -18,6 +27,12 @@ pub(crate) enum Seen<'a> {
     /// It stands for the indicator of the class.
     Class(usize),
     Vector(FeatureVector<'a>),
+    /// The table's weight is at `entry`, and the features take their `share` of an update.
+    Both {
+        entry: usize,
+        vector: FeatureVector<'a>,
+        share: f64,
+    },
 }
 
 impl Seen<'_> {
@@ -25,10 +40,8 @@ impl Seen<'_> {
     pub(crate) fn dot(self, weights: &[f64]) -> f64 {
         match self {
             Self::Class(class) => weights[class],
-            Self::Vector(FeatureVector::Dense(values)) => {
-                values.iter().zip(weights).fold(0.0, |sum, (value, weight)| sum + value * weight)
-            }
-            Self::Vector(sparse) => sparse.dot(weights),
+            Self::Vector(vector) => dot(vector, weights),
+            Self::Both { entry, vector, .. } => weights[entry] + dot(vector, weights),
         }
     }
 
@@ -37,7 +50,21 @@ impl Seen<'_> {
         match self {
             Self::Class(class) => weights[class] += scale,
             Self::Vector(vector) => vector.add_to(weights, scale),
+            Self::Both { entry, vector, share } => {
+                weights[entry] += (1.0 - share) * scale;
+                vector.add_to(weights, share * scale);
+            }
         }
+    }
+}
+
+#[inline(always)]
+fn dot(vector: FeatureVector<'_>, weights: &[f64]) -> f64 {
+    match vector {
+        FeatureVector::Dense(values) => {
+            values.iter().zip(weights).fold(0.0, |sum, (value, weight)| sum + value * weight)
+        }
+        sparse => sparse.dot(weights),
     }
 }
 
@@ -46,6 +73,7 @@ impl<S> Representation<S> {
         match self {
             Self::Table(abstraction) => abstraction.count(),
             Self::Linear(features) => features.dimension(),
+            Self::Augmented(table, more) => table.count().saturating_add(more.features.dimension()),
         }
     }
 
@@ -62,6 +90,11 @@ impl<S> Representation<S> {
             Self::Linear(features) => {
                 checked_vector(features, dimension, state, buffer).ok().map(Seen::Vector)
             }
+            Self::Augmented(table, Augmentation { features, share }) => {
+                let width = dimension - table.count();
+                let vector = checked_vector(features, width, state, buffer).ok()?;
+                Some(Seen::Both { entry: width + table.class(state)?, vector, share: *share })
+            }
         }
     }
 }
@@ -71,13 +104,30 @@ impl<S> Clone for Representation<S> {
         match self {
             Self::Table(abstraction) => Self::Table(abstraction.clone()),
             Self::Linear(features) => Self::Linear(Arc::clone(features)),
+            Self::Augmented(table, more) => Self::Augmented(table.clone(), more.clone()),
         }
     }
 }
 
 impl<S> fmt::Debug for Representation<S> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let kind = if matches!(self, Self::Table(_)) { "Table" } else { "Linear" };
+        let kind = match self {
+            Self::Table(_) => "Table",
+            Self::Linear(_) => "Linear",
+            Self::Augmented(..) => "Augmented",
+        };
         f.debug_tuple(kind).field(&self.dimension()).finish()
+    }
+}
+
+impl<S> Clone for Augmentation<S> {
+    fn clone(&self) -> Self {
+        Self { features: Arc::clone(&self.features), share: self.share }
+    }
+}
+
+impl<S> fmt::Debug for Augmentation<S> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Augmentation").field("share", &self.share).finish_non_exhaustive()
     }
 }

@@ -8,7 +8,7 @@ use mdp_core::{ActionId, Features, StateId};
 
 use crate::Agent;
 use crate::agent::{TaskLearner, Weights};
-use crate::representation::Representation;
+use crate::representation::{Augmentation, Representation};
 
 const MAX_WEIGHTS: usize = 1_000_000_000;
 
@@ -26,6 +26,9 @@ pub struct Maxq<S = StateId, A = ActionId> {
     explorations: Vec<(String, Exploration)>,
     default_abstraction: Option<Abstraction<S>>,
     features: Vec<(String, Representation<S>)>,
+    augmentations: Vec<(String, Augmentation<S>)>,
+    initial_value: f64,
+    initial_values: Vec<(String, f64)>,
     discount: f64,
     all_states: bool,
 }
@@ -41,6 +44,9 @@ impl<S, A> Maxq<S, A> {
             explorations: Vec::new(),
             default_abstraction: None,
             features: Vec::new(),
+            augmentations: Vec::new(),
+            initial_value: 0.0,
+            initial_values: Vec::new(),
             discount: 1.0,
             all_states: false,
         }
@@ -96,6 +102,35 @@ impl<S, A> Maxq<S, A> {
         self
     }
 
+    /// Adds `features` to the table of the task called `name`, so that its values are the sum of
+    /// both. They take this `share` of each update, and the table takes the rest. A task with
+    /// [`Self::features_of`] has no table, and stays as it is.
+    #[must_use]
+    pub fn augment(
+        mut self,
+        name: impl Into<String>,
+        features: impl Features<S> + Send + Sync + 'static,
+        share: f64,
+    ) -> Self {
+        self.augmentations
+            .push((name.into(), Augmentation { features: Arc::new(features), share }));
+        self
+    }
+
+    /// Sets every completion value before learning. The default is 0, where a primitive's reward
+    /// always starts.
+    #[must_use]
+    pub fn initial_value(self, initial_value: f64) -> Self {
+        Self { initial_value, ..self }
+    }
+
+    /// Sets another initial value for the task called `name`.
+    #[must_use]
+    pub fn initial_value_of(mut self, name: impl Into<String>, initial_value: f64) -> Self {
+        self.initial_values.push((name.into(), initial_value));
+        self
+    }
+
     /// Sets the discount. The default is 1.
     #[must_use]
     pub fn discount(self, discount: f64) -> Self {
@@ -117,6 +152,8 @@ impl<S, A> Maxq<S, A> {
     pub fn agent(&self) -> Result<Agent<S, A>, LearnError> {
         let hierarchy = &self.hierarchy;
         LearnError::check_share("discount", self.discount)?;
+        let initial_values = self.by_task(&self.initial_values)?;
+        let augmentations = self.by_task(&self.augmentations)?;
         let step_sizes = self.by_task(&self.step_sizes)?;
         let features = self.by_task(&self.features)?;
         let explorations = self.by_task(&self.explorations)?;
@@ -128,11 +165,21 @@ impl<S, A> Maxq<S, A> {
                 hierarchy.task(task).abstraction().or(self.default_abstraction.as_ref());
             let table = || abstraction.cloned().map(Representation::Table);
             let representation = features[task.index()].cloned().or_else(table);
-            let representation =
+            let mut representation =
                 representation.ok_or_else(|| HierarchyError::NoRepresentation(name()))?;
+            if let Representation::Table(table) = &representation
+                && let Some(more) = augmentations[task.index()]
+            {
+                LearnError::check_share("features' share", more.share)?;
+                representation = Representation::Augmented(table.clone(), more.clone());
+            }
+            let initial = *initial_values[task.index()].unwrap_or(&self.initial_value);
+            LearnError::check("initial value", "finite", initial, initial.is_finite())?;
+            weights.watch.saw(initial);
             let learner = TaskLearner {
                 dimension: representation.dimension(),
                 representation,
+                initial_value: if hierarchy.children(task).is_empty() { 0.0 } else { initial },
                 step_size: *step_sizes[task.index()].unwrap_or(&self.step_size),
                 exploration: *explorations[task.index()].unwrap_or(&self.exploration),
             };

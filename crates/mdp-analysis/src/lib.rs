@@ -21,7 +21,7 @@ mod text;
 
 pub use answer::Answer;
 pub use basis::{BasisAnswer, BasisSettings, basis};
-pub use compare::{CompareAnswer, CompareSettings, compare};
+pub use compare::{CompareAnswer, CompareSettings, OptionSource, compare};
 pub use convert::{Converted, convert, output_format};
 pub use evaluate::{EvaluateAnswer, GivenPolicy, evaluate};
 pub use folder::Folder;

@@ -75,7 +75,7 @@ impl Run {
         policy: impl FnOnce() -> Result<Policy<'m>, LearnError>,
     ) -> Result<(), LearnError> {
         self.evaluate_with(job, |floor| {
-            Ok(greedy_return(&policy()?, protocol.discount, protocol.step_limit, floor))
+            greedy_return(&policy()?, protocol.discount, protocol.step_limit, floor)
         })
     }
 

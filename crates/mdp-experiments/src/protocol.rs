@@ -106,13 +106,26 @@ impl<'a, E: Environment> Protocol<'a, E> {
     ) -> Result<Run, LearnError> {
         let mut environment = self.environment();
         let mut learner = build(&environment, job.seed.child("learner", 0))?;
+        self.train_in(&mut environment, job, &mut *learner, |_, _| Ok(()))
+    }
+
+    /// Runs the episodes of `job`, and calls `look` after each [stretch](Self::next_stretch).
+    pub(crate) fn train_in<F: Environment, L: Learner<F> + ?Sized>(
+        &self,
+        environment: &mut F,
+        job: &Job,
+        learner: &mut L,
+        look: impl Fn(&L, &mut Run) -> Result<(), LearnError>,
+    ) -> Result<Run, LearnError> {
         let (mut rng, mut run) = (job.seed.rng(), Run::default());
         while let Some(episodes) = self.next_stretch(job, &run) {
             for _ in 0..episodes {
-                let mut rollout = self.start(&mut environment, &mut rng)?;
-                let episode = rollout.train(&mut *learner, &mut rng)?;
+                let mut rollout =
+                    Rollout::start(environment, self.step_limit, &mut rng)?.discount(self.discount);
+                let episode = rollout.train(learner, &mut rng)?;
                 run.record(rollout.discounted_return(), episode.steps);
             }
+            look(learner, &mut run)?;
         }
         Ok(run)
     }

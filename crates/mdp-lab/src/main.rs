@@ -70,10 +70,11 @@ enum Command {
   mdp-lab plan builtin:four-rooms --options results/options.csv
   mdp-lab plan model.csv --variables place,key --start hall_0 --hierarchy tasks.toml --json")]
     Plan(Plan),
-    /// Find out which representation speeds up learning on a model, with each tuned alike
+    /// Find out which features, options or hierarchy speed up learning on a model, with each tuned alike
     #[command(after_help = "Examples:
   mdp-lab compare builtin:four-rooms --out results
   mdp-lab compare maze.txt --features fragments,mine=features.csv --agent actor-critic
+  mdp-lab compare builtin:taxi-classic --options fragments,eigen --hierarchy taxi.toml
   mdp-lab compare machine.csv --discount 0.95 --runs 20 --json")]
     Compare(Compare),
     /// Show the built-in models and the papers

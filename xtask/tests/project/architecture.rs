@@ -5,10 +5,11 @@ use std::process::Command;
 
 use serde_json::Value;
 
-const METHODS: [&str; 8] = [
+const METHODS: [&str; 9] = [
     "actor-critic",
     "dyna-lambda",
     "hrl-maxq",
+    "option-learning",
     "skill-bootstrap",
     "smdp-homomorphism",
     "spectral-bases",

@@ -18,6 +18,7 @@ mod lockstep;
 mod maze;
 mod minimize;
 mod models;
+mod options;
 mod peer;
 mod q_learning;
 mod race;
@@ -44,6 +45,7 @@ const WORKLOADS: &[Workload] = &[
     ("reading", reading::run),
     ("reduction", reduction::run),
     ("q-learning", q_learning::run),
+    ("options", options::run),
     ("lockstep", lockstep::run),
     ("dyna", dyna::run),
     ("growth", growth::run),

@@ -20,6 +20,33 @@ fn optimal_return(mdp: &FiniteMdp) -> f64 {
 }
 
 #[test]
+fn features_beside_the_tables_and_an_initial_value_change_the_path_but_not_the_end() {
+    let taxi = Taxi::classic();
+    let (mdp, hierarchy) = (taxi.mdp().unwrap(), taxi.hierarchy());
+    let constant = FeatureTable::dense(1, vec![1.0; mdp.state_count()]).unwrap();
+    let tables = Maxq::new(&hierarchy, 1.0).exploration(Exploration::EpsilonGreedy(0.3));
+    let augmented = |share| tables.clone().augment("navigate", constant.clone(), share);
+    let start = mdp.starts()[0].0;
+    let value = |agent: &Agent| agent.value(&mdp, hierarchy.root(), &start).unwrap();
+    let early = |settings: &Maxq| {
+        let agent = train(settings, &mdp, 5, 200);
+        Vec::from_iter(
+            mdp.starts().iter().map(|it| agent.value(&mdp, hierarchy.root(), &it.0).unwrap()),
+        )
+    };
+    assert_eq!(early(&augmented(0.0)), early(&tables));
+    assert_ne!(early(&augmented(0.25)), early(&tables));
+    assert!(matches!(augmented(1.5).agent(), Err(LearnError::Setting { .. })));
+
+    // The root, get and navigate each have a completion value.
+    let hopeful = augmented(0.25).initial_value(2.0);
+    assert_eq!(value(&hopeful.agent().unwrap()), 6.0);
+    assert_eq!(value(&hopeful.clone().initial_value_of("get", 0.0).agent().unwrap()), 4.0);
+    let optimum = Solver::new().solve(&mdp).unwrap().values()[start.index()];
+    assert!((value(&train(&hopeful, &mdp, 8000, 1000)) - optimum).abs() < 1e-6);
+}
+
+#[test]
 fn tables_reach_the_exact_optimum() {
     let taxi = Taxi::classic();
     let (mdp, hierarchy) = (taxi.mdp().unwrap(), taxi.hierarchy());

@@ -83,6 +83,7 @@ fn as_json(compared: &Compared) -> Value {
         "results": Vec::from_iter(results),
         "conclusion": compared.conclusion(),
         "agent": compared.learner.map(|learner| learner.to_string()),
+        "option_learning": compared.option_update.map(|update| update.to_string()),
         "discount": compared.discount,
         "runs": compared.runs,
         "episodes": compared.episodes,

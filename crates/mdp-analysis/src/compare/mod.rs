@@ -3,15 +3,20 @@
 mod answer;
 mod own_features;
 mod task;
+mod temporal;
 
+use mdp_core::hierarchy::Hierarchy;
 use mdp_core::observe::Observer;
 use mdp_core::solve::Objective;
 use mdp_experiments::Runner;
-use mdp_experiments::compare::{CompareError, Comparison, FeatureSet, Learner, Representation};
+use mdp_experiments::compare::{
+    CompareError, Comparison, FeatureSet, Learner, OptionUpdate, Representation,
+};
 
 use crate::memory::Needs;
 use crate::{Failure, Loaded};
 pub use answer::CompareAnswer;
+pub use temporal::OptionSource;
 
 /// Two copies of the model, the solver, and one batch's tables. Features take more.
 const MEMORY: Needs = Needs { per_state: 300.0, per_choice: 200.0, per_transition: 40.0 };
@@ -19,9 +24,15 @@ const MEMORY: Needs = Needs { per_state: 300.0, per_choice: 200.0, per_transitio
 /// The settings of [`compare`].
 #[derive(Clone, Debug, PartialEq)]
 pub struct CompareSettings {
-    /// What to try beside the table. By default, every representation. The controls always run.
+    /// What to try beside the table. By default, every representation. Their controls always run.
     /// [`Loaded::read_features`] reads features from a file.
     pub features: Vec<FeatureSet>,
+    /// Options to try beside the model's actions, against options to random subgoals. By default none.
+    pub options: Vec<OptionSource>,
+    /// How options are learned. By default by intra-option updates.
+    pub option_update: OptionUpdate,
+    /// A hierarchy for MAXQ to learn, as [`Loaded::read_hierarchy`] gives it. By default none.
+    pub hierarchy: Option<Hierarchy>,
     /// The learner that every representation is given to. By default, Q-learning.
     pub learner: Learner,
     /// From 0 to 1, and by default 1.
@@ -42,6 +53,9 @@ impl Default for CompareSettings {
     fn default() -> Self {
         Self {
             features: Representation::ALL.map(FeatureSet::from).into(),
+            options: Vec::new(),
+            option_update: OptionUpdate::default(),
+            hierarchy: None,
             learner: Learner::QLearning,
             discount: 1.0,
             objective: None,
@@ -53,7 +67,7 @@ impl Default for CompareSettings {
     }
 }
 
-/// Finds out which representation speeds up learning on a model, with each tuned alike.
+/// Finds out which representation, options or hierarchy speed up learning on a model, with each tuned alike.
 ///
 /// # Errors
 /// If a setting does not suit the model, or there is nothing to learn.
@@ -64,9 +78,14 @@ pub fn compare<'a>(
 ) -> Result<CompareAnswer<'a>, Failure> {
     MEMORY.require(loaded.model.table(), format_args!("{}: a comparison", loaded.name()))?;
     let mdp = task::for_learners(loaded, settings, observer)?;
-    let comparison = comparison(loaded, settings, mdp.state_count())?;
+    let mut comparison = comparison(loaded, settings, mdp.state_count())?;
+    let (options, skipped) = temporal::gather(loaded, &settings.options, observer)?;
+    for options in options {
+        comparison = comparison.with_options(options);
+    }
     let compared = comparison.run(&mdp, loaded.seed(), Runner::new(observer));
-    let compared = compared.map_err(|error| explain(&error, loaded))?;
+    let mut compared = compared.map_err(|error| explain(&error, loaded))?;
+    compared.skipped.extend(skipped);
     for note in compared.notes() {
         loaded.note(observer, note)?;
     }
@@ -82,6 +101,12 @@ fn comparison(
     let named = loaded.model.state_names().len();
     for features in &settings.features {
         comparison = comparison.with(own_features::for_all_states(features, named, states)?);
+    }
+    comparison = comparison.option_update(settings.option_update);
+    if let Some(hierarchy) = &settings.hierarchy {
+        let dimension = settings.dimension.unwrap_or(Comparison::LARGEST_DEFAULT_DIMENSION);
+        temporal::require_memory(loaded, hierarchy, dimension.min(states))?;
+        comparison = comparison.hierarchy(hierarchy);
     }
     if let Some(runs) = settings.runs {
         comparison = comparison.runs(runs);
@@ -106,6 +131,8 @@ fn explain(error: &CompareError, loaded: &Loaded) -> Failure {
         CompareError::Solve(error) => return crate::solve::explain(error, loaded),
         CompareError::Stopped(stopped) => return (*stopped).into(),
         CompareError::Count { .. } | CompareError::Name { .. } | CompareError::Setting(_) => "",
+        CompareError::OptionsName { .. } => "",
+        CompareError::NeedsQLearning => "; leave out --agent",
         CompareError::NothingToLearn => "; give another --start",
         CompareError::Endless => {
             "; give a --discount below 1, a --goal, or a --start that can reach one"

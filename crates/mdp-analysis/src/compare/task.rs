@@ -7,6 +7,7 @@ use mdp_experiments::compare::CompareError;
 use mdp_report::significant;
 
 use super::CompareSettings;
+use crate::plan::episodic;
 use crate::solve::{explain, objective_for, only_idles};
 use crate::text::counted;
 use crate::{Failure, Loaded};
@@ -19,7 +20,12 @@ pub(super) fn for_learners(
 ) -> Result<FiniteMdp, Failure> {
     let must_end = loaded.model.endless_runs() == EndlessRuns::Infinite;
     let objective = objective_for(loaded, settings.objective)?;
-    let mut mdp = loaded.model.mdp().map_err(Failure::other)?.into_owned();
+    // A hierarchy's tasks end with the run in a state that only idles. Every row gets that end, so
+    // that none has to find out what another is told.
+    let mut mdp = match settings.hierarchy {
+        Some(_) => episodic(loaded)?.into_owned(),
+        None => loaded.model.mdp().map_err(Failure::other)?.into_owned(),
+    };
     if mdp.starts().is_empty() {
         let starts = default_starts(loaded, observer)?.into_iter().map(|start| (start, 1.0));
         mdp = mdp.with_starts(starts).map_err(Failure::other)?;

@@ -44,6 +44,20 @@ pub enum Discovery {
     Bottlenecks,
 }
 
+impl Discovery {
+    /// Every method.
+    pub const ALL: [Self; 3] = [Self::Fragments, Self::Eigen, Self::Bottlenecks];
+
+    /// One word, as the command line spells it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Fragments => "fragments",
+            Self::Eigen => "eigen",
+            Self::Bottlenecks => "bottlenecks",
+        }
+    }
+}
+
 /// The settings of [`options`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct OptionsSettings {

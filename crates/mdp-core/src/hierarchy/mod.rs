@@ -196,6 +196,13 @@ impl<S, A> Clone for Hierarchy<S, A> {
     }
 }
 
+/// Tasks hold closures, which cannot be compared. So a hierarchy equals only its clones.
+impl<S, A> PartialEq for Hierarchy<S, A> {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.nodes, &other.nodes)
+    }
+}
+
 impl<S, A> fmt::Debug for Hierarchy<S, A> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let names = |task| self.children(task).iter().map(|&c| self.name(c)).collect::<Vec<_>>();

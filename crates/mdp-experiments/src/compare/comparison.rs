@@ -1,15 +1,17 @@
-//! Representations on a finite model, in a contest with the table.
+//! Representations, options and a hierarchy on a finite model, in a contest with the table.
 
 use std::borrow::Cow;
 
+use mdp_core::hierarchy::Hierarchy;
 use mdp_core::{FiniteMdp, Seed};
 
 use super::features::Workshop;
 use super::learner::WithFeatures;
 use super::task::Task;
+use super::temporal::Temporal;
 use super::{
-    CompareError, Compared, Contest, Entry, FeatureSet, Learner, Representation, Role, Skipped,
-    pilot,
+    CompareError, Compared, Contest, Entry, FeatureSet, Learner, NamedOptions, OptionUpdate,
+    Representation, Role, Skipped, pilot,
 };
 use crate::Runner;
 
@@ -17,7 +19,6 @@ const MAX_STATES: usize = 1_000_000;
 const MAX_RUNS: usize = 10_000;
 const MAX_EPISODES: usize = 100_000_000;
 const MAX_DIMENSION: usize = 256;
-const LARGEST_DEFAULT_DIMENSION: usize = 16;
 /// The kind of every entry that has features.
 const FEATURES: &str = "features";
 
@@ -25,6 +26,7 @@ const FEATURES: &str = "features";
 #[derive(Clone, Debug, PartialEq)]
 pub struct Comparison {
     features: Vec<FeatureSet>,
+    temporal: Temporal,
     learner: Learner,
     discount: f64,
     runs: usize,
@@ -35,12 +37,16 @@ pub struct Comparison {
 }
 
 impl Comparison {
+    /// The most that [`Self::dimension`] is by default.
+    pub const LARGEST_DEFAULT_DIMENSION: usize = 16;
+
     /// Compares these `representations` with the table, which comes first, and with the controls, which
     /// come last, unless they are among them. One that is listed again runs on seeds of its own, which
     /// shows what chance alone does.
     pub fn new(representations: impl IntoIterator<Item = Representation>) -> Self {
         Self {
             features: representations.into_iter().map(FeatureSet::Built).collect(),
+            temporal: Temporal::default(),
             learner: Learner::QLearning,
             discount: 1.0,
             runs: 10,
@@ -55,6 +61,30 @@ impl Comparison {
     #[must_use]
     pub fn with(mut self, features: impl Into<FeatureSet>) -> Self {
         self.features.push(features.into());
+        self
+    }
+
+    /// Adds the row `options:NAME`, which has these options beside the model's actions. Options to
+    /// random subgoals then run as a control. The controls of features run only if there are features.
+    #[must_use]
+    pub fn with_options(mut self, options: NamedOptions) -> Self {
+        self.temporal.options.push(options);
+        self
+    }
+
+    /// Sets how options are learned. The default is by intra-option updates.
+    #[must_use]
+    pub fn option_update(mut self, update: OptionUpdate) -> Self {
+        self.temporal.update = update;
+        self
+    }
+
+    /// Adds the rows `maxq` and `maxq+laplacian`, which learn this `hierarchy` with tables, and with
+    /// tables plus recursive Laplacian bases. Their control is that of [`Self::with_options`]. A
+    /// primitive without an abstraction tells apart the states that any of its callers does.
+    #[must_use]
+    pub fn hierarchy(mut self, hierarchy: &Hierarchy) -> Self {
+        self.temporal.hierarchy = Some(hierarchy.clone());
         self
     }
 
@@ -91,14 +121,15 @@ impl Comparison {
         Self { step_limit: Some(step_limit), ..self }
     }
 
-    /// Sets the number of fragments, eigenvectors, successor features and random features, up to
-    /// 256. The default is the square root of the number of reachable states, at most 16.
+    /// Sets the number of fragments, eigenvectors, successor features and random features, and of
+    /// each task's own eigenvectors, up to 256.
+    /// The default is the square root of the number of reachable states, at most 16.
     #[must_use]
     pub fn dimension(self, dimension: usize) -> Self {
         Self { dimension: Some(dimension), ..self }
     }
 
-    /// Builds fragments, Laplacian bases and successor features from this model over the same
+    /// Builds fragments, Laplacian bases, successor features and random options from this model over the same
     /// states, such as a maze without its goal. Otherwise they can see where episodes end.
     #[must_use]
     pub fn goal_free(self, transitions: FiniteMdp) -> Self {
@@ -120,7 +151,8 @@ impl Comparison {
         self.check(mdp.state_count())?;
         let task = &Task::new(mdp, self.discount, self.step_limit)?;
         let states = task.mdp.state_count();
-        let dimension = self.dimension.unwrap_or(states.isqrt().min(LARGEST_DEFAULT_DIMENSION));
+        let dimension =
+            self.dimension.unwrap_or(states.isqrt().min(Self::LARGEST_DEFAULT_DIMENSION));
         let goal_free = self.transitions.as_ref().map(|it| task.reachable.restrict(it));
         let workshop = Workshop {
             task,
@@ -143,6 +175,8 @@ impl Comparison {
             }
         }
 
+        let extended = self.temporal.contenders(mdp, &workshop, &mut skipped)?;
+
         let episodes = match self.episodes {
             Some(episodes) => episodes,
             None => pilot::episodes(task, self.learner, seed.child("pilot", 0), runner)?,
@@ -153,12 +187,18 @@ impl Comparison {
         let entries = built.iter().zip(&learners).map(|((role, built), learner)| {
             Entry::new(*role, learner).kind(FEATURES).origin(built.origin)
         });
+        let mut entries = Vec::from_iter(entries);
+        let last_asked = built.iter().rposition(|(role, _)| *role != Role::Control);
+        let end = last_asked.map_or(0, |at| at + 1);
+        entries.splice(end..end, extended.contenders());
+        entries.extend(extended.control());
         let mut compared =
             Contest::new(&protocol, entries).oracle(task.oracle).run(seed, runner)?;
         compared.learner = Some(self.learner);
+        compared.option_update = extended.control().map(|_| self.temporal.update);
         compared.skipped.splice(0..0, skipped);
         compared.cautions.splice(0..0, task.caution());
-        compared.cautions.extend(built.into_iter().flat_map(|(_, built)| built.cautions));
+        compared.cautions.extend(built.iter().flat_map(|(_, built)| built.cautions.clone()));
         Ok(compared)
     }
 
@@ -167,7 +207,10 @@ impl Comparison {
         let lacks = |kind: &Representation| !self.features.contains(&FeatureSet::Built(*kind));
         let added = |kind| Cow::Owned(FeatureSet::Built(kind));
         let table = [Representation::Table].into_iter().filter(lacks).map(added);
-        let controls = Representation::CONTROLS.into_iter().filter(lacks).map(added);
+        let is_table = |it: &FeatureSet| *it == FeatureSet::Built(Representation::Table);
+        let is_about_features = self.temporal.is_empty() || !self.features.iter().all(is_table);
+        let controls = Representation::CONTROLS.into_iter().filter(|_| is_about_features);
+        let controls = controls.filter(lacks).map(added);
         let mut field: Vec<(Role, Cow<FeatureSet>)> = Vec::new();
         for features in table.chain(self.features.iter().map(Cow::Borrowed)).chain(controls) {
             let has_baseline = field.iter().any(|(role, _)| *role == Role::Baseline);
@@ -199,6 +242,6 @@ impl Comparison {
         for (index, features) in self.features.iter().enumerate() {
             features.check(states, &self.features[..index])?;
         }
-        Ok(())
+        self.temporal.check(states, self.learner, &self.features)
     }
 }

@@ -16,6 +16,10 @@ pub enum CompareError {
     Count { name: &'static str, value: usize, least: usize, most: usize },
     #[error("features cannot be called {name:?}: {cause}")]
     Name { name: String, cause: &'static str },
+    #[error("options cannot be called {name:?}: {cause}")]
+    OptionsName { name: String, cause: &'static str },
+    #[error("options and hierarchies are learned by Q-learning, so the table must be too")]
+    NeedsQLearning,
     #[error("every episode starts in a terminal state, so there is nothing to learn")]
     NothingToLearn,
     #[error("the optimal return is not finite, since some run never ends")]

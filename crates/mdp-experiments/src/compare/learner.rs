@@ -18,7 +18,7 @@ const EPSILON: Axis = Axis::logarithmic("epsilon", 0.002, 0.5);
 /// In units of one over the mean size of a reward.
 const ACTOR_RATE: Axis = Axis::logarithmic("actor rate", 0.01, 20.0);
 /// The features' part of each update over the table's.
-const FEATURE_ODDS: Axis = Axis::logarithmic("feature odds", 0.01, 100.0);
+pub(super) const FEATURE_ODDS: Axis = Axis::logarithmic("feature odds", 0.01, 100.0);
 /// Several times the lanes, so that few stand idle at the end of a batch.
 const BATCH_SIZE: usize = 5 * LANES;
 
@@ -43,17 +43,24 @@ impl fmt::Display for Learner {
 
 /// A job's settings by name.
 #[derive(Clone, Copy)]
-struct Tuning {
-    step_size: f64,
+pub(super) struct Tuning {
+    pub(super) step_size: f64,
     /// Q-learning's ε, or the actor's rate.
-    policy_rate: f64,
-    initial_value: f64,
+    pub(super) policy_rate: f64,
+    pub(super) initial_value: f64,
     /// The part of each update that goes to the features. The rest goes to the table.
-    feature_share: f64,
+    pub(super) feature_share: f64,
 }
 
 impl Tuning {
-    fn of(job: &Job) -> Self {
+    /// The axes that every contender has. [`FEATURE_ODDS`] may follow them.
+    pub(super) fn axes(task: &Task, learner: Learner) -> Vec<Axis> {
+        let policy_rate = if learner == Learner::QLearning { EPSILON } else { ACTOR_RATE };
+        let [low, high] = task.initial_values;
+        vec![STEP_SIZE, policy_rate, Axis::linear("initial value", low, high)]
+    }
+
+    pub(super) fn of(job: &Job) -> Self {
         let odds = job.settings.get(3).copied().unwrap_or(0.0);
         Self {
             step_size: job.settings[0],
@@ -75,9 +82,7 @@ pub(super) struct WithFeatures<'a> {
 
 impl<'a> WithFeatures<'a> {
     pub(super) fn new(task: &'a Task, learner: Learner, built: &'a Built) -> Self {
-        let policy_rate = if learner == Learner::QLearning { EPSILON } else { ACTOR_RATE };
-        let [low, high] = task.initial_values;
-        let mut axes = vec![STEP_SIZE, policy_rate, Axis::linear("initial value", low, high)];
+        let mut axes = Tuning::axes(task, learner);
         if !matches!(built.source, Source::Nothing) {
             axes.push(FEATURE_ODDS);
         }

@@ -1,7 +1,7 @@
 //! What speeds up learning?
 //!
 //! A [`Comparison`] gives one learner on a finite model a table alone, or a table plus each kind of
-//! features. A [`Contest`] does the same for any contenders in any environment. Every run tunes its own
+//! features, and beside those it can try options and a hierarchy. A [`Contest`] does the same for any contenders in any environment. Every run tunes its own
 //! settings with the same budget and then learns on a fresh seed, so intervals cover the luck of tuning.
 //! A contender has helped only if it beats the baseline and the controls, which know nothing.
 //!
@@ -38,11 +38,14 @@ mod scaling;
 mod search;
 mod tables;
 mod task;
+mod temporal;
 
 pub use comparison::Comparison;
 pub use contest::{Contest, Entry};
 pub use error::CompareError;
 pub use learner::Learner;
+pub use option_learning::Update as OptionUpdate;
 pub use oracle::Oracle;
 pub use representation::{FeatureSet, Representation};
 pub use results::{Arrival, Compared, Effect, Measured, MeasuredRun, Origin, Role, Skipped};
+pub use temporal::NamedOptions;

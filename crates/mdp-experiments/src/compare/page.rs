@@ -49,6 +49,11 @@ impl Compared {
             "Each row has {runs} runs{learner}, of {episodes} episodes of at most {step_limit} steps, at discount \
              {discount}."
         );
+        if let Some(update) = self.option_update {
+            text += &format!(
+                " Options are learned by {update} updates, and a step is always one primitive action."
+            );
+        }
         if let Some(optimum) = self.optimal_return() {
             text += &format!(" The best return within that limit is {}.", significant(optimum, 5));
         }

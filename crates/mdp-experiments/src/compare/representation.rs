@@ -110,11 +110,8 @@ impl FeatureSet {
     pub(super) fn check(&self, states: usize, earlier: &[Self]) -> Result<(), CompareError> {
         let Self::Own { name, table } = self else { return Ok(()) };
         let refuse = |cause| Err(CompareError::Name { name: name.clone(), cause });
-        if name.trim().is_empty() || name.chars().count() > LONGEST_NAME {
-            return refuse("a name has 1 to 40 characters");
-        }
-        if name.contains(is_terminal_command) {
-            return refuse("it holds a control character");
+        if let Some(cause) = fault_of_name(name) {
+            return refuse(cause);
         }
         let is_built_in = Representation::ALL.iter().any(|it| it.name().eq_ignore_ascii_case(name));
         if is_built_in || earlier.iter().any(|other| other.name() == name) {
@@ -122,6 +119,17 @@ impl FeatureSet {
         }
         CompareError::check_count("rows of features", table.state_count(), [states, states])?;
         CompareError::check_count("features of your own", table.dimension(), [1, MAX_OWN_FEATURES])
+    }
+}
+
+/// Why `name` cannot head a row, if it cannot.
+pub(super) fn fault_of_name(name: &str) -> Option<&'static str> {
+    if name.trim().is_empty() || name.chars().count() > LONGEST_NAME {
+        Some("a name has 1 to 40 characters")
+    } else if name.contains(is_terminal_command) {
+        Some("it holds a control character")
+    } else {
+        None
     }
 }
 

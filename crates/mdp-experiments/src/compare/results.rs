@@ -4,7 +4,7 @@ use std::fmt;
 
 use mdp_report::Estimate;
 
-use super::{Learner, Oracle};
+use super::{Learner, OptionUpdate, Oracle};
 use crate::{Axis, Curves, Protocol};
 
 /// The result of a [`Comparison`](super::Comparison) or a [`Contest`](super::Contest).
@@ -13,6 +13,8 @@ use crate::{Axis, Curves, Protocol};
 pub struct Compared {
     /// The learner that a comparison gave every representation to.
     pub learner: Option<Learner>,
+    /// How options were learned, if a comparison had any.
+    pub option_update: Option<OptionUpdate>,
     /// The discount of every return.
     pub discount: f64,
     /// The independent runs of each contender.
@@ -54,7 +56,7 @@ pub enum Role {
 /// How an entry was made.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Origin {
-    /// The number of features or options beside the table.
+    /// The number of features, options or subtasks beside the table.
     pub dimension: usize,
     /// What was known of the model in building them, in words.
     pub knowledge: &'static str,
@@ -219,6 +221,7 @@ impl Compared {
     ) -> Self {
         Self {
             learner: None,
+            option_update: None,
             discount: protocol.discount,
             runs: protocol.runs,
             trials: protocol.candidates,

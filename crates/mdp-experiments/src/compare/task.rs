@@ -32,6 +32,8 @@ pub(super) struct Task {
     pub(super) reward_scale: f64,
     /// From the most pessimistic initial value that is worth trying to the most optimistic.
     pub(super) initial_values: [f64; 2],
+    /// The greatest optimal value of any state, and at least 0.
+    pub(super) best_value: f64,
 }
 
 impl Task {
@@ -64,6 +66,8 @@ impl Task {
             random_return: Some(returns.of(&Policy::uniform(&mdp), step_limit)?),
         };
         let initial_values = initial_values(&mdp, &solution, unlimited);
+        let finite = solution.values().iter().filter(|value| value.is_finite());
+        let best_value = coarse(finite.copied().fold(0.0, f64::max));
         Ok(Self {
             mdp,
             reachable,
@@ -73,6 +77,7 @@ impl Task {
             unlimited,
             reward_scale,
             initial_values,
+            best_value,
         })
     }
 
@@ -122,8 +127,12 @@ fn initial_values(mdp: &FiniteMdp, solution: &Solution, start_value: f64) -> [f6
     let outliers = (OUTLYING_STATES * values.len() as f64).ceil() as usize;
     let usual = values.get(outliers..values.len() - outliers).unwrap_or_default();
     let ends = [usual.first(), usual.last(), Some(&start_value)].into_iter().flatten().copied();
-    // The solver's last bits must not reach a learner.
-    [ends.clone().fold(0.0, f64::min), ends.fold(0.0, f64::max)].map(|end| f64::from(end as f32))
+    [ends.clone().fold(0.0, f64::min), ends.fold(0.0, f64::max)].map(coarse)
+}
+
+/// The solver's last bits must not reach a learner.
+fn coarse(value: f64) -> f64 {
+    f64::from(value as f32)
 }
 
 /// Exact returns from the start, within some number of steps.

@@ -4,8 +4,8 @@ use std::ffi::OsStr;
 use std::path::PathBuf;
 
 use clap::builder::{PossibleValue, StringValueParser, TypedValueParser};
-use mdp_analysis::CompareSettings;
-use mdp_experiments::compare::{Learner, Representation};
+use mdp_analysis::{CompareSettings, Discovery, OptionSource};
+use mdp_experiments::compare::{Learner, OptionUpdate, Representation};
 
 use crate::model::ModelOptions;
 use crate::output::OutputOptions;
@@ -18,9 +18,19 @@ use crate::{Failure, print};
 #[command(about = None, long_about = None)]
 pub struct Compare {
     /// What to try beside the table, with commas between. NAME=FILE.csv gives features of your own, a state
-    /// a row. The controls, constant and random, always run [default: all]
-    #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = FeaturesParser)]
-    features: Vec<Features>,
+    /// a row. The controls, constant and random, always run [default: all, or none with --options or --hierarchy]
+    #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = FEATURES)]
+    features: Vec<Listed<Representation>>,
+    /// Options to try beside the actions, with commas between. NAME=FILE.csv gives options of your own.
+    /// Options to random subgoals run as their control
+    #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = OPTIONS)]
+    options: Vec<Listed<Discovery>>,
+    /// How the values of options are learned
+    #[arg(long, value_name = "UPDATE", ignore_case = true, default_value = "intra-option")]
+    option_learning: UpdateName,
+    /// A hierarchy for MAXQ to learn with tables, and with tables plus recursive Laplacian bases
+    #[arg(long, value_name = "FILE.toml")]
+    hierarchy: Option<PathBuf>,
     /// The learner that every representation is given to
     #[arg(long, ignore_case = true, default_value = "q-learning")]
     agent: LearnerName,
@@ -54,49 +64,68 @@ enum LearnerName {
     ActorCritic,
 }
 
-/// One entry of `--features`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+enum UpdateName {
+    /// After each step, for every option that would have taken it
+    IntraOption,
+    /// Once the chosen option has ended, for that option alone
+    Smdp,
+}
+
+/// One entry of `--features` or `--options`.
 #[derive(Clone, Debug)]
-enum Features {
-    Built(Representation),
+enum Listed<K> {
+    Built(K),
     File { name: String, path: PathBuf },
 }
 
-impl Features {
-    fn parse(text: String) -> Result<Self, String> {
-        let mut kinds = Representation::ALL.into_iter();
-        if let Some(kind) = kinds.find(|kind| kind.name().eq_ignore_ascii_case(text.trim())) {
-            return Ok(Self::Built(kind));
+const FEATURES: ListParser<Representation> =
+    ListParser { noun: "features", kinds: &Representation::ALL, name: Representation::name };
+const OPTIONS: ListParser<Discovery> =
+    ListParser { noun: "options", kinds: &Discovery::ALL, name: Discovery::name };
+
+/// A function could parse too, but could not list the names for the help and for completions.
+#[derive(Clone, Copy)]
+struct ListParser<K: 'static> {
+    noun: &'static str,
+    kinds: &'static [K],
+    name: fn(K) -> &'static str,
+}
+
+impl<K: Copy> ListParser<K> {
+    fn entry(self, text: &str) -> Result<Listed<K>, String> {
+        let Self { noun, kinds, name } = self;
+        if let Some(&kind) = kinds.iter().find(|&&it| name(it).eq_ignore_ascii_case(text.trim())) {
+            return Ok(Listed::Built(kind));
         }
         match text.split_once('=') {
             Some((name, path)) if !path.is_empty() => {
-                Ok(Self::File { name: name.trim().to_owned(), path: path.into() })
+                Ok(Listed::File { name: name.trim().to_owned(), path: path.into() })
             }
             _ => {
-                let names = Representation::ALL.map(Representation::name).join(", ");
-                Err(format!("give one of {names}, or NAME=FILE.csv for features of your own"))
+                let names = Vec::from_iter(kinds.iter().copied().map(name)).join(", ");
+                Err(format!("give one of {names}, or NAME=FILE.csv for {noun} of your own"))
             }
         }
     }
 }
 
-/// A function could parse too, but could not list the names for the help and for completions.
-#[derive(Clone)]
-struct FeaturesParser;
-
-impl TypedValueParser for FeaturesParser {
-    type Value = Features;
+impl<K: Copy + Send + Sync> TypedValueParser for ListParser<K> {
+    type Value = Listed<K>;
 
     fn parse_ref(
         &self,
         command: &clap::Command,
         argument: Option<&clap::Arg>,
         value: &OsStr,
-    ) -> Result<Features, clap::Error> {
-        StringValueParser::new().try_map(Features::parse).parse_ref(command, argument, value)
+    ) -> Result<Listed<K>, clap::Error> {
+        let parser = *self;
+        let entries = StringValueParser::new().try_map(move |text| parser.entry(&text));
+        entries.parse_ref(command, argument, value)
     }
 
     fn possible_values(&self) -> Option<Box<dyn Iterator<Item = PossibleValue> + '_>> {
-        Some(Box::new(Representation::ALL.into_iter().map(|kind| PossibleValue::new(kind.name()))))
+        Some(Box::new(self.kinds.iter().map(|&kind| PossibleValue::new((self.name)(kind)))))
     }
 }
 
@@ -112,11 +141,27 @@ impl Compare {
         let mut features = Vec::new();
         for asked in &self.features {
             features.push(match asked {
-                Features::Built(kind) => (*kind).into(),
-                Features::File { name, path } => loaded.read_features(name, path, &terminal)?,
+                Listed::Built(kind) => (*kind).into(),
+                Listed::File { name, path } => loaded.read_features(name, path, &terminal)?,
             });
         }
-        if features.is_empty() {
+        let mut options = Vec::new();
+        for asked in &self.options {
+            options.push(match asked {
+                Listed::Built(method) => OptionSource::Discovered(*method),
+                Listed::File { name, path } => {
+                    let options = loaded.read_options(path, &terminal)?;
+                    OptionSource::Own { name: name.clone(), options }
+                }
+            });
+        }
+        let hierarchy = self.hierarchy.as_ref().map(|path| loaded.read_hierarchy(path, &terminal));
+        let hierarchy = hierarchy.transpose()?;
+        let option_update = match self.option_learning {
+            UpdateName::IntraOption => OptionUpdate::IntraOption,
+            UpdateName::Smdp => OptionUpdate::Smdp,
+        };
+        if features.is_empty() && options.is_empty() && hierarchy.is_none() {
             features = CompareSettings::default().features;
         }
         let learner = match self.agent {
@@ -126,6 +171,9 @@ impl Compare {
         let objective = self.objective.map(Into::into);
         let settings = CompareSettings {
             features,
+            options,
+            option_update,
+            hierarchy,
             learner,
             discount,
             objective,

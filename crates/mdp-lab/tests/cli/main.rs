@@ -5,6 +5,7 @@ mod asking;
 mod basis;
 mod commands;
 mod comparing;
+mod comparing_options;
 mod discovering;
 mod foreign_files;
 mod fragmenting;

@@ -28,10 +28,7 @@ pub enum SolveError {
     MixedRewards { state: StateId, action: ActionId },
     #[error("the values are too large for double precision; scale the rewards down")]
     Overflow,
-    #[error(
-        "the error could be proven to be at most {error_bound:.3e}, but the tolerance is \
-         {tolerance:.3e}; allow a larger tolerance"
-    )]
+    #[error("{}", shortfall(*error_bound, *tolerance))]
     NotConverged { error_bound: f64, tolerance: f64 },
     #[error(
         "state {state}: the weights and the leak are not a distribution over the chain's states"
@@ -49,6 +46,19 @@ pub enum SolveError {
     Shape(#[from] ShapeError),
     #[error(transparent)]
     Stopped(#[from] Stopped),
+}
+
+fn shortfall(error_bound: f64, tolerance: f64) -> String {
+    if error_bound.is_finite() {
+        format!(
+            "the error could be proven to be at most {error_bound:.3e}, but the tolerance is \
+             {tolerance:.3e}; allow a larger tolerance"
+        )
+    } else {
+        "no bound on the error could be proven, since some runs last astronomically long; use a \
+         discount below 1 or a horizon"
+            .to_owned()
+    }
 }
 
 impl SolveError {

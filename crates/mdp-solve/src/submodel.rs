@@ -8,7 +8,7 @@ use crate::rows::RowIndexing as _;
 /// The states keep their numbers, and the probabilities their bits.
 pub(crate) struct Submodel {
     pub(crate) mdp: FiniteMdp,
-    /// The original of each choice, or `NONE` for a choice to stop.
+    /// The original of each choice, or `NONE` for a choice to stop or to idle.
     pub(crate) origins: Vec<u32>,
 }
 
@@ -37,6 +37,24 @@ impl Submodel {
             for (choice, reward) in offered(state) {
                 let repaid = |old: Outcome| Outcome { reward: reward.unwrap_or(old.reward), ..old };
                 submodel.add(state, choice as u32, model.choice(choice).outcomes().map(repaid));
+            }
+        }
+        submodel.finish()
+    }
+
+    /// A [`Self::restriction`] in which a state may also stay put for its `wage`, if it has one.
+    pub(crate) fn with_idling<I: Iterator<Item = usize>>(
+        model: &FiniteMdp,
+        offered: impl Fn(usize) -> I,
+        wage: impl Fn(usize) -> Option<f64>,
+    ) -> Self {
+        let mut submodel = SubmodelBuilder::new(model.state_count());
+        for state in 0..model.state_count() {
+            for choice in offered(state) {
+                submodel.add(state, choice as u32, model.choice(choice).outcomes());
+            }
+            if let Some(wage) = wage(state) {
+                submodel.add(state, NONE, [Outcome::new(StateId(state as u32), 1.0, wage)]);
             }
         }
         submodel.finish()

@@ -109,7 +109,9 @@ pub(crate) fn describe(error: &SolveError, loaded: &Loaded) -> String {
             let message = message.replacen(&format!("state {state}, action {action}"), &place, 1);
             format!("{message} {OTHER_QUESTIONS}")
         }
-        SolveError::NotConverged { .. } => format!("{message} (see --tolerance)"),
+        SolveError::NotConverged { error_bound, .. } if error_bound.is_finite() => {
+            format!("{message} (see --tolerance)")
+        }
         _ => message,
     }
 }

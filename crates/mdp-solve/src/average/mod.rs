@@ -7,6 +7,8 @@
 mod gains;
 mod mixing;
 mod round;
+mod search;
+mod stalled;
 
 use gains::Gains;
 use mdp_model::{ActionId, CompressedRows, FiniteMdp, StateId};

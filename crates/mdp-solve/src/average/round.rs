@@ -3,7 +3,7 @@
 //! Let x solve the problem whose rewards are the advantages r + P h − h, at a discount γ near 1. The
 //! best advantages under h + x are then (1 − γ) P x, which differ far less from state to state.
 
-use super::gains::Search;
+use super::search::Search;
 use crate::double_double::DoubleDouble;
 use crate::fast::{self, Aim, Proposal, Task, Verdict};
 use crate::meter::Meter;

@@ -103,3 +103,46 @@ fn where_every_step_costs_the_policy_takes_the_shortest_way_to_an_end() {
         shortest.values().iter().map(|it| it.round()).sum::<f64>()
     );
 }
+
+#[test]
+fn a_prize_behind_a_lock_of_any_length_is_won_at_last() {
+    for count in [60, 3000] {
+        // Giving up pays a little for ever, and every wrong guess starts the lock again.
+        let lock = model(count, |s| match s {
+            _ if s == count - 1 => vec![vec![(s, 1.0, 1.0)], vec![(0, 1.0, 0.0)]],
+            _ => vec![vec![(0, 1.0, 0.25)], vec![(0, 0.5, 0.0), (s + 1, 0.5, 0.0)]],
+        });
+        let solution = solves_to(average(), &lock, |_| 1.0);
+        let guesses = |state| solution.action(StateId(state)) == Some(ActionId(1));
+        assert!((0..count as u32 - 1).all(guesses));
+        solves_to(average().objective(Objective::Min), &lock, |_| 0.0);
+    }
+}
+
+#[test]
+fn two_deep_wells_are_weighed_by_their_depths() {
+    // The walk drifts towards the nearer end, and each step of height is 4 times less likely.
+    let (left, right) = (40, 41);
+    let count = left + right;
+    let down = |s: usize| if s < left { 0.8 } else { 0.2 };
+    let pay = |s: usize| if s < left { 3.0 } else { -1.0 };
+    let wells = model(count, |s| {
+        let up = (s + 1).min(count - 1);
+        vec![vec![(s.saturating_sub(1), down(s), pay(s)), (up, 1.0 - down(s), pay(s))]]
+    });
+    // Detailed balance gives the stationary distribution.
+    let mut weights = vec![1.0];
+    (1..count).for_each(|s| weights.push(weights[s - 1] * (1.0 - down(s - 1)) / down(s)));
+    let paid: f64 = weights.iter().enumerate().map(|(s, weight)| weight * pay(s)).sum();
+    solves_to(average(), &wells, |_| paid / weights.iter().sum::<f64>());
+}
+
+#[test]
+fn any_toll_is_worth_paying_once_for_a_better_loop() {
+    let mdp = model(3, |s| match s {
+        0 => vec![vec![(0, 1.0, 1.0)], vec![(1, 1.0, 0.0)]],
+        1 => vec![vec![(2, 1.0, -1e18)]],
+        _ => vec![vec![(2, 1.0, 2.0)], vec![(0, 1.0, 0.0)]],
+    });
+    assert_eq!(solves_to(average(), &mdp, |_| 2.0).action(StateId(0)), Some(ActionId(1)));
+}

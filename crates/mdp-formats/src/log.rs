@@ -43,6 +43,11 @@ pub fn read(source: impl Read) -> Result<(Model, Vec<Note>), ReadError> {
         return Err(ReadError::invalid("no sample follows the header; give each one a row"));
     }
     let done_means_either = tally.done_means_either(&header);
+    if let Some(line) = part.blind_time_out.filter(|_| done_means_either) {
+        let message = "this row is truncated and has no next_state, but a time-out ends nothing; \
+                       fill it in, remove the row, or head the column terminated if the run did end";
+        return Err(ReadError::invalid(message).at(line));
+    }
     part.rows = tally.into_rows(done_means_either)?;
     let Named { mut rows, states, actions, respelled } = Named::of(part, &header)?;
 

@@ -47,7 +47,13 @@ pub fn minimize<'a>(
         }
         (Some(_), _) => return Err(Failure::input("--epsilon must be 0 or a positive number")),
     };
-    if !loaded.model.labels().is_empty() && !loaded.has_goal() {
+    if !loaded.goals.is_empty() && loaded.model.end_states().len() > loaded.goals.len() {
+        loaded.note(
+            observer,
+            "goals and other ends form one block, so the quotient keeps values, but not the \
+             probability of reaching a goal",
+        )?;
+    } else if !loaded.model.labels().is_empty() && !loaded.has_goal() && loaded.maze.is_none() {
         let labels = choices(&loaded.model);
         loaded.note(
             observer,

@@ -18,6 +18,8 @@ pub(crate) struct Part {
     pub(super) numbers: Numbers,
     /// The lines of the rows of a log that are truncated.
     pub(crate) time_outs: Vec<u64>,
+    /// The first of them that gives no next state.
+    pub(crate) blind_time_out: Option<u64>,
 }
 
 /// A name in a row.
@@ -116,7 +118,7 @@ impl Scanner {
             row.line = line;
             rows.push_to_part(row);
         }
-        Some(Part { rows, states, actions, numbers, time_outs })
+        Some(Part { rows, states, actions, numbers, time_outs, blind_time_out: None })
     }
 
     #[inline(always)]

@@ -33,6 +33,7 @@ impl<'a> Table<'a> {
             actions: Keys::default(),
             numbers: header.numbers(),
             time_outs: Vec::new(),
+            blind_time_out: None,
         };
         Self { header, whole, record: Record::default(), record_line: 0, repeated_header: None }
     }
@@ -134,9 +135,10 @@ impl<'a> Table<'a> {
         // Nothing follows done, so it needs no next state.
         let is_last = done && field(Column::NextState).is_empty();
         let next = if is_last { state } else { name(Column::NextState).map_err(in_choice)? };
-        let Part { rows, states, actions, numbers, time_outs } = &mut self.whole;
+        let Part { rows, states, actions, numbers, time_outs, blind_time_out } = &mut self.whole;
         if flag(Column::Truncated).map_err(in_choice)? {
             time_outs.push(line);
+            *blind_time_out = blind_time_out.or(is_last.then_some(line));
         }
         // Each row of a log is one sample.
         let mut probability = 1.0;

@@ -101,3 +101,11 @@ fn a_long_log_estimates_its_source_in_little_memory() {
         );
     }
 }
+
+#[test]
+fn a_time_out_without_a_next_state_is_never_made_a_loop() {
+    let refusal = log::read("s,a,r,sp,done,truncated\na,x,1,b,0,0\nb,x,1,,1,1\n".as_bytes());
+    let message = refusal.unwrap_err().to_string();
+    assert!(message.contains("line 3") && message.contains("no next_state"), "{message}");
+    assert!(ends("s,a,r,sp,terminated,truncated / a,x,1,,1,1"));
+}

@@ -37,7 +37,9 @@ def fastest(model: Model, truth: Floats) -> tuple[str, float]:
     return fastest_of((*quantecon_methods(model), *storm_methods(model)), truth)
 
 
-def fastest_of(methods: Iterable[Method], truth: Floats, relative: float = 1e-10) -> tuple[str, float]:
+def fastest_of(
+    methods: Iterable[Method], truth: Floats, relative: float = 1e-10
+) -> tuple[str, float]:
     """The method's name and its seconds, which are infinite if none came within twice the tolerance."""
     tolerance = max(1e-6, relative * float(np.abs(truth).max()))
     best = ("no peer", math.inf)

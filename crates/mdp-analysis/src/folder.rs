@@ -7,13 +7,24 @@ use std::path::{Path, PathBuf};
 use mdp_core::observe::{Observer, note};
 use mdp_report::StagedFiles;
 
-use crate::{Failure, Loaded};
+use crate::{Answer, Failure, Loaded};
+
+/// A picture in SVG, or a whole page in HTML.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Picture {
+    /// The name of its file, such as `values.svg`.
+    pub name: String,
+    /// What the file would hold.
+    pub text: String,
+}
 
 /// Files that appear together once all are complete, and never in place of an input.
 #[derive(Debug)]
 pub struct Folder<'a> {
     path: PathBuf,
-    staged: StagedFiles,
+    /// `None` if only the pictures are wanted, and in memory.
+    staged: Option<StagedFiles>,
+    pictures: Vec<Picture>,
     inputs: &'a [PathBuf],
     written: Vec<PathBuf>,
     /// The files that the command writes only for some models or options.
@@ -33,12 +44,37 @@ impl<'a> Folder<'a> {
                 .map_err(|error| Failure::input(format!("{error}; choose another place")))?;
         Ok(Self {
             path: path.to_owned(),
-            staged,
+            staged: Some(staged),
             inputs: &loaded.files,
+            ..Self::in_memory()
+        })
+    }
+
+    fn in_memory() -> Self {
+        Self {
+            path: PathBuf::new(),
+            staged: None,
+            pictures: Vec::new(),
+            inputs: &[],
             written: Vec::new(),
             optional: &[],
             remarks: Vec::new(),
-        })
+        }
+    }
+
+    /// The pictures and pages of an `answer`. Its tables are not made, and no file is touched.
+    ///
+    /// # Errors
+    /// If one cannot be drawn.
+    pub fn pictures_of(answer: &impl Answer) -> Result<Vec<Picture>, Failure> {
+        let mut folder = Self::in_memory();
+        answer.write(&mut folder)?;
+        Ok(folder.pictures)
+    }
+
+    /// Whether tables are written, and not only pictures kept.
+    pub(crate) fn takes_tables(&self) -> bool {
+        self.staged.is_some()
     }
 
     /// Names the files that an earlier run of this command may have written, and this one may not.
@@ -67,6 +103,15 @@ impl<'a> Folder<'a> {
         contents: impl FnOnce(&mut dyn Write) -> io::Result<()>,
     ) -> Result<(), Failure> {
         let path = self.path.join(name.as_ref());
+        if !self.takes_tables() {
+            if path.extension().is_some_and(|it| it == "svg" || it == "html") {
+                let mut bytes = Vec::new();
+                contents(&mut bytes).map_err(Failure::other)?;
+                let text = String::from_utf8(bytes).map_err(Failure::other)?;
+                self.pictures.push(Picture { name: path.display().to_string(), text });
+            }
+            return Ok(());
+        }
         let refuse = |cause| {
             Failure::input(format!(
                 "{} is {cause}; choose another place for the output",
@@ -79,7 +124,9 @@ impl<'a> Folder<'a> {
         if path.is_dir() {
             return Err(refuse("a folder"));
         }
-        self.staged.write(name, contents).map_err(Failure::other)?;
+        if let Some(staged) = &mut self.staged {
+            staged.write(name, contents).map_err(Failure::other)?;
+        }
         self.written.push(path);
         Ok(())
     }
@@ -89,17 +136,18 @@ impl<'a> Folder<'a> {
     ///
     /// # Errors
     /// If a file cannot be moved or removed.
-    pub fn commit(self, observer: &dyn Observer) -> Result<Vec<String>, Failure> {
+    pub fn commit(mut self, observer: &dyn Observer) -> Result<Vec<String>, Failure> {
         for remark in &self.remarks {
             note(observer, format_args!("{remark}"))?;
         }
+        let Some(staged) = self.staged.take() else { return Ok(Vec::new()) };
         let mut stale = Vec::new();
         for &name in self.optional {
             let path = self.path.join(name);
             if !path.exists() || self.written.contains(&path) || self.is_input(&path) {
                 continue;
             }
-            if self.staged.supersedes(name) {
+            if staged.supersedes(name) {
                 stale.push(name);
             } else {
                 note(
@@ -111,7 +159,7 @@ impl<'a> Folder<'a> {
                 )?;
             }
         }
-        self.staged.commit_and_remove(&stale).map_err(Failure::other)?;
+        staged.commit_and_remove(&stale).map_err(Failure::other)?;
         Ok(self.written.iter().map(|path| path.display().to_string()).collect())
     }
 }

@@ -21,10 +21,10 @@ mod text;
 
 pub use answer::Answer;
 pub use basis::{BasisAnswer, BasisSettings, basis};
-pub use compare::{CompareAnswer, CompareSettings, OptionSource, compare};
+pub use compare::{CompareAnswer, CompareSettings, OptionSource, compare, compare_learners};
 pub use convert::{Converted, convert, output_format};
 pub use evaluate::{EvaluateAnswer, GivenPolicy, evaluate};
-pub use folder::Folder;
+pub use folder::{Folder, Picture};
 pub use fragment::{FragmentAnswer, FragmentSettings, fragment};
 pub use mdp_experiments::Failure;
 pub use minimize::{MinimizeAnswer, MinimizeSettings, minimize};

@@ -33,9 +33,12 @@ impl<R: Read> Read for Limited<R> {
 const NOT_TEXT: [(&[u8], &str); 8] = [
     (
         b"PK\x03\x04",
-        "a zip archive, such as NumPy's .npz or a workbook; write its transitions as a CSV file",
+        "a zip archive, such as NumPy's .npz or a workbook; write its transitions as a CSV file, or give arrays to mdp_lab.Model.from_arrays in Python",
     ),
-    (b"\x93NUMPY", "a NumPy array (.npy); write it as text, with numpy.savetxt or as a CSV file"),
+    (
+        b"\x93NUMPY",
+        "a NumPy array (.npy); give arrays to mdp_lab.Model.from_arrays in Python, or write this one as text",
+    ),
     (b"\x80\x04\x95", "a Python pickle; write its transitions as a CSV or JSON file"),
     (b"\x80\x05\x95", "a Python pickle; write its transitions as a CSV or JSON file"),
     (b"\x89HDF", "an HDF5 file; write its transitions as a CSV file"),

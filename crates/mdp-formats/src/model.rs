@@ -100,8 +100,26 @@ impl Model {
         let mut starts = starts.to_vec();
         starts.sort_unstable();
         starts.dedup();
-        let table = self.table.with_starts(starts.into_iter().map(|start| (start, 1.0)))?;
-        Ok(Self { table, ..self })
+        self.with_start_weights(starts.into_iter().map(|start| (start, 1.0)))
+    }
+
+    /// Replaces the starts by these `weights`, which are scaled to sum to 1.
+    ///
+    /// # Errors
+    /// On an unknown state, or a weight that is negative or not finite.
+    pub fn with_start_weights(
+        self,
+        weights: impl IntoIterator<Item = (StateId, f64)>,
+    ) -> Result<Self, ModelError> {
+        Ok(Self { table: self.table.with_starts(weights)?, ..self })
+    }
+
+    /// Makes every step pay 1, so that a total counts steps.
+    ///
+    /// # Errors
+    /// None in practice, since 1 is finite.
+    pub fn counting_steps(self) -> Result<Self, ModelError> {
+        Ok(Self { table: self.table.map_rewards(|_| 1.0)?, implied_objective: None, ..self })
     }
 
     /// Gives the `states` a label, in place of any of that `name`.
@@ -221,8 +239,12 @@ impl Model {
         self.implied_objective
     }
 
-    /// Whether each outcome of `choice` is done. It never ends.
-    pub(crate) fn done_flags(&self, choice: Choice<'_>) -> impl Iterator<Item = bool> {
+    /// Whether each outcome of a `choice` of the [`table`](Self::table) is done. The flags never end, so
+    /// zip them with the outcomes.
+    ///
+    /// # Panics
+    /// If the table has no such choice.
+    pub fn done_flags(&self, choice: Choice<'_>) -> impl Iterator<Item = bool> {
         let first = self.table.sparse_rows().first_outcome[choice.index] as usize;
         (first..).map(|at| self.done.get(at) == Some(&true))
     }

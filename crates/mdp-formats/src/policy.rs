@@ -38,41 +38,56 @@ use crate::{Model, Note, ReadError};
 pub fn read(source: impl Read, model: &Model) -> Result<(Vec<f64>, Vec<Note>), ReadError> {
     let mut lines = Lines::new(source)?;
     let header = Header::find(&mut lines, Kind::Policy)?;
-    let mut policy = Rows {
-        model,
+    let mut rows = Rows {
         header: &header,
         states: Lookup::of(&model.states),
         actions: Lookup::of(&model.actions),
         numbers: header.numbers(),
-        chances: vec![None; model.table.choice_count()],
-        first_lines: vec![0; model.states.len()],
+        chances: Chances::new(model, header.has(Column::Probability)),
     };
     let mut record = Record::default();
     while lines.advance()? {
         let line = lines.number();
         read_record(&mut lines, header.separator, &mut record)
-            .and_then(|()| policy.add(&record, line))
+            .and_then(|()| rows.add(&record, line))
             .map_err(|error| error.at(line))?;
     }
-    Ok((policy.finish()?, header.notes().collect()))
+    Ok((rows.chances.finish()?, header.notes().collect()))
 }
 
-/// The rows so far.
+/// As [`read`], from the `(state, action, probability)` of each row.
+///
+/// # Errors
+/// As [`read`].
+pub fn from_entries(
+    entries: impl IntoIterator<Item = (StateId, ActionId, f64)>,
+    model: &Model,
+) -> Result<Vec<f64>, ReadError> {
+    let mut chances = Chances::new(model, true);
+    for (state, action, chance) in entries {
+        model.table.check_state(state)?;
+        let name = || match action.index() {
+            known if known < model.actions.len() => model.actions[known].to_owned(),
+            unknown => unknown.to_string(),
+        };
+        let fault = |error: ReadError| error.in_choice(&model.states[state.index()], &name());
+        chances.add(state, Some(action), chance, 0).map_err(fault)?;
+    }
+    chances.finish()
+}
+
+/// Turns rows of text into chances.
 struct Rows<'a> {
-    model: &'a Model,
     header: &'a Header,
     states: Lookup<'a>,
     actions: Lookup<'a>,
     numbers: Numbers,
-    /// For each choice.
-    chances: Vec<Option<f64>>,
-    /// For each state, or 0 if it has no row.
-    first_lines: Vec<u64>,
+    chances: Chances<'a>,
 }
 
 impl Rows<'_> {
     fn add(&mut self, record: &Record, line: u64) -> Result<(), ReadError> {
-        let Self { model, header, .. } = *self;
+        let header = self.header;
         if header.passes_over(record) || header.is_repeated_by(record) {
             return Ok(());
         }
@@ -81,48 +96,81 @@ impl Rows<'_> {
             [Column::State, Column::Action].map(|it| header.field(record, it));
         let find = |names: &Lookup, name: &str| {
             // With a decimal comma, a spreadsheet writes the number 3 as `3,0`.
-            names.find(name).or_else(|| {
-                names.find(name.strip_suffix(",0").filter(|_| header.separator != b',')?)
-            })
+            let whole = name.strip_suffix(",0").filter(|_| header.separator != b',');
+            names.find(name).or_else(|| names.find(whole?)).map(|place| place as u32)
         };
-        let state = find(&self.states, state_name).ok_or_else(|| {
+        let state = find(&self.states, state_name).map(StateId).ok_or_else(|| {
             ReadError::invalid(format!("the model has no state {}", Quoted(state_name)))
         })?;
-        let id = StateId(state as u32);
-        if model.table.is_terminal(id) || action_name.is_empty() {
+        if self.chances.model.table.is_terminal(state) || action_name.is_empty() {
             return Ok(());
         }
-        let fault =
-            |message: String| ReadError::invalid(message).in_choice(state_name, action_name);
+        let in_choice = |error: ReadError| error.in_choice(state_name, action_name);
         let mut chance = 1.0;
         if header.has(Column::Probability) {
-            let given = self.numbers.probability(header.field(record, Column::Probability));
-            chance = given.map_err(|error| error.in_choice(state_name, action_name))?;
+            chance = self
+                .numbers
+                .probability(header.field(record, Column::Probability))
+                .map_err(in_choice)?;
         }
-        if chance < 0.0 {
-            return Err(fault(format!("the probability {chance} is negative")));
+        let action = find(&self.actions, action_name).map(ActionId);
+        self.chances.add(state, action, chance, line).map_err(in_choice)
+    }
+}
+
+/// The chances so far.
+struct Chances<'a> {
+    model: &'a Model,
+    may_mix: bool,
+    /// For each choice.
+    chances: Vec<Option<f64>>,
+    /// For each state that has a row. It is 0 where rows have no lines.
+    first_lines: Vec<Option<u64>>,
+}
+
+impl<'a> Chances<'a> {
+    fn new(model: &'a Model, may_mix: bool) -> Self {
+        let chances = vec![None; model.table.choice_count()];
+        Self { model, may_mix, chances, first_lines: vec![None; model.states.len()] }
+    }
+
+    /// The `action` is `None` if the model has none of its name.
+    fn add(
+        &mut self,
+        state: StateId,
+        action: Option<ActionId>,
+        chance: f64,
+        line: u64,
+    ) -> Result<(), ReadError> {
+        let model = self.model;
+        if model.table.is_terminal(state) {
+            return Ok(());
         }
-        let is_first = self.first_lines[state] == 0;
-        if is_first {
-            self.first_lines[state] = line;
+        if chance < 0.0 || chance.is_nan() {
+            return Err(ReadError::invalid(format!(
+                "the probability {chance} is negative or no number"
+            )));
         }
-        let action = find(&self.actions, action_name).map(|action| ActionId(action as u32));
-        let Some(choice) = action.and_then(|action| model.table.find_choice(id, action)) else {
+        let first_line = self.first_lines[state.index()];
+        self.first_lines[state.index()] = first_line.or(Some(line));
+        let Some(choice) = action.and_then(|action| model.table.find_choice(state, action)) else {
             // A full table gives 0 to the actions that a state lacks.
             if chance == 0.0 {
                 return Ok(());
             }
             let offered =
-                listed(model.table.actions(id).iter().map(|it| &model.actions[it.index()]));
-            return Err(fault(format!("the state offers only {}", offered.unwrap_or_default())));
+                listed(model.table.actions(state).iter().map(|it| &model.actions[it.index()]));
+            return Err(ReadError::invalid(format!(
+                "the state offers only {}",
+                offered.unwrap_or_default()
+            )));
         };
-        match self.chances[choice.index].replace(chance) {
-            Some(earlier) if earlier != chance => {
-                Err(fault("an earlier row gives another probability; keep one".to_owned()))
+        match (self.chances[choice.index].replace(chance), first_line) {
+            (Some(earlier), _) if earlier != chance => {
+                Err(ReadError::invalid("an earlier row gives another probability; keep one"))
             }
-            None if !(is_first || header.has(Column::Probability)) => Err(fault(format!(
-                "line {} gives this state another action; keep one, or add a column probability",
-                self.first_lines[state]
+            (None, Some(line)) if !self.may_mix => Err(ReadError::invalid(format!(
+                "line {line} gives this state another action; keep one, or add a column probability"
             ))),
             _ => Ok(()),
         }
@@ -138,7 +186,7 @@ impl Rows<'_> {
             let sum: f64 = own.iter().sum();
             if sum == 0.0 && has_no_real_choice(model, state) {
                 own[0] = 1.0;
-            } else if line == 0 {
+            } else if line.is_none() {
                 missing.push(name);
             } else if is_near_one(sum) {
                 own.iter_mut().for_each(|chance| *chance /= sum);
@@ -146,7 +194,7 @@ impl Rows<'_> {
                 let (name, sum) = (Quoted(name), tidy(sum));
                 let message =
                     format!("state {name}: the probabilities of its actions sum to {sum}, not 1");
-                return Err(ReadError::invalid(message).at(line));
+                return Err(ReadError::invalid(message).at(line.unwrap_or(0)));
             }
         }
         match listed(missing.into_iter()) {

@@ -86,6 +86,16 @@ impl Rows {
         }
     }
 
+    /// Rows with no lines, from `columns` that fit together and in which every choice has an outcome.
+    pub(crate) fn from_columns(columns: Columns) -> Result<Self, ReadError> {
+        let Columns { states, actions, mut first_outcome, next, probabilities, rewards } = columns;
+        first_outcome.pop();
+        let first_row = first_outcome;
+        let rows =
+            Self { states, actions, first_row, next, probabilities, rewards, ..Self::default() };
+        rows.check_limit(0).map(|()| rows)
+    }
+
     /// Gives back the room that growth by doubling has left.
     fn shrink(&mut self) {
         self.states.shrink_to_fit();

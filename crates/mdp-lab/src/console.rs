@@ -51,12 +51,13 @@ pub fn note(line: impl Display) {
 
 /// Prints any failure to standard error, and gives the exit status.
 pub fn exit_code(result: Result<(), Failure>) -> ExitCode {
-    let Err(failure) = result else { return ExitCode::SUCCESS };
+    exit_status(result).into()
+}
+
+pub(crate) fn exit_status(result: Result<(), Failure>) -> u8 {
+    let Err(failure) = result else { return 0 };
     note(format_args!("error: {failure}"));
-    ExitCode::from(match failure {
-        Failure::Input(_) => 2,
-        _ => 1,
-    })
+    if matches!(failure, Failure::Input(_)) { 2 } else { 1 }
 }
 
 /// Lines of `text` that may hold names from a user's file, without any command to the terminal.

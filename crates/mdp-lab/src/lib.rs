@@ -1,6 +1,8 @@
 #![doc = include_str!("../README.md")]
 
 #[cfg(feature = "analysis")]
+mod cli;
+#[cfg(feature = "analysis")]
 mod commands;
 mod console;
 mod interrupt;
@@ -17,10 +19,12 @@ mod threads;
 mod values;
 
 #[cfg(feature = "analysis")]
+pub use cli::main;
+#[cfg(feature = "analysis")]
 pub use commands::{
     Basis, Compare, Completions, Convert, Evaluate, Fragment, List, Minimize, Options, Plan, Solve,
 };
 pub use console::{exit_code, note, print};
 pub use mdp_experiments::Failure;
-pub use reproduce::Reproduce;
+pub use reproduce::{Reproduce, plan_of, summarise_report, write_report};
 pub use threads::Threads;

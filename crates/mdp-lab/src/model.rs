@@ -35,6 +35,9 @@ pub(crate) struct ModelOptions {
     /// Which of several reward structures to read, in a .drn file or beside a .tra file
     #[arg(long, value_name = "NAME", help_heading = "Model")]
     reward_structure: Option<String>,
+    /// Make every step pay 1 in place of its reward, so that a total is a number of steps
+    #[arg(long, help_heading = "Model")]
+    count_steps: bool,
     /// Names for the parts of states such as 3_1_0 or (3, 1, 0), or a table with a row for each state
     #[arg(long, value_name = "X,Y,…|FILE.csv", help_heading = "Model")]
     variables: Option<String>,
@@ -87,6 +90,7 @@ impl ModelOptions {
         source.rewards = self.rewards.clone();
         source.reward_structure = self.reward_structure.clone();
         source.pit_reward = self.pit_reward;
+        source.count_steps = self.count_steps;
         source.variables = self.variables.as_deref().map(Into::into);
         source.plot = self.plot.clone();
         source.facets = self.facet.clone();

@@ -76,13 +76,12 @@ impl Reproduce {
             let report = plan.run(self.seed, Runner::new(&Terminal::default()));
             let (report, folder) = (report.map_err(Failure::other)?, self.out.join(paper.name));
             interrupt::clean_up_on_signals();
-            let earlier = fs::read(folder.join("report.json")).ok();
-            report.write(&folder).map_err(Failure::other)?;
-            if earlier != fs::read(folder.join("report.json")).ok() {
-                Report::remove_index(&self.out).map_err(Failure::other)?;
-            }
+            write_report(&report, &folder)?;
             if !self.json {
-                print(|out| summary(out, &report, &folder))?;
+                print(|out| {
+                    summarise_report(out, &report)?;
+                    writeln!(out, "\nReport: {}\n", folder.join("report.html").display())
+                })?;
             }
             reports.push(report);
         }
@@ -120,24 +119,56 @@ impl Reproduce {
 
     fn plan(&self, paper: Paper) -> Result<Plan, Failure> {
         let scale = if self.quick { Scale::Quick } else { Scale::Full };
-        let mut plan = Plan::new(&paper, scale).map_err(Failure::other)?;
-        let in_file = |error: SettingsError| match (&self.settings, &error) {
-            (None, _) | (_, SettingsError::Unreadable { .. }) => Failure::input(error),
-            (Some(path), _) => Failure::input(format!("{}: {error}", path.display())),
-        };
-        if let Some(path) = &self.settings {
-            plan = plan.with_file(path).map_err(in_file)?;
-        }
-        if !self.only.is_empty() {
-            plan = plan.only(&self.only).map_err(Failure::input)?;
-        }
-        plan.check().map_err(in_file)?;
-        Ok(plan)
+        plan_of(paper, scale, self.settings.as_deref(), &self.only)
     }
 }
 
-/// The summary, and each claim that does not hold. The page has the rest.
-fn summary(out: &mut dyn Write, report: &Report, folder: &Path) -> io::Result<()> {
+/// The checked plan of a `paper`, with a file of `settings` if there is one, and `only` the named
+/// experiments if any are.
+///
+/// # Errors
+/// If the file cannot be read, or a setting or a name is wrong.
+pub fn plan_of(
+    paper: Paper,
+    scale: Scale,
+    settings: Option<&Path>,
+    only: &[String],
+) -> Result<Plan, Failure> {
+    let mut plan = Plan::new(&paper, scale).map_err(Failure::other)?;
+    let in_file = |error: SettingsError| match (settings, &error) {
+        (None, _) | (_, SettingsError::Unreadable { .. }) => Failure::input(error),
+        (Some(path), _) => Failure::input(format!("{}: {error}", path.display())),
+    };
+    if let Some(path) = settings {
+        plan = plan.with_file(path).map_err(in_file)?;
+    }
+    if !only.is_empty() {
+        plan = plan.only(only).map_err(Failure::input)?;
+    }
+    plan.check().map_err(in_file)?;
+    Ok(plan)
+}
+
+/// Writes a `report` into its `folder`, and removes an index beside that folder which it makes outdated.
+///
+/// # Errors
+/// If a file cannot be written or removed.
+pub fn write_report(report: &Report, folder: &Path) -> Result<(), Failure> {
+    let earlier = fs::read(folder.join("report.json")).ok();
+    report.write(folder).map_err(Failure::other)?;
+    if let Some(all) = folder.parent()
+        && earlier != fs::read(folder.join("report.json")).ok()
+    {
+        Report::remove_index(all).map_err(Failure::other)?;
+    }
+    Ok(())
+}
+
+/// Writes the summary of a `report`, and each claim that does not hold. The page has the rest.
+///
+/// # Errors
+/// If `out` fails.
+pub fn summarise_report(out: &mut dyn Write, report: &Report) -> io::Result<()> {
     let Report { title, seed, scale, findings, .. } = report;
     writeln!(out, "{title} (seed {seed}, {scale} scale)\n")?;
     for sentence in report.caveats().into_iter().chain(report.summary()) {
@@ -160,5 +191,5 @@ fn summary(out: &mut dyn Write, report: &Report, folder: &Path) -> io::Result<()
             writeln!(out, "  {:14}  {id}: {estimate:.digits$}, against {rule}", "")?;
         }
     }
-    writeln!(out, "\nReport: {}\n", folder.join("report.html").display())
+    Ok(())
 }

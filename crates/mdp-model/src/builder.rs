@@ -40,6 +40,20 @@ pub struct Columns {
     pub rewards: Vec<f64>,
 }
 
+impl Columns {
+    /// Whether the lengths and the offsets of the arrays agree.
+    pub fn fit_together(&self) -> bool {
+        let Self { states, actions, first_outcome, next, probabilities, rewards } = self;
+        actions.len() == states.len()
+            && first_outcome.len() == states.len() + 1
+            && first_outcome[0] == 0
+            && first_outcome[states.len()] as usize == next.len()
+            && first_outcome.is_sorted()
+            && probabilities.len() == next.len()
+            && rewards.len() == next.len()
+    }
+}
+
 impl MdpBuilder {
     /// A model of `state_count` states, all terminal until they are given actions.
     pub fn new(state_count: usize) -> Self {
@@ -60,17 +74,10 @@ impl MdpBuilder {
     /// # Errors
     /// As [`Self::action`], and also on a probability of 0, or if the arrays do not fit together.
     pub fn from_columns(state_count: usize, columns: Columns) -> Result<Self, ModelError> {
-        let Columns { states, actions, first_outcome, next, mut probabilities, rewards } = columns;
-        let fit_together = actions.len() == states.len()
-            && first_outcome.len() == states.len() + 1
-            && first_outcome[0] == 0
-            && first_outcome[states.len()] as usize == next.len()
-            && first_outcome.is_sorted()
-            && probabilities.len() == next.len()
-            && rewards.len() == next.len();
-        if !fit_together {
+        if !columns.fit_together() {
             return Err(ModelError::Columns);
         }
+        let Columns { states, actions, first_outcome, next, mut probabilities, rewards } = columns;
         if next.len() > MAX_COUNT {
             return Err(ModelError::TooLarge);
         }

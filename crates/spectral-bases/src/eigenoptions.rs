@@ -1,6 +1,6 @@
 //! Options that climb the eigenvectors of a model's Laplacian.
 
-use mdp_core::hierarchy::MarkovOption;
+use mdp_core::hierarchy::{Aim, MarkovOption};
 use mdp_core::observe::{Observer, Progress, Silent};
 use mdp_core::{ActionId, FiniteMdp, MdpBuilder, Outcome, Seed, Solver, StateId};
 
@@ -50,6 +50,14 @@ pub struct Eigenoption {
     pub purpose: Vec<f64>,
     /// A fixed policy that can start wherever it does not end.
     pub option: MarkovOption,
+}
+
+impl Eigenoption {
+    /// Its action in `state`, or `None` where it ends.
+    pub fn action(&self, state: StateId) -> Option<ActionId> {
+        let Aim::Policy(actions) = self.option.aim() else { return None };
+        *actions.get(state.index())?
+    }
 }
 
 #[cfg(feature = "serde")]

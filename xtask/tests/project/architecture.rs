@@ -48,7 +48,10 @@ fn may_use(member: &str, other: &str) -> bool {
         _ if member.starts_with("paper-") => is_library || other == "mdp-experiments",
         "mdp-papers" => other.starts_with("paper-") || other == "mdp-experiments",
         "mdp-analysis" => is_library || ["mdp-experiments", "mdp-formats"].contains(&other),
-        "mdp-lab" => !METHODS.contains(&other) && !TOOLS.contains(&other),
+        "mdp-lab" => {
+            other.starts_with("mdp-") && other != "mdp-python" || other.starts_with("paper-")
+        }
+        "mdp-python" => other.starts_with("mdp-"),
         _ if TOOLS.contains(&member) => !TOOLS.contains(&other),
         _ => panic!("{member} has no place in the architecture yet"),
     }
@@ -99,6 +102,8 @@ fn light_crates_stay_light_with_all_that_they_pull_in() {
     let has_faer = |package| compiled_for(package).iter().any(|name| name.starts_with("faer "));
     assert!(has_faer("spectral-bases"));
     assert_eq!(compiled_for("xtask").len(), 1);
+    // Without its feature the Python package is empty, so the workspace needs no Python.
+    assert_eq!(compiled_for("mdp-python").len(), 1);
     let one_paper = "xtask-reproduce --features mdp-papers/foster-dayan";
     assert!(compiled_for(one_paper).iter().any(|name| name.starts_with("paper-foster-dayan ")));
     for package in ["value-mixtures", "hrl-maxq", one_paper] {
@@ -110,7 +115,8 @@ fn light_crates_stay_light_with_all_that_they_pull_in() {
 fn testing_the_workspace_turns_on_every_feature() {
     let features = |extra: &[&str]| {
         let mut cargo = Command::new(env!("CARGO"));
-        cargo.args(["tree", "--workspace", "--depth", "0", "--format", "{p} {f}"]).args(extra);
+        cargo.args(["tree", "--workspace", "--exclude", "mdp-python", "--depth", "0"]);
+        cargo.args(["--format", "{p} {f}"]).args(extra);
         String::from_utf8(cargo.output().expect("cargo runs").stdout).expect("it is text")
     };
     assert!(features(&[]).contains("serde"));

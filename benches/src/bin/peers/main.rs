@@ -39,6 +39,7 @@ const WORKLOADS: &[Workload] = &[
     ("more-families", families::run_more),
     ("families-growth", families::run_growth),
     ("criteria", families::run_criteria),
+    ("python", families::run_from_python),
     ("eigen", eigen::run),
     ("eigen-1000", eigen::run_large),
     ("eigen-filled", eigen_filled::run),

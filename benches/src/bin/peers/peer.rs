@@ -111,6 +111,11 @@ pub(crate) fn script(name: &str) -> Result<Command> {
     Ok(command)
 }
 
+/// Builds the Python package in `folder`, and installs it beside the peers.
+pub(crate) fn install(folder: &Path) -> Result {
+    run(Command::new(python()?).args(["-m", "pip", "install", "--quiet"]).arg(folder))
+}
+
 fn scripts() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("peers")
 }

@@ -2,8 +2,6 @@
 
 use std::io::{self, Write};
 
-use mdp_core::hierarchy::Aim;
-use mdp_core::{ActionId, StateId};
 use mdp_formats::option_table;
 use mdp_report::{ColourScale, Field, Marker, Table};
 use serde::ser::{Serialize, Serializer};
@@ -22,11 +20,6 @@ const SHOWN: usize = 24;
 pub(super) struct Options<'a> {
     pub(super) loaded: &'a Loaded,
     pub(super) found: Vec<Eigenoption>,
-}
-
-fn action(found: &Eigenoption, state: StateId) -> Option<ActionId> {
-    let Aim::Policy(actions) = found.option.aim() else { return None };
-    actions[state.index()]
 }
 
 pub(crate) fn eigenoption_name(found: &Eigenoption) -> String {
@@ -50,7 +43,7 @@ impl Options<'_> {
         model
             .table()
             .states()
-            .map(|state| Some(&model.action_names()[action(found, state)?.index()]))
+            .map(|state| Some(&model.action_names()[found.action(state)?.index()]))
     }
 
     pub(super) fn summarise(&self, out: &mut dyn Write) -> io::Result<()> {
@@ -84,8 +77,8 @@ impl Options<'_> {
                 found.purpose.clone(),
                 scale,
             )
-            .acting(states.clone().map(|state| action(found, state)).collect())
-            .marked(Marker::End, states.filter(|&state| action(found, state).is_none()))
+            .acting(states.clone().map(|state| found.action(state)).collect())
+            .marked(Marker::End, states.filter(|&state| found.action(state).is_none()))
         };
         canvas.write(
             folder,

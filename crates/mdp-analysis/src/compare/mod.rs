@@ -10,7 +10,7 @@ use mdp_core::observe::Observer;
 use mdp_core::solve::Objective;
 use mdp_experiments::Runner;
 use mdp_experiments::compare::{
-    CompareError, Comparison, FeatureSet, Learner, OptionUpdate, Representation,
+    CompareError, Comparison, FeatureSet, Learner, OptionUpdate, OwnLearner, Representation,
 };
 
 use crate::memory::Needs;
@@ -76,6 +76,19 @@ pub fn compare<'a>(
     settings: &CompareSettings,
     observer: &dyn Observer,
 ) -> Result<CompareAnswer<'a>, Failure> {
+    compare_learners(loaded, settings, &[], observer)
+}
+
+/// As [`compare`], with a row for each of the caller's `learners`.
+///
+/// # Errors
+/// Likewise, or if a learner has the name of another row.
+pub fn compare_learners<'a>(
+    loaded: &'a Loaded,
+    settings: &CompareSettings,
+    learners: &[&dyn OwnLearner],
+    observer: &dyn Observer,
+) -> Result<CompareAnswer<'a>, Failure> {
     MEMORY.require(loaded.model.table(), format_args!("{}: a comparison", loaded.name()))?;
     let mdp = task::for_learners(loaded, settings, observer)?;
     let mut comparison = comparison(loaded, settings, mdp.state_count())?;
@@ -83,7 +96,7 @@ pub fn compare<'a>(
     for options in options {
         comparison = comparison.with_options(options);
     }
-    let compared = comparison.run(&mdp, loaded.seed(), Runner::new(observer));
+    let compared = comparison.run_with(learners, &mdp, loaded.seed(), Runner::new(observer));
     let mut compared = compared.map_err(|error| explain(&error, loaded))?;
     compared.skipped.extend(skipped);
     for note in compared.notes() {
@@ -131,7 +144,7 @@ fn explain(error: &CompareError, loaded: &Loaded) -> Failure {
         CompareError::Solve(error) => return crate::solve::explain(error, loaded),
         CompareError::Stopped(stopped) => return (*stopped).into(),
         CompareError::Count { .. } | CompareError::Name { .. } | CompareError::Setting(_) => "",
-        CompareError::OptionsName { .. } => "",
+        CompareError::OptionsName { .. } | CompareError::LearnerName { .. } => "",
         CompareError::NeedsQLearning => "; leave out --agent",
         CompareError::NothingToLearn => "; give another --start",
         CompareError::Endless => {

@@ -9,7 +9,7 @@ use serde::ser::{Serialize, SerializeStruct, Serializer};
 
 use crate::pictures::{Canvas, Layer};
 use crate::solve::Question;
-use crate::solve::summary::{Streamed, Value, rounded, start_value, write_bound, write_states};
+use crate::solve::summary::{Streamed, Value, rounded, write_bound, write_states};
 use crate::tables::write_by_state;
 use crate::text::printable;
 use crate::{Answer, Failure, Folder, Loaded};
@@ -80,9 +80,10 @@ impl Answer for EvaluateAnswer<'_> {
     fn summarise(&self, out: &mut dyn Write) -> io::Result<()> {
         let Self { loaded, question, earned, optimal, .. } = self;
         writeln!(out, "{}: {}, {question}", loaded.name(), loaded.size())?;
-        if let Some(value) = start_value(loaded.model.table(), earned) {
-            let best =
-                optimal.as_ref().and_then(|optimal| start_value(loaded.model.table(), optimal));
+        if let Some(value) = question.start_value(loaded.model.table(), earned) {
+            let best = optimal
+                .as_ref()
+                .and_then(|optimal| question.start_value(loaded.model.table(), optimal));
             let best = best.map_or(String::new(), |best| format!(" (the optimum is {best})"));
             writeln!(out, "Start value: {value}{best}")?;
         }
@@ -92,7 +93,7 @@ impl Answer for EvaluateAnswer<'_> {
             let both =
                 error + optimal.as_ref().map_or(0.0, |optimal| optimal.error_bounds()[state]);
             let regret = row.regret.map_or(String::new(), |regret| rounded(regret.0, both));
-            vec![printable(row.state), rounded(row.value.0, error), regret]
+            vec![printable(row.state), question.rounded(row.value.0, error), regret]
         };
         write_states(out, &["state", "value", "regret"], self.rows().enumerate().map(line))
     }

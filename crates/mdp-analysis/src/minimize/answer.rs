@@ -114,11 +114,7 @@ impl Answer for MinimizeAnswer<'_> {
             })
         })?;
 
-        let mdp = self.quotient.mdp();
-        let quotient =
-            Model::new(mdp.clone(), mdp.states().collect(), model.action_names().clone())
-                .map_err(Failure::other)?
-                .with_endless_runs(model.endless_runs());
+        let quotient = self.model()?;
         folder.write("quotient.csv", |out| transition_list::write(&quotient, out))?;
         folder.write("quotient.mdpb", |out| stored::write(&quotient, out))?;
         for loss in Format::TransitionList.losses(&quotient).iter().filter(|l| l.changes_values()) {
@@ -134,6 +130,17 @@ impl Answer for MinimizeAnswer<'_> {
 }
 
 impl MinimizeAnswer<'_> {
+    /// The quotient as a model whose states are named by their blocks.
+    ///
+    /// # Errors
+    /// If it cannot be named.
+    pub fn model(&self) -> Result<Model, Failure> {
+        let (mdp, original) = (self.quotient.mdp(), &self.loaded.model);
+        let named =
+            Model::new(mdp.clone(), mdp.states().collect(), original.action_names().clone());
+        Ok(named.map_err(Failure::other)?.with_endless_runs(original.endless_runs()))
+    }
+
     fn describe(&self, blocks: impl IntoIterator<Item = usize>) -> Vec<Option<String>> {
         describe(self.loaded, |state| self.quotient.partition().block_of(state), blocks)
     }

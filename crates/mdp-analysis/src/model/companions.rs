@@ -113,7 +113,7 @@ impl Loader<'_> {
         if !self.source.rewards.is_empty() {
             return Ok(self.source.rewards.clone());
         }
-        if self.purpose == Purpose::Probabilities && self.source.reward_structure.is_none() {
+        if self.ignores_rewards() && self.source.reward_structure.is_none() {
             return Ok(Vec::new());
         }
         let own = Vec::from_iter(
@@ -129,7 +129,7 @@ impl Loader<'_> {
         let (added, others): (BTreeSet<String>, Vec<PathBuf>) = others.iter().cloned().unzip();
         if others.is_empty() {
             if own.is_empty() {
-                self.note("no .srew or .trew file is beside it, so all rewards are 0; name one with --rewards")?;
+                self.note("no .srew or .trew file is beside it, so all rewards are 0; name one with --rewards, or give --count-steps")?;
             }
             return Ok(own);
         }

@@ -12,6 +12,9 @@ use crate::text::some;
 
 impl Loader<'_> {
     pub(super) fn apply_to_maze(&self, mut maze: Maze) -> Result<(Model, Maze), Failure> {
+        if self.source.count_steps {
+            return Err(self.refuse("a maze pays −1 a move already; leave out --count-steps"));
+        }
         if !self.source.goals.is_empty() {
             let goals = self.cells("--goal", &self.source.goals)?;
             maze =
@@ -71,6 +74,9 @@ impl Loader<'_> {
         if self.source.pit_reward.is_some() {
             return Err(self.refuse("--pit-reward is only for mazes; leave it out"));
         }
+        if self.source.count_steps {
+            model = model.counting_steps().map_err(Failure::other)?;
+        }
         let goals = self.states(&model, "--goal", &self.source.goals)?;
         if !self.source.goals.is_empty() {
             model = model.with_goals(&goals).map_err(Failure::other)?;
@@ -89,7 +95,8 @@ impl Loader<'_> {
         let mut others = model.end_states();
         others.retain(|state| goals.binary_search(state).is_err());
         // Where a probability is asked for, other ends are what one expects.
-        if !others.is_empty() && self.purpose != Purpose::Probabilities {
+        if !others.is_empty() && !matches!(self.purpose, Purpose::Probabilities | Purpose::Changing)
+        {
             self.note(format_args!(
                 "--goal adds to this model's own ends, so runs still end at {}",
                 some(others.iter().map(|state| &model.state_names()[state.index()]))

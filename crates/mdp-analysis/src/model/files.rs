@@ -8,7 +8,7 @@ use mdp_domains::maze::{Drawing, Maze, MazeError};
 use mdp_formats::drn::{self, Rewards};
 use mdp_formats::{ErrorKind, Format, ReadError, gymnasium, limits, log, stored, transition_list};
 
-use super::{Contents, Loader, PREFIX, Purpose, footprint};
+use super::{Contents, Loader, PREFIX, footprint};
 use crate::Failure;
 
 /// Room for the most cells that a maze may have, in its most wordy dialect.
@@ -100,13 +100,17 @@ impl Loader<'_> {
         for text in &notes {
             self.note(text)?;
         }
+        let is_unpaid = || model.table().sparse_rows().rewards.iter().all(|&reward| reward == 0.0);
+        if format == InputFormat::Drn && !self.ignores_rewards() && is_unpaid() {
+            self.note("all rewards are 0; for the expected number of steps, give --count-steps")?;
+        }
         Ok(model.into())
     }
 
     fn drn_rewards(&self) -> Rewards<'_> {
         match &self.source.reward_structure {
             Some(name) => Rewards::Named(name),
-            None if self.purpose == Purpose::Probabilities => Rewards::Ignored,
+            None if self.ignores_rewards() => Rewards::Ignored,
             None => Rewards::Sole,
         }
     }

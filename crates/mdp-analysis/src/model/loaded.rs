@@ -47,6 +47,11 @@ impl Loaded {
         &self.model
     }
 
+    /// Where the model came from, and what was changed in it.
+    pub fn source(&self) -> &ModelSource {
+        &self.source
+    }
+
     /// The layout, if the model is a maze. Its states are the model's.
     pub fn maze(&self) -> Option<&Maze> {
         self.maze.as_ref()

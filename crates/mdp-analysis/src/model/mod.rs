@@ -51,6 +51,8 @@ pub struct ModelSource {
     pub reward_structure: Option<String>,
     /// In a maze, what entering a pit pays, if not −100.
     pub pit_reward: Option<f64>,
+    /// Makes every step pay 1 in place of its reward, so that a total counts steps. Not for a maze.
+    pub count_steps: bool,
     /// The variables of the states, if the model has none or too few of its own.
     pub variables: Option<VariableSource>,
     /// The one or two variables that pictures run over, if not the default ones.
@@ -77,6 +79,8 @@ pub(crate) enum Purpose {
     Values { is_plain_total: bool },
     /// Rewards play no part.
     Probabilities,
+    /// It was loaded before, and what there was to say of it has been said.
+    Changing,
 }
 
 /// What a file or a built-in holds.
@@ -140,6 +144,35 @@ impl ModelSource {
         Loader { source: self, observer, purpose: settings.purpose() }.load()
     }
 
+    /// A copy of a model that is `loaded` already, with this source's changes. Its own name stays, and so
+    /// do its goals, starts, slip, variables and pictures where this source names none.
+    ///
+    /// # Errors
+    /// If a setting does not suit the model, or is one for reading a file.
+    pub fn change(&self, loaded: &Loaded, observer: &dyn Observer) -> Result<Loaded, Failure> {
+        let old = &loaded.source;
+        let picks_files = self.labels.is_some() || !self.rewards.is_empty();
+        if picks_files || self.format.is_some() || self.reward_structure.is_some() {
+            return Err(old.refuse(
+                "--format, --labels, --rewards and --reward-structure apply only while a file is read",
+            ));
+        }
+        let mut source =
+            Self { model: old.model.clone(), slip: self.slip.or(old.slip), ..self.clone() };
+        if source.plot.is_empty() && source.facets.is_empty() {
+            (source.plot, source.facets) = (old.plot.clone(), old.facets.clone());
+        }
+        let contents =
+            loaded.maze.clone().map_or_else(|| loaded.model.clone().into(), Contents::from);
+        let loader = Loader { source: &source, observer, purpose: Purpose::Changing };
+        let mut changed = loader.apply_to(contents, loaded.files.clone())?;
+        changed.variables = loaded.variables.clone();
+        if self.goals.is_empty() {
+            (changed.goals, changed.source.goals) = (loaded.goals.clone(), old.goals.clone());
+        }
+        changed.with_named_variables(observer)
+    }
+
     fn dynamics(&self) -> Dynamics {
         Dynamics::Slip(self.slip.unwrap_or(0.0))
     }
@@ -177,11 +210,25 @@ impl Loader<'_> {
                 "--rewards and --reward-structure both choose the rewards; leave one out",
             ));
         }
+        if source.count_steps && (source.reward_structure.is_some() || !source.rewards.is_empty()) {
+            return Err(self.refuse(
+                "--count-steps replaces the rewards, so none can be chosen; leave one out",
+            ));
+        }
         let mut files = Vec::new();
         let contents = match built_in {
             Some(name) => built_in::named(name, source.seed)?,
             None => self.read(format, &mut files)?,
         };
+        self.apply_to(contents, files)?.with_named_variables(self.observer)
+    }
+
+    /// Whether the file's own rewards will be thrown away.
+    fn ignores_rewards(&self) -> bool {
+        self.purpose == Purpose::Probabilities || self.source.count_steps
+    }
+
+    fn apply_to(&self, contents: Contents, files: Vec<PathBuf>) -> Result<Loaded, Failure> {
         // A maze's variables are made when they are first asked for.
         let mut variables = OnceLock::new();
         let (model, goals, maze) = match contents {
@@ -195,8 +242,7 @@ impl Loader<'_> {
                 (model, goals, None)
             }
         };
-        Loaded { model, goals, maze, variables, files, source: source.clone() }
-            .with_named_variables(self.observer)
+        Ok(Loaded { model, goals, maze, variables, files, source: self.source.clone() })
     }
 
     fn note(&self, message: impl Display) -> Result<(), Stopped> {

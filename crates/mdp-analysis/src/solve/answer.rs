@@ -7,7 +7,7 @@ use mdp_formats::Names;
 use mdp_report::{ColourScale, Field};
 use serde::ser::{Serialize, SerializeStruct, Serializer};
 
-use super::summary::{Streamed, Value, rounded, start_value, write_bound, write_states};
+use super::summary::{Streamed, Value, rounded, write_bound, write_states};
 use super::{Question, schedule};
 use crate::pictures::{Canvas, Layer};
 use crate::tables::write_by_state;
@@ -94,14 +94,14 @@ impl Answer for SolveAnswer<'_> {
     fn summarise(&self, out: &mut dyn Write) -> io::Result<()> {
         let Self { loaded, question, solution, .. } = self;
         writeln!(out, "{}: {}, {question}", loaded.name(), loaded.size())?;
-        if let Some(value) = start_value(loaded.model.table(), solution) {
+        if let Some(value) = question.start_value(loaded.model.table(), solution) {
             writeln!(out, "Start value: {value}")?;
         }
         write_bound(out, solution.error_bound(), self.seconds)?;
         let line = |(row, &error): (Row, &f64)| {
             let action = printable(row.action.unwrap_or("(terminal)"));
             let q = row.q.map_or(String::new(), |q| in_a_line(q, solution.error_bound()));
-            vec![printable(row.state), rounded(row.value.0, error), action, q]
+            vec![printable(row.state), self.question.rounded(row.value.0, error), action, q]
         };
         let header = ["state", "value", "action", if self.q_values.is_some() { "q" } else { "" }];
         write_states(out, &header, self.rows().zip(solution.error_bounds()).map(line))
@@ -109,7 +109,9 @@ impl Answer for SolveAnswer<'_> {
 
     fn write(&self, folder: &mut Folder<'_>) -> Result<(), Failure> {
         folder.may_hold(&["values.svg", "policy.svg", "q_values.csv", "schedule.csv"]);
-        self.question.settings.check_output(self.loaded)?;
+        if folder.takes_tables() {
+            self.question.settings.check_output(self.loaded)?;
+        }
         let row = |state, name| -> [Field; 4] {
             let row = self.row(state, name);
             [
@@ -159,6 +161,14 @@ impl SolveAnswer<'_> {
     /// # Errors
     /// If the model with its ends cannot be built again.
     pub fn with_q_values(self) -> Result<Self, Failure> {
+        Ok(Self { q_values: Some(self.find_q_values()?), ..self })
+    }
+
+    /// The Q-value of each choice, whether or not the answer shows them.
+    ///
+    /// # Errors
+    /// As [`Self::with_q_values`].
+    pub fn find_q_values(&self) -> Result<Vec<f64>, Failure> {
         let mdp = self.loaded.model.mdp().map_err(Failure::other)?;
         let mut all = Vec::with_capacity(mdp.choice_count());
         for state in mdp.states() {
@@ -177,7 +187,7 @@ impl SolveAnswer<'_> {
                 Err(error) => return Err(self.loaded.fail(error)),
             }
         }
-        Ok(Self { q_values: Some(all), ..self })
+        Ok(all)
     }
 
     fn rows(&self) -> impl ExactSizeIterator<Item = Row<'_>> {

@@ -5,6 +5,8 @@ use std::io::{self, Write};
 use mdp_core::{FiniteMdp, Solution};
 use serde::{Serialize, Serializer};
 
+use super::Question;
+
 /// A summary shows so many states.
 const STATES_SHOWN: usize = 20;
 
@@ -40,11 +42,21 @@ pub(crate) fn rounded(value: f64, error: f64) -> String {
     if is_tiny || rounded.abs() >= 1e16 { format!("{value:.1e}") } else { rounded.to_string() }
 }
 
-/// The start value of a `solution` of `mdp`, rounded to its error.
-pub(crate) fn start_value(mdp: &FiniteMdp, solution: &Solution) -> Option<String> {
-    let errors = solution.error_bounds();
-    let error = mdp.starts().iter().map(|&(start, weight)| weight * errors[start.index()]).sum();
-    Some(rounded(solution.start_value()?, error))
+impl Question<'_> {
+    /// As [`rounded`]. A probability shows as 0 or 1 only if it is.
+    pub(crate) fn rounded(&self, value: f64, error: f64) -> String {
+        let text = rounded(value, error);
+        let only_rounds = (text == "0" || text == "1") && value != 0.0 && value != 1.0;
+        if self.settings.reach && only_rounds { format!("almost {text}") } else { text }
+    }
+
+    /// The start value of a `solution` of `mdp`, rounded to its error.
+    pub(crate) fn start_value(&self, mdp: &FiniteMdp, solution: &Solution) -> Option<String> {
+        let errors = solution.error_bounds();
+        let error =
+            mdp.starts().iter().map(|&(start, weight)| weight * errors[start.index()]).sum();
+        Some(self.rounded(solution.start_value()?, error))
+    }
 }
 
 /// Writes the line that gives the `bound` and the time.

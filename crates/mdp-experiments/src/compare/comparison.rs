@@ -7,6 +7,7 @@ use mdp_core::{FiniteMdp, Seed};
 
 use super::features::Workshop;
 use super::learner::WithFeatures;
+use super::own_learner::{OnTask, OwnLearner, check_names};
 use super::task::Task;
 use super::temporal::Temporal;
 use super::{
@@ -148,6 +149,20 @@ impl Comparison {
         seed: Seed,
         runner: Runner,
     ) -> Result<Compared, CompareError> {
+        self.run_with(&[], mdp, seed, runner)
+    }
+
+    /// As [`Self::run`], with a row for each of the caller's `own` learners. They have no control.
+    ///
+    /// # Errors
+    /// Likewise, or if a learner has the name of another row.
+    pub fn run_with(
+        &self,
+        own: &[&dyn OwnLearner],
+        mdp: &FiniteMdp,
+        seed: Seed,
+        runner: Runner,
+    ) -> Result<Compared, CompareError> {
         self.check(mdp.state_count())?;
         let task = &Task::new(mdp, self.discount, self.step_limit)?;
         let states = task.mdp.state_count();
@@ -160,7 +175,7 @@ impl Comparison {
             dimension: dimension.min(states),
             seed: seed.child("features", 0),
         };
-        let field = self.field();
+        let field = self.field(!own.is_empty());
         let stage = "Building the representations";
         let made = runner.run_until_stopped(stage, seed, field.len(), |index, _| {
             Ok::<_, CompareError>(workshop.build(&field[index].1).map_err(|it| it.to_string()))
@@ -176,6 +191,7 @@ impl Comparison {
         }
 
         let extended = self.temporal.contenders(mdp, &workshop, &mut skipped)?;
+        let on_task = Vec::from_iter(own.iter().map(|&learner| OnTask { learner, task }));
 
         let episodes = match self.episodes {
             Some(episodes) => episodes,
@@ -190,8 +206,11 @@ impl Comparison {
         let mut entries = Vec::from_iter(entries);
         let last_asked = built.iter().rposition(|(role, _)| *role != Role::Control);
         let end = last_asked.map_or(0, |at| at + 1);
-        entries.splice(end..end, extended.contenders());
         entries.extend(extended.control());
+        let mut asked = extended.contenders();
+        check_names(own, entries.iter().chain(&asked).map(Entry::name))?;
+        asked.extend(on_task.iter().map(OnTask::entry));
+        entries.splice(end..end, asked);
         let mut compared =
             Contest::new(&protocol, entries).oracle(task.oracle).run(seed, runner)?;
         compared.learner = Some(self.learner);
@@ -203,12 +222,13 @@ impl Comparison {
     }
 
     /// What was asked for, with the table and the controls.
-    fn field(&self) -> Vec<(Role, Cow<'_, FeatureSet>)> {
+    fn field(&self, has_own_learners: bool) -> Vec<(Role, Cow<'_, FeatureSet>)> {
         let lacks = |kind: &Representation| !self.features.contains(&FeatureSet::Built(*kind));
         let added = |kind| Cow::Owned(FeatureSet::Built(kind));
         let table = [Representation::Table].into_iter().filter(lacks).map(added);
         let is_table = |it: &FeatureSet| *it == FeatureSet::Built(Representation::Table);
-        let is_about_features = self.temporal.is_empty() || !self.features.iter().all(is_table);
+        let has_other_rows = has_own_learners || !self.temporal.is_empty();
+        let is_about_features = !has_other_rows || !self.features.iter().all(is_table);
         let controls = Representation::CONTROLS.into_iter().filter(|_| is_about_features);
         let controls = controls.filter(lacks).map(added);
         let mut field: Vec<(Role, Cow<FeatureSet>)> = Vec::new();

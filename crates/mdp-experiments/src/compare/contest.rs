@@ -24,6 +24,10 @@ impl<'a, E: Environment> Entry<'a, E> {
         Self { contender, role, kind: "", origin: Origin::default() }
     }
 
+    pub(super) fn name(&self) -> &'a str {
+        self.contender.name()
+    }
+
     /// Sets its kind, such as `"features"`. A contender must beat the controls of its own kind.
     #[must_use]
     pub fn kind(self, kind: &'a str) -> Self {

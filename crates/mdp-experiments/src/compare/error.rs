@@ -18,6 +18,8 @@ pub enum CompareError {
     Name { name: String, cause: &'static str },
     #[error("options cannot be called {name:?}: {cause}")]
     OptionsName { name: String, cause: &'static str },
+    #[error("a learner cannot be called {name:?}: {cause}")]
+    LearnerName { name: String, cause: &'static str },
     #[error("options and hierarchies are learned by Q-learning, so the table must be too")]
     NeedsQLearning,
     #[error("every episode starts in a terminal state, so there is nothing to learn")]

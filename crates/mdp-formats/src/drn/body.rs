@@ -234,16 +234,10 @@ impl<'a> Body<'a> {
         if let Some((choices, line)) = self.header.choices {
             words::check_count(choices, self.choices, "choices", line)?;
         }
-        let mut unpaid = None;
         if self.structures.is_none() {
             self.wanted.place(&Vec::from_iter(self.header.structures.split_ascii_whitespace()))?;
-            if self.wanted != Rewards::Ignored {
-                unpaid = Some(Note::new("the file has no rewards, so all are 0"));
-            }
         }
-        let (model, mut notes) = prism::model_of(self.states, self.transitions, self.labels, line)?;
-        notes.extend(unpaid);
-        Ok((model, notes))
+        prism::model_of(self.states, self.transitions, self.labels, line)
     }
 }
 

@@ -1,6 +1,7 @@
 //! Every reader and writer, on clean, untidy and damaged files.
 #![expect(clippy::unwrap_used, reason = "a failed unwrap is a failed test")]
 
+mod arrays;
 mod damage;
 mod drn;
 mod gymnasium;

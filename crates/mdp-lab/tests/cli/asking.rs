@@ -66,6 +66,9 @@ fn a_probability_counts_goals_and_no_other_end() {
         .value("won", 1.0)
         .value("lost", 0.0);
     desk.solve("m.csv --goal won --reach").value("a", 0.6);
+    let long = Desk::with_rows("a,try,won,0.5,0 / a,try,a,0.5,0")
+        .succeeds("solve m.csv --goal won --reach --horizon 40");
+    assert!(long.out.contains("almost 1"), "{long:?}");
     desk.solve("m.tra --goal safe --reach --objective max").start(0.6).action("0", "bold");
     let least = desk.solve("m.tra --goal safe --reach --objective min --q-values");
     least.start(0.3).is_near(&least.row("0")["q"]["bold"], 0.6);
@@ -195,6 +198,7 @@ fn a_reward_structure_is_chosen_by_name() {
         &format!("solve retry.drn {question}"),
         "\"time\", \"packets\"; choose with --reward-structure",
     );
+    desk.solve(&format!("retry.drn {question} --count-steps")).start(2.0).value("1", 1.0);
     desk.succeeds("convert retry.tra copy.drn");
     desk.solve(&format!("copy.drn {question}")).start(2.0);
 
@@ -225,6 +229,7 @@ fn a_pit_ends_the_run_and_is_no_goal() {
     desk.solve("m.txt").start(-4.0).value("1,1", 0.0);
     desk.solve("m.txt --pit-reward -2.5").start(-2.5).action("1,0", "east");
     desk.solve("m.txt --goal 1,1").start(-1.0);
+    assert!(desk.succeeds("minimize m.txt").err.contains("not the probability of reaching a goal"));
     // v(S) = 3/4 v(F), and v(F) = 3/4 + v(S) / 4.
     desk.solve("lake.txt --reach --slip 0.5").start(9.0 / 13.0);
     desk.succeeds("convert lake.txt lake.drn --slip 0.5");

@@ -1,6 +1,7 @@
 //! Expected totals in a Markov chain that ends.
 
 use mdp_model::StateId;
+use mdp_model::observe::{Observer, Silent};
 
 use crate::SolveError;
 use crate::graph::{AdjacencyList, Components, NONE};
@@ -80,7 +81,16 @@ impl AbsorbingChain {
     /// If a row is not a distribution over the states, a run may never end, or a total overflows or
     /// cannot be found.
     pub fn solve(&self) -> Result<Totals, SolveError> {
+        self.solve_observed(&Silent)
+    }
+
+    /// As [`Self::solve`], and tells `observer` of each pass over the states.
+    ///
+    /// # Errors
+    /// Likewise, and if `observer` stops the work.
+    pub fn solve_observed(&self, observer: &dyn Observer) -> Result<Totals, SolveError> {
         let count = self.leaks.len();
+        let meter = &mut Meter::new(count, observer);
         let mut graph = AdjacencyList::new();
         for (state, &leak) in self.leaks.iter().enumerate() {
             let row = self.weights.row(state);
@@ -95,7 +105,7 @@ impl AbsorbingChain {
         let mut solved = 0;
         for members in Components::new(&graph).iter() {
             (solved..).zip(members).for_each(|(row, &state)| totals.row_of[state as usize] = row);
-            self.solve_component(members, solved, &mut totals)?;
+            self.solve_component(members, solved, &mut totals, meter)?;
             solved += members.len() as u32;
         }
         let is_finite = totals.rows.entries().iter().all(|entry| entry.1.is_finite());
@@ -108,6 +118,7 @@ impl AbsorbingChain {
         members: &[u32],
         first: u32,
         totals: &mut Totals,
+        meter: &mut Meter,
     ) -> Result<(), SolveError> {
         let mut matrix = Matrix::new(members.len());
         // As (column, member, b).
@@ -141,10 +152,10 @@ impl AbsorbingChain {
             totals.rows.push_row(row.filter(|entry| entry.1 != 0.0));
             return Ok(());
         }
-        let meter = &mut Meter::silent();
         let mut system = System::new(matrix.clone(), 0, meter)?;
         let mut solutions = Vec::new();
         for terms in columns {
+            meter.count(members.len())?;
             let mut b = vec![0.0; members.len()];
             terms.iter().for_each(|&(_, member, term)| b[member] += term);
             let x = system.solve_fully(&matrix, &b, meter)?.ok_or(SolveError::Stiff)?;

@@ -1,6 +1,6 @@
 //! Counting the work of a solve, for its observer.
 
-use mdp_model::observe::{Observer, Progress, Silent, Stopped};
+use mdp_model::observe::{Observer, Progress, Stopped};
 
 /// Counts updates of states, and reports once for each pass over the model.
 pub(crate) struct Meter<'a> {
@@ -28,11 +28,6 @@ impl<'a> Meter<'a> {
             state_count,
             unreported: 0,
         }
-    }
-
-    /// A meter that nobody reads, and so never stops the work.
-    pub(crate) fn silent() -> Self {
-        Self::new(u32::MAX as usize, &Silent)
     }
 
     /// Says that the work takes at most so many `sweeps`.

@@ -93,8 +93,12 @@ impl Smdp {
         let mut models = Vec::new();
         for batch in parallel::ranges(options.len(), OPTIONS_AT_ONCE) {
             let progress = Progress::new("Modelling", batch.start as u64, "options");
-            progress.of(options.len() as u64).report(observer)?;
-            for model in parallel::map(batch, |option| model(mdp, options, option, discount)) {
+            let progress = progress.of(options.len() as u64);
+            progress.report(observer)?;
+            let observer = &progress.repeated_to(observer);
+            for model in
+                parallel::map(batch, |option| model(mdp, options, option, discount, observer))
+            {
                 models.push(model?);
             }
         }
@@ -172,6 +176,7 @@ fn model(
     options: &OptionSet,
     option: usize,
     discount: f64,
+    observer: &dyn Observer,
 ) -> Result<Model, HomomorphismError> {
     let policy = options.policy(option);
     let place = |state| policy.binary_search_by_key(&state, |entry| entry.0).ok();
@@ -199,14 +204,17 @@ fn model(
         own_mdp.action(at, ActionId(0), outcomes.drain(..))?;
     }
     let task = || options.name(option).to_owned();
-    let totals = chain.solve().map_err(|cause| match cause {
+    let totals = chain.solve_observed(observer).map_err(|cause| match cause {
+        SolveError::Stopped(stopped) => stopped.into(),
         SolveError::Endless { state } => {
             HomomorphismError::NeverEnds { task: task(), state: policy[state.index()].0 }
         }
         cause => HomomorphismError::Task { task: task(), cause },
     })?;
 
-    let blocks = Minimizer::new().minimize(&own_mdp.build()?)?.partition().block_count() - 1;
+    let blocks =
+        Minimizer::new().observer(observer).minimize(&own_mdp.build()?)?.partition().block_count()
+            - 1;
     let mut model = Model { blocks, ..Model::default() };
     for at in (0..outside.0).rev().map(StateId) {
         model.starts.push(model.entries.len());

@@ -4,7 +4,7 @@ use std::fmt::Debug;
 
 use mdp_model::observe::{EventLimit, Stopped};
 use mdp_model::{FiniteMdp, StateId};
-use mdp_solve::{SolveError, Solver};
+use mdp_solve::{AbsorbingChain, SolveError, Solver};
 
 use crate::{grid, model};
 
@@ -90,4 +90,12 @@ fn goals_and_the_textbook_methods() {
     can_be_stopped(solver.policy_iteration(mdp, 999, |_| {}), |limit| {
         solver.observer(limit).policy_iteration(mdp, 999, |_| {})
     });
+}
+
+#[test]
+fn a_chain_with_many_exits() {
+    let mut ring = AbsorbingChain::new();
+    (0..50).for_each(|state| ring.push([(StateId((state + 1) % 50), 0.5)], 0.5, [(state, 0.5)]));
+    let first = |totals: mdp_solve::Totals| totals.of(StateId(0)).to_vec();
+    can_be_stopped(ring.solve().map(first), |limit| ring.solve_observed(limit).map(first));
 }

@@ -153,7 +153,7 @@ impl<O: Observer> Planner<O> {
         let option_mdp = node.option_mdp(&termination)?;
         let quotient = minimizer.observer(observer).minimize(&option_mdp)?;
         let policy = policy::choose(node, &quotient, self.prefers_finishing, observer)?;
-        let model = node.model(&termination, &option_mdp, &policy)?;
+        let model = node.model(&termination, &option_mdp, &policy, observer)?;
         let values = node.values(&model);
         Ok(SolvedTask { option_mdp, quotient, policy, model, values })
     }

@@ -1,6 +1,7 @@
 //! The option MDP and the model of one task, whose children are solved already.
 
 use mdp_core::hierarchy::{Hierarchy, Task, TaskId};
+use mdp_core::observe::Observer;
 use mdp_core::solve::AbsorbingChain;
 use mdp_core::{ActionId, Choice, FiniteMdp, MdpBuilder, Outcome, SolveError, StateId};
 
@@ -138,6 +139,7 @@ impl Node<'_> {
         termination: &[f64],
         option_mdp: &FiniteMdp,
         policy: &[Option<ActionId>],
+        observer: &dyn Observer,
     ) -> Result<OptionModel, HomomorphismError> {
         let count = self.mdp.state_count();
         let discount = self.discount;
@@ -183,7 +185,8 @@ impl Node<'_> {
             first_calls.push_row(right.iter().copied());
             chain.push(weights.drain(..), leak, right.drain(..));
         }
-        let solved = chain.solve().map_err(|cause| match cause {
+        let solved = chain.solve_observed(observer).map_err(|cause| match cause {
+            SolveError::Stopped(stopped) => stopped.into(),
             SolveError::Endless { state } => {
                 HomomorphismError::NeverEnds { task: self.name(), state }
             }

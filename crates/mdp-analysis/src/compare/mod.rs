@@ -92,6 +92,7 @@ pub fn compare_learners<'a>(
     MEMORY.require(loaded.model.table(), format_args!("{}: a comparison", loaded.name()))?;
     let mdp = task::for_learners(loaded, settings, observer)?;
     let mut comparison = comparison(loaded, settings, mdp.state_count())?;
+    temporal::review_hierarchy(loaded, settings, observer)?;
     let (options, skipped) = temporal::gather(loaded, &settings.options, observer)?;
     for options in options {
         comparison = comparison.with_options(options);

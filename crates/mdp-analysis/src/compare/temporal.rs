@@ -4,8 +4,11 @@ use mdp_core::hierarchy::{Hierarchy, OptionSet};
 use mdp_core::observe::Observer;
 use mdp_experiments::compare::{NamedOptions, Skipped};
 
-use crate::text::counted;
-use crate::{Discovery, Failure, Loaded, OptionsSettings, memory, options};
+use super::CompareSettings;
+use crate::text::{counted, some};
+use crate::{
+    Discovery, Failure, Loaded, OptionsSettings, PlanSettings, Structure, memory, options, plan,
+};
 
 /// A weight of two learners at once, and of their pseudo-rewards.
 const BYTES_A_CALL_AND_CLASS: f64 = 32.0;
@@ -23,6 +26,37 @@ pub enum OptionSource {
         /// Over the states of [`mdp_formats::Model::mdp`].
         options: OptionSet,
     },
+}
+
+/// Says beforehand what would keep MAXQ from the optimum, since its results could not show the cause.
+pub(super) fn review_hierarchy(
+    loaded: &Loaded,
+    settings: &CompareSettings,
+    observer: &dyn Observer,
+) -> Result<(), Failure> {
+    let Some(hierarchy) = &settings.hierarchy else { return Ok(()) };
+    let planning =
+        PlanSettings { discount: Some(settings.discount), objective: settings.objective };
+    let planned = match plan(loaded, Structure::Hierarchy(hierarchy), &planning, observer) {
+        Ok(planned) => planned,
+        Err(Failure::Stopped(stopped)) => return Err(stopped.into()),
+        // A learner has a step limit, so it can run a hierarchy that has no exact plan.
+        Err(failure) => {
+            let cause = bare_cause(&failure, loaded);
+            return Ok(loaded.note(observer, format_args!("the hierarchy has no plan: {cause}"))?);
+        }
+    };
+    let unpaid = planned.unpaid_tasks();
+    if !unpaid.is_empty() {
+        loaded.note(
+            observer,
+            format_args!(
+                "these tasks earn nothing, so MAXQ cannot learn to end them; give each a bonus: {}",
+                some(unpaid.into_iter())
+            ),
+        )?;
+    }
+    Ok(())
 }
 
 /// The options of each of the `sources`, and those that the model does not have.

@@ -9,7 +9,7 @@ use mdp_core::solve::Objective;
 use mdp_report::significant;
 use smdp_homomorphism::{Conflict, HomomorphismError, Planner, Scope, SolvedTask};
 
-use super::{Ground, Models, Planned, Safety, TaskSummary, state_name};
+use super::{Ground, Models, PlanAnswer, Planned, Safety, TaskSummary, state_name};
 use crate::Failure;
 use crate::memory::Needs;
 use crate::text::counted;
@@ -70,6 +70,25 @@ pub(super) fn plan(ground: &Ground<'_>, hierarchy: &Hierarchy) -> Result<Planned
     let call = |state| root.child(state).filter(|_| root.model().covers(state));
     let calls = mdp.states().map(call).collect();
     Ok(Planned { models: Models::Tasks(hierarchy.clone(), Box::new(plan)), values, calls, tasks })
+}
+
+impl PlanAnswer<'_> {
+    /// The tasks below the root that have an end to reach, but earn nothing from any state.
+    pub(crate) fn unpaid_tasks(&self) -> Vec<&str> {
+        let Models::Tasks(hierarchy, plan) = &self.models else { return Vec::new() };
+        let states = || self.loaded.model.table().states();
+        let is_unpaid = |&task: &TaskId| {
+            let (definition, Some(solved)) = (hierarchy.task(task), plan.task(task)) else {
+                return false;
+            };
+            !definition.has_own_aim()
+                && hierarchy.children(task).len() > 1
+                && states().any(|state| definition.is_done(&state))
+                && states().all(|state| solved.model().reward(state).unwrap_or(0.0) == 0.0)
+        };
+        let below_root = from_the_root(hierarchy).into_iter().skip(1);
+        below_root.filter(is_unpaid).map(|task| hierarchy.name(task)).collect()
+    }
 }
 
 /// The tasks that are no primitives, level by level, in the order in which they are called.

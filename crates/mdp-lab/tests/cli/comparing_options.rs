@@ -108,3 +108,39 @@ fn bad_calls_are_refused() {
         desk.refuses(&format!("compare hall.txt {arguments}"), message);
     }
 }
+
+#[test]
+fn tasks_that_share_an_action_do_not_share_its_cost() {
+    // The ramp is the cheap way up with empty hands, and the dear one with a box.
+    let rows = "a_empty,ramp,b_empty,1,-1 / a_empty,lift,b_empty,1,-4 / b_empty,load,a_box,1,-1 / \
+        a_box,ramp,b_box,1,-9 / a_box,lift,b_box,1,-4";
+    let climb = |cargo| {
+        format!(
+            "[task.{cargo}]\ncalls = ['ramp', 'lift']\nwhen = {{ cargo = '{cargo}' }}\n\
+             until = {{ place = 'b' }}\nsees = ['place']\n"
+        )
+    };
+    let tasks =
+        format!("[task.job]\ncalls = ['empty', 'box', 'load']\n{}{}", climb("empty"), climb("box"));
+    let answer = Desk::with_rows(rows).with("tasks.toml", &tasks).json(
+        "compare m.csv --variables place,cargo --start a_empty --hierarchy tasks.toml --episodes 3000",
+    );
+    // Sharing one cost for the ramp ends at -9 or below.
+    assert!(number(&row(&answer, "maxq")["final_return"]) > -7.0, "{answer}");
+}
+
+#[test]
+fn a_task_that_earns_nothing_is_named() {
+    let tasks = "[task.all]\ncalls = ['first', 'go']\n[task.first]\ncalls = ['go', 'wait']\nuntil = { state = 'b' }";
+    let desk = Desk::with_rows("a,wait,a,1,0 / a,go,b,1,0 / b,go,end,1,1")
+        .with("bare.toml", tasks)
+        .with("paid.toml", &format!("{tasks}\nbonus = 1"));
+    let notes = |file| {
+        desk.succeeds(&format!(
+            "compare m.csv --start a --discount 0.9 --runs 2 --hierarchy {file}"
+        ))
+        .err
+    };
+    assert!(notes("bare.toml").contains("give each a bonus: \"first\""));
+    assert!(!notes("paid.toml").contains("bonus"));
+}

@@ -149,12 +149,19 @@ fn value_ranges(hierarchy: &Hierarchy, mdp: &FiniteMdp) -> Vec<[f64; 2]> {
 
 /// The coarsest abstraction that tells apart whatever a caller of `primitive` does, unless one sees
 /// everything. With a finer one, a caller would not carry what it learned between the states of a class.
+///
+/// It also tells apart states in which the action pays differently. Two callers that start in
+/// different states may each be safe in overlooking that, but they share this one table.
 fn seen_by_callers(
     hierarchy: &Hierarchy,
     primitive: TaskId,
     mdp: &FiniteMdp,
 ) -> Option<Abstraction> {
-    let mut blocks = Partition::from_labels(mdp.states().map(|_| ()));
+    let action = *hierarchy.task(primitive).action()?;
+    // Single precision hides the rounding of the sum.
+    let pay =
+        |state| Some((mdp.find_choice(state, action)?.expected_reward() as f32 + 0.0).to_bits());
+    let mut blocks = Partition::from_labels(mdp.states().map(pay));
     for caller in hierarchy.tasks().filter(|&it| hierarchy.children(it).contains(&primitive)) {
         let seen = hierarchy.task(caller).abstraction()?;
         let label = |state: StateId| (blocks.block_of(state), seen.class(&state));

@@ -239,6 +239,12 @@ impl Model {
         self.implied_objective
     }
 
+    /// The same model, as if its file had implied this `objective`. No format stores that.
+    #[must_use]
+    pub fn with_implied_objective(self, objective: Option<Objective>) -> Self {
+        Self { implied_objective: objective, ..self }
+    }
+
     /// Whether each outcome of a `choice` of the [`table`](Self::table) is done. The flags never end, so
     /// zip them with the outcomes.
     ///

@@ -1,5 +1,7 @@
 //! A call's keywords as the settings of `mdp-analysis`.
 
+use std::path::PathBuf;
+
 use mdp_analysis::{InputFormat, ModelSource, SolveSettings};
 use mdp_core::solve::Objective;
 use pyo3::exceptions::PyValueError;
@@ -81,7 +83,8 @@ impl<'py> Keywords<'py> {
         source.rewards = self.or_default("rewards")?;
         source.reward_structure = self.get("reward_structure")?;
         source.count_steps = self.or_default("count_steps")?;
-        source.variables = self.get::<String>("variables")?.as_deref().map(Into::into);
+        source.variables =
+            self.get::<PathBuf>("variables")?.map(|it| (*it.to_string_lossy()).into());
         source.plot = self.or_default("plot")?;
         source.facets = self.or_default("facet")?;
         source.seed = self.get("seed")?.unwrap_or(source.seed);

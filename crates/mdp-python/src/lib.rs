@@ -44,7 +44,7 @@ mod _core {
     #[pymodule_export]
     use super::compare::compare;
     #[pymodule_export]
-    use super::model::{Model, from_bytes, load};
+    use super::model::{Model, from_bytes, load, unpickled};
     #[pymodule_export]
     use super::reproduce::{reproduce, show_settings};
     #[pymodule_export]

@@ -4,7 +4,8 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use mdp_analysis::{Failure, Loaded, ModelSource};
-use mdp_core::observe::{Observer, note};
+use mdp_core::observe::{Observer, Silent, note};
+use mdp_core::solve::Objective;
 use mdp_core::{ActionId, StateId};
 use mdp_formats::{Note, ReadError, gymnasium, log, stored};
 use numpy::{PyArray1, PyReadonlyArray1};
@@ -56,7 +57,7 @@ pub(crate) fn load(
     loaded.map(Model::from)
 }
 
-/// Reads the `contents` of a log, of Gymnasium's table or of a stored model.
+/// Reads the `contents` of a log, or of Gymnasium's table.
 #[pyfunction]
 pub(crate) fn from_bytes(
     py: Python<'_>,
@@ -66,13 +67,25 @@ pub(crate) fn from_bytes(
     listener: Py<PyAny>,
 ) -> PyResult<Model> {
     Call::new(listener).run(py, |observer| {
-        let read = match format {
-            "log" => log::read(contents),
-            "gymnasium" => gymnasium::read(contents),
-            _ => stored::read(contents).map(|model| (model, Vec::new())),
-        };
+        let read = if format == "log" { log::read(contents) } else { gymnasium::read(contents) };
         named(name, read, observer)
     })
+}
+
+/// A `.mdpb` file, and what that lacks: the name, the goals, the seed, and whether infinite rewards
+/// allow only a minimum or only a maximum.
+type Pickled = (Vec<u8>, String, Vec<String>, u64, Option<bool>);
+
+#[pyfunction]
+pub(crate) fn unpickled(pickled: Pickled) -> PyResult<Model> {
+    let (contents, name, goals, seed, is_a_minimum) = pickled;
+    let objective = is_a_minimum.map(|is| if is { Objective::Min } else { Objective::Max });
+    let model = stored::read(&contents[..]).map_err(|it| PyValueError::new_err(it.to_string()))?;
+    let loaded = Loaded::new(&name, model.with_implied_objective(objective), seed);
+    let mut source = no_change(&loaded);
+    source.goals = goals;
+    let changed = source.change(&loaded, &Silent);
+    Ok(changed.map_err(|it| PyValueError::new_err(it.to_string()))?.into())
 }
 
 #[pymethods]
@@ -158,8 +171,7 @@ impl Model {
         Ok(converted?.files)
     }
 
-    /// The model as a `.mdpb` file, if that holds all of it.
-    fn to_bytes(&self) -> PyResult<Vec<u8>> {
+    fn pickled(&self) -> PyResult<Pickled> {
         if self.0.variables().is_some() {
             return Err(PyTypeError::new_err(
                 "a maze or a model with variables cannot be pickled, since they would be lost; load it again where it is needed",
@@ -167,6 +179,8 @@ impl Model {
         }
         let mut bytes = Vec::new();
         stored::write(self.0.model(), &mut bytes)?;
-        Ok(bytes)
+        let is_a_minimum = self.0.model().implied_objective().map(|it| it == Objective::Min);
+        let source = self.0.source();
+        Ok((bytes, self.name(), source.goals.clone(), source.seed, is_a_minimum))
     }
 }

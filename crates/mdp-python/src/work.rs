@@ -52,6 +52,11 @@ impl Call {
         py: Python<'_>,
         work: impl FnOnce(&dyn Observer) -> Result<T, Failure> + Send,
     ) -> PyResult<T> {
+        // A learner that calls back is on the pool already, and must not wait for its own thread.
+        if rayon::current_thread_index().is_some() {
+            let result = py.detach(|| work(self));
+            return self.finish(py, result);
+        }
         let threads: Option<usize> = self.listener.getattr(py, "threads")?.extract(py)?;
         let result = pool(threads.unwrap_or(0)).and_then(|pool| {
             py.detach(|| {

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas
 import pytest
 from scipy import sparse
 
@@ -131,6 +132,8 @@ def test_policies_in_every_form(fixtures: Path) -> None:
         ({"horizon": 3, "average": True}, "`average`"),
         ({"objective": "best"}, "max"),
         ({"goal": (99, 99)}, "`goal`"),
+        ({"goal": np.arange(104) == 5}, "no mask"),
+        ({"start": np.eye(104)[5]}, "no mask or weights"),
         ({"threads": 0}, "threads"),
     ],
 )
@@ -174,3 +177,24 @@ def test_reproduce_gives_the_report_of_the_command(tmp_path: Path) -> None:
     assert "wolfe" in mdp_lab.list()["papers"]
     with pytest.raises(ValueError, match="wolfe"):
         mdp_lab.reproduce("wolf")
+
+
+def test_a_pickled_model_keeps_its_goal_its_seed_and_its_forbidden_actions() -> None:
+    coin = Model.from_arrays([[[0, 0.25, 0.75], [0, 1, 0], [0, 0, 1]]], [0, 0, 0], start=0)
+    restored = pickle.loads(pickle.dumps(mdp_lab.load(coin, goal=1)))
+    assert mdp_lab.solve(restored, reach=True).start_value == pytest.approx(0.25)
+
+    seeded = mdp_lab.load(mdp_lab.minimize(ROOMS).model, seed=5)
+    copies = (seeded, pickle.loads(pickle.dumps(seeded)))
+    first, second = (mdp_lab.compare(it, features="table", runs=2).results for it in copies)
+    assert first == second
+
+    costs = pickle.loads(pickle.dumps(Model.from_arrays([[[1]], [[1]]], [[1, np.inf]])))
+    with pytest.raises(ValueError, match="infinitely good"):
+        mdp_lab.solve(costs, discount=0.5)
+
+
+def test_a_frame_names_variables() -> None:
+    line = Model.from_arrays([np.eye(3, k=1)], [-1, -1, 0])
+    variables = pandas.DataFrame({"depth": [30, 20, 10]})
+    assert "depth" in mdp_lab.solve(line, variables=variables).pictures["values.svg"]

@@ -34,8 +34,10 @@ class Follower:
 
 def test_an_array_gives_the_results_of_its_file(corridor: Model, tmp_path: Path) -> None:
     basis = mdp_lab.basis(corridor, 3)
-    basis.to_frame().add_prefix("v").to_csv(tmp_path / "v.csv")
-    forms = (basis.vectors, basis.to_frame()[::-1], tmp_path / "v.csv")
+    frame = basis.to_frame()
+    frame.to_csv(tmp_path / "v.csv")
+    by_cell = frame.set_axis([tuple(map(int, name.split(","))) for name in frame.index])
+    forms = (basis.vectors, frame[::-1], by_cell[::-1], frame.reset_index(), tmp_path / "v.csv")
     found = [mdp_lab.compare(corridor, features={"mine": it}, **BRIEF) for it in forms]
     assert len({it.results["mine"]["mean_return"] for it in found}) == 1
     restored = pickle.loads(pickle.dumps(found[0]))
@@ -94,3 +96,12 @@ def test_a_learner_must_choose_an_action_and_have_a_name_of_its_own(corridor: Mo
         mdp_lab.compare(corridor, learners={"lost": lost}, **BRIEF)
     with pytest.raises(ValueError, match="that name"):
         mdp_lab.compare(corridor, learners={"table": lost}, **BRIEF)
+
+
+def test_a_learner_may_call_the_package(corridor: Model) -> None:
+    def planner(rng: np.random.Generator) -> Follower:
+        mdp_lab.basis(corridor, 2)
+        return Follower(rng, mdp_lab.solve(corridor).policy)
+
+    compared = mdp_lab.compare(corridor, learners={"planner": planner}, threads=1, **BRIEF)
+    assert compared.results["planner"]["mean_return"] == compared.optimal_return

@@ -90,3 +90,21 @@ def test_a_frame_is_a_log(library: Any) -> None:
     del columns["next_state"]
     with pytest.raises(ValueError, match="no column next_state"):
         Model.from_log(library.DataFrame(columns))
+
+
+def test_tuples_and_arrays_in_a_log_are_named_by_all_their_numbers() -> None:
+    first, second = np.eye(2000, dtype=int)[[1000, 1001]]
+    steps = [((0, 1), 0, 1.0, first), (first, 0, 2.0, second), (second, 0, 4.0, np.array([0, 1]))]
+    log = pandas.DataFrame(steps, columns=["state", "action", "reward", "next_state"])
+    solution = mdp_lab.solve(Model.from_log(log), start=(0, 1), discount=0.5)
+    assert solution.start_value == pytest.approx(3 / 0.875)
+
+
+def test_a_series_is_a_policy_by_names() -> None:
+    steps = [(7, 1, -9.0, 7), (7, 2, 5.0, 7), (7, 3, 0.0, 7), (4, 3, 1.0, 4), (4, 1, 0.0, 4)]
+    model = Model.from_log(pandas.DataFrame(steps, columns=["s", "a", "r", "sp"]))
+    table = mdp_lab.solve(model, discount=0.9).to_frame()
+    for policy in (table, table["action"], pandas.Series([2, 3], index=[7, 4])):
+        assert np.allclose(mdp_lab.evaluate(model, policy, discount=0.9).values, [10, 50])
+    with pytest.raises(ValueError, match="holds text"):
+        mdp_lab.evaluate(model, table["action"].to_numpy(), discount=0.9)

@@ -31,6 +31,8 @@ def floats(name: str, array: Any) -> Floats:
         found = np.asarray(array.toarray() if _is_sparse(array) else array)
         if found.dtype.kind not in "biufO" or np.ma.is_masked(array):
             raise ValueError(f"it is masked, or its type is {found.dtype}")
+        if found.dtype.kind == "O" and any(isinstance(entry, str) for entry in found.flat):
+            raise ValueError("it holds text")
         return np.require(found, np.float64, "A")
     except (TypeError, ValueError) as error:
         raise ValueError(f"{name} is not an array of real numbers: {error}") from None

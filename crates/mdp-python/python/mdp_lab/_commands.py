@@ -1,12 +1,13 @@
 """The commands on a model. Each takes a Model, a path or a built-in, and the `ModelOptions`."""
 
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Literal, Unpack
 
 import numpy as np
 
 from . import _arrays, _core, _learners
+from ._frames import as_file
 from ._learners import Contender, Learner
 from ._model import Model, ModelOptions, Path, prepare
 from ._results import Basis, Comparison, Evaluation, Fragments, Options, Plan, Quotient, Solution
@@ -60,6 +61,8 @@ def _entries(model: Model, policy: Any) -> tuple[Any, ...]:
         places = {name: place for place, name in enumerate(model.actions)}
         chosen = np.full(states, -1)
         for state, action in policy.items():
+            if action is None:
+                continue
             if name_of(action) not in places:
                 raise ValueError(f"the model has no action {action!r}")
             chosen[model.index(state)] = places[name_of(action)]
@@ -98,7 +101,7 @@ def evaluate(
     """Find what a stationary policy earns, and how far that is from the optimum.
 
     `policy` is "uniform", a file, a Solution, an array of an action for each state or of
-    probabilities `[s, a]`, or a dictionary from the names of states to those of actions. The other
+    probabilities `[s, a]`, or a dictionary, Series or frame that names states and actions. The other
     keywords are those of `solve`.
     """
     keywords: dict[str, Any] = {
@@ -111,6 +114,7 @@ def evaluate(
         "out": out,
     }
     core, listener = prepare(model, model_options, keywords)
+    policy = as_file(policy, "action") or policy
     if not isinstance(policy, str | os.PathLike):
         keywords["entries"] = _entries(Model(core), policy)
     elif not (isinstance(policy, str) and policy.lower() == "uniform"):
@@ -159,13 +163,13 @@ def minimize(
     return Quotient(_core.minimize(core, keywords, listener))
 
 
-def _by_state(name: str, core: _core.Model, array: Any) -> _arrays.Floats:
-    """A table with a state a row. A frame's rows go by their names, if it has those of the states."""
+def _by_state(name: str, core: _core.Model, array: Any) -> _arrays.Floats | Path:
+    """A file that names the states, or an array with a state a row."""
+    if isinstance(array, str | os.PathLike):
+        return array
+    if file := as_file(array, name.split()[0]):
+        return file
     states = core.size()[0]
-    if hasattr(array, "reindex") and len(array) == states:
-        named = array.set_axis([name_of(label) for label in array.index])
-        if set(named.index) == set(names := core.states()):
-            array = named.reindex(names)
     table = _arrays.floats(name, array)
     if table.ndim not in (1, 2) or len(table) != states:
         raise ValueError(
@@ -194,10 +198,9 @@ def fragment(
     core, listener = prepare(model, model_options)
     count = None if fragments == "auto" else fragments
     keywords: dict[str, Any] = {"fragments": count, "children": children, "out": out}
-    if isinstance(values, str | os.PathLike):
-        keywords["path"] = values
-    elif values is not None:
-        keywords["values"] = _by_state("values", core, values)
+    if values is not None:
+        table = _by_state("values", core, values)
+        keywords["values" if isinstance(table, np.ndarray) else "path"] = table
     return Fragments(_core.fragment(core, {**keywords, "train_goals": train_goals}, listener))
 
 
@@ -218,10 +221,14 @@ def options(
 
 def _hierarchy(given: Path | None) -> Path | bytes | None:
     """No path has several lines, so such a text is the TOML itself."""
+    if not isinstance(given, str | os.PathLike | None):
+        raise ValueError("a hierarchy is a TOML file, or its text")
     return given.encode() if isinstance(given, str) and "\n" in given else given
 
 
 def _options(given: Options | Path | None) -> Path | bytes | None:
+    if not isinstance(given, Options | str | os.PathLike | None):
+        raise ValueError("options are a result of mdp_lab.options, or a file")
     return given._as_file() if isinstance(given, Options) else given
 
 
@@ -251,15 +258,15 @@ def _named(name: str, given: Any, convert: Callable[[str, Any], Any]) -> list[tu
         elif isinstance(entry, Mapping):
             pairs += [(str(key), convert(str(key), value)) for key, value in entry.items()]
         elif entry is not None:
-            raise ValueError(f'{name} of your own need a name, as in {name}={{"mine": …}}')
+            raise ValueError(f'{name} takes words, a dictionary such as {{"mine": …}}, or a list')
     return pairs
 
 
 def compare(
     model: Model | Path,
     *,
-    features: str | Mapping[str, Any] | Iterable[str | Mapping[str, Any]] | None = None,
-    options: str | Mapping[str, Any] | Iterable[str | Mapping[str, Any]] | None = None,
+    features: str | Mapping[str, Any] | Sequence[str | Mapping[str, Any]] | None = None,
+    options: str | Mapping[str, Any] | Sequence[str | Mapping[str, Any]] | None = None,
     hierarchy: Path | None = None,
     learners: Mapping[str, Contender | Callable[..., Learner]] | None = None,
     agent: Literal["q-learning", "actor-critic"] = "q-learning",
@@ -279,11 +286,12 @@ def compare(
     a state a row. `options` is alike, with files or results of `options`. `learners` are written in
     Python. If nothing is named, every built-in representation runs.
     """
+    if not isinstance(learners, Mapping | None):
+        raise ValueError('learners need names, as in learners={"mine": …}')
     core, listener = prepare(model, model_options, {"discount": discount})
 
     def own_features(name: str, given: Any) -> Any:
-        is_a_file = isinstance(given, str | os.PathLike)
-        return given if is_a_file else _by_state(f"features {name!r}", core, given)
+        return _by_state(f"features {name!r}", core, given)
 
     keywords = {
         "features": _named("features", features, own_features),

@@ -20,7 +20,10 @@ class Learner(Protocol):
     def update(
         self, state: int, action: int, reward: float, next_state: int, terminated: bool, /
     ) -> object:
-        """Learn from one step. A time-out is not `terminated`, and costs come as negative rewards."""
+        """Learn from one step. Costs come as negative rewards.
+
+        A time-out is not `terminated`. After a step that is, `next_state` means nothing.
+        """
 
 
 class Linear(NamedTuple):

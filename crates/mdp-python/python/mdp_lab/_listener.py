@@ -4,6 +4,7 @@ import re
 import sys
 import time
 import warnings
+from numbers import Integral
 from types import FrameType
 
 # Work of under a second shows no progress. A log gets it far more rarely than a screen.
@@ -12,7 +13,7 @@ _SCREEN_SECONDS = 0.25
 _LOG_SECONDS = 30.0
 
 # An option of the command, unless it stands in the quotes round a user's own text.
-_OPTION = re.compile(r'"(?:[^"\\]|\\.)*"|(?<![\w-])--([a-z]+(?:-[a-z]+)*)')
+_OPTION = re.compile(r'"(?:[^"\\]|\\.)*"|(?<![\w-])-(?:-|(?=k\b))([a-z]+(?:-[a-z]+)*)')
 
 
 class Note(UserWarning):
@@ -46,7 +47,7 @@ class Listener:
     __slots__ = ("_due", "_width", "threads")
 
     def __init__(self, threads: int | None = None) -> None:
-        if threads is not None and not (isinstance(threads, int) and 1 <= threads <= 1024):
+        if threads is not None and not (isinstance(threads, Integral) and 1 <= threads <= 1024):
             raise ValueError(f"threads cannot be {threads!r}: give a whole number from 1 to 1024")
         self.threads = threads
         self._due = time.monotonic() + _QUIET_SECONDS

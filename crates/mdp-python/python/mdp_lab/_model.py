@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Literal, Self, TypedDict, Unpack
 
 import numpy as np
 
-from . import _arrays, _core, _samples
+from . import _arrays, _core, _frames, _samples
 from ._arrays import Floats
 from ._listener import Listener
 
@@ -33,18 +33,25 @@ class ModelOptions(TypedDict, total=False):
     rewards: Path | Sequence[Path]
     reward_structure: str
     count_steps: bool
-    variables: Path | Sequence[str]
+    variables: Any
     plot: str | Sequence[str]
     facet: str | Sequence[str]
     seed: int
     threads: int
 
 
-def _states(given: Any) -> list[str]:
+def _states(keyword: str, given: Any) -> list[str]:
     """A tuple is one state, such as a cell. Any other collection holds several."""
     are_several = isinstance(given, list | set | frozenset | range) or np.ndim(given) > 0
     several = given if are_several and not isinstance(given, tuple) else [given]
-    return [_samples.name_of(state) for state in several]
+    names = [_samples.name_of(state) for state in several]
+    # A mask or a vector of weights would pass for the states 0 and 1.
+    if len(set(names)) < len(names) or any(isinstance(it, bool | np.bool_) for it in several):
+        raise ValueError(
+            f"{keyword} names states, each once, and takes no mask or weights; "
+            "give np.array(model.states)[mask]"
+        )
+    return names
 
 
 def _words(given: Any) -> list[str]:
@@ -57,15 +64,14 @@ def _for_the_core(options: Mapping[str, Any]) -> dict[str, Any]:
     plain = {name: value for name, value in options.items() if value is not None}
     plain.pop("threads", None)
     for name in plain.keys() & {"goal", "start"}:
-        plain[name] = _states(plain[name])
+        plain[name] = _states(name, plain[name])
     for name in plain.keys() & {"plot", "facet"}:
         plain[name] = _words(plain[name])
     if isinstance(plain.get("rewards"), str | os.PathLike):
         plain["rewards"] = [plain["rewards"]]
     if "variables" in plain:
-        given = plain["variables"]
-        is_one = isinstance(given, str | os.PathLike)
-        plain["variables"] = os.fspath(given) if is_one else ",".join(given)
+        given = _frames.as_file(plain["variables"], "variables") or plain["variables"]
+        plain["variables"] = given if isinstance(given, str | os.PathLike) else ",".join(given)
     return plain
 
 
@@ -90,8 +96,8 @@ def load(model: "Model | Path", **options: Unpack[ModelOptions]) -> "Model":
     return Model(prepare(model, options)[0])
 
 
-def _restored(name: str, contents: bytes) -> "Model":
-    return Model(_core.from_bytes(name, "stored", contents, Listener()))
+def _restored(*pickled: Any) -> "Model":
+    return Model(_core.unpickled(pickled))
 
 
 class Model:
@@ -139,7 +145,7 @@ class Model:
         Its columns are `state`, `action`, `reward`, `next_state`, and optionally `terminated` or
         `done`. Only the states that occur are in the model, so look them up with `index`.
         """
-        return cls(_core.from_bytes("the log", "log", _samples.text_of(frame), Listener()))
+        return cls(_core.from_bytes("the log", "log", _frames.text_of(frame), Listener()))
 
     @classmethod
     def explore(
@@ -189,11 +195,10 @@ class Model:
 
     def index(self, state: State) -> int:
         """The position of the state that has this name, such as "worn", `7` or `(3, 4)`."""
-        # A data frame writes a tuple as Python does.
-        for name in (_samples.name_of(state), str(state)):
-            if name in self._places:
-                return self._places[name]
-        raise ValueError(f"the model has no state {state!r}")
+        name = _samples.name_of(state)
+        if name not in self._places:
+            raise ValueError(f"the model has no state {state!r}")
+        return self._places[name]
 
     def save(self, path: Path) -> list[str]:
         """Write the model in the format of the extension, and return the paths of its files."""
@@ -214,7 +219,7 @@ class Model:
         return f"<Model {self._core.name()!r}: {size}>"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _restored, (self._core.name(), self._core.to_bytes())
+        return _restored, self._core.pickled()
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
         return self

@@ -1,4 +1,4 @@
-"""Gymnasium's tables, data frames and roll-outs, as the text that the command would read."""
+"""Gymnasium's tables and roll-outs, as the text that the command would read."""
 
 import csv
 import io
@@ -40,27 +40,12 @@ def table_of(env: Any) -> bytes:
     return json.dumps({"P": rows, "start": starts}).encode()
 
 
-def text_of(frame: Any) -> bytes:
-    text = io.BytesIO()
-    if hasattr(frame, "to_csv"):
-        frame.to_csv(text, index=False)
-    elif hasattr(frame, "write_csv"):
-        nested = [name for name, kind in frame.schema.items() if kind.is_nested()]
-        if nested:
-            raise ValueError(f"the columns {nested} hold lists; turn them into text, or drop them")
-        frame.write_csv(text)
-    else:
-        raise ValueError(
-            f"a log is a pandas or polars DataFrame, not a {type(frame).__name__}. "
-            'For a file, call load(path, format="log")'
-        )
-    return text.getvalue()
-
-
 def name_of(state: Any) -> str:
     """The name of a state: `3` for a number, and `3,1,0` for a tuple or an array of them."""
-    if isinstance(state, np.ndarray | np.generic):
+    if hasattr(state, "tolist"):
         state = state.tolist()
+    if isinstance(state, Mapping):
+        state = [state[key] for key in sorted(state)]
     if isinstance(state, tuple | list):
         return ",".join(map(name_of, state))
     if isinstance(state, bool) or (isinstance(state, float) and state.is_integer()):
@@ -82,7 +67,7 @@ def explore(
     space = env.action_space
     if not (hasattr(space, "n") and hasattr(space, "start") and np.ndim(space.n) == 0):
         raise ValueError(f"the actions must be Discrete, not {space}")
-    if steps < 1:
+    if not isinstance(steps, int | np.integer) or steps < 1:
         raise ValueError(f"steps cannot be {steps}: give a whole number from 1")
 
     def state_of(observation: Any) -> str:

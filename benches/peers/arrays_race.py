@@ -26,7 +26,7 @@ def lap(title: str, model: Model) -> float:
 
     def ours(_precision: float) -> Any:
         arrays = mdp_lab.Model.from_quantecon(reward, transitions, state, action)
-        return mdp_lab.solve(arrays, discount=discount, threads=1).values
+        return mdp_lab.solve(arrays, discount=discount).values
 
     def theirs(method: str, depth: int, precision: float, steps: int = 10**6) -> Any:
         problem = DiscreteDP(reward, transitions, discount, state, action)

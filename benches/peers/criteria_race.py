@@ -77,10 +77,10 @@ def horizons() -> Iterator[float]:
             title = f"{family.__name__}, {steps} steps"
             yield lap(title, model, inductions(problem, storm, steps), "horizon", steps)
     # This queue mixes too slowly for the increments to settle within any of these horizons.
-    queue = families.tandem_queue(10_000, np.random.default_rng(0))._replace(discount=1.0)
-    for steps in (100, 1000, 10_000):
+    queue = families.tandem_queue(40_000, np.random.default_rng(0))._replace(discount=1.0)
+    for steps in (30, 300, 3000):
         seconds = ours(queue, "horizon", steps)[1]
-        print(f"a smaller queue, {steps} steps: {1e6 * seconds / steps:.0f} µs a step", flush=True)
+        print(f"the queue, {steps} steps: {1e6 * seconds / steps:.0f} µs a step", flush=True)
 
 
 def risky_graph(size: int, rng: Generator) -> Model:

@@ -106,7 +106,10 @@ pub(crate) fn script(name: &str) -> Result<Command> {
     let mut command = Command::new(python()?);
     command
         .arg(scripts().join(name).with_extension("py"))
-        .envs(["OMP", "OPENBLAS", "MKL", "NUMBA"].map(|name| (format!("{name}_NUM_THREADS"), "1")))
+        .envs(
+            ["OMP", "OPENBLAS", "MKL", "NUMBA", "RAYON"]
+                .map(|name| (format!("{name}_NUM_THREADS"), "1")),
+        )
         .env("POLARS_MAX_THREADS", "1");
     Ok(command)
 }

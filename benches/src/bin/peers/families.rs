@@ -30,12 +30,6 @@ pub(crate) fn run_criteria() -> Result {
     race("criteria_race", "all")
 }
 
-/// From arrays to values, through the Python package.
-pub(crate) fn run_from_python() -> Result {
-    peer::install(&Path::new(env!("CARGO_MANIFEST_DIR")).join("../crates/mdp-python"))?;
-    peer::run(&mut peer::script("arrays_race")?)
-}
-
 fn race(script: &str, name: &str) -> Result {
     let mut script = peer::script(script)?;
     peer::run(script.arg(name).arg(std::env::current_exe()?).arg(SOLVE))

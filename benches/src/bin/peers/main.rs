@@ -20,6 +20,7 @@ mod minimize;
 mod models;
 mod options;
 mod peer;
+mod python;
 mod q_learning;
 mod race;
 mod reading;
@@ -39,7 +40,8 @@ const WORKLOADS: &[Workload] = &[
     ("more-families", families::run_more),
     ("families-growth", families::run_growth),
     ("criteria", families::run_criteria),
-    ("python", families::run_from_python),
+    ("python", python::run),
+    ("every-call", python::run_every_call),
     ("eigen", eigen::run),
     ("eigen-1000", eigen::run_large),
     ("eigen-filled", eigen_filled::run),

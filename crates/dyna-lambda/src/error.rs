@@ -36,6 +36,26 @@ pub enum DynaError {
     Damaged,
 }
 
+/// For a [`Controller`](crate::Controller), which fails as every learner does.
+impl From<DynaError> for LearnError {
+    fn from(error: DynaError) -> Self {
+        match error {
+            DynaError::Learn(error) => error,
+            DynaError::Singular { step } | DynaError::Overflow { step, .. } => {
+                Self::Diverged { step }
+            }
+            DynaError::Dimension { found, .. } => Self::Setting {
+                name: "number of features",
+                allowed: "at least 1, and at most 16,384 for a learner that keeps a matrix",
+                value: found as f64,
+            },
+            DynaError::NotFinite => Self::Uncovered,
+            DynaError::Action(error) => Self::Environment(error.into()),
+            DynaError::PlanningWeights | DynaError::Damaged => Self::OtherWeights,
+        }
+    }
+}
+
 impl DynaError {
     pub(crate) fn check_dimension(found: usize, most: usize) -> Result<(), Self> {
         if (1..=most).contains(&found) { Ok(()) } else { Err(Self::Dimension { found, most }) }

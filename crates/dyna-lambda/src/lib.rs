@@ -1,5 +1,6 @@
 #![doc = include_str!("../README.md")]
 
+mod controller;
 mod dyna;
 mod error;
 mod evaluator;
@@ -13,6 +14,7 @@ mod planning;
 mod schedule;
 mod td;
 
+pub use controller::Controller;
 pub use dyna::{Dyna, DynaLearner, Horizon};
 pub use error::DynaError;
 pub use evaluator::{Evaluator, Transition, run_episode};

@@ -3,6 +3,8 @@
 use mdp_core::{ActionId, FeatureTable, FiniteMdp, MdpBuilder, Outcome, StateId};
 
 const STATES_BETWEEN_PEAKS: u32 = 4;
+/// What every step but the last two costs.
+const STEP_COST: f64 = 3.0;
 const MOST_FEATURES: usize = 1 << 20;
 
 /// There is no chain with this number of features.
@@ -26,6 +28,8 @@ pub struct BoyanError(pub usize);
 pub struct BoyanChain {
     mdp: FiniteMdp,
     features: FeatureTable,
+    /// By how much each state is worth less than the one below.
+    slope: f64,
 }
 
 impl BoyanChain {
@@ -36,17 +40,33 @@ impl BoyanChain {
     /// With fewer than 2 features, or more than 2²⁰.
     pub fn new(features: usize) -> Result<Self, BoyanError> {
         let allowed = (2..=MOST_FEATURES).contains(&features);
-        allowed.then(|| Self::build(features as u32)).flatten().ok_or(BoyanError(features))
+        allowed.then(|| Self::build(features as u32, 0.5)).flatten().ok_or(BoyanError(features))
     }
 
-    fn build(features: u32) -> Option<Self> {
+    /// The same states and features, but a step goes down by 2 with this `chance`. State `s` is then
+    /// worth −3`s`/(1 + `chance`), which is also what the step from state 1 pays.
+    ///
+    /// It is `None` unless the chance is in [0, 1].
+    pub fn with_long_steps(&self, chance: f64) -> Option<Self> {
+        if !(0.0..=1.0).contains(&chance) {
+            return None;
+        }
+        Self::build(self.features.dimension() as u32, chance)
+    }
+
+    fn build(features: u32, long_steps: f64) -> Option<Self> {
+        let slope = STEP_COST / (1.0 + long_steps);
         let start = STATES_BETWEEN_PEAKS * (features - 1);
         let mut builder = MdpBuilder::new(start as usize + 2);
         for state in 0..=start {
             let outcomes = match state {
                 0 => vec![Outcome::new(StateId(start + 1), 1.0, 0.0)],
-                1 => vec![Outcome::new(StateId(0), 1.0, -2.0)],
-                _ => [1, 2].map(|down| Outcome::new(StateId(state - down), 0.5, -3.0)).into(),
+                1 => vec![Outcome::new(StateId(0), 1.0, -slope)],
+                _ => [(1, 1.0 - long_steps), (2, long_steps)]
+                    .into_iter()
+                    .filter(|&(_, chance)| chance > 0.0)
+                    .map(|(down, chance)| Outcome::new(StateId(state - down), chance, -STEP_COST))
+                    .collect(),
             };
             builder.action(StateId(state), ActionId(0), outcomes).ok()?;
         }
@@ -63,6 +83,7 @@ impl BoyanChain {
         Some(Self {
             mdp: builder.build().ok()?.with_starts([(StateId(start), 1.0)]).ok()?,
             features: FeatureTable::sparse(features as usize, rows).ok()?,
+            slope,
         })
     }
 
@@ -80,8 +101,8 @@ impl BoyanChain {
     /// one. It is `None` unless each feature has a weight.
     pub fn error(&self, weights: &[f64]) -> Option<f64> {
         let states = self.mdp.states().filter(|&state| !self.mdp.is_terminal(state));
-        let errors =
-            states.map(|state| self.features.row(state).dot(weights) + 2.0 * f64::from(state.0));
+        let errors = states
+            .map(|state| self.features.row(state).dot(weights) + self.slope * f64::from(state.0));
         let count = self.mdp.choice_count() as f64;
         (weights.len() == self.features.dimension())
             .then(|| (errors.map(|error| error * error).sum::<f64>() / count).sqrt())
@@ -104,5 +125,19 @@ mod tests {
         let weights: Vec<f64> = (0..25).map(|peak| -8.0 * f64::from(24 - peak) + 3.0).collect();
         assert_eq!(chain.error(&weights), Some(3.0));
         assert_eq!((chain.error(&[0.0]), BoyanChain::new(1)), (None, Err(BoyanError(1))));
+    }
+
+    #[test]
+    fn with_any_chance_of_a_long_step_the_error_is_measured_from_the_solvers_values() {
+        let boyans = BoyanChain::new(4).unwrap();
+        for chance in [0.0, 0.2, 1.0] {
+            let chain = boyans.with_long_steps(chance).unwrap();
+            let solution = Solver::new().solve(chain.mdp()).unwrap();
+            let at_the_peaks = [12, 8, 4, 0].map(|state| solution.values()[state]);
+            assert!(chain.error(&at_the_peaks).unwrap() < 1e-5);
+            assert!(boyans.error(&at_the_peaks).unwrap() > 1.0);
+        }
+        assert_eq!(boyans.with_long_steps(f64::NAN), None);
+        assert_eq!(boyans.with_long_steps(0.5), Some(boyans));
     }
 }

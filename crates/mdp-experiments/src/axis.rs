@@ -1,7 +1,9 @@
 //! The settings that tuning chooses, and the candidates that it tries.
 
+use mdp_core::Rng;
 use mdp_core::learn::LearnError;
 use mdp_core::math::exp;
+use mdp_core::rand::RngExt;
 
 /// One setting to tune, and its range.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -55,6 +57,11 @@ impl Axis {
         // Rounding must not carry a setting out of its range.
         value.clamp(self.low, self.high)
     }
+}
+
+/// A setting for a random search: a number between two positive ends, drawn evenly in the logarithm.
+pub fn log_uniform([low, high]: [f64; 2], rng: &mut Rng) -> f64 {
+    low * libm::pow(high / low, rng.random())
 }
 
 /// So many settings, with a value for each of the `axes`. Without an axis there is only one.

@@ -16,7 +16,7 @@ mod runner;
 mod tuned_curves;
 mod tuning;
 
-pub use axis::Axis;
+pub use axis::{Axis, log_uniform};
 pub use bootstrap::bootstrap_mean;
 pub use contender::{Contender, Job, Method, Run};
 pub use curves::{Curves, CurvesError};

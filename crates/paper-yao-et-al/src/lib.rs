@@ -1,11 +1,13 @@
 #![doc = include_str!("../README.md")]
 
+mod control;
 mod lambdas;
 mod learned_models;
 mod learning_curves;
 mod methods;
 mod planning_rates;
 mod planning_steps;
+mod recency;
 mod settings;
 mod sweeps;
 mod theorems;
@@ -30,5 +32,7 @@ pub static PAPER: Reproduction = Reproduction {
         Listed::of::<planning_steps::PlanningSteps>(),
         Listed::of::<learned_models::LearnedModels>(),
         Listed::of::<tuned::Comparison>(),
+        Listed::of::<recency::Recency>(),
+        Listed::of::<control::Control>(),
     ],
 };

@@ -68,6 +68,7 @@ impl Method {
             rate: Schedule::by_episode(printed.rate.initial, printed.rate.delay),
             model_rate: Schedule::by_step(printed.model_rate.initial, printed.model_rate.delay),
             regularisation: printed.regularisation,
+            recency: Schedule::AVERAGE,
             lambda: printed.lambda,
             planning_rate: printed.planning_rate,
             planning_steps: printed.planning_steps,
@@ -82,6 +83,7 @@ pub(crate) struct Learner {
     pub(crate) rate: Schedule,
     pub(crate) model_rate: Schedule,
     pub(crate) regularisation: f64,
+    pub(crate) recency: Schedule,
     pub(crate) lambda: f64,
     pub(crate) planning_rate: f64,
     pub(crate) planning_steps: u32,
@@ -95,13 +97,16 @@ pub(crate) struct Checkpoint {
 }
 
 impl Learner {
-    fn evaluator(&self, dimension: usize, seed: Seed) -> Result<Box<dyn Evaluator>, DynaError> {
+    pub(crate) fn evaluator(
+        &self,
+        dimension: usize,
+        seed: Seed,
+    ) -> Result<Box<dyn Evaluator>, DynaError> {
         let dyna = match self.method {
             Method::Td => return Ok(Box::new(Td::new(self.rate).learner(dimension)?)),
             Method::Lstd => {
-                return Ok(Box::new(
-                    Lstd::new().regularisation(self.regularisation).learner(dimension)?,
-                ));
+                let lstd = Lstd::new().regularisation(self.regularisation).recency(self.recency);
+                return Ok(Box::new(lstd.learner(dimension)?));
             }
             Method::GradientDyna => Dyna::gradient(self.model_rate),
             Method::Dyna(steps) => Dyna::new(Horizon::Steps(steps)).model_rate(self.model_rate),
@@ -110,6 +115,7 @@ impl Learner {
         let dyna = dyna
             .rate(self.rate)
             .regularisation(self.regularisation)
+            .recency(self.recency)
             .lambda(self.lambda)
             .planning_rate(Schedule::constant(self.planning_rate))
             .planning_steps(self.planning_steps);
@@ -134,11 +140,24 @@ impl Learner {
                 learn_episode(&mut *evaluator, chain, &mut rng)?;
             }
             done = checkpoint;
-            let error =
-                chain.error(evaluator.weights()).ok_or(LearnError::VectorSize { dimension })?;
+            let error = error_on(chain, &*evaluator)?;
             checkpoints.push(Checkpoint { error, multiply_adds: evaluator.multiply_adds() });
         }
         Ok(checkpoints)
+    }
+}
+
+/// The RMSE of the `evaluator`'s values on the `chain`.
+pub(crate) fn error_on(chain: &BoyanChain, evaluator: &dyn Evaluator) -> Result<f64, LearnError> {
+    let dimension = chain.features().dimension();
+    chain.error(evaluator.weights()).ok_or(LearnError::VectorSize { dimension })
+}
+
+/// The `error` of a run as its loss in a search. A run that broke down rules its candidate out.
+pub(crate) fn loss(error: Result<f64, DynaError>) -> Result<f64> {
+    match error.map_err(LearnError::from) {
+        Err(LearnError::Diverged { .. }) => Ok(f64::INFINITY),
+        other => Ok(other?),
     }
 }
 

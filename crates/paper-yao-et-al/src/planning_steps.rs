@@ -1,5 +1,7 @@
 //! Section 6: the error as the number of planning steps varies.
 
+use dyna_lambda::{Dyna, Evaluator, Horizon, Schedule};
+use mdp_core::{FeatureVector, Seed};
 use mdp_experiments::paper::{Context, Experiment, Result, Section, check_list};
 use mdp_report::{Axis, Claims, Estimate, Figure, Findings, Rule, Setting};
 
@@ -10,8 +12,15 @@ use crate::sweeps::Sweep;
 const METHODS: [Method; 4] =
     [Method::GradientDyna, Method::Dyna(1), Method::Dyna(10), Method::InfiniteDyna];
 
+/// The cost of a planning step is counted for so many features, and for twice as many.
+const COUNTED_FEATURES: usize = 100;
+
 #[derive(Clone, Debug)]
-pub(crate) struct PlanningSteps(Sweep);
+pub(crate) struct PlanningSteps {
+    sweep: Sweep,
+    /// The power of n by which the cost of a step grows, in single-step Dyna and in Dyna(∞).
+    cost_powers: [f64; 2],
+}
 
 impl Experiment for PlanningSteps {
     type Settings = Settings;
@@ -34,11 +43,18 @@ impl Experiment for PlanningSteps {
     fn run(settings: &Settings, context: Context) -> Result<Self> {
         let steps = Vec::from_iter(settings.planning.steps.iter().copied().map(f64::from));
         let vary = |learner, steps: f64| Learner { planning_steps: steps as u32, ..learner };
-        Sweep::run(settings, context, "Planning steps", &METHODS, &steps, vary).map(Self)
+        let single_step = Dyna::gradient(Schedule::constant(0.1));
+        Ok(Self {
+            sweep: Sweep::run(settings, context, "Planning steps", &METHODS, &steps, vary)?,
+            cost_powers: [
+                cost_power(&single_step, context.seed)?,
+                cost_power(&Dyna::new(Horizon::Infinite), context.seed)?,
+            ],
+        })
     }
 
     fn judge(&self, settings: &Settings, findings: &mut Findings) -> Result<()> {
-        let Self(sweep) = self;
+        let Self { sweep, cost_powers: [single_step, infinite] } = self;
         let [few, _] = sweep.ends();
         let many = f64::from(settings.planning.judged_steps);
         let steps = if few == 1.0 { "step" } else { "steps" };
@@ -51,14 +67,31 @@ impl Experiment for PlanningSteps {
             Rule::Above(1.0),
             Estimate::least(&[sweep.least_ratio(early, pairs)?, sweep.least_ratio(late, pairs)?])?,
         );
+        Claims::new(findings, "Section 5.1", Setting::AsPrinted).add(
+            "planning_is_cheaper_by_a_factor_of_n",
+            "A planning step costs O(n) in Dyna(∞), and O(n²) in single-step Dyna.",
+            &format!("the greater distance from 1 and from 2 of the powers of n by which the multiply-adds of a step from dense features grow, as n doubles from {COUNTED_FEATURES},"),
+            Rule::Below(0.5),
+            Estimate::exact((single_step - 2.0).abs().max((infinite - 1.0).abs())),
+        );
         Ok(())
     }
 
     fn draw(&self, settings: &Settings, section: &mut Section) -> Result<()> {
         let chart = |episodes| {
-            self.0.chart(Axis::logarithmic("Planning steps for each transition"), episodes)
+            self.sweep.chart(Axis::logarithmic("Planning steps for each transition"), episodes)
         };
         let charts = [chart(settings.sweeps.early)?, chart(settings.sweeps.late)?];
         section.figure(Figure::charts("planning-steps", &charts)?)
     }
+}
+
+/// The power of n by which the multiply-adds of a planning step from n dense features grow.
+fn cost_power(dyna: &Dyna, seed: Seed) -> Result<f64> {
+    let cost = |features: usize| -> Result<f64> {
+        let mut learner = dyna.learner(features, seed)?;
+        learner.plan_from(FeatureVector::Dense(&vec![1.0; features]))?;
+        Ok(learner.multiply_adds() as f64)
+    };
+    Ok(libm::log2(cost(2 * COUNTED_FEATURES)? / cost(COUNTED_FEATURES)?))
 }

@@ -1,6 +1,8 @@
 //! The paper's settings, and ours where it is silent. `settings.toml` gives and explains their values.
 
-use mdp_experiments::paper::{Result, check_range};
+use std::collections::BTreeMap;
+
+use mdp_experiments::paper::{Result, check_ends, check_range};
 use serde::Deserialize;
 
 /// A chain's models grow with the square of its features, and a step of Dyna(k) with the cube.
@@ -22,6 +24,8 @@ pub(crate) struct Settings {
     pub(crate) planning: Planning,
     pub(crate) models: Models,
     pub(crate) tuned: Tuned,
+    pub(crate) recency: RecencySettings,
+    pub(crate) control: ControlSettings,
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -125,6 +129,54 @@ pub(crate) struct Ranges {
     pub(crate) planning_rate: [f64; 2],
 }
 
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct RecencySettings {
+    pub(crate) long_steps: f64,
+    pub(crate) periods: Vec<usize>,
+    pub(crate) turns: usize,
+    pub(crate) searches: usize,
+    pub(crate) candidates: usize,
+    pub(crate) tuning_runs: usize,
+    pub(crate) sets: usize,
+    pub(crate) ranges: RecencyRanges,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct RecencyRanges {
+    pub(crate) rate: [f64; 2],
+    pub(crate) planning_rate: [f64; 2],
+    pub(crate) recency: [f64; 2],
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct ControlSettings {
+    pub(crate) tiles: usize,
+    pub(crate) tilings: usize,
+    pub(crate) discount: f64,
+    pub(crate) planning_steps: u32,
+    pub(crate) episodes: usize,
+    pub(crate) step_limit: u32,
+    pub(crate) searches: usize,
+    pub(crate) candidates: usize,
+    pub(crate) runs: usize,
+    /// By the id of the method.
+    pub(crate) ranges: BTreeMap<String, ControlRanges>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct ControlRanges {
+    pub(crate) rate: Option<[f64; 2]>,
+    pub(crate) trace_loss: Option<[f64; 2]>,
+    pub(crate) model_rate: Option<[f64; 2]>,
+    pub(crate) planning_rate: Option<[f64; 2]>,
+    pub(crate) regularisation: Option<[f64; 2]>,
+    pub(crate) recency: Option<[f64; 2]>,
+}
+
 impl Chain {
     pub(crate) fn check(&self) -> Result<()> {
         Ok(check_range("chain.features", self.features, 2..=MAX_FEATURES)?)
@@ -151,18 +203,25 @@ impl Decay {
 
 impl Ranges {
     pub(crate) fn check(&self) -> Result<()> {
-        for (name, [low, high], most) in [
-            ("rate", self.rate, MAX_RATE),
-            ("rate_delay", self.rate_delay, 1e9),
-            ("model_rate", self.model_rate, MAX_RATE),
-            ("model_rate_delay", self.model_rate_delay, 1e9),
-            ("regularisation", self.regularisation, 1e9),
-            ("lambda", self.lambda, 1.0),
-            ("planning_rate", self.planning_rate, MAX_RATE),
-        ] {
-            check_range(&format!("the lower end of tuned.ranges.{name}"), low, 1e-9..=most)?;
-            check_range(&format!("the upper end of tuned.ranges.{name}"), high, low..=most)?;
-        }
-        Ok(())
+        check_ranges(
+            "tuned.ranges",
+            &[
+                ("rate", self.rate, MAX_RATE),
+                ("rate_delay", self.rate_delay, 1e9),
+                ("model_rate", self.model_rate, MAX_RATE),
+                ("model_rate_delay", self.model_rate_delay, 1e9),
+                ("regularisation", self.regularisation, 1e9),
+                ("lambda", self.lambda, 1.0),
+                ("planning_rate", self.planning_rate, MAX_RATE),
+            ],
+        )
     }
+}
+
+/// Checks the `ranges` of a search, which are at `path`: each has a name, its ends and a limit.
+pub(crate) fn check_ranges(path: &str, ranges: &[(&str, [f64; 2], f64)]) -> Result<()> {
+    for &(name, ends, most) in ranges {
+        check_ends(&format!("{path}.{name}"), ends, 1e-9..=most)?;
+    }
+    Ok(())
 }

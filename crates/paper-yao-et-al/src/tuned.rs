@@ -1,16 +1,15 @@
 //! Beyond the paper: equal tuning, equal arithmetic, and a longer chain.
 
-use dyna_lambda::{DynaError, Schedule};
-use mdp_core::learn::LearnError;
+use dyna_lambda::Schedule;
 use mdp_core::{Rng, Seed};
 use mdp_domains::BoyanChain;
+use mdp_experiments::log_uniform;
 use mdp_experiments::paper::{
     Context, Experiment, Result, Section, check_list, check_range, check_runs,
 };
 use mdp_report::{Claims, Estimate, Findings, Rule, Setting, Table, mean};
-use rand::RngExt;
 
-use crate::methods::{Learner, Method};
+use crate::methods::{self, Learner, Method};
 use crate::settings::{MAX_FEATURES, Ranges, Settings};
 
 /// One method's error once its budget is spent.
@@ -149,19 +148,15 @@ fn search(
     let printed = method.as_printed(learner);
     let drawn = (1..tuned.candidates).map(|_| draw(printed, &tuned.ranges, &mut rng));
     let candidates: Vec<Learner> = [printed].into_iter().chain(drawn).collect();
-    let loss = |learner: &Learner, _, seed: Seed| match learner.run(chain, &[episodes], seed) {
-        Ok(run) => Ok(run[0].error),
-        Err(DynaError::Learn(LearnError::Diverged { .. }) | DynaError::Singular { .. }) => {
-            Ok(f64::INFINITY)
-        }
-        Err(error) => Err(error.into()),
+    let loss = |learner: &Learner, _, seed: Seed| {
+        methods::loss(learner.run(chain, &[episodes], seed).map(|run| run[0].error))
     };
     Ok(context.screen(seed, &candidates, tuned.tuning_runs, loss)?.best)
 }
 
 /// Every setting is drawn for every method, so that all methods get the same candidates.
 fn draw(printed: Learner, ranges: &Ranges, rng: &mut Rng) -> Learner {
-    let mut between = |[low, high]: [f64; 2]| low * libm::pow(high / low, rng.random());
+    let mut between = |ends| log_uniform(ends, rng);
     Learner {
         rate: Schedule::by_episode(between(ranges.rate), between(ranges.rate_delay)),
         model_rate: Schedule::by_step(between(ranges.model_rate), between(ranges.model_rate_delay)),

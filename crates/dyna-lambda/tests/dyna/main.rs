@@ -1,6 +1,7 @@
 //! The learners and the exact models, against closed forms, direct solves and each other.
 #![expect(clippy::unwrap_used, reason = "a test's helpers fail by panicking")]
 
+mod control;
 mod exact;
 mod failures;
 mod learners;

@@ -22,17 +22,19 @@ mod barycentric;
 mod error;
 mod polynomial;
 mod rescaled;
+mod tiles;
 
 pub use barycentric::{Barycentric, MeshAxis};
 pub use error::FeatureError;
 pub use mdp_model::{FeatureTable, FeatureVector};
 pub use polynomial::Polynomial;
 pub use rescaled::Rescaled;
+pub use tiles::Tiles;
 
 use crate::StateId;
 use crate::continuous::UNCOVERED;
 
-/// The most features of a mesh or a polynomial.
+/// The most features of a mesh, a polynomial or a tile coding.
 const MAX_FEATURES: usize = 100_000_000;
 
 /// A map from states of type `S` to vectors of one length.

@@ -1,6 +1,6 @@
-//! Meshes, polynomials and rescaling, against their definitions.
+//! Meshes, tiles, polynomials and rescaling, against their definitions.
 
-use mdp_core::features::{Barycentric, FeatureError, MeshAxis, Polynomial, Rescaled};
+use mdp_core::features::{Barycentric, FeatureError, MeshAxis, Polynomial, Rescaled, Tiles};
 use mdp_core::{Features, Seed};
 
 use crate::points::{assert_near, dense, random_point};
@@ -100,4 +100,36 @@ fn rescaled_features_survive_serde() {
     // The last byte holds the sign of a factor.
     *bytes.last_mut().unwrap() |= 0x80;
     assert!(decode(&bytes).unwrap_err().to_string().contains("factor"));
+}
+
+#[test]
+fn the_overlap_of_tiles_falls_in_a_line_with_distance_along_either_axis() {
+    // Each of these cuts an axis into thirteen parts, and a tile is as many parts wide as there are tilings.
+    let coding = |across, tilings| Tiles::new([(0.0, 13.0); 2], across, tilings).unwrap();
+    for (across, tilings, axis) in [(4, 4, 0), (4, 4, 1), (5, 3, 1), (3, 6, 1)] {
+        let tiles = coding(across, tilings);
+        let at = |part: u32| {
+            let mut point = [4.5; 2];
+            point[axis] = f64::from(part) + 0.5;
+            dense(&tiles, &point)
+        };
+        for (first, second) in (0..169).map(|pair| (pair / 13, pair % 13)) {
+            let overlap = at(first).iter().zip(at(second)).map(|(a, b)| a * b).sum();
+            let expected = 1.0 - f64::from(first.abs_diff(second)) / tilings as f64;
+            assert_near(&[overlap], &[expected.max(0.0)]);
+        }
+    }
+    let tiles = coding(4, 4);
+    assert_eq!(dense(&tiles, &[-3.0, 1e9]), dense(&tiles, &[0.0, 13.0]));
+    assert!(!tiles.covers(&[f64::NAN, 0.0]) && !tiles.covers(&[0.0]));
+}
+
+#[test]
+fn tiles_refuse_an_empty_box_and_counts_out_of_range() {
+    assert_eq!(Tiles::new([], 2, 2), Err(FeatureError::NoCoordinates));
+    assert_eq!(Tiles::new([(0.0, 1.0), (1.0, 1.0)], 2, 2), Err(FeatureError::Axis(1)));
+    assert_eq!(Tiles::new([(0.0, 1.0); 3], usize::MAX, 2), Err(FeatureError::TooMany));
+    for (across, tilings) in [(0, 1), (1, 0)] {
+        assert!(matches!(Tiles::new([(0.0, 1.0)], across, tilings), Err(FeatureError::Setting(_))));
+    }
 }

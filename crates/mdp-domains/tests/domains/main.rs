@@ -3,6 +3,7 @@
 
 mod dialects;
 mod generators;
+mod mountain_car;
 mod pendulum;
 mod taxi;
 mod thin_walls;

@@ -16,7 +16,7 @@ pub use context::Context;
 pub use experiment::{Experiment, Listed, Outline};
 pub use plan::Plan;
 pub use prose::{Section, with_commas};
-pub use settings::{SettingsError, check_list, check_range, check_runs};
+pub use settings::{SettingsError, check_ends, check_list, check_range, check_runs};
 pub use suite::Suite;
 
 use crate::Runner;

@@ -66,6 +66,20 @@ pub fn check_list<T: Copy + PartialOrd + Display>(
     Ok(())
 }
 
+/// Refuses the two ends of a search's range, at `path`, unless they are in order and lie in `range`.
+///
+/// # Errors
+/// If they do not.
+pub fn check_ends(
+    path: &str,
+    [low, high]: [f64; 2],
+    range: RangeInclusive<f64>,
+) -> Result<(), SettingsError> {
+    let most = *range.end();
+    check_range(&format!("the lower end of {path}"), low, range)?;
+    check_range(&format!("the upper end of {path}"), high, low..=most)
+}
+
 /// Refuses the number of `runs` at `path` unless it is from 2, which an interval needs, to 10,000.
 ///
 /// # Errors

@@ -4,7 +4,7 @@ use mdp_experiments::Runner;
 use mdp_papers::Paper;
 use mdp_report::{Estimate, Scale, Verdict};
 
-const VERDICTS: [(&str, Verdict); 11] = [
+const VERDICTS: [(&str, Verdict); 13] = [
     ("theorem1", Verdict::Reproduced),
     ("theorem2", Verdict::Reproduced),
     ("equation3", Verdict::Reproduced),
@@ -16,10 +16,12 @@ const VERDICTS: [(&str, Verdict); 11] = [
     ("fig4.close_at_small_lambda", Verdict::Reproduced),
     ("learned_model_approaches_the_exact_one", Verdict::Reproduced),
     ("tuned_97.beats_td", Verdict::Reproduced),
+    ("planning_is_cheaper_by_a_factor_of_n", Verdict::Reproduced),
+    ("recency.favours_recent_experience", Verdict::Reproduced),
 ];
 
 /// The quick scale has too few sets to settle these, so only the side of the estimate is asserted.
-const SIDES: [(&str, Verdict); 7] = [
+const SIDES: [(&str, Verdict); 9] = [
     ("fig2.dyna_catches_up_with_lstd", Verdict::Reproduced),
     ("fig3.larger_steps_are_much_faster", Verdict::Reproduced),
     ("fig3.multi_step_is_generally_faster", Verdict::Reproduced),
@@ -27,6 +29,8 @@ const SIDES: [(&str, Verdict); 7] = [
     ("fig4.multi_step_is_faster_at_large_lambda", Verdict::Reproduced),
     ("more_planning_is_faster", Verdict::Reproduced),
     ("tuned_13.beats_td_at_equal_arithmetic", Verdict::NotReproduced),
+    ("control.beats_sarsa", Verdict::Reproduced),
+    ("control.lstd_is_poor", Verdict::NotReproduced),
 ];
 
 #[test]

@@ -4,6 +4,10 @@ use std::f64::consts::{FRAC_PI_2, PI, TAU};
 
 use mdp_core::{Rng, Simulator, Step, UnavailableAction};
 
+/// So short a step that the motor switches almost freely.
+const FINE_STEP: f64 = 0.002;
+const PUMPING_STEPS: usize = 100_000;
+
 /// The constants of a [`Pendulum`]. The defaults are the paper's, with which it cannot swing up.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct PendulumSettings {
@@ -144,6 +148,25 @@ impl Pendulum {
         let sum = [0, 1].map(|at| first[at] + 2.0 * (second[at] + third[at]) + fourth[at]);
         let [angle, speed] = after(time_step / 6.0, sum);
         [Self::wrap(angle), speed]
+    }
+
+    /// The widest angle from hanging that any policy reaches from rest within 200 s, or π if it can
+    /// swing up. A pendulum whose time step is under 2 ms gets 100,000 steps.
+    ///
+    /// Full torque along the motion adds the most energy to each half swing, so this simulates that.
+    pub fn widest_swing(&self) -> f64 {
+        let fine = Self(PendulumSettings { time_step: FINE_STEP.min(self.0.time_step), ..self.0 });
+        let mut state = [Self::HANGING, 0.0];
+        let (mut from_hanging, mut widest) = (0.0, 0.0_f64);
+        for _ in 0..PUMPING_STEPS {
+            let next = fine.advance(state, self.0.max_torque.copysign(state[1]));
+            from_hanging += Self::wrap(next[0] - state[0]);
+            (state, widest) = (next, widest.max(f64::abs(from_hanging)));
+            if widest >= PI {
+                return PI;
+            }
+        }
+        widest
     }
 
     fn clip(&self, torque: f64) -> f64 {

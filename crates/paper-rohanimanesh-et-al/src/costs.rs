@@ -61,6 +61,17 @@ impl<'a> Costs<'a> {
         Ok(Estimate::least(&leads)?)
     }
 
+    /// By how much each run of `set` costs less than that of its `rival`, at the start and at the end.
+    pub(crate) fn leads_at_the_ends(&self, set: Set, rival: Set) -> [Vec<f64>; 2] {
+        let trial = &self.settings.trial;
+        let first_cost = |costs: &[f64]| mean(&costs[..trial.judged / trial.window]);
+        let final_cost = |costs: &[f64]| trial.final_cost(costs);
+        [&first_cost as &dyn Fn(&[f64]) -> f64, &final_cost].map(|score| {
+            let pairs = self.scores(rival, score).into_iter().zip(self.scores(set, score));
+            pairs.map(|(theirs, own)| theirs - own).collect()
+        })
+    }
+
     /// The level of the untrained policy, and over it the curve of each of the `shown` sets.
     pub(crate) fn chart(&self, title: &str, shown: &[Set], untrained_cost: f64) -> Result<Chart> {
         let TrialSettings { steps, window, .. } = self.settings.trial;

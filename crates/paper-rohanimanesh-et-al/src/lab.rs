@@ -1,4 +1,4 @@
-//! The printed pendulum, the samples of its states, and the features that are made from them.
+//! A pendulum, the samples of its states, and the features that are made from them.
 
 use mdp_experiments::paper::{Context, Result, check_range};
 use std::f64::consts::PI;
@@ -21,7 +21,7 @@ pub(crate) const BOX: [(f64, f64); 2] = [(-PI, PI), (-1.0, 1.0)];
 const UNTRAINED_STEPS: usize = 400_000;
 const UNTRAINED_STATES: usize = 2000;
 
-/// What the experiments on the printed pendulum start from. Each builds the same one.
+/// What the experiments start from. Each one on the printed pendulum builds the same.
 pub(crate) struct Lab<'a> {
     pub(crate) settings: &'a Settings,
     pub(crate) pendulum: Pendulum,
@@ -52,12 +52,25 @@ impl<'a> Lab<'a> {
 
     /// `context` must have the paper's own seed, and no branch of it.
     pub(crate) fn new(settings: &'a Settings, context: Context) -> Result<Self> {
+        Self::on(settings.pendulum.build()?, 1.0, settings, context)
+    }
+
+    /// For any `pendulum`. The nodes, and so the features, have their speeds in units of `top_speed`.
+    pub(crate) fn on(
+        pendulum: Pendulum,
+        top_speed: f64,
+        settings: &'a Settings,
+        context: Context,
+    ) -> Result<Self> {
         let FeatureSettings { count, mixed, neighbours, .. } = settings.features;
-        let pendulum = settings.pendulum.build()?;
-        let limit = settings.pendulum.max_torque;
+        let limit = pendulum.settings().max_torque;
         let mut rng = context.seed.child("lab", 0).rng();
         let any_torque = |_: &State, rng: &mut Rng| [rng.random_range(-limit..limit)];
-        let nodes = Rrt::new(BOX).grow(&pendulum, settings.features.nodes, any_torque, &mut rng)?;
+        let tree = Rrt::new([BOX[0], (-top_speed, top_speed)]);
+        let mut nodes = tree.grow(&pendulum, settings.features.nodes, any_torque, &mut rng)?;
+        for [_, speed] in &mut nodes {
+            *speed /= top_speed;
+        }
         let cloud = PointCloud::new(&nodes)?;
         let pvfs = CloudBasis::new(count).skip(1).neighbours(neighbours).fit(cloud.clone())?;
 

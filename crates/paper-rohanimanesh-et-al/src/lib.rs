@@ -1,5 +1,6 @@
 #![doc = include_str!("../README.md")]
 
+mod balance;
 mod costs;
 mod equal_size;
 mod feature_sets;
@@ -10,6 +11,7 @@ mod rates;
 mod scale;
 mod settings;
 mod swing_up;
+mod swingable;
 mod table;
 mod trial;
 
@@ -31,6 +33,7 @@ pub static PAPER: Reproduction = Reproduction {
         Listed::of::<equal_size::EqualSize>(),
         Listed::of::<rates::OtherRates>(),
         Listed::of::<scale::Sizes>(),
+        Listed::of::<swingable::Swingable>(),
         Listed::of::<swing_up::SwingUp>(),
     ],
 };

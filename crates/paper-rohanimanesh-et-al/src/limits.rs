@@ -11,9 +11,6 @@ use mdp_domains::{Pendulum, PendulumSettings};
 use crate::lab::{AT_REST, State};
 use crate::settings::{Planning, Settings};
 
-/// So short a step that the motor switches almost freely.
-const FINE_STEP: f64 = 0.002;
-const PUMPING_SECONDS: f64 = 200.0;
 const BISECTIONS: usize = 16;
 /// This torque exceeds gravity's, so it lifts the pendulum whatever the friction.
 const LIFTING_TORQUE: f64 = 10.0;
@@ -120,23 +117,14 @@ pub(crate) fn least_cost(settings: &Settings) -> Result<f64> {
 
 fn best_constant_cost(settings: &Settings) -> Result<f64> {
     let pendulum = settings.pendulum.build()?;
-    let cost = |action| average_cost(&pendulum, |_| torque_of(settings, ActionId(action)));
-    Ok((0..settings.limits.torques).map(cost).fold(f64::INFINITY, f64::min))
+    let torques = settings.limits.torques;
+    let cost =
+        |action| average_cost(&pendulum, |_| torque_of(&pendulum, torques, ActionId(action)));
+    Ok((0..torques).map(cost).fold(f64::INFINITY, f64::min))
 }
 
-/// Full torque along the motion adds the most energy to each half swing, so no policy swings wider.
 fn widest_swing(settings: PendulumSettings) -> Result<f64> {
-    let pendulum = Pendulum::new(PendulumSettings { time_step: FINE_STEP, ..settings })?;
-    let (mut state, mut from_hanging, mut widest) = (AT_REST, 0.0, 0.0_f64);
-    for _ in 0..(PUMPING_SECONDS / FINE_STEP) as usize {
-        let next = pendulum.advance(state, settings.max_torque.copysign(state[1]));
-        from_hanging += Pendulum::wrap(next[0] - state[0]);
-        (state, widest) = (next, widest.max(f64::abs(from_hanging)));
-        if widest >= PI {
-            return Ok(PI);
-        }
-    }
-    Ok(widest)
+    Ok(Pendulum::new(settings)?.widest_swing())
 }
 
 /// Where, between a value that `fails` to swing up and one that `succeeds`, the change lies.
@@ -156,10 +144,10 @@ fn threshold(
     Ok(f64::midpoint(fails, succeeds))
 }
 
-/// The actions are spread evenly over all that the motor can give.
-fn torque_of(settings: &Settings, action: ActionId) -> f64 {
-    let share = 2.0 * f64::from(action.0) / f64::from(settings.limits.torques - 1) - 1.0;
-    share * settings.pendulum.max_torque
+/// So many `torques` are spread evenly over all that the motor can give.
+fn torque_of(pendulum: &Pendulum, torques: u32, action: ActionId) -> f64 {
+    let share = 2.0 * f64::from(action.0) / f64::from(torques - 1) - 1.0;
+    share * pendulum.settings().max_torque
 }
 
 /// The mean cost of 1,000 steps, after as many to settle.
@@ -173,14 +161,26 @@ fn average_cost(pendulum: &Pendulum, mut policy: impl FnMut(State) -> f64) -> f6
     costs.take(2000).skip(1000).sum::<f64>() / 1000.0
 }
 
-/// Solves the pendulum on a mesh that covers all it can reach, with barycentric weights as
-/// probabilities (Munos and Moore, 1998), and runs that policy on the real one.
+/// Solves the pendulum on a mesh that covers all it can reach, and runs that policy on the real one.
 fn planned_cost(settings: &Settings) -> Result<f64> {
     let Planning { torques, cells, angle, speed, discount } = settings.limits;
     let angles = MeshAxis::bounded(Pendulum::HANGING - angle, Pendulum::HANGING + angle, cells);
     let mesh = Barycentric::new([angles, MeshAxis::bounded(-speed, speed, cells)])?;
     let pendulum = settings.pendulum.build()?;
-    let torque_of = |action| torque_of(settings, action);
+    let torques = planned_torques(&pendulum, &mesh, torques, discount)?;
+    let mut buffer = FeatureBuffer::default();
+    Ok(average_cost(&pendulum, |state| mesh.vector(&state, &mut buffer).dot(&torques)))
+}
+
+/// The best of so many `torques` at each point of the `mesh`, with barycentric weights as
+/// probabilities (Munos and Moore, 1998).
+pub(crate) fn planned_torques(
+    pendulum: &Pendulum,
+    mesh: &Barycentric,
+    torques: u32,
+    discount: f64,
+) -> Result<Vec<f64>> {
+    let torque_of = |action| torque_of(pendulum, torques, action);
     let mut buffer = FeatureBuffer::default();
     let mut builder = MdpBuilder::new(mesh.points().len());
     for (id, point) in (0..).map(StateId).zip(mesh.points()) {
@@ -199,7 +199,5 @@ fn planned_cost(settings: &Settings) -> Result<f64> {
     }
     let mdp = builder.build()?;
     let solution = Solver::new().discount(discount).solve(&mdp)?;
-    let torques: Vec<f64> =
-        mdp.states().map(|state| solution.action(state).map_or(0.0, torque_of)).collect();
-    Ok(average_cost(&pendulum, |state| mesh.vector(&state, &mut buffer).dot(&torques)))
+    Ok(mdp.states().map(|state| solution.action(state).map_or(0.0, torque_of)).collect())
 }

@@ -22,6 +22,7 @@ pub(crate) struct Settings {
     pub(crate) rates: RateSweep,
     pub(crate) sizes: SizeSweep,
     pub(crate) swing_up: SwingUpSettings,
+    pub(crate) swingable: SwingableSettings,
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -109,8 +110,40 @@ pub(crate) struct SwingUpSettings {
     pub(crate) discount: f64,
     pub(crate) deviation: f64,
     pub(crate) test_noise: f64,
+    pub(crate) variant_runs: usize,
     pub(crate) coarse_mesh: [usize; 2],
     pub(crate) more_damping: f64,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct SwingableSettings {
+    pub(crate) max_torque: f64,
+    pub(crate) top_speed: f64,
+    pub(crate) steps: usize,
+    pub(crate) searches: usize,
+    pub(crate) candidates: usize,
+    pub(crate) runs: usize,
+    pub(crate) test_noise: f64,
+    pub(crate) planning: CirclePlanning,
+    pub(crate) ranges: Ranges,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct CirclePlanning {
+    pub(crate) mesh: [usize; 2],
+    pub(crate) torques: u32,
+    pub(crate) discount: f64,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Ranges {
+    pub(crate) critic: [f64; 2],
+    pub(crate) actor: [f64; 2],
+    pub(crate) deviation: [f64; 2],
+    pub(crate) trace_loss: [f64; 2],
 }
 
 impl Physics {

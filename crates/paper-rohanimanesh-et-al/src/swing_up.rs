@@ -10,20 +10,16 @@ use std::f64::consts::{PI, TAU};
 use actor_critic::gaussian::{ActorCritic, Deviation, GaussianError, GaussianPolicy};
 use mdp_core::features::{Barycentric, MeshAxis};
 use mdp_core::learn::LearnError;
-use mdp_core::math::normal_pair;
 use mdp_core::{FeatureBuffer, Features, Seed};
 use mdp_domains::{Pendulum, PendulumSettings};
 
-use crate::lab::{AT_REST, State};
+use crate::balance::{NEAR, Test};
+use crate::lab::State;
 use crate::settings::{MAX_DAMPING, Settings, SwingUpSettings, check_mesh, check_rates};
 use crate::trial;
 
 /// The mesh reaches this speed, which a fall from upright stays below.
 const TOP_SPEED: f64 = 8.0;
-const TEST_STEPS: usize = 1000;
-
-/// Within so many radians of upright, the pendulum counts as up.
-const NEAR: f64 = 0.5;
 /// The (rows, columns) of the policy map. Odd counts put hanging at rest in the middle of a cell.
 const MAP: (usize, usize) = (61, 97);
 const ANGLE: &str = "Angle from hanging (rad)";
@@ -62,15 +58,7 @@ pub(crate) struct SwingUp {
 /// A learned policy, and its test from hanging.
 struct Learned {
     policy: GaussianPolicy<1>,
-    states: Vec<State>,
-}
-
-impl Learned {
-    /// Whether it is up for most of the second half of the test.
-    fn balances(&self) -> bool {
-        let is_up = |state: &&State| Pendulum::wrap(state[0] - Pendulum::UPRIGHT).abs() < NEAR;
-        4 * self.states[TEST_STEPS / 2..].iter().filter(is_up).count() > TEST_STEPS
-    }
+    test: Test,
 }
 
 impl Variant {
@@ -94,14 +82,9 @@ impl Variant {
             other => other?,
         };
         let (policy, mut buffer) = (agent.policy().clone(), FeatureBuffer::default());
-        let (mut state, mut states) = (AT_REST, vec![AT_REST]);
-        while states.len() < TEST_STEPS {
-            let [torque] = policy.mean(mesh.vector(&state, &mut buffer))?;
-            state =
-                pendulum.advance(state, torque + swing_up.test_noise * normal_pair(&mut rng)[0]);
-            states.push(state);
-        }
-        Ok(Some(Learned { policy, states }))
+        let torque = |state: &State| Ok(policy.mean(mesh.vector(state, &mut buffer))?[0]);
+        let test = Test::run(&pendulum, torque, swing_up.test_noise, &mut rng)?;
+        Ok(Some(Learned { policy, test }))
     }
 }
 
@@ -110,10 +93,11 @@ impl Experiment for SwingUp {
 
     const NAME: &str = "swing-up";
     const PROSE: &str = include_str!("../prose/swing-up.md");
-    const COST: f64 = 9.7;
+    const COST: f64 = 4.5;
 
     fn check(settings: &Settings) -> Result<()> {
         check_range("swing_up.runs", settings.swing_up.runs, 2..=1000)?;
+        check_range("swing_up.variant_runs", settings.swing_up.variant_runs, 2..=1000)?;
         check_range("swing_up.steps", settings.swing_up.steps, 1..=100_000_000)?;
         check_range("swing_up.damping", settings.swing_up.damping, 0.0..=MAX_DAMPING)?;
         check_range("swing_up.more_damping", settings.swing_up.more_damping, 0.0..=MAX_DAMPING)?;
@@ -134,14 +118,17 @@ impl Experiment for SwingUp {
             Variant { id: "swing_up.more_friction", damping: swing_up.more_damping, ..main },
         ];
         let seed = context.seed.child("swing-up", 0);
-        let all =
-            context.share(1.0).run_each(seed, &variants, swing_up.runs, |variant, _, seed| {
-                variant.run(swing_up, seed)
-            })?;
+        let mut all = Vec::new();
+        let total = swing_up.runs + 2 * swing_up.variant_runs;
+        for variant in variants {
+            let runs = if variant.id == main.id { swing_up.runs } else { swing_up.variant_runs };
+            let context = context.share(runs as f64 / total as f64);
+            all.push(context.run(seed, runs, |_, seed| variant.run(swing_up, seed))?);
+        }
 
         let mut outcomes = Vec::new();
         for (variant, runs) in variants.into_iter().zip(&all) {
-            let balanced = runs.iter().flatten().filter(|learned| learned.balances()).count();
+            let balanced = runs.iter().flatten().filter(|learned| learned.test.balances()).count();
             outcomes.push(Outcome {
                 variant,
                 percent_balanced: Estimate::proportion(balanced, runs.len())?
@@ -150,10 +137,10 @@ impl Experiment for SwingUp {
             });
         }
         let mut example = None;
-        if let Some(learned) = all[0].iter().flatten().find(|learned| learned.balances()) {
+        if let Some(learned) = all[0].iter().flatten().find(|learned| learned.test.balances()) {
             example = Some(Example {
                 torques: torques(&learned.policy, &main.mesh()?)?,
-                states: learned.states.clone(),
+                states: learned.test.states.clone(),
             });
         }
         Ok(Self { outcomes, example })

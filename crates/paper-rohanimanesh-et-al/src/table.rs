@@ -139,6 +139,14 @@ impl Experiment for Table1 {
             Rule::Above(0.0),
             costs.lead(Set::Pvf, &[Set::Barycentric, Set::Unit, PERTURBED])?,
         );
+        let [at_first, at_last] = costs.leads_at_the_ends(PERTURBED, Set::Unit);
+        Claims::new(findings, "Figure 1", Setting::Extension).add(
+            "fig1.perturbed_pvfs_lead_and_fade",
+            "With our fitted settings, do perturbed PVFs beat unit features at first and then get worse, as in the paper?",
+            &format!("the lesser of their lead in the first {} steps and its fall by the last", settings.trial.judged_text()),
+            Rule::Above(0.0),
+            Estimate::least(&[Estimate::mean(&at_first)?, Estimate::paired_difference(&at_first, &at_last)?])?,
+        );
         Ok(())
     }
 

@@ -50,9 +50,10 @@ pub(crate) fn check(settings: &Settings) -> Result<()> {
 }
 
 /// The paper's learner, as we reconstruct it.
-fn learner(lab: &Lab, rates: Rates) -> ActorCritic {
+pub(crate) fn learner(lab: &Lab, rates: Rates) -> ActorCritic {
     let Settings { learner, trial, .. } = lab.settings;
-    ActorCritic::compatible(rates.actor, rates.critic)
+    ActorCritic::compatible(0.0, 0.0)
+        .rates(rates)
         .lambda(learner.lambda)
         .bounded(false)
         .initial_average(-lab.pendulum.cost(AT_REST, 0.0))

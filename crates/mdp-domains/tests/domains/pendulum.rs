@@ -70,3 +70,15 @@ fn impossible_constants_and_torques_are_refused() {
     assert_eq!(stiff, Err(PendulumError::TimeStep { longest: 0.01 }));
     assert!(Pendulum::default().step(&[0.0; 2], [f64::NAN], &mut Seed::new(0).rng()).is_err());
 }
+
+#[test]
+fn a_weak_motor_swings_it_as_wide_as_it_would_a_spring_and_a_strong_one_to_the_top() {
+    let widest = |max_torque| {
+        Pendulum::new(PendulumSettings { max_torque, ..Default::default() }).unwrap().widest_swing()
+    };
+    // Each half swing keeps this share of its distance from where the torque balances gravity.
+    let kept = libm::exp(-0.5 * PI / (9.8_f64 - 0.25).sqrt());
+    let expected = 0.01 / 9.8 * (1.0 + kept) / (1.0 - kept);
+    assert!((widest(0.01) / expected - 1.0).abs() < 1e-3);
+    assert_eq!(widest(9.9), PI);
+}

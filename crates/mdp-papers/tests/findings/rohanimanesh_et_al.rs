@@ -4,7 +4,7 @@ use mdp_experiments::Runner;
 use mdp_papers::Paper;
 use mdp_report::{Scale, Verdict};
 
-const VERDICTS: [(&str, Verdict); 14] = [
+const VERDICTS: [(&str, Verdict); 16] = [
     ("proposition1", Verdict::Reproduced),
     ("learned_deviation_is_independent", Verdict::Reproduced),
     ("proposition3", Verdict::Reproduced),
@@ -19,6 +19,8 @@ const VERDICTS: [(&str, Verdict); 14] = [
     ("polynomials_learn_at_some_rate", Verdict::Reproduced),
     ("independent_sets_converge_when_large", Verdict::NotReproduced),
     ("failing_sets_fail_when_small", Verdict::NotReproduced),
+    ("swingable.can_swing_up", Verdict::Reproduced),
+    ("swingable.is_learned", Verdict::NotReproduced),
 ];
 
 #[test]

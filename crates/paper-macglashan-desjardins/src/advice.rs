@@ -1,16 +1,47 @@
-//! Counts of the calls to our domains that `Effort` leaves out.
+//! What our domains tell an agent that `Effort` leaves out, and counts of those calls.
 
 use std::cell::Cell;
+
+use skill_bootstrap::{Attributes, Effects, Term};
 
 /// What a domain tells an agent, besides its model and its heuristic.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Advice {
-    /// `Domain::assume`, a written model of a skill's effects.
+    /// `Domain::assume`, a model of a skill's effects.
     Effect,
     /// `Domain::features` and `Domain::properties`, which say what matters to a skill.
     Hint,
     /// `Domain::holds`.
     Predicate,
+}
+
+/// Where a planner's idea of what a skill does comes from.
+#[derive(Clone, Debug)]
+pub(crate) enum Foresight {
+    /// Each agent's own, which [`Pupil::view`](crate::curriculum::Pupil::view) puts here.
+    Learned(Option<Effects>),
+    /// Ours.
+    Written,
+    None,
+}
+
+impl Foresight {
+    /// The answer to `Domain::assume`, where `written` gives ours.
+    pub(crate) fn assume<D: Attributes>(
+        &self,
+        domain: &D,
+        state: &D::State,
+        atom: Term,
+        written: fn(&D::State, Term) -> Option<D::State>,
+    ) -> Option<D::State> {
+        let assumed = match self {
+            Self::Written => written(state, atom),
+            Self::Learned(Some(effects)) => effects.predict(domain, state, atom),
+            Self::Learned(None) | Self::None => return None,
+        };
+        Advice::Effect.count();
+        assumed
+    }
 }
 
 thread_local! {
@@ -50,9 +81,10 @@ mod tests {
     #[test]
     fn a_tally_counts_only_what_is_told_after_its_start() {
         let Problem { start, goal } = get_the_banana(Room::classic(1));
-        WORLD.assume(&start, goal[0]);
+        let told = WORLD.with_foresight(Foresight::Written);
+        told.assume(&start, goal[0]);
         let tally = Tally::start();
-        for world in [WORLD, WORLD.without_effects()] {
+        for world in [told, WORLD.with_foresight(Foresight::None)] {
             world.assume(&start, goal[0]);
             world.holds(&start, goal[0]);
             world.heuristic(&start, &goal);

@@ -37,25 +37,17 @@ impl Experiment for ChimpSkills {
     }
 
     fn run(settings: &Settings, context: Context) -> Result<Self> {
-        let problems = settings.chimp.problems;
         let train = |world: &ChimpWorld, novice: Pupil<ChimpWorld>| {
-            context.share(0.2).run(context.seed.child("chimp", 0), settings.runs, |_, seed| {
-                let pupil =
-                    novice.clone().study(world, problems, seed, |seed| room(0, false, seed))?;
-                pupil.study(world, problems, seed, |seed| room(1, false, seed))
+            context.share(0.2).run(curriculum_seed(context), settings.runs, |_, seed| {
+                learn_low_bananas(settings, world, novice.clone(), seed)
             })
         };
         let pupils = train(&WORLD, Pupil::with_baselines(settings.skills.bootstrap())?)?;
         let untold = train(&WITHOUT_STACKING_POLICY, Pupil::new(settings.skills.bootstrap())?)?;
         let classic = get_the_banana(Room::classic(2));
         let shortest = Bootstrap::new().agent()?.plan(&WORLD, &classic.start, &classic.goal)?;
-        let contest = Contest {
-            id: "chimp",
-            name: "a banana two boxes high",
-            settings,
-            domain: &WORLD,
-            draw: &|seed| room(2, true, seed),
-        };
+        let world = WORLD;
+        let contest = high_banana(settings, &world);
         let mut standings = contest.hold(context, 0.5, &Vec::from_iter(&pupils))?;
         contest.add_control(
             context.share(0.1),
@@ -67,7 +59,7 @@ impl Experiment for ChimpSkills {
         Ok(Self {
             histories: pupils.iter().map(|pupil| pupil.history.clone()).collect(),
             skills: pictures::outline_skills(&pupils[0]),
-            plans: pictures::plans(&WORLD, &classic, &[("The chimp's", &pupils[0].agent)])?,
+            plans: pictures::plans(&WORLD, &classic, &[("The chimp's", &pupils[0])])?,
             shortest: shortest.operators.len(),
             standings,
         })
@@ -92,6 +84,30 @@ impl Experiment for ChimpSkills {
         section.table("plans", pictures::plan_table(&self.plans))?;
         self.standings.tabulate(section)
     }
+}
+
+pub(crate) fn curriculum_seed(context: Context) -> Seed {
+    context.seed.child("chimp", 0)
+}
+
+/// The curriculum: bananas within reach, and then one box high.
+pub(crate) fn learn_low_bananas(
+    settings: &Settings,
+    world: &ChimpWorld,
+    novice: Pupil<ChimpWorld>,
+    seed: Seed,
+) -> Result<Pupil<ChimpWorld>> {
+    let problems = settings.chimp.problems;
+    let pupil = novice.study(world, problems, seed, |seed| room(0, false, seed))?;
+    pupil.study(world, problems, seed, |seed| room(1, false, seed))
+}
+
+pub(crate) fn high_banana<'a>(
+    settings: &'a Settings,
+    domain: &'a ChimpWorld,
+) -> Contest<'a, ChimpWorld> {
+    let draw = |_: &ChimpWorld, seed| room(2, true, seed);
+    Contest { id: "chimp", name: "a banana two boxes high", settings, domain, draw }
 }
 
 /// Where the boxes stand splits the layouts in two, so that no test room is ever trained on.

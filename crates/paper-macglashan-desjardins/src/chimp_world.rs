@@ -2,9 +2,9 @@
 
 use mdp_domains::chimp::{BOXES, ChimpAction, Room, SIDE};
 use mdp_domains::maze::Cell;
-use skill_bootstrap::{Domain, FeatureSet, Object, Symbol, Term};
+use skill_bootstrap::{Attributes, Domain, FeatureSet, Object, Symbol, Term};
 
-use crate::advice::Advice;
+use crate::advice::{Advice, Foresight};
 use crate::curriculum::{Named, Problem};
 
 const CELL: usize = 0;
@@ -15,17 +15,29 @@ const FACING: usize = 0;
 const STACK: usize = 1;
 const HAS: usize = 2;
 
-#[derive(Clone, Debug)]
-pub(crate) struct ChimpWorld {
-    /// Whether the planner is told what each skill does.
-    tells_effects: bool,
-    /// Whether a skill is told which box to fetch, and whether to aim at that or at the stack.
-    tells_stacking: bool,
+const HEADINGS: [(isize, isize); 4] = [(0, 1), (1, 0), (0, -1), (-1, 0)];
+
+/// What the skills see.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Sight {
+    /// Our features, which also say which box to fetch, and whether to aim at that or at the stack.
+    StackingPolicy,
+    /// Our features without that.
+    Written,
+    /// The raw attributes.
+    Raw,
 }
 
-pub(crate) const WORLD: ChimpWorld = ChimpWorld { tells_effects: true, tells_stacking: true };
+#[derive(Clone, Debug)]
+pub(crate) struct ChimpWorld {
+    sight: Sight,
+    foresight: Foresight,
+}
+
+pub(crate) const WORLD: ChimpWorld =
+    ChimpWorld { sight: Sight::StackingPolicy, foresight: Foresight::Learned(None) };
 pub(crate) const WITHOUT_STACKING_POLICY: ChimpWorld =
-    ChimpWorld { tells_stacking: false, ..WORLD };
+    ChimpWorld { sight: Sight::Written, foresight: Foresight::Learned(None) };
 
 pub(crate) fn get_the_banana(start: Room) -> Problem<Room> {
     Problem { start, goal: vec![Term::new(HAS, [0])] }
@@ -59,6 +71,19 @@ fn spare_box(room: &Room, site: Cell) -> Cell {
     spare
         .min_by_key(|&cell| (cell == room.chimp, !faces(room, cell), distance(room.chimp, cell)))
         .unwrap_or(site)
+}
+
+fn written_effect(room: &Room, atom: Term) -> Option<Room> {
+    let (mut assumed, (row, column)) = (*room, cell(atom.arguments[0]));
+    match atom.symbol {
+        FACING => {
+            let beside = Room::cells().filter(|&cell| distance(cell, (row, column)) == 1);
+            assumed.chimp = beside.min_by_key(|&cell| distance(room.chimp, cell))?;
+        }
+        STACK => (assumed.stacks[row][column], assumed.carries) = (atom.arguments[1] as u8, false),
+        _ => assumed.has_banana = true,
+    }
+    Some(assumed)
 }
 
 impl Domain for ChimpWorld {
@@ -99,6 +124,9 @@ impl Domain for ChimpWorld {
     /// All features are as the chimp sees them, so none depends on the layout of a room.
     fn features(&self, room: &Room, atom: Term, features: &mut FeatureSet) {
         Advice::Hint.count();
+        if self.sight == Sight::Raw {
+            return features.add_attributes(self, room, atom);
+        }
         let (target, arm) = (cell(atom.arguments[0]), room.arm_is_up);
         match atom.symbol {
             FACING => {
@@ -120,7 +148,7 @@ impl Domain for ChimpWorld {
                     is_open((-right, down)),
                 ));
             }
-            STACK if !self.tells_stacking => {
+            STACK if self.sight == Sight::Written => {
                 let ahead = room.beside(room.heading).map(|cell| rise(room, cell));
                 features.add((arm, room.carries, faces(room, target), ahead));
             }
@@ -147,7 +175,9 @@ impl Domain for ChimpWorld {
     fn properties(&self, room: &Room, of: Object) -> Vec<Object> {
         Advice::Hint.count();
         match of.kind {
-            CELL if self.tells_stacking => vec![object(spare_box(room, cell(of.index)))],
+            CELL if self.sight == Sight::StackingPolicy => {
+                vec![object(spare_box(room, cell(of.index)))]
+            }
             BANANA => vec![
                 object(room.banana),
                 Object { kind: HEIGHT, index: room.height.min(BOXES).into() },
@@ -185,30 +215,52 @@ impl Domain for ChimpWorld {
     }
 
     fn assume(&self, room: &Room, atom: Term) -> Option<Room> {
-        if !self.tells_effects {
-            return None;
-        }
-        Advice::Effect.count();
-        let (mut assumed, (row, column)) = (*room, cell(atom.arguments[0]));
-        match atom.symbol {
-            FACING => {
-                let beside = Room::cells().filter(|&cell| distance(cell, (row, column)) == 1);
-                assumed.chimp = beside.min_by_key(|&cell| distance(room.chimp, cell))?;
+        self.foresight.assume(self, room, atom, written_effect)
+    }
+}
+
+impl Attributes for ChimpWorld {
+    fn attributes(&self, room: &Room, owner: Option<Object>) -> Vec<usize> {
+        match owner {
+            None => {
+                let heading = HEADINGS.iter().position(|&it| it == room.heading).unwrap_or(0);
+                vec![object(room.chimp).index, heading, room.carries.into(), room.arm_is_up.into()]
             }
-            STACK => {
-                (assumed.stacks[row][column], assumed.carries) = (atom.arguments[1] as u8, false)
-            }
-            _ => assumed.has_banana = true,
+            Some(Object { kind: CELL, index }) => vec![room.stack(cell(index)).into(), index],
+            Some(Object { kind: HEIGHT, index }) => vec![index],
+            Some(_) => vec![room.has_banana.into()],
         }
-        Some(assumed)
+    }
+
+    fn set_attribute(&self, room: &mut Room, owner: Option<Object>, place: usize, value: usize) {
+        match (owner, place) {
+            (None, 0) if value < SIDE * SIDE => room.chimp = cell(value),
+            (None, 1) if value < HEADINGS.len() => room.heading = HEADINGS[value],
+            (None, 2) => room.carries = value > 0,
+            (None, 3) => room.arm_is_up = value > 0,
+            (Some(Object { kind: CELL, index }), 0) if value <= BOXES.into() => {
+                let (row, column) = cell(index);
+                room.stacks[row][column] = value as u8;
+            }
+            (Some(Object { kind: BANANA, .. }), 0) => room.has_banana = value > 0,
+            _ => {}
+        }
     }
 }
 
 impl Named for ChimpWorld {
     const SKILLS: &[&str] = &["WalkUpTo", "StackBoxes", "GetBanana"];
 
-    fn without_effects(&self) -> Self {
-        Self { tells_effects: false, ..*self }
+    fn foresight(&self) -> &Foresight {
+        &self.foresight
+    }
+
+    fn with_foresight(&self, foresight: Foresight) -> Self {
+        Self { foresight, sight: self.sight }
+    }
+
+    fn with_raw_features(&self) -> Self {
+        Self { sight: Sight::Raw, ..self.clone() }
     }
 
     fn object_name(&self, kind: usize, index: usize) -> String {

@@ -3,9 +3,9 @@
 use mdp_core::Seed;
 use mdp_experiments::paper::Result;
 use mdp_report::mean;
-use skill_bootstrap::{Agent, Bootstrap, Domain, Term};
+use skill_bootstrap::{Agent, Attributes, Bootstrap, Domain, Effects, Term};
 
-use crate::advice::{Advice, Tally};
+use crate::advice::{Advice, Foresight, Tally};
 
 /// So large a weight that the heuristic alone orders a search.
 const GREEDY: u32 = 1000;
@@ -16,15 +16,20 @@ pub(crate) struct Problem<S> {
     pub(crate) goal: Vec<Term>,
 }
 
-/// A domain with names for people.
-pub(crate) trait Named: Domain<State: Send + Sync> + Clone + Sync + Send {
+/// A domain with names for people, whose help can be taken away.
+pub(crate) trait Named: Attributes<State: Send + Sync> + Clone + Sync + Send {
     /// The paper's name, or ours, for the skill of each predicate.
     const SKILLS: &[&str];
 
     fn object_name(&self, kind: usize, index: usize) -> String;
 
-    /// The same domain, but `Domain::assume` tells nothing.
-    fn without_effects(&self) -> Self;
+    fn foresight(&self) -> &Foresight;
+
+    /// The same domain, but `Domain::assume` answers from this `foresight`.
+    fn with_foresight(&self, foresight: Foresight) -> Self;
+
+    /// The same domain, but its features and properties are its raw attributes.
+    fn with_raw_features(&self) -> Self;
 
     fn skill_name(goal_type: &[usize]) -> String {
         match goal_type {
@@ -37,11 +42,13 @@ pub(crate) trait Named: Domain<State: Send + Sync> + Clone + Sync + Send {
 /// The model calls for each problem that an agent has solved, and when its skills arose.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct History {
-    /// These include the calls of the skills' written effects.
+    /// These include the calls of the skills' effects.
     pub(crate) solving: Vec<f64>,
     pub(crate) learning: Vec<f64>,
     /// What A* and greedy search need for the same problems, if the pupil has baselines.
     pub(crate) baselines: [Vec<f64>; 2],
+    /// The plans of that A*.
+    pub(crate) shortest_plans: Vec<Vec<Term>>,
     /// In the order of the agent's skills.
     pub(crate) births: Vec<Birth>,
 }
@@ -57,13 +64,20 @@ pub(crate) struct Birth {
 #[derive(Clone)]
 pub(crate) struct Pupil<D: Domain> {
     pub(crate) agent: Agent<D>,
+    /// What it has learned of its skills' effects.
+    pub(crate) effects: Effects,
     pub(crate) history: History,
     baselines: Vec<Agent<D>>,
 }
 
-impl<D: Domain> Pupil<D> {
+impl<D: Named> Pupil<D> {
     pub(crate) fn new(settings: Bootstrap) -> Result<Self> {
-        Ok(Self { agent: settings.agent()?, history: History::default(), baselines: Vec::new() })
+        Ok(Self {
+            agent: settings.agent()?,
+            effects: Effects::default(),
+            history: History::default(),
+            baselines: Vec::new(),
+        })
     }
 
     /// A pupil whose problems are also planned without skills, for the picture of its curriculum.
@@ -73,7 +87,18 @@ impl<D: Domain> Pupil<D> {
         Ok(Self { baselines, ..Self::new(settings)? })
     }
 
-    /// Solves so many more problems, each drawn from a seed of its own.
+    /// The `domain` as this pupil plans in it: with its own effects, unless it is to have others.
+    pub(crate) fn view(&self, domain: &D) -> D {
+        match domain.foresight() {
+            Foresight::Learned(_) => {
+                domain.with_foresight(Foresight::Learned(Some(self.effects.clone())))
+            }
+            Foresight::Written | Foresight::None => domain.clone(),
+        }
+    }
+
+    /// Solves so many more problems, each drawn from a seed of its own. It learns its skills' effects
+    /// anew with each new skill, and after the last problem.
     pub(crate) fn study(
         mut self,
         domain: &D,
@@ -81,18 +106,30 @@ impl<D: Domain> Pupil<D> {
         seed: Seed,
         draw: impl Fn(Seed) -> Problem<D::State>,
     ) -> Result<Self> {
-        for _ in 0..problems {
+        let mut view = self.view(domain);
+        for left in (0..problems).rev() {
             let number = self.history.solving.len() + 1;
             let seed = seed.child("problem", number);
             let Problem { start, goal } = draw(seed);
             let tally = Tally::start();
-            let (execution, lesson) = self.agent.solve(domain, &start, &goal, seed)?;
+            let (execution, lesson) = self.agent.solve(&view, &start, &goal, seed)?;
             self.history
                 .solving
                 .push(execution.effort.model_calls as f64 + tally.calls(Advice::Effect));
-            self.history.learning.push(lesson.effort.model_calls as f64);
-            for (novice, calls) in self.baselines.iter().zip(&mut self.history.baselines) {
-                calls.push(novice.plan(domain, &start, &goal)?.effort.model_calls as f64);
+            let mut learning = lesson.effort;
+            let is_due = left == 0 || !lesson.new_skills.is_empty();
+            if is_due && matches!(domain.foresight(), Foresight::Learned(_)) {
+                self.effects = self.agent.learn_effects(domain, seed.child("effects", 0));
+                learning += self.effects.effort();
+                view = self.view(domain);
+            }
+            self.history.learning.push(learning.model_calls as f64);
+            for (place, novice) in self.baselines.iter().enumerate() {
+                let plan = novice.plan(domain, &start, &goal)?;
+                self.history.baselines[place].push(plan.effort.model_calls as f64);
+                if place == 0 {
+                    self.history.shortest_plans.push(plan.actions);
+                }
             }
             for goal_type in lesson.new_skills {
                 self.history.births.push(Birth { goal_type, problem: number });

@@ -9,7 +9,7 @@ use skill_bootstrap::{Bootstrap, Selection};
 use crate::curriculum::{Problem, Pupil, mean_over};
 use crate::rivals::{Contest, Standings};
 use crate::settings::{MAX_PROBLEMS, Settings};
-use crate::taxi::{curriculum_seed, learn_deliveries, learn_drives};
+use crate::taxi::{curriculum_seed, learn_drives_and_deliveries};
 use crate::taxi_world::{PASSENGER_AT, TaxiWorld};
 use crate::variants::Variants;
 
@@ -44,8 +44,7 @@ impl Experiment for Execution {
         let pupils =
             context.share(0.6).run(curriculum_seed(context), settings.runs, |_, seed| {
                 let novice = Pupil::new(settings.skills.bootstrap())?;
-                let pupil = learn_drives(settings, &world, novice, seed)?;
-                let pupil = learn_deliveries(settings, &world, pupil, 1, seed)?;
+                let pupil = learn_drives_and_deliveries(settings, &world, novice, seed)?;
                 if !pupil.agent.skills().iter().any(|skill| skill.goal_type() == [PASSENGER_AT]) {
                     return Err(
                         "no Transport arose; raise taxi.problems or lower skills.plans".into()
@@ -55,12 +54,14 @@ impl Experiment for Execution {
             })?;
 
         let noisy = TaxiWorld::new(Taxi::classic().with_slip(settings.execution.slip)?);
-        let novice = Bootstrap::new().agent()?;
+        let novice = Pupil::new(Bootstrap::new())?;
         let replans = |&has_skills: &bool, run: usize, seed: Seed| {
-            let agent = if has_skills { &pupils[run].agent } else { &novice };
+            let pupil = if has_skills { &pupils[run] } else { &novice };
+            let view = pupil.view(&noisy);
             mean_over(noisy.every_delivery().enumerate(), |(number, Problem { start, goal })| {
-                Ok(agent
-                    .execute(&noisy, &start, &goal, seed.child("problem", number))?
+                Ok(pupil
+                    .agent
+                    .execute(&view, &start, &goal, seed.child("problem", number))?
                     .replans
                     .into())
             })
@@ -77,7 +78,7 @@ impl Experiment for Execution {
             name: "a delivery under noise",
             settings,
             domain: &noisy,
-            draw: &|seed| noisy.random_deliveries(1, seed),
+            draw: |world, seed| world.random_deliveries(1, seed),
         };
         let under_noise = contest.hold(context, 0.1, &Vec::from_iter(&pupils))?;
         let context = context.share(0.15);

@@ -3,15 +3,20 @@
 mod advice;
 mod chimp;
 mod chimp_world;
+mod courses;
 mod curriculum;
 mod execution;
+mod macros;
 mod pictures;
 mod questions;
+mod raw_features;
 mod rivals;
+mod scores;
 mod seeding;
 mod settings;
 mod taxi;
 mod taxi_world;
+mod trained_with_fuel;
 mod transfer;
 mod variants;
 
@@ -28,10 +33,13 @@ pub static PAPER: Reproduction = Reproduction {
     quick_settings: include_str!("../quick.toml"),
     experiments: &[
         Listed::of::<taxi::TaxiSkills>(),
+        Listed::of::<trained_with_fuel::TrainedWithFuel>(),
         Listed::of::<seeding::Seeding>(),
         Listed::of::<transfer::Transfer>(),
         Listed::of::<execution::Execution>(),
         Listed::of::<chimp::ChimpSkills>(),
+        Listed::of::<macros::MacroActions>(),
+        Listed::of::<raw_features::RawFeatures>(),
         Listed::of::<questions::Questions>(),
     ],
 };

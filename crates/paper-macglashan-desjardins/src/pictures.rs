@@ -3,7 +3,7 @@
 use mdp_experiments::Curves;
 use mdp_experiments::paper::Result;
 use mdp_report::{Axis, Chart, Diagram, Emphasis, Estimate, Figure, Series, Table, mean};
-use skill_bootstrap::{Agent, Bootstrap, Operator, Symbol, Term};
+use skill_bootstrap::{Bootstrap, Operator, Symbol, Term};
 
 use crate::curriculum::{Birth, History, Named, Problem, Pupil};
 
@@ -135,11 +135,11 @@ pub(crate) struct ShownPlan {
     primitives: usize,
 }
 
-/// The plan for one problem without skills, and that of each of the `agents`.
+/// The plan for one problem without skills, and that of each of the `pupils`.
 pub(crate) fn plans<D: Named>(
     domain: &D,
     Problem { start, goal }: &Problem<D::State>,
-    agents: &[(&'static str, &Agent<D>)],
+    pupils: &[(&'static str, &Pupil<D>)],
 ) -> Result<Vec<ShownPlan>> {
     let written = |name: &str, symbols: &[Symbol], term: &Term| {
         let kinds = symbols[term.symbol].parameters.iter();
@@ -159,10 +159,10 @@ pub(crate) fn plans<D: Named>(
             atoms.join(" with ")
         }
     };
-    let novice = Bootstrap::new().agent()?;
+    let novice = Pupil::new(Bootstrap::new())?;
     let mut plans = Vec::new();
-    for (skills, agent) in [("None", &novice)].into_iter().chain(agents.iter().copied()) {
-        let plan = agent.plan(domain, start, goal)?;
+    for (skills, pupil) in [("None", &novice)].into_iter().chain(pupils.iter().copied()) {
+        let plan = pupil.agent.plan(&pupil.view(domain), start, goal)?;
         plans.push(ShownPlan {
             skills,
             operators: plan.operators.iter().map(step).collect(),

@@ -1,14 +1,15 @@
 //! Trained agents against planners without skills, on problems that none has seen.
 
 use mdp_core::Seed;
-use mdp_experiments::paper::{Context, Result, Section, with_commas};
-use mdp_report::{
-    Axis, Chart, Claims, Estimate, Field, Figure, Findings, Rule, Series, Setting, Table, mean,
-};
-use skill_bootstrap::{Agent, Domain};
+use mdp_experiments::paper::{Context, Result, Section};
+use mdp_report::{Axis, Chart, Claims, Estimate, Figure, Findings, Rule, Series, Setting, mean};
+use skill_bootstrap::Domain;
 
-use crate::advice::{Advice, Tally};
+use crate::advice::{Foresight, Tally};
 use crate::curriculum::{Named, Problem, Pupil};
+use crate::scores::{
+    self, ALL_CALLS, MODEL_CALLS, Measure, Planner, STEPS, Score, Solved, cheapest,
+};
 use crate::settings::Settings;
 
 /// One kind of test problem.
@@ -20,7 +21,7 @@ pub(crate) struct Contest<'a, D: Domain> {
     pub(crate) settings: &'a Settings,
     pub(crate) domain: &'a D,
     /// Draws a problem.
-    pub(crate) draw: &'a (dyn Fn(Seed) -> Problem<D::State> + Sync),
+    pub(crate) draw: fn(&D, Seed) -> Problem<D::State>,
 }
 
 /// How each planner did in a [`Contest`].
@@ -37,113 +38,72 @@ pub(crate) struct Standings {
     training_calls: f64,
 }
 
-/// A planner's weight on the heuristic, and its score in each run.
-#[derive(Clone, Debug)]
-struct Planner {
-    weight: u32,
-    scores: Vec<Score>,
-}
-
-type Measure = fn(&Score) -> f64;
-
-impl Planner {
-    fn column(&self, measure: Measure) -> Vec<f64> {
-        self.scores.iter().map(measure).collect()
-    }
-
-    fn mean(&self, measure: Measure) -> f64 {
-        mean(&self.column(measure))
-    }
-
-    fn over(&self, other: &Self, measure: Measure) -> Result<Estimate> {
-        Ok(Estimate::paired_ratio(&self.column(measure), &other.column(measure))?)
-    }
-}
-
-/// The first of the `planners` with the least `measure`.
-fn cheapest(planners: &[Planner], measure: Measure) -> &Planner {
-    let cheaper = |a: &&Planner, b: &&Planner| a.mean(measure).total_cmp(&b.mean(measure));
-    planners.iter().min_by(cheaper).unwrap_or(&planners[0])
-}
-
-/// A planner's means over the problems of one run.
-#[derive(Clone, Copy, Debug, Default)]
-struct Score {
-    model_calls: f64,
-    effect_calls: f64,
-    heuristic_calls: f64,
-    hint_calls: f64,
-    predicate_calls: f64,
-    operators: f64,
-    actions: f64,
-    without_fall_back: f64,
-    without_failed_skill: f64,
-}
-
-const MODEL_CALLS: Measure = |score| score.model_calls;
-const ALL_CALLS: Measure = |score| {
-    score.model_calls
-        + score.effect_calls
-        + score.heuristic_calls
-        + score.hint_calls
-        + score.predicate_calls
-};
-
-const ROWS: [(&str, Measure); 10] = [
-    ("Calls of the primitives' model", MODEL_CALLS),
-    ("Calls of the skills' written effects", |score| score.effect_calls),
-    ("Calls of the heuristic", |score| score.heuristic_calls),
-    ("Calls for features and properties", |score| score.hint_calls),
-    ("Tests of predicates", |score| score.predicate_calls),
-    ("All calls", ALL_CALLS),
-    ("Steps in the plan", |score| score.operators),
-    ("Primitives executed", |score| score.actions),
-    ("% with no fall-back", |score| score.without_fall_back),
-    ("% with no failed skill", |score| score.without_failed_skill),
-];
-
 impl<D: Named> Contest<'_, D> {
-    fn score(&self, domain: &D, agent: &Agent<D>, seed: Seed) -> Result<Score> {
+    /// The score of `solve` on the problems of the run that has this `seed`.
+    pub(crate) fn score_by(
+        &self,
+        seed: Seed,
+        solve: impl Fn(&Problem<D::State>, Seed) -> Result<Solved>,
+    ) -> Result<Score> {
         let problems = self.settings.contest.problems;
-        let share = 1.0 / problems as f64;
         let mut score = Score::default();
         for seed in (0..problems).map(|number| seed.child("problem", number)) {
-            let Problem { start, goal } = (self.draw)(seed);
+            let problem = (self.draw)(self.domain, seed);
             let tally = Tally::start();
-            let execution = agent.execute(domain, &start, &goal, seed)?;
-            let effort = execution.effort;
-            score.model_calls += share * effort.model_calls as f64;
-            score.effect_calls += share * tally.calls(Advice::Effect);
-            score.heuristic_calls += share * effort.heuristic_calls as f64;
-            score.hint_calls += share * tally.calls(Advice::Hint);
-            score.predicate_calls += share * tally.calls(Advice::Predicate);
-            score.operators += share * execution.plan.operators.len() as f64;
-            score.actions += share * execution.actions.len() as f64;
-            score.without_fall_back += share * 100.0 * f64::from(effort.fall_backs == 0);
-            score.without_failed_skill += share * 100.0 * f64::from(effort.failed_skills == 0);
+            score.add(1.0 / problems as f64, solve(&problem, seed)?, &tally);
         }
         Ok(score)
     }
 
+    /// That of a planner in `domain`, with the skills of a `pupil` or with none.
+    pub(crate) fn score(
+        &self,
+        domain: &D,
+        pupil: Option<&Pupil<D>>,
+        weight: u32,
+        seed: Seed,
+    ) -> Result<Score> {
+        let bootstrap = self.settings.skills.bootstrap().heuristic_weight(weight);
+        let (agent, domain) = match pupil {
+            Some(pupil) => (pupil.agent.clone().with_settings(bootstrap)?, pupil.view(domain)),
+            None => (bootstrap.agent()?, domain.clone()),
+        };
+        self.score_by(seed, |Problem { start, goal }, seed| {
+            let done = agent.execute(&domain, start, goal, seed)?;
+            Ok(Solved {
+                effort: done.effort,
+                steps: done.plan.operators.len(),
+                actions: done.actions.len(),
+            })
+        })
+    }
+
+    /// A planner for each of the `weights`. `score` gets the weight, the run and its seed.
+    pub(crate) fn measure_by(
+        &self,
+        context: Context,
+        weights: &[u32],
+        score: impl Fn(u32, usize, Seed) -> Result<Score> + Sync,
+    ) -> Result<Vec<Planner>> {
+        let seed = context.seed.child(self.id, 0);
+        let scores =
+            context.run_each(seed, weights, self.settings.runs, |&weight, run, seed| {
+                score(weight, run, seed)
+            })?;
+        Ok(weights.iter().zip(scores).map(|(&weight, scores)| Planner { weight, scores }).collect())
+    }
+
     /// A planner for each of the `weights`, with the skills of each run's pupil or with none.
-    fn measure(
+    pub(crate) fn measure(
         &self,
         context: Context,
         domain: &D,
         pupils: Option<&[&Pupil<D>]>,
         weights: &[u32],
     ) -> Result<Vec<Planner>> {
-        let seed = context.seed.child(self.id, 0);
-        let scores =
-            context.run_each(seed, weights, self.settings.runs, |&weight, run, seed| {
-                let bootstrap = self.settings.skills.bootstrap().heuristic_weight(weight);
-                let agent = match pupils {
-                    Some(pupils) => pupils[run].agent.clone().with_settings(bootstrap)?,
-                    None => bootstrap.agent()?,
-                };
-                self.score(domain, &agent, seed)
-            })?;
-        Ok(weights.iter().zip(scores).map(|(&weight, scores)| Planner { weight, scores }).collect())
+        self.measure_by(context, weights, |weight, run, seed| {
+            self.score(domain, pupils.map(|pupils| pupils[run]), weight, seed)
+        })
     }
 
     /// Adds to the `standings` how the `pupils` do in a `domain` that tells them less.
@@ -178,8 +138,8 @@ impl<D: Named> Contest<'_, D> {
             controls: Vec::new(),
             training_calls: mean(&Vec::from_iter(pupils.iter().map(|pupil| pupil.cost()))),
         };
-        let (name, domain) = ("Skills without written effects", self.domain.without_effects());
-        self.add_control(context, &mut standings, name, &domain, pupils)?;
+        let domain = self.domain.with_foresight(Foresight::None);
+        self.add_control(context, &mut standings, "Skills without effects", &domain, pupils)?;
         Ok(standings)
     }
 }
@@ -187,18 +147,17 @@ impl<D: Named> Contest<'_, D> {
 impl Standings {
     /// The steps of the shortest plan of primitives over those of the plan with skills.
     pub(crate) fn compaction(&self) -> Result<Estimate> {
-        self.primitives[0].over(&self.skills[0], |score| score.operators)
+        self.primitives[0].over(&self.skills[0], STEPS)
     }
 
-    /// The `measure` without skills over that with them, each side at its best weight. The interval
-    /// comes from every pair of weights, so it does not rest on one lucky choice.
+    /// The steps in a plan with skills, at weight 1.
+    pub(crate) fn steps_with_skills(&self) -> Result<Estimate> {
+        self.skills[0].estimate(STEPS)
+    }
+
+    /// The `measure` without skills over that with them, each side at its best weight.
     fn saving(&self, measure: Measure) -> Result<Estimate> {
-        let mut against_each_rival = Vec::new();
-        for rival in &self.primitives {
-            let ratios = self.skills.iter().map(|skills| rival.over(skills, measure));
-            against_each_rival.push(Estimate::greatest(&ratios.collect::<Result<Vec<_>>>()?)?);
-        }
-        Ok(Estimate::least(&against_each_rival)?)
+        scores::saving(&self.primitives, &self.skills, measure)
     }
 
     /// Records the metrics.
@@ -255,10 +214,7 @@ impl Standings {
             {
                 let mut points = Vec::new();
                 for planner in planners {
-                    // Costs are skewed, and an interval on their logarithms stays above 0.
-                    let logarithms = planner.column(measure).into_iter().map(libm::log);
-                    let calls = Estimate::mean(&Vec::from_iter(logarithms))?.map(libm::exp);
-                    points.push((f64::from(planner.weight), calls));
+                    points.push((f64::from(planner.weight), planner.geometric_mean(measure)?));
                 }
                 series.push(Series::line(label, style, points));
             }
@@ -282,15 +238,9 @@ impl Standings {
         ];
         planners.extend(self.controls.iter().map(|(name, planner)| (*name, planner)));
         planners.dedup_by_key(|(name, planner)| (*name, planner.weight));
-        let titles = planners.iter().map(|(name, it)| format!("{name}, weight {}", it.weight));
-        let mut table = Table::new(["For a problem".to_owned()].into_iter().chain(titles));
-        for (title, measure) in ROWS {
-            let means = planners.iter().map(|(_, planner)| Field::from(planner.mean(measure)));
-            table.push([title.into()].into_iter().chain(means));
-        }
         section
             .fill("name", self.name)
-            .fill("training", with_commas(100 * (self.training_calls / 100.0).round() as u64))
-            .table("contest", table)
+            .fill("training", scores::rounded(self.training_calls))
+            .table("contest", scores::table(&planners))
     }
 }

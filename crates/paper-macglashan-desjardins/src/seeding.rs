@@ -4,7 +4,8 @@ use mdp_domains::taxi::Taxi;
 use mdp_experiments::paper::{Context, Experiment, Result, Section, check_range, check_runs};
 use mdp_report::{Claims, Findings, Rule, Setting};
 
-use crate::curriculum::Pupil;
+use crate::advice::Foresight;
+use crate::curriculum::{Named, Pupil};
 use crate::settings::{MAX_PRACTICE, Settings};
 use crate::taxi_world::TaxiWorld;
 use crate::variants::Variants;
@@ -32,7 +33,8 @@ impl Experiment for Seeding {
 
     fn run(settings: &Settings, context: Context) -> Result<Self> {
         let Settings { skills, seeding, .. } = settings;
-        let world = TaxiWorld::new(Taxi::classic());
+        // No plan is made with the skill, so its effects are of no use.
+        let world = TaxiWorld::new(Taxi::classic()).with_foresight(Foresight::None);
         let landmarks = world.taxi.landmarks();
         let most_problems = PROBLEMS_A_PLAN * skills.plans as usize;
         let measure = |&replays: &u32, _, seed| {

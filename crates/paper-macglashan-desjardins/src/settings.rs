@@ -8,7 +8,7 @@ use serde::Deserialize;
 use skill_bootstrap::Bootstrap;
 
 /// Every trained agent is kept until it has been tested.
-const MAX_RUNS: usize = 1000;
+pub(crate) const MAX_RUNS: usize = 1000;
 pub(crate) const MAX_PROBLEMS: usize = 1000;
 pub(crate) const MAX_PRACTICE: u32 = 100_000;
 
@@ -23,6 +23,9 @@ pub(crate) struct Settings {
     pub(crate) transfer: Transfer,
     pub(crate) execution: Execution,
     pub(crate) chimp: Chimp,
+    pub(crate) trained_with_fuel: FuelTraining,
+    pub(crate) macros: MacroSettings,
+    pub(crate) raw_features: RawSettings,
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -86,6 +89,30 @@ pub(crate) struct Chimp {
     pub(crate) problems: usize,
 }
 
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct FuelTraining {
+    pub(crate) runs: usize,
+    pub(crate) contest: Contests,
+    pub(crate) control_runs: usize,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct MacroSettings {
+    pub(crate) runs: usize,
+    pub(crate) contest: Contests,
+    pub(crate) sizes: Vec<usize>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct RawSettings {
+    pub(crate) runs: usize,
+    pub(crate) contest: Contests,
+    pub(crate) raw_runs: [usize; 2],
+}
+
 impl Settings {
     /// Checks what is needed to train one agent for each run.
     pub(crate) fn check_training(&self) -> Result<()> {
@@ -94,10 +121,25 @@ impl Settings {
     }
 
     pub(crate) fn check_contest(&self) -> Result<()> {
-        check_range("contest.problems", self.contest.problems, 1..=MAX_PROBLEMS)?;
-        check_list("contest.weights", &self.contest.weights, 1..=10_000)?;
-        // Weight 1 is A*, which gives the shortest plans.
-        Ok(check_range("the first of contest.weights", self.contest.weights[0], 1..=1)?)
+        self.contest.check_with_a_star("contest")
+    }
+
+    /// These settings, with an experiment's own `runs` and `contest`.
+    pub(crate) fn with_counts(&self, runs: usize, contest: &Contests) -> Self {
+        Self { runs, contest: contest.clone(), ..self.clone() }
+    }
+}
+
+impl Contests {
+    /// As [`Self::check`], and the first weight must be 1: that is A*, which gives the shortest plans.
+    pub(crate) fn check_with_a_star(&self, path: &str) -> Result<()> {
+        self.check(path)?;
+        Ok(check_range(&format!("the first of {path}.weights"), self.weights[0], 1..=1)?)
+    }
+
+    pub(crate) fn check(&self, path: &str) -> Result<()> {
+        check_range(&format!("{path}.problems"), self.problems, 1..=MAX_PROBLEMS)?;
+        Ok(check_list(&format!("{path}.weights"), &self.weights, 1..=10_000)?)
     }
 }
 

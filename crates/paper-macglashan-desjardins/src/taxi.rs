@@ -54,31 +54,23 @@ impl Experiment for TaxiSkills {
             })?;
         let lengths = |pupil: fn(&Driver) -> &Pupil<TaxiWorld>| {
             context.run(context.seed, drivers.len(), |run, _| {
-                plan_lengths(&world, &pupil(&drivers[run]).agent)
+                let pupil = pupil(&drivers[run]);
+                plan_lengths(&pupil.view(&world), &pupil.agent)
             })
         };
         let first = &drivers[0];
         let shown = world.random_deliveries(1, context.seed.child("shown", 0));
-        let agents = [
-            ("DriveTo", &first.after_drives.agent),
-            ("DriveTo and Transport", &first.after_deliveries.agent),
-        ];
+        let shown_pupils =
+            [("DriveTo", &first.after_drives), ("DriveTo and Transport", &first.after_deliveries)];
 
         let pupils = Vec::from_iter(drivers.iter().map(|driver| &driver.after_deliveries));
-        let three_passengers = Contest {
-            id: "three_passengers",
-            name: "three passengers",
-            settings,
-            domain: &world,
-            draw: &|seed| world.random_deliveries(3, seed),
-        };
         let with_fuel = TaxiWorld::new(settings.taxi.fuel.taxi()?);
         let fuel = Contest {
             id: "fuel",
             name: "a delivery with fuel",
             settings,
             domain: &with_fuel,
-            draw: &|seed| with_fuel.random_deliveries(1, seed),
+            draw: |world, seed| world.random_deliveries(1, seed),
         };
         Ok(Self {
             primitive_length: mean(&plan_lengths(&world, &Bootstrap::new().agent()?)?),
@@ -93,8 +85,8 @@ impl Experiment for TaxiSkills {
                 .map(|driver| driver.after_three_passengers.history.clone())
                 .collect(),
             skills: pictures::outline_skills(&first.after_three_passengers),
-            plans: pictures::plans(&world, &shown, &agents)?,
-            three_passengers: three_passengers.hold(context, 0.25, &pupils)?,
+            plans: pictures::plans(&world, &shown, &shown_pupils)?,
+            three_passengers: three_passengers(settings, &world).hold(context, 0.25, &pupils)?,
             fuel: fuel.hold(context, 0.05, &pupils)?,
             transport_alone: mean_over(with_fuel.every_delivery(), |problem| {
                 with_fuel.skill_score(&first.after_deliveries.agent, &problem)
@@ -191,12 +183,20 @@ impl Driver {
     }
 }
 
+pub(crate) fn three_passengers<'a>(
+    settings: &'a Settings,
+    domain: &'a TaxiWorld,
+) -> Contest<'a, TaxiWorld> {
+    let draw = |world: &TaxiWorld, seed| world.random_deliveries(3, seed);
+    Contest { id: "three_passengers", name: "three passengers", settings, domain, draw }
+}
+
 pub(crate) fn curriculum_seed(context: Context) -> Seed {
     context.seed.child("taxi", 0)
 }
 
 /// The first stage: a new agent drives to any cell.
-pub(crate) fn learn_drives(
+fn learn_drives(
     settings: &Settings,
     world: &TaxiWorld,
     novice: Pupil<TaxiWorld>,
@@ -207,7 +207,7 @@ pub(crate) fn learn_drives(
 }
 
 /// A later stage, with so many `passengers` in each problem.
-pub(crate) fn learn_deliveries(
+fn learn_deliveries(
     settings: &Settings,
     world: &TaxiWorld,
     pupil: Pupil<TaxiWorld>,
@@ -217,6 +217,16 @@ pub(crate) fn learn_deliveries(
     pupil.study(world, settings.taxi.problems, seed, |seed| {
         world.random_deliveries(passengers, seed)
     })
+}
+
+/// The first two stages.
+pub(crate) fn learn_drives_and_deliveries(
+    settings: &Settings,
+    world: &TaxiWorld,
+    novice: Pupil<TaxiWorld>,
+    seed: Seed,
+) -> Result<Pupil<TaxiWorld>> {
+    learn_deliveries(settings, world, learn_drives(settings, world, novice, seed)?, 1, seed)
 }
 
 /// The steps in the plan for every delivery.

@@ -5,9 +5,11 @@ use mdp_domains::maze::Direction::{East, North, South, West};
 use mdp_domains::taxi::{Passenger, Shift, ShiftAction, Taxi, TaxiAction};
 use mdp_experiments::paper::Result;
 use rand::seq::IndexedRandom;
-use skill_bootstrap::{Agent, BootstrapError, Domain, FeatureSet, Object, Selection, Symbol, Term};
+use skill_bootstrap::{
+    Agent, Attributes, BootstrapError, Domain, FeatureSet, Object, Selection, Symbol, Term,
+};
 
-use crate::advice::Advice;
+use crate::advice::{Advice, Foresight};
 use crate::curriculum::{Named, Problem, mean_over};
 
 const CELL: usize = 0;
@@ -17,18 +19,37 @@ const STATION: usize = 2;
 pub(crate) const TAXI_AT: usize = 0;
 pub(crate) const PASSENGER_AT: usize = 1;
 
+/// What the skills see.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Sight {
+    /// The features that we wrote.
+    Written,
+    /// Those, and the fuel.
+    Fuel,
+    /// The raw attributes.
+    Raw,
+}
+
 #[derive(Clone, Debug)]
 pub(crate) struct TaxiWorld {
     pub(crate) taxi: Taxi,
     /// Whether DriveTo has features that different targets share, besides its table.
     pub(crate) transfers: bool,
-    /// Whether the planner is told what each skill does.
-    pub(crate) tells_effects: bool,
+    pub(crate) sight: Sight,
+    pub(crate) foresight: Foresight,
+    /// The station's cell, if skills are told of it.
+    pub(crate) station: Option<StateId>,
 }
 
 impl TaxiWorld {
     pub(crate) fn new(taxi: Taxi) -> Self {
-        Self { taxi, transfers: true, tells_effects: true }
+        Self {
+            taxi,
+            transfers: true,
+            sight: Sight::Written,
+            foresight: Foresight::Learned(None),
+            station: None,
+        }
     }
 
     pub(crate) fn cells(&self) -> Vec<StateId> {
@@ -42,8 +63,9 @@ impl TaxiWorld {
 
     pub(crate) fn random_drive(&self, targets: &[StateId], seed: Seed) -> Problem<Shift> {
         let mut rng = seed.rng();
-        let from = self.taxi.random_shift(0, &mut rng).taxi;
-        Self::drive(from, targets.choose(&mut rng).copied().unwrap_or(from))
+        let start = self.taxi.random_shift(0, &mut rng);
+        let target = targets.choose(&mut rng).copied().unwrap_or(start.taxi);
+        Problem { goal: Self::drive(start.taxi, target).goal, start }
     }
 
     pub(crate) fn random_deliveries(&self, passengers: usize, seed: Seed) -> Problem<Shift> {
@@ -107,6 +129,20 @@ fn is_true(shift: &Shift, atom: Term) -> bool {
     }
 }
 
+fn written_effect(shift: &Shift, atom: Term) -> Option<Shift> {
+    let mut assumed = shift.clone();
+    match (atom.symbol, atom.arguments) {
+        (TAXI_AT, [cell, ..]) => assumed.taxi = StateId(cell as u32),
+        (_, [passenger, cell, ..]) => {
+            // A passenger leaves the taxi nowhere else.
+            assumed.taxi =
+                Some(shift.passengers[passenger].destination).filter(|at| at.index() == cell)?;
+            assumed.passengers[passenger].cell = Some(assumed.taxi);
+        }
+    }
+    Some(assumed)
+}
+
 fn shift_action(action: Term) -> ShiftAction {
     match action.symbol {
         direction @ 0..4 => ShiftAction::Drive([North, South, East, West][direction]),
@@ -149,7 +185,11 @@ impl Domain for TaxiWorld {
 
     fn features(&self, shift: &Shift, atom: Term, features: &mut FeatureSet) {
         Advice::Hint.count();
+        if self.sight == Sight::Raw {
+            return features.add_attributes(self, shift, atom);
+        }
         let here = shift.taxi.index();
+        let gauge = (self.station == Some(shift.taxi), shift.fuel);
         match (atom.symbol, atom.arguments) {
             (TAXI_AT, [target, ..]) => {
                 features.add((here, target));
@@ -160,21 +200,32 @@ impl Domain for TaxiWorld {
                     features.add((here, direction));
                     features.add((here, to.1));
                 }
+                if self.sight == Sight::Fuel {
+                    features.add(gauge);
+                }
             }
             (_, [passenger, target, ..]) => {
                 let cell = shift.passengers[passenger].cell;
-                features.add((cell.is_none(), cell == Some(shift.taxi), here == target));
+                let stage = (cell.is_none(), cell == Some(shift.taxi), here == target);
+                features.add(stage);
+                if self.sight == Sight::Fuel {
+                    features.add((stage, gauge));
+                    features.add((here, cell, target, shift.fuel));
+                }
             }
         }
     }
 
     fn properties(&self, shift: &Shift, object: Object) -> Vec<Object> {
         Advice::Hint.count();
-        if object.kind != PASSENGER {
-            return Vec::new();
+        let of_cell = |cell: StateId| Object { kind: CELL, index: cell.index() };
+        match (object.kind, self.station) {
+            (PASSENGER, _) => {
+                vec![of_cell(shift.passengers[object.index].cell.unwrap_or(shift.taxi))]
+            }
+            (CELL, Some(station)) => vec![Object { kind: STATION, index: 0 }, of_cell(station)],
+            _ => Vec::new(),
         }
-        let cell = shift.passengers[object.index].cell.unwrap_or(shift.taxi);
-        vec![Object { kind: CELL, index: cell.index() }]
     }
 
     /// With one seat the rides cannot overlap, so their lengths add up.
@@ -196,21 +247,7 @@ impl Domain for TaxiWorld {
     }
 
     fn assume(&self, shift: &Shift, atom: Term) -> Option<Shift> {
-        if !self.tells_effects {
-            return None;
-        }
-        Advice::Effect.count();
-        let mut assumed = shift.clone();
-        match (atom.symbol, atom.arguments) {
-            (TAXI_AT, [cell, ..]) => assumed.taxi = StateId(cell as u32),
-            (_, [passenger, cell, ..]) => {
-                // A passenger leaves the taxi nowhere else.
-                assumed.taxi = Some(shift.passengers[passenger].destination)
-                    .filter(|at| at.index() == cell)?;
-                assumed.passengers[passenger].cell = Some(assumed.taxi);
-            }
-        }
-        Some(assumed)
+        self.foresight.assume(self, shift, atom, written_effect)
     }
 
     fn act(&self, shift: &Shift, action: Term, expected: Shift, rng: &mut Rng) -> Shift {
@@ -223,11 +260,44 @@ impl Domain for TaxiWorld {
     }
 }
 
+/// The taxi has a cell and fuel, a passenger a cell and a destination, and anything else its number.
+/// A passenger in the taxi is in the cell after the map's last.
+impl Attributes for TaxiWorld {
+    fn attributes(&self, shift: &Shift, owner: Option<Object>) -> Vec<usize> {
+        match owner {
+            None => vec![shift.taxi.index(), shift.fuel],
+            Some(Object { kind: PASSENGER, index }) => {
+                let Passenger { cell, destination } = shift.passengers[index];
+                vec![cell.map_or(self.count(shift, CELL), StateId::index), destination.index()]
+            }
+            Some(object) => vec![object.index],
+        }
+    }
+
+    fn set_attribute(&self, shift: &mut Shift, owner: Option<Object>, place: usize, value: usize) {
+        let cell = (value < self.count(shift, CELL)).then_some(StateId(value as u32));
+        match (owner, place) {
+            (None, 0) => shift.taxi = cell.unwrap_or(shift.taxi),
+            (None, _) => shift.fuel = value,
+            (Some(Object { kind: PASSENGER, index }), 0) => shift.passengers[index].cell = cell,
+            _ => {}
+        }
+    }
+}
+
 impl Named for TaxiWorld {
     const SKILLS: &[&str] = &["DriveTo", "Transport"];
 
-    fn without_effects(&self) -> Self {
-        Self { tells_effects: false, ..self.clone() }
+    fn foresight(&self) -> &Foresight {
+        &self.foresight
+    }
+
+    fn with_foresight(&self, foresight: Foresight) -> Self {
+        Self { foresight, ..self.clone() }
+    }
+
+    fn with_raw_features(&self) -> Self {
+        Self { sight: Sight::Raw, ..self.clone() }
     }
 
     fn object_name(&self, kind: usize, index: usize) -> String {
@@ -247,6 +317,7 @@ mod tests {
     use skill_bootstrap::Bootstrap;
 
     use super::*;
+    use crate::curriculum::Pupil;
 
     #[test]
     fn the_heuristic_never_costs_a_shortest_plan() {
@@ -263,5 +334,40 @@ mod tests {
                 assert_eq!(length(&guided), length(&blind));
             }
         }
+    }
+
+    fn trained(world: &TaxiWorld) -> Agent<TaxiWorld> {
+        let novice = Pupil::new(Bootstrap::new()).unwrap();
+        novice
+            .study(world, 40, Seed::new(0), |seed| world.random_deliveries(1, seed))
+            .unwrap()
+            .agent
+    }
+
+    #[test]
+    fn learned_effects_are_the_written_ones() {
+        let world = TaxiWorld::new(Taxi::classic());
+        let effects = trained(&world).learn_effects(&world, Seed::new(0));
+        for seed in (0..20).map(Seed::new) {
+            let shift = world.random_deliveries(3, seed).start;
+            for cell in 0..world.cells().len() {
+                for atom in [Term::new(TAXI_AT, [cell]), Term::new(PASSENGER_AT, [2, cell])] {
+                    assert_eq!(effects.predict(&world, &shift, atom), written_effect(&shift, atom));
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn a_transport_that_trained_with_fuel_refills_where_a_delivery_needs_that() {
+        let taxi = Taxi::classic().with_fuel(Fuel::CLASSIC).unwrap();
+        let station = taxi.map().state(Fuel::CLASSIC.station).ok();
+        let world = TaxiWorld { station, sight: Sight::Fuel, ..TaxiWorld::new(taxi) };
+        let agent = trained(&world);
+        // The heuristic is at most the moves, a pickup and a putdown.
+        let is_short =
+            |it: &Problem<Shift>| world.heuristic(&it.start, &it.goal) > it.start.fuel as u32 + 2;
+        let problems = world.every_delivery().filter(is_short);
+        assert!(mean_over(problems, |it| world.skill_score(&agent, &it)).unwrap() > 25.0);
     }
 }

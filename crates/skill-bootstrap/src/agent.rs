@@ -8,8 +8,8 @@ use crate::executor::{Executor, Status};
 use crate::library::{self, Example, LONGEST_SKILL_GOAL, PlanSet};
 use crate::model::{Model, Trace};
 use crate::{
-    Bootstrap, BootstrapError, Domain, Effort, Operator, Plan, Selection, Skill, Term, planner,
-    skill, training,
+    Attributes, Bootstrap, BootstrapError, Domain, Effects, Effort, Operator, Plan, Selection,
+    Skill, Term, planner, skill, training,
 };
 
 /// A planner with a library of plans, and the skills that it has made of them.
@@ -238,6 +238,15 @@ impl<D: Domain> Agent<D> {
         Ok(Trial { reached, actions: trace.actions, effort: executor.model.effort })
     }
 
+    /// Learns what each skill for one atom does, by running it in the model from states along its
+    /// stored plans. `seed` draws the states and the arguments.
+    pub fn learn_effects(&self, domain: &D, seed: Seed) -> Effects
+    where
+        D: Attributes,
+    {
+        Effects::learn(&mut self.executor(domain), &self.0.library, &mut seed.rng())
+    }
+
     fn executor<'a>(&'a self, domain: &'a D) -> Executor<'a, D> {
         Executor::new(domain, &self.0.skills, self.0.settings.decisions)
     }
@@ -289,7 +298,7 @@ impl<D: Domain> Agent<D> {
 
 /// The checked `goal` without repeats and in the order of its predicates, so that its type does not
 /// depend on how it was written. Atoms of one predicate keep their order.
-fn canonical<D: Domain>(
+pub(crate) fn canonical<D: Domain>(
     domain: &D,
     state: &D::State,
     goal: &[Term],

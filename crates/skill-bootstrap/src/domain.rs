@@ -105,7 +105,7 @@ pub trait Domain {
 
     /// Roughly `state` with `atom` made true, for the heuristic to rank a skill by. Without it, a skill
     /// looks promising only when its atom is part of the goal. This is a second model, of skills, and
-    /// [`Effort`](crate::Effort) does not count its calls.
+    /// [`Effort`](crate::Effort) does not count its calls. [`Effects`](crate::Effects) can learn it.
     fn assume(&self, _state: &Self::State, _atom: Term) -> Option<Self::State> {
         None
     }

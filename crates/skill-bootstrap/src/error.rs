@@ -13,6 +13,8 @@ pub enum BootstrapError {
     Parameters(&'static str),
     #[error("atom {0} of the goal names a predicate or an object that the domain does not have")]
     Goal(usize),
+    #[error("a plan takes action {0}, which the domain does not have")]
+    Action(usize),
     #[error("no plan reaches the goal: all {} reachable states were tried", effort.expansions)]
     Unsolvable { effort: Effort },
     #[error("the search spent its budget of {budget} calls; raise it, or give a better heuristic")]
@@ -21,6 +23,8 @@ pub enum BootstrapError {
     TooManySurprises { replans: u32, effort: Effort },
     #[error("the agent has no skill for this type of goal")]
     NoSkill,
-    #[error("the stored agent is damaged, or belongs to a domain with other actions or predicates")]
+    #[error(
+        "the agent or the macros are damaged, or belong to a domain with other actions or predicates"
+    )]
     Damaged,
 }

@@ -89,8 +89,9 @@ impl<'a, D: Domain> Model<'a, D> {
 
     /// The symbol at `place` among `symbols`, with every choice of arguments.
     pub(crate) fn terms(&self, state: &D::State, symbols: &[Symbol], place: usize) -> Vec<Term> {
-        let lists =
-            argument_lists(symbols[place], |kind| (0..self.domain.count(state, kind)).collect());
+        let lists = argument_lists(symbols[place].parameters, |kind| {
+            (0..self.domain.count(state, kind)).collect()
+        });
         lists.iter().map(|arguments| Term::padded(place, arguments)).collect()
     }
 
@@ -110,12 +111,12 @@ impl<'a, D: Domain> Model<'a, D> {
     }
 }
 
-/// Every way to fill the parameters of `symbol`, where `choices` lists the fillers of a kind.
+/// Every way to fill parameters of these `kinds`, where `choices` lists the fillers of a kind.
 pub(crate) fn argument_lists(
-    symbol: Symbol,
+    kinds: &[usize],
     choices: impl Fn(usize) -> Vec<usize>,
 ) -> Vec<Vec<usize>> {
-    symbol.parameters.iter().fold(vec![Vec::new()], |lists, &kind| {
+    kinds.iter().fold(vec![Vec::new()], |lists, &kind| {
         let choices = choices(kind);
         lists
             .iter()

@@ -78,7 +78,7 @@ impl Choice {
         roles: &[Object],
     ) -> impl Iterator<Item = Self> + use<D> {
         let of_kind = |kind| (0..roles.len()).filter(|&role| roles[role].kind == kind).collect();
-        let lists = argument_lists(symbols::<D>(is_skill)[symbol], of_kind);
+        let lists = argument_lists(symbols::<D>(is_skill)[symbol].parameters, of_kind);
         lists.into_iter().map(move |roles| Self { is_skill, symbol, roles })
     }
 

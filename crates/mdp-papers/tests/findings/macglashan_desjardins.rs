@@ -5,7 +5,7 @@ use mdp_experiments::paper::Plan;
 use mdp_papers::Paper;
 use mdp_report::{Scale, Verdict};
 
-const VERDICTS: [(&str, Verdict); 7] = [
+const VERDICTS: [(&str, Verdict); 9] = [
     ("taxi.drive_to_gives_four_actions", Verdict::Reproduced),
     ("taxi.transport_gives_one_action", Verdict::Reproduced),
     ("taxi.hierarchy_arises", Verdict::Reproduced),
@@ -13,6 +13,8 @@ const VERDICTS: [(&str, Verdict); 7] = [
     ("three_passengers.skills_beat_weighted_search", Verdict::NotReproduced),
     ("chimp.skills_beat_weighted_search", Verdict::NotReproduced),
     ("noisy_delivery.skills_cut_model_calls", Verdict::Reproduced),
+    ("macros.one_skill_stands_for_many", Verdict::Reproduced),
+    ("raw_features.three_passengers.learned_effects_come_close", Verdict::Reproduced),
 ];
 
 /// Pairs of metrics of which the first is several times the second by construction, unless our
@@ -36,6 +38,8 @@ fn the_findings_hold_at_a_seed_that_has_no_snapshot() {
     assert!(findings.metrics["chimp.weighted.model_call_ratio"] > 10.0);
     assert!(findings.metrics["chimp.skills.effect_calls"] > 0.0);
     assert!(findings.metrics["noisy_delivery.percent_longer"] < 50.0);
+    let delivered = |id: &str| findings.metrics[&format!("trained_with_fuel.{id}.transport_alone")];
+    assert!(delivered("seeing") > delivered("blind").max(delivered("without")) + 20.0);
     for (id, verdict) in VERDICTS {
         assert_eq!(findings.claim(id).unwrap().verdict(), verdict, "{id}");
     }

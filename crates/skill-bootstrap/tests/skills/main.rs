@@ -1,7 +1,9 @@
 //! The planner and its skills, in the example's blocks world.
 #![expect(clippy::unwrap_used, reason = "a test's helpers fail by panicking")]
 
+mod effects;
 mod learning;
+mod macros;
 mod planning;
 #[cfg(feature = "serde")]
 mod serde;

@@ -58,6 +58,8 @@ def export(name: str, path: Path, /, **options: object) -> None:
             f"{name} has no transition table (env.unwrapped.P), so it can only be simulated. "
             "FrozenLake, Taxi and CliffWalking have one."
         )
+    if getattr(env, "fickle_passenger", False):
+        raise ExportError(f"the table of {name} knows nothing of the fickle passenger")
     try:
         # JSON has no NumPy numbers, so each becomes a plain one.
         table = {

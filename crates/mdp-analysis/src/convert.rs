@@ -1,10 +1,11 @@
 //! The `convert` command.
 
+use std::borrow::Cow;
 use std::fmt;
 use std::path::Path;
 
 use mdp_core::observe::{Observer, note};
-use mdp_formats::{Format, drn, gymnasium, prism, stored, transition_list};
+use mdp_formats::{Format, Model, drn, gymnasium, prism, stored, transition_list};
 
 use crate::model::check_writing;
 use crate::text::counted;
@@ -47,6 +48,31 @@ pub fn output_format(path: &Path) -> Result<Format, Failure> {
     })
 }
 
+/// A model checker's file gives all ends one label, and sends every `done` to one state. So goals that
+/// are only some of the ends need a label of their own. Also returns a warning of that.
+fn with_goals_apart(loaded: &Loaded) -> Result<(Cow<'_, Model>, Option<String>), Failure> {
+    let (model, mut goals) = (&loaded.model, loaded.goals.clone());
+    goals.sort_unstable();
+    goals.dedup();
+    let ends = model.end_states();
+    let is_labelled = model.labels().iter().any(|label| label.states == goals);
+    let has_one_plain_end = matches!(ends[..], [end] if model.table().is_terminal(end));
+    if ends == goals || is_labelled && !goals.is_empty() || has_one_plain_end {
+        return Ok((Cow::Borrowed(model), None));
+    }
+    let advice = "the copy treats all ends alike, so for the probability of";
+    if goals.is_empty() {
+        let warning = format!("{advice} reaching some of them, convert with those as --goal");
+        return Ok((Cow::Borrowed(model), Some(warning)));
+    }
+    let mut name = "target".to_owned();
+    while model.labels().iter().any(|label| label.name == name) {
+        name.push('_');
+    }
+    let labelled = model.clone().with_label(&name, &goals).map_err(Failure::other)?;
+    Ok((Cow::Owned(labelled), Some(format!("{advice} the goals, use their label \"{name}\""))))
+}
+
 /// Writes the model to `path`, and says what that format cannot hold.
 ///
 /// # Errors
@@ -59,7 +85,12 @@ pub fn convert(
     let format = output_format(path)?;
     let parent = path.parent().unwrap_or(path);
     let name = path.file_name().unwrap_or_default();
-    let model = &loaded.model;
+    let is_for_a_checker = matches!(format, Format::Prism | Format::Drn);
+    let (model, on_ends) = match is_for_a_checker {
+        true => with_goals_apart(loaded)?,
+        false => (Cow::Borrowed(&loaded.model), None),
+    };
+    let model = &*model;
     check_writing(model, format, path)?;
     let mut folder = Folder::new(parent, loaded)?;
     let has_tabs = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("tsv"));
@@ -88,17 +119,14 @@ pub fn convert(
     let losses = format.losses(model);
     let mut notes = Vec::new();
     if loaded.maze.is_some() {
-        notes.push(
-            "the copy holds the maze's moves and slip but not its layout, so it cannot be drawn"
-                .to_owned(),
-        );
+        notes.push("the copy holds the maze's moves and slip but not its layout".to_owned());
     }
     notes.extend(losses.iter().filter(|loss| !loss.changes_values()).map(ToString::to_string));
-    if matches!(format, Format::Prism | Format::Drn) && model.table().starts().is_empty() {
+    if is_for_a_checker && model.table().starts().is_empty() {
         notes.push("to choose the start of the copy, give --start".to_owned());
     }
-    let warnings =
-        Vec::from_iter(losses.iter().filter(|loss| loss.changes_values()).map(ToString::to_string));
+    let warnings = losses.iter().filter(|loss| loss.changes_values()).map(ToString::to_string);
+    let warnings = Vec::from_iter(warnings.chain(on_ends));
     for text in &notes {
         note(observer, format_args!("note: {text}"))?;
     }

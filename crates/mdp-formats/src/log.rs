@@ -70,8 +70,10 @@ pub fn read(source: impl Read) -> Result<(Model, Vec<Note>), ReadError> {
         is_unknown[next.index()] = model.table.is_terminal(next);
     }
     let unknown = || model.states.iter().zip(&is_unknown).filter(|it| *it.1).map(|it| it.0);
+    let left = model.table.states().filter(|&state| !model.table.is_terminal(state)).count();
+    let untried = left * model.actions.len() - pairs;
     let mut notes = vec![Note::new(format!(
-        "the model is estimated from a log, and error bounds are for that estimate, not for the true model. Samples: {samples}. State-action pairs seen fewer than {FEW_SAMPLES} times: {rare} of {pairs}. States never left: {}",
+        "the model is estimated from a log, and error bounds are for that estimate, not for the true model. Samples: {samples}. State-action pairs seen fewer than {FEW_SAMPLES} times: {rare} of {pairs}. States never left: {}. Pairs never tried in the others, and so left out: {untried}",
         unknown().count()
     ))];
     notes.extend(Note::naming(

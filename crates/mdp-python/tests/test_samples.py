@@ -108,3 +108,15 @@ def test_a_series_is_a_policy_by_names() -> None:
         assert np.allclose(mdp_lab.evaluate(model, policy, discount=0.9).values, [10, 50])
     with pytest.raises(ValueError, match="holds text"):
         mdp_lab.evaluate(model, table["action"].to_numpy(), discount=0.9)
+
+
+def test_rules_that_the_table_lacks_are_refused() -> None:
+    cliff = gymnasium.make("CliffWalking-v1")
+    watched = gymnasium.wrappers.RecordEpisodeStatistics(
+        gymnasium.wrappers.FlattenObservation(cliff)
+    )
+    assert mdp_lab.solve(Model.from_gymnasium(watched)).start_value == -13
+    with pytest.raises(ValueError, match="TransformReward"):
+        Model.from_gymnasium(gymnasium.wrappers.TransformReward(cliff, lambda _: 0))
+    with pytest.raises(ValueError, match="fickle"):
+        Model.from_gymnasium(gymnasium.make("Taxi-v4", fickle_passenger=True))

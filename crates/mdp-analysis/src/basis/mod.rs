@@ -58,11 +58,17 @@ pub fn basis<'a>(
     if let Some(repeats) = spectrum.split() {
         let fewer =
             if repeats.start > 0 { format!("-k {} or ", repeats.start) } else { String::new() };
+        let may_be_blurred = settings.weights == Weights::Unit && loaded.maze.is_none();
+        let other = if may_be_blurred {
+            ", or if rare moves link most states, --weights random-walk"
+        } else {
+            ""
+        };
         note(
             observer,
             format_args!(
                 "warning: {}: -k {} cuts through an eigenvalue that occurs {} times, so its vectors \
-                 are an arbitrary part of its eigenspace; use {fewer}-k {}",
+                 are an arbitrary part of its eigenspace; use {fewer}-k {}{other}",
                 loaded.name(),
                 count,
                 repeats.len(),

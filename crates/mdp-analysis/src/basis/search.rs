@@ -1,7 +1,7 @@
 //! Finding eigenoptions, for `basis` and for `options`.
 
 use mdp_core::observe::Observer;
-use spectral_bases::{Eigenoption, Eigenoptions, Eigensolver, Graph, SpectralError};
+use spectral_bases::{Eigenoption, Eigenoptions, Eigensolver, Graph, SpectralError, Weights};
 
 use super::state_graph;
 use crate::{BasisSettings, Failure, Loaded, memory};
@@ -17,7 +17,9 @@ pub(crate) fn eigenoptions(
     count: Option<usize>,
     observer: &dyn Observer,
 ) -> Result<Vec<Eigenoption>, Failure> {
-    let settings = &BasisSettings::default();
+    // Under unit weights, moves that hardly ever happen would link all states alike. A maze has none.
+    let weights = if loaded.maze.is_some() { Weights::Unit } else { Weights::RandomWalk };
+    let settings = &BasisSettings { weights, ..BasisSettings::default() };
     let graph = state_graph(loaded, settings)?;
     let most = || 2 * (graph.vertex_count() - graph.component_count());
     match count.unwrap_or_else(|| DEFAULT_COUNT.min(most())) {

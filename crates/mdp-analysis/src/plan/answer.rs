@@ -34,6 +34,7 @@ pub struct PlanAnswer<'a> {
     /// is not planned.
     pub values: Vec<Option<f64>>,
     /// For each state, the position of the root's child, or the action of the process with options.
+    pub(super) ends_early: bool,
     pub(super) calls: Vec<Option<usize>>,
     /// The tasks from the root down, or the options.
     pub tasks: Vec<TaskSummary>,
@@ -200,6 +201,12 @@ impl PlanAnswer<'_> {
 
     fn summarise_losses(&self, out: &mut dyn Write) -> io::Result<()> {
         let losses = self.losses();
+        if losses.is_empty() && self.ends_early {
+            return writeln!(
+                out,
+                "The root can end before the run does, so what it loses is not known"
+            );
+        }
         if losses.is_empty() {
             return writeln!(out, "It loses nothing in any state");
         }

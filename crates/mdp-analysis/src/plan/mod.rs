@@ -54,6 +54,8 @@ struct Planned {
     values: Vec<Option<f64>>,
     calls: Vec<Option<usize>>,
     tasks: Vec<TaskSummary>,
+    /// Whether the root can end while the run goes on.
+    ends_early: bool,
 }
 
 /// Plans with a hierarchy or with options, from their exact models, and compares the plan with the
@@ -78,7 +80,7 @@ pub fn plan<'a>(
     .solution;
     let objective = objective_for(loaded, objective)?;
     let ground = Ground::new(loaded, &optimum, discount.unwrap_or(1.0), objective, observer)?;
-    let Planned { models, mut values, calls, tasks } = match structure {
+    let Planned { models, mut values, calls, tasks, ends_early } = match structure {
         Structure::Hierarchy(hierarchy) => with_hierarchy::plan(&ground, hierarchy)?,
         Structure::Options(options) => with_options::plan(&ground, options)?,
     };
@@ -117,6 +119,7 @@ pub fn plan<'a>(
         values,
         calls,
         tasks,
+        ends_early,
         sweeps,
         flat_sweeps,
         seconds,

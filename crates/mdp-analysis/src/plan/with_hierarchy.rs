@@ -69,7 +69,8 @@ pub(super) fn plan(ground: &Ground<'_>, hierarchy: &Hierarchy) -> Result<Planned
         mdp.states().map(|state| Some(ground.sign() * root.model().reward(state)?)).collect();
     let call = |state| root.child(state).filter(|_| root.model().covers(state));
     let calls = mdp.states().map(call).collect();
-    Ok(Planned { models: Models::Tasks(hierarchy.clone(), Box::new(plan)), values, calls, tasks })
+    let models = Models::Tasks(hierarchy.clone(), Box::new(plan));
+    Ok(Planned { models, values, calls, tasks, ends_early: !scope.early_ends().is_empty() })
 }
 
 impl PlanAnswer<'_> {

@@ -55,7 +55,13 @@ pub(super) fn plan(ground: &Ground<'_>, options: &OptionSet) -> Result<Planned, 
         abstraction: None,
     };
     let tasks = smdp.block_counts().iter().enumerate().map(summary).collect();
-    Ok(Planned { models: Models::Options(options, Box::new(smdp)), values, calls, tasks })
+    Ok(Planned {
+        models: Models::Options(options, Box::new(smdp)),
+        values,
+        calls,
+        tasks,
+        ends_early: false,
+    })
 }
 
 /// The process without the choices that are worse than the model's optimum even if that follows

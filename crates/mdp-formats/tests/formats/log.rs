@@ -109,3 +109,8 @@ fn a_time_out_without_a_next_state_is_never_made_a_loop() {
     assert!(message.contains("line 3") && message.contains("no next_state"), "{message}");
     assert!(ends("s,a,r,sp,terminated,truncated / a,x,1,,1,1"));
 }
+
+#[test]
+fn pairs_that_were_never_tried_are_counted() {
+    assert_noted(&read("s,a,r,sp / a,x,1,b / b,x,1,a / b,y,1,c").1, "and so left out: 1");
+}

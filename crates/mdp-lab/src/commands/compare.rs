@@ -37,7 +37,7 @@ pub struct Compare {
     /// What a reward one step later is worth, from 0 to 1
     #[arg(long, value_name = "G", default_value_t = 1.0, allow_negative_numbers = true, value_parser = unit_interval)]
     discount: f64,
-    /// With min, rewards are costs, and returns are their negatives [default: max; a .tra file has none]
+    /// With min, rewards are costs, and returns are their negatives [default: max; a .tra or .drn file has none]
     #[arg(long, ignore_case = true)]
     objective: Option<Aim>,
     /// Independent runs of each representation, each with its own tuning [default: 10]

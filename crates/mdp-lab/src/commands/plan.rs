@@ -23,7 +23,7 @@ pub struct Plan {
     /// What a reward one step later is worth, from 0 to 1 [default: 1]
     #[arg(long, value_name = "G", allow_negative_numbers = true, value_parser = unit_interval)]
     discount: Option<f64>,
-    /// Seek rewards, or avoid them as costs [default: max; a .tra file has none]
+    /// Seek rewards, or avoid them as costs [default: max; a .tra or .drn file has none]
     #[arg(long, ignore_case = true)]
     objective: Option<Aim>,
     #[command(flatten)]

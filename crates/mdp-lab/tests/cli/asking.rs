@@ -235,3 +235,17 @@ fn a_pit_ends_the_run_and_is_no_goal() {
     desk.succeeds("convert lake.txt lake.drn --slip 0.5");
     desk.solve("lake.drn --reach --goal goal --objective max").start(9.0 / 13.0);
 }
+
+#[test]
+fn a_copy_for_a_model_checker_keeps_the_chance_of_its_goal() {
+    let rows = "state,action,next_state,probability,reward,done\n\
+        a,x,win,0.25,0,1\na,x,lose,0.75,0,1\nwin,x,win,1,0,1\nlose,x,lose,1,0,1\n";
+    let desk = Desk::new().with("m.csv", rows);
+    assert!(desk.succeeds("convert m.csv all.drn").err.contains("convert with those as --goal"));
+    for copy in ["copy.drn", "copy.tra"] {
+        assert!(
+            desk.succeeds(&format!("convert m.csv {copy} --goal win")).err.contains("\"target\"")
+        );
+        desk.solve(&format!("{copy} --reach --goal target --objective max")).start(0.25);
+    }
+}

@@ -80,3 +80,21 @@ fn a_model_without_such_options_gets_a_reason_or_a_default() {
     let desk = desk.with("plan.csv", "option,state,action\nround,a,x\nround,b,x\n");
     desk.refuses("plan m.csv --options plan.csv --discount 0.9 --out .", "an input");
 }
+
+#[test]
+fn eigenoptions_run_along_a_line_although_any_jump_is_possible() {
+    const LENGTH: i32 = 20;
+    let mut rows = Vec::new();
+    for state in 0..LENGTH {
+        for (action, next) in [("left", (state - 1).max(0)), ("right", (state + 1).min(LENGTH - 1))]
+        {
+            rows.push(format!("{state},{action},{next},1,-1"));
+            rows.extend((0..LENGTH).map(|far| format!("{state},{action},{far},1e-16,-1")));
+        }
+    }
+    let answer = Desk::with_rows(&rows.join(" / ")).json("options m.csv --from eigen --count 2");
+    for option in answer["options"].as_array().unwrap() {
+        let actions = option["actions"].as_object().unwrap();
+        assert!(actions.len() >= 18 && actions.values().all(|it| *it == actions["10"]), "{option}");
+    }
+}

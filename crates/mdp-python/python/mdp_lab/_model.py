@@ -134,7 +134,10 @@ class Model:
 
     @classmethod
     def from_gymnasium(cls, env: Any) -> Self:
-        """From `env.unwrapped.P`, with its start. The table knows no time limit and no wrapper."""
+        """From `env.unwrapped.P`, with its start. It knows no time limit.
+
+        A wrapper that may change moves or rewards is refused.
+        """
         name = getattr(getattr(env, "spec", None), "id", "the environment")
         return cls(_core.from_bytes(name, "gymnasium", _samples.table_of(env), Listener()))
 

@@ -14,12 +14,39 @@ def _numbered(entries: Any) -> Iterable[tuple[Any, Any]]:
     return entries.items() if isinstance(entries, Mapping) else enumerate(entries)
 
 
+# The wrappers that have a `step` of their own, and still change no move and no reward.
+_HARMLESS = (
+    "TimeLimit",
+    "OrderEnforcing",
+    "PassiveEnvChecker",
+    "Record",
+    "Render",
+    "HumanRendering",
+)
+
+
+def _rules_outside_the_table(env: Any) -> list[str]:
+    rules = []
+    while hasattr(env, "class_name"):
+        kinds = [kind.__name__ for kind in type(env).__mro__]
+        if "ObservationWrapper" not in kinds and not kinds[0].startswith(_HARMLESS):
+            rules.append(f"the wrapper {kinds[0]}")
+        env = env.env
+    return rules + ["the fickle passenger"] * bool(getattr(env, "fickle_passenger", False))
+
+
 def table_of(env: Any) -> bytes:
+    rules = _rules_outside_the_table(env)
     env = getattr(env, "unwrapped", env)
     table = env if isinstance(env, Mapping) else getattr(env, "P", None)
     if table is None:
         raise ValueError(
             f"{env} has no transition table (env.unwrapped.P); sample it with Model.explore"
+        )
+    if rules:
+        raise ValueError(
+            f"the table knows nothing of {' and '.join(rules)}; sample the environment with "
+            "Model.explore or, if a wrapper changes no move and no reward, give env.unwrapped"
         )
     try:
         # JSON has no NumPy numbers, so each becomes a plain one.

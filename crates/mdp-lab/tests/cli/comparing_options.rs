@@ -134,7 +134,7 @@ fn a_task_that_earns_nothing_is_named() {
     let tasks = "[task.all]\ncalls = ['first', 'go']\n[task.first]\ncalls = ['go', 'wait']\nuntil = { state = 'b' }";
     let desk = Desk::with_rows("a,wait,a,1,0 / a,go,b,1,0 / b,go,end,1,1")
         .with("bare.toml", tasks)
-        .with("paid.toml", &format!("{tasks}\nbonus = 1"));
+        .with("paid.toml", format!("{tasks}\nbonus = 1"));
     let notes = |file| {
         desk.succeeds(&format!(
             "compare m.csv --start a --discount 0.9 --runs 2 --hierarchy {file}"

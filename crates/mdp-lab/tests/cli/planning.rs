@@ -213,7 +213,7 @@ fn where_steps_are_free_a_task_heads_for_its_until_and_not_for_another_end() {
 
 #[test]
 fn a_root_that_stops_halfway_is_not_called_lossless() {
-    let desk = Desk::new().with("t.toml", &format!("[task.down]\n{MOVES}\nuntil = {{ row = 3 }}"));
+    let desk = Desk::new().with("t.toml", format!("[task.down]\n{MOVES}\nuntil = {{ row = 3 }}"));
     let summary = desk.succeeds("plan builtin:four-rooms --hierarchy t.toml").out;
     assert!(summary.contains("can end before the run does"), "{summary}");
 }

@@ -1,6 +1,6 @@
 //! Inaccurate models (section 11), and what approximate quotients make of them.
 
-use mdp_core::{FiniteMdp, MdpBuilder, Outcome, Seed};
+use mdp_core::{FiniteMdp, MdpBuilder, Outcome, Partition, Seed};
 use mdp_experiments::paper::{
     Context, Experiment, Result, Section, check_list, check_range, check_runs, with_commas,
 };
@@ -19,6 +19,8 @@ const LEAST_SHOWN: f64 = 1e-4;
 pub(crate) struct Approximation {
     /// For each estimated model of get, its blocks minus those of the true model.
     extra_blocks: Vec<f64>,
+    /// The most by which true values differ within one block of get, if its summaries overlook slips.
+    hidden_difference: f64,
     /// The estimated grid, and the noisy Taxi without and with its hierarchy.
     sweeps: [Sweep; 3],
 }
@@ -59,8 +61,10 @@ impl Experiment for Approximation {
 
     fn run(settings: &Settings, context: Context) -> Result<Self> {
         let Settings { approximation, discount, .. } = settings;
-        let noisy = World::noisy_taxi(settings)?;
+        let [classic, noisy] = World::taxis(settings)?;
         let (_, get) = noisy.task("get")?;
+        let without_slips = classic.task("get")?.1.quotient().partition();
+        let hidden_difference = widest_block(without_slips, &noisy.values(get));
         let seed = context.seed.child("Estimated models", 0);
         let extra_blocks = context.share(0.6).run(seed, approximation.runs, |_, seed| {
             let model = estimated(get.option_mdp(), approximation.samples, seed)?;
@@ -84,7 +88,8 @@ impl Experiment for Approximation {
                 points: context.share(0.1).run(seed, epsilons.len(), point)?,
             })
         };
-        Ok(Self { extra_blocks, sweeps: [sweep(&grid)?, sweep(&flat)?, sweep(&noisy)?] })
+        let sweeps = [sweep(&grid)?, sweep(&flat)?, sweep(&noisy)?];
+        Ok(Self { extra_blocks, hidden_difference, sweeps })
     }
 
     fn judge(&self, settings: &Settings, findings: &mut Findings) -> Result<()> {
@@ -95,6 +100,15 @@ impl Experiment for Approximation {
         Rule::Above(0.0),
         Estimate::mean(&self.extra_blocks)?,
     );
+
+        Claims::new(findings, "Section 11", Setting::Reconstructed).add(
+            "inaccuracy.too_small",
+            "Inaccurate summaries can also make an abstract model too small to model its task.",
+            "largest difference of get's true values in the noisy Taxi, within one block of a model \
+             whose summaries overlook the slips",
+            Rule::Above(1e-6),
+            Estimate::exact(self.hidden_difference),
+        );
 
         let [grid, ..] = &self.sweeps;
         findings.metric("estimated_grid.blocks", grid.exact_blocks);
@@ -119,6 +133,16 @@ impl Experiment for Approximation {
         let charts = Vec::from_iter(self.sweeps.iter().flat_map(charts_of));
         section.figure(Figure::charts("size-against-loss", &charts)?)
     }
+}
+
+/// The largest difference between two `values` of one block.
+fn widest_block(blocks: &Partition, values: &[f64]) -> f64 {
+    let mut ends = vec![(f64::INFINITY, f64::NEG_INFINITY); blocks.block_count()];
+    for (&block, &value) in blocks.blocks().iter().zip(values) {
+        let (low, high) = &mut ends[block as usize];
+        (*low, *high) = (low.min(value), high.max(value));
+    }
+    ends.into_iter().map(|(low, high)| high - low).fold(0.0, f64::max)
 }
 
 /// `mdp` with the probabilities of each action replaced by their frequencies in a sample.

@@ -6,11 +6,13 @@ mod flat_sizes;
 mod krylov;
 mod lemmas;
 mod roll_outs;
+mod saving;
 mod settings;
 mod sizes;
 mod taxi_sizes;
 mod time_indexed;
 mod two_rooms;
+mod work;
 mod world;
 
 use mdp_experiments::paper::{Listed, Reproduction};
@@ -27,6 +29,7 @@ pub static PAPER: Reproduction = Reproduction {
         Listed::of::<equations::Equations>(),
         Listed::of::<lemmas::Lemmas>(),
         Listed::of::<taxi_sizes::TaxiSizes>(),
+        Listed::of::<saving::Saving>(),
         Listed::of::<flat_sizes::FlatSizes>(),
         Listed::of::<krylov::KrylovBases>(),
         Listed::of::<time_indexed::TimeIndexed>(),

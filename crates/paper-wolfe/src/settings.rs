@@ -12,6 +12,7 @@ pub(crate) struct Settings {
     pub(crate) grids: Noise,
     pub(crate) roll_outs: RollOuts,
     pub(crate) lemmas: Lemmas,
+    pub(crate) saving: Saving,
     pub(crate) flat: Flat,
     pub(crate) krylov: Krylov,
     pub(crate) durations: Durations,
@@ -36,6 +37,15 @@ pub(crate) struct RollOuts {
 pub(crate) struct Lemmas {
     pub(crate) navigate_gives_up: f64,
     pub(crate) get_gives_up: f64,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Saving {
+    pub(crate) runs: usize,
+    pub(crate) tolerance: f64,
+    pub(crate) most_updates: u64,
+    pub(crate) half_lives: Vec<f64>,
 }
 
 #[derive(Clone, Debug, Deserialize)]

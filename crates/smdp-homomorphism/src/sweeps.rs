@@ -41,6 +41,16 @@ pub struct SweepCounter {
     objective: Objective,
 }
 
+/// What value iteration took.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct SweepWork {
+    /// The sweeps, the last included.
+    pub sweeps: u64,
+    /// The transitions that its backups read. Full sweeps would each read all of the model's.
+    pub transitions: u64,
+}
+
 impl SweepCounter {
     /// Iterates at `discount`, from the value `start` in every state that is not terminal. No
     /// optimal value may be lower.
@@ -74,6 +84,27 @@ impl SweepCounter {
         ceiling: impl Fn(StateId) -> f64,
         observer: &dyn Observer,
     ) -> Result<Option<u64>, Stopped> {
+        Ok(self.iterate(mdp, ceiling, observer)?.map(|work| work.sweeps))
+    }
+
+    /// As [`Self::count`], with the transitions that were read.
+    ///
+    /// # Errors
+    /// If `observer` stops the work.
+    pub fn work(
+        &self,
+        mdp: &FiniteMdp,
+        observer: &dyn Observer,
+    ) -> Result<Option<SweepWork>, Stopped> {
+        self.iterate(mdp, |_| f64::INFINITY, observer)
+    }
+
+    fn iterate(
+        &self,
+        mdp: &FiniteMdp,
+        ceiling: impl Fn(StateId) -> f64,
+        observer: &dyn Observer,
+    ) -> Result<Option<SweepWork>, Stopped> {
         let by_state = |going_on: &dyn Fn(StateId) -> f64| {
             Vec::from_iter(
                 mdp.states().map(|it| if mdp.is_terminal(it) { 0.0 } else { going_on(it) }),
@@ -110,7 +141,7 @@ impl SweepCounter {
                 }
             }
             if has_converged {
-                return Ok(Some(sweeps));
+                return Ok(Some(SweepWork { sweeps, transitions: work }));
             }
             risen.iter().for_each(|&(state, value)| values[state.index()] = value);
             if risen.len() * FULL_SWEEP_SHARE > values.len() {

@@ -5,9 +5,11 @@ use mdp_experiments::paper::Plan;
 use mdp_papers::Paper;
 use mdp_report::{Scale, Verdict};
 
-const NOT_REPRODUCED: [&str; 4] = [
+const NOT_REPRODUCED: [&str; 6] = [
     "algorithm2.finds_the_basis",
     "noisy_taxi.root_shrinks",
+    "saving.in_every_task",
+    "saving.taxi.in_planning",
     "section6.nested",
     "time_indexed.is_finer_on_taxi",
 ];
@@ -30,7 +32,7 @@ fn the_findings_hold_at_a_seed_that_has_no_snapshot() {
     let report = Paper::named("wolfe").unwrap().reproduce(1, Scale::Quick, Runner::silent());
     let findings = report.unwrap().findings;
     crate::assert_is_sound(&findings);
-    assert_eq!(findings.claims.len(), 19);
+    assert_eq!(findings.claims.len(), 26);
     for claim in &findings.claims {
         let fails = NOT_REPRODUCED.contains(&claim.id.as_str());
         let verdict = if fails { Verdict::NotReproduced } else { Verdict::Reproduced };

@@ -74,6 +74,17 @@ impl<O: Observer> Minimizer<O> {
     /// # Errors
     /// On a setting out of range, or if an approximate quotient cannot be solved for its bound.
     pub fn minimize(&self, mdp: &FiniteMdp) -> Result<Quotient, HomomorphismError> {
+        Ok(self.minimize_counting(mdp)?.0)
+    }
+
+    /// The quotient of `mdp`, and the operations that it took to find and to build.
+    ///
+    /// An operation is one visit to a transition or a choice, and a sort of n choices counts as
+    /// n ⌈log₂ n⌉. The loss bound of an approximate quotient is not counted.
+    ///
+    /// # Errors
+    /// As [`Self::minimize`].
+    pub fn minimize_counting(&self, mdp: &FiniteMdp) -> Result<(Quotient, u64), HomomorphismError> {
         let (epsilon, discount) = self.approximation.unwrap_or_default();
         if !(epsilon >= 0.0 && epsilon.is_finite()) {
             return Err(HomomorphismError::Epsilon(epsilon));
@@ -84,11 +95,14 @@ impl<O: Observer> Minimizer<O> {
         let refinement =
             Refinement::run(mdp, self.recoding, Tolerance { epsilon }, &self.observer)?;
         let mut quotient = Quotient::new(mdp, &refinement, epsilon > 0.0)?;
+        // Building maps every choice, and copies one of each kind, or averages all.
+        let copied = if epsilon > 0.0 { mdp } else { quotient.mdp() }.transition_count();
+        let operations = refinement.operations + (mdp.choice_count() + copied) as u64;
         drop(refinement);
         if epsilon > 0.0 {
             let observer = progress(quotient.partition().block_count()).repeated_to(&self.observer);
             quotient.loss_bound = loss::bound(mdp, &quotient, discount, &observer)?;
         }
-        Ok(quotient)
+        Ok((quotient, operations))
     }
 }

@@ -75,6 +75,8 @@ pub(super) struct Refinement {
     movers: Vec<(u32, u32)>,
     /// The most by which two masses that stayed in one class have differed, as a share of the larger.
     slack: f64,
+    /// The work so far, as [`Minimizer::minimize_counting`](super::Minimizer::minimize_counting) counts it.
+    pub(super) operations: u64,
 }
 
 /// Buffers that every split reuses, so that it allocates nothing.
@@ -89,6 +91,11 @@ struct Scratch {
 /// The progress of a minimisation that has found this many `blocks`.
 pub(super) fn progress(blocks: usize) -> Progress<'static> {
     Progress::new("Minimising", blocks as u64, "blocks")
+}
+
+/// The comparisons that sorting so many `items` is charged: n ⌈log₂ n⌉.
+fn comparisons(items: usize) -> u64 {
+    items as u64 * u64::from(items.next_power_of_two().ilog2())
 }
 
 /// Whether no implied mass can split a class, if masses in one class have differed by at most `slack`.
@@ -119,6 +126,8 @@ impl Refinement {
             || Self::by_rewards(mdp, recoding, tolerance, scratch),
             || incoming_edges(mdp),
         );
+        // One pass finds the rewards, and two list the incoming edges.
+        this.operations += 3 * mdp.transition_count() as u64;
         progress(this.blocks.count()).report(observer)?;
 
         let mut used = 0;
@@ -138,6 +147,7 @@ impl Refinement {
                 }
             }
             // A difference of two close masses need not be close, so implied masses are checked too.
+            this.operations += mdp.transition_count() as u64;
             if implied_masses_are_close(mdp, this.slack) || !this.blocks.queue_implied() {
                 break;
             }
@@ -195,6 +205,7 @@ impl Refinement {
             free_counters: Vec::new(),
             movers: Vec::new(),
             slack: 0.0,
+            operations: mdp.choice_count() as u64,
         }
     }
 
@@ -255,7 +266,9 @@ impl Refinement {
         weighed: &mut Vec<WeightedChoice>,
     ) {
         for &state in self.blocks.members(block) {
-            for edge in incoming.row(state as usize) {
+            let edges = incoming.row(state as usize);
+            self.operations += edges.len() as u64;
+            for edge in edges {
                 let ChoiceEntry { class, slot, .. } = &mut self.members[edge.choice as usize];
                 if let Some(known) = weighed.get_mut(*slot as usize) {
                     known.weight.add(edge.probability);
@@ -270,11 +283,14 @@ impl Refinement {
 
     /// Splits each class by the weights of its choices. Those that were not weighed have weight 0.
     fn split_classes(&mut self, tolerance: Tolerance, scratch: &mut Scratch) {
+        self.operations += scratch.weighed.len() as u64;
         self.keep_uneven(tolerance, scratch);
         let Scratch { weighed, weights, sizes, .. } = scratch;
+        self.operations += comparisons(weighed.len());
         weighed.sort_unstable_by_key(|choice| choice.class);
         for run in weighed.chunk_by_mut(|a, b| a.class == b.class) {
             run.sort_unstable_by(|a, b| a.weight.total().total_cmp(&b.weight.total()));
+            self.operations += comparisons(run.len()) + run.len() as u64;
             let has_rest = run.len() < self.classes[run[0].class as usize].size as usize;
             weights.clear();
             if has_rest {
@@ -345,6 +361,7 @@ impl Refinement {
     /// Moves some choices of one class, and splits blocks by which states offer the new class, and
     /// then by which still offer the old one.
     fn move_to_new_class(&mut self, choices: &[WeightedChoice]) {
+        self.operations += choices.len() as u64;
         let new_class = self.classes.len() as u32;
         self.classes[choices[0].class as usize].size -= choices.len() as u32;
         self.classes.push(Class::of_size(choices.len() as u32));

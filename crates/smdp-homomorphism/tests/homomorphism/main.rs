@@ -11,6 +11,7 @@ mod smdp;
 mod stopping;
 #[cfg(feature = "serde")]
 mod storage;
+mod work;
 
 use mdp_core::{ActionId, FiniteMdp, MdpBuilder, Outcome, Rng, Solver, StateId};
 use mdp_domains::maze::{Dynamics, Maze};

@@ -5,7 +5,7 @@
 //! memberships, as strong as all its values together, keeps the borders at the bottlenecks.
 
 use mdp_core::math::exp;
-use mdp_core::{FeatureTable, parallel};
+use mdp_core::{FeatureTable, StateId, parallel};
 
 use crate::cloud::Embedding;
 use crate::priors::{Entry, Priors};
@@ -24,6 +24,8 @@ pub(crate) struct Em<'a> {
     embedding: &'a Embedding<'a>,
     /// The frozen upper level, whose residuals are fitted.
     top: Option<&'a Fragments>,
+    /// The levels above that one, which have had their share of the values too.
+    higher: &'a [Fragments],
     priors: Priors,
     deviation: f64,
     variance: f64,
@@ -36,16 +38,17 @@ impl<'a> Em<'a> {
         let deviation = variance.map_or(embedding.scales.default_deviation(), f64::sqrt);
         let variance = variance.unwrap_or(deviation * deviation);
         let memberships = priors.entries.iter().map(|entry| entry.prior).collect();
-        Self { embedding, top: None, priors, deviation, variance, memberships }
+        Self { embedding, top: None, higher: &[], priors, deviation, variance, memberships }
     }
 
     pub(crate) fn under(
         top: &'a Fragments,
+        higher: &'a [Fragments],
         embedding: &'a Embedding,
         priors: Priors,
         variance: f64,
     ) -> Self {
-        Self { top: Some(top), ..Self::flat(embedding, priors, Some(variance)) }
+        Self { top: Some(top), higher, ..Self::flat(embedding, priors, Some(variance)) }
     }
 
     pub(crate) fn fit(mut self, progress: OnIteration) -> Result<Fragments, FitError> {
@@ -112,7 +115,7 @@ impl<'a> Em<'a> {
         Ok(Fragments { memberships, levels, variance: self.variance, log_likelihood })
     }
 
-    /// The values of `task`, or what the upper level leaves of them.
+    /// The values of `task`, or what the upper levels leave of them.
     fn values(&self, task: usize) -> Vec<f64> {
         let Embedding { values, scales, .. } = self.embedding;
         let scale = scales.tasks[task];
@@ -125,6 +128,12 @@ impl<'a> Em<'a> {
                 let level = top_levels[entry.fragment / self.priors.children];
                 // The priors of one parent's children sum to the parent's membership.
                 values[entry.state] -= entry.prior * (level - scale.origin()) / deviation;
+            }
+        }
+        for level in self.higher {
+            let Some(levels) = level.levels().nth(task) else { continue };
+            for (state, value) in (0..).map(StateId).zip(&mut values) {
+                *value -= level.features().row(state).dot(levels) / deviation;
             }
         }
         values

@@ -13,12 +13,12 @@ use crate::progress::{Iteration, OnIteration};
 use crate::{FitError, FlatMixture, Fragments};
 
 /// The paper's ω′ / ω.
-const CHILD_VARIANCE_SHARE: f64 = 0.7;
+pub(crate) const CHILD_VARIANCE_SHARE: f64 = 0.7;
 
 /// The settings of Foster and Dayan's hierarchical model, equations 17 to 20.
 ///
 /// The top level is a flat mixture. It is then frozen, and the children of its fragments are fitted
-/// to what it leaves unexplained.
+/// to what it leaves unexplained. [`DeepMixture`](crate::DeepMixture) goes on to any depth.
 ///
 /// ```
 /// use mdp_core::{Seed, ValueSet};
@@ -98,7 +98,7 @@ impl<O: Observer> HierarchicalMixture<O> {
         let top = self.top.fit_reporting(values, seed, &mut |step| {
             Iteration { total, ..step }.report(&self.observer)
         })?;
-        let children = self.split_reporting(&top, values, seed, &mut |step| {
+        let children = self.split_reporting(&top, &[], values, seed, &mut |step| {
             Iteration { done: first + step.done, total, ..step }.report(&self.observer)
         })?;
         Ok(HierarchicalFragments { top, children })
@@ -114,12 +114,14 @@ impl<O: Observer> HierarchicalMixture<O> {
         values: &ValueSet,
         seed: Seed,
     ) -> Result<Fragments, FitError> {
-        self.split_reporting(top, values, seed, &mut |step| step.report(&self.observer))
+        self.split_reporting(top, &[], values, seed, &mut |step| step.report(&self.observer))
     }
 
-    fn split_reporting(
+    /// Fits children of `top` to what it and the levels that are `higher` still leave unexplained.
+    pub(crate) fn split_reporting(
         &self,
         top: &Fragments,
+        higher: &[Fragments],
         values: &ValueSet,
         seed: Seed,
         progress: OnIteration,
@@ -132,26 +134,26 @@ impl<O: Observer> HierarchicalMixture<O> {
                 return Err(ShapeError::Length { expected, found }.into());
             }
         }
-        let seed = seed.child("children", 0);
+        let seed = seed.child("children", higher.len());
         if lower.ascent.is_none() {
             let embedding = Embedding::new(values)?;
             let priors = Priors::under(top, &embedding, self.children, seed);
-            return Em::under(top, &embedding, priors, variance).fit(progress);
+            return Em::under(top, higher, &embedding, priors, variance).fit(progress);
         }
         let data = Data::new(values)?;
-        let means = top.mean_values()?;
-        let residuals = data
-            .values
-            .tasks()
-            .flatten()
-            .zip(means.tasks().flatten())
-            .map(|(value, mean)| value - mean);
-        let residuals = Cow::Owned(ValueSet::new(values.state_count(), residuals.collect())?);
+        let mut residuals = Vec::from_iter(data.values.tasks().flatten().copied());
+        for level in higher.iter().chain([top]) {
+            for (residual, mean) in residuals.iter_mut().zip(level.mean_values()?.tasks().flatten())
+            {
+                *residual -= mean;
+            }
+        }
+        let residuals = Cow::Owned(ValueSet::new(values.state_count(), residuals)?);
         let parents = (0..top.count()).map(|parent| top.membership(parent)).collect();
         lower.by_ascent().fit_to(&Data { values: residuals, parents, ..data }, seed, progress)
     }
 
-    fn lower(&self, parents: usize, states: usize) -> Result<FlatMixture, FitError> {
+    pub(crate) fn lower(&self, parents: usize, states: usize) -> Result<FlatMixture, FitError> {
         if self.children == 0 {
             return Err(FitError::Zero("children"));
         }

@@ -5,6 +5,7 @@ mod clarity;
 mod cloud;
 mod communities;
 mod data;
+mod deep;
 mod em;
 mod error;
 mod flat;
@@ -25,6 +26,7 @@ mod scale;
 mod search;
 mod start;
 
+pub use deep::DeepMixture;
 pub use error::FitError;
 pub use flat::FlatMixture;
 pub use fragments::Fragments;

@@ -18,6 +18,21 @@ const FRAGMENTS_SHOWN: usize = super::MOST_CHOSEN;
 /// The summary gives this many description lengths on each side of the chosen one.
 const LENGTHS_BESIDE: usize = 3;
 const MAPS_IN_A_ROW: usize = 4;
+pub(super) const LEVELS_OF_CHILDREN: usize = 8;
+/// The files that not every run writes. Those of the levels of children come first.
+const OPTIONAL_FILES: [&str; LEVELS_OF_CHILDREN + 3] = [
+    "children.csv",
+    "children2.csv",
+    "children3.csv",
+    "children4.csv",
+    "children5.csv",
+    "children6.csv",
+    "children7.csv",
+    "children8.csv",
+    "steps.csv",
+    "fragments.svg",
+    "memberships.svg",
+];
 
 /// The regions of a model whose values rise and fall together.
 #[derive(Debug)]
@@ -31,6 +46,8 @@ pub struct FragmentAnswer<'a> {
     pub top: Fragments,
     /// Their children, if any were asked for.
     pub children: Option<Fragments>,
+    /// The levels below those, from the top down.
+    pub deeper: Vec<Fragments>,
     /// The description length of each number of fragments, if the number was chosen.
     pub lengths: Vec<(usize, f64)>,
     /// The other numbers that were almost chosen.
@@ -56,7 +73,7 @@ impl Serialize for Rows<'_> {
 
 impl Serialize for FragmentAnswer<'_> {
     fn serialize<S: Serializer>(&self, json: S) -> Result<S::Ok, S::Error> {
-        let mut object = json.serialize_struct("Answer", 10)?;
+        let mut object = json.serialize_struct("Answer", 11)?;
         object
             .serialize_field("states", &Vec::from_iter(self.loaded.model.state_names().iter()))?;
         object.serialize_field("membership", &Rows(&self.top))?;
@@ -65,6 +82,8 @@ impl Serialize for FragmentAnswer<'_> {
         object.serialize_field("variance", &self.top.variance())?;
         object.serialize_field("goals", &Vec::from_iter(self.goal_names()))?;
         object.serialize_field("child_membership", &self.children.as_ref().map(Rows))?;
+        object
+            .serialize_field("deeper_memberships", &Vec::from_iter(self.deeper.iter().map(Rows)))?;
         object.serialize_field("description_lengths", &self.lengths)?;
         object.serialize_field("near_ties", &self.near_ties)?;
         let descriptions =
@@ -97,8 +116,9 @@ impl Answer for FragmentAnswer<'_> {
                 Vec::from_iter(lengths).join("  ")
             )?;
         }
-        if let Some(children) = &self.children {
-            writeln!(out, "Each has {} children", children.count() / self.top.count())?;
+        for (depth, counts) in self.counts().windows(2).enumerate() {
+            let whose = if depth == 0 { "Each" } else { "Each of those" };
+            writeln!(out, "{whose} has {} children", counts[1] / counts[0])?;
         }
         writeln!(out, "\nfragment   states")?;
         let labels = self.top.labels();
@@ -117,12 +137,11 @@ impl Answer for FragmentAnswer<'_> {
     }
 
     fn write(&self, folder: &mut Folder<'_>) -> Result<(), Failure> {
-        folder.may_hold(&["children.csv", "steps.csv", "fragments.svg", "memberships.svg"]);
-        let per_parent = self.children.as_ref().map_or(1, |all| all.count() / self.top.count());
+        folder.may_hold(&OPTIONAL_FILES);
         self.write_level(folder, "memberships.csv", &self.top, &|at| at.to_string())?;
-        if let Some(children) = &self.children {
-            let name = |at: usize| format!("{}_{}", at / per_parent, at % per_parent);
-            self.write_level(folder, "children.csv", children, &name)?;
+        let counts = self.counts();
+        for ((depth, level), file) in (1..).zip(self.lower_levels()).zip(OPTIONAL_FILES) {
+            self.write_level(folder, file, level, &|at| path(&counts[..=depth], at))?;
         }
         if !self.goals.is_empty() {
             let goals = self.goal_names().map(|name| format!("steps to {name}"));
@@ -139,7 +158,32 @@ impl Answer for FragmentAnswer<'_> {
     }
 }
 
+/// The name of a `fragment` of the last level, such as `2_0_1`: its ancestors' places among their
+/// siblings, and then its own. Each level has so many fragments as `counts` says.
+fn path(counts: &[usize], fragment: usize) -> String {
+    match *counts {
+        [.., parents, own] => {
+            let siblings = own / parents;
+            format!(
+                "{}_{}",
+                path(&counts[..counts.len() - 1], fragment / siblings),
+                fragment % siblings
+            )
+        }
+        _ => fragment.to_string(),
+    }
+}
+
 impl FragmentAnswer<'_> {
+    fn lower_levels(&self) -> impl Iterator<Item = &Fragments> {
+        self.children.iter().chain(&self.deeper)
+    }
+
+    /// The number of fragments on each level.
+    fn counts(&self) -> Vec<usize> {
+        [&self.top].into_iter().chain(self.lower_levels()).map(Fragments::count).collect()
+    }
+
     /// The state that `done` transitions lead to has no name of its own.
     fn goal_names(&self) -> impl Iterator<Item = &str> {
         let names = self.loaded.model.state_names();
@@ -183,8 +227,14 @@ impl FragmentAnswer<'_> {
             self.top.labels(),
             &descriptions,
         )];
-        if let Some(children) = &self.children {
-            overview.push(Layer::groups("Most probable child", "child", children.labels(), &[]));
+        for (number, level) in (2..).zip(self.lower_levels()) {
+            let suffix = if number == 2 { String::new() } else { format!(" on level {number}") };
+            overview.push(Layer::groups(
+                format!("Most probable child{suffix}"),
+                "child",
+                level.labels(),
+                &[],
+            ));
         }
         if !self.goals.is_empty() && self.loaded.maze.is_some() {
             overview.push(

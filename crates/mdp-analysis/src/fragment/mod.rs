@@ -8,7 +8,7 @@ use std::borrow::Cow;
 use mdp_core::observe::Observer;
 use mdp_core::{Seed, StateId, ValueSet};
 use value_mixtures::{
-    FitError, FlatMixture, FragmentSearch, GoalSpread, HierarchicalMixture, Survey, TrainingGoals,
+    DeepMixture, FitError, FlatMixture, FragmentSearch, GoalSpread, Survey, TrainingGoals,
 };
 
 use crate::text::counted;
@@ -19,7 +19,7 @@ pub use answer::FragmentAnswer;
 const MOST_CHOSEN: usize = 100;
 /// The training goals of `auto`. They tell apart more rooms than there are goals.
 const AUTO_GOALS: usize = 64;
-/// The most fragments on both levels, and the most memberships.
+/// The most fragments on the lowest level, and the most memberships.
 const MAX_FRAGMENTS: usize = 1000;
 const MAX_MEMBERSHIPS: usize = 200_000_000;
 
@@ -42,11 +42,26 @@ pub struct FragmentSettings {
 /// If a count is out of range or does not fit in memory, or the values cannot be fitted.
 pub fn fragment<'a>(
     loaded: &'a Loaded,
+    settings: FragmentSettings,
+    observer: &dyn Observer,
+) -> Result<FragmentAnswer<'a>, Failure> {
+    fragment_deeper(loaded, settings, &[], observer)
+}
+
+/// As [`fragment`], and then splits each fragment of the lowest level into each of the `deeper`
+/// numbers of children in turn.
+///
+/// # Errors
+/// As [`fragment`], or if that makes over 8 levels of children.
+pub fn fragment_deeper<'a>(
+    loaded: &'a Loaded,
     mut settings: FragmentSettings,
+    deeper: &[usize],
     observer: &dyn Observer,
 ) -> Result<FragmentAnswer<'a>, Failure> {
     let own_values = settings.values.take();
-    let job = Job { loaded, settings: &settings, observer };
+    let children = settings.children.iter().chain(deeper).copied().collect();
+    let job = Job { loaded, settings: &settings, children, observer };
     let states = loaded.model.state_names().len();
     job.check_size(states)?;
     let (goals, values) = match own_values {
@@ -71,6 +86,8 @@ pub fn fragment<'a>(
 struct Job<'a, 'b> {
     loaded: &'a Loaded,
     settings: &'b FragmentSettings,
+    /// The children of each fragment, level by level.
+    children: Vec<usize>,
     observer: &'b dyn Observer,
 }
 
@@ -80,17 +97,28 @@ impl<'a> Job<'a, '_> {
         self.settings.fragments.unwrap_or(1)
     }
 
-    /// The memberships of one state on both levels, under this many `top` fragments.
+    /// The memberships of one state on all levels, under this many `top` fragments.
     fn memberships(&self, top: usize) -> usize {
-        top * (1 + self.settings.children.unwrap_or(0))
+        top * self.children.iter().rfold(1, |below, children| 1 + children * below)
+    }
+
+    /// The fragments of the lowest level under each of the top.
+    fn leaves(&self) -> usize {
+        self.children.iter().copied().fold(1, usize::saturating_mul)
     }
 
     fn check_size(&self, states: usize) -> Result<(), Failure> {
-        let FragmentSettings { fragments, children, train_goals, .. } = *self.settings;
-        if [fragments, children, train_goals].contains(&Some(0)) {
+        let FragmentSettings { fragments, train_goals, .. } = *self.settings;
+        if [fragments, train_goals].contains(&Some(0)) || self.children.contains(&0) {
             return Err(Failure::input("--fragments, --children and --train-goals count from 1"));
         }
-        let fragments = self.least_fragments().saturating_mul(self.settings.children.unwrap_or(1));
+        if self.children.len() > answer::LEVELS_OF_CHILDREN {
+            return Err(Failure::input(format!(
+                "--children takes up to {} numbers",
+                answer::LEVELS_OF_CHILDREN
+            )));
+        }
+        let fragments = self.least_fragments().saturating_mul(self.leaves());
         if fragments > states {
             return Err(self.loaded.refuse(FitError::TooManyFragments { fragments, states }));
         }
@@ -155,8 +183,7 @@ impl<'a> Job<'a, '_> {
                 FlatMixture::new(count).observer(self.observer).fit(&values, seed)
             }
             None => {
-                let most =
-                    MOST_CHOSEN.min(most_fragments(states) / self.settings.children.unwrap_or(1));
+                let most = MOST_CHOSEN.min(most_fragments(states) / self.leaves());
                 let survey = FragmentSearch::new(most)
                     .observer(self.observer)
                     .survey(&values, seed)
@@ -169,12 +196,23 @@ impl<'a> Job<'a, '_> {
             }
         };
         let top = top.map_err(explain)?;
-        let split = |children| {
-            let mixture = HierarchicalMixture::new(FlatMixture::new(top.count()), children);
-            mixture.observer(self.observer).split(&top, &values, seed)
-        };
-        let children = self.settings.children.map(split).transpose().map_err(explain)?;
-        Ok(FragmentAnswer { loaded: self.loaded, goals, values, top, children, lengths, near_ties })
+        let mixture =
+            DeepMixture::new(FlatMixture::new(top.count()), self.children.iter().copied());
+        let levels = mixture.observer(self.observer).fit_under(top, &values, seed);
+        let mut levels = levels.map_err(explain)?;
+        let top = levels.remove(0);
+        let mut lower = levels.into_iter();
+        let (children, deeper) = (lower.next(), lower.collect());
+        Ok(FragmentAnswer {
+            loaded: self.loaded,
+            goals,
+            values,
+            top,
+            children,
+            deeper,
+            lengths,
+            near_ties,
+        })
     }
 
     /// Says where the number that `auto` chose, from up to `most`, needs a second look.

@@ -43,7 +43,7 @@ pub(super) fn require_goals(
     require(bytes, work, "lower --train-goals, or ask for fewer fragments or children")
 }
 
-/// Checks that this many `memberships` fit for each state, counting both levels.
+/// Checks that this many `memberships` fit for each state, counting all levels.
 pub(super) fn require_fit(
     name: impl Display,
     states: usize,

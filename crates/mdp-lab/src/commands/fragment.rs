@@ -17,9 +17,9 @@ pub struct Fragment {
     /// How many fragments, or auto for as many as the values clearly show, up to 100
     #[arg(long, value_name = "K|auto", default_value = "auto", allow_negative_numbers = true, value_parser = amount)]
     fragments: Amount,
-    /// Split each fragment into J children too
-    #[arg(long, value_name = "J", allow_negative_numbers = true, value_parser = count)]
-    children: Option<usize>,
+    /// Split each fragment into J children too; 2,2 splits each of those again, and so on
+    #[arg(long, value_name = "J,...", allow_negative_numbers = true, value_delimiter = ',', action = clap::ArgAction::Set, value_parser = count)]
+    children: Vec<usize>,
     /// How many goals to spread over the model [default: 4 for each fragment; 64 for auto]
     #[arg(long, value_name = "N", allow_negative_numbers = true, value_parser = count)]
     train_goals: Option<usize>,
@@ -61,12 +61,13 @@ impl Fragment {
         };
         let settings = FragmentSettings {
             fragments,
-            children: self.children,
+            children: self.children.first().copied(),
             train_goals: self.train_goals,
             values,
         };
         let folder = self.output.folder(&loaded)?;
-        let answer = mdp_analysis::fragment(&loaded, settings, &terminal)?;
+        let deeper = self.children.get(1..).unwrap_or_default();
+        let answer = mdp_analysis::fragment_deeper(&loaded, settings, deeper, &terminal)?;
         self.output.show(&answer, folder, terminal)
     }
 }

@@ -26,6 +26,31 @@ fn auto_finds_four_rooms_and_the_written_steps_give_the_same_fit() {
 }
 
 #[test]
+fn a_list_of_children_makes_a_level_for_each_number() {
+    let desk = Desk::new();
+    let call = "fragment builtin:four-rooms --fragments 4 --out o --children";
+    let three = desk.json(&format!("{call} 2,3"));
+    let parents: Vec<Vec<f64>> = serde_json::from_value(three["child_membership"].clone()).unwrap();
+    let [leaves]: [Vec<Vec<f64>>; 1] =
+        serde_json::from_value(three["deeper_memberships"].clone()).unwrap();
+    for (parents, leaves) in parents.iter().zip(&leaves) {
+        assert_eq!(leaves.len(), 24);
+        let sums = leaves.chunks(3).map(|siblings| siblings.iter().sum::<f64>());
+        assert!(sums.zip(parents).all(|(sum, parent)| (sum - parent).abs() < 1e-9));
+    }
+    let table = desk.read("o/children2.csv");
+    assert!(table.contains(",fragment_0_0_2,fragment_0_1_0,") && table.contains(",fragment_3_1_2"));
+    assert!(desk.read("o/fragments.svg").contains("on level 3"));
+
+    let two = desk.json(&format!("{call} 2"));
+    assert_eq!(two["child_membership"], three["child_membership"]);
+    assert_eq!(two["deeper_memberships"], serde_json::json!([]));
+    desk.refuses(&format!("{call} 2,0"), "from 1");
+    desk.refuses(&format!("{call} 6,6"), "144 fragments");
+    desk.refuses(&format!("{call} 1,1,1,1,1,1,1,1,1"), "up to 8");
+}
+
+#[test]
 fn a_mazes_goal_is_an_ordinary_cell() {
     let desk = Desk::new().with("a.txt", "..G..\n.#...").with("b.txt", ".....\n.#...");
     let [a, b] =

@@ -1,6 +1,7 @@
 //! Training goals, large and infinite inputs, the choice of a number, and linear fragments.
 #![expect(clippy::unwrap_used, reason = "a failed unwrap is a failed test")]
 
+mod deep;
 mod fits;
 mod grids;
 mod observers;

@@ -33,6 +33,12 @@ impl<'a, V> Trial<'a, V> {
     pub(crate) fn new(variant: &'a V, run: usize, seed: Seed) -> Self {
         Self { variant, run, seed: seed.child("run", run), hopeless: f64::INFINITY }
     }
+
+    /// The same trial, which may also give up once its loss is sure to be above `bound`.
+    #[must_use]
+    pub fn bounded(&self, bound: f64) -> Self {
+        Self { hopeless: self.hopeless.min(bound), ..*self }
+    }
 }
 
 impl<'a> Runner<'a> {

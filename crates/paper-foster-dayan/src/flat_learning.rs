@@ -145,7 +145,7 @@ impl Experiment for FlatLearning {
 }
 
 /// The first of the `learners` is the augmented one.
-fn comparison(id: &str, learners: &[&Measured]) -> Result<Figure> {
+pub(crate) fn comparison(id: &str, learners: &[&Measured]) -> Result<Figure> {
     let charts = [
         steps_chart("A: Learning curves", learners)?,
         excess_chart("B: Over the learned fragments", learners[0], &learners[1..])?,

@@ -11,6 +11,9 @@ use crate::layout;
 use crate::settings::{Figure6, Settings};
 use crate::world::World;
 
+/// Fits with so many times the steps of EM show whether the usual number is enough.
+const MORE_EM_STEPS: usize = 5;
+
 #[derive(Clone, Debug)]
 pub(crate) struct FlatStructure {
     world: World,
@@ -18,6 +21,8 @@ pub(crate) struct FlatStructure {
     all: Fits,
     far: Fits,
     near: Fits,
+    /// From all goals, with more steps of EM.
+    patient: Fits,
     /// For random far pairs of goals and for near ones, each fit's ARI against an all-goals fit.
     random_pairs: Vec<Vec<f64>>,
 }
@@ -47,6 +52,11 @@ impl Experiment for FlatStructure {
         let far = Fits::of_figure_5(context.share(0.1), &world, settings)?;
         let near = fits("Figure 6: two nearby goals", &fig6.goals)?;
 
+        let mut longer = *mixture;
+        longer.em_steps *= MORE_EM_STEPS;
+        let patient =
+            Fits::new(context.branch("More steps of EM"), &world, &longer, maze_b.fragments, &[])?;
+
         // One pair of goals proves little, so this draws many of each kind.
         let references = all.partitions();
         let kinds = far_and_near_pairs(&world, fig6)?;
@@ -58,11 +68,11 @@ impl Experiment for FlatStructure {
                 let fit = mixture.flat(maze_b.fragments).fit(&world.training_set(goals)?, seed)?;
                 Ok(fit.partition().adjusted_rand_index(&references[draw % references.len()])?)
             })?;
-        Ok(Self { world, all, far, near, random_pairs })
+        Ok(Self { world, all, far, near, patient, random_pairs })
     }
 
     fn judge(&self, _: &Settings, findings: &mut Findings) -> Result<()> {
-        let Self { world, all, far, near, random_pairs } = self;
+        let Self { world, all, far, near, patient, random_pairs } = self;
         let (_, purity) = all.sharpness_and_purity(&world.rooms, "fig4", findings)?;
         Claims::new(findings, "Figure 4", Setting::Reconstructed).add(
             "fig4.follows_the_rooms",
@@ -73,6 +83,14 @@ impl Experiment for FlatStructure {
         );
 
         let references = all.partitions();
+        Claims::new(findings, "Section 3", Setting::Reconstructed).add(
+            "fig4.ten_em_steps_suffice",
+            "About 10 steps of EM are usually ample, and its differing local minima cause no trouble in practice.",
+            &format!("median ARI against a fit from another start with {MORE_EM_STEPS} times the steps"),
+            ALIKE,
+            Estimate::median(&agreement(&patient.partitions(), &references)?)?,
+        );
+
         let far_ari = agreement(&far.partitions(), &references)?;
         let from_two_goals = Estimate::median(&far_ari)?;
         findings.metric("fig5.ari", from_two_goals.value);

@@ -12,7 +12,7 @@ use crate::measured::{
 };
 use crate::search::{Choice, Entrant, TunedLearner, draw_choices};
 use crate::settings::{MAX_RUNS, Settings, check_rates};
-use crate::training::{Training, UNBOUNDED, random_memberships};
+use crate::training::{Training, UNBOUNDED, random_hierarchy};
 use crate::world::World;
 
 #[derive(Clone, Copy)]
@@ -236,15 +236,7 @@ impl Runs<'_> {
                 vec![mixture.flat(leaves).fit(&self.world.costs, seed)?.features().clone()]
             }
             Representation::RandomHierarchy => {
-                let rng = &mut seed.rng();
-                let cells = self.world.maze.cells().iter();
-                let top = Vec::from_iter(cells.flat_map(|_| random_memberships(parents, rng)));
-                let mut lower = Vec::new();
-                for parent in &top {
-                    let children = random_memberships(mixture.children, rng);
-                    lower.extend(children.into_iter().map(|child| parent * child));
-                }
-                vec![FeatureTable::dense(leaves, lower)?, FeatureTable::dense(parents, top)?]
+                random_hierarchy(self.world.mdp.state_count(), [parents, mixture.children], seed)?
             }
             Representation::Table => Vec::new(),
         })

@@ -1,7 +1,9 @@
 #![doc = include_str!("../README.md")]
 
+mod contest;
 mod elimination;
 mod evaluation;
+mod feudal;
 mod fits;
 mod flat_learning;
 mod flat_structure;
@@ -13,10 +15,13 @@ mod linear;
 mod mazes;
 mod measured;
 mod one_barrier;
+mod one_search;
 mod scaling;
 mod search;
 mod settings;
 mod succession;
+mod taxi;
+mod three_levels;
 mod training;
 mod value_spread;
 mod world;
@@ -42,5 +47,8 @@ pub static PAPER: Reproduction = Reproduction {
         Listed::of::<hierarchical_learning::HierarchicalLearning>(),
         Listed::of::<goal_learning::GoalLearning>(),
         Listed::of::<linear::Linear>(),
+        Listed::of::<feudal::FeudalRival>(),
+        Listed::of::<three_levels::ThreeLevels>(),
+        Listed::of::<taxi::TaxiErrands>(),
     ],
 };

@@ -4,7 +4,7 @@ use mdp_core::{FeatureTable, Partition};
 use mdp_domains::maze::Cell;
 use mdp_experiments::Trial;
 use mdp_experiments::paper::{Context, Experiment, Result, Section};
-use mdp_report::{Claims, ColourScale, Estimate, Figure, Findings, Rule, Setting, Table};
+use mdp_report::{Claims, Estimate, Figure, Findings, Rule, Setting, Table};
 use value_mixtures::{LinearFragments, LinearMixture};
 
 use crate::fits::{ALIKE, Fits, agreement, fresh_fragments, likeliest};
@@ -13,7 +13,7 @@ use crate::measured::{Label, excess_chart, steps_chart};
 use crate::search::{Choice, Entrant, TunedLearner, draw_choices};
 use crate::settings::{Settings, check_rates};
 use crate::training::Training;
-use crate::world::World;
+use crate::world::{World, numbered};
 
 const CONSTANT: Label = Label::new("constant", "constant fragments", 0);
 const LINEAR: Label = Label::new("linear", "linear, coordinates of the maze", 1);
@@ -154,10 +154,8 @@ impl Experiment for Linear {
             ("Linear, two goals", &self.from_two[1], &maze_b.training_goals),
         ];
         let maps = shown.map(|(title, partition, goals)| {
-            let labels = Vec::from_iter(partition.blocks().iter().map(|&block| f64::from(block)));
-            let range = [0.0, (maze_b.fragments - 1) as f64];
-            let scale = ColourScale { label: "fragment".into(), range };
-            self.world.map(title, goals).values(labels, scale).numbered()
+            let labels = partition.blocks().iter().map(|&block| block as usize);
+            numbered(self.world.map(title, goals), labels, maze_b.fragments)
         });
         section.figure(Figure::maps("linear-fragments", 2, &maps)?)?;
 

@@ -1,14 +1,13 @@
 //! The search for learning rates behind Figures 8, 11 and 12 and Section 6.
 
 use actor_critic::softmax::Rates;
-use mdp_core::learn::LearnError;
+use mdp_experiments::Trial;
 use mdp_experiments::paper::{Context, Result, Section};
-use mdp_experiments::{Search, Trial};
 use mdp_report::{Field, Findings, Table, mean};
 
 use crate::measured::{Label, Measured};
+use crate::one_search::OneSearch;
 use crate::settings::{Budget, Grid, Learning};
-use crate::training::mean_of_rows;
 
 /// One candidate: the table's rates, and by how much those of the features differ from their
 /// printed proportion to them.
@@ -18,6 +17,8 @@ pub(crate) struct Choice {
     factors: Rates,
 }
 
+/// Those of [`Grid::round`].
+const ROUNDS: usize = 4;
 const AS_PRINTED: Rates = Rates { critic: 1.0, actor: 1.0 };
 
 impl Choice {
@@ -72,38 +73,16 @@ impl Grid {
         let Entrant { label, has_features, batch_size, curves } = entrant;
         let stages = budget.searches * (3 + 2 * usize::from(has_features));
         let context = context.share(share / stages as f64);
-        let (mut choices, mut means) = (Vec::new(), Vec::new());
+        let mut choices = Vec::new();
+        let mut means = Vec::new();
         for number in 0..budget.searches {
-            let seed = context.seed.child("search", number);
-            let (mut round, mut tried) = (0, Vec::new());
-            let propose = |best: Option<&Choice>| {
-                round += 1;
-                let candidates = self.round(round, best.filter(|_| has_features));
-                tried.extend_from_slice(&candidates);
-                candidates
+            let search = OneSearch { context, budget, number, batch_size, curves: &curves };
+            let round = |round, best: Option<&Choice>| {
+                (round <= ROUNDS).then(|| self.round(round, best.filter(|_| has_features)))
             };
-            let losses = |trials: &[Trial<Choice>]| {
-                curves(trials, number, budget.goal_stride).into_iter().map(loss).collect()
-            };
-            let search = Search::new(1).batch_size(batch_size).drop_hopeless();
-            let tuned = context.search(search, seed, propose, losses);
-            let losses = tuned.map_err(|error| label.blame(error))?.losses;
-            let mut ranking =
-                Vec::from_iter(losses.into_iter().zip(tried).filter(|it| it.0.is_finite()));
-            ranking.sort_by(|a, b| a.0.total_cmp(&b.0));
-
-            // Rates at the edge of stability may pass the search, and diverge on another goal.
-            for (place, &(_, choice)) in ranking.iter().enumerate() {
-                let runs = context.with_runner(|runner| {
-                    let curves = |trials: &[Trial<Choice>]| curves(trials, number, 1);
-                    runner.run_in_batches("", seed, &[choice], budget.runs, batch_size, curves)
-                });
-                if !has_diverged(&runs) || place + 1 == ranking.len() {
-                    choices.push(choice);
-                    means.push(mean_of_rows(&runs.map_err(|error| label.blame(error))?[0]));
-                    break;
-                }
-            }
+            let (choice, curve) = search.run(round).map_err(|error| label.blame(error))?;
+            choices.push(choice);
+            means.push(curve);
         }
         let at_an_edge = choices.iter().filter(|choice| self.has_at_an_edge(choice)).count();
         Ok(TunedLearner {
@@ -115,9 +94,6 @@ impl Grid {
     }
 
     fn has_at_an_edge(&self, Choice { table, factors }: &Choice) -> bool {
-        let is_end = |axis: &[f64], rate: f64| {
-            axis.iter().all(|&other| other <= rate) || axis.iter().all(|&other| other >= rate)
-        };
         is_end(&self.critic, table.critic)
             || is_end(&self.actor, table.actor)
             || is_end(&self.critic_factors, factors.critic)
@@ -194,11 +170,7 @@ pub(crate) fn draw_choices(learners: &[TunedLearner], section: &mut Section) -> 
         "Mean steps",
     ]);
     for TunedLearner { choices, has_features, at_an_edge, measured } in learners {
-        let range = |rate: fn(&Choice) -> f64| {
-            let least = choices.iter().map(rate).fold(f64::INFINITY, f64::min);
-            let most = choices.iter().map(rate).fold(0.0, f64::max);
-            if least == most { Field::from(least) } else { format!("{least} to {most}").into() }
-        };
+        let range = |rate: fn(&Choice) -> f64| Field::from(span(choices.iter().map(rate)));
         let factor = |rate| if *has_features { range(rate) } else { Field::Empty };
         table.push([
             measured.label.key.replace('_', " ").into(),
@@ -213,14 +185,15 @@ pub(crate) fn draw_choices(learners: &[TunedLearner], section: &mut Section) -> 
     section.table("search", table)
 }
 
-/// The mean steps of a tuning run. Divergence rules the rates out.
-fn loss(curve: Result<Vec<f64>>) -> Result<f64> {
-    if has_diverged(&curve) { Ok(f64::INFINITY) } else { Ok(mean(&curve?)) }
+/// The least and the greatest of some `values`, in words.
+pub(crate) fn span(values: impl Iterator<Item = f64> + Clone) -> String {
+    let least = values.clone().fold(f64::INFINITY, f64::min);
+    let most = values.fold(f64::NEG_INFINITY, f64::max);
+    if least == most { least.to_string() } else { format!("{least} to {most}") }
 }
 
-fn has_diverged<T>(result: &Result<T>) -> bool {
-    let error = result.as_ref().err().and_then(|error| error.downcast_ref());
-    matches!(error, Some(LearnError::Diverged { .. }))
+fn is_end(axis: &[f64], value: f64) -> bool {
+    axis.iter().all(|&other| other <= value) || axis.iter().all(|&other| other >= value)
 }
 
 #[cfg(test)]

@@ -2,9 +2,9 @@
 
 use actor_critic::softmax::Rates;
 use mdp_domains::maze::Cell;
-use mdp_experiments::paper::{Result, check_range};
+use mdp_experiments::paper::{Result, check_list, check_range};
 use serde::Deserialize;
-use value_mixtures::{FlatMixture, HierarchicalMixture};
+use value_mixtures::{DeepMixture, FlatMixture, HierarchicalMixture};
 
 /// The most runs or fits of one kind. The paper's largest count is 1,000.
 pub(crate) const MAX_RUNS: usize = 100_000;
@@ -28,6 +28,11 @@ pub(crate) struct Settings {
     pub(crate) fig11: Figure11,
     pub(crate) fig12: Figure12,
     pub(crate) linear: Section6,
+    pub(crate) contest: Axes,
+    pub(crate) feudal: FeudalSettings,
+    pub(crate) three_levels: ThreeLevelSettings,
+    pub(crate) maze_d: MazeSettings,
+    pub(crate) taxi: TaxiSettings,
 }
 
 #[derive(Debug, Deserialize)]
@@ -39,13 +44,13 @@ pub(crate) struct MazeSettings {
     pub(crate) training_goals: Vec<Cell>,
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Mixture {
     pub(crate) fits: usize,
     variance: f64,
     pub(crate) iterations: usize,
-    em_steps: usize,
+    pub(crate) em_steps: usize,
     step_size: f64,
     pub(crate) children: usize,
     child_variance: f64,
@@ -182,6 +187,65 @@ pub(crate) struct Section6 {
     pub(crate) rates: FlatRates,
 }
 
+/// The values that a contest tries for each setting.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Axes {
+    pub(crate) critic: Vec<f64>,
+    pub(crate) actor: Vec<f64>,
+    pub(crate) feature_critic: Vec<f64>,
+    pub(crate) feature_actor: Vec<f64>,
+    pub(crate) step_size: Vec<f64>,
+    pub(crate) feature_step_size: Vec<f64>,
+    pub(crate) epsilon: Vec<f64>,
+    pub(crate) initial_value: Vec<f64>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct FeudalSettings {
+    pub(crate) goals: usize,
+    pub(crate) tuned: Budget,
+    pub(crate) region_sides: Vec<usize>,
+    pub(crate) patience: Vec<f64>,
+    pub(crate) penalty: Vec<f64>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct ThreeLevelSettings {
+    pub(crate) goals: usize,
+    pub(crate) tuned: Budget,
+    pub(crate) children: [usize; 2],
+    pub(crate) wing_size: (usize, usize),
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct TaxiSettings {
+    pub(crate) goals: usize,
+    pub(crate) tuned: Budget,
+    pub(crate) slip: f64,
+    pub(crate) fragments: usize,
+}
+
+impl Axes {
+    pub(crate) fn check(&self) -> Result<()> {
+        for (name, rates) in [
+            ("critic", &self.critic),
+            ("actor", &self.actor),
+            ("feature_critic", &self.feature_critic),
+            ("feature_actor", &self.feature_actor),
+            ("step_size", &self.step_size),
+            ("feature_step_size", &self.feature_step_size),
+        ] {
+            check_list(&format!("contest.{name}"), rates, 0.0..=MAX_RATE)?;
+        }
+        check_list("contest.epsilon", &self.epsilon, 0.0..=1.0)?;
+        Ok(check_list("contest.initial_value", &self.initial_value, -1e6..=1e6)?)
+    }
+}
+
 impl Mixture {
     pub(crate) fn flat(&self, fragments: usize) -> FlatMixture {
         FlatMixture::new(fragments)
@@ -195,6 +259,12 @@ impl Mixture {
     pub(crate) fn hierarchical(&self, fragments: usize) -> HierarchicalMixture {
         HierarchicalMixture::new(self.flat(fragments), self.children)
             .child_variance(self.child_variance)
+    }
+
+    /// Each level has the paper's share of the variance above it.
+    pub(crate) fn deep(&self, fragments: usize, children: [usize; 2]) -> DeepMixture {
+        DeepMixture::new(self.flat(fragments), children)
+            .variance_share(self.child_variance / self.variance)
     }
 
     /// `maze` is the path of the table that gives the number of `fragments`.

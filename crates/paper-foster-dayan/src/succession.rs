@@ -27,6 +27,8 @@ struct Run {
     /// The goals that are left, and whether each is measured.
     goals: std::vec::IntoIter<(StateId, bool)>,
     measured_goals: usize,
+    /// Mean steps that it cannot get under.
+    floor: f64,
 }
 
 impl Succession<'_> {
@@ -82,7 +84,8 @@ impl Succession<'_> {
                 learning.learner(&[table], &[]).goal_trainee(model, fragments.clone(), rates)?;
             let goals = self.order(seed, every);
             let measured_goals = goals.iter().filter(|goal| goal.1).count();
-            runs.push(Run { learner, seed, goals: goals.into_iter(), measured_goals });
+            let floor = self.training.floor(goals.iter().filter(|goal| goal.1).map(|goal| goal.0));
+            runs.push(Run { learner, seed, goals: goals.into_iter(), measured_goals, floor });
         }
 
         let mut measurements = Measurements::new(self.training, runs.len());
@@ -92,8 +95,8 @@ impl Succession<'_> {
         loop {
             for curve in between_goals.drain(..) {
                 let run = &mut runs[curve];
-                let least_mean =
-                    measurements.sum(curve) / (run.measured_goals * learning.trials) as f64;
+                let least_mean = run.floor
+                    + measurements.excess(curve) / (run.measured_goals * learning.trials) as f64;
                 if least_mean <= trials[curve].hopeless
                     && let Some((goal, is_measured)) = run.goals.next()
                 {
@@ -125,6 +128,8 @@ impl Succession<'_> {
         for ((sums, run), failure) in measurements.finish()?.into_iter().zip(runs).zip(failures) {
             curves.push(match failure {
                 Some(error) => Err(error.into()),
+                // It gave up, and left some goals.
+                None if run.goals.len() > 0 => Ok(vec![f64::INFINITY]),
                 None => Ok(sums.iter().map(|sum| sum / run.measured_goals as f64).collect()),
             });
         }

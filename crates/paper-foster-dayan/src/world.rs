@@ -33,13 +33,8 @@ impl World {
     pub(crate) fn new(maze: &str, (rows, columns): (usize, usize)) -> Result<Self> {
         let maze = layout::read(maze)?;
         let mdp = maze.mdp(Dynamics::FosterDayan)?;
-        let values =
-            Solver::new().tolerance(1e-9).solve_goals(&mdp, &mdp.states().collect::<Vec<_>>())?;
-        // This model names no goal, so it charges for the last move too, which the paper does not.
-        let costs =
-            values.map(|value| ((-value - 1.0).max(0.0) * VALUE_GRID).round() / VALUE_GRID)?;
-        let room_of = |&(row, column): &Cell| row / rows * maze.columns() + column / columns;
-        let rooms = Partition::from_labels(maze.cells().iter().map(room_of));
+        let costs = optimal_costs(&mdp, &Vec::from_iter(mdp.states()))?;
+        let rooms = tiles(&maze, (rows, columns));
         Ok(Self { grid: maze_grid(&maze), maze, mdp, rooms, costs })
     }
 
@@ -83,6 +78,24 @@ impl World {
         let scale = ColourScale { label: "membership".into(), range: [0.0, 1.0] };
         self.map(title, goals).values(fit.membership(fragment), scale)
     }
+}
+
+/// The cells of `maze`, grouped by the rectangles of so many `rows` and `columns` that tile it.
+pub(crate) fn tiles(maze: &Maze, (rows, columns): (usize, usize)) -> Partition {
+    Partition::from_labels(maze.cells().iter().map(|&(row, column)| (row / rows, column / columns)))
+}
+
+/// The optimal costs Vᵍ to each of the `goals`, in a model whose every step pays −1.
+pub(crate) fn optimal_costs(mdp: &FiniteMdp, goals: &[StateId]) -> Result<ValueSet> {
+    let values = Solver::new().tolerance(1e-9).solve_goals(mdp, goals)?;
+    // The model names no goal, so it charges for the last move too, which the paper does not.
+    Ok(values.map(|value| ((-value - 1.0).max(0.0) * VALUE_GRID).round() / VALUE_GRID)?)
+}
+
+/// A map whose cells show their number among so many fragments.
+pub(crate) fn numbered(map: Map<'_>, labels: impl Iterator<Item = usize>, count: usize) -> Map<'_> {
+    let scale = ColourScale { label: "fragment".into(), range: [0.0, (count - 1) as f64] };
+    map.values(Vec::from_iter(labels.map(|label| label as f64)), scale).numbered()
 }
 
 /// The fragments of `fit` in reading order of their centres, so that pictures are easy to compare.

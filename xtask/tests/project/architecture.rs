@@ -5,9 +5,10 @@ use std::process::Command;
 
 use serde_json::Value;
 
-const METHODS: [&str; 9] = [
+const METHODS: [&str; 10] = [
     "actor-critic",
     "dyna-lambda",
+    "feudal-learning",
     "hrl-maxq",
     "option-learning",
     "skill-bootstrap",

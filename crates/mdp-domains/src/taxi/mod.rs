@@ -11,6 +11,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod errands;
 mod hierarchy;
 mod rules;
 mod shift;

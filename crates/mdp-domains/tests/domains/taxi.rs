@@ -100,3 +100,18 @@ fn impossible_settings_are_refused() {
         assert!(refused.is_err());
     }
 }
+
+#[test]
+fn an_errand_that_ends_in_a_delivery_takes_the_steps_of_that_ride() {
+    for (taxi, known) in [(Taxi::classic(), 13.07), (Taxi::noisy(), 17.0454)] {
+        let errands = taxi.errands().unwrap();
+        assert_eq!(errands.state_count(), 125);
+        let landmarks = taxi.landmarks().iter().enumerate();
+        let goals = Vec::from_iter(landmarks.map(|(at, &cell)| taxi.errand_state(cell, Some(at))));
+        let values = Solver::new().solve_goals(&errands, &goals).unwrap();
+        let steps = |start: TaxiState| {
+            -values.task(start.destination)[taxi.errand_state(start.taxi, start.passenger).index()]
+        };
+        assert!((taxi.starts().map(steps).sum::<f64>() / 300.0 - known).abs() < 1e-4);
+    }
+}

@@ -5,7 +5,7 @@ use mdp_experiments::Runner;
 use mdp_papers::Paper;
 use mdp_report::{Kind, Scale, Verdict};
 
-const SLOWER_AND_FASTER: [(&str, &str); 16] = [
+const SLOWER_AND_FASTER: [(&str, &str); 23] = [
     ("fig8.conventional", "fig8.augmented"),
     ("fig8.random", "fig8.augmented"),
     ("fig8.augmented", "fig8_tuned.conventional"),
@@ -22,13 +22,22 @@ const SLOWER_AND_FASTER: [(&str, &str); 16] = [
     ("fig12.conventional", "fig12_tuned.conventional"),
     ("fig12_tuned.conventional", "fig12_tuned.augmented"),
     ("linear.linear", "linear.standardised"),
+    ("feudal.novice", "feudal.practised"),
+    ("feudal.novice", "feudal.augmented"),
+    ("feudal.q_table", "feudal.practised"),
+    ("three_levels.conventional", "three_levels.three"),
+    ("three_levels.random", "three_levels.three"),
+    ("three_levels.flat", "three_levels.three"),
+    ("taxi.conventional", "taxi.augmented"),
 ];
 
 /// The paper's claims that are not reproduced at this scale. All its others must be.
-const EXCEPTIONS: [(&str, Verdict); 3] = [
+const EXCEPTIONS: [(&str, Verdict); 5] = [
+    ("feudal.augmented_is_as_fast", Verdict::Inconclusive),
     ("fig7.fewer_iterations", Verdict::Inconclusive),
     ("fig9.same_values_at_trial_40", Verdict::NotReproduced),
     ("linear.learns_no_faster", Verdict::Inconclusive),
+    ("taxi.has_a_useful_decomposition", Verdict::Inconclusive),
 ];
 
 #[test]

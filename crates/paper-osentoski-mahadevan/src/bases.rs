@@ -8,7 +8,7 @@ use spectral_bases::{CreateBasis, Laplacian, TaskGraphs};
 use crate::settings::Settings;
 use crate::world::{TASKS, World};
 
-/// The coordinate of the map's last row and column.
+/// The coordinate of the last row and column of any map, so that RBFs grow with it.
 const EDGE: f64 = 4.0;
 /// So narrow along the axis of the passenger or the destination that each has RBFs of its own.
 const APART: f64 = 0.01;
@@ -145,6 +145,7 @@ fn square(side: usize) -> Vec<[f64; 2]> {
 /// Get has a copy of its RBFs for each place of the passenger, and put for each destination.
 fn radial(world: &World, of_navigate: &Layout, of_parents: &Layout) -> Result<Vec<FeatureTable>> {
     let landmarks = world.taxi.landmarks().len();
+    let cell_size = EDGE / (world.taxi.map().rows() - 1) as f64;
     let table = |Layout { centres, width }: &Layout,
                  copies,
                  copy_of: &dyn Fn(TaxiState) -> usize| {
@@ -154,7 +155,7 @@ fn radial(world: &World, of_navigate: &Layout, of_parents: &Layout) -> Result<Ve
         let (mut rows, mut buffer) = (Vec::new(), FeatureBuffer::default());
         for state in world.taxi.states() {
             let (row, column) = world.taxi.map().cells()[state.taxi.index()];
-            let point = [row, column, copy_of(state)].map(|coordinate| coordinate as f64);
+            let point = [row as f64 * cell_size, column as f64 * cell_size, copy_of(state) as f64];
             rbf.vector(&point, &mut buffer).for_each(|_, value| rows.push(value));
         }
         Ok(FeatureTable::dense(rbf.dimension(), rows)?.with_unit_rows())

@@ -12,28 +12,20 @@ use crate::bases;
 use crate::bases::Method::{
     self, Directed, DoubledRbf, Orthonormal, Rbf, Recursive, WithoutChildren,
 };
-use crate::sampling::Sampling;
-use crate::search::{Searched, search};
+use crate::search::{SUBSTANTIALLY, Searched, chosen, excess_ratio, for_each_run, search};
 use crate::settings::{Candidate, Figure7, MAX_EPISODES, MAX_STEP_SIZE, Settings, check_trials};
 use crate::trial::stretches;
 use crate::world::World;
 
-/// The least ratio of excess steps that counts as "substantially". The paper's text has no number.
-const SUBSTANTIALLY: f64 = 1.1;
-
 /// The last episode of each of the first stretches over which the curves are averaged.
 const STRETCHES: [usize; 15] = [1, 2, 3, 5, 7, 10, 15, 20, 30, 40, 50, 70, 100, 150, 200];
-/// What a delivery pays, with the step that it saves: an episode's return is this less its steps.
-const FARE: f64 = 21.0;
-const OPTIMUM_STYLE: usize = 7;
+pub(crate) const OPTIMUM_STYLE: usize = 7;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Learning {
     /// Of each of [`Method::ALL`].
     outcomes: Vec<Outcome>,
     optimal_steps: f64,
-    /// It needs the tuned settings, which cost too much to find twice.
-    sampling: Sampling,
 }
 
 #[derive(Clone, Debug)]
@@ -58,7 +50,7 @@ impl Experiment for Learning {
 
     const NAME: &str = "fig7";
     const PROSE: &str = include_str!("../prose/fig7.md");
-    const COST: f64 = 21.0;
+    const COST: f64 = 18.0;
 
     fn check(settings: &Settings) -> Result<()> {
         check_range("fig7.searches", settings.fig7.searches, 2..=100)?;
@@ -87,8 +79,7 @@ impl Experiment for Learning {
         check_list("fig7.width_factors", &settings.fig7.width_factors, 0.1..=10.0)?;
         // The best policy takes 13 steps an episode.
         check_range("fig7.tuning_budget", settings.fig7.tuning_budget, 14..=1_000_000)?;
-        bases::check(settings)?;
-        Sampling::check(settings)
+        bases::check(settings)
     }
 
     fn run(settings: &Settings, context: Context) -> Result<Self> {
@@ -104,10 +95,7 @@ impl Experiment for Learning {
                 method,
             )?);
         }
-        let [recursive, table] = [Recursive, Method::Table].map(|it| &outcomes[it as usize].tuned);
-        let sampling =
-            Sampling::run(settings, context.branch("sampling"), &world, recursive, table)?;
-        Ok(Self { outcomes, optimal_steps: FARE - world.optimal_return()?, sampling })
+        Ok(Self { outcomes, optimal_steps: world.optimal_steps()? })
     }
 
     fn judge(&self, settings: &Settings, findings: &mut Findings) -> Result<()> {
@@ -124,8 +112,7 @@ impl Experiment for Learning {
                 findings.metric(format!("fig7.{id}.untuned_mean_steps"), outcome.untuned()?.value);
             }
         }
-        self.claims(findings)?;
-        self.sampling.judge(findings)
+        self.claims(findings)
     }
 
     fn draw(&self, settings: &Settings, section: &mut Section) -> Result<()> {
@@ -136,11 +123,7 @@ impl Experiment for Learning {
                 let curves = curves(fig7, &runs(&self.outcomes[method as usize]))?;
                 series.push(Series::line(method.name(), method as usize, curves.mean()?));
             }
-            let ends = [1, fig7.episodes]
-                .map(|episode| (episode as f64, Estimate::exact(self.optimal_steps)));
-            series.push(Series::line("Optimum", OPTIMUM_STYLE, ends));
-            let (x, y) = (Axis::logarithmic("Episode"), Axis::logarithmic("Steps"));
-            Result::<_>::Ok(Chart { title: title.into(), x, y, series })
+            Result::<_>::Ok(steps_chart(title, fig7, series, self.optimal_steps))
         };
         let of_paper = &Method::ALL[..OF_PAPER];
         let charts = [
@@ -159,8 +142,7 @@ impl Experiment for Learning {
         ];
         section.figure(Figure::charts("fig07", &charts)?)?;
         section.table("table", table(&self.outcomes, fig7)?)?;
-        section.table("widths", self.widths_table(fig7)?)?;
-        self.sampling.draw(section)
+        section.table("widths", self.widths_table(fig7)?)
     }
 }
 
@@ -174,13 +156,18 @@ fn tune_and_run(
     let fig7 = &settings.fig7;
     let factors = if method.is_radial() { &fig7.width_factors[..] } else { &[1.0] };
     // A whole search moves the progress bar. Its own jobs only let the work be stopped.
-    let share = 0.8 * factors.len() as f64 / (5 + 2 * fig7.width_factors.len()) as f64;
+    let share = 0.9 * factors.len() as f64 / (5 + 2 * fig7.width_factors.len()) as f64;
     let by_width = context.share(share).run_each(
         context.seed,
         factors,
         fig7.searches,
         |&factor, _, seed| {
-            search(settings, context.share(0.0), world, graphs, method, factor, seed)
+            let context = context.share(0.0);
+            let features = for_each_run(fig7, context, seed, |seed| {
+                method.features(settings, world, graphs, factor, seed)
+            })?;
+            let searched = search(settings, context, world, &features, factor, seed)?;
+            Ok(searched.ok_or("no setting learns within fig7.tuning_budget")?)
         },
     )?;
     let best_width = |index: usize| {
@@ -218,17 +205,23 @@ impl Outcome {
     fn replaced(&self) -> usize {
         self.tuned.iter().map(|search| search.replaced).sum()
     }
-
-    /// The least and the greatest value of a `setting` that the searches chose.
-    fn chosen(&self, setting: fn(&Searched) -> f64) -> String {
-        let least = self.tuned.iter().map(setting).fold(f64::INFINITY, f64::min);
-        let most = self.tuned.iter().map(setting).fold(0.0, f64::max);
-        if least == most { least.to_string() } else { format!("{least} to {most}") }
-    }
 }
 
-fn curves(fig7: &Figure7, runs: &[&[f64]]) -> Result<Curves> {
+pub(crate) fn curves(fig7: &Figure7, runs: &[&[f64]]) -> Result<Curves> {
     Ok(Curves::of_stretches(&stretches(&STRETCHES, fig7.last, fig7.episodes), runs)?)
+}
+
+/// The learning curves of some `series`, above the `optimum`.
+pub(crate) fn steps_chart(
+    title: &str,
+    fig7: &Figure7,
+    mut series: Vec<Series>,
+    optimum: f64,
+) -> Chart {
+    let ends = [1, fig7.episodes].map(|episode| (episode as f64, Estimate::exact(optimum)));
+    series.push(Series::line("Optimum", OPTIMUM_STYLE, ends));
+    let (x, y) = (Axis::logarithmic("Episode"), Axis::logarithmic("Steps"));
+    Chart { title: title.into(), x, y, series }
 }
 
 fn describe(Candidate { navigate_step, parent_step, epsilon }: Candidate) -> String {
@@ -258,10 +251,10 @@ fn table(outcomes: &[Outcome], fig7: &Figure7) -> Result<Table> {
         let row: [Field; 10] = [
             method.name().into(),
             dimensions.join(", ").into(),
-            outcome.chosen(|search| search.best.navigate_step).into(),
-            outcome.chosen(|search| search.best.parent_step).into(),
-            outcome.chosen(|search| search.best.epsilon).into(),
-            method.is_radial().then(|| outcome.chosen(|search| search.width_factor)).into(),
+            chosen(&outcome.tuned, |search| search.best.navigate_step).into(),
+            chosen(&outcome.tuned, |search| search.best.parent_step).into(),
+            chosen(&outcome.tuned, |search| search.best.epsilon).into(),
+            method.is_radial().then(|| chosen(&outcome.tuned, |search| search.width_factor)).into(),
             format!("{:.3}", Estimate::mean(&scores(&outcome.tuned))?).into(),
             format!("{:.3}", outcome.final_steps(fig7)?).into(),
             outcome.replaced().into(),
@@ -277,12 +270,8 @@ impl Learning {
         &self.outcomes[method as usize].tuned
     }
 
-    /// The ratio of steps beyond the optimum, which no method can avoid.
     fn excess_ratio(&self, slower: &[Searched], faster: &[Searched]) -> Result<Estimate> {
-        let excess = |searches| {
-            Vec::from_iter(scores(searches).into_iter().map(|steps| steps - self.optimal_steps))
-        };
-        Ok(Estimate::paired_ratio(&excess(slower), &excess(faster))?)
+        excess_ratio(&scores(slower), &scores(faster), self.optimal_steps)
     }
 
     fn widths_table(&self, fig7: &Figure7) -> Result<Table> {

@@ -2,10 +2,13 @@
 
 mod bases;
 mod commitment;
+mod completion;
+mod coverage;
 mod fickle;
 mod graphs;
+mod large_taxi;
 mod learning;
-mod sampling;
+mod sampled;
 mod scaling;
 mod search;
 mod settings;
@@ -26,7 +29,9 @@ pub static PAPER: Reproduction = Reproduction {
     experiments: &[
         Listed::of::<graphs::Graphs>(),
         Listed::of::<learning::Learning>(),
+        Listed::of::<sampled::Sampled>(),
         Listed::of::<scaling::Scaling>(),
+        Listed::of::<large_taxi::LargeTaxi>(),
         Listed::of::<fickle::Fickle>(),
     ],
 };

@@ -1,18 +1,19 @@
 //! One search for a method's settings in Figure 7, and the trials that measure its result.
 
 use mdp_core::{FeatureTable, Seed};
-use mdp_experiments::Search;
 use mdp_experiments::paper::{Context, Result};
-use mdp_report::mean;
-use spectral_bases::TaskGraphs;
+use mdp_experiments::{Search, TuningError};
+use mdp_report::{Estimate, mean};
 
-use crate::bases::Method;
 use crate::settings::{Candidate, Figure7, Settings};
 use crate::trial::Trial;
 use crate::world::World;
 
 /// Equal step sizes, navigate's step size, the parents' step size, and ε.
 const ROUNDS: usize = 4;
+
+/// The least ratio of excess steps that counts as "substantially". The paper's text has no number.
+pub(crate) const SUBSTANTIALLY: f64 = 1.1;
 
 /// What one search chose, and how that did on other seeds.
 #[derive(Clone, Debug)]
@@ -44,22 +45,29 @@ fn round_of(fig7: &Figure7, round: usize, best: Option<&Candidate>) -> Vec<Candi
     }
 }
 
-/// Searches on the tuning branch of `seed`, and measures the winner on another.
+/// The features of each tuning run of a search with this `seed`, and then of each of its trials.
+pub(crate) fn for_each_run<T: Send>(
+    fig7: &Figure7,
+    context: Context,
+    seed: Seed,
+    build: impl Fn(Seed) -> Result<T> + Sync,
+) -> Result<Vec<T>> {
+    context.run(seed.child("bases", 0), fig7.tuning_runs + fig7.trials, |_, seed| build(seed))
+}
+
+/// Searches on the tuning branch of `seed`, and measures the winner on another. It gives `None` if no
+/// candidate learns within the budget. `features` are those [`for_each_run`], or one set for all.
 pub(crate) fn search(
     settings: &Settings,
     context: Context,
     world: &World,
-    graphs: &TaskGraphs,
-    method: Method,
+    features: &[Vec<FeatureTable>],
     width_factor: f64,
     seed: Seed,
-) -> Result<Searched> {
+) -> Result<Option<Searched>> {
     let fig7 = &settings.fig7;
-    let features =
-        context.run(seed.child("bases", 0), fig7.tuning_runs + fig7.trials, |_, seed| {
-            method.features(settings, world, graphs, width_factor, seed)
-        })?;
-    let (for_tuning, for_trials) = features.split_at(fig7.tuning_runs);
+    let for_tuning = |run: usize| &features[run % features.len()];
+    let for_trial = |run: usize| for_tuning(fig7.tuning_runs + run);
 
     let (mut tried, mut rounds) = (Vec::new(), 0..ROUNDS);
     let propose = |best: Option<&Candidate>| {
@@ -76,26 +84,53 @@ pub(crate) fn search(
     };
     let loss = |run: &mdp_experiments::Trial<Candidate>| {
         let budget = (run.hopeless.min(fig7.tuning_budget as f64) * fig7.episodes as f64) as u64;
-        let trial = run.variant.run(settings, world, &for_tuning[run.run], budget, run.seed)?;
+        let trial = run.variant.run(settings, world, for_tuning(run.run), budget, run.seed)?;
         Ok(if trial.was_stopped { f64::INFINITY } else { mean(&trial.steps) })
     };
     let search = Search::new(fig7.tuning_runs).screen().drop_hopeless();
-    let tuned = context.search(search, seed, propose, |runs| runs.iter().map(loss).collect())?;
+    let losses = |runs: &[mdp_experiments::Trial<Candidate>]| -> Vec<Result<f64>> {
+        runs.iter().map(loss).collect()
+    };
+    let tuned = match context.with_runner(|runner| search.run(runner, "", seed, propose, losses)) {
+        Ok(tuned) => tuned,
+        Err(TuningError::Run(error)) => return Err(error),
+        Err(_) => return Ok(None),
+    };
 
     let mut ranked = Vec::from_iter(tried.into_iter().zip(tuned.losses));
     ranked.retain(|(_, loss)| loss.is_finite());
     ranked.sort_by(|a, b| a.1.total_cmp(&b.1));
     for (replaced, &(best, loss)) in ranked.iter().enumerate() {
         let trials = context.run(seed, fig7.trials, |run, seed| {
-            best.run(settings, world, &for_trials[run], u64::MAX, seed)
+            best.run(settings, world, for_trial(run), u64::MAX, seed)
         })?;
         if replaced + 1 == ranked.len() || !trials.iter().any(|trial| trial.was_stopped) {
             let dimensions = features[0].iter().map(FeatureTable::dimension).collect();
             let steps = mean_steps(&trials);
-            return Ok(Searched { best, width_factor, loss, replaced, dimensions, steps });
+            return Ok(Some(Searched { best, width_factor, loss, replaced, dimensions, steps }));
         }
     }
-    Err("the search kept no candidate".into())
+    Ok(None)
+}
+
+/// The ratio of two methods' scores, in steps beyond the `optimum`, which no method can avoid.
+pub(crate) fn excess_ratio(slower: &[f64], faster: &[f64], optimum: f64) -> Result<Estimate> {
+    let excess = |scores: &[f64]| Vec::from_iter(scores.iter().map(|steps| steps - optimum));
+    Ok(Estimate::paired_ratio(&excess(slower), &excess(faster))?)
+}
+
+/// The least and the greatest value of a `setting` that the `searches` chose.
+pub(crate) fn chosen<'a>(
+    searches: impl IntoIterator<Item = &'a Searched>,
+    setting: fn(&Searched) -> f64,
+) -> String {
+    let mut values = Vec::from_iter(searches.into_iter().map(setting));
+    values.sort_by(f64::total_cmp);
+    match values[..] {
+        [least, .., most] if least < most => format!("{least} to {most}"),
+        [only, ..] => only.to_string(),
+        [] => String::new(),
+    }
 }
 
 fn mean_steps(trials: &[Trial]) -> Vec<f64> {

@@ -16,7 +16,8 @@ pub(crate) struct Settings {
     pub(crate) rbf: RbfSettings,
     pub(crate) doubled_rbf: DoubledRbfSettings,
     pub(crate) fig7: Figure7,
-    pub(crate) sampling: SamplingSettings,
+    pub(crate) sampled: SampledSettings,
+    pub(crate) large_taxi: LargeTaxiSettings,
     pub(crate) scaling: ScalingSettings,
     pub(crate) fickle: FickleSettings,
 }
@@ -73,10 +74,25 @@ pub(crate) struct Candidate {
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(crate) struct SamplingSettings {
-    pub(crate) runs: usize,
+pub(crate) struct SampledSettings {
+    pub(crate) searches: usize,
+    pub(crate) episodes: Vec<u32>,
+    pub(crate) few_episodes: u32,
+    pub(crate) coverage_runs: usize,
     pub(crate) episodes_shown: u32,
-    pub(crate) partial: Vec<u32>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct LargeTaxiSettings {
+    pub(crate) scale: usize,
+    pub(crate) bases: usize,
+    pub(crate) episodes: usize,
+    pub(crate) searches: usize,
+    pub(crate) tuning_runs: usize,
+    pub(crate) trials: usize,
+    pub(crate) step_sizes: Vec<f64>,
+    pub(crate) width_factors: Vec<f64>,
 }
 
 #[derive(Clone, Debug, Deserialize)]

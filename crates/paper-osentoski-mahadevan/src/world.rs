@@ -9,6 +9,9 @@ use spectral_bases::{CreateBasis, StateGraph, TaskGraphs};
 /// The tasks that get features. The root never has a choice.
 pub(crate) const TASKS: [&str; 3] = ["navigate", "get", "put"];
 
+/// What a delivery pays, with the step that it saves: an episode's return is this less its steps.
+const FARE: f64 = 21.0;
+
 pub(crate) struct World {
     pub(crate) taxi: Taxi,
     pub(crate) mdp: FiniteMdp,
@@ -35,6 +38,11 @@ impl World {
             |settings: CreateBasis| settings.graph(graphs, task).ok_or("a primitive has no graph");
         let whole = CreateBasis::new(1);
         Ok([graph(whole.clone())?, graph(whole.reduce(self.taxi.space()))?])
+    }
+
+    /// The fewest steps that an episode takes on average.
+    pub(crate) fn optimal_steps(&self) -> Result<f64> {
+        Ok(FARE - self.optimal_return()?)
     }
 
     /// The best expected return from the starts.

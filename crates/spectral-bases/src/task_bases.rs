@@ -5,13 +5,9 @@ use std::collections::BTreeSet;
 use mdp_core::hierarchy::{Hierarchy, TaskId};
 use mdp_core::{FeatureTable, Seed, StateSpace};
 
-use crate::eigen::{add, dot};
+use crate::projection::gram_schmidt;
 use crate::task_graphs::is_live;
 use crate::{Eigensolver, Laplacian, SpectralError, Spectrum, StateGraph, TaskGraphs};
-
-/// Orthogonalisation drops a feature of which less than this share is new. Rounding the
-/// eigenvectors leaves about 10⁻⁵.
-const DEPENDENT: f64 = 1e-4;
 
 /// The settings of CreateBasis, which gives each task the lowest eigenvectors of its own graph,
 /// followed by those of the tasks below it.
@@ -169,19 +165,9 @@ impl CreateBasis {
 }
 
 /// Gram-Schmidt over the rows that are `kept`. The other rows become 0.
-fn orthonormal(columns: Vec<Vec<f64>>, kept: &[bool]) -> Vec<Vec<f64>> {
-    let mut basis: Vec<Vec<f64>> = Vec::new();
-    for mut column in columns {
+fn orthonormal(mut columns: Vec<Vec<f64>>, kept: &[bool]) -> Vec<Vec<f64>> {
+    for column in &mut columns {
         column.iter_mut().zip(kept).filter(|(_, kept)| !**kept).for_each(|(entry, _)| *entry = 0.0);
-        let before = dot(&column, &column).sqrt();
-        for earlier in basis.iter().chain(&basis) {
-            let part = dot(earlier, &column);
-            add(&mut column, -part, earlier);
-        }
-        let after = dot(&column, &column).sqrt();
-        if after > DEPENDENT * before {
-            basis.push(column.into_iter().map(|entry| entry / after).collect());
-        }
     }
-    basis
+    gram_schmidt(columns).into_iter().flatten().collect()
 }

@@ -4,12 +4,16 @@ use mdp_experiments::Runner;
 use mdp_papers::Paper;
 use mdp_report::{Scale, Verdict};
 
-const VERDICTS: [(&str, Verdict); 10] = [
+const VERDICTS: [(&str, Verdict); 14] = [
     ("fig6.nine_vertices", Verdict::Reproduced),
     ("fig7.recursive_beats_directed", Verdict::Reproduced),
     ("fig7.recursive_beats_table", Verdict::Reproduced),
     ("fig7.substantially_quicker", Verdict::Inconclusive),
     ("quicker_with_sampling_counted", Verdict::NotReproduced),
+    ("sampled.beats_tables", Verdict::Reproduced),
+    ("sampled.few_samples_suffice", Verdict::NotReproduced),
+    ("large_taxi.child_bases_approximate_better", Verdict::Reproduced),
+    ("large_taxi.recursive_beats_table", Verdict::Reproduced),
     ("reduction_shrinks_get", Verdict::Reproduced),
     ("doubling_rbfs_barely_helps", Verdict::Inconclusive),
     ("hierarchy_alone_speeds_learning", Verdict::NotReproduced),

@@ -4,6 +4,7 @@
 mod clouds;
 mod filtered;
 mod graphs;
+mod projection;
 mod spectra;
 mod stopping;
 mod successor;

@@ -25,7 +25,7 @@ pub use compare::{CompareAnswer, CompareSettings, OptionSource, compare, compare
 pub use convert::{Converted, convert, output_format};
 pub use evaluate::{EvaluateAnswer, GivenPolicy, evaluate};
 pub use folder::{Folder, Picture};
-pub use fragment::{FragmentAnswer, FragmentSettings, fragment, fragment_deeper};
+pub use fragment::{FragmentAnswer, FragmentSettings, fragment};
 pub use mdp_experiments::Failure;
 pub use minimize::{MinimizeAnswer, MinimizeSettings, minimize};
 pub use model::{InputFormat, Loaded, ModelSource, VariableSource, built_ins};

@@ -145,7 +145,7 @@ pub(crate) fn fragment(
 ) -> PyResult<Answer> {
     let mut settings = FragmentSettings {
         fragments: keywords.count("fragments")?,
-        children: keywords.count("children")?,
+        children: keywords.or_default("children")?,
         train_goals: keywords.count("train_goals")?,
         values: None,
     };

@@ -198,3 +198,10 @@ def test_a_frame_names_variables() -> None:
     line = Model.from_arrays([np.eye(3, k=1)], [-1, -1, 0])
     variables = pandas.DataFrame({"depth": [30, 20, 10]})
     assert "depth" in mdp_lab.solve(line, variables=variables).pictures["values.svg"]
+
+
+def test_children_share_out_their_parents_on_every_level() -> None:
+    found = mdp_lab.fragment(ROOMS, 2, children=[2, 3])
+    (leaves,) = found.deeper_memberships
+    assert found.child_membership is not None and found.child_membership.shape == (104, 4)
+    assert np.allclose(leaves.reshape(104, 2, 6).sum(axis=2), found.membership, atol=1e-3)

@@ -28,8 +28,8 @@ const MAX_MEMBERSHIPS: usize = 200_000_000;
 pub struct FragmentSettings {
     /// How many fragments. By default, as many as the values clearly show, up to 100.
     pub fragments: Option<usize>,
-    /// Splits each fragment into so many children too.
-    pub children: Option<usize>,
+    /// Into how many children to split each fragment, level by level, on up to 8 levels.
+    pub children: Vec<usize>,
     /// How many goals to spread over the model. By default 4 for each fragment, or else 64.
     pub train_goals: Option<usize>,
     /// Value functions over the model's states, to fit in place of the steps to goals.
@@ -42,26 +42,11 @@ pub struct FragmentSettings {
 /// If a count is out of range or does not fit in memory, or the values cannot be fitted.
 pub fn fragment<'a>(
     loaded: &'a Loaded,
-    settings: FragmentSettings,
-    observer: &dyn Observer,
-) -> Result<FragmentAnswer<'a>, Failure> {
-    fragment_deeper(loaded, settings, &[], observer)
-}
-
-/// As [`fragment`], and then splits each fragment of the lowest level into each of the `deeper`
-/// numbers of children in turn.
-///
-/// # Errors
-/// As [`fragment`], or if that makes over 8 levels of children.
-pub fn fragment_deeper<'a>(
-    loaded: &'a Loaded,
     mut settings: FragmentSettings,
-    deeper: &[usize],
     observer: &dyn Observer,
 ) -> Result<FragmentAnswer<'a>, Failure> {
     let own_values = settings.values.take();
-    let children = settings.children.iter().chain(deeper).copied().collect();
-    let job = Job { loaded, settings: &settings, children, observer };
+    let job = Job { loaded, settings: &settings, observer };
     let states = loaded.model.state_names().len();
     job.check_size(states)?;
     let (goals, values) = match own_values {
@@ -86,8 +71,6 @@ pub fn fragment_deeper<'a>(
 struct Job<'a, 'b> {
     loaded: &'a Loaded,
     settings: &'b FragmentSettings,
-    /// The children of each fragment, level by level.
-    children: Vec<usize>,
     observer: &'b dyn Observer,
 }
 
@@ -99,20 +82,20 @@ impl<'a> Job<'a, '_> {
 
     /// The memberships of one state on all levels, under this many `top` fragments.
     fn memberships(&self, top: usize) -> usize {
-        top * self.children.iter().rfold(1, |below, children| 1 + children * below)
+        top * self.settings.children.iter().rfold(1, |below, children| 1 + children * below)
     }
 
     /// The fragments of the lowest level under each of the top.
     fn leaves(&self) -> usize {
-        self.children.iter().copied().fold(1, usize::saturating_mul)
+        self.settings.children.iter().copied().fold(1, usize::saturating_mul)
     }
 
     fn check_size(&self, states: usize) -> Result<(), Failure> {
         let FragmentSettings { fragments, train_goals, .. } = *self.settings;
-        if [fragments, train_goals].contains(&Some(0)) || self.children.contains(&0) {
+        if [fragments, train_goals].contains(&Some(0)) || self.settings.children.contains(&0) {
             return Err(Failure::input("--fragments, --children and --train-goals count from 1"));
         }
-        if self.children.len() > answer::LEVELS_OF_CHILDREN {
+        if self.settings.children.len() > answer::LEVELS_OF_CHILDREN {
             return Err(Failure::input(format!(
                 "--children takes up to {} numbers",
                 answer::LEVELS_OF_CHILDREN
@@ -197,7 +180,7 @@ impl<'a> Job<'a, '_> {
         };
         let top = top.map_err(explain)?;
         let mixture =
-            DeepMixture::new(FlatMixture::new(top.count()), self.children.iter().copied());
+            DeepMixture::new(FlatMixture::new(top.count()), self.settings.children.iter().copied());
         let levels = mixture.observer(self.observer).fit_under(top, &values, seed);
         let mut levels = levels.map_err(explain)?;
         let top = levels.remove(0);

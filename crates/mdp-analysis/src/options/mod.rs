@@ -185,7 +185,11 @@ impl<'a> Job<'a> {
     fn leave_fragments(&mut self) -> Result<(), Failure> {
         let OptionsSettings { count, children, .. } = *self.settings;
         let fit = |fragments| {
-            let settings = FragmentSettings { fragments, children, ..FragmentSettings::default() };
+            let settings = FragmentSettings {
+                fragments,
+                children: Vec::from_iter(children),
+                ..FragmentSettings::default()
+            };
             fragment(self.loaded, settings, self.observer)
         };
         let mut fitted = fit(count)?;

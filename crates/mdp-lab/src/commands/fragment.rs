@@ -61,13 +61,12 @@ impl Fragment {
         };
         let settings = FragmentSettings {
             fragments,
-            children: self.children.first().copied(),
+            children: self.children.clone(),
             train_goals: self.train_goals,
             values,
         };
         let folder = self.output.folder(&loaded)?;
-        let deeper = self.children.get(1..).unwrap_or_default();
-        let answer = mdp_analysis::fragment_deeper(&loaded, settings, deeper, &terminal)?;
+        let answer = mdp_analysis::fragment(&loaded, settings, &terminal)?;
         self.output.show(&answer, folder, terminal)
     }
 }

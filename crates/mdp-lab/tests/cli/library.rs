@@ -36,7 +36,7 @@ fn settings_out_of_range_are_refused() {
         basis(&maze, &BasisSettings { eigenoptions: Some(0), ..Default::default() }, &Silent)
             .map(drop),
         minimize(&maze, &approximate(Some(f64::NAN)), &Silent).map(drop),
-        fit(FragmentSettings { children: Some(0), ..Default::default() }),
+        fit(FragmentSettings { children: vec![0], ..Default::default() }),
         fit(FragmentSettings { values: one_state, ..Default::default() }),
         compare(&maze, &CompareSettings { runs: Some(0), ..Default::default() }, &Silent).map(drop),
     ];
@@ -53,7 +53,7 @@ fn every_command_stops_when_its_observer_says_so() {
     let options = BasisSettings { eigenoptions: Some(2), ..Default::default() };
     let lossy = MinimizeSettings { epsilon: Some(0.1), discount: Some(0.9), ..Default::default() };
     let two_levels =
-        FragmentSettings { children: Some(2), train_goals: Some(8), ..Default::default() };
+        FragmentSettings { children: vec![2], train_goals: Some(8), ..Default::default() };
     let brief = CompareSettings {
         features: Vec::new(),
         runs: Some(2),

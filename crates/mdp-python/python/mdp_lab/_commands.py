@@ -182,7 +182,7 @@ def fragment(
     model: Model | Path,
     fragments: int | Literal["auto"] = "auto",
     *,
-    children: int | None = None,
+    children: int | Sequence[int] = (),
     train_goals: int | None = None,
     values: Any = None,
     out: Path | None = None,
@@ -190,14 +190,15 @@ def fragment(
 ) -> Fragments:
     """Find the regions, such as rooms, whose values rise and fall together.
 
-    `children` splits each again. They are fitted to the steps to `train_goals` goals, or to your own
+    `children` splits each again, or with a list, level by level. They are fitted to the steps to `train_goals` goals, or to your own
     `values`: a file, or an array with a state a row and a task a column.
     """
     if values is not None and train_goals is not None:
         raise ValueError("give `values` or `train_goals`, not both")
     core, listener = prepare(model, model_options)
     count = None if fragments == "auto" else fragments
-    keywords: dict[str, Any] = {"fragments": count, "children": children, "out": out}
+    levels = None if children is None else np.atleast_1d(children).tolist()
+    keywords: dict[str, Any] = {"fragments": count, "children": levels, "out": out}
     if values is not None:
         table = _by_state("values", core, values)
         keywords["values" if isinstance(table, np.ndarray) else "path"] = table

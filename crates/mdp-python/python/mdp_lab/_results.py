@@ -267,6 +267,11 @@ class Fragments(_Described):
         return shares
 
     @property
+    def deeper_memberships(self) -> list[Floats]:
+        """The same for each level below those."""
+        return [np.array(level, np.float64) for level in self.details["deeper_memberships"]]
+
+    @property
     def fragments(self) -> int:
         """Their number."""
         return int(self.membership.shape[1])

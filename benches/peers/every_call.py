@@ -117,9 +117,13 @@ def time_all(side: int, folder: Path) -> None:
         form = {"format": "log"} if file == "log.csv" else {}
         print(f"{'load ' + file:49} {python_seconds('load', folder / file, **form):8.3f}")
     for name, keywords in calls(folder):
-        command = command_seconds(name, folder / "m.mdpb", "--variables", VARIABLES, *flags(keywords))
+        command = command_seconds(
+            name, folder / "m.mdpb", "--variables", VARIABLES, *flags(keywords)
+        )
         title = " ".join([name, *flags(keywords)[:2]]).replace(f"{folder}/", "")
-        print(f"{title:40} {command:8.3f} {python_seconds(name, model, **keywords):8.3f}", flush=True)
+        print(
+            f"{title:40} {command:8.3f} {python_seconds(name, model, **keywords):8.3f}", flush=True
+        )
 
 
 if __name__ == "__main__":

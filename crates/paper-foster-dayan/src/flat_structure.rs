@@ -84,9 +84,11 @@ impl Experiment for FlatStructure {
 
         let references = all.partitions();
         Claims::new(findings, "Section 3", Setting::Reconstructed).add(
-            "fig4.ten_em_steps_suffice",
-            "About 10 steps of EM are usually ample, and its differing local minima cause no trouble in practice.",
-            &format!("median ARI against a fit from another start with {MORE_EM_STEPS} times the steps"),
+            "fig4.local_minima_are_harmless",
+            "EM's differing local minima cause no trouble in practice.",
+            &format!(
+                "median ARI against a fit from another start with {MORE_EM_STEPS} times the steps"
+            ),
             ALIKE,
             Estimate::median(&agreement(&patient.partitions(), &references)?)?,
         );

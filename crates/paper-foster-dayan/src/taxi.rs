@@ -97,9 +97,9 @@ impl Experiment for TaxiErrands {
 
         contest::record(&self.learners, "taxi", findings);
         let [augmented, table, random] = self.learners.each_ref().map(|entry| &entry.measured);
-        Claims::new(findings, "Section 6", Setting::Reconstructed).add(
-            "taxi.has_a_useful_decomposition",
-            "Other models than mazes are believed to have useful decompositions too, which their value functions reveal.",
+        Claims::new(findings, "Section 6", Setting::Extension).add(
+            "taxi.fragments_help",
+            "Do fragments also speed up learning on Taxi, a shortest-path problem that is no maze?",
             "mean steps on Taxi's new goals with the better rival (a table alone, random fragments) minus those with fragments",
             Rule::Above(0.0),
             Estimate::least(&[table.minus(augmented)?, random.minus(augmented)?])?,

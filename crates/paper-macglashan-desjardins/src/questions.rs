@@ -8,7 +8,7 @@ use crate::settings::Settings;
 const QUESTIONS: [[&str; 2]; 5] = [
     [
         "Which planner, and how do heuristics treat skills?",
-        "A*, which ranks a skill as if it achieved just its own goal, and simulates it only when it is the best candidate.",
+        "A*, which ranks a skill by its learned effects, and simulates it only when it is the best candidate.",
     ],
     [
         "How is uncertainty in the model handled?",

@@ -93,14 +93,14 @@ impl Experiment for TrainedWithFuel {
         Claims::new(findings, "Section 3.1", Setting::Extension)
             .add(
                 "trained_with_fuel.transport_gains",
-                "Does Transport deliver more often where fuel runs out, if it was trained there?",
+                "Does Transport deliver more often where fuel runs out, if it was trained there, sees the fuel and is told the station?",
                 "percent of deliveries that it makes alone, trained with fuel minus trained without,",
                 Rule::Above(0.0),
                 Estimate::difference(&percents[0], &percents[2])?,
             )
             .add(
                 "trained_with_fuel.gives_one_action",
-                "Is a delivery with fuel then typically a plan of one action, as it is without fuel?",
+                "Does a delivery with fuel then average about one action, as it does without fuel?",
                 "mean steps in a plan, which must round to 1,",
                 Rule::Below(1.5),
                 self.standings.steps_with_skills()?,

@@ -2,7 +2,7 @@
 
 use mdp_core::{FiniteMdp, MdpBuilder, Outcome, Partition, Seed};
 use mdp_experiments::paper::{
-    Context, Experiment, Result, Section, check_list, check_range, check_runs, with_commas,
+    Context, Experiment, Result, Section, check_list, check_range, check_runs,
 };
 use mdp_report::{Axis, Chart, Claims, Estimate, Figure, Findings, Rule, Series, Setting};
 use smdp_homomorphism::{Minimizer, Planner};
@@ -92,18 +92,12 @@ impl Experiment for Approximation {
         Ok(Self { extra_blocks, hidden_difference, sweeps })
     }
 
-    fn judge(&self, settings: &Settings, findings: &mut Findings) -> Result<()> {
+    fn judge(&self, _: &Settings, findings: &mut Findings) -> Result<()> {
+        // Any noise at all adds blocks, so only the other half of the claim could fail.
+        findings.metric("inaccuracy.extra_blocks", Estimate::mean(&self.extra_blocks)?.value);
         Claims::new(findings, "Section 11", Setting::Reconstructed).add(
-        "inaccuracy.too_large",
-        "Inaccurate summaries of the children can make an abstract model too large.",
-        &format!("extra blocks of get in the noisy Taxi, with each call's probabilities estimated from {} draws", with_commas(settings.approximation.samples.into())),
-        Rule::Above(0.0),
-        Estimate::mean(&self.extra_blocks)?,
-    );
-
-        Claims::new(findings, "Section 11", Setting::Reconstructed).add(
-            "inaccuracy.too_small",
-            "Inaccurate summaries can also make an abstract model too small to model its task.",
+            "inaccuracy.misleads",
+            "Inaccurate summaries can make an abstract model too large, or too small to model its task.",
             "largest difference of get's true values in the noisy Taxi, within one block of a model \
              whose summaries overlook the slips",
             Rule::Above(1e-6),

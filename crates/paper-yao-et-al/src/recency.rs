@@ -103,10 +103,11 @@ pub(crate) struct Recency {
 
 impl Recency {
     /// The error of the tracker `rival` over that of Dyna(∞) with recency, at each period.
-    fn ratios(&self, rival: &str) -> Result<Vec<Estimate>> {
-        let place = TRACKERS.iter().position(|it| it.id == rival).ok_or("a method was not run")?;
+    fn ratios(&self, rival: &str, own: &str) -> Result<Vec<Estimate>> {
+        let place = |id| TRACKERS.iter().position(|it| it.id == id).ok_or("a method was not run");
+        let (rival, own) = (place(rival)?, place(own)?);
         let ratio =
-            |at: &Vec<Outcome>| Ok(Estimate::paired_ratio(&at[place].scores, &at[0].scores)?);
+            |at: &Vec<Outcome>| Ok(Estimate::paired_ratio(&at[rival].scores, &at[own].scores)?);
         self.outcomes.iter().map(ratio).collect()
     }
 }
@@ -170,12 +171,15 @@ impl Experiment for Recency {
                 "RMSE of {rival} over that of Dyna(∞) with recency, at the least favourable period (the interval spans all)"
             )
         };
+        // Each method is set against itself, since a constant TD step alone would beat plain LSTD.
+        let gains =
+            [self.ratios("dyna_inf_average", DYNA.id)?, self.ratios("lstd", "lstd_recency")?];
         Claims::new(findings, "Section 5.1", Setting::Reconstructed).add(
             "recency.favours_recent_experience",
             "A step β above 1/T puts more weight on recent experience, where LSTD weighs all equally.",
-            &quantity("LSTD, on a chain that changes,"),
+            "RMSE on a changing chain with equal weights over that with recency, for Dyna(∞) or LSTD, whichever gains less, at the least favourable period (the interval spans all)",
             Rule::Above(1.0),
-            spanning(self.ratios("lstd")?)?,
+            spanning(gains.concat())?,
         );
         let mut claims = Claims::new(findings, "Our question", Setting::Extension);
         for (id, name) in [("lstd_recency", "LSTD with the same weights"), ("td", "TD(0)")] {
@@ -184,7 +188,7 @@ impl Experiment for Recency {
                 &format!("Does Dyna(∞) with recency follow a changing chain better than {name}?"),
                 &quantity(name),
                 Rule::Above(1.0),
-                spanning(self.ratios(id)?)?,
+                spanning(self.ratios(id, DYNA.id)?)?,
             );
         }
         Ok(())

@@ -32,12 +32,11 @@ const SLOWER_AND_FASTER: [(&str, &str); 23] = [
 ];
 
 /// The paper's claims that are not reproduced at this scale. All its others must be.
-const EXCEPTIONS: [(&str, Verdict); 5] = [
+const EXCEPTIONS: [(&str, Verdict); 4] = [
     ("feudal.augmented_is_as_fast", Verdict::Inconclusive),
     ("fig7.fewer_iterations", Verdict::Inconclusive),
     ("fig9.same_values_at_trial_40", Verdict::NotReproduced),
     ("linear.learns_no_faster", Verdict::Inconclusive),
-    ("taxi.has_a_useful_decomposition", Verdict::Inconclusive),
 ];
 
 #[test]

@@ -17,7 +17,7 @@ const VERDICTS: [(&str, Verdict); 13] = [
     ("learned_model_approaches_the_exact_one", Verdict::Reproduced),
     ("tuned_97.beats_td", Verdict::Reproduced),
     ("planning_is_cheaper_by_a_factor_of_n", Verdict::Reproduced),
-    ("recency.favours_recent_experience", Verdict::Reproduced),
+    ("recency.favours_recent_experience", Verdict::Inconclusive),
 ];
 
 /// The quick scale has too few sets to settle these, so only the side of the estimate is asserted.

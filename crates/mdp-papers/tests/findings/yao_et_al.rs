@@ -4,7 +4,7 @@ use mdp_experiments::Runner;
 use mdp_papers::Paper;
 use mdp_report::{Estimate, Scale, Verdict};
 
-const VERDICTS: [(&str, Verdict); 13] = [
+const VERDICTS: [(&str, Verdict); 12] = [
     ("theorem1", Verdict::Reproduced),
     ("theorem2", Verdict::Reproduced),
     ("equation3", Verdict::Reproduced),
@@ -17,11 +17,11 @@ const VERDICTS: [(&str, Verdict); 13] = [
     ("learned_model_approaches_the_exact_one", Verdict::Reproduced),
     ("tuned_97.beats_td", Verdict::Reproduced),
     ("planning_is_cheaper_by_a_factor_of_n", Verdict::Reproduced),
-    ("recency.favours_recent_experience", Verdict::Inconclusive),
 ];
 
 /// The quick scale has too few sets to settle these, so only the side of the estimate is asserted.
-const SIDES: [(&str, Verdict); 9] = [
+const SIDES: [(&str, Verdict); 10] = [
+    ("recency.favours_recent_experience", Verdict::Reproduced),
     ("fig2.dyna_catches_up_with_lstd", Verdict::Reproduced),
     ("fig3.larger_steps_are_much_faster", Verdict::Reproduced),
     ("fig3.multi_step_is_generally_faster", Verdict::Reproduced),

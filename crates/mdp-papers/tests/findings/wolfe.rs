@@ -32,7 +32,7 @@ fn the_findings_hold_at_a_seed_that_has_no_snapshot() {
     let report = Paper::named("wolfe").unwrap().reproduce(1, Scale::Quick, Runner::silent());
     let findings = report.unwrap().findings;
     crate::assert_is_sound(&findings);
-    assert_eq!(findings.claims.len(), 26);
+    assert_eq!(findings.claims.len(), 25);
     for claim in &findings.claims {
         let fails = NOT_REPRODUCED.contains(&claim.id.as_str());
         let verdict = if fails { Verdict::NotReproduced } else { Verdict::Reproduced };

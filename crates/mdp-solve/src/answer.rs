@@ -3,6 +3,7 @@
 use crate::graph::NONE;
 use crate::numbers::{largest, largest_finite};
 use crate::problem::Problem;
+use crate::rows::RowIndexing as _;
 
 /// Values with the proof's verdict on them, and a policy that earns them.
 #[derive(Clone, Debug)]
@@ -48,6 +49,16 @@ impl Answer {
             Some(look_aheads) => look_aheads[choice],
             None => problem.look_ahead(choice, &self.values),
         }
+    }
+
+    /// Whether every residual is as small as doubles can make it.
+    pub(crate) fn has_only_rounding_left(&self, problem: &Problem) -> bool {
+        const ROUNDING: f64 = 8.0 * f64::EPSILON;
+        self.values.iter().enumerate().all(|(state, &value)| {
+            let choices = problem.mdp.choices_of(state);
+            let best = choices.map(|choice| self.look_ahead(problem, choice)).reduce(f64::max);
+            best.is_none_or(|best| best == value || (best - value).abs() <= ROUNDING * value.abs())
+        })
     }
 
     pub(crate) fn values_and_errors(&self) -> impl Iterator<Item = (f64, f64)> {

@@ -155,9 +155,11 @@ impl Settings {
             if is_met {
                 return Ok(Attempt::Proven(answer));
             }
+            let is_rounding = answer.has_only_rounding_left(problem);
             answer.look_aheads = None;
             let excess = target.excess_over_aim(problem, &answer);
-            let is_stuck = last_excess.replace(excess).is_some_and(|last| excess >= last);
+            let is_stuck =
+                is_rounding || last_excess.replace(excess).is_some_and(|last| excess >= last);
             if verdict == Verdict::Unsettled || passes == MAX_PASSES || is_stuck {
                 return Ok(Attempt::Short(answer));
             }

@@ -65,6 +65,17 @@ impl Matrix {
         self.len() + self.weights.entries().len()
     }
 
+    /// For each column, the rows that lead to it, with their weights.
+    pub(super) fn transposed_weights(&self) -> WeightRows {
+        let entries = |row: usize| {
+            self.weights
+                .row(row)
+                .iter()
+                .map(move |&(column, weight)| (column, (row as u32, weight)))
+        };
+        WeightRows::from_pairs(self.len(), (0..self.len()).flat_map(entries))
+    }
+
     pub(super) fn diagonal(&self, row: usize) -> f64 {
         self.weights.row(row).iter().fold(self.leaks[row], |sum, &(_, weight)| sum + weight)
     }

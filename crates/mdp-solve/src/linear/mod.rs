@@ -1,15 +1,20 @@
 //! The linear equations of one policy.
 //!
 //! Elimination is exact however stiff they are, but fills in on well-connected graphs. Those are the
-//! graphs on which a Krylov method is quick. So states are eliminated while that is cheap, the Krylov
-//! method gets the rest, and each time it fails both get twice the work.
+//! graphs on which a Krylov method is quick. So states are eliminated while that is cheap: in rounds, and
+//! then in dense blocks if the graph has small cuts. The Krylov method gets the rest, and each time it
+//! fails all get twice the work.
 
+mod dissection;
 mod elimination;
+mod frontal;
 mod krylov;
 mod matrix;
 mod multilevel;
 
+use dissection::Budget;
 use elimination::{PivotSet, Round};
+use frontal::Factors;
 pub(crate) use krylov::{BiCgStab, dot};
 pub(crate) use matrix::{Matrix, WeightRows, is_far_from_underflow};
 use mdp_model::observe::Stopped;
@@ -22,6 +27,8 @@ use crate::numbers::largest;
 const FREE_WORK: usize = 100_000;
 /// Elimination stops before the matrix outgrows four times its first size plus this, to bound memory.
 const SPARE_ENTRIES: usize = 20_000_000;
+/// One Krylov iteration takes as long as about this many products in dense blocks, for each entry.
+const DENSE_PRODUCTS: usize = 100;
 /// The Krylov iterations allowed at first, which suffice on well-connected graphs.
 const FIRST_ITERATIONS: usize = 40;
 /// A solve that takes more Krylov iterations than this shows a graph on which more elimination pays.
@@ -35,6 +42,8 @@ const SMALL_CORRECTION: f64 = 1e-13;
 
 pub(crate) struct System {
     rounds: Vec<Round>,
+    /// The factors of what the rounds left, if it has small cuts. The core is then empty.
+    factors: Option<Factors>,
     core: Matrix,
     levels: Option<Vec<Level>>,
     first_size: usize,
@@ -51,6 +60,7 @@ impl System {
     pub(crate) fn new(matrix: Matrix, doublings: u32, meter: &mut Meter) -> Result<Self, Stopped> {
         let mut system = Self {
             rounds: Vec::new(),
+            factors: None,
             first_size: matrix.size(),
             far_from_underflow: matrix.is_far_from_underflow(),
             core: matrix,
@@ -89,12 +99,35 @@ impl System {
     }
 
     fn eliminate(&mut self, meter: &mut Meter) -> Result<(), Stopped> {
-        let passes = FIRST_ITERATIONS * ((1 << self.doublings) - 1);
-        let allowed = FREE_WORK.saturating_add(passes.saturating_mul(self.first_size));
+        self.eliminate_in_rounds(FREE_WORK, meter)?;
+        if self.core.len() == 0 {
+            return Ok(());
+        }
+        let iterations = FIRST_ITERATIONS << self.doublings;
+        let budget = Budget {
+            products: (DENSE_PRODUCTS * iterations).saturating_mul(self.first_size),
+            // A dense entry needs no column, so it takes half the memory.
+            entries: 2 * self.most_entries(),
+        };
+        self.factors = Factors::new(&self.core, budget, meter)?;
+        if self.factors.is_some() {
+            (self.core, self.levels) = (Matrix::new(0), None);
+            return Ok(());
+        }
+        let work = (iterations - FIRST_ITERATIONS).saturating_mul(self.first_size);
+        self.eliminate_in_rounds(FREE_WORK.saturating_add(work), meter)
+    }
+
+    fn most_entries(&self) -> usize {
+        4 * self.first_size + SPARE_ENTRIES
+    }
+
+    /// Goes on while rounds shrink the matrix, or all rounds so far have taken no more than the work `allowed`.
+    fn eliminate_in_rounds(&mut self, allowed: usize, meter: &mut Meter) -> Result<(), Stopped> {
         while self.core.len() > 0 {
             let plan = PivotSet::new(&self.core);
             let work = self.core.size() + plan.products;
-            let fits = work <= 4 * self.first_size + SPARE_ENTRIES;
+            let fits = work <= self.most_entries();
             if !(plan.shrinks || fits && self.work + work <= allowed) {
                 break;
             }
@@ -170,7 +203,11 @@ impl System {
         let Some(solution) = self.substitute(right, is_sound, meter)? else { return Ok(None) };
         // By the matrix-tree theorem, the solution is a ratio of two sums of products that take one
         // entry from each row. A rounding of ε / 2 in one row so moves it by at most ε.
-        let roundings = roundings + self.rounds.iter().map(|round| round.roundings).sum::<usize>();
+        let Some(in_blocks) = self.factors.as_ref().map_or(Some(0), Factors::roundings) else {
+            return Ok(None);
+        };
+        let in_rounds: usize = self.rounds.iter().map(|round| round.roundings).sum();
+        let roundings = roundings + in_rounds + in_blocks;
         let error = 2.0 * f64::EPSILON * roundings as f64;
         Ok((error < 0.1).then_some((solution, error)))
     }
@@ -191,7 +228,14 @@ impl System {
             own_parts.push(own);
             vector = rest;
         }
-        if self.core.len() > 0 {
+        if let Some(factors) = &self.factors {
+            factors.down(&mut vector);
+            let is_own_sound = is_sound(&vector);
+            factors.up(&mut vector);
+            if !(is_own_sound && is_sound(&vector)) {
+                return Ok(None);
+            }
+        } else if self.core.len() > 0 {
             let levels = self.levels.get_or_insert_with(|| Level::all(&self.core));
             let iterations = FIRST_ITERATIONS << self.doublings;
             let Some(solved) = multilevel::solve(levels, &vector, iterations, meter)? else {

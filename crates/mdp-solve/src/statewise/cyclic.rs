@@ -5,7 +5,7 @@ use std::hint::select_unpredictable;
 use mdp_model::observe::Stopped;
 
 use super::ceiling::{cap, ceiling};
-use super::system::System;
+use super::system::{Steps, System};
 use super::{Claim, NOISE, Proof, Residual};
 use crate::fast::{Equations, Part};
 use crate::graph::NONE;
@@ -71,16 +71,14 @@ impl Proof<'_> {
         for (&state, &choice) in members.iter().zip(&*own_policy) {
             policy[state as usize] = origins[choice as usize];
         }
-        if !system.solve(
-            residual,
-            larger(inherited, system.least_error),
-            own_errors,
-            own_policy,
-            meter,
-        )? {
+        let inherited = larger(inherited, system.least_error);
+        let steps = system.solve(residual, inherited, own_errors, own_policy, meter)?;
+        if steps != Steps::Counted {
             own_errors[..members.len()].fill(system.least_error);
         }
-        let is_proven = system.mend(MAX_SWEEPS, own_errors, meter)?;
+        // Sweeps cannot follow long runs. They succeed only if the residuals along those vanish, and then soon.
+        let sweeps = if steps == Steps::TooMany { FEW_SWEEPS } else { MAX_SWEEPS };
+        let is_proven = system.mend(sweeps, own_errors, meter)?;
         part.write_values(errors);
         Ok(is_proven)
     }

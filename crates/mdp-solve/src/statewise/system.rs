@@ -18,6 +18,15 @@ pub(super) struct System<'a> {
     pub(super) least_error: f64,
 }
 
+/// What is known of the steps that choices near a tie can take.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Steps {
+    Counted,
+    /// The residuals of so many would add up to more than the tolerance.
+    TooMany,
+    Unknown,
+}
+
 impl System<'_> {
     /// The largest residual, leaving out the few states of huge value. Sweeps mend those.
     pub(super) fn ordinary_residual(&self) -> f64 {
@@ -78,7 +87,7 @@ impl System<'_> {
         errors: &mut [f64],
         policy: &mut [u32],
         meter: &mut Meter,
-    ) -> Result<bool, Stopped> {
+    ) -> Result<Steps, Stopped> {
         // In units of the residual. Near a tie all choices pay alike, so that their noise is no lure.
         let reward = |&own: &f64| if own >= -4.0 * residual { 2.0 } else { own / residual + 1.0 };
         let rewards: Vec<f64> = self.equations.rewards.iter().map(reward).collect();
@@ -89,12 +98,12 @@ impl System<'_> {
         let mut iteration =
             PolicyIteration::new(equations, &is_known, Aim::at(0.5).within(most_steps));
         if iteration.run(&mut steps, policy, meter)? != Some(true) {
-            return Ok(false);
+            return Ok(if largest(&steps) > most_steps { Steps::TooMany } else { Steps::Unknown });
         }
         for (error, steps) in errors.iter_mut().zip(&steps[..self.values.len()]) {
             *error = inherited + residual * larger(0.0, *steps);
         }
-        Ok(true)
+        Ok(Steps::Counted)
     }
 
     /// Raises `errors` until a sweep finds that all inequalities hold. False if that takes more than

@@ -97,8 +97,12 @@ pub(super) fn solve(
     // Where dawdling is free, a value that acceleration has pushed too high would never fall again.
     // And after a hasty solve, plain sweeps leave values that are right for the runs that end soon.
     let accelerates = !aim.is_hasty && (!only_gains || equations.discount < 1.0);
+    // Without choices, policy iteration is one evaluation, which costs less than whole sweeps.
+    let has_choices =
+        || equations.members().any(|state| equations.rows.choices_of(state).len() > 1);
     let is_settled = window.run(aim, &mut by_row, meter, excess)?
-        || sweep_whole(&window, aim, accelerates, by_row.as_flattened_mut(), meter)?;
+        || (aim.is_hasty || has_choices())
+            && sweep_whole(&window, aim, accelerates, by_row.as_flattened_mut(), meter)?;
     for state in (0..rows.len()).filter(|&state| !is_known[state]) {
         [values[state]] = by_row[rows[state] as usize];
     }

@@ -31,7 +31,7 @@ pub(crate) fn run() -> Result {
         Dyna::new(Horizon::Steps(HORIZON)).discount(DISCOUNT).lambda(LAMBDA).planning_steps(0);
     let features = FeatureTable::dense(FEATURES, values)?;
     let title = "dyna 256 × 3,000 steps";
-    let race = Race { title, peer_name: "NumPy", target: 3.0, turns: 7, agreement: 1e-6 };
+    let race = Race { title, peer_name: "NumPy", turns: 7, agreement: 1e-6 };
     race.run(Peer::start("dyna", inputs)?, || {
         let mut learner = dyna.learner(FEATURES, Seed::new(0))?;
         for (step, (&reward, &place)) in (0..).zip(rewards.iter().zip(&planned)) {

@@ -26,7 +26,6 @@ pub(crate) fn run() -> Result {
     let race = Race {
         title: "eigen 316 × 316, 20 lowest",
         peer_name: "SciPy",
-        target: 2.0,
         turns: 3,
         agreement: 1e-10,
     };
@@ -41,9 +40,6 @@ pub(crate) fn run_large() -> Result {
     let start = Instant::now();
     Eigensolver::new(COUNT).solve(&graph)?;
     let peak = growth::peak_megabytes().map_or("unknown".to_owned(), |peak| format!("{peak:.0}"));
-    println!(
-        "eigen 1000 × 1000, 20 lowest {:.1} s, peak {peak} MB (target 1500)",
-        start.elapsed().as_secs_f64()
-    );
+    println!("eigen 1000 × 1000, 20 lowest {:.1} s, peak {peak} MB", start.elapsed().as_secs_f64());
     Ok(())
 }

@@ -58,6 +58,6 @@ fn compare(title: &str, edges: &Edges, exact: Option<Vec<f64>>, may_factor: bool
         .integers("to", distinct.iter().map(|edge| edge.1))?
         .integers("may_factor", [u32::from(may_factor)])?
         .floats("eigenvalues", wanted.into_iter().take(COUNT))?;
-    let race = Race { title, peer_name: "SciPy", target: 2.0, turns: 3, agreement: 1e-10 };
+    let race = Race { title, peer_name: "SciPy", turns: 3, agreement: 1e-10 };
     race.run(Peer::start("eigen_filled", inputs)?, ours)
 }

@@ -13,7 +13,7 @@ pub(crate) fn run() -> Result {
     let mdp = models::garnet(100_000)?;
     let inputs = Inputs::new()?.model(&mdp)?.floats("settings", [DISCOUNT, TOLERANCE])?;
     let (title, agreement) = ("garnet 100,000×8×10", 2.0 * TOLERANCE);
-    let race = Race { title, peer_name: "QuantEcon", target: 2.0, turns: 7, agreement };
+    let race = Race { title, peer_name: "QuantEcon", turns: 7, agreement };
     let solver = Solver::new().discount(DISCOUNT).tolerance(TOLERANCE);
     race.run(Peer::start("garnet", inputs)?, || Ok(solver.solve(&mdp)?.values().to_vec()))
 }

@@ -16,7 +16,7 @@ fn compare(side: usize) -> Result {
     let goals = mdp.states().filter(|&state| mdp.is_terminal(state)).map(|state| state.0);
     let inputs = Inputs::new()?.model(&mdp)?.integers("goals", goals)?;
     let title = &format!("minimize {side}×{side}");
-    let race = Race { title, peer_name: "Storm", target: 4.0, turns: 7, agreement: 0.0 };
+    let race = Race { title, peer_name: "Storm", turns: 7, agreement: 0.0 };
     race.run(Peer::start("storm_minimize", inputs)?, || {
         Ok(vec![Minimizer::new().minimize(&mdp)?.mdp().state_count() as f64])
     })

@@ -44,7 +44,7 @@ pub(crate) fn run() -> Result {
 
     // The generators differ, so the two sides can agree only on what they converge to.
     let title = "options, 200,000 steps";
-    let race = Race { title, peer_name: "simpleoptions", target: 200.0, turns: 3, agreement: 1e-6 };
+    let race = Race { title, peer_name: "simpleoptions", turns: 3, agreement: 1e-6 };
     race.run(Peer::start("option_learning", inputs)?, || {
         let (mut agent, mut rng) = (settings.agent(&mdp, &options)?, Seed::new(0).rng());
         let mut steps = 0;

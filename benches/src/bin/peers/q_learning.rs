@@ -27,7 +27,7 @@ pub(crate) fn run() -> Result {
 
     // The generators differ, so the two sides can agree only on what they converge to.
     let title = "q-learning Taxi, 20M steps";
-    let race = Race { title, peer_name: "numba", target: 1.0, turns: 5, agreement: 1e-3 };
+    let race = Race { title, peer_name: "numba", turns: 5, agreement: 1e-3 };
     race.run(Peer::start("q_learning", inputs)?, || {
         let (mut agent, mut rng, mut steps) = (settings.agent(&mdp)?, Seed::new(0).rng(), 0);
         while steps < STEPS {

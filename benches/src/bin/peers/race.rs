@@ -8,8 +8,6 @@ use crate::peer::Peer;
 pub(crate) struct Race<'a> {
     pub(crate) title: &'a str,
     pub(crate) peer_name: &'a str,
-    /// How many times faster than the peer we mean to be.
-    pub(crate) target: f64,
     pub(crate) turns: usize,
     /// The most by which an entry of the two answers may differ.
     pub(crate) agreement: f64,
@@ -18,7 +16,7 @@ pub(crate) struct Race<'a> {
 impl Race<'_> {
     /// Prints the best time of each side, and their ratio.
     pub(crate) fn run(self, mut peer: Peer, mut ours: impl FnMut() -> Result<Vec<f64>>) -> Result {
-        let Self { title, peer_name, target, turns, agreement } = self;
+        let Self { title, peer_name, turns, agreement } = self;
         let (mut our_time, mut peer_time) = (f64::INFINITY, f64::INFINITY);
         let mut answer = Vec::new();
         for _ in 0..turns {
@@ -34,10 +32,9 @@ impl Race<'_> {
             return Err(format!("{title}: the answer of {peer_name} differs by {gap:.1e}").into());
         }
         let ratio = peer_time / our_time;
-        let verdict = if ratio >= target { "met" } else { "MISSED" };
         println!(
             "{title:<26} {our_time:7.3} s  {peer_name:>10} {peer_time:7.3} s  {ratio:5.1}×  \
-             (target {target}×: {verdict}; answers within {gap:.0e})"
+             (answers within {gap:.0e})"
         );
         Ok(())
     }

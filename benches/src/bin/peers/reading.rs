@@ -32,7 +32,7 @@ fn compare(name: &str, model: &Model, extension: &str) -> Result {
         transition_list::write(model, File::create(&path)?)?;
     }
     let title = &format!("read {name} .{extension}");
-    let race = Race { title, peer_name: "polars", target: 1.0, turns: 7, agreement: 1e-3 };
+    let race = Race { title, peer_name: "polars", turns: 7, agreement: 1e-3 };
     race.run(Peer::start("read_polars", inputs)?, || {
         let file = File::open(&path)?;
         let (model, _) = if is_prism {

@@ -84,7 +84,7 @@ impl Run {
     ///
     /// # Errors
     /// Those of `exact_return`.
-    pub fn evaluate_with(
+    pub(crate) fn evaluate_with(
         &mut self,
         job: &Job,
         exact_return: impl FnOnce(f64) -> Result<f64, LearnError>,

@@ -78,7 +78,7 @@ impl<'a> Runner<'a> {
     ///
     /// # Errors
     /// That of the first job that failed, or [`Stopped`].
-    pub fn run_until_stopped<T: Send, E: Send + From<Stopped>>(
+    pub(crate) fn run_until_stopped<T: Send, E: Send + From<Stopped>>(
         &self,
         stage: &str,
         seed: Seed,

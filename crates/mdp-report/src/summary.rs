@@ -22,7 +22,7 @@ impl Findings {
     }
 
     /// The headlines that the verdicts bear out.
-    pub fn standing_headlines(&self) -> impl Iterator<Item = &Headline> {
+    fn standing_headlines(&self) -> impl Iterator<Item = &Headline> {
         let agrees = |(id, verdict): &(String, Verdict)| {
             self.claim(id).map(Claim::verdict) == Some(*verdict)
         };

@@ -45,7 +45,7 @@ impl Representation {
     ];
 
     /// Those that know nothing, and that every comparison runs.
-    pub const CONTROLS: [Self; 2] = [Self::Constant, Self::Random];
+    pub(crate) const CONTROLS: [Self; 2] = [Self::Constant, Self::Random];
 
     /// One word, as the command line spells it.
     pub fn name(self) -> &'static str {

@@ -136,6 +136,24 @@ fn an_endless_option_is_given_up_without_a_discount() {
 }
 
 #[test]
+fn a_resumed_table_far_above_the_rewards_is_unlearned_and_is_no_divergence() {
+    let (mdp, options) = trap();
+    for update in UPDATES {
+        let settings =
+            OptionLearning::new(update, 1.0).exploration(Exploration::EpsilonGreedy(1.0));
+        let mut agent = settings.discount(0.5).resume(&mdp, &options, vec![1e15; 3]).unwrap();
+        let rng = &mut Seed::new(0).rng();
+        for _ in 0..500 {
+            agent.episode(&mdp, 5, rng).unwrap();
+        }
+        // To loop once and then end, to end at once, and to loop for ever.
+        for (learned, exact) in agent.table().iter().zip([-1.5, -1.0, -2.0]) {
+            assert!((learned - exact).abs() < 1e-9, "{update}: {learned} for {exact}");
+        }
+    }
+}
+
+#[test]
 fn bad_settings_other_models_and_divergence_are_errors() {
     let (mdp, options) = trap();
     let rng = &mut Seed::new(0).rng();

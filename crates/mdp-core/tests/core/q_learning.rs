@@ -83,6 +83,63 @@ fn in_lockstep_shared_features_learn_the_same_however_many_actions_are_numbered(
     assert_eq!(learn(1), learn(2));
 }
 
+/// One state, whose actions stay there and pay these `rewards`.
+fn bandit(rewards: &[f64]) -> FiniteMdp {
+    let mut builder = MdpBuilder::new(1);
+    for (action, &reward) in (0..).map(ActionId).zip(rewards) {
+        let stay = [Outcome::new(StateId(0), 1.0, reward)];
+        builder.action(StateId(0), action, stay).expect("a valid action");
+    }
+    builder.build().expect("a valid model")
+}
+
+#[test]
+fn in_lockstep_neighbours_each_explore_in_their_own_way() {
+    const STEPS: u32 = 20_000;
+    let mdp = bandit(&[0.0, 1.0]);
+    let model = PackedMdp::new(&mdp).unwrap();
+    let mut batch = Batch::new(&model, STEPS);
+    // Once each action has been tried, its value is its reward. The tag is the chance of the better one.
+    for (exploration, chance) in [
+        (Exploration::EpsilonGreedy(0.5), 0.75),
+        (Exploration::Boltzmann(0.5), 1.0 / (1.0 + libm::exp(-2.0))),
+        (Exploration::Boltzmann(2.0), 1.0 / (1.0 + libm::exp(-0.5))),
+    ] {
+        let settings = QLearning::tabular(1.0).discount(0.0).exploration(exploration);
+        batch.push(settings.trainee(&model, Seed::new(0)).unwrap(), 1, chance).unwrap();
+    }
+    for _ in 0..3 {
+        let trained = batch.pop().unwrap();
+        let share = trained.scores.unwrap()[0].discounted_return / f64::from(STEPS);
+        assert!((share - trained.tag).abs() < 0.015, "{share} for {}", trained.tag);
+    }
+}
+
+#[test]
+fn in_lockstep_a_trainee_that_changes_lanes_keeps_its_discounting_and_its_scale() {
+    // Every step along the line pays 1. Each trainee leaves at its goal, and the last takes its lane.
+    let mut builder = MdpBuilder::new(10);
+    for state in 0..9 {
+        let onward = [Outcome::new(StateId(state + 1), 1.0, 1.0)];
+        builder.action(StateId(state), ActionId(0), onward).unwrap();
+    }
+    let mdp = builder.build().unwrap().with_starts([(StateId(0), 1.0)]).unwrap();
+    let model = PackedMdp::new(&mdp).unwrap();
+    let trainee = QLearning::tabular(0.5).trainee(&model, Seed::new(0)).unwrap();
+    let mut batch = Batch::new(&model, 20).discount(0.5);
+    // The error that the largest prize causes would be divergence for any other trainee.
+    for (steps, prize) in [(2, 3.0), (5, 7.0), (7, f64::from(1e15_f32))] {
+        let last_weight = 1.0 / f64::from(1 << (steps - 1));
+        let truth = 2.0 * (1.0 - last_weight) + last_weight * prize;
+        batch.push(trainee.clone().goal(StateId(steps), prize).unwrap(), 2, truth).unwrap();
+    }
+    for _ in 0..3 {
+        let trained = batch.pop().unwrap();
+        let returns = trained.scores.unwrap().into_iter().map(|score| score.discounted_return);
+        assert_eq!(Vec::from_iter(returns), [trained.tag; 2]);
+    }
+}
+
 #[test]
 fn actions_are_drawn_with_their_stated_chances() {
     let values = [1.0, 0.0, 1.0];

@@ -303,4 +303,22 @@ mod tests {
         assert!(factors(&uphill(20, 4.0), AMPLE).unwrap().roundings().is_some());
         assert!(factors(&uphill(20, 1e100), AMPLE).unwrap().roundings().is_none());
     }
+
+    #[test]
+    fn one_faint_step_voids_the_bound_wherever_it_is() {
+        // A step from a cut into a part is kept apart from the rows of the pivots.
+        const COUNT: usize = 40;
+        for faint in 1..COUNT {
+            let mut line = Matrix::new(COUNT);
+            for state in 0..COUNT {
+                line.add(
+                    state.saturating_sub(1) as u32,
+                    if state == faint { 1e-200 } else { 0.25 },
+                );
+                line.add((state + 1).min(COUNT - 1) as u32, 0.25);
+                line.end_row(0.25);
+            }
+            assert!(factors(&line, AMPLE).unwrap().roundings().is_none(), "state {faint}");
+        }
+    }
 }

@@ -1,7 +1,8 @@
 //! Probabilities of reaching a goal in large models, against closed forms.
 
-use mdp_model::{Policy, StateId};
+use mdp_model::{Policy, Seed, StateId};
 use mdp_solve::{Objective, Solver};
+use rand::RngExt as _;
 
 use crate::{grid, model};
 
@@ -72,4 +73,43 @@ fn a_sure_policy_is_also_quick() {
     assert!(
         taken.values().iter().zip(fewest.values()).all(|(taken, fewest)| *taken >= 1.1 * fewest)
     );
+}
+
+#[test]
+fn the_bound_covers_the_rounding_of_a_long_way_without_cycles() {
+    // Each step towards the goal, state 1, may end in state 0 instead.
+    let onward = 0.9999;
+    let mdp = model(20_000, |s| match s {
+        0 | 1 => vec![],
+        _ => vec![vec![(s - 1, onward, 0.0), (0, 1.0 - onward, 0.0)]],
+    });
+    let solution = Solver::new().reaching(&[StateId(1)]).solve(&mdp).unwrap();
+    for state in 2..mdp.state_count() {
+        let truth = libm::pow(onward, (state - 1) as f64);
+        let (value, bound) = (solution.values()[state], solution.error_bounds()[state]);
+        // The power has a rounding of its own.
+        let is_near = (value - truth).abs() <= bound + f64::EPSILON * truth;
+        assert!(is_near, "state {state}: {value} is not {truth} ± {bound}");
+    }
+}
+
+#[test]
+fn the_goal_can_be_shunned_only_above_a_broken_rung() {
+    // A state may climb down a ladder to the goal, or jump there or to any rung. The jumps scramble
+    // the order of the states, so that a few passes cannot follow the ladder.
+    let (goal, pit, broken, count) = (1, 0, 300, 400);
+    let mut rng = Seed::new(0).rng();
+    let mdp = model(count, |s| {
+        let jump = vec![(goal, 0.5, 0.0), (rng.random_range(2..count), 0.5, 0.0)];
+        let climb = |next| vec![(next, 1.0, 0.0)];
+        match s {
+            0 | 1 => vec![],
+            _ => vec![jump, climb(if s == broken { pit } else { s - 1 })],
+        }
+    });
+    let goals = [StateId(goal as u32)];
+    let worst = Solver::new().objective(Objective::Min).reaching(&goals).solve(&mdp).unwrap();
+    for (state, &value) in worst.values().iter().enumerate().skip(2) {
+        assert!(if state < broken { value > 0.49 } else { value == 0.0 }, "state {state}: {value}");
+    }
 }

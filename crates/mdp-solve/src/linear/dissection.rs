@@ -22,7 +22,10 @@ pub(super) struct Front {
 #[derive(Clone, Copy)]
 pub(super) struct Budget {
     pub(super) products: usize,
+    /// The entries of the factors.
     pub(super) entries: usize,
+    /// The entries of the updates that wait for their parent at one time.
+    pub(super) waiting: usize,
 }
 
 /// The fronts of `matrix`, each after its children, or `None` if they exceed the `budget`.
@@ -95,7 +98,7 @@ impl Dissector<'_> {
             }
         }
         let front = self.front(pivots.to_vec(), &children);
-        self.pay_for(&front)?;
+        self.pay_for(&front, &children)?;
         self.fronts.push(front);
         Some(())
     }
@@ -153,12 +156,16 @@ impl Dissector<'_> {
         Front { states, pivots, children: children.len() }
     }
 
-    fn pay_for(&mut self, front: &Front) -> Option<()> {
+    fn pay_for(&mut self, front: &Front, children: &[usize]) -> Option<()> {
         let size = front.states.len();
         let border = front.border().len();
         let products = (size.checked_pow(3)? - border.pow(3)) / 3;
         self.budget.products = self.budget.products.checked_sub(products)?;
         self.budget.entries = self.budget.entries.checked_sub(size.pow(2) - border.pow(2))?;
+        for &child in children {
+            self.budget.waiting += self.fronts[child].border().len().pow(2);
+        }
+        self.budget.waiting = self.budget.waiting.checked_sub(border.pow(2))?;
         Some(())
     }
 }

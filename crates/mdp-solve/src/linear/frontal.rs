@@ -46,7 +46,7 @@ impl Factors {
         let mut places = vec![NONE; matrix.len()];
         let mut rows = Vec::new();
         for front in fronts {
-            meter.count(front.pivots)?;
+            meter.count(front.states.len())?;
             let width = front.states.len() + 1;
             (0..).zip(&front.states).for_each(|(place, &state)| places[state as usize] = place);
             assemble(&front, matrix, &incoming, &places, &mut rows);
@@ -217,7 +217,7 @@ mod tests {
     use super::super::System;
     use super::*;
 
-    const AMPLE: Budget = Budget { products: 10_000_000, entries: 1_000_000 };
+    const AMPLE: Budget = Budget { products: 10_000_000, entries: 1_000_000, waiting: 100_000 };
 
     fn factors(matrix: &Matrix, budget: Budget) -> Option<Factors> {
         Factors::new(matrix, budget, &mut Meter::new(1, &Silent)).unwrap()
@@ -262,6 +262,20 @@ mod tests {
         let matrix = ragged_grid(30, 1);
         assert!(factors(&matrix, Budget { products: 10_000, ..AMPLE }).is_none());
         assert!(factors(&matrix, Budget { entries: 2_000, ..AMPLE }).is_none());
+    }
+
+    #[test]
+    fn updates_that_would_pile_up_under_hubs_are_refused() {
+        const HUBS: u32 = 20;
+        const STATES: u32 = 1000;
+        let mut matrix = Matrix::new(STATES as usize);
+        for state in 0..STATES {
+            let others = if state < HUBS { HUBS..STATES } else { 0..HUBS };
+            others.for_each(|other| matrix.add(other, 1e-3));
+            matrix.end_row(0.01);
+        }
+        assert!(factors(&matrix, AMPLE).is_none());
+        assert!(factors(&matrix, Budget { waiting: usize::MAX / 2, ..AMPLE }).is_some());
     }
 
     /// A walk on a cylinder, which ends beyond column 0. It steps that way `odds` times less often than back.

@@ -27,8 +27,10 @@ use crate::numbers::largest;
 const FREE_WORK: usize = 100_000;
 /// Elimination stops before the matrix outgrows four times its first size plus this, to bound memory.
 const SPARE_ENTRIES: usize = 20_000_000;
-/// One Krylov iteration takes as long as about this many products in dense blocks, for each entry.
-const DENSE_PRODUCTS: usize = 100;
+/// The first Krylov iterations on a sparse graph take as long as about this many products a state in dense blocks.
+const DENSE_PRODUCTS: usize = 20_000;
+/// That allowance is doubled at most this often. A graph that needs more has no small cuts.
+const DENSE_DOUBLINGS: u32 = 2;
 /// The Krylov iterations allowed at first, which suffice on well-connected graphs.
 const FIRST_ITERATIONS: usize = 40;
 /// A solve that takes more Krylov iterations than this shows a graph on which more elimination pays.
@@ -103,18 +105,20 @@ impl System {
         if self.core.len() == 0 {
             return Ok(());
         }
-        let iterations = FIRST_ITERATIONS << self.doublings;
+        let products = DENSE_PRODUCTS << self.doublings.min(DENSE_DOUBLINGS);
         let budget = Budget {
-            products: (DENSE_PRODUCTS * iterations).saturating_mul(self.first_size),
+            products: products.saturating_mul(self.core.len()),
             // A dense entry needs no column, so it takes half the memory.
             entries: 2 * self.most_entries(),
+            waiting: 4 * self.core.size(),
         };
         self.factors = Factors::new(&self.core, budget, meter)?;
         if self.factors.is_some() {
             (self.core, self.levels) = (Matrix::new(0), None);
             return Ok(());
         }
-        let work = (iterations - FIRST_ITERATIONS).saturating_mul(self.first_size);
+        let passes = FIRST_ITERATIONS * ((1 << self.doublings) - 1);
+        let work = passes.saturating_mul(self.first_size);
         self.eliminate_in_rounds(FREE_WORK.saturating_add(work), meter)
     }
 

@@ -72,6 +72,10 @@ impl Factors {
     pub(super) fn down(&self, vector: &mut [f64]) {
         let mut own = Vec::new();
         for Block { front, diagonals, outgoing, incoming } in &self.blocks {
+            // The right side of one exit is 0 in most fronts.
+            if front.states[..front.pivots].iter().all(|&state| vector[state as usize] == 0.0) {
+                continue;
+            }
             own.clear();
             let rows = outgoing.chunks(front.states.len() + 1);
             for ((&state, diagonal), row) in front.states.iter().zip(diagonals).zip(rows) {

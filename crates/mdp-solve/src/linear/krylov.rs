@@ -83,6 +83,7 @@ impl BiCgStab {
     }
 }
 
+#[inline]
 pub(crate) fn dot(a: &[f64], b: &[f64]) -> f64 {
     // Several running sums, since each addition would wait for the one before.
     const LANES: usize = 8;

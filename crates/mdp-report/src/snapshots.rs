@@ -1,6 +1,7 @@
 //! Comparing reports with stored snapshots, in the text format of insta.
 
 use std::collections::BTreeSet;
+use std::fmt;
 use std::path::PathBuf;
 
 use similar::TextDiff;
@@ -17,10 +18,14 @@ pub struct Snapshots {
 }
 
 /// Why a report does not match its snapshot, or did not become one.
-#[derive(Debug, thiserror::Error)]
+#[derive(thiserror::Error)]
 #[non_exhaustive]
 #[expect(missing_docs, reason = "each message explains its variant and fields")]
 pub enum SnapshotError {
+    #[error("there is no snapshot {}; bless these results to write it", path.display())]
+    Missing { path: PathBuf },
+    #[error("the report's name {0:?} cannot name a snapshot, since it holds a slash")]
+    Name(String),
     #[error("cannot read snapshot {}: {cause}", path.display())]
     Unreadable { path: PathBuf, cause: String },
     #[error("the results differ from {}\n{difference}", path.display())]
@@ -31,6 +36,13 @@ pub enum SnapshotError {
     Nan(#[from] NanError),
     #[error(transparent)]
     Write(#[from] WriteError),
+}
+
+/// A test that returns this error prints it with `Debug`, and a difference needs its line breaks.
+impl fmt::Debug for SnapshotError {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, out)
+    }
 }
 
 impl Snapshots {
@@ -50,10 +62,13 @@ impl Snapshots {
     /// Unlike insta's own assertion, it does not panic, and no environment variable turns it off.
     ///
     /// # Errors
-    /// If the snapshot is missing or differs, or the report holds a NaN.
+    /// If the snapshot is missing or differs, or the report holds a NaN or has a slash in its name.
     pub fn check(&self, report: &Report) -> Result<(), SnapshotError> {
-        report.findings.check()?;
+        check_storable(report)?;
         let path = self.folder.join(Self::file_name(report));
+        if !path.exists() {
+            return Err(SnapshotError::Missing { path });
+        }
         let stored = match insta::Snapshot::from_file(&path) {
             Ok(stored) => stored.as_text().map(ToString::to_string).unwrap_or_default(),
             Err(cause) => return Err(SnapshotError::Unreadable { path, cause: cause.to_string() }),
@@ -76,10 +91,10 @@ impl Snapshots {
     /// Makes `report` the snapshot that later ones must match.
     ///
     /// # Errors
-    /// If the file cannot be written, or the report holds a NaN, leaves experiments out or has
-    /// changed settings.
+    /// If the file cannot be written, or the report holds a NaN, leaves experiments out, has
+    /// changed settings or has a slash in its name.
     pub fn bless(&self, report: &Report) -> Result<(), SnapshotError> {
-        report.findings.check()?;
+        check_storable(report)?;
         if !report.caveats().is_empty() {
             return Err(SnapshotError::OtherSetup);
         }
@@ -87,6 +102,13 @@ impl Snapshots {
         files.write(Self::file_name(report), |out| write!(out, "{HEADER}{}", report.snapshot()))?;
         Ok(files.commit()?)
     }
+}
+
+fn check_storable(report: &Report) -> Result<(), SnapshotError> {
+    if report.paper.contains(['/', '\\']) {
+        return Err(SnapshotError::Name(report.paper.clone()));
+    }
+    Ok(report.findings.check()?)
 }
 
 /// The claim or metric that a line of a snapshot is about.
@@ -110,11 +132,11 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let snapshots = Snapshots::new(folder.path().join("new"));
         let (old, new) = (report_with_steps(43.0), report_with_steps(47.5));
-        assert!(matches!(snapshots.check(&old), Err(SnapshotError::Unreadable { .. })));
+        assert!(matches!(snapshots.check(&old), Err(SnapshotError::Missing { .. })));
 
         snapshots.bless(&old).unwrap();
         snapshots.check(&old).unwrap();
-        let difference = snapshots.check(&new).unwrap_err().to_string();
+        let difference = format!("{:?}", snapshots.check(&new).unwrap_err());
         assert!(difference.contains("-steps = 43\n+steps = 47.5\n"), "{difference}");
     }
 
@@ -135,6 +157,14 @@ mod tests {
         snapshots.check(&part(43.0)).unwrap();
         assert!(matches!(snapshots.check(&part(44.0)), Err(SnapshotError::Changed { .. })));
         assert!(matches!(snapshots.bless(&part(43.0)), Err(SnapshotError::OtherSetup)));
+    }
+
+    #[test]
+    fn a_name_cannot_lead_out_of_the_folder() {
+        let folder = tempfile::tempdir().unwrap();
+        let report = Report::new("../toy", 0, Findings::default());
+        let blessed = Snapshots::new(folder.path().join("inner")).bless(&report);
+        assert!(matches!(blessed, Err(SnapshotError::Name(_))));
     }
 
     #[test]

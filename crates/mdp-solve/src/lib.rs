@@ -37,6 +37,9 @@ pub use absorbing::{AbsorbingChain, Totals};
 pub use criterion::{Criterion, EndlessRuns, Objective};
 pub use error::SolveError;
 pub use induction::Stage;
+pub use mdp_model::{
+    ActionId, FiniteMdp, MdpBuilder, ModelError, Outcome, Policy, StateId, observe,
+};
 pub use reach::Reach;
 pub use solution::Solution;
 pub use solver::Solver;

@@ -69,12 +69,13 @@ impl<O: Observer> Solver<O> {
     }
 
     /// Asks for the probability of reaching one of the `goals`, within the horizon if there is one.
+    /// It comes after all other settings.
     #[must_use]
     pub fn reaching(self, goals: &[StateId]) -> Reach<'_, O> {
         Reach { solver: self, goals }
     }
 
-    /// Sets the discount, in [0, 1].
+    /// Sets the discount, in [0, 1]. The default is 1.
     #[must_use]
     pub fn discount(self, discount: f64) -> Self {
         Self { settings: Settings { discount, ..self.settings }, ..self }

@@ -5,6 +5,7 @@ mod choices;
 mod components;
 mod end_components;
 mod layers;
+mod mixing;
 mod order;
 mod spread;
 mod traps;

@@ -3,6 +3,7 @@
 //! Any order will do in which each group of states comes after all that it leads to. On a large model
 //! the cost of a pass is mostly the wait for memory, so the order stays near the model's own if it can.
 
+use super::mixing::mixes_at_once;
 use super::{Components, NONE};
 use crate::rows::{RowIndexing as _, Rows};
 
@@ -58,6 +59,7 @@ impl Components {
         stale.dedup();
         if is_mostly_fresh
             || stale.len() <= FEW_TARGETS
+            || is_discounted && mixes_at_once(rows)
             || is_reversible(rows, sample, |next| is_sink(rows, next))
         {
             return Self::intervals(rows, turn);

@@ -187,7 +187,7 @@ fn one_large_component_with_a_direction() {
     let anywhere = |_, rng: &mut Rng| vec![rng.random_range(0..count)];
     check("restarts", &[DISCOUNTS[2], 1.0], |rng| ending(count, 2, rng, restart));
     check("many actions", &[1.0], |rng| ending(count, 8, rng, back));
-    // This one is solved on a copy in another order.
+    // Without a discount, this one is solved on a copy in another order.
     check("scattered", &[DISCOUNTS[1], 1.0], |rng| shuffled(ending(count, 3, rng, anywhere), rng));
 }
 
@@ -204,6 +204,7 @@ fn models_that_never_end() {
     check("deterministic", &DISCOUNTS, |rng| mixing(300, 40, 1, rng));
     check("sparse", &DISCOUNTS, |rng| mixing(2000, 2, 2, rng));
     check("well mixed", &DISCOUNTS, |rng| mixing(1000, 8, 10, rng));
+    check("large and well mixed", &DISCOUNTS[1..2], |rng| mixing(12_000, 3, 3, rng));
     check("stocks", &DISCOUNTS, |rng| stocks(400, 30, rng));
     check("torus", &DISCOUNTS[1..], |rng| {
         let around = |state: usize| [1, 39, 40, 1560].map(|step| (state + step) % 1600);

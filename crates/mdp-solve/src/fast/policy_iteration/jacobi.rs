@@ -15,7 +15,7 @@ use crate::rows::{BATCH, RowIndexing as _};
 /// The states that are updated together. Four doubles fill a 256-bit vector register.
 const LANES: usize = 4;
 /// With fewer outcomes a choice, a policy seldom mixes quickly, and other evaluations are cheap.
-const LEAST_OUTCOMES: f64 = 3.0;
+const LEAST_OUTCOMES: f64 = 2.5;
 /// If so many sweeps do not halve the span, an evaluation in the policy's order is quicker.
 const SWEEPS_TO_HALVE: usize = 3;
 
@@ -91,6 +91,8 @@ impl<'a> Jacobi<'a> {
         self.follow(policy);
         let discount = self.equations.discount;
         let mut earlier = f64::INFINITY;
+        // Among many states a few are always slow to start, so the first stall is let pass.
+        let mut may_stall = true;
         for sweep in 0.. {
             let (low, high) = self.step(values);
             meter.count(self.states.len())?;
@@ -109,9 +111,11 @@ impl<'a> Jacobi<'a> {
                 .zip(look_aheads)
                 .for_each(|(&state, new)| values[state as usize] = *new);
             if sweep % SWEEPS_TO_HALVE == 0 {
-                if !(0.0..=earlier / 2.0).contains(&residual) || residual.is_infinite() {
+                let has_stalled = residual > earlier / 2.0;
+                if !residual.is_finite() || has_stalled && !may_stall {
                     break;
                 }
+                may_stall &= !has_stalled;
                 earlier = residual;
             }
         }

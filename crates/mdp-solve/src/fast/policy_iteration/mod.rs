@@ -200,8 +200,9 @@ impl<'a> PolicyIteration<'a> {
         meter: &mut Meter,
     ) -> Result<bool, Stopped> {
         let finest = self.needed / 2.0;
+        // The next sweep can triple a residual, and a few more of Jacobi's cost less than a failed proof.
         // After an overflow the accuracy is NaN, which this ignores.
-        let accuracy = larger(finest, accuracy);
+        let accuracy = larger(finest / 4.0, accuracy);
         if let Some(jacobi) = &mut self.jacobi {
             if jacobi.evaluate(policy, accuracy, values, meter)? {
                 self.residual = accuracy;
@@ -211,7 +212,7 @@ impl<'a> PolicyIteration<'a> {
         }
         let is_first = self.evaluation_work == 0;
         let mut effort = Effort {
-            accuracy,
+            accuracy: larger(finest, accuracy),
             finest,
             spare: self.sweeper.work(),
             may_stop_short: is_first && self.equations.discount < 1.0 && accuracy > self.needed,

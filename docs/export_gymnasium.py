@@ -1,5 +1,7 @@
 """Write a Gymnasium environment's transition table as JSON for mdp-lab."""
 
+# Users copy this file by itself, so it shares no code with the package mdp_lab, which needs Rust.
+
 import argparse
 import ast
 import json

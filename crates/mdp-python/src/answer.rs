@@ -1,6 +1,6 @@
 //! A command's answer, kept so that its pictures and its larger parts are made only if they are wanted.
 
-use std::path::Path;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use mdp_analysis::{Failure, Folder, Loaded, Picture};
@@ -33,12 +33,13 @@ pub(crate) trait Kept: mdp_analysis::Answer + Send + Sync {
     }
 }
 
-/// [`Kept`], as an object.
+/// [`Kept`] in a form that can be `dyn`, which a serialisable trait cannot.
 trait Erased: Send + Sync {
     fn part(&self, loaded: &Loaded, name: &str) -> Result<Option<Part>, Failure>;
     fn json(&self) -> Result<String, Failure>;
     fn summary(&self) -> Result<String, Failure>;
     fn pictures(&self) -> Result<Vec<Picture>, Failure>;
+    fn write(&self, folder: &mut Folder<'_>) -> Result<(), Failure>;
 }
 
 impl<A: Kept> Erased for A {
@@ -59,26 +60,18 @@ impl<A: Kept> Erased for A {
     fn pictures(&self) -> Result<Vec<Picture>, Failure> {
         Folder::pictures_of(self)
     }
+
+    fn write(&self, folder: &mut Folder<'_>) -> Result<(), Failure> {
+        mdp_analysis::Answer::write(self, folder)
+    }
 }
 
 /// An answer of any kind, which borrows its model.
 pub(crate) struct Found<'a>(Box<dyn Erased + 'a>);
 
 impl<'a> Found<'a> {
-    /// Finds an answer, and writes its files into `out` if there is such a folder.
-    pub(crate) fn by<A: Kept + 'a>(
-        loaded: &'a Loaded,
-        out: Option<&Path>,
-        observer: &dyn Observer,
-        find: impl FnOnce() -> Result<A, Failure>,
-    ) -> Result<Self, Failure> {
-        let folder = out.map(|path| Folder::new(path, loaded)).transpose()?;
-        let answer = find()?;
-        if let Some(mut folder) = folder {
-            answer.write(&mut folder)?;
-            folder.commit(observer)?;
-        }
-        Ok(Self(Box::new(answer)))
+    pub(crate) fn new(answer: impl Kept + 'a) -> Self {
+        Self(Box::new(answer))
     }
 }
 
@@ -95,11 +88,20 @@ self_cell!(
 pub(crate) struct Answer(WithModel);
 
 impl Answer {
-    pub(crate) fn new(
+    /// Finds an answer, and writes its files into `out` if there is such a folder.
+    pub(crate) fn find(
         loaded: Arc<Loaded>,
+        out: Option<PathBuf>,
+        observer: &dyn Observer,
         find: impl for<'a> FnOnce(&'a Loaded) -> Result<Found<'a>, Failure>,
     ) -> Result<Self, Failure> {
-        WithModel::try_new(loaded, |loaded| find(loaded)).map(Self)
+        let folder = out.map(|path| Folder::new(&path, &loaded)).transpose()?;
+        let answer = Self(WithModel::try_new(loaded.clone(), |loaded| find(loaded))?);
+        if let Some(mut folder) = folder {
+            answer.found().write(&mut folder)?;
+            folder.commit(observer)?;
+        }
+        Ok(answer)
     }
 
     fn found(&self) -> &dyn Erased {

@@ -139,8 +139,9 @@ impl Rows<'_> {
         if self.pays_by_entry {
             columns.rewards.extend_from_slice(&self.rewards[entries]);
         } else {
-            ends.zip(&self.rewards[rows])
-                .for_each(|(end, &reward)| columns.rewards.resize(end, reward));
+            for (end, &reward) in ends.zip(&self.rewards[rows]) {
+                columns.rewards.resize(end, reward);
+            }
         }
     }
 }

@@ -18,7 +18,8 @@ use crate::keywords::Keywords;
 use crate::model::Model;
 use crate::work::Call;
 
-fn transitions(model: &Model) -> usize {
+/// How much work a sweep of the `model` is.
+fn sweep_size(model: &Model) -> usize {
     let table = model.0.model().table();
     table.transition_count() + table.state_count()
 }
@@ -34,16 +35,14 @@ pub(crate) fn solve(
     let shows_q: bool = keywords.or_default("q_values")?;
     let out: Option<PathBuf> = keywords.get("out")?;
     // Files are written on all threads, however small the model is.
-    let size = if out.is_some() { usize::MAX } else { transitions(model) };
+    let size = if out.is_some() { usize::MAX } else { sweep_size(model) };
     Call::new(listener).run_on(py, size, |observer| {
-        Answer::new(model.0.clone(), |loaded| {
-            if out.is_some() {
-                settings.check_output(loaded)?;
-            }
-            Found::by(loaded, out.as_deref(), observer, || {
-                let answer = mdp_analysis::solve(loaded, &settings, observer)?;
-                if shows_q { answer.with_q_values() } else { Ok(answer) }
-            })
+        if out.is_some() {
+            settings.check_output(&model.0)?;
+        }
+        Answer::find(model.0.clone(), out, observer, |loaded| {
+            let answer = mdp_analysis::solve(loaded, &settings, observer)?;
+            Ok(Found::new(if shows_q { answer.with_q_values()? } else { answer }))
         })
     })
 }
@@ -61,8 +60,8 @@ pub(crate) fn evaluate(
     listener: Py<PyAny>,
 ) -> PyResult<Answer> {
     let settings = keywords.question()?;
-    let (path, out): (Option<PathBuf>, Option<PathBuf>) =
-        (keywords.get("path")?, keywords.get("out")?);
+    let path: Option<PathBuf> = keywords.get("path")?;
+    let out = keywords.get("out")?;
     let entries = keywords.get::<Entries>("entries")?;
     let entries = entries.as_ref().map(|it| (it.0.as_array(), it.1.as_array(), it.2.as_array()));
     Call::new(listener).run(py, |observer| {
@@ -79,10 +78,8 @@ pub(crate) fn evaluate(
             }
             (None, None) => GivenPolicy::Uniform,
         };
-        Answer::new(own.shared(), |loaded| {
-            Found::by(loaded, out.as_deref(), observer, || {
-                mdp_analysis::evaluate(loaded, policy, &settings, observer)
-            })
+        Answer::find(own.shared(), out, observer, |loaded| {
+            mdp_analysis::evaluate(loaded, policy, &settings, observer).map(Found::new)
         })
     })
 }
@@ -104,12 +101,10 @@ pub(crate) fn basis(
         weights: keywords.choice("weights", &weights)?.unwrap_or(Weights::Unit),
         eigenoptions: keywords.count("eigenoptions")?,
     };
-    let out: Option<PathBuf> = keywords.get("out")?;
+    let out = keywords.get("out")?;
     Call::new(listener).run(py, |observer| {
-        Answer::new(model.0.clone(), |loaded| {
-            Found::by(loaded, out.as_deref(), observer, || {
-                mdp_analysis::basis(loaded, &settings, observer)
-            })
+        Answer::find(model.0.clone(), out, observer, |loaded| {
+            mdp_analysis::basis(loaded, &settings, observer).map(Found::new)
         })
     })
 }
@@ -126,12 +121,10 @@ pub(crate) fn minimize(
         epsilon: keywords.get("epsilon")?,
         discount: keywords.get("discount")?,
     };
-    let out: Option<PathBuf> = keywords.get("out")?;
+    let out = keywords.get("out")?;
     Call::new(listener).run(py, |observer| {
-        Answer::new(model.0.clone(), |loaded| {
-            Found::by(loaded, out.as_deref(), observer, || {
-                mdp_analysis::minimize(loaded, &settings, observer)
-            })
+        Answer::find(model.0.clone(), out, observer, |loaded| {
+            mdp_analysis::minimize(loaded, &settings, observer).map(Found::new)
         })
     })
 }
@@ -155,17 +148,15 @@ pub(crate) fn fragment(
         settings.values =
             Some(by_task.map_err(|error| PyValueError::new_err(format!("values: {error}")))?);
     }
-    let (path, out): (Option<PathBuf>, Option<PathBuf>) =
-        (keywords.get("path")?, keywords.get("out")?);
+    let path: Option<PathBuf> = keywords.get("path")?;
+    let out = keywords.get("out")?;
     Call::new(listener).run(py, |observer| {
         let mut own = Own::of(model);
         if let Some(path) = &path {
             settings.values = Some(own.reader(observer)?.read_values(path, observer)?);
         }
-        Answer::new(own.shared(), |loaded| {
-            Found::by(loaded, out.as_deref(), observer, || {
-                mdp_analysis::fragment(loaded, settings, observer)
-            })
+        Answer::find(own.shared(), out, observer, |loaded| {
+            mdp_analysis::fragment(loaded, settings, observer).map(Found::new)
         })
     })
 }
@@ -186,12 +177,10 @@ pub(crate) fn options(
         count: keywords.count("count")?,
         children: keywords.count("children")?,
     };
-    let out: Option<PathBuf> = keywords.get("out")?;
+    let out = keywords.get("out")?;
     Call::new(listener).run(py, |observer| {
-        Answer::new(model.0.clone(), |loaded| {
-            Found::by(loaded, out.as_deref(), observer, || {
-                mdp_analysis::options(loaded, &settings, observer)
-            })
+        Answer::find(model.0.clone(), out, observer, |loaded| {
+            mdp_analysis::options(loaded, &settings, observer).map(Found::new)
         })
     })
 }
@@ -205,9 +194,9 @@ pub(crate) fn plan(
 ) -> PyResult<Answer> {
     let settings =
         PlanSettings { discount: keywords.get("discount")?, objective: keywords.objective()? };
-    let (tasks, table): (Option<Given>, Option<Given>) =
-        (keywords.get("hierarchy")?, keywords.get("options")?);
-    let out: Option<PathBuf> = keywords.get("out")?;
+    let tasks: Option<Given> = keywords.get("hierarchy")?;
+    let table: Option<Given> = keywords.get("options")?;
+    let out = keywords.get("out")?;
     Call::new(listener).run(py, |observer| {
         let mut own = Own::of(model);
         let (hierarchy, options);
@@ -222,10 +211,8 @@ pub(crate) fn plan(
             }
             _ => return Err(Failure::input("give either --hierarchy or --options")),
         };
-        Answer::new(own.shared(), |loaded| {
-            Found::by(loaded, out.as_deref(), observer, || {
-                mdp_analysis::plan(loaded, structure, &settings, observer)
-            })
+        Answer::find(own.shared(), out, observer, |loaded| {
+            mdp_analysis::plan(loaded, structure, &settings, observer).map(Found::new)
         })
     })
 }

@@ -82,8 +82,8 @@ pub(crate) fn compare(
     let asked = keywords.or_default::<Vec<_>>("options")?.into_iter();
     let all_options =
         asked.map(|(name, given)| options(name, given)).collect::<PyResult<Vec<_>>>()?;
-    let (tasks, out): (Option<Given>, Option<PathBuf>) =
-        (keywords.get("hierarchy")?, keywords.get("out")?);
+    let tasks: Option<Given> = keywords.get("hierarchy")?;
+    let out = keywords.get("out")?;
 
     let call = Call::new(listener);
     let named = model.0.model().state_names().len();
@@ -112,10 +112,8 @@ pub(crate) fn compare(
         }
         settings.hierarchy = tasks.map(|given| own.hierarchy(&given, observer)).transpose()?;
         let learners = Vec::from_iter(learners.iter().map(|it| it as &dyn OwnLearner));
-        Answer::new(own.shared(), |loaded| {
-            Found::by(loaded, out.as_deref(), observer, || {
-                mdp_analysis::compare_learners(loaded, &settings, &learners, observer)
-            })
+        Answer::find(own.shared(), out, observer, |loaded| {
+            mdp_analysis::compare_learners(loaded, &settings, &learners, observer).map(Found::new)
         })
     })
 }

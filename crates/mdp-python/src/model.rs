@@ -35,7 +35,9 @@ pub(crate) fn named(
     observer: &dyn Observer,
 ) -> Result<Model, Failure> {
     let (model, notes) = read.map_err(|error| Failure::input(format!("{name}: {error}")))?;
-    notes.iter().try_for_each(|text| note(observer, format_args!("note: {name}: {text}")))?;
+    for text in notes {
+        note(observer, format_args!("note: {name}: {text}"))?;
+    }
     Ok(Loaded::new(name, model, 0).into())
 }
 
@@ -120,7 +122,9 @@ impl Model {
     fn starts<'py>(&self, py: Python<'py>) -> Bound<'py, PyArray1<f64>> {
         let table = self.0.model().table();
         let mut chances = vec![0.0; table.state_count()];
-        table.starts().iter().for_each(|&(state, chance)| chances[state.index()] = chance);
+        for &(state, chance) in table.starts() {
+            chances[state.index()] = chance;
+        }
         PyArray1::from_vec(py, chances)
     }
 

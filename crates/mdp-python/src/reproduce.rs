@@ -16,8 +16,8 @@ use crate::work::Call;
 fn plan(name: &str, keywords: &Keywords<'_>) -> PyResult<(Paper, Plan)> {
     let paper = Paper::named(name).map_err(|error| PyValueError::new_err(error.to_string()))?;
     let scale = if keywords.or_default("quick")? { Scale::Quick } else { Scale::Full };
-    let (settings, only): (Option<PathBuf>, Vec<String>) =
-        (keywords.get("settings")?, keywords.or_default("only")?);
+    let settings: Option<PathBuf> = keywords.get("settings")?;
+    let only: Vec<String> = keywords.or_default("only")?;
     let plan = mdp_lab::plan_of(paper, scale, settings.as_deref(), &only);
     Ok((paper, plan.map_err(|failure| PyValueError::new_err(failure.to_string()))?))
 }

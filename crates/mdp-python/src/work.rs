@@ -116,9 +116,10 @@ impl Call {
         self.wants_progress.store(true, Ordering::Relaxed);
         let heard = Python::attach(|py| {
             py.check_signals()?;
-            progress.map_or(Ok(()), |line| {
-                self.listener.call_method1(py, "progress", (line,)).map(drop)
-            })
+            if let Some(line) = progress {
+                self.listener.call_method1(py, "progress", (line,))?;
+            }
+            Ok(())
         });
         if let Err(error) = heard {
             self.interrupt(error);

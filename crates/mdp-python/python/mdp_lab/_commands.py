@@ -190,8 +190,9 @@ def fragment(
 ) -> Fragments:
     """Find the regions, such as rooms, whose values rise and fall together.
 
-    `children` splits each again, or with a list, level by level. They are fitted to the steps to `train_goals` goals, or to your own
-    `values`: a file, or an array with a state a row and a task a column.
+    `children` splits each again, or with a list, level by level. They are fitted to the steps to
+    `train_goals` goals, or to your own `values`: a file, or an array with a state a row and a task
+    a column.
     """
     if values is not None and train_goals is not None:
         raise ValueError("give `values` or `train_goals`, not both")

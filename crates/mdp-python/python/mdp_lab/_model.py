@@ -59,8 +59,8 @@ def _words(given: Any) -> list[str]:
 
 
 def _for_the_core(options: Mapping[str, Any]) -> dict[str, Any]:
-    for name in options.keys() - ModelOptions.__annotations__.keys():
-        raise TypeError(f"there is no keyword {name!r}")
+    if unknown := options.keys() - ModelOptions.__annotations__.keys():
+        raise TypeError(f"there is no keyword {min(unknown)!r}")
     plain = {name: value for name, value in options.items() if value is not None}
     plain.pop("threads", None)
     for name in plain.keys() & {"goal", "start"}:

@@ -32,7 +32,9 @@ def _rules_outside_the_table(env: Any) -> list[str]:
         if "ObservationWrapper" not in kinds and not kinds[0].startswith(_HARMLESS):
             rules.append(f"the wrapper {kinds[0]}")
         env = env.env
-    return rules + ["the fickle passenger"] * bool(getattr(env, "fickle_passenger", False))
+    if getattr(env, "fickle_passenger", False):
+        rules.append("the fickle passenger")
+    return rules
 
 
 def table_of(env: Any) -> bytes:

@@ -6,7 +6,7 @@ use crate::{ActionId, FiniteMdp, ModelError, Outcome, StateId, parallel};
 
 /// How far the probabilities of an action may miss 1. Within it they are rescaled.
 const SUM_TOLERANCE: f64 = 1e-9;
-/// A thread checks so many choices at a time, whose outcomes stay in its cache.
+/// A thread checks this many choices at a time, so that their outcomes stay in its cache.
 const CHOICES_IN_A_PIECE: usize = 1 << 13;
 
 /// Collects the actions of a [`FiniteMdp`], in any order.
@@ -15,12 +15,7 @@ const CHOICES_IN_A_PIECE: usize = 1 << 13;
 #[derive(Clone, Debug)]
 pub struct MdpBuilder {
     state_count: usize,
-    owners: Vec<StateId>,
-    actions: Vec<ActionId>,
-    first_outcome: Vec<u32>,
-    next: Vec<StateId>,
-    probabilities: Vec<f64>,
-    rewards: Vec<f64>,
+    columns: Columns,
 }
 
 /// The choices of a model, in any order, and their outcomes as one array for each field.
@@ -41,6 +36,20 @@ pub struct Columns {
 }
 
 impl Columns {
+    /// No choices yet, and room for so many `choices` and `outcomes`.
+    pub fn with_capacity(choices: usize, outcomes: usize) -> Self {
+        let mut first_outcome = Vec::with_capacity(choices + 1);
+        first_outcome.push(0);
+        Self {
+            states: Vec::with_capacity(choices),
+            actions: Vec::with_capacity(choices),
+            first_outcome,
+            next: Vec::with_capacity(outcomes),
+            probabilities: Vec::with_capacity(outcomes),
+            rewards: Vec::with_capacity(outcomes),
+        }
+    }
+
     /// Whether the lengths and the offsets of the arrays agree.
     pub fn fit_together(&self) -> bool {
         let Self { states, actions, first_outcome, next, probabilities, rewards } = self;
@@ -52,20 +61,33 @@ impl Columns {
             && probabilities.len() == next.len()
             && rewards.len() == next.len()
     }
+
+    fn key(&self, choice: usize) -> (StateId, ActionId) {
+        (self.states[choice], self.actions[choice])
+    }
+
+    fn sorted(&self) -> Self {
+        let mut order: Vec<u32> = (0..self.states.len() as u32).collect();
+        order.sort_by_key(|&choice| self.key(choice as usize));
+        let mut sorted = Self::with_capacity(order.len(), self.next.len());
+        for choice in order.into_iter().map(|choice| choice as usize) {
+            let outcomes =
+                self.first_outcome[choice] as usize..self.first_outcome[choice + 1] as usize;
+            sorted.states.push(self.states[choice]);
+            sorted.actions.push(self.actions[choice]);
+            sorted.next.extend_from_slice(&self.next[outcomes.clone()]);
+            sorted.probabilities.extend_from_slice(&self.probabilities[outcomes.clone()]);
+            sorted.rewards.extend_from_slice(&self.rewards[outcomes]);
+            sorted.first_outcome.push(sorted.next.len() as u32);
+        }
+        sorted
+    }
 }
 
 impl MdpBuilder {
     /// A model of `state_count` states, all terminal until they are given actions.
     pub fn new(state_count: usize) -> Self {
-        Self {
-            state_count,
-            owners: Vec::new(),
-            actions: Vec::new(),
-            first_outcome: vec![0],
-            next: Vec::new(),
-            probabilities: Vec::new(),
-            rewards: Vec::new(),
-        }
+        Self { state_count, columns: Columns::with_capacity(0, 0) }
     }
 
     /// A model of `state_count` states with these choices. The arrays become the model's own, so
@@ -117,25 +139,18 @@ impl MdpBuilder {
             Ok(())
         });
         results.into_iter().collect::<Result<(), _>>()?;
-        Ok(Self {
-            state_count,
-            owners: states,
-            actions,
-            first_outcome,
-            next,
-            probabilities,
-            rewards,
-        })
+        let columns = Columns { states, actions, first_outcome, next, probabilities, rewards };
+        Ok(Self { state_count, columns })
     }
 
     /// Makes room for so many more state-action pairs and outcomes.
     pub fn reserve(&mut self, choices: usize, outcomes: usize) {
-        self.owners.reserve_exact(choices);
-        self.actions.reserve_exact(choices);
-        self.first_outcome.reserve_exact(choices);
-        self.next.reserve_exact(outcomes);
-        self.probabilities.reserve_exact(outcomes);
-        self.rewards.reserve_exact(outcomes);
+        self.columns.states.reserve_exact(choices);
+        self.columns.actions.reserve_exact(choices);
+        self.columns.first_outcome.reserve_exact(choices);
+        self.columns.next.reserve_exact(outcomes);
+        self.columns.probabilities.reserve_exact(outcomes);
+        self.columns.rewards.reserve_exact(outcomes);
     }
 
     /// Offers `action` in `state`. Outcomes of probability 0 are dropped.
@@ -149,16 +164,16 @@ impl MdpBuilder {
         action: ActionId,
         outcomes: impl IntoIterator<Item = Outcome>,
     ) -> Result<&mut Self, ModelError> {
-        let first = self.next.len();
+        let first = self.columns.next.len();
         if let Err(error) = self.push_outcomes(state, action, outcomes) {
-            self.next.truncate(first);
-            self.probabilities.truncate(first);
-            self.rewards.truncate(first);
+            self.columns.next.truncate(first);
+            self.columns.probabilities.truncate(first);
+            self.columns.rewards.truncate(first);
             return Err(error);
         }
-        self.owners.push(state);
-        self.actions.push(action);
-        self.first_outcome.push(self.next.len() as u32);
+        self.columns.states.push(state);
+        self.columns.actions.push(action);
+        self.columns.first_outcome.push(self.columns.next.len() as u32);
         Ok(self)
     }
 
@@ -166,45 +181,44 @@ impl MdpBuilder {
     ///
     /// # Errors
     /// If there is no state, or a state was given one action twice.
-    pub fn build(mut self) -> Result<FiniteMdp, ModelError> {
-        match self.state_count {
+    pub fn build(self) -> Result<FiniteMdp, ModelError> {
+        let Self { state_count, mut columns } = self;
+        match state_count {
             0 => return Err(ModelError::NoStates),
             count if count > MAX_COUNT => return Err(ModelError::TooLarge),
             _ => {}
         }
-        let keys = self.owners.iter().zip(&self.actions);
+        let keys = columns.states.iter().zip(&columns.actions);
         let keys = keys.map(|(state, action)| u64::from(state.0) << 32 | u64::from(action.0));
         if !keys.is_sorted_by(|a, b| a < b) {
-            self = self.sorted();
-            if let Some(repeat) = (1..self.owners.len()).find(|&c| self.key(c - 1) == self.key(c)) {
-                let (state, action) = self.key(repeat);
+            columns = columns.sorted();
+            let repeats = |&choice: &usize| columns.key(choice - 1) == columns.key(choice);
+            if let Some(repeat) = (1..columns.states.len()).find(repeats) {
+                let (state, action) = columns.key(repeat);
                 return Err(ModelError::RepeatedAction { state, action });
             }
         }
+        let Columns { states, actions, first_outcome, next, probabilities, rewards } = columns;
 
         // A state's last choice writes its end, and a terminal state takes the end before it.
-        let mut first_choice = vec![0; self.state_count + 1];
-        self.owners.iter().zip(1..).for_each(|(owner, end)| first_choice[owner.index() + 1] = end);
+        let mut first_choice = vec![0; state_count + 1];
+        states.iter().zip(1..).for_each(|(state, end)| first_choice[state.index() + 1] = end);
         let mut end = 0;
         for first in &mut first_choice {
             end = end.max(*first);
             *first = end;
         }
-        let layout = layout(&first_choice, &self.actions);
+        let layout = layout(&first_choice, &actions);
+        let last_action = actions.iter().map(|action| action.0).reduce(u32::max);
         Ok(FiniteMdp {
             first_choice,
             layout,
-            action_count: self
-                .actions
-                .iter()
-                .map(|action| action.0)
-                .reduce(u32::max)
-                .map_or(0, |last| last as usize + 1),
-            actions: self.actions,
-            first_outcome: self.first_outcome,
-            next: self.next,
-            probabilities: self.probabilities,
-            rewards: self.rewards,
+            action_count: last_action.map_or(0, |last| last as usize + 1),
+            actions,
+            first_outcome,
+            next,
+            probabilities,
+            rewards,
             starts: Vec::new(),
             cumulative_starts: Vec::new(),
         })
@@ -217,39 +231,17 @@ impl MdpBuilder {
         outcomes: impl IntoIterator<Item = Outcome>,
     ) -> Result<(), ModelError> {
         let check = Check::new(self.state_count, state, action)?;
-        let first = self.next.len();
+        let first = self.columns.next.len();
         for outcome in outcomes {
             check.outcome(outcome)?;
             if outcome.probability > 0.0 {
-                self.next.push(outcome.next);
-                self.probabilities.push(outcome.probability);
-                self.rewards.push(outcome.reward);
+                self.columns.next.push(outcome.next);
+                self.columns.probabilities.push(outcome.probability);
+                self.columns.rewards.push(outcome.reward);
             }
         }
-        check.rescale(&mut self.probabilities[first..])?;
-        if self.next.len() > MAX_COUNT { Err(ModelError::TooLarge) } else { Ok(()) }
-    }
-
-    fn key(&self, choice: usize) -> (StateId, ActionId) {
-        (self.owners[choice], self.actions[choice])
-    }
-
-    fn sorted(&self) -> Self {
-        let mut order: Vec<u32> = (0..self.owners.len() as u32).collect();
-        order.sort_by_key(|&choice| self.key(choice as usize));
-        let mut sorted = Self::new(self.state_count);
-        sorted.reserve(order.len(), self.next.len());
-        for choice in order.into_iter().map(|choice| choice as usize) {
-            let outcomes =
-                self.first_outcome[choice] as usize..self.first_outcome[choice + 1] as usize;
-            sorted.owners.push(self.owners[choice]);
-            sorted.actions.push(self.actions[choice]);
-            sorted.next.extend_from_slice(&self.next[outcomes.clone()]);
-            sorted.probabilities.extend_from_slice(&self.probabilities[outcomes.clone()]);
-            sorted.rewards.extend_from_slice(&self.rewards[outcomes]);
-            sorted.first_outcome.push(sorted.next.len() as u32);
-        }
-        sorted
+        check.rescale(&mut self.columns.probabilities[first..])?;
+        if self.columns.next.len() > MAX_COUNT { Err(ModelError::TooLarge) } else { Ok(()) }
     }
 }
 

@@ -240,7 +240,9 @@ impl FiniteMdp {
         weights.sort_by_key(|&(state, _)| state);
         weights.dedup_by(|later, kept| {
             let same = later.0 == kept.0;
-            kept.1 += if same { later.1 } else { 0.0 };
+            if same {
+                kept.1 += later.1;
+            }
             same
         });
         let total: f64 = weights.iter().map(|&(_, weight)| weight).sum();

@@ -76,6 +76,7 @@ fn halve<T: Send>(slots: &mut [T], work: &(dyn Fn(&mut T) + Sync)) {
     join_erased(&mut || halve(left, work), &mut || halve(right, work));
 }
 
+/// [`join`] for closures whose types are erased, so that it is compiled only once.
 fn join_erased(first: &mut (dyn FnMut() + Send), second: &mut (dyn FnMut() + Send)) {
     join(first, second);
 }

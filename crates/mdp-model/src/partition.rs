@@ -129,7 +129,8 @@ impl From<Vec<u32>> for Partition {
             return Self::from_labels(labels);
         }
         // Small labels need no search.
-        let (mut blocks, mut block_count) = (vec![None; labels.len()], 0);
+        let mut blocks = vec![None; labels.len()];
+        let mut block_count = 0;
         for label in &mut labels {
             *label = *blocks[*label as usize].get_or_insert_with(|| {
                 block_count += 1;

@@ -4,7 +4,7 @@ use std::hint::black_box;
 
 use crate::{FiniteMdp, ModelError, StateId};
 
-/// So many states are fetched from memory together.
+/// This many states are fetched from memory together.
 const BATCH: usize = 64;
 
 impl FiniteMdp {
@@ -67,9 +67,6 @@ impl FiniteMdp {
         }
         copy.next.iter_mut().for_each(|next| *next = names[next.index()]);
         copy.layout = crate::builder::layout(&copy.first_choice, &copy.actions);
-        if self.starts.is_empty() {
-            return Ok(copy);
-        }
         copy.with_starts(self.starts.iter().map(|&(state, p)| (names[state.index()], p)))
     }
 

@@ -13,7 +13,8 @@ impl Choice<'_> {
             && !all_but_last.is_empty()
         {
             // Counting has no branch for the processor to mispredict.
-            let (draw, mut sum) = (rng.random::<f64>(), 0.0);
+            let draw = rng.random::<f64>();
+            let mut sum = 0.0;
             for probability in all_but_last {
                 sum += probability;
                 drawn += usize::from(sum <= draw);

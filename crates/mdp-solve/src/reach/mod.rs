@@ -180,15 +180,7 @@ fn model_of(mdp: &FiniteMdp, open: &[StateId], is_one: &[bool]) -> Result<Finite
     (0..).zip(open).for_each(|(place, state)| places[state.index()] = StateId(place));
     let choices = open.iter().map(|state| mdp.choices_of(state.index()).len()).sum();
     let outcomes = open.iter().map(|state| mdp.outcomes_of_state(state.index()).len()).sum();
-    let mut columns = Columns {
-        states: Vec::with_capacity(choices),
-        actions: Vec::with_capacity(choices),
-        first_outcome: Vec::with_capacity(choices + 1),
-        next: Vec::with_capacity(outcomes),
-        probabilities: Vec::with_capacity(outcomes),
-        rewards: Vec::with_capacity(outcomes),
-    };
-    columns.first_outcome.push(0);
+    let mut columns = Columns::with_capacity(choices, outcomes);
     for &state in open {
         for choice in mdp.choices(state) {
             columns.states.push(places[state.index()]);

@@ -25,7 +25,7 @@ use crate::meter::Meter;
 /// assert_eq!(chain.solve()?.of(StateId(0)), [(0, 4.0)]);
 /// # Ok::<(), mdp_solve::SolveError>(())
 /// ```
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct AbsorbingChain {
     weights: WeightRows,
     leaks: Vec<f64>,
@@ -47,12 +47,6 @@ impl Totals {
     /// If the chain has no such state.
     pub fn of(&self, state: StateId) -> &[(u32, f64)] {
         self.rows.row(self.row_of[state.index()] as usize)
-    }
-}
-
-impl Default for AbsorbingChain {
-    fn default() -> Self {
-        Self { weights: WeightRows::new(), leaks: Vec::new(), right: WeightRows::new() }
     }
 }
 

@@ -26,6 +26,11 @@ impl Answer {
         Self { values, errors, policy, look_aheads: None, is_precise: false, is_statewise: false }
     }
 
+    /// An answer whose values were found to the last digit of a double, or as near as can be.
+    pub(crate) fn precise(values: Vec<f64>, errors: Vec<f64>, policy: Vec<u32>) -> Self {
+        Self { is_precise: true, ..Self::new(values, errors, policy) }
+    }
+
     /// Values of which nothing is proven yet.
     pub(crate) fn unproven(values: Vec<f64>) -> Self {
         let (errors, policy) = (vec![f64::INFINITY; values.len()], vec![NONE; values.len()]);

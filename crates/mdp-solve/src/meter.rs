@@ -18,12 +18,11 @@ pub(crate) struct Meter<'a> {
 
 impl<'a> Meter<'a> {
     pub(crate) fn new(state_count: usize, observer: &'a dyn Observer) -> Self {
-        let error_bound = f64::INFINITY;
         Self {
             observer,
             sweeps: 0,
             total: None,
-            error_bound,
+            error_bound: f64::INFINITY,
             is_aside: false,
             state_count,
             unreported: 0,

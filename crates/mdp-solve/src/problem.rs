@@ -67,7 +67,6 @@ impl<'a> Problem<'a> {
 
     fn paying(mdp: &'a FiniteMdp, sign: f64, rewards: Cow<'a, [f64]>) -> Self {
         let extremes = Extremes::new(mdp, &rewards);
-        let (components, horizon) = (OnceLock::new(), OnceLock::new());
         Self {
             mdp,
             discount: 1.0,
@@ -76,8 +75,8 @@ impl<'a> Problem<'a> {
             rewards,
             cancellation: 0.0,
             extremes,
-            components,
-            horizon,
+            components: OnceLock::new(),
+            horizon: OnceLock::new(),
         }
     }
 

@@ -216,13 +216,6 @@ impl<'a> Reduction<'a> {
         let values = self.lift_values(&answer.values);
         let leaders = self.free_loops.leader.iter();
         let errors = leaders.map(|&leader| answer.errors[leader as usize]).collect();
-        Answer {
-            values,
-            errors,
-            policy,
-            look_aheads: None,
-            is_precise: answer.is_precise,
-            is_statewise: false,
-        }
+        Answer { is_precise: answer.is_precise, ..Answer::new(values, errors, policy) }
     }
 }

@@ -142,13 +142,6 @@ impl Horizon {
         let overflowed = !(4.0 * (size + largest_reward)).is_finite();
         let residual = if overflowed { f64::INFINITY } else { residual + f64::MIN_POSITIVE };
         let errors = self.errors(residual, &values, &policy);
-        Answer {
-            values,
-            errors,
-            policy,
-            look_aheads: Some(look_aheads),
-            is_precise: false,
-            is_statewise: false,
-        }
+        Answer { look_aheads: Some(look_aheads), ..Answer::new(values, errors, policy) }
     }
 }

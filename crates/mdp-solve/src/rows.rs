@@ -7,7 +7,7 @@ use mdp_model::{FiniteMdp, StateId};
 use crate::numbers::select;
 
 /// The transitions of a model, or of a part that was copied from one.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(crate) struct Rows<'a> {
     pub(crate) first_choice: &'a [u32],
     pub(crate) first_outcome: &'a [u32],

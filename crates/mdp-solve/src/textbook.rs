@@ -9,7 +9,7 @@ use crate::meter::Meter;
 use crate::numbers::{larger, largest};
 use crate::problem::Problem;
 use crate::reduction::Reduction;
-use crate::residual::{Horizon, ROUND_UP};
+use crate::residual::ROUND_UP;
 use crate::rows::RowIndexing as _;
 use crate::settings::Method;
 use crate::ties::Ties;
@@ -86,6 +86,7 @@ impl<O: Observer> Solver<O> {
         mut sweep: impl FnMut(&Problem, &[f64], &mut Meter) -> Result<Vec<f64>, Stopped>,
     ) -> Result<Solution, SolveError> {
         let settings = &self.settings;
+        let tolerance = settings.tolerance;
         let meter = &mut Meter::new(mdp.state_count(), &self.observer);
         settings.require_the_total()?;
         let original = settings.problem(mdp)?;
@@ -95,7 +96,7 @@ impl<O: Observer> Solver<O> {
             settings.answer(&original, Method::Precise, None, meter)?;
         }
         let problem = original.on(reduction.as_ref().map_or(mdp, Reduction::mdp));
-        let mut verifier = Verifier::new(&problem, settings.tolerance);
+        let mut verifier = Verifier { problem: &problem, tolerance, reference: None };
         let mut values = vec![0.0; problem.state_count()];
         for number in 1..=max_sweeps {
             let next = sweep(&problem, &values, meter)?;
@@ -109,26 +110,24 @@ impl<O: Observer> Solver<O> {
                 reduction.as_ref().map_or_else(|| values.clone(), |r| r.lift_values(&values));
             on_sweep(Sweep { number, values: &original.for_user(lifted), change });
             let size = largest(&values);
-            let is_slow = change <= settings.tolerance.aim(size, size);
+            let is_slow = change <= tolerance.aim(size, size);
             let is_stuck = change == 0.0 && number > 1;
             if is_stuck
-                || is_slow
-                    && settings
-                        .tolerance
-                        .is_met_by(&problem, &verifier.prove(&values, false, meter)?)
+                || is_slow && tolerance.is_met_by(&problem, &verifier.prove(&values, false, meter)?)
             {
                 break;
             }
         }
-        let answer = settings.tolerance.accept(verifier.prove(&values, true, meter)?)?;
+        let answer = tolerance.accept(verifier.prove(&values, true, meter)?)?;
         let lifted = reduction.map(|reduction| reduction.lift(&answer));
         let mut answer = lifted.unwrap_or(answer);
-        let ties = Ties::new(&original, &mut answer, settings.tolerance, meter)?;
+        let ties = Ties::new(&original, &mut answer, tolerance, meter)?;
         ending::head_for_an_end(settings, &original, &ties, &mut answer, meter)?;
         Ok(Solution::new(&original, answer, &ties))
     }
 }
 
+/// Policy improvement. A state switches only to a choice that is better beyond rounding.
 fn improve(problem: &Problem, values: &[f64], policy: &mut [u32]) {
     let rounding = |choice| problem.own_rounding(choice, values, 0.0);
     for (state, chosen) in policy.iter_mut().enumerate().filter(|(_, chosen)| **chosen != NONE) {
@@ -151,23 +150,17 @@ fn distance(a: &[f64], b: &[f64]) -> f64 {
 struct Verifier<'a> {
     problem: &'a Problem<'a>,
     tolerance: Tolerance,
-    horizon: Option<Horizon>,
     reference: Option<Answer>,
 }
 
-impl<'a> Verifier<'a> {
-    fn new(problem: &'a Problem, tolerance: Tolerance) -> Self {
-        Self { problem, tolerance, horizon: problem.horizon(), reference: None }
-    }
-
+impl Verifier<'_> {
     /// Unless it is the `last` chance, it does not pay for a reference where residuals may yet do.
     fn prove(&mut self, values: &[f64], last: bool, meter: &mut Meter) -> Result<Answer, Stopped> {
-        let quick =
-            self.horizon.map(|horizon| horizon.prove(self.problem, values.to_vec(), None, false));
-        if let Some(answer) =
-            quick.filter(|answer| !last || self.tolerance.is_met_by(self.problem, answer))
-        {
-            return Ok(answer);
+        if let Some(horizon) = self.problem.horizon() {
+            let answer = horizon.prove(self.problem, values.to_vec(), None, false);
+            if !last || self.tolerance.is_met_by(self.problem, &answer) {
+                return Ok(answer);
+            }
         }
         let reference = match &mut self.reference {
             Some(reference) => reference,
@@ -179,13 +172,6 @@ impl<'a> Verifier<'a> {
         };
         let errors = std::iter::zip(values, reference.values_and_errors())
             .map(|(value, (near, error))| ((value - near).abs() + error) * ROUND_UP);
-        Ok(Answer {
-            values: values.to_vec(),
-            errors: errors.collect(),
-            policy: reference.policy.clone(),
-            look_aheads: None,
-            is_precise: false,
-            is_statewise: false,
-        })
+        Ok(Answer::new(values.to_vec(), errors.collect(), reference.policy.clone()))
     }
 }

@@ -104,15 +104,7 @@ impl Aim {
 
     /// Residuals of at most this size.
     pub(crate) fn at(residual: f64) -> Self {
-        let tolerance = Tolerance::new(residual, 0.0);
-        Self {
-            horizon: None,
-            tolerance,
-            caution: 1.0,
-            is_hasty: false,
-            limit: f64::INFINITY,
-            ordinary: f64::INFINITY,
-        }
+        Self { caution: 1.0, ..Self::new(None, Tolerance::new(residual, 0.0)) }
     }
 
     /// The same aim, but the methods may settle for less.

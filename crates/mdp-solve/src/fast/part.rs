@@ -8,6 +8,7 @@ use crate::rows::{RowIndexing as _, Rows};
 
 /// The component's states come first. Then come a state that is worth 0, and those to which the
 /// component can be left. One `Part` serves all components of a model in turn.
+#[derive(Default)]
 pub(crate) struct Part<'a> {
     model: Rows<'a>,
     discount: f64,
@@ -30,21 +31,7 @@ pub(crate) struct Part<'a> {
 
 impl<'a> Part<'a> {
     pub(crate) fn new(model: Rows<'a>, discount: f64) -> Self {
-        Self {
-            model,
-            discount,
-            places: Vec::new(),
-            states: Vec::new(),
-            own: Vec::new(),
-            origins: Vec::new(),
-            first_choice: Vec::new(),
-            first_outcome: Vec::new(),
-            next: Vec::new(),
-            probabilities: Vec::new(),
-            rewards: Vec::new(),
-            values: Vec::new(),
-            policy: Vec::new(),
-        }
+        Self { model, discount, ..Self::default() }
     }
 
     /// Offers `choice` in the next member. It is left out if it can lead to −∞. If it idles for

@@ -25,9 +25,7 @@ pub(super) struct Bias {
 
 impl Bias {
     pub(super) fn new(problem: &Problem, precision: f64, side: f64) -> Self {
-        let sizes = problem.rewards.iter().map(|reward| reward.abs());
-        let unit = sizes.filter(|&size| size > 0.0).fold(HUGE, f64::min);
-        Self { precision, side, unit }
+        Self { precision, side, unit: problem.extremes.least_size.min(HUGE) }
     }
 
     /// The least scale of any state in a component whose `largest` scale is given.

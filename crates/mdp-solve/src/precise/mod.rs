@@ -66,13 +66,8 @@ pub(crate) fn solve(
         answers.push(answer);
     }
     let best = answers.into_iter().reduce(|a, b| tolerance.better(problem, a, b));
-    Ok(best.unwrap_or_else(|| Answer {
-        values: lower.doubles(),
-        errors: vec![f64::INFINITY; count],
-        policy: lower.policy,
-        look_aheads: None,
-        is_precise: true,
-        is_statewise: false,
+    Ok(best.unwrap_or_else(|| {
+        Answer::precise(lower.doubles(), vec![f64::INFINITY; count], lower.policy)
     }))
 }
 

@@ -77,14 +77,7 @@ pub(super) fn between(lower: &Estimate, upper: &[DoubleDouble]) -> Answer {
             (value, largest(&[(high - value.into()).high, (low - value.into()).high]) * ROUND_UP)
         })
         .unzip();
-    Answer {
-        values,
-        errors,
-        policy: lower.policy.clone(),
-        look_aheads: None,
-        is_precise: true,
-        is_statewise: false,
-    }
+    Answer::precise(values, errors, lower.policy.clone())
 }
 
 /// Evaluates `policy` by elimination alone, whose error does not grow with the length of the runs,
@@ -134,12 +127,5 @@ pub(super) fn by_elimination(
     let extended: Vec<DoubleDouble> = values.iter().map(|&value| value.into()).collect();
     let is_proven =
         largest(&errors).is_finite() && loses_everywhere(problem, &extended, uncertainty);
-    Ok(is_proven.then(|| Answer {
-        values,
-        errors,
-        policy: policy.to_vec(),
-        look_aheads: None,
-        is_precise: true,
-        is_statewise: false,
-    }))
+    Ok(is_proven.then(|| Answer::precise(values, errors, policy.to_vec())))
 }

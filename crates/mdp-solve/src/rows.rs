@@ -53,7 +53,7 @@ impl Rows<'_> {
         (sums[0] + sums[2]) + (sums[1] + sums[3])
     }
 
-    /// Brings the outcomes of scattered `choices` into the cache. These loads wait for memory side
+    /// Brings scattered ranges of `outcomes` into the cache. These loads wait for memory side
     /// by side, where those of the real work, which branches on them, would wait one after another.
     #[inline]
     pub(crate) fn prefetch(&self, outcomes: &[Range<usize>]) {
@@ -103,6 +103,18 @@ pub(crate) trait RowIndexing<'a>: Copy {
     #[inline(always)]
     fn next_of_state(self, state: usize) -> &'a [StateId] {
         &self.rows().next[self.outcomes_of_state(state)]
+    }
+
+    /// Whether no choice of `state` leads to another state. A terminal state is a sink too.
+    #[inline(always)]
+    fn is_sink(self, state: usize) -> bool {
+        self.next_of_state(state).iter().all(|next| next.index() == state)
+    }
+
+    /// Whether `choice` can lead to a `marked` state.
+    #[inline(always)]
+    fn leads_to(self, choice: usize, marked: &[bool]) -> bool {
+        self.next_of(choice).iter().any(|next| marked[next.index()])
     }
 
     /// The next state and the probability of each outcome.

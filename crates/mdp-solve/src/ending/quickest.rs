@@ -5,7 +5,7 @@ use mdp_model::observe::Stopped;
 use super::stiff;
 use crate::answer::Answer;
 use crate::fast::{self, Aim, Proposal, Task, Verdict};
-use crate::graph::{ChoiceGraph, NONE, leads_to};
+use crate::graph::{ChoiceGraph, NONE};
 use crate::meter::Meter;
 use crate::numbers::largest_finite;
 use crate::problem::Problem;
@@ -42,10 +42,7 @@ pub(super) fn policy(
     let is_terminal: Vec<bool> = states.clone().map(|s| mdp.choices_of(s).is_empty()).collect();
     // Arrays have no terminal states. They write an end as a state that only loops, at no loss.
     let rests = |state: usize| {
-        let next = &mdp.sparse_rows().next[mdp.outcomes_of_state(state)];
-        next.iter().all(|next| next.index() == state)
-            && problem.best_reward(state) >= 0.0
-            && values[state].is_finite()
+        mdp.is_sink(state) && problem.best_reward(state) >= 0.0 && values[state].is_finite()
     };
     let is_end: Vec<bool> = states.clone().map(rests).collect();
     if !is_end.contains(&true) {
@@ -142,9 +139,7 @@ impl Search<'_> {
                 &mut lost,
                 MAX_PASSES,
                 |state| self.is_open(ends, state),
-                |state, lost| {
-                    self.affordable_ties(state).all(|choice| leads_to(rows, choice, lost))
-                },
+                |state, lost| self.affordable_ties(state).all(|choice| rows.leads_to(choice, lost)),
             );
             for (value, _) in steps.values.iter_mut().zip(lost).filter(|pair| pair.1) {
                 *value = f64::NEG_INFINITY;
@@ -178,10 +173,10 @@ impl Search<'_> {
         let rows = self.problem.mdp.rows();
         let is_finite = |state: usize| self.answer.values[state].is_finite();
         let follows =
-            |state: usize, ends: &[bool]| leads_to(rows, self.policy[state] as usize, ends);
+            |state: usize, ends: &[bool]| rows.leads_to(self.policy[state] as usize, ends);
         let open = self.problem.components().spread(&mut ends, MAX_PASSES, is_finite, follows).left;
         let offered = open.iter().flat_map(|&state| self.affordable_ties(state as usize));
-        if !offered.clone().any(|choice| leads_to(rows, choice, &ends)) {
+        if !offered.clone().any(|choice| rows.leads_to(choice, &ends)) {
             return;
         }
         let mut is_offered = vec![false; rows.choice_count()];

@@ -15,8 +15,7 @@ pub(super) fn plainly_leaves(equations: Equations, is_known: &[bool], policy: &[
         let before = open.len();
         open.retain(|&state| {
             let choice = policy[state as usize];
-            let leads_on = choice != NONE
-                && equations.rows.next_of(choice as usize).iter().any(|next| reached[next.index()]);
+            let leads_on = choice != NONE && equations.rows.leads_to(choice as usize, &reached);
             reached[state as usize] = leads_on;
             !leads_on
         });

@@ -62,6 +62,27 @@ impl<'a> ChoiceGraph<'a> {
         steps
     }
 
+    /// Adds to `marked` each state that has choices, once all of them can lead to a marked state.
+    /// `left` is the number of choices that each state has in this graph.
+    pub(crate) fn mark_forced(&self, marked: &mut [bool], mut left: Vec<u32>) {
+        let mut queue: Vec<u32> = (0..).zip(&*marked).filter(|s| *s.1).map(|s| s.0).collect();
+        let mut is_counted = vec![false; self.rows.choice_count()];
+        let mut done = 0;
+        while let Some(&target) = queue.get(done) {
+            done += 1;
+            for choice in self.incoming(target as usize) {
+                if std::mem::replace(&mut is_counted[choice], true) {
+                    continue;
+                }
+                let state = self.owner(choice);
+                left[state] -= 1;
+                if left[state] == 0 && !std::mem::replace(&mut marked[state], true) {
+                    queue.push(state as u32);
+                }
+            }
+        }
+    }
+
     /// Like [`Self::steps_to`]. Each new state gets, in `policy`, the allowed choice that is likeliest
     /// to step nearer.
     pub(crate) fn attract(

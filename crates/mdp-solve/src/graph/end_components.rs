@@ -21,22 +21,9 @@ pub(crate) fn has_an_end_component(rows: Rows, choices: &[u32]) -> bool {
     let mut left = vec![0u32; rows.state_count()];
     choices.iter().for_each(|&choice| left[graph.owner(choice as usize)] += 1);
     // A state without choices is in no component, and nor is a choice that can lead to it.
-    let mut outside: Vec<u32> = (0..).zip(&left).filter(|s| *s.1 == 0).map(|s| s.0).collect();
-    let mut is_dropped = vec![false; rows.choice_count()];
-    let mut done = 0;
-    while let Some(&state) = outside.get(done) {
-        done += 1;
-        for choice in graph.incoming(state as usize) {
-            let owner = graph.owner(choice);
-            if !std::mem::replace(&mut is_dropped[choice], true) {
-                left[owner] -= 1;
-                if left[owner] == 0 {
-                    outside.push(owner as u32);
-                }
-            }
-        }
-    }
-    outside.len() < left.len()
+    let mut is_outside: Vec<bool> = left.iter().map(|&count| count == 0).collect();
+    graph.mark_forced(&mut is_outside, left);
+    is_outside.contains(&false)
 }
 
 impl EndComponents {

@@ -16,7 +16,6 @@ pub(crate) use components::Components;
 pub(crate) use end_components::{EndComponents, has_an_end_component};
 pub(crate) use layers::Layers;
 pub(crate) use order::{is_reversible, sample};
-pub(crate) use spread::leads_to;
 pub(crate) use traps::traps;
 
 /// No state, or no choice. Models keep this number free.

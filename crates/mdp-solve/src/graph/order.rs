@@ -50,7 +50,7 @@ impl Components {
         let mut stale = Vec::new();
         for state in sample.clone() {
             let is_later =
-                |next: &u32| turn(*next) > turn(state as u32) && !is_sink(rows, *next as usize);
+                |next: &u32| turn(*next) > turn(state as u32) && !rows.is_sink(*next as usize);
             stale.extend(successors(state).iter().map(|next| next.0).filter(is_later));
         }
         let sampled: usize = sample.clone().map(|state| successors(state).len()).sum();
@@ -60,7 +60,7 @@ impl Components {
         if is_mostly_fresh
             || stale.len() <= FEW_TARGETS
             || is_discounted && mixes_at_once(rows)
-            || is_reversible(rows, sample, |next| is_sink(rows, next))
+            || is_reversible(rows, sample, |next| rows.is_sink(next))
         {
             return Self::intervals(rows, turn);
         }
@@ -72,18 +72,18 @@ impl Components {
     fn intervals(rows: Rows, turn: impl Fn(u32) -> u32) -> Self {
         let count = rows.state_count() as u32;
         let mut order = Vec::with_capacity(count as usize);
-        order.extend((0..count).filter(|&state| is_sink(rows, state as usize)));
+        order.extend((0..count).filter(|&state| rows.is_sink(state as usize)));
         let mut cyclic = Vec::new();
         let mut start = order.len() as u32;
         let mut furthest = 0;
         for place in 0..count {
             let state = turn(place);
-            if is_sink(rows, state as usize) {
+            if rows.is_sink(state as usize) {
                 continue;
             }
             let all_remain = furthest + 1 == count;
             for next in if all_remain { &[] } else { rows.next_of_state(state as usize) } {
-                if turn(next.0) > furthest.max(place) && !is_sink(rows, next.index()) {
+                if turn(next.0) > furthest.max(place) && !rows.is_sink(next.index()) {
                     furthest = turn(next.0);
                 }
             }
@@ -180,11 +180,6 @@ impl Components {
 pub(crate) fn sample(count: usize, draws: usize) -> impl Iterator<Item = usize> + Clone {
     let fraction = |number: u32| u64::from(number.wrapping_mul(0x9E37_79B9));
     (1..=draws as u32).map(move |number| ((fraction(number) * count as u64) >> 32) as usize)
-}
-
-#[inline(always)]
-fn is_sink(rows: Rows, state: usize) -> bool {
-    rows.next_of_state(state).iter().all(|next| next.index() == state)
 }
 
 /// Whether most steps from a `sample` of states can be taken back, as on a grid. Steps to a state that

@@ -1,7 +1,6 @@
 //! Growing a set of states by passes over the model, which needs no graph that is turned round.
 
 use super::Components;
-use crate::rows::{RowIndexing as _, Rows};
 
 /// How far a set has grown.
 pub(crate) struct Spread {
@@ -58,10 +57,4 @@ impl Components {
         }
         spread
     }
-}
-
-/// Whether `choice` can lead to a `marked` state.
-#[inline(always)]
-pub(crate) fn leads_to(rows: Rows, choice: usize, marked: &[bool]) -> bool {
-    rows.next_of(choice).iter().any(|next| marked[next.index()])
 }

@@ -89,7 +89,7 @@ impl Leaps {
         let mdp = problem.mdp;
         let predecessors = self.predecessors.get_or_insert_with(|| {
             let edges = subset.members().zip(0..).flat_map(|(state, place)| {
-                let next = mdp.sparse_rows().next[mdp.outcomes_of_state(state)].iter();
+                let next = mdp.next_of_state(state).iter();
                 next.map(move |next| (subset.places[next.index()], place))
             });
             AdjacencyList::from_pairs(subset.states.len(), edges.filter(|&(next, _)| next != NONE))

@@ -6,7 +6,7 @@
 use std::cell::LazyCell;
 
 use crate::Objective;
-use crate::graph::{ChoiceGraph, Components, EndComponents, leads_to, traps};
+use crate::graph::{ChoiceGraph, Components, EndComponents, traps};
 use crate::problem::Problem;
 use crate::rows::{RowIndexing as _, Rows};
 
@@ -86,9 +86,9 @@ impl Search<'_, '_> {
     fn reaching_safely(&self, is_goal: &[bool], is_unsure: &[bool]) -> Vec<bool> {
         let rows = self.rows;
         let mut marked = is_goal.to_vec();
-        let is_safe = |choice| !leads_to(rows, choice, is_unsure);
+        let is_safe = |choice| !rows.leads_to(choice, is_unsure);
         let joins = |state: usize, marked: &[bool]| {
-            rows.choices_of(state).any(|choice| leads_to(rows, choice, marked) && is_safe(choice))
+            rows.choices_of(state).any(|choice| rows.leads_to(choice, marked) && is_safe(choice))
         };
         if !self.components.spread(&mut marked, PASSES, |s| !is_unsure[s], joins).is_complete {
             let is_safe = Vec::from_iter((0..rows.choice_count()).map(is_safe));
@@ -102,25 +102,10 @@ impl Search<'_, '_> {
         let rows = self.rows;
         let acts = |state: usize| !rows.choices_of(state).is_empty();
         let joins =
-            |state, marked: &[bool]| rows.choices_of(state).all(|c| leads_to(rows, c, marked));
-        if self.components.spread(&mut marked, PASSES, acts, joins).is_complete {
-            return marked;
-        }
-        let graph = (self.graph)();
-        let mut leads_there = vec![false; rows.choice_count()];
-        let mut left = Vec::from_iter(rows.first_choice.windows(2).map(|ends| ends[1] - ends[0]));
-        let mut waiting = Vec::from_iter((0..marked.len()).filter(|&state| marked[state]));
-        while let Some(state) = waiting.pop() {
-            for choice in graph.incoming(state) {
-                if std::mem::replace(&mut leads_there[choice], true) {
-                    continue;
-                }
-                let owner = graph.owner(choice);
-                left[owner] -= 1;
-                if left[owner] == 0 && !std::mem::replace(&mut marked[owner], true) {
-                    waiting.push(owner);
-                }
-            }
+            |state, marked: &[bool]| rows.choices_of(state).all(|c| rows.leads_to(c, marked));
+        if !self.components.spread(&mut marked, PASSES, acts, joins).is_complete {
+            let counts = rows.first_choice.windows(2).map(|ends| ends[1] - ends[0]);
+            (self.graph)().mark_forced(&mut marked, counts.collect());
         }
         marked
     }

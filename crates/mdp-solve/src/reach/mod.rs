@@ -167,8 +167,11 @@ fn with_cycles(
         optimal.push_row(safe.map(|choice| choice as u32));
         let safe = optimal.row(state);
         answer.policy[state] = safe.first().copied().unwrap_or(NONE);
-        let moves = mdp.next_of_state(state).iter().any(|next| next.index() != state);
-        free.push_row(if moves { safe } else { &[] }.iter().copied());
+        if mdp.is_sink(state) {
+            free.end_row();
+        } else {
+            free.push_row(safe.iter().copied());
+        }
     }
     answer.policy = ending::quickest_among(problem, &free.into(), answer.policy, meter)?;
     Ok((answer, optimal.into()))

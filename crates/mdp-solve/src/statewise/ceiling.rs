@@ -20,8 +20,7 @@ pub(super) fn ceiling(problem: &Problem) -> Option<f64> {
         return None;
     }
     let is_an_end = |state: usize| {
-        mdp.next_of_state(state).iter().all(|next| next.index() == state)
-            && mdp.choices_of(state).all(|choice| problem.never_pays(choice))
+        mdp.is_sink(state) && mdp.choices_of(state).all(|choice| problem.never_pays(choice))
     };
     let mut ceiling = 0.0;
     for choice in (0..mdp.choice_count()).filter(|&choice| !problem.never_pays(choice)) {

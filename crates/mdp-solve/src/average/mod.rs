@@ -76,8 +76,8 @@ enum Exits {
     Closed { side: f64 },
     /// All runs end up with this gain, so any way there will do.
     Level(f64),
-    /// The model of whole components, with its solution.
-    Chosen(Box<(Submodel, Solution)>),
+    /// The solution of the model of whole components, and the original of each of its choices.
+    Chosen { solution: Box<Solution>, origins: Vec<u32> },
 }
 
 impl Average<'_> {
@@ -107,10 +107,14 @@ impl Average<'_> {
             Some(_) => {}
         }
         let quotient = Submodel::stopping_quotient(problem.mdp, &loops.leader, stop);
-        let (objective, endless_runs) = (Objective::Max, EndlessRuns::TotalReward);
-        let settings = Settings { objective, endless_runs, tolerance, ..*self.settings };
+        let settings = Settings {
+            objective: Objective::Max,
+            endless_runs: EndlessRuns::TotalReward,
+            tolerance,
+            ..*self.settings
+        };
         let solution = total::solve(&settings, &quotient.mdp, meter)?;
-        Ok(Exits::Chosen(Box::new((quotient, solution))))
+        Ok(Exits::Chosen { solution: Box::new(solution), origins: quotient.origins })
     }
 
     /// The values and their errors, if the components' gains were exact. It has no policy yet.
@@ -118,8 +122,8 @@ impl Average<'_> {
         let of_leader = |&leader: &u32| match exits {
             Exits::Closed { side } => (self.prize(leader as usize, *side).unwrap_or(0.0), 0.0),
             Exits::Level(gain) => (*gain, 0.0),
-            Exits::Chosen(chosen) => {
-                (chosen.1.values()[leader as usize], chosen.1.error_bounds()[leader as usize])
+            Exits::Chosen { solution, .. } => {
+                (solution.values()[leader as usize], solution.error_bounds()[leader as usize])
             }
         };
         let (values, errors) = self.loops.leader.iter().map(of_leader).unzip();
@@ -139,9 +143,8 @@ impl Average<'_> {
         let mut is_tied_exit =
             Vec::from_iter(loops.inside.iter().map(|inside| is_level && !inside));
         let mut exit_of = vec![NONE; count];
-        if let Exits::Chosen(chosen) = exits {
-            let (quotient, solution) = &**chosen;
-            let origin = |action: ActionId| quotient.origins[action.index()];
+        if let Exits::Chosen { solution, origins } = exits {
+            let origin = |action: ActionId| origins[action.index()];
             for (leader, exit) in (0..).map(StateId).zip(&mut exit_of) {
                 *exit = solution.action(leader).map_or(NONE, origin);
                 let tied = solution.optimal_actions(leader).iter().copied().map(origin);

@@ -92,7 +92,7 @@ impl System {
 
     /// Doubles the work allowed. False if that cannot help any more.
     pub(crate) fn try_harder(&mut self, meter: &mut Meter) -> Result<bool, Stopped> {
-        let can = self.core.len() > 0 && self.doublings < self.max_doublings;
+        let can = !self.is_eliminated() && self.doublings < self.max_doublings;
         if can {
             self.doublings += 1;
             self.eliminate(meter)?;
@@ -102,7 +102,7 @@ impl System {
 
     fn eliminate(&mut self, meter: &mut Meter) -> Result<(), Stopped> {
         self.eliminate_in_rounds(FREE_WORK, meter)?;
-        if self.core.len() == 0 {
+        if self.is_eliminated() {
             return Ok(());
         }
         let products = DENSE_PRODUCTS << self.doublings.min(DENSE_DOUBLINGS);
@@ -128,7 +128,7 @@ impl System {
 
     /// Goes on while rounds shrink the matrix, or all rounds so far have taken no more than the work `allowed`.
     fn eliminate_in_rounds(&mut self, allowed: usize, meter: &mut Meter) -> Result<(), Stopped> {
-        while self.core.len() > 0 {
+        while !self.is_eliminated() {
             let plan = PivotSet::new(&self.core);
             let work = self.core.size() + plan.products;
             let fits = work <= self.most_entries();
@@ -172,7 +172,7 @@ impl System {
         // Only elimination finds the small entries as accurately as the large ones.
         while self.try_harder(meter)? {}
         let Some(mut x) = self.solve(right, meter)? else { return Ok(None) };
-        if self.core.len() == 0 {
+        if self.is_eliminated() {
             return Ok(Some(x));
         }
         for _ in 0..MAX_CORRECTIONS {
@@ -197,7 +197,7 @@ impl System {
         meter: &mut Meter,
     ) -> Result<Option<(Vec<f64>, f64)>, Stopped> {
         while self.try_harder(meter)? {}
-        if self.core.len() > 0 || !self.far_from_underflow {
+        if !self.is_eliminated() || !self.far_from_underflow {
             return Ok(None);
         }
         let is_sound = |vector: &[f64]| vector.iter().all(|&entry| is_far_from_underflow(entry));
@@ -239,7 +239,7 @@ impl System {
             if !(is_own_sound && is_sound(&vector)) {
                 return Ok(None);
             }
-        } else if self.core.len() > 0 {
+        } else if !self.is_eliminated() {
             let levels = self.levels.get_or_insert_with(|| Level::all(&self.core));
             let iterations = FIRST_ITERATIONS << self.doublings;
             let Some(solved) = multilevel::solve(levels, &vector, iterations, meter)? else {

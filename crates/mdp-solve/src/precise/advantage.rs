@@ -1,6 +1,6 @@
 //! What one choice gains over the value of its state, to about 32 digits.
 
-use super::DoubleDouble;
+use crate::double_double::DoubleDouble;
 use crate::problem::Problem;
 use crate::rows::RowIndexing as _;
 

@@ -6,12 +6,12 @@
 use mdp_model::observe::Stopped;
 use mdp_model::simd::vectorized;
 
-use super::DoubleDouble;
 use super::advantage::Advantage;
 use super::estimate::{Accuracy, Estimate, MAX_REFINEMENTS, finite};
 use super::leap::{Leaps, Round};
 use super::margins::{Bias, Scale};
 use super::policy::Subset;
+use crate::double_double::DoubleDouble;
 use crate::graph::{Components, NONE};
 use crate::meter::Meter;
 use crate::numbers::larger;

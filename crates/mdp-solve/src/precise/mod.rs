@@ -16,7 +16,6 @@ use policy::Subset;
 pub(crate) use policy::first_policy;
 
 use crate::answer::Answer;
-use crate::double_double::DoubleDouble;
 use crate::meter::Meter;
 use crate::numbers::largest;
 use crate::problem::{Problem, SMALL_MODEL};

@@ -9,7 +9,8 @@ use std::cmp::Ordering::Equal;
 use mdp_model::observe::Stopped;
 
 use super::margins::Bias;
-use super::{DoubleDouble, Estimate, first_policy};
+use super::{Estimate, first_policy};
+use crate::double_double::DoubleDouble;
 use crate::graph::{AdjacencyList, ChoiceGraph, Components, EndComponents};
 use crate::meter::Meter;
 use crate::problem::Problem;

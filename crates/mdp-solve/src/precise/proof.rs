@@ -3,10 +3,11 @@
 use mdp_model::observe::Stopped;
 use mdp_model::simd::vectorized;
 
+use super::Estimate;
 use super::advantage::Advantage;
 use super::policy::Subset;
-use super::{DoubleDouble, Estimate};
 use crate::answer::Answer;
+use crate::double_double::DoubleDouble;
 use crate::linear::{System, is_far_from_underflow};
 use crate::meter::Meter;
 use crate::numbers::{larger, largest};

@@ -35,25 +35,25 @@ enum Claim {
     Optimal,
 }
 
-/// Gives `answer` its greedy policy and new errors. False, and no change to them, unless they are
-/// within the tolerance. States of infinite value get no choice.
+/// Gives `answer` its greedy policy and new errors, if those are within the tolerance. Otherwise
+/// it keeps the old ones. States of infinite value get no choice.
 pub(crate) fn prove_optimal(
     problem: &Problem,
     answer: &mut Answer,
     tolerance: Tolerance,
     aim: Aim,
     meter: &mut Meter,
-) -> Result<bool, Stopped> {
+) -> Result<(), Stopped> {
     answer.look_aheads.get_or_insert_with(|| problem.look_aheads(&answer.values));
     let mut policy = vec![NONE; problem.state_count()];
     // With a horizon, another policy has a quick proof of its own.
     let aim = problem.horizon().is_none().then_some(aim);
     let proof = Proof { aim, ..Proof::new(problem, answer, Claim::Optimal, tolerance) };
-    let Some(errors) = proof.errors(&mut policy, meter)? else { return Ok(false) };
+    let Some(errors) = proof.errors(&mut policy, meter)? else { return Ok(()) };
     answer.errors = errors;
     answer.policy = policy;
     answer.is_statewise = true;
-    Ok(true)
+    Ok(())
 }
 
 /// The most that `policy` can lose on the values of `answer`, if that is within the tolerance.

@@ -8,9 +8,10 @@ mod jacobi;
 mod ordered;
 mod reorder;
 
+use cycles::Cycles;
 use jacobi::Jacobi;
 use mdp_model::observe::Stopped;
-use ordered::{Effort, Ordered};
+use ordered::Effort;
 
 use super::sweep::{Sweep, Sweeper};
 use super::{Aim, Equations};
@@ -39,7 +40,8 @@ pub(crate) struct PolicyIteration<'a> {
     reversed: Vec<u32>,
     /// The evaluation for models that mix quickly, for as long as it is quick.
     jacobi: Option<Jacobi<'a>>,
-    ordered: Ordered<'a>,
+    /// The work space of the other evaluation, which follows the order of the policy.
+    cycles: Cycles,
     /// What the last evaluation cost, in transitions, and the residual that it left.
     evaluation_work: usize,
     residual: f64,
@@ -57,7 +59,7 @@ impl<'a> PolicyIteration<'a> {
             jacobi: Jacobi::new(equations, is_known, sweeper.outcomes_per_choice()),
             sweeper,
             reversed: Vec::new(),
-            ordered: Ordered::new(equations),
+            cycles: Cycles::default(),
             evaluation_work: 0,
             residual: f64::MAX,
             needed: 0.0,
@@ -219,7 +221,8 @@ impl<'a> PolicyIteration<'a> {
             work: 0,
             residual: 0.0,
         };
-        if !self.ordered.evaluate(policy, &mut effort, values, meter)? {
+        if !ordered::evaluate(self.equations, &mut self.cycles, policy, &mut effort, values, meter)?
+        {
             return Ok(false);
         }
         self.evaluation_work = effort.work;

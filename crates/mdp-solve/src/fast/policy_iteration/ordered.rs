@@ -29,47 +29,38 @@ pub(super) struct Effort {
     pub(super) residual: f64,
 }
 
-pub(super) struct Ordered<'a> {
-    equations: Equations<'a>,
-    cycles: Cycles,
-}
-
-impl<'a> Ordered<'a> {
-    pub(super) fn new(equations: Equations<'a>) -> Self {
-        Self { equations, cycles: Cycles::default() }
-    }
-
-    /// Brings the residuals of `policy` down. False if the policy does not end its runs, or the linear solver failed.
-    pub(super) fn evaluate(
-        &mut self,
-        policy: &[u32],
-        effort: &mut Effort,
-        values: &mut [f64],
-        meter: &mut Meter,
-    ) -> Result<bool, Stopped> {
-        let Equations { rows, rewards, discount, states } = self.equations;
-        let successors = |state: usize| rows.next_of(policy[state] as usize);
-        let components = Components::among(rows.state_count(), states.iter().copied(), successors);
-        effort.work += WORK_FOR_A_STATE * states.len();
-        effort.spare += effort.work / 2;
-        for members in components.iter() {
-            if let &[state] = members {
-                let state = state as usize;
-                let choice = policy[state] as usize;
-                let old = std::mem::replace(&mut values[state], f64::NAN);
-                let value = repeated(rows, discount, state, choice, rewards[choice], values);
-                values[state] = value.unwrap_or(old);
-                if value.is_none() {
-                    return Ok(false);
-                }
-                effort.work += 2 * rows.outcomes_of(choice).len();
-                continue;
-            }
-            if !self.cycles.solve(self.equations, members, policy, effort, values, meter)? {
+/// Brings the residuals of `policy` down. False if the policy does not end its runs, or the linear
+/// solver failed.
+pub(super) fn evaluate(
+    equations: Equations,
+    cycles: &mut Cycles,
+    policy: &[u32],
+    effort: &mut Effort,
+    values: &mut [f64],
+    meter: &mut Meter,
+) -> Result<bool, Stopped> {
+    let Equations { rows, rewards, discount, states } = equations;
+    let successors = |state: usize| rows.next_of(policy[state] as usize);
+    let components = Components::among(rows.state_count(), states.iter().copied(), successors);
+    effort.work += WORK_FOR_A_STATE * states.len();
+    effort.spare += effort.work / 2;
+    for members in components.iter() {
+        if let &[state] = members {
+            let state = state as usize;
+            let choice = policy[state] as usize;
+            let old = std::mem::replace(&mut values[state], f64::NAN);
+            let value = repeated(rows, discount, state, choice, rewards[choice], values);
+            values[state] = value.unwrap_or(old);
+            if value.is_none() {
                 return Ok(false);
             }
+            effort.work += 2 * rows.outcomes_of(choice).len();
+            continue;
         }
-        meter.count(states.len())?;
-        Ok(true)
+        if !cycles.solve(equations, members, policy, effort, values, meter)? {
+            return Ok(false);
+        }
     }
+    meter.count(states.len())?;
+    Ok(true)
 }

@@ -10,11 +10,12 @@ use crate::fast::window::{Blocks, Window};
 use crate::fast::{Aim, Equations};
 use crate::graph::{AdjacencyList, Layers, reversed, state_graph};
 use crate::meter::Meter;
+use crate::method::Method;
 use crate::numbers::larger;
 use crate::problem::Problem;
 use crate::residual::Horizon;
 use crate::rows::RowIndexing as _;
-use crate::settings::{Method, Settings};
+use crate::settings::Settings;
 use crate::tolerance::Tolerance;
 use crate::{EndlessRuns, SolveError, Solver};
 

@@ -15,6 +15,7 @@ mod graph;
 mod induction;
 mod linear;
 mod meter;
+mod method;
 mod numbers;
 mod parallel;
 mod precise;

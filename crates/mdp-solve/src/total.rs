@@ -4,9 +4,10 @@ use mdp_model::{FiniteMdp, StateId};
 
 use crate::answer::Answer;
 use crate::meter::Meter;
+use crate::method::Method;
 use crate::problem::Problem;
 use crate::rows::RowIndexing as _;
-use crate::settings::{Method, Settings};
+use crate::settings::Settings;
 use crate::ties::Ties;
 use crate::tolerance::Tolerance;
 use crate::{Solution, SolveError, ending};

@@ -5,10 +5,11 @@ use mdp_model::observe::Stopped;
 use crate::answer::Answer;
 use crate::graph::NONE;
 use crate::meter::Meter;
+use crate::method::Method;
 use crate::numbers::larger;
 use crate::problem::{Problem, SMALL_MODEL};
 use crate::residual::ROUND_UP;
-use crate::settings::{Method, Settings};
+use crate::settings::Settings;
 use crate::submodel::Submodel;
 use crate::{SolveError, statewise};
 

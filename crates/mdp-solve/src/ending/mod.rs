@@ -13,10 +13,11 @@ pub(crate) use quickest::quickest_among;
 use crate::answer::Answer;
 use crate::extremes::Extremes;
 use crate::meter::Meter;
+use crate::method::FINER;
 use crate::numbers::larger;
 use crate::problem::Problem;
 use crate::rows::RowIndexing as _;
-use crate::settings::{FINER, Settings};
+use crate::settings::Settings;
 use crate::ties::Ties;
 
 /// A value counts as significant if its error is at most this fraction of it.

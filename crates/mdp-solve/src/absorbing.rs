@@ -8,6 +8,9 @@ use crate::graph::{AdjacencyList, Components, NONE};
 use crate::linear::{Matrix, System, WeightRows};
 use crate::meter::Meter;
 
+/// How far the weights and the leak of a state may miss 1.
+const SUM_TOLERANCE: f64 = 1e-9;
+
 /// The equations xₛ = bₛ + Σₜ wₛₜ xₜ, for many right sides b at once.
 ///
 /// The weights of a state and its leak, the chance that the run ends there, sum to 1. The leak is
@@ -90,7 +93,7 @@ impl AbsorbingChain {
             let row = self.weights.row(state);
             let sum = row.iter().fold(leak, |sum, entry| sum + entry.1);
             let is_sound = |&(next, weight): &(u32, f64)| (next as usize) < count && weight > 0.0;
-            if !(leak >= 0.0 && (sum - 1.0).abs() <= 1e-9 && row.iter().all(is_sound)) {
+            if !(leak >= 0.0 && (sum - 1.0).abs() <= SUM_TOLERANCE && row.iter().all(is_sound)) {
                 return Err(SolveError::ChainRow { state: StateId(state as u32) });
             }
             graph.push_row(row.iter().map(|entry| entry.0));

@@ -21,7 +21,7 @@ use crate::{EndlessRuns, SolveError, Solver};
 
 /// This many goals are solved at once, one in each vector lane. Their values fill one cache line.
 const SIDE_BY_SIDE: usize = 8;
-/// Goals within so many steps of each other can share one order of the states.
+/// Goals within this many steps of each other can share one order of the states.
 const NEAR: u32 = 6;
 
 impl<O: Observer> Solver<O> {
@@ -54,17 +54,14 @@ impl Settings {
         let mut values = vec![0.0; count * goals.len()];
         let mut solved = vec![false; goals.len()];
         if let Some(horizon) = horizon {
-            Shared::new(problem, horizon, self.tolerance).solve(
-                goals,
-                observer,
-                |task, answer| {
-                    if self.tolerance.is_met_by(problem, &answer) {
-                        values[task * count..][..count]
-                            .copy_from_slice(&problem.for_user(answer.values));
-                        solved[task] = true;
-                    }
-                },
-            )?;
+            let shared = Shared::new(problem, horizon, self.tolerance);
+            shared.solve(goals, observer, |task, answer| {
+                if self.tolerance.is_met_by(problem, &answer) {
+                    values[task * count..][..count]
+                        .copy_from_slice(&problem.for_user(answer.values));
+                    solved[task] = true;
+                }
+            })?;
         }
         let mut done = solved.iter().filter(|&&is_solved| is_solved).count();
         for task in (0..goals.len()).filter(|&task| !solved[task]) {
@@ -98,7 +95,7 @@ struct Shared<'a> {
 impl<'a> Shared<'a> {
     fn new(problem: &'a Problem, horizon: Horizon, tolerance: Tolerance) -> Self {
         let rows: Vec<u32> = (0..problem.state_count() as u32).collect();
-        let (mdp, discount) = (problem.mdp, problem.discount);
+        let Problem { mdp, discount, .. } = *problem;
         let equations =
             Equations { rows: mdp.rows(), rewards: &problem.rewards, discount, states: &rows };
         let known = |state| mdp.choices_of(state).is_empty().then_some(0.0);

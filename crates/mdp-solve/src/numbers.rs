@@ -40,7 +40,7 @@ pub(crate) fn highest(numbers: &[f64]) -> f64 {
 /// The first place of the highest of the `numbers`, and that number.
 #[inline(always)]
 pub(crate) fn place_of_highest(numbers: &[f64]) -> (usize, f64) {
-    /// Among fewer numbers, a search that stops at the place would mostly guess wrong where.
+    /// Among fewer numbers, a search that stops early costs a mispredicted branch, and saves less.
     const MANY: usize = 16;
     if numbers.len() >= MANY {
         let most = highest(numbers);
@@ -80,7 +80,7 @@ pub(crate) fn largest_finite(values: &[f64]) -> f64 {
 /// A size that is well above that of all but one in a hundred of the `values`. There must be some.
 pub(crate) fn outlying_size(values: &[f64]) -> f64 {
     const WELL_ABOVE: f64 = 4.0;
-    /// So many values show that size as well as all would.
+    /// A sample of this many values is enough to estimate that size.
     const SAMPLES: usize = 1000;
     let sample = values.iter().step_by(1 + values.len() / SAMPLES);
     let mut sizes: Vec<f64> = sample.map(|value| value.abs()).collect();

@@ -1,5 +1,5 @@
-//! Passes that share their work among threads. The pieces do not depend on the number of threads, and
-//! so neither does any result.
+//! Passes that share their work among threads. Each entry is found on its own, so no result depends
+//! on the number of threads.
 
 use mdp_model::parallel;
 

@@ -63,7 +63,9 @@ impl<'a> Reduction<'a> {
         if !repeatable_gains.is_empty() {
             let lossless = loops_of(Ordering::is_ge);
             for choice in gaining_in(&lossless).into_iter().rev() {
-                (gains[graph.owner(choice)], policy[graph.owner(choice)]) = (true, choice as u32);
+                let state = graph.owner(choice);
+                gains[state] = true;
+                policy[state] = choice as u32;
             }
             graph.attract(&mut gains, &mut policy, |choice| lossless.inside[choice]);
         }
@@ -96,10 +98,9 @@ impl<'a> Reduction<'a> {
         }
 
         // Every policy has value −∞ in a doomed state. Prefer one that has a chance to escape.
-        states
-            .clone()
-            .filter(|&s| doomed[s])
-            .for_each(|s| policy[s] = mdp.sparse_rows().first_choice[s]);
+        for state in states.clone().filter(|&state| doomed[state]) {
+            policy[state] = mdp.sparse_rows().first_choice[state];
+        }
         let mut has_way_out: Vec<bool> = doomed.iter().map(|&doomed| !doomed).collect();
         graph.attract(&mut has_way_out, &mut policy, |_| true);
 

@@ -30,7 +30,8 @@ pub(super) struct Round<'a> {
 
 impl<'a> Round<'a> {
     pub(super) fn new(search: &Search<'a>, open: &[usize], leak: f64) -> Self {
-        let (rows, inside) = (search.problem.mdp.rows(), &search.loops.inside[..]);
+        let rows = search.problem.mdp.rows();
+        let inside = &search.loops.inside[..];
         let mut is_open = vec![false; rows.state_count()];
         let mut rewards = vec![0.0; rows.choice_count()];
         let mut offers_all = true;
@@ -58,7 +59,8 @@ impl<'a> Round<'a> {
         let problem = search.problem;
         let mut proposal = Proposal::cold(vec![0.0; self.is_open.len()]);
         if is_warm {
-            (proposal.policy, proposal.is_warm) = (search.policy.clone(), true);
+            proposal.policy = search.policy.clone();
+            proposal.is_warm = true;
         }
         // The values reach 1 / leak, and no residual can be smaller than their rounding.
         let residual = RESIDUAL.max(8.0 * f64::EPSILON / self.leak);

@@ -49,12 +49,13 @@ fn raise_by_classes(
     let count = problem.state_count();
     let proposed = |state: usize| (proposal[state] != NONE).then_some(proposal[state] as usize);
     let chain = Submodel::restriction(problem.mdp, proposed);
-    let (on_chain, classes) = (problem.on(&chain.mdp), EndComponents::of_model(chain.mdp.rows()));
+    let on_chain = problem.on(&chain.mdp);
+    let classes = EndComponents::of_model(chain.mdp.rows());
     let found = Search::run(&on_chain, &classes, search.tolerance, meter)?;
     let pairs = found.members.iter().map(|&state| (classes.leader[state], state as u32));
     let members = AdjacencyList::from_pairs(count, pairs);
 
-    // A component without a choice is one class, which so gives the upper bound too.
+    // A component without a choice is one class, so that class gives its upper bound too.
     let mut has_a_choice = vec![false; count];
     for &state in &search.members {
         let inside = problem.mdp.choices_of(state).filter(|&choice| loops.inside[choice]);
@@ -106,8 +107,8 @@ fn lower_by_idling(
     };
     let copy = Submodel::with_idling(problem.mdp, offered, |state| wages[state]);
     let inside = vec![true; copy.origins.len()];
-    let (on_copy, copied) =
-        (problem.on(&copy.mdp), EndComponents { leader: loops.leader.clone(), inside });
+    let on_copy = problem.on(&copy.mdp);
+    let copied = EndComponents { leader: loops.leader.clone(), inside };
     let found = Search::run(&on_copy, &copied, search.tolerance, meter)?;
 
     let mut proposal = vec![NONE; problem.state_count()];

@@ -40,7 +40,7 @@ pub(super) fn policy(
     let values = &answer.values;
     let states = 0..problem.state_count();
     let is_terminal: Vec<bool> = states.clone().map(|s| mdp.choices_of(s).is_empty()).collect();
-    // Arrays have no terminal states. They write an end as a state that only loops, at no loss.
+    // A model given as matrices has no terminal states. Its ends are states that only loop, at no loss.
     let rests = |state: usize| {
         mdp.is_sink(state) && problem.best_reward(state) >= 0.0 && values[state].is_finite()
     };
@@ -96,8 +96,14 @@ pub(crate) fn quickest_among(
     let lost = has_a_way.iter().map(|has| !has).collect();
 
     let answer = &Answer::new(vec![0.0; count], Vec::new(), policy.clone());
-    let (tolerance, provable_shortfall) = (Tolerance::DEFAULT, f64::INFINITY);
-    let mut search = Search { problem, ties: free, answer, tolerance, provable_shortfall, policy };
+    let mut search = Search {
+        problem,
+        ties: free,
+        answer,
+        tolerance: Tolerance::DEFAULT,
+        provable_shortfall: f64::INFINITY,
+        policy,
+    };
     meter.aside(|meter| search.end_surely(&mut ends.clone(), Some(lost), meter))?;
     search.end_by_luck(ends);
     Ok(search.policy)

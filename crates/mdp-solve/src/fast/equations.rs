@@ -125,7 +125,11 @@ impl Aim {
 
     /// The next aim, after this one left errors `excess` times too large.
     pub(crate) fn after(self, excess: f64) -> Self {
-        Self { caution: self.caution * (2.0 * excess).clamp(8.0, 1e12), ..self }
+        /// A pass for a smaller gain than this would not repay its proof.
+        const LEAST_FACTOR: f64 = 8.0;
+        /// The excess is infinite where nothing was proven, so the factor needs a limit.
+        const MOST_FACTOR: f64 = 1e12;
+        Self { caution: self.caution * (2.0 * excess).clamp(LEAST_FACTOR, MOST_FACTOR), ..self }
     }
 
     /// The residual to reach, for values whose sizes range from `smallest` to `largest`.

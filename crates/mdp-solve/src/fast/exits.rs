@@ -7,7 +7,7 @@ use crate::rows::RowIndexing as _;
 /// True if a few passes show that the `policy` can lead every state to a known one. That is much
 /// cheaper than a search backwards.
 pub(super) fn plainly_leaves(equations: Equations, is_known: &[bool], policy: &[u32]) -> bool {
-    /// Each pass must settle at least one in so many of the states that remain.
+    /// Each pass must settle at least one in this many of the states that remain.
     const PROGRESS: usize = 8;
     let mut reached = is_known.to_vec();
     let mut open = equations.states.to_vec();

@@ -26,11 +26,11 @@ use crate::numbers::larger;
 use crate::problem::Problem;
 use crate::rows::RowIndexing as _;
 
-/// A component is solved in the model's own arrays if it has one in so many of the states. Its work
-/// space is then of the model's size, which many small components could not afford.
+/// A component is solved in the model's own arrays if it holds at least one state in this many. Its
+/// work space is then of the model's size, which many small components could not afford.
 const LARGE_SHARE: usize = 8;
 
-/// Rounding hides nothing that matters of one step in this many.
+/// Doubles count runs of up to this many steps reliably. In longer ones, rounding can hide a step.
 pub(crate) const MOST_STEPS: f64 = 1e11;
 
 /// What is to be maximised over the states and transitions of a problem.

@@ -6,7 +6,7 @@ use super::anderson::Anderson;
 
 /// The rate is measured over this many steps, since single ones are erratic.
 const SPAN: usize = 4;
-/// Acceleration starts unless so many more plain steps seem to be enough.
+/// Acceleration starts if plain steps seem to need more than this many more.
 const FEW_STEPS: usize = 8;
 
 /// How long an iteration may go on.

@@ -54,7 +54,8 @@ impl<'a> ChoiceGraph<'a> {
             for choice in self.incoming(target as usize) {
                 let state = self.owner(choice);
                 if !reached[state] && allowed(choice) {
-                    (reached[state], steps[state]) = (true, steps[target as usize] + 1);
+                    reached[state] = true;
+                    steps[state] = steps[target as usize] + 1;
                     queue.push(state as u32);
                 }
             }

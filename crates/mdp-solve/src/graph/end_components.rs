@@ -130,7 +130,8 @@ impl Search<'_> {
             piece.iter().for_each(|&member| self.label[part[member as usize] as usize] = label);
         }
         for state in part.iter().map(|&state| state as usize) {
-            (self.split_off[state], self.level[state]) = (false, NONE);
+            self.split_off[state] = false;
+            self.level[state] = NONE;
             for choice in rows.choices_of(state) {
                 let crosses = |(next, _): (usize, f64)| self.label[next] != self.label[state];
                 if self.found.inside[choice] && rows.steps_of(choice).any(crosses) {

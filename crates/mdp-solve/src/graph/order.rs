@@ -7,7 +7,7 @@ use super::mixing::mixes_at_once;
 use super::{Components, NONE};
 use crate::rows::{RowIndexing as _, Rows};
 
-/// So many states show which way the transitions point.
+/// A sample of this many states shows which way the transitions point.
 const SAMPLES: usize = 128;
 /// With more transitions a state than this, the order of the states hardly matters to the cache.
 const DENSE: usize = 32;
@@ -17,12 +17,14 @@ const FEW_STATES: usize = 10_000;
 const MANY_STATES: usize = 50_000;
 /// Under a discount, the model's own order will do if at most so many transitions in ten point against it.
 const MOSTLY_FRESH: usize = 3;
-/// So will any order in which the sample points against it to at most this many states, such as a start.
+/// It will also do if the sampled transitions against it lead to at most this many states, such as a start.
 const FEW_TARGETS: usize = 3;
 /// A component of this many states is sorted by level inside.
 const LARGE: usize = 256;
 /// States whose numbers differ by less than this lie near each other in memory.
 const NEAR: u32 = 16;
+/// An order is scattered if more than one state in this many lies far from the one before it.
+const SCATTERED: usize = 8;
 
 impl Components {
     /// The strongly connected components of a model's states, or unions of them where the model's own
@@ -156,7 +158,7 @@ impl Components {
     }
 
     fn is_scattered(&self) -> bool {
-        self.jumps() * 8 > self.order.len()
+        self.jumps() * SCATTERED > self.order.len()
     }
 
     /// Whether a copy of the model in this order would pay for itself. Only states on cycles are read
@@ -176,7 +178,8 @@ impl Components {
     }
 }
 
-/// So many `draws` of places below `count`, spread by the golden ratio, so that no period of a model can hide from them.
+/// A sample of `draws` places below `count`. They are spread by the golden ratio, so that they do not
+/// fall in step with any period of a model.
 pub(crate) fn sample(count: usize, draws: usize) -> impl Iterator<Item = usize> + Clone {
     let fraction = |number: u32| u64::from(number.wrapping_mul(0x9E37_79B9));
     (1..=draws as u32).map(move |number| ((fraction(number) * count as u64) >> 32) as usize)

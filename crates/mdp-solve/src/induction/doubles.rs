@@ -17,6 +17,8 @@ use crate::tolerance::Tolerance;
 
 /// From this many steps, it pays to measure how far the probabilities miss 1, for a smaller bound.
 const MANY_STEPS: u32 = 1000;
+/// Stepping keeps the digits of a small value if its error stays within this part of it.
+const OWN_DIGITS: f64 = 1e-10;
 
 pub(super) struct Doubles<'a> {
     problem: &'a Problem<'a>,
@@ -97,7 +99,7 @@ impl Induction for Doubles<'_> {
             self.steps_of_one_sign = all_steps;
         } else {
             // Small values keep their own digits only by stepping, as a faint chance of a goal does.
-            let has_digits = all_steps.is_some_and(|all| self.relative_error(all) <= 1e-10);
+            let has_digits = all_steps.is_some_and(|all| self.relative_error(all) <= OWN_DIGITS);
             if has_digits && (self.has_terminals || error > tolerance.allowed(shift) / 2.0) {
                 return false;
             }

@@ -2,6 +2,9 @@
 
 use super::matrix::{Matrix, WeightRows, sparse_dot};
 
+/// A round that removes fewer than one state in this many does not count as shrinking the matrix.
+const LEAST_SHARE: usize = 16;
+
 /// The states that one round would remove.
 pub(super) struct PivotSet {
     is_pivot: Vec<bool>,
@@ -35,7 +38,7 @@ impl PivotSet {
                 removed += incoming[row] + neighbours().len() + 1;
             }
         }
-        Self { is_pivot, products, shrinks: products <= removed && pivots >= count / 16 }
+        Self { is_pivot, products, shrinks: products <= removed && pivots >= count / LEAST_SHARE }
     }
 }
 
@@ -68,8 +71,8 @@ impl Round {
         let mut leaks = Vec::new();
         let mut roundings = 0;
         for &pivot in &pivots {
-            let (row, diagonal) =
-                (matrix.weights.row(pivot as usize), matrix.diagonal(pivot as usize));
+            let row = matrix.weights.row(pivot as usize);
+            let diagonal = matrix.diagonal(pivot as usize);
             let scaled = row.iter().map(|&(to, weight)| (places[to as usize], weight / diagonal));
             outgoing.push_row(scaled);
             diagonals.push(diagonal);

@@ -95,5 +95,6 @@ impl Matrix {
 
 /// Whether the product of two such numbers is exactly 0 or has full precision.
 pub(crate) fn is_far_from_underflow(number: f64) -> bool {
+    // The square of this limit is still above the smallest normal double, 2.2e-308.
     number == 0.0 || number.abs() >= 1e-150
 }

@@ -206,7 +206,7 @@ impl System {
         }
         let Some(solution) = self.substitute(right, is_sound, meter)? else { return Ok(None) };
         // By the matrix-tree theorem, the solution is a ratio of two sums of products that take one
-        // entry from each row. A rounding of ε / 2 in one row so moves it by at most ε.
+        // entry from each row. So a rounding of ε / 2 in one row moves it by at most ε.
         let Some(in_blocks) = self.factors.as_ref().map_or(Some(0), Factors::roundings) else {
             return Ok(None);
         };

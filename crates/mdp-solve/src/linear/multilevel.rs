@@ -13,6 +13,8 @@ use crate::numbers::largest;
 
 /// A link is strong if it has this part of the weight of the strongest in its row.
 const STRONG: f64 = 0.5;
+/// A state that leaks this part of its weight is settled by sweeps, and joins no group.
+const LEAKY: f64 = 0.5;
 
 /// A solve stops once the residual has shrunk to this fraction. The caller refines it further.
 const TARGET: f64 = 1e-9;
@@ -101,10 +103,11 @@ impl Level {
     /// mostly leaks needs no group.
     fn group(&mut self) -> Matrix {
         let places = 0..self.order.len();
-        let (mut groups, mut count) = (vec![NONE; places.len()], 0);
+        let mut groups = vec![NONE; places.len()];
+        let mut count = 0;
         let strongest = |place| self.links(place).max_by(|a, b| a.1.total_cmp(&b.1));
         let is_free =
-            |place: usize, groups: &[u32]| groups[place] == NONE && self.leaks[place] < 0.5;
+            |place: usize, groups: &[u32]| groups[place] == NONE && self.leaks[place] < LEAKY;
         for place in places.clone().rev() {
             let Some((_, most)) = strongest(place).filter(|_| is_free(place, &groups)) else {
                 continue;
@@ -175,11 +178,13 @@ fn precondition(levels: &[Level], right: &[f64], x: &mut [f64]) {
     }
 }
 
+/// The rows in an order in which each comes after its likeliest successor, unless that closes a cycle.
 fn downstream_first(matrix: &Matrix) -> Vec<usize> {
     let mut placed = vec![false; matrix.len()];
     let mut order = Vec::with_capacity(matrix.len());
     for start in 0..matrix.len() {
-        let (first, mut next) = (order.len(), Some(start));
+        let first = order.len();
+        let mut next = Some(start);
         while let Some(row) = next.filter(|&row| !placed[row]) {
             placed[row] = true;
             order.push(row);

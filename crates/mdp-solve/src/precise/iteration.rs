@@ -103,7 +103,8 @@ impl Estimate {
             }
             let mut achieved = bias;
             if accuracy == Accuracy::Rough {
-                (achieved.precision, achieved.side) = (ROUGH_PRECISION, 0.0);
+                achieved.precision = ROUGH_PRECISION;
+                achieved.side = 0.0;
             }
             let before = self.save(subset);
             // Sweeps in several orders carry an improvement far, whichever way it has to travel.

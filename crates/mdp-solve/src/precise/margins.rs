@@ -14,9 +14,9 @@ const SLACK: f64 = 8.0;
 /// How the margins are set.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Bias {
-    /// Its size, as a part of the scale of the state.
+    /// The size of a margin, as a part of the scale of the state.
     pub(super) precision: f64,
-    /// 1, −1, or 0 for none.
+    /// 1 to add the margin to each reward, −1 to subtract it, or 0 for neither.
     pub(super) side: f64,
     /// The size of the smallest reward that is not 0. Values can fade through hundreds of powers of ten
     /// below it, and each power would cost more work.

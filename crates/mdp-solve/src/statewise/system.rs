@@ -45,6 +45,10 @@ impl System<'_> {
         const ROOM: f64 = 4.0;
         /// Where nothing is paid, runs are taken to last about this many steps.
         const HEIGHT: f64 = 3000.0;
+        /// The typical reward of a step is estimated from about this many choices.
+        const SAMPLES: usize = 100;
+        /// If at most one choice in this many pays, the values are taken not to count the steps.
+        const FEW_PAID: f64 = 16.0;
         let problem = self.proof.problem;
         let errors = &mut errors[..self.values.len()];
         if problem.discount < 1.0 {
@@ -52,11 +56,11 @@ impl System<'_> {
             return;
         }
         // Where steps are paid, the value that is left counts them. The median ignores huge rewards.
-        let sample = origins.iter().step_by(1 + origins.len() / 100);
+        let sample = origins.iter().step_by(1 + origins.len() / SAMPLES);
         let mut paid: Vec<f64> = sample.map(|&choice| problem.rewards[choice as usize]).collect();
         let count = paid.len() as f64;
         paid.retain(|&reward| reward != 0.0);
-        if paid.len() as f64 <= count / 16.0 {
+        if paid.len() as f64 <= count / FEW_PAID {
             paid.clear();
         }
         paid.sort_by(f64::total_cmp);

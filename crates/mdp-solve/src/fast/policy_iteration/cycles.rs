@@ -27,7 +27,7 @@ const MAX_DOUBLINGS: u32 = 4;
 /// What a state costs in one iteration, besides its steps, in transitions of a sweep.
 const WORK_FOR_A_STATE: usize = 6;
 
-/// x = b + W x, without self-loops. One value serves many such systems in turn.
+/// x = b + W x, without self-loops. Its buffers are reused from one system to the next.
 #[derive(Default)]
 pub(super) struct Cycles {
     /// For each state, its row. It is valid only where the members agree.

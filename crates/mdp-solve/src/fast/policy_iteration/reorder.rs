@@ -5,7 +5,7 @@ use crate::rows::RowIndexing as _;
 
 /// Fewer states than this need few iterations in any order.
 const FEW_STATES: usize = 256;
-/// Where a step can lead to one in so many of the states, no order is much better than another.
+/// Where one step can lead to more than one state in this many, no order is much better than another.
 const DENSE: usize = 8;
 
 /// The `members` ascending or descending, if far fewer of them are then read before their update.

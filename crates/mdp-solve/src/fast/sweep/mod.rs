@@ -107,9 +107,11 @@ impl<'a> Sweeper<'a> {
     pub(super) fn start_low(&self, is_known: &[bool], values: &mut [f64]) {
         /// Without a discount, runs are taken to last at most this many steps in one component.
         const STEPS: usize = 1000;
+        /// The lowest reward is estimated from about this many states.
+        const SAMPLES: usize = 256;
         let Equations { rows, rewards, discount, states } = self.equations;
         let best_reward = |place: usize| highest(&rewards[rows.choices_of(states[place] as usize)]);
-        let places = (0..states.len()).step_by(1 + states.len() / 256);
+        let places = (0..states.len()).step_by(1 + states.len() / SAMPLES);
         let reward = places.map(best_reward).filter(|r| r.is_finite()).fold(f64::MAX, f64::min);
         let floor = if discount < 1.0 {
             reward / (1.0 - discount)

@@ -18,7 +18,7 @@ use crate::rows::RowIndexing as _;
 
 /// In a smaller component, laying out the blocks costs more than the sweeps save.
 const LEAST_STATES: usize = 256;
-/// So many states show whether steps can be taken back.
+/// A sample of this many states shows whether steps can be taken back.
 const SAMPLES: usize = 128;
 /// With more neighbours a state than this, its actions share too few for blocks to pay.
 const NEIGHBOURS: usize = 14;
@@ -26,7 +26,8 @@ const NEIGHBOURS: usize = 14;
 const STRIDE: usize = 8;
 /// Policy iteration on a grid costs about as much as this many strides.
 const STRIDES: usize = 300;
-/// Whole sweeps may always seem to need this many more strides, and a hasty solve no more.
+/// Whole sweeps go on while they seem to need at most this many more strides. Unless the solve is
+/// hasty, a model with more layers is allowed more, up to `STRIDES`.
 const FEW_STRIDES: usize = 24;
 /// They make at least this many, so that even a hasty solve finds the ends that are near.
 const FIRST_STRIDES: usize = 8;

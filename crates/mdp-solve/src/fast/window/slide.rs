@@ -25,6 +25,11 @@ const WIDE: usize = 30_000;
 const WIDE_SWEEPS: usize = 8;
 /// Each pass asks for smaller changes than the last. If this many fail, another method is quicker.
 const MAX_PASSES: usize = 3;
+/// The budget in updates of each state is this many, plus `UPDATES_BY_BREADTH` times the breadth of
+/// the layers, and at most `MOST_UPDATES`. Beyond it, policy iteration takes over.
+const LEAST_UPDATES: usize = 200;
+const UPDATES_BY_BREADTH: usize = 8;
+const MOST_UPDATES: usize = 4000;
 
 /// Solves `N` tasks side by side, which differ in one goal.
 pub(crate) struct Window<'a, const N: usize> {
@@ -88,7 +93,8 @@ impl<const N: usize> Window<'_, N> {
         self.seed(0..self.layers.len(), values);
         // Elimination is cheap where the layers are thin, and Krylov methods where they are few.
         let breadth = (values.len() / self.layers.len()).min(self.layers.len());
-        let mut budget = values.len() * (200 + 8 * breadth).min(4000);
+        let mut budget =
+            values.len() * (LEAST_UPDATES + UPDATES_BY_BREADTH * breadth).min(MOST_UPDATES);
         let mut wanted = aim;
         for pass in 0..MAX_PASSES {
             let is_settled = dispatch!(level(), simd => self.slide(simd, pass, wanted, values, &mut budget, meter))?;

@@ -3,7 +3,7 @@
 use mdp_model::{ActionId, FiniteMdp, StateId};
 use mdp_solve::{Solution, Solver};
 
-use crate::{actions_of, grid, model};
+use crate::{actions_of, grid, model, moves};
 
 /// The model in which each state offers only the `kept` actions.
 fn restricted(mdp: &FiniteMdp, kept: impl Fn(StateId) -> Vec<ActionId>) -> FiniteMdp {
@@ -11,6 +11,11 @@ fn restricted(mdp: &FiniteMdp, kept: impl Fn(StateId) -> Vec<ActionId>) -> Finit
         let actions = actions_of(mdp, state);
         kept(StateId(state as u32)).iter().map(|a| actions[a.index()].clone()).collect()
     })
+}
+
+/// The model in which each state offers only the action of the `solution`.
+fn chain_of(mdp: &FiniteMdp, solution: &Solution) -> FiniteMdp {
+    restricted(mdp, |state| solution.action(state).into_iter().collect())
 }
 
 /// The fewest expected steps to a terminal state.
@@ -33,7 +38,7 @@ fn ends_quickly(solver: Solver, mdp: &FiniteMdp) -> Solution {
 #[track_caller]
 fn ends_quickly_by(steps: fn(FiniteMdp) -> Vec<f64>, solver: Solver, mdp: &FiniteMdp) -> Solution {
     let solution = solver.solve(mdp).unwrap();
-    let chain = restricted(mdp, |state| solution.action(state).into_iter().collect());
+    let chain = chain_of(mdp, &solution);
     let earned = solver.tolerance(1e-11).solve(&chain).unwrap();
     let fewest = steps(restricted(mdp, |state| solution.optimal_actions(state).to_vec()));
     for (state, taken) in steps(chain).into_iter().enumerate() {
@@ -107,9 +112,8 @@ fn a_faint_prize_is_still_better_than_a_pit() {
 /// A lake on which a move goes to either side as often as ahead, and only the goal pays.
 fn lake(rows: &[&str]) -> FiniteMdp {
     let (cells, side) = (rows.concat().into_bytes(), rows.len());
-    let moves = grid(side, 0.0, &[], |_, _| 0.0);
     model(cells.len(), |state| {
-        let [north, south, west, east] = [0, 1, 2, 3].map(|a| actions_of(&moves, state)[a][0].0);
+        let [north, south, west, east] = moves(side, state);
         let outcome = |next: usize| (next, 1.0 / 3.0, f64::from(cells[next] == b'G'));
         let ways =
             [[north, west, south], [west, south, east], [south, east, north], [east, north, west]];
@@ -129,7 +133,7 @@ fn where_only_the_outcome_pays() {
         "...H...G",
     ]);
     let solution = ends_quickly(Solver::new(), &frozen);
-    let taken = steps(restricted(&frozen, |state| solution.action(state).into_iter().collect()));
+    let taken = steps(chain_of(&frozen, &solution));
     assert!((solution.values()[0] - 1.0).abs() < 1e-12 && taken[0] < 117.5, "{}", taken[0]);
 
     let side = 25;
@@ -161,7 +165,7 @@ fn gaps_that_each_pass_for_a_tie_must_not_add_up() {
 fn where_a_step_costs_less_than_the_tolerance() {
     let maze = grid(15, 0.6, &[0], |_, _| -1e-9);
     let solution = Solver::new().tolerance(1e-3).solve(&maze).unwrap();
-    let taken = steps(restricted(&maze, |state| solution.action(state).into_iter().collect()));
+    let taken = steps(chain_of(&maze, &solution));
     assert!(taken.iter().zip(steps(maze.clone())).all(|(&taken, fewest)| taken <= 1.11 * fewest));
 }
 
@@ -176,7 +180,7 @@ fn where_even_the_quickest_runs_are_astronomical() {
         if state == end { vec![] } else { vec![toss(0.75), toss(0.8125)] }
     });
     let solution = Solver::new().solve(&tosses).unwrap();
-    let taken = steps(restricted(&tosses, |state| solution.action(state).into_iter().collect()));
+    let taken = steps(chain_of(&tosses, &solution));
     let fewest = (0.8125f64.powi(-(end as i32)) - 1.0) / 0.1875;
     assert!(fewest > 1e14 && taken[0] <= 1.11 * fewest, "{} for {fewest}", taken[0]);
 }

@@ -48,13 +48,7 @@ fn ending(
 /// Moves slip to any neighbour. The first cell is a goal, and so are `holes` others.
 fn grid(side: usize, holes: usize, rng: &mut Rng) -> Shape {
     let cell = |state: usize| {
-        let (row, column) = (state / side, state % side);
-        let moves = [
-            if row > 0 { state - side } else { state },
-            if row + 1 < side { state + side } else { state },
-            if column > 0 { state - 1 } else { state },
-            if column + 1 < side { state + 1 } else { state },
-        ];
+        let moves = crate::moves(side, state);
         moves.map(|aim| moves.iter().map(|&next| (next, 1)).chain([(aim, 12)]).collect()).to_vec()
     };
     let mut shape: Shape = (0..side * side).map(cell).collect();
@@ -101,8 +95,7 @@ struct Planted {
     gaps: Vec<Vec<f64>>,
 }
 
-/// One action in `ties` is optimal, and
-/// always the first.
+/// The first action of each state is optimal, and so is about one in `ties` of the others.
 fn plant(shape: &Shape, discount: f64, sign: f64, ties: u32, rng: &mut Rng) -> Planted {
     let value =
         |actions: &Vec<_>| if actions.is_empty() { 0.0 } else { rng.random_range(-50..50).into() };

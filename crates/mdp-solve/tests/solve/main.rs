@@ -46,16 +46,21 @@ fn solves_to(solver: Solver, mdp: &FiniteMdp, truth: impl Fn(usize) -> f64) -> S
     solution
 }
 
+/// Where the moves north, south, west and east lead on a square grid.
+fn moves(side: usize, state: usize) -> [usize; 4] {
+    let (row, column) = (state / side, state % side);
+    [
+        if row > 0 { state - side } else { state },
+        if row + 1 < side { state + side } else { state },
+        if column > 0 { state - 1 } else { state },
+        if column + 1 < side { state + 1 } else { state },
+    ]
+}
+
 /// A square grid whose moves slip to a random neighbour with the given probability.
 fn grid(side: usize, slip: f64, ends: &[usize], reward: impl Fn(usize, usize) -> f64) -> FiniteMdp {
     model(side * side, |state| {
-        let (row, column) = (state / side, state % side);
-        let moves = [
-            if row > 0 { state - side } else { state },
-            if row + 1 < side { state + side } else { state },
-            if column > 0 { state - 1 } else { state },
-            if column + 1 < side { state + 1 } else { state },
-        ];
+        let moves = moves(side, state);
         let action = |aim| {
             let chances = moves.iter().map(|&next| (next, slip / 4.0)).chain([(aim, 1.0 - slip)]);
             chances.map(|(next, p)| (next, p, reward(state, next))).collect()

@@ -41,10 +41,9 @@ impl<'a> Policy<'a> {
         }
         for state in mdp.states() {
             let row = &probabilities[mdp.choice_range(state)];
-            let sum: f64 = row.iter().sum();
-            let is_distribution =
-                (sum - 1.0).abs() <= SUM_TOLERANCE && row.iter().all(|&p| p >= 0.0);
-            if !(row.is_empty() || is_distribution) {
+            let (sum, signs) =
+                row.iter().fold((0.0, true), |(sum, signs), &p| (sum + p, signs & (p >= 0.0)));
+            if !(row.is_empty() || signs && (sum - 1.0).abs() <= SUM_TOLERANCE) {
                 return Err(PolicyError::Probabilities { state });
             }
         }

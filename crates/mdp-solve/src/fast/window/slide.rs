@@ -26,7 +26,7 @@ const WIDE_SWEEPS: usize = 8;
 /// Each pass asks for smaller changes than the last. If this many fail, another method is quicker.
 const MAX_PASSES: usize = 3;
 /// The budget in updates of each state is this many, plus `UPDATES_BY_BREADTH` times the breadth of
-/// the layers, and at most `MOST_UPDATES`. Beyond it, policy iteration takes over.
+/// the layers, and at most `MOST_UPDATES`. Beyond it, other methods take over.
 const LEAST_UPDATES: usize = 200;
 const UPDATES_BY_BREADTH: usize = 8;
 const MOST_UPDATES: usize = 4000;

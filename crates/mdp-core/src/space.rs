@@ -128,7 +128,10 @@ impl StateSpace {
         names: impl IntoIterator<Item: AsRef<str>>,
     ) -> Result<Partition, SpaceError> {
         let kept = names.into_iter().map(|name| self.variable(name.as_ref()));
-        let kept = kept.collect::<Result<Vec<_>, _>>()?;
+        let mut kept = kept.collect::<Result<Vec<_>, _>>()?;
+        // A variable that counted twice would give states that differ the same label.
+        kept.sort_unstable_by_key(|variable| (variable.stride, variable.size));
+        kept.dedup();
         let label = |state| {
             let digits = kept.iter().map(|kept| kept.of(StateId(state)) * kept.stride as usize);
             digits.sum::<usize>()

@@ -18,6 +18,12 @@ fn a_space_numbers_every_combination_once() {
 }
 
 #[test]
+fn a_variable_that_is_named_twice_is_projected_on_once() {
+    let space = StateSpace::new([("row", 3), ("column", 4)]).unwrap();
+    assert_eq!(space.project(["column", "row", "column"]).unwrap().block_count(), 12);
+}
+
+#[test]
 fn radial_basis_functions_follow_their_formula() {
     let rbf = Rbf::grid(&[(0.0, 1.0, 2), (0.0, 4.0, 1), (-1.0, 1.0, 3)], &[1.0, 2.0, 0.5]).unwrap();
     let (point, mut buffer) = ([0.3, 1.0, 0.2], FeatureBuffer::default());

@@ -1,6 +1,11 @@
-//! What a fixed policy earns: in all, or within a time limit.
+//! What a fixed policy earns within a time limit. For its whole return, or for a proven bound, use
+//! [`Solver::evaluate`](crate::Solver::evaluate).
+//!
+//! A solver with a horizon gives these values too, but only to within its tolerance. Here the order of
+//! the arithmetic is fixed, because reports hold these numbers to the bit and a change to the solver
+//! must not move them.
 
-use crate::{Outcome, Policy, Solution, SolveError, Solver};
+use crate::{CompressedRows, Outcome, Policy};
 
 /// Why a policy was not evaluated.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -11,14 +16,6 @@ pub enum EvaluationError {
     Discount(f64),
     #[error("the return overflows; scale the rewards down")]
     Overflow,
-}
-
-/// The expected return of `policy` from each state, with the settings of `solver`.
-///
-/// # Errors
-/// Those of [`Solver::solve`].
-pub fn exact(policy: &Policy, solver: &Solver) -> Result<Solution, SolveError> {
-    solver.evaluate(policy)
 }
 
 /// The expected discounted reward of the first `limit` steps, from each state.
@@ -36,11 +33,11 @@ pub fn truncated_return(
         return Err(EvaluationError::Discount(discount));
     }
     let returns = backward_induction(policy, discount, limit, |outcome| outcome.reward);
-    returns
-        .iter()
-        .all(|value| value.is_finite())
-        .then_some(returns)
-        .ok_or(EvaluationError::Overflow)
+    if returns.iter().all(|value| value.is_finite()) {
+        Ok(returns)
+    } else {
+        Err(EvaluationError::Overflow)
+    }
 }
 
 /// The exact mean of min(steps to a terminal state, `limit`), from each state.
@@ -59,7 +56,7 @@ fn backward_induction(
 ) -> Vec<f64> {
     let states = policy.mdp().states();
     let mut payments = Vec::with_capacity(states.len());
-    let (mut successors, mut row_ends) = (Vec::new(), Vec::with_capacity(states.len()));
+    let mut successors = CompressedRows::new();
     let mut row = Vec::new();
     for state in states {
         payments.push(
@@ -73,18 +70,15 @@ fn backward_induction(
         row.sort_by_key(|&(next, _)| next);
         let merged = row.chunk_by(|a, b| a.0 == b.0);
         successors
-            .extend(merged.map(|same| (same[0].0, same.iter().map(|&(_, p)| p).sum::<f64>())));
-        row_ends.push(successors.len());
+            .push_row(merged.map(|same| (same[0].0, same.iter().map(|&(_, p)| p).sum::<f64>())));
     }
 
     let (mut values, mut longer) = (vec![0.0; payments.len()], vec![0.0; payments.len()]);
     for _ in 0..limit {
-        let mut start = 0;
-        for ((value, &payment), &end) in longer.iter_mut().zip(&payments).zip(&row_ends) {
-            let future =
-                successors[start..end].iter().map(|&(next, weight)| weight * values[next.index()]);
+        for ((value, &payment), row) in longer.iter_mut().zip(&payments).zip(successors.iter()) {
+            let future = row.iter().map(|&(next, weight)| weight * values[next.index()]);
+            // An empty sum is −0, and adding 0 makes a terminal state's value +0.
             *value = future.fold(0.0 + payment, |sum, term| sum + term);
-            start = end;
         }
         if longer == values {
             break;

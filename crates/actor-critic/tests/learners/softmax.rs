@@ -6,7 +6,7 @@ use actor_critic::softmax::{ActorCritic, Agent, GoalRates, Rates};
 use mdp_core::learn::{Episodic, LearnError};
 use mdp_core::{
     ActionId, FeatureTable, FiniteMdp, MdpBuilder, Outcome, Partition, Policy, Rng, Seed,
-    Simulated, Simulator, Solver, StateId, evaluate,
+    Simulated, Simulator, Solver, StateId,
 };
 use rand::RngExt;
 
@@ -206,7 +206,7 @@ fn the_learner_approaches_the_optimum() -> Result<()> {
     let mut agent = ActorCritic::tabular(Rates::new(0.05, 0.02)).agent(&mdp)?;
     train(&mut agent, &mdp, 50_000, &mut Seed::new(0).rng())?;
     let best: f64 = Solver::new().solve(&mdp)?.values().iter().sum();
-    let earned: f64 = evaluate::exact(&agent.policy(&mdp)?, &Solver::new())?.values().iter().sum();
+    let earned: f64 = Solver::new().evaluate(&agent.policy(&mdp)?)?.values().iter().sum();
     assert!(earned > 1.03 * best, "{earned} against {best}");
     Ok(())
 }

@@ -51,7 +51,7 @@ fn with_a_table_the_models_are_the_chains_own() {
     problem.features = Partition::from_labels(0..12).features().unwrap();
     let exact = problem.exact();
     let solver = Solver::new().discount(DISCOUNT).tolerance(1e-10);
-    let values = evaluate::exact(&problem.policy(), &solver).unwrap();
+    let values = solver.evaluate(&problem.policy()).unwrap();
     assert!(gap(exact.fixed_point(), values.values()) < 1e-9);
     let four_steps = evaluate::truncated_return(&problem.policy(), DISCOUNT, 4).unwrap();
     assert!(gap(exact.iterated(4).rewards(), &four_steps) < 1e-12);

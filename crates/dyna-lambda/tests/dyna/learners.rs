@@ -2,9 +2,7 @@ use dyna_lambda::{
     Dyna, Evaluator, Horizon, Lstd, PlanningDistribution, Schedule, Td, Transition, run_episode,
 };
 use mdp_core::FeatureVector::Dense;
-use mdp_core::{
-    ActionId, FeatureTable, MdpBuilder, Outcome, Seed, Simulator, Solver, StateId, evaluate,
-};
+use mdp_core::{ActionId, FeatureTable, MdpBuilder, Outcome, Seed, Simulator, Solver, StateId};
 use nalgebra::{DMatrix, DVector};
 use rand::RngExt;
 
@@ -90,7 +88,7 @@ fn planning_alone_reaches_the_td_fixed_point_for_every_k() {
     for seed in 0..4 {
         let problem = Problem::random(seed, 3);
         let exact = problem.exact();
-        let values = evaluate::exact(&problem.policy(), &Solver::new().discount(DISCOUNT)).unwrap();
+        let values = Solver::new().discount(DISCOUNT).evaluate(&problem.policy()).unwrap();
         let best: Vec<f64> = problem
             .mdp
             .states()
@@ -147,7 +145,7 @@ fn without_planning_dyna_is_td_0() {
 fn traces_move_the_solution_towards_the_regression_on_the_true_values() {
     let problem = Problem::random(8, 3);
     let (exact, solver) = (problem.exact(), Solver::new().discount(DISCOUNT));
-    let values = evaluate::exact(&problem.policy(), &solver).unwrap();
+    let values = solver.evaluate(&problem.policy()).unwrap();
     let (mut gram, mut side) = (DMatrix::zeros(3, 3), DVector::zeros(3));
     for (state, share) in problem.mdp.states().zip(exact.distribution()) {
         let row = dense_row(&problem.features, state);

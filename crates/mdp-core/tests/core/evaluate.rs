@@ -1,6 +1,6 @@
 //! The two ways to evaluate a policy, against closed forms and each other.
 
-use mdp_core::evaluate::{exact, truncated_return, truncated_steps};
+use mdp_core::evaluate::{truncated_return, truncated_steps};
 use mdp_core::{
     ActionId, FiniteMdp, MdpBuilder, ModelError, Outcome, Policy, PolicyError, Rng, Seed, Solver,
     StateId,
@@ -55,7 +55,7 @@ fn a_leaky_loop_follows_the_geometric_series() {
             (truncated_return(&policy, 0.5, limit).unwrap()[0] - 2.0 * series(0.45)).abs() < 1e-12
         );
     }
-    assert!((exact(&policy, &Solver::new()).unwrap().values()[0] - 20.0).abs() < 1e-6);
+    assert!((Solver::new().evaluate(&policy).unwrap().values()[0] - 20.0).abs() < 1e-6);
 }
 
 #[test]
@@ -72,7 +72,7 @@ fn the_exact_value_is_the_limit_of_the_truncated_one() {
         let rng = &mut Seed::new(1).child("model", case).rng();
         let mdp = random_model(rng).unwrap();
         let policy = random_policy(&mdp, rng).unwrap();
-        let solution = exact(&policy, &Solver::new().discount(0.9)).unwrap();
+        let solution = Solver::new().discount(0.9).evaluate(&policy).unwrap();
         for (solved, summed) in
             solution.values().iter().zip(truncated_return(&policy, 0.9, 400).unwrap())
         {

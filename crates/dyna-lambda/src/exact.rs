@@ -76,12 +76,9 @@ impl ExactModels {
         let order = features.dimension();
         LearnError::check_share("discount", discount)?;
         DynaError::check_dimension(order, LARGEST_SYSTEM)?;
-        let rows = features.state_count();
-        let states = mdp.state_count();
-        if rows != states {
-            return Err(LearnError::FeatureRows { rows, states }.into());
-        }
-        if weights.len() != states || !weights.iter().all(|&w| w >= 0.0 && w.is_finite()) {
+        LearnError::check_rows(features, mdp)?;
+        if weights.len() != mdp.state_count() || !weights.iter().all(|&w| w >= 0.0 && w.is_finite())
+        {
             return Err(ExactError::Weights);
         }
 

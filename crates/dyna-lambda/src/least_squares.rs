@@ -26,16 +26,11 @@ impl Weighting {
 
     pub(crate) fn check(self) -> Result<(), DynaError> {
         self.recency.check("recency weight")?;
-        let (name, allowed, value) = match (self.recency.largest(), self.regularisation) {
-            (weight, _) if weight >= 1.0 || weight <= 0.0 => {
-                ("recency weight", "in (0, 1)", weight)
-            }
-            (_, size) if !(1e-50..=1e50).contains(&size) => {
-                ("regularisation", "from 1e-50 to 1e50", size)
-            }
-            _ => return Ok(()),
-        };
-        Err(LearnError::Setting { name, allowed, value }.into())
+        let weight = self.recency.largest();
+        LearnError::check("recency weight", "in (0, 1)", weight, weight > 0.0 && weight < 1.0)?;
+        let size = self.regularisation;
+        let is_allowed = (1e-50..=1e50).contains(&size);
+        Ok(LearnError::check("regularisation", "from 1e-50 to 1e50", size, is_allowed)?)
     }
 }
 

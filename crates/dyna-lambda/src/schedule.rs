@@ -67,11 +67,10 @@ impl Schedule {
             Decay::ByStep { delay } | Decay::ByEpisode { delay } => delay,
         };
         let allowed = "made of numbers that are finite and not negative";
-        let mut numbers = [self.first, self.floor, delay].into_iter();
-        match numbers.find(|&value| !(value >= 0.0 && value.is_finite())) {
-            Some(value) => Err(LearnError::Setting { name, allowed, value }.into()),
-            None => Ok(()),
+        for value in [self.first, self.floor, delay] {
+            LearnError::check(name, allowed, value, value >= 0.0 && value.is_finite())?;
         }
+        Ok(())
     }
 }
 

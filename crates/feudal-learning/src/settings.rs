@@ -68,7 +68,7 @@ impl Feudal {
     pub fn agent<'a>(&self, regions: &'a Regions) -> Result<FeudalAgent<'a>, LearnError> {
         let value = self.initial_value;
         LearnError::check_not_negative("step size", self.step_size)?;
-        LearnError::check("initial value", "finite", value, value.is_finite())?;
+        LearnError::check_finite("initial value", value)?;
         LearnError::check_positive("patience", self.patience)?;
         LearnError::check_not_negative("penalty", self.penalty)?;
         self.exploration.check()?;

@@ -174,7 +174,7 @@ impl<S, A> Maxq<S, A> {
                 representation = Representation::Augmented(table.clone(), more.clone());
             }
             let initial = *initial_values[task.index()].unwrap_or(&self.initial_value);
-            LearnError::check("initial value", "finite", initial, initial.is_finite())?;
+            LearnError::check_finite("initial value", initial)?;
             weights.watch.saw(initial);
             let learner = TaskLearner {
                 dimension: representation.dimension(),

@@ -113,8 +113,7 @@ impl OptionLearning {
     fn check(&self) -> Result<(), LearnError> {
         LearnError::check_not_negative("step size", self.step_size)?;
         LearnError::check_share("discount", self.discount)?;
-        let value = self.initial_value;
-        LearnError::check("initial value", "finite", value, value.is_finite())?;
+        LearnError::check_finite("initial value", self.initial_value)?;
         self.exploration.check()
     }
 }

@@ -123,8 +123,8 @@ impl ActorCritic {
         LearnError::check("actor's rate", allowed, self.actor_rate, !self.rates_look_swapped)?;
         LearnError::check_not_negative("initial spread", self.initial_spread)?;
         LearnError::check_not_negative("weight limit", self.weight_limit)?;
-        let (lambda, average) = (self.lambda, self.initial_average.unwrap_or(0.0));
-        LearnError::check("initial average", "finite", average, average.is_finite())?;
+        LearnError::check_finite("initial average", self.initial_average.unwrap_or(0.0))?;
+        let lambda = self.lambda;
         match self.critic {
             Critic::Compatible => {
                 LearnError::check("trace decay", "in [0, 1)", lambda, (0.0..1.0).contains(&lambda))

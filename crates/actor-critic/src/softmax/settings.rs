@@ -65,7 +65,7 @@ impl ActorCritic {
     pub fn agent(&self, mdp: &FiniteMdp) -> Result<Agent, LearnError> {
         self.check()?;
         for (features, _) in &self.blocks {
-            check_rows(features, mdp)?;
+            LearnError::check_rows(features, mdp)?;
         }
 
         let mut features = FeatureWeights::new(mdp.action_count());
@@ -93,12 +93,7 @@ impl ActorCritic {
         fragments: FeatureTable,
         rates: GoalRates,
     ) -> Result<GoalAgent, LearnError> {
-        check_rows(&fragments, mdp)?;
+        LearnError::check_rows(&fragments, mdp)?;
         GoalAgent::new(self.agent(mdp)?, fragments, rates)
     }
-}
-
-fn check_rows(features: &FeatureTable, mdp: &FiniteMdp) -> Result<(), LearnError> {
-    let (rows, states) = (features.state_count(), mdp.state_count());
-    if rows == states { Ok(()) } else { Err(LearnError::FeatureRows { rows, states }) }
 }

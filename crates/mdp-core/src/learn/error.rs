@@ -1,7 +1,7 @@
 //! What can stop a learner, and how divergence is recognised.
 
 use crate::hierarchy::HierarchyError;
-use crate::{EnvironmentError, StateId};
+use crate::{EnvironmentError, FeatureTable, FiniteMdp, StateId};
 
 /// A learner has diverged once an error is so many times the largest reward that it has seen.
 /// Weights can swing ever wider for a long time before they overflow.
@@ -72,6 +72,15 @@ impl LearnError {
         if is_allowed { Ok(()) } else { Err(Self::Setting { name, allowed, value }) }
     }
 
+    /// Checks that a setting is finite.
+    ///
+    /// # Errors
+    /// If it is not.
+    #[inline]
+    pub fn check_finite(name: &'static str, value: f64) -> Result<(), Self> {
+        Self::check(name, "finite", value, value.is_finite())
+    }
+
     /// Checks that a setting is finite and not negative.
     ///
     /// # Errors
@@ -97,6 +106,15 @@ impl LearnError {
     #[inline]
     pub fn check_share(name: &'static str, value: f64) -> Result<(), Self> {
         Self::check(name, "in [0, 1]", value, (0.0..=1.0).contains(&value))
+    }
+
+    /// Checks that `features` have a row for each state of `mdp`.
+    ///
+    /// # Errors
+    /// If they do not.
+    pub fn check_rows(features: &FeatureTable, mdp: &FiniteMdp) -> Result<(), Self> {
+        let (rows, states) = (features.state_count(), mdp.state_count());
+        if rows == states { Ok(()) } else { Err(Self::FeatureRows { rows, states }) }
     }
 }
 

@@ -81,8 +81,7 @@ impl<F> QLearning<F> {
         let mut step_sizes = self.blocks.iter().map(|block| block.1).chain([self.table_step]);
         step_sizes.try_for_each(|size| LearnError::check_not_negative("step size", size))?;
         LearnError::check_share("discount", self.discount)?;
-        let value = self.initial_value;
-        LearnError::check("initial value", "finite", value, value.is_finite())?;
+        LearnError::check_finite("initial value", self.initial_value)?;
         self.exploration.check()
     }
 }
@@ -102,10 +101,7 @@ impl QLearning {
         let value = self.initial_value;
         let mut weights = Vec::new();
         for (features, _) in &self.blocks {
-            let (rows, states) = (features.state_count(), mdp.state_count());
-            if rows != states {
-                return Err(LearnError::FeatureRows { rows, states });
-            }
+            LearnError::check_rows(features, mdp)?;
             weights.push(vec![0.0; features.dimension() * mdp.action_count()]);
         }
         let mut watch = DivergenceWatch::default();

@@ -37,13 +37,12 @@ pub(super) struct SparseBlock {
 
 impl PackedFeatures {
     pub(super) fn new(model: &PackedMdp, blocks: &[&FeatureTable]) -> Result<Self, LearnError> {
-        let (mut packed, states) = (Self::default(), model.mdp.state_count());
+        let states = model.mdp.state_count();
+        let mut packed = Self::default();
         let mut floors = Vec::new();
         let mut width = 0;
         for (block, &table) in blocks.iter().enumerate() {
-            if table.state_count() != states {
-                return Err(LearnError::FeatureRows { rows: table.state_count(), states });
-            }
+            LearnError::check_rows(table, model.mdp)?;
             let (mut largest, mut entries) = (0.0_f64, 0);
             for state in model.mdp.states() {
                 table.row(state).for_each(|_, value| {

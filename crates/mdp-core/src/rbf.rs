@@ -1,6 +1,6 @@
 //! Gaussian radial basis functions.
 
-use crate::continuous::is_point;
+use crate::features::is_point;
 use crate::math::exp;
 use crate::table::check_rows;
 use crate::{FeatureBuffer, FeatureVector, Features, ShapeError};

@@ -6,8 +6,9 @@ use std::sync::{Arc, OnceLock};
 use super::grid::Grid;
 use super::kd_tree::{KdTree, Search};
 use super::shortlist::{GROUP, Shortlist};
-use super::{CloudError, MAX_POINTS, is_point};
+use super::{CloudError, MAX_POINTS};
 use crate::FeatureBuffer;
+use crate::features::is_point;
 
 /// Points numbered from 0, indexed for searches by Euclidean distance.
 ///

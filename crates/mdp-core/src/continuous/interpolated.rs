@@ -1,6 +1,7 @@
 //! Features that are known at some points, and carried to the states between them.
 
-use super::{CloudError, PointCloud, UNCOVERED, is_point};
+use super::{CloudError, PointCloud};
+use crate::features::{UNCOVERED, is_point};
 use crate::table::check_length;
 use crate::{FeatureBuffer, FeatureTable, FeatureVector, Features, StateId};
 

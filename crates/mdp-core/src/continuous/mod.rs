@@ -1,7 +1,6 @@
 //! Clouds of points in any dimension, and features interpolated over them. See also [`Rbf`](crate::Rbf).
 //!
-//! A state is anything that lends its coordinates, such as `[f64; 2]`. A map covers the states that
-//! have its number of coordinates, all finite. Once its buffer has been used, it allocates nothing.
+//! States are points, as [`features`](crate::features) describes.
 
 mod cloud;
 mod grid;
@@ -42,13 +41,3 @@ impl CloudError {
         Ok(())
     }
 }
-
-/// Whether `point` has so many coordinates, all small enough to square.
-#[inline]
-pub fn is_point(point: &[f64], dimension: usize) -> bool {
-    point.len() == dimension && point.iter().all(|coordinate| coordinate.abs() <= 1e150)
-}
-
-/// The features of a state that is not covered, which make any sum NaN.
-pub const UNCOVERED: crate::FeatureVector =
-    crate::FeatureVector::Sparse { indices: &[0], values: &[f64::NAN] };

@@ -1,7 +1,6 @@
 //! Piecewise linear interpolation on a mesh (Munos and Moore, 1998).
 
-use super::{FeatureError, MAX_FEATURES};
-use crate::continuous::{UNCOVERED, is_point};
+use super::{FeatureError, MAX_FEATURES, UNCOVERED, is_axis, is_point};
 use crate::{FeatureBuffer, FeatureVector, Features};
 
 /// Even cells along one coordinate.
@@ -63,7 +62,7 @@ impl Barycentric {
         }
         let mut points: usize = 1;
         for (index, (axis, stride)) in axes.iter_mut().enumerate().rev() {
-            if !(1e-150..=1e150).contains(&(axis.high - axis.low)) || axis.points() < 2 {
+            if !is_axis(axis.low, axis.high) || axis.points() < 2 {
                 return Err(FeatureError::Axis(index));
             }
             *stride = points;

@@ -32,10 +32,24 @@ pub use rescaled::Rescaled;
 pub use tiles::Tiles;
 
 use crate::StateId;
-use crate::continuous::UNCOVERED;
 
 /// The most features of a mesh, a polynomial or a tile coding.
 const MAX_FEATURES: usize = 100_000_000;
+
+/// The features of a state that is not covered, which make any sum NaN.
+pub(crate) const UNCOVERED: FeatureVector<'static> =
+    FeatureVector::Sparse { indices: &[0], values: &[f64::NAN] };
+
+/// Whether `point` has `dimension` coordinates, all small enough to square.
+#[inline]
+pub(crate) fn is_point(point: &[f64], dimension: usize) -> bool {
+    point.len() == dimension && point.iter().all(|coordinate| coordinate.abs() <= 1e150)
+}
+
+/// Whether an axis from `low` to `high` ascends, with a length that is safe to divide by.
+fn is_axis(low: f64, high: f64) -> bool {
+    (1e-150..=1e150).contains(&(high - low))
+}
 
 /// A map from states of type `S` to vectors of one length.
 pub trait Features<S: ?Sized> {

@@ -1,7 +1,6 @@
 //! Monomials.
 
-use super::{FeatureError, MAX_FEATURES};
-use crate::continuous::{UNCOVERED, is_point};
+use super::{FeatureError, MAX_FEATURES, UNCOVERED, is_point};
 use crate::{FeatureBuffer, FeatureVector, Features};
 
 /// Every monomial up to a total degree, lowest degree first: 1, x, y, x², xy, y², and so on.

@@ -1,7 +1,6 @@
 //! Tile coding (Sutton and Barto, 2018, section 9.5.4).
 
-use super::{FeatureError, MAX_FEATURES};
-use crate::continuous::{UNCOVERED, is_point};
+use super::{FeatureError, MAX_FEATURES, UNCOVERED, is_axis, is_point};
 use crate::learn::LearnError;
 use crate::{FeatureBuffer, FeatureVector, Features};
 
@@ -49,8 +48,8 @@ impl Tiles {
         LearnError::check("number of tiles", "at least 1", across as f64, across > 0)?;
         LearnError::check("number of tilings", "at least 1", tilings as f64, tilings > 0)?;
         let mut dimension = tilings;
-        for (axis, (low, high)) in ranges.iter().enumerate() {
-            if !(1e-150..=1e150).contains(&(high - low)) {
+        for (axis, &(low, high)) in ranges.iter().enumerate() {
+            if !is_axis(low, high) {
                 return Err(FeatureError::Axis(axis));
             }
             dimension = dimension.saturating_mul(across);

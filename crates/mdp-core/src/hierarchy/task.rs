@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use crate::continuous::UNCOVERED;
+use crate::features::UNCOVERED;
 use crate::{ActionId, FeatureBuffer, FeatureVector, Features, Partition, StateId};
 
 pub(super) type Reading<S, T> = Arc<dyn Fn(&S) -> T + Send + Sync>;

@@ -46,11 +46,25 @@ pub struct Weights {
 pub(crate) struct QValue {
     pub(crate) position: usize,
     /// V(child, s).
-    pub(crate) child: f64,
+    child: f64,
     /// C(task, s, child).
     pub(crate) outer: f64,
     /// C̃(task, s, child).
-    pub(crate) inner: f64,
+    inner: f64,
+}
+
+impl QValue {
+    /// Q(task, s, child) = V(child, s) + C(task, s, child).
+    #[inline(always)]
+    pub(crate) fn value(&self) -> f64 {
+        self.child + self.outer
+    }
+
+    /// Q̃(task, s, child) = V(child, s) + C̃(task, s, child), by which the task chooses.
+    #[inline(always)]
+    pub(crate) fn preference(&self) -> f64 {
+        self.child + self.inner
+    }
 }
 
 /// Room for evaluating one state at a time without allocating.
@@ -102,11 +116,7 @@ impl<S, A> Agent<S, A> {
         task: TaskId,
         state: &S,
     ) -> Result<f64, LearnError> {
-        if task.index() >= self.learners.len() {
-            return Err(HierarchyError::ForeignTask.into());
-        }
-        let mut scratch = Scratch::default();
-        self.forget(&mut scratch);
+        let mut scratch = self.scratch_for(task)?;
         self.value_in(&simulator, task, state, &mut scratch)
     }
 
@@ -120,16 +130,12 @@ impl<S, A> Agent<S, A> {
         task: TaskId,
         state: &S,
     ) -> Result<Vec<TaskId>, LearnError> {
-        if task.index() >= self.learners.len() {
-            return Err(HierarchyError::ForeignTask.into());
-        }
-        let mut scratch = Scratch::default();
-        self.forget(&mut scratch);
+        let mut scratch = self.scratch_for(task)?;
         let choices = self.hierarchy.choices(simulator, task, state);
         self.push_q_values(&simulator, task, state, choices, &mut scratch)?;
-        let preference = |q_value: &QValue| q_value.child + q_value.inner;
-        let best = scratch.q_values.iter().map(preference).fold(f64::NEG_INFINITY, f64::max);
-        let ties = scratch.q_values.iter().filter(|q_value| preference(q_value) == best);
+        let best =
+            scratch.q_values.iter().map(QValue::preference).fold(f64::NEG_INFINITY, f64::max);
+        let ties = scratch.q_values.iter().filter(|q_value| q_value.preference() == best);
         Ok(ties.map(|q_value| self.hierarchy.children(task)[q_value.position]).collect())
     }
 
@@ -145,7 +151,7 @@ impl<S, A> Agent<S, A> {
         self.best_in(world, task, state, scratch)
     }
 
-    /// Draws one of the `choices` by Q̃(task, s, child) = V(child, s) + C̃(task, s, child).
+    /// Draws one of the `choices` by their [`QValue::preference`].
     pub(crate) fn choose(
         &self,
         world: &impl World<State = S, Action = A>,
@@ -157,9 +163,7 @@ impl<S, A> Agent<S, A> {
         self.forget(scratch);
         self.push_q_values(world, task, state, choices.iter().copied(), scratch)?;
         scratch.preferences.clear();
-        scratch
-            .preferences
-            .extend(scratch.q_values.iter().map(|q_value| q_value.child + q_value.inner));
+        scratch.preferences.extend(scratch.q_values.iter().map(QValue::preference));
         Ok(scratch.q_values[exploration.choose(&scratch.preferences, rng)].position)
     }
 
@@ -167,6 +171,17 @@ impl<S, A> Agent<S, A> {
         LearnError::Diverged { step: self.weights.steps }
     }
 
+    /// Room to evaluate a `task` that the caller named, which may be of another hierarchy.
+    fn scratch_for(&self, task: TaskId) -> Result<Scratch, LearnError> {
+        if task.index() >= self.learners.len() {
+            return Err(HierarchyError::ForeignTask.into());
+        }
+        let mut scratch = Scratch::default();
+        self.forget(&mut scratch);
+        Ok(scratch)
+    }
+
+    /// Drops the values of the last state from `scratch`.
     fn forget(&self, scratch: &mut Scratch) {
         scratch.values.clear();
         scratch.values.resize(self.learners.len(), None);
@@ -189,8 +204,7 @@ impl<S, A> Agent<S, A> {
             let features = learner.features(&self.hierarchy, task, state, &mut scratch.buffer)?;
             self.checked(features.dot(&self.weights.outer[task.index()]))?
         } else {
-            let best = self.best_in(world, task, state, scratch)?;
-            best.child + best.outer
+            self.best_in(world, task, state, scratch)?.value()
         };
         scratch.values[task.index()] = Some(value);
         Ok(value)
@@ -208,8 +222,7 @@ impl<S, A> Agent<S, A> {
         let choices =
             self.hierarchy.choices_where(task, state, |action| world.allows(state, action));
         self.push_q_values(world, task, state, choices, scratch)?;
-        let better =
-            |a: QValue, b: QValue| if b.child + b.inner > a.child + a.inner { b } else { a };
+        let better = |a: QValue, b: QValue| if b.preference() > a.preference() { b } else { a };
         let start = scratch.q_values[first];
         let best = scratch.q_values[first + 1..].iter().copied().fold(start, better);
         scratch.q_values.truncate(first);

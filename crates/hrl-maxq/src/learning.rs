@@ -95,7 +95,7 @@ impl<S: Clone, A: Clone> Agent<S, A> {
             self.weights.steps += 1;
             self.weights.watch.saw(call.reward);
             let targets = Targets { outer: call.reward, inner: call.reward };
-            self.update((call.child, 0), &call.state, targets, scratch)?;
+            self.update(call.child, 0, &call.state, targets, scratch)?;
         }
 
         // C̃(i, s, a) ← γᴺ (R̃(s′) + C̃(i, s′, a*) + V(a*, s′)), and C(i, s, a) ← γᴺ (C(i, s′, a*) + V(a*, s′)),
@@ -106,7 +106,7 @@ impl<S: Clone, A: Clone> Agent<S, A> {
             Targets { outer: 0.0, inner }
         } else {
             let best = self.best(world, call.task, &call.next, scratch)?;
-            Targets { outer: best.child + best.outer, inner: best.child + best.inner }
+            Targets { outer: best.value(), inner: best.preference() }
         };
         let mut next = &call.next;
         for (earlier, Move { state, primitive, reward }) in moves.iter().enumerate().rev() {
@@ -122,7 +122,7 @@ impl<S: Clone, A: Clone> Agent<S, A> {
                 !task.is_done(state) && choices.any(|position| position == call.position)
             };
             if earlier == 0 || self.all_states && could_call() {
-                self.update((call.task, call.position), state, targets, scratch)?;
+                self.update(call.task, call.position, state, targets, scratch)?;
             }
             next = state;
         }
@@ -132,7 +132,8 @@ impl<S: Clone, A: Clone> Agent<S, A> {
     /// One gradient step on the squared errors of a task's values for the child at `position`.
     fn update(
         &mut self,
-        (task, position): (TaskId, usize),
+        task: TaskId,
+        position: usize,
         state: &S,
         targets: Targets,
         scratch: &mut Scratch,
@@ -144,6 +145,7 @@ impl<S: Clone, A: Clone> Agent<S, A> {
         let mut is_sound = true;
         for (weights, target) in [(outer, targets.outer), (inner, targets.inner)] {
             let own = position * learner.dimension..(position + 1) * learner.dimension;
+            // A task without an aim of its own has no inner weights.
             if let Some(weights) = weights[task.index()].get_mut(own) {
                 let error = target - (learner.initial_value + features.dot(weights));
                 is_sound &= self.weights.watch.accepts(error);

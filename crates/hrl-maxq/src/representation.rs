@@ -58,6 +58,7 @@ impl Seen<'_> {
     }
 }
 
+/// As [`FeatureVector::dot`], to the bit, without a bounds check for each entry of a dense vector.
 #[inline(always)]
 fn dot(vector: FeatureVector<'_>, weights: &[f64]) -> f64 {
     match vector {

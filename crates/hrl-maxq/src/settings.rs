@@ -10,6 +10,7 @@ use crate::Agent;
 use crate::agent::{TaskLearner, Weights};
 use crate::representation::{Augmentation, Representation};
 
+/// The most weights of one task, which take 8 GB.
 const MAX_WEIGHTS: usize = 1_000_000_000;
 
 /// The settings of Dietterich's (2000) MAXQ-Q.
@@ -190,9 +191,8 @@ impl<S, A> Maxq<S, A> {
                 return Err(HierarchyError::TooLarge(name()).into());
             }
             weights.outer.push(vec![0.0; count]);
-            weights
-                .inner
-                .push(vec![0.0; if hierarchy.task(task).has_own_aim() { count } else { 0 }]);
+            let inner_count = if hierarchy.task(task).has_own_aim() { count } else { 0 };
+            weights.inner.push(vec![0.0; inner_count]);
             learners.push(learner);
         }
         let Self { discount, all_states, .. } = *self;

@@ -14,19 +14,12 @@ fn train(settings: &QLearning, mdp: &FiniteMdp, limit: u32) -> Result<QAgent, Le
     Ok(agent)
 }
 
-fn self_loop(reward: f64) -> FiniteMdp {
-    let mut builder = MdpBuilder::new(1);
-    let outcome = Outcome::new(StateId(0), 1.0, reward);
-    builder.action(StateId(0), ActionId(0), [outcome]).expect("a valid action");
-    builder.build().expect("a valid model")
-}
-
 #[test]
 fn a_time_limit_does_not_bias_learning_at_any_scale_of_reward() {
     let constant = FeatureTable::dense(1, vec![1.0]).unwrap();
     for settings in [QLearning::tabular(0.5), QLearning::linear(constant, 0.5)] {
         for reward in [1.0, 1e20] {
-            let mdp = self_loop(reward);
+            let mdp = bandit(&[reward]);
             let agent = train(&settings.clone().discount(0.9), &mdp, 5).unwrap();
             assert!((agent.values(&mdp).unwrap()[0] / reward - 10.0).abs() < 1e-9);
         }
@@ -160,7 +153,7 @@ fn actions_are_drawn_with_their_stated_chances() {
 
 #[test]
 fn divergence_and_bad_settings_are_errors() {
-    let mdp = self_loop(1.0);
+    let mdp = bandit(&[1.0]);
     let diverged = train(&QLearning::tabular(2.01).discount(0.0), &mdp, 5);
     assert!(matches!(diverged, Err(LearnError::Diverged { .. })));
     for settings in [

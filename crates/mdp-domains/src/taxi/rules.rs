@@ -9,6 +9,11 @@ const STEP_REWARD: f64 = -1.0;
 const MISTAKE_REWARD: f64 = -10.0;
 const STRANDED_REWARD: f64 = -20.0;
 
+/// The two directions in which a move towards `aim` may slip.
+pub(super) fn sideways(aim: Direction) -> [Direction; 2] {
+    if matches!(aim, North | South) { [East, West] } else { [North, South] }
+}
+
 impl Taxi {
     /// What may follow `action` in `state`.
     pub fn outcomes(&self, state: TaxiState, action: TaxiAction) -> Vec<TaxiOutcome> {
@@ -16,10 +21,10 @@ impl Taxi {
         let is_aboard = state.passenger.is_none();
         let unloaded = TaxiState { passenger: here, undecided: false, ..state };
         let (next, reward, done) = match action {
-            TaxiAction::South => return self.drive(state, South, [East, West]),
-            TaxiAction::North => return self.drive(state, North, [East, West]),
-            TaxiAction::East => return self.drive(state, East, [North, South]),
-            TaxiAction::West => return self.drive(state, West, [North, South]),
+            TaxiAction::South => return self.drive(state, South),
+            TaxiAction::North => return self.drive(state, North),
+            TaxiAction::East => return self.drive(state, East),
+            TaxiAction::West => return self.drive(state, West),
             TaxiAction::Pickup if !is_aboard && state.passenger == here => {
                 let undecided = self.fickleness > 0.0;
                 (TaxiState { passenger: None, undecided, ..state }, STEP_REWARD, false)
@@ -45,7 +50,7 @@ impl Taxi {
         self.map.state(self.fuel.as_ref()?.station).ok()
     }
 
-    fn drive(&self, state: TaxiState, aim: Direction, sides: [Direction; 2]) -> Vec<TaxiOutcome> {
+    fn drive(&self, state: TaxiState, aim: Direction) -> Vec<TaxiOutcome> {
         let Some(fuel) = state.fuel.checked_sub(self.fuel.is_some().into()) else {
             let reward = STRANDED_REWARD;
             return vec![TaxiOutcome { next: state, probability: 1.0, reward, done: true }];
@@ -56,7 +61,7 @@ impl Taxi {
                 outcomes.push(TaxiOutcome { next, probability, reward: STEP_REWARD, done: false });
             }
         };
-        let slips = sides.map(|side| (side, self.slip / 2.0));
+        let slips = sideways(aim).map(|side| (side, self.slip / 2.0));
         for (direction, chance) in [(aim, 1.0 - self.slip)].into_iter().chain(slips) {
             let taxi = self.map.neighbour(state.taxi, direction).unwrap_or(state.taxi);
             let next = TaxiState { taxi, fuel, ..state };

@@ -4,7 +4,8 @@ use mdp_core::{Rng, StateId};
 use rand::RngExt;
 
 use super::Taxi;
-use crate::maze::Direction::{self, East, North, South, West};
+use super::rules::sideways;
+use crate::maze::Direction;
 
 /// One passenger of a [`Shift`]. Cells are states of [`Taxi::map`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -90,7 +91,7 @@ impl Taxi {
 
     /// Draws the cell in which a move from `cell` ends, slips included.
     pub fn sample_move(&self, cell: StateId, aim: Direction, rng: &mut Rng) -> StateId {
-        let sides = if matches!(aim, North | South) { [East, West] } else { [North, South] };
+        let sides = sideways(aim);
         let direction =
             if rng.random_bool(self.slip) { sides[usize::from(rng.random::<bool>())] } else { aim };
         self.map.neighbour(cell, direction).unwrap_or(cell)

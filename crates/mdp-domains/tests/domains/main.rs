@@ -2,7 +2,7 @@
 #![expect(clippy::unwrap_used, reason = "a failed unwrap is a failed test")]
 
 mod dialects;
-mod generators;
+mod garnet;
 mod mountain_car;
 mod pendulum;
 mod taxi;

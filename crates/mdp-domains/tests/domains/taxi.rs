@@ -24,6 +24,7 @@ fn the_noisy_taxi_needs_its_known_number_of_steps() {
 fn ids_states_and_the_space_agree_in_every_variant() {
     let all = Taxi::fickle().with_fuel(Fuel::CLASSIC).unwrap();
     for (taxi, states, starts) in [
+        (Taxi::classic(), 500, 300),
         (Taxi::dietterich(), 500, 400),
         (Taxi::fickle(), 1000, 400),
         (fuelled(), 7500, 2400),
@@ -42,6 +43,16 @@ fn ids_states_and_the_space_agree_in_every_variant() {
         let primitives = hierarchy.tasks().filter(|&task| hierarchy.children(task).is_empty());
         assert_eq!(primitives.count(), taxi.actions().count());
     }
+}
+
+#[test]
+fn gymnasium_differs_in_the_twelve_wrong_putdowns() {
+    let (classic, gymnasium) = (Taxi::classic(), Taxi::gymnasium());
+    let pairs = classic.states().flat_map(|state| TaxiAction::ALL.map(|action| (state, action)));
+    let different: Vec<_> =
+        pairs.filter(|&(s, a)| classic.outcomes(s, a) != gymnasium.outcomes(s, a)).collect();
+    assert_eq!(different.len(), 12);
+    assert!(different.iter().all(|&(_, action)| action == TaxiAction::Putdown));
 }
 
 #[test]

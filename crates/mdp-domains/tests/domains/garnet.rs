@@ -1,25 +1,7 @@
-//! Taxi and Garnet.
+//! Garnet.
 
 use mdp_core::Seed;
 use mdp_domains::garnet;
-use mdp_domains::taxi::{Taxi, TaxiAction};
-
-#[test]
-fn taxi_ids_number_its_states() {
-    let taxi = Taxi::classic();
-    assert!(taxi.states().map(|state| taxi.id(state).index()).eq(0..500));
-    assert_eq!(taxi.starts().count(), 300);
-}
-
-#[test]
-fn gymnasium_differs_in_the_twelve_wrong_putdowns() {
-    let (classic, gymnasium) = (Taxi::classic(), Taxi::gymnasium());
-    let pairs = classic.states().flat_map(|state| TaxiAction::ALL.map(|action| (state, action)));
-    let different: Vec<_> =
-        pairs.filter(|&(s, a)| classic.outcomes(s, a) != gymnasium.outcomes(s, a)).collect();
-    assert_eq!(different.len(), 12);
-    assert!(different.iter().all(|&(_, action)| action == TaxiAction::Putdown));
-}
 
 #[test]
 fn a_garnet_depends_on_its_seed_alone() {

@@ -10,6 +10,7 @@ use nalgebra::DMatrix;
 const MAX_ACTIVE: usize = 2000;
 /// A singular value under this share of the largest counts as 0.
 const NEGLIGIBLE: f64 = 1e-10;
+/// The limit of the singular value decomposition, so that it cannot loop for ever.
 const MAX_ITERATIONS: usize = 1_000_000;
 
 /// Why features were not diagnosed.
@@ -63,7 +64,8 @@ impl Diagnosis {
         if states.is_empty() {
             return Err(DiagnosisError::NoStates);
         }
-        let (dimension, mut buffer) = (features.dimension(), FeatureBuffer::default());
+        let dimension = features.dimension();
+        let mut buffer = FeatureBuffer::default();
         let (mut sums, mut largest_square) = (vec![0.0; dimension], 0.0_f64);
         for (index, state) in states.iter().enumerate() {
             let Ok(vector) = checked_vector(features, dimension, state, &mut buffer) else {

@@ -193,7 +193,9 @@ fn long_run_distribution(policy: &Policy) -> Result<Vec<f64>, ExactError> {
     let mut balance = DMatrix::identity(reached.len(), reached.len());
     for (from, &state) in reached.iter().enumerate() {
         let mut flow = |to: StateId, chance: f64| {
-            places[to.index()].inspect(|&to| balance[(to, from)] -= chance);
+            if let Some(to) = places[to.index()] {
+                balance[(to, from)] -= chance;
+            }
         };
         let mut ending = 0.0;
         for outcome in policy.outcomes(state) {
@@ -213,5 +215,5 @@ fn solve(matrix: DMatrix<f64>, sides: DMatrix<f64>) -> Option<DMatrix<f64>> {
     let factors = matrix.lu();
     let pivots: DVector<f64> = factors.u().diagonal();
     let least = SMALLEST_PIVOT * pivots.amax().max(1.0);
-    pivots.iter().all(|pivot| pivot.abs() > least).then(|| factors.solve(&sides))?
+    if pivots.iter().all(|pivot| pivot.abs() > least) { factors.solve(&sides) } else { None }
 }

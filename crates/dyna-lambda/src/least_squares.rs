@@ -90,7 +90,7 @@ impl LeastSquares {
         difference.fill(0.0);
         transition.next_or_zero().add_to(difference, discount);
         transition.features.add_to(difference, -1.0);
-        inverse.both_products((difference, row), (direction, column));
+        inverse.both_products(difference, direction, row, column);
 
         let weight = recency.at(clock);
         let denominator = 1.0 - weight + weight * direction.dot(row);

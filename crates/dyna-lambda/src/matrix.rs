@@ -136,8 +136,10 @@ impl Square {
     #[inline]
     pub(crate) fn both_products(
         &self,
-        (left, row): (&[f64], &mut [f64]),
-        (right, column): (FeatureVector, &mut [f64]),
+        left: &[f64],
+        right: FeatureVector,
+        row: &mut [f64],
+        column: &mut [f64],
     ) {
         row.fill(0.0);
         vectorized(
@@ -169,7 +171,7 @@ impl Square {
         vectorized(
             #[inline(always)]
             || {
-                // Backwards too, for the same reason.
+                // Backwards, as `both_products` has left the last rows in the cache.
                 for (row, factor) in self.entries.chunks_exact_mut(self.order).zip(left).rev() {
                     let factor = scale * factor;
                     for (entry, right) in row.iter_mut().zip(right) {

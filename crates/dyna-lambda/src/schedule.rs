@@ -95,6 +95,9 @@ impl Clock {
     /// Ending an episode twice counts it once.
     #[inline]
     pub(crate) fn end_episode(&mut self) {
-        self.episode = self.episode.saturating_add(std::mem::take(&mut self.in_episode).into());
+        if self.in_episode {
+            self.episode = self.episode.saturating_add(1);
+            self.in_episode = false;
+        }
     }
 }

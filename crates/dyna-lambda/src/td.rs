@@ -72,7 +72,11 @@ impl TryFrom<TdState> for TdLearner {
         LearnError::check_share("discount", state.settings.discount)?;
         LearnError::check_share("trace's λ", state.settings.lambda)?;
         DynaError::check_vector(FeatureVector::Dense(&state.weights), state.weights.len())?;
-        state.trace.fits(state.weights.len()).then_some(Self(state)).ok_or(DynaError::Damaged)
+        if state.trace.fits(state.weights.len()) {
+            Ok(Self(state))
+        } else {
+            Err(DynaError::Damaged)
+        }
     }
 }
 

@@ -23,13 +23,14 @@ pub struct FeudalAgent<'a> {
 
 /// What the manager of one region has been told.
 #[derive(Clone, Copy)]
-struct Order<'a> {
+struct Order {
     /// The level of the parts that it rules. Its own region is on the level above.
     depth: usize,
     region: usize,
+    /// [`SEARCH`], or i + 1 to enter neighbour i.
     kind: usize,
     /// The region to enter, unless it is to search.
-    target: Option<&'a usize>,
+    target: Option<usize>,
     /// The cost of failing.
     penalty: f64,
     /// The step of the episode at which it, or an order above it, lapses.
@@ -87,7 +88,8 @@ impl FeudalAgent<'_> {
             let row = level.places[place].row(order.kind);
             let choice = self.settings.exploration.choose(&self.table[row.clone()], rng);
             let teaches = if order.depth + 1 == self.regions.levels.len() {
-                self.act(choice, row.len(), rollout, rng).map(|()| true)?
+                self.act(choice, row.len(), rollout, rng)?;
+                true
             } else {
                 self.delegate(order, place, choice, rollout, rng)?
             };
@@ -154,7 +156,7 @@ impl FeudalAgent<'_> {
             depth: own.depth + 1,
             region,
             kind,
-            target: kind.checked_sub(1).map(|neighbour| &place.neighbours[neighbour]),
+            target: kind.checked_sub(1).map(|neighbour| place.neighbours[neighbour]),
             penalty: self.settings.penalty * size,
             deadline: lapses.min(own.deadline),
         };
@@ -175,7 +177,7 @@ impl FeudalAgent<'_> {
         };
         let region = self.regions.levels[above].place_of(*rollout.state());
         match order.target {
-            Some(&target) if target == region => Status::Obeyed,
+            Some(target) if target == region => Status::Obeyed,
             _ if region != order.region => Status::Failed,
             None if is_over => Status::Obeyed,
             Some(_) if is_over => Status::Failed,
@@ -184,9 +186,9 @@ impl FeudalAgent<'_> {
     }
 
     #[inline]
-    fn best(&self, depth: usize, state: StateId, order: usize) -> f64 {
+    fn best(&self, depth: usize, state: StateId, kind: usize) -> f64 {
         let level = &self.regions.levels[depth];
-        let row = &self.table[level.places[level.place_of(state)].row(order)];
+        let row = &self.table[level.places[level.place_of(state)].row(kind)];
         row.iter().fold(f64::NEG_INFINITY, |best, &value| if value > best { value } else { best })
     }
 }

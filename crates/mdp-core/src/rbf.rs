@@ -85,8 +85,10 @@ impl Rbf {
     /// # Errors
     /// If it is not finite.
     pub fn with_constant(self, value: f64) -> Result<Self, RbfError> {
-        let constant = Some(value);
-        value.is_finite().then_some(Self { constant, ..self }).ok_or(RbfError::Constant(value))
+        if !value.is_finite() {
+            return Err(RbfError::Constant(value));
+        }
+        Ok(Self { constant: Some(value), ..self })
     }
 
     /// The number of features.
@@ -108,9 +110,9 @@ impl<S: AsRef<[f64]> + ?Sized> Features<S> for Rbf {
     fn vector<'a>(&'a self, state: &S, buffer: &'a mut FeatureBuffer) -> FeatureVector<'a> {
         let point = state.as_ref();
         let values = &mut buffer.values;
-        let nothing_yet = if self.covers(state) { 0.0 } else { f64::NAN };
+        let start = if self.covers(state) { 0.0 } else { f64::NAN };
         values.clear();
-        values.resize(self.centres[0].len(), nothing_yet);
+        values.resize(self.centres[0].len(), start);
         for ((coordinate, centres), width) in point.iter().zip(&self.centres).zip(&self.widths) {
             let scale = 1.0 / width;
             for (sum, centre) in values.iter_mut().zip(centres) {

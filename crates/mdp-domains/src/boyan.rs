@@ -39,8 +39,10 @@ impl BoyanChain {
     /// # Errors
     /// With fewer than 2 features, or more than 2²⁰.
     pub fn new(features: usize) -> Result<Self, BoyanError> {
-        let allowed = (2..=MOST_FEATURES).contains(&features);
-        allowed.then(|| Self::build(features as u32, 0.5)).flatten().ok_or(BoyanError(features))
+        if !(2..=MOST_FEATURES).contains(&features) {
+            return Err(BoyanError(features));
+        }
+        Self::build(features as u32, 0.5).ok_or(BoyanError(features))
     }
 
     /// The same states and features, but a step goes down by 2 with this `chance`. State `s` is then

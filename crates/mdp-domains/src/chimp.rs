@@ -133,7 +133,8 @@ impl Room {
     /// The room after `action`, or `None` if the chimp cannot do that.
     #[inline]
     pub fn after(&self, action: ChimpAction) -> Option<Self> {
-        let (mut next, (down, right)) = (*self, self.heading);
+        let mut next = *self;
+        let (down, right) = self.heading;
         let underfoot = self.stack(self.chimp);
         let ahead = self.beside(self.heading).filter(|_| !self.arm_is_up);
         let rise = |cell| i16::from(self.stack(cell)) - i16::from(underfoot);

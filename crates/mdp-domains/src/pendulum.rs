@@ -4,8 +4,9 @@ use std::f64::consts::{FRAC_PI_2, PI, TAU};
 
 use mdp_core::{Rng, Simulator, Step, UnavailableAction};
 
-/// So short a step that the motor switches almost freely.
+/// The time step of [`Pendulum::widest_swing`], short enough for the motor to switch almost freely.
 const FINE_STEP: f64 = 0.002;
+/// 200 s at that time step.
 const PUMPING_STEPS: usize = 100_000;
 
 /// The constants of a [`Pendulum`]. The defaults are the paper's, with which it cannot swing up.
@@ -161,7 +162,8 @@ impl Pendulum {
         for _ in 0..PUMPING_STEPS {
             let next = fine.advance(state, self.0.max_torque.copysign(state[1]));
             from_hanging += Self::wrap(next[0] - state[0]);
-            (state, widest) = (next, widest.max(f64::abs(from_hanging)));
+            widest = widest.max(f64::abs(from_hanging));
+            state = next;
             if widest >= PI {
                 return PI;
             }

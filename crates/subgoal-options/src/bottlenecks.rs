@@ -42,18 +42,28 @@ pub fn bottlenecks(
     let on_grid = |share: f64| (share * GRID).round() as u64;
     let rank = |state: StateId| (on_grid(shares[state.index()]), Reverse(state));
     let graph = successors(mdp);
-    let is_highest = |ranks: Vec<Option<Rank>>, steps: usize| {
-        let best = (0..steps).fold(ranks.clone(), |best, _| best_beside(&graph, &best));
-        Vec::from_iter(ranks.into_iter().zip(best).map(|(own, best)| own.filter(|_| own == best)))
-    };
-    let summits = is_highest(mdp.states().map(|state| Some(rank(state))).collect(), 1);
+    let ranks = Vec::from_iter(mdp.states().map(|state| Some(rank(state))));
+    let summits = local_maxima(&graph, &ranks, 1);
     let mean = on_grid(shares.iter().sum::<f64>() / shares.len() as f64);
-    let mut peaks = Vec::from_iter(is_highest(summits, 2).into_iter().flatten());
+    let mut peaks = Vec::from_iter(local_maxima(&graph, &summits, 2).into_iter().flatten());
     peaks.retain(|&(share, _)| share > mean);
     peaks.sort_unstable_by(|a, b| b.cmp(a));
     let bottleneck =
         |(_, Reverse(state)): Rank| Bottleneck { state, betweenness: shares[state.index()] };
     Ok(peaks.into_iter().map(bottleneck).collect())
+}
+
+/// The `ranks` that no other within `steps` moves exceeds, with `None` in place of the rest.
+fn local_maxima(
+    graph: &CompressedRows<u32>,
+    ranks: &[Option<Rank>],
+    steps: usize,
+) -> Vec<Option<Rank>> {
+    let mut best = ranks.to_vec();
+    for _ in 0..steps {
+        best = best_beside(graph, &best);
+    }
+    ranks.iter().zip(best).map(|(&own, best)| if own == best { own } else { None }).collect()
 }
 
 /// For each state, the highest of the `ranks` of it and its neighbours either way.

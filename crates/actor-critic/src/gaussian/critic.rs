@@ -7,6 +7,9 @@ use super::Agent;
 use super::policy::Score;
 use super::settings::Critic;
 
+/// An entry of a trace below this is set to 0. It would decay to a subnormal number, which is slow.
+const NEGLIGIBLE_TRACE: f64 = 1e-150;
+
 /// One action, as the updates need it.
 #[derive(Clone, Copy)]
 pub(super) struct Experience<'a, const A: usize> {
@@ -56,22 +59,23 @@ impl<const A: usize> Agent<A> {
         }
         Ok(())
     }
-}
 
-/// Each update returns whether the weights are still within their limit.
-impl<const A: usize> Agent<A> {
     /// Konda and Tsitsiklis' updates, where ⁺ marks the action just taken and every right-hand side is
     /// from before the step:
     ///
     /// δ = R − R̄ + rᵀ(ψ⁺ − ψ); r += γ δ z; R̄ += γ (R⁺ − R̄); θ += β Γ (rᵀψ⁺) ψ⁺; z = λ z + ψ⁺.
+    ///
+    /// Like each update below, it returns whether the weights are still within their limit.
     #[inline]
     fn update_compatible(&mut self, taken: Experience<A>, memory: &mut Memory) -> bool {
-        let (Experience { features, score, reward }, width) = (taken, self.policy.feature_count());
+        let Experience { features, score, reward } = taken;
+        let width = self.policy.feature_count();
         let value_by = |critic: &[f64]| {
             let blocks = critic.chunks_exact(width).zip(score.factors());
             blocks.fold(0.0, |sum, (block, factor)| sum + factor * features.dot(block))
         };
-        let (average, mut is_sound) = (self.average_reward.unwrap_or(reward), true);
+        let average = self.average_reward.unwrap_or(reward);
+        let mut is_sound = true;
         let rate = match self.settings.initial_average {
             None => self.settings.critic_rate.max(1.0 / self.steps as f64),
             Some(_) if memory.last.is_some() => self.settings.critic_rate,
@@ -123,14 +127,18 @@ impl<const A: usize> Agent<A> {
 
     #[inline]
     fn update_actor(&mut self, taken: Experience<A>, advantage: f64) -> bool {
-        let (mut step, width) = (self.settings.actor_rate * advantage, self.policy.feature_count());
+        let width = self.policy.feature_count();
+        let mut step = self.settings.actor_rate * advantage;
         if self.settings.is_bounded {
             step /= 1.0 + FeatureVector::Dense(&self.critic).dot(&self.critic).sqrt();
         }
         let blocks = self.policy.weights_mut().chunks_exact_mut(width).zip(taken.score.factors());
-        blocks.fold(true, |is_sound, (block, factor)| {
-            is_sound & add_within(block, step * factor, taken.features, self.settings.weight_limit)
-        })
+        let mut is_sound = true;
+        for (block, factor) in blocks {
+            is_sound &=
+                add_within(block, step * factor, taken.features, self.settings.weight_limit);
+        }
+        is_sound
     }
 
     #[inline]
@@ -157,10 +165,9 @@ fn add_within(weights: &mut [f64], scale: f64, vector: FeatureVector, limit: f64
     is_sound
 }
 
-/// An entry that is left to decay would become subnormal, and arithmetic on those is slow.
 #[inline]
 fn decay(trace: &mut [f64], factor: f64) {
-    trace
-        .iter_mut()
-        .for_each(|entry| *entry = if entry.abs() < 1e-150 { 0.0 } else { *entry * factor });
+    for entry in trace {
+        *entry = if entry.abs() < NEGLIGIBLE_TRACE { 0.0 } else { *entry * factor };
+    }
 }

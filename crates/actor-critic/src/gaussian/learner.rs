@@ -5,7 +5,7 @@ use mdp_core::{Environment, FeatureBuffer, Features, Rng};
 
 use super::Agent;
 use super::critic::{Experience, Memory};
-use super::run::Kept;
+use super::run::OwnedVector;
 
 /// An [`Agent`] that owns its features `F`, and is a [`Learner`]. [`Agent::with_features`] builds it.
 ///
@@ -44,7 +44,7 @@ where
         let Self { agent, features, memory } = self;
         let dimension = features.dimension();
         agent.check(dimension)?;
-        let (mut here, mut buffer) = (Kept::default(), FeatureBuffer::default());
+        let (mut here, mut buffer) = (OwnedVector::default(), FeatureBuffer::default());
         here.set(checked_vector(features, dimension, rollout.state(), &mut buffer)?);
         while rollout.is_running() {
             agent.count_step()?;

@@ -145,7 +145,9 @@ impl<const A: usize> GaussianPolicy<A> {
         action: [f64; A],
     ) -> Result<Vec<f64>, LearnError> {
         let mut eligibility = vec![0.0; self.0.weights.len()];
-        let score = score(self.noise(features, action)?, self.deviation_and_slope(features));
+        let noise = self.noise(features, action)?;
+        let (deviation, slope) = self.deviation_and_slope(features);
+        let score = score(noise, deviation, slope);
         for (block, factor) in eligibility.chunks_exact_mut(self.0.features).zip(score.factors()) {
             features.add_to(block, factor);
         }
@@ -177,8 +179,9 @@ impl<const A: usize> GaussianPolicy<A> {
         for pair in noise.chunks_mut(2) {
             pair.copy_from_slice(&normal_pair(rng)[..pair.len()]);
         }
-        let (mean, spread) = (self.mean_at(features), self.deviation_and_slope(features));
-        (std::array::from_fn(|at| mean[at] + spread.0 * noise[at]), score(noise, spread))
+        let mean = self.mean_at(features);
+        let (deviation, slope) = self.deviation_and_slope(features);
+        (std::array::from_fn(|at| mean[at] + deviation * noise[at]), score(noise, deviation, slope))
     }
 
     pub(super) fn weights_mut(&mut self) -> &mut [f64] {
@@ -211,7 +214,7 @@ impl<const A: usize> GaussianPolicy<A> {
 
 /// κ is (u − m) / σ² for the mean, and (‖u − m‖² / σ² − A) σ′ / σ for the deviation.
 #[inline]
-fn score<const A: usize>(noise: [f64; A], (deviation, slope): (f64, f64)) -> Score<A> {
+fn score<const A: usize>(noise: [f64; A], deviation: f64, slope: f64) -> Score<A> {
     let squares: f64 = noise.iter().map(|noise| noise * noise).sum();
     Score {
         of_mean: noise.map(|noise| noise / deviation),
@@ -229,6 +232,6 @@ impl<const A: usize> TryFrom<Parts> for GaussianPolicy<A> {
         let expected = Self::weight_count(parts.features, parts.deviation);
         let fits = parts.weights.len() == expected
             && parts.weights.iter().all(|weight| weight.is_finite());
-        fits.then_some(Self(parts)).ok_or(LearnError::Weights { expected })
+        if fits { Ok(Self(parts)) } else { Err(LearnError::Weights { expected }) }
     }
 }

@@ -27,20 +27,20 @@ pub struct Run<'a, M: Simulator, F: ?Sized, const A: usize> {
     features: &'a F,
     state: M::State,
     /// The features of `state`, kept so that each state's are computed once.
-    here: Kept,
+    here: OwnedVector,
     buffer: FeatureBuffer,
     memory: Memory,
 }
 
 /// A feature vector that outlives its buffer.
 #[derive(Debug, Default)]
-pub(super) struct Kept {
+pub(super) struct OwnedVector {
     is_sparse: bool,
     indices: Vec<u32>,
     values: Vec<f64>,
 }
 
-impl Kept {
+impl OwnedVector {
     #[inline]
     pub(super) fn set(&mut self, vector: FeatureVector) {
         let (indices, values) = match vector {
@@ -92,7 +92,7 @@ impl<const A: usize> Agent<A> {
     ) -> Result<Run<'a, M, F, A>, GaussianError> {
         let dimension = features.dimension();
         self.check(dimension)?;
-        let (mut here, mut buffer) = (Kept::default(), FeatureBuffer::default());
+        let (mut here, mut buffer) = (OwnedVector::default(), FeatureBuffer::default());
         here.set(checked_vector(features, dimension, &start, &mut buffer)?);
         let memory = Memory::new(self.critic.len());
         Ok(Run { agent: self, simulator, features, state: start, here, buffer, memory })

@@ -72,7 +72,7 @@ impl Agent {
     pub fn values(&self, mdp: &FiniteMdp) -> Result<Vec<f64>, LearnError> {
         self.check(mdp)?;
         let values: Vec<f64> = mdp.states().map(|state| self.value(mdp, state)).collect();
-        values.iter().all(|value| value.is_finite()).then_some(values).ok_or(self.diverged())
+        if values.iter().all(|value| value.is_finite()) { Ok(values) } else { Err(self.diverged()) }
     }
 
     /// The actor's policy as it stands, frozen.
@@ -171,9 +171,9 @@ impl TryFrom<Stored> for Agent {
 
     fn try_from(stored: Stored) -> Result<Self, Self::Error> {
         let Stored { table, features, table_rates, gain, discount, steps } = stored;
-        let is_sound = features.is_sound() && check_softmax(table_rates, gain, discount).is_ok();
-        is_sound
-            .then_some(Self { table, features, table_rates, gain, discount, steps })
-            .ok_or(DAMAGED)
+        if !features.is_sound() || check_softmax(table_rates, gain, discount).is_err() {
+            return Err(DAMAGED);
+        }
+        Ok(Self { table, features, table_rates, gain, discount, steps })
     }
 }

@@ -172,6 +172,6 @@ impl TryFrom<Stored> for GoalAgent {
             first_sf,
             first_ff,
         };
-        is_sound.then_some(decoded).ok_or(super::DAMAGED)
+        if is_sound { Ok(decoded) } else { Err(super::DAMAGED) }
     }
 }

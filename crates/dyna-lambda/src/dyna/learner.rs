@@ -37,7 +37,7 @@ impl TryFrom<DynaState> for DynaLearner {
         let dimension = state.weights.len();
         state.settings.check(dimension)?;
         DynaError::check_vector(FeatureVector::Dense(&state.weights), dimension)?;
-        state.model.fits(dimension).then_some(Self(state)).ok_or(DynaError::Damaged)
+        if state.model.fits(dimension) { Ok(Self(state)) } else { Err(DynaError::Damaged) }
     }
 }
 

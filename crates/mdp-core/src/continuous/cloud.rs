@@ -116,11 +116,11 @@ impl PointCloud {
         self.nearest(point, count, buffer)
     }
 
-    /// Searches only round the cell of `point`, and returns whether that has settled the matter.
+    /// Searches only the list of the cell of `point`, and returns whether the result is sure to be exact.
     fn search_cell(&self, grid: &Grid, point: &[f64], buffer: &mut FeatureBuffer) -> bool {
         // Room for the largest search now, so that no later one allocates.
         Shortlist::make_room(grid.listed, buffer);
-        let (list, covered) = grid.round(point, |centre| {
+        let (list, covered) = grid.candidates(point, |centre| {
             let nearest = self.nearest(centre, grid.listed, buffer);
             (nearest.points, nearest.squared_distances)
         });

@@ -8,8 +8,8 @@ use super::shortlist::GROUP;
 
 /// With more coordinates, most of a cell is too far from its centre for that to help.
 const MAX_DIMENSION: usize = 2;
-/// So small a cell has about the same neighbours all over, and 19 searches in 20 need no tree.
-const CELLS_A_POINT: usize = 8;
+/// A cell this small has about the same neighbours all over, so 19 searches in 20 need no tree.
+const CELLS_PER_POINT: usize = 8;
 /// The most points in the lists of all cells, which then take 64 MB.
 const MAX_LISTED: usize = 1 << 24;
 /// A factor that covers the rounding in a sum of distances, many times over.
@@ -36,9 +36,9 @@ impl Grid {
     /// A grid over the points with these `coordinates`, unless one would not pay.
     pub(super) fn new(dimension: usize, coordinates: &[f64], count: usize) -> Option<Self> {
         let points = coordinates.len() / dimension;
-        // Half as many again hold the neighbours of most places in the cell.
+        // A list of 1.5 times `count` holds the neighbours of most places in the cell.
         let listed = (count.min(points) * 3 / 2).next_multiple_of(GROUP);
-        let wanted = CELLS_A_POINT * points;
+        let wanted = CELLS_PER_POINT * points;
         if dimension > MAX_DIMENSION
             || listed >= points
             || wanted.saturating_mul(listed) > MAX_LISTED
@@ -67,7 +67,7 @@ impl Grid {
     /// The list of the cell of `place`, and a distance from `place` within which it misses no point.
     /// `survey` finds the [`Self::listed`] points nearest to a centre, and their squared distances.
     #[inline]
-    pub(super) fn round<'a>(
+    pub(super) fn candidates<'a>(
         &self,
         place: &[f64],
         survey: impl FnOnce(&[f64]) -> (&'a [u32], &'a [f64]),

@@ -83,8 +83,8 @@ impl<S: AsRef<[f64]> + ?Sized> Features<S> for Interpolated {
     }
 
     fn vector<'a>(&'a self, state: &S, buffer: &'a mut FeatureBuffer) -> FeatureVector<'a> {
-        let (Parts { cloud, table, neighbours }, FeatureBuffer { values, inner, .. }) =
-            (&self.0, buffer);
+        let Parts { cloud, table, neighbours } = &self.0;
+        let FeatureBuffer { values, inner, .. } = buffer;
         let nearest =
             cloud.nearest_by_grid(state.as_ref(), *neighbours, inner.get_or_insert_default());
         let Some(&least) = nearest.squared_distances.first() else { return UNCOVERED };

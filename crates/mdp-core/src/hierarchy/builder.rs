@@ -114,7 +114,7 @@ impl<S, A> HierarchyBuilder<S, A> {
             (Some(_), false) => return Err(HierarchyError::PrimitiveWithChildren(task)),
             _ => {}
         }
-        let mut links = (Vec::new(), Vec::new());
+        let (mut children, mut guards) = (Vec::new(), Vec::new());
         let mut seen = BTreeSet::new();
         for (name, guard) in &node.task.calls {
             let Some(instances) = named.get(name) else {
@@ -125,11 +125,12 @@ impl<S, A> HierarchyBuilder<S, A> {
                     let child = self.nodes[instance].name.clone();
                     return Err(HierarchyError::RepeatedChild { task, child });
                 }
-                links.extend([(TaskId(instance as u32), guard.clone())]);
+                children.push(TaskId(instance as u32));
+                guards.push(guard.clone());
             }
         }
-        let node = &mut self.nodes[index];
-        (node.children, node.guards) = links;
+        self.nodes[index].children = children;
+        self.nodes[index].guards = guards;
         Ok(())
     }
 

@@ -150,7 +150,8 @@ impl<M: World<State: Clone, Action: Clone>> Execution<'_, M> {
                 self.act(action.clone(), rng)?;
                 break;
             }
-            let (task, name) = (self.active, || hierarchy.name(self.active).to_owned());
+            let task = self.active;
+            let name = || hierarchy.name(task).to_owned();
             self.choices.clear();
             let is_offered = |action: &M::Action| self.world.allows(&self.state, action);
             for position in hierarchy.choices_where(task, &self.state, is_offered) {
@@ -207,7 +208,8 @@ impl<M: World<State: Clone, Action: Clone>> Execution<'_, M> {
         self.moves.push(Move { state, primitive: self.active, reward });
         self.steps += 1;
         self.reward += reward;
-        (self.terminal, self.active_has_ended) = (terminal, true);
+        self.terminal = terminal;
+        self.active_has_ended = true;
         Ok(())
     }
 

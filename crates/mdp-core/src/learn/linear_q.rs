@@ -106,7 +106,9 @@ impl<F, A: Clone> QLearner<F, A> {
     /// # Errors
     /// On a setting out of range.
     pub fn set_exploration(&mut self, exploration: Exploration) -> Result<(), LearnError> {
-        exploration.check().map(|()| self.exploration = exploration)
+        exploration.check()?;
+        self.exploration = exploration;
+        Ok(())
     }
 
     /// Each action that `state` offers, with its Q-value.

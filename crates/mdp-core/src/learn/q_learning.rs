@@ -152,7 +152,9 @@ impl QAgent {
     /// # Errors
     /// On a setting out of range.
     pub fn set_exploration(&mut self, exploration: Exploration) -> Result<(), LearnError> {
-        exploration.check().map(|()| self.settings.exploration = exploration)
+        exploration.check()?;
+        self.settings.exploration = exploration;
+        Ok(())
     }
 
     /// Q(s, a) for every choice, by [`Choice::index`](crate::Choice::index).
@@ -166,7 +168,7 @@ impl QAgent {
             values.extend_from_slice(self.row::<true>(mdp, state, &mut row));
         }
         let is_sound = values.iter().all(|&value| self.watch.accepts(value));
-        is_sound.then_some(values).ok_or(LearnError::Diverged { step: self.steps })
+        if is_sound { Ok(values) } else { Err(LearnError::Diverged { step: self.steps }) }
     }
 
     /// The best action value in every state, or 0 in a terminal one.
@@ -202,7 +204,8 @@ impl QAgent {
         let QLearning { table_step, exploration, discount, .. } = self.settings;
         let mdp = rollout.environment().simulator();
         let mut state = *rollout.state();
-        let (mut buffer, mut choices) = (Vec::new(), mdp.choice_range(state));
+        let mut buffer = Vec::new();
+        let mut choices = mdp.choice_range(state);
         let mut best = Best::of(self.row::<FEATURES>(mdp, state, &mut buffer));
         while rollout.is_running() {
             let row = if FEATURES { &buffer[..] } else { &self.table[choices.clone()] };
@@ -223,6 +226,7 @@ impl QAgent {
             if FEATURES {
                 self.update_weights(mdp, state, choice.action, error);
             }
+            // The update may have changed the values of the next state.
             if FEATURES || next == state {
                 best = Best::of(self.row::<FEATURES>(mdp, next, &mut buffer));
             }

@@ -61,7 +61,8 @@ impl Direction {
         }
     }
 
-    pub(super) fn from(self, (row, column): Cell) -> Option<Cell> {
+    /// The cell one move away, unless it would lie above or left of the grid.
+    pub(super) fn step_from(self, (row, column): Cell) -> Option<Cell> {
         let (down, right) = self.offset();
         row.checked_add_signed(down).zip(column.checked_add_signed(right))
     }

@@ -66,7 +66,7 @@ impl Drawing {
         }
         let exits_of = |&cell: &Cell| {
             let is_open = |to: &&Direction| {
-                to.from(cell).is_some_and(is_floor)
+                to.step_from(cell).is_some_and(is_floor)
                     && match &passages {
                         Passages::Open => true,
                         Passages::Where(is_passable) => is_passable(cell, **to),

@@ -101,7 +101,7 @@ impl Maze {
         if self.exits.get(state.index())? & direction.bit() == 0 {
             return None;
         }
-        self.state(direction.from(self.cells[state.index()])?).ok()
+        self.state(direction.step_from(self.cells[state.index()])?).ok()
     }
 
     /// The start states, which weigh the same.

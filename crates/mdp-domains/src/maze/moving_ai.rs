@@ -68,7 +68,9 @@ pub(super) fn parse(lines: &[Line<'_>]) -> Result<Drawing, MazeError> {
         let at = |(row, column): Cell| terrain[row * columns + column];
         // The two corners of a straight move are its own ends.
         let swept = |to: Cell| [to, (from.0, to.1), (to.0, from.1)];
-        direction.from(from).is_some_and(|to| swept(to).iter().all(|&cell| at(cell) == at(from)))
+        direction
+            .step_from(from)
+            .is_some_and(|to| swept(to).iter().all(|&cell| at(cell) == at(from)))
     };
     Ok(Drawing {
         columns,

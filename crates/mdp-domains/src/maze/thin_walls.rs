@@ -21,7 +21,7 @@ impl Line {
             found,
             expected,
         };
-        allowed.contains(found).then_some(found).ok_or(error)
+        if allowed.contains(found) { Ok(found) } else { Err(error) }
     }
 
     /// Whether the stretch between two corners is a wall. It must be all wall or all gap.

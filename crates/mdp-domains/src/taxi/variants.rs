@@ -159,5 +159,9 @@ impl Taxi {
 }
 
 fn probability(name: &'static str, value: f64) -> Result<f64, TaxiError> {
-    (0.0..=1.0).contains(&value).then_some(value).ok_or(TaxiError::Probability { name, value })
+    if (0.0..=1.0).contains(&value) {
+        Ok(value)
+    } else {
+        Err(TaxiError::Probability { name, value })
+    }
 }

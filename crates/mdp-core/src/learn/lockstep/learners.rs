@@ -108,9 +108,10 @@ impl<'a, 'm, S: Simd, R> Learners<'a, 'm, S, R> {
     pub fn action_values(&mut self, at: At) -> &mut [[Lanes<S>; GROUP]] {
         let (simd, seats) = (self.simd, &*self.seats);
         let states = if at == At::Here { &seats.here } else { &seats.next };
-        let groups = match seats.model.is_by_action {
-            true => seats.model.mdp.action_count().div_ceil(GROUP) as u32,
-            false => states.groups.0[..seats.trainees.len()].iter().copied().fold(0, u32::max),
+        let groups = if seats.model.is_by_action {
+            seats.model.mdp.action_count().div_ceil(GROUP) as u32
+        } else {
+            states.groups.0[..seats.trainees.len()].iter().copied().fold(0, u32::max)
         };
         // A push inside the loop could allocate, which would keep the sums out of the registers.
         self.values.resize(groups as usize, [Lanes::splat(simd, 0.0); GROUP]);
@@ -199,9 +200,9 @@ impl<'a, 'm, S: Simd, R> Learners<'a, 'm, S, R> {
     /// Moves the value of the state [`At::Here`] along the gradient, by `error`.
     #[inline(always)]
     pub fn learn_state_value(&mut self, error: Lanes<S>) {
-        let Seats { trainees, here, step_sizes, state_weights, .. } = &mut *self.seats;
+        let Seats { trainees, here, state_step_size, state_weights, .. } = &mut *self.seats;
         let changes =
-            gradient_step(step_sizes[0].load(self.simd), error.constant(1.0), error).to_array();
+            gradient_step(state_step_size.load(self.simd), error.constant(1.0), error).to_array();
         for ((change, &state), trainee) in changes.iter().zip(&here.ids.0).zip(trainees) {
             trainee.states.table.weights[state as usize] += change;
         }
@@ -217,9 +218,10 @@ impl<'a, 'm, S: Simd, R> Learners<'a, 'm, S, R> {
     /// Moves the value of the action that was taken along the gradient, by `error`.
     #[inline(always)]
     pub fn learn_action_value(&mut self, error: Lanes<S>) {
-        let Seats { model, trainees, here, step_sizes, action_weights, .. } = &mut *self.seats;
+        let Seats { model, trainees, here, action_step_size, action_weights, .. } =
+            &mut *self.seats;
         let changes =
-            gradient_step(step_sizes[1].load(self.simd), error.constant(1.0), error).to_array();
+            gradient_step(action_step_size.load(self.simd), error.constant(1.0), error).to_array();
         for ((change, &place), trainee) in changes.iter().zip(&self.places.0).zip(trainees) {
             trainee.actions.table.weights[place as usize] += change;
         }
@@ -236,8 +238,8 @@ impl<'a, 'm, S: Simd, R> Learners<'a, 'm, S, R> {
             let (errors, ids) = (error.to_array(), &self.seats.here.ids.0);
             let actions = self.seats.model.actions.as_flattened();
             for (lane, trainee) in self.seats.trainees.iter_mut().enumerate() {
-                if let action @ Some(_) = actions[self.places.0[lane] as usize] {
-                    trainee.learn_sparse(StateId(ids[lane]), action, errors[lane]);
+                if let Some(action) = actions[self.places.0[lane] as usize] {
+                    trainee.learn_sparse(StateId(ids[lane]), Some(action), errors[lane]);
                 }
             }
         }

@@ -28,8 +28,9 @@ pub(super) struct Seats<'m, R> {
     pub(super) action_weights: DenseWeights,
     pub(super) has_sparse_blocks: bool,
     pub(super) parameters: [PerLane; 3],
-    /// The tables' step sizes, for states and for actions.
-    pub(super) step_sizes: [PerLane; 2],
+    /// The step sizes of the two tables.
+    pub(super) state_step_size: PerLane,
+    pub(super) action_step_size: PerLane,
     pub(super) goals: PerLane<u32>,
     pub(super) goal_rewards: PerLane,
     pub(super) generators: Generators,
@@ -48,7 +49,8 @@ impl<'m, R> Seats<'m, R> {
             action_weights: DenseWeights::new(model.mdp.action_count(), GROUP),
             has_sparse_blocks: false,
             parameters: Default::default(),
-            step_sizes: Default::default(),
+            state_step_size: PerLane::default(),
+            action_step_size: PerLane::default(),
             goals: PerLane::default(),
             goal_rewards: PerLane::default(),
             generators: Generators::default(),
@@ -111,8 +113,8 @@ impl<'m, R> Seats<'m, R> {
         for (lanes, &parameter) in self.parameters.iter_mut().zip(parameters) {
             lanes.0[lane] = parameter;
         }
-        self.step_sizes[0].0[lane] = states.table.step_size;
-        self.step_sizes[1].0[lane] = actions.table.step_size;
+        self.state_step_size.0[lane] = states.table.step_size;
+        self.action_step_size.0[lane] = actions.table.step_size;
         let (goal, reward) = goal.unwrap_or((StateId(u32::MAX), 0.0));
         self.goals.0[lane] = goal.0;
         self.goal_rewards.0[lane] = reward;

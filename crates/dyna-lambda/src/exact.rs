@@ -136,7 +136,7 @@ impl ExactModels {
         &self.one_step
     }
 
-    /// The discounted one-step model applied so many times (section 4.2), in O(n³ log `steps`).
+    /// The discounted one-step model applied `steps` times (section 4.2), in O(n³ log `steps`).
     pub fn iterated(&self, steps: u32) -> LinearModel {
         // The powers of [γFᵀ f; 0 1] hold the model of as many steps in the same places.
         let order = self.fixed_point.len();

@@ -53,7 +53,7 @@ impl Lstd {
         Self { weighting: Weighting { regularisation, ..self.weighting }, ..self }
     }
 
-    /// A learner for so many features, with all weights 0.
+    /// A learner for `dimension` features, with all weights 0.
     ///
     /// # Errors
     /// On a setting out of range.

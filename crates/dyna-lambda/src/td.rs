@@ -34,7 +34,7 @@ impl Td {
         Self { lambda, ..self }
     }
 
-    /// A learner for so many features, with all weights 0.
+    /// A learner for `dimension` features, with all weights 0.
     ///
     /// # Errors
     /// On a setting out of range.

@@ -117,7 +117,7 @@ impl FeudalAgent<'_> {
         Ok(())
     }
 
-    /// Takes the action at `position`, in a state that should offer so many `choices`.
+    /// Takes the action at `position`, in a state that should offer this many `choices`.
     fn act(
         &mut self,
         position: usize,

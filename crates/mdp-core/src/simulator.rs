@@ -53,7 +53,7 @@ pub struct Step<S> {
 #[error("the state does not offer this action")]
 pub struct UnavailableAction;
 
-/// Apart, so that the usual case is small enough to inline.
+/// A function of its own, so that the usual case of `offers` is small enough to inline.
 #[inline(never)]
 fn is_offered_elsewhere(mdp: &FiniteMdp, state: StateId, action: ActionId) -> bool {
     mdp.find_choice(state, action).is_some()

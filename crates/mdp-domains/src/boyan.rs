@@ -33,7 +33,7 @@ pub struct BoyanChain {
 }
 
 impl BoyanChain {
-    /// The chain with so many hat features. The first peaks at the start, and the others at every
+    /// The chain with this many hat features. The first peaks at the start, and the others at every
     /// fourth state below it. Boyan's own has 4 features and 13 states.
     ///
     /// # Errors

@@ -16,7 +16,7 @@ pub enum GarnetError {
 
 /// A Garnet: a random model in which every state offers every action, and no run ends.
 ///
-/// Each action leads to so many different `successors`, drawn evenly and listed in ascending order.
+/// Each action leads to this many different `successors`, drawn evenly and listed in ascending order.
 /// Their probabilities are the gaps between even cuts of [0, 1]. The reward of an action is drawn
 /// evenly from [0, 1), and is the same for all its outcomes.
 ///

@@ -8,11 +8,12 @@ use crate::graph::successors;
 
 /// Searches from all states may cover this many edges, which takes about half a second.
 const EDGE_BUDGET: usize = 50_000_000;
-/// Beyond the budget, a sample of at least so many sources stands for all (Brandes and Pich, 2007).
+/// Beyond the budget, a sample of at least this many sources stands for all (Brandes and Pich, 2007).
 const LEAST_SOURCES: usize = 256;
-/// One thread searches from so many sources in turn, and so many such pieces run between reports.
-/// Both are fixed, so that no sum depends on the number of threads.
+/// The sources that one thread searches from in turn. It is fixed, so that no sum depends on the
+/// number of threads.
 const SOURCES_IN_A_PIECE: usize = 8;
+/// The pieces that run between reports to the observer.
 const PIECES_AT_ONCE: usize = 4;
 /// Counts of paths grow exponentially with distance. Each is kept as a double times a power of this.
 const HUGE: f64 = 1e150;

@@ -6,7 +6,7 @@ use mdp_core::{FiniteMdp, MdpBuilder, Outcome, Solver, StateId, parallel};
 
 use crate::DiscoveryError;
 
-/// So many policies are solved at once, between reports to the observer.
+/// The number of policies that are solved at once, between reports to the observer.
 const POLICIES_AT_ONCE: usize = 8;
 /// Even in a tiny region, the option accepts about this many steps to avoid a sure failure.
 const LEAST_PATIENCE: usize = 100;

@@ -21,7 +21,7 @@ pub struct Agent<const A: usize> {
 }
 
 impl ActorCritic {
-    /// An agent for so many `features` that has learned nothing. `seed` draws its first weights.
+    /// An agent that has learned nothing, for this number of `features`. `seed` draws its first weights.
     ///
     /// # Errors
     /// On a setting out of range, or no features or a huge number.
@@ -67,7 +67,7 @@ impl<const A: usize> Agent<A> {
         self.average_reward
     }
 
-    /// Checks the agent, which may just have been decoded, against so many `features`.
+    /// Checks the agent, which may just have been decoded, against this number of `features`.
     pub(super) fn check(&self, features: usize) -> Result<(), LearnError> {
         self.settings.check()?;
         let critic_size = self.settings.critic_size(&self.policy);

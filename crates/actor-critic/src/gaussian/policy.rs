@@ -68,7 +68,7 @@ impl<const A: usize> Score<A> {
 }
 
 impl<const A: usize> GaussianPolicy<A> {
-    /// A policy over so many `features`, with these [`Self::weights`].
+    /// A policy over this number of `features`, with these [`Self::weights`].
     ///
     /// # Errors
     /// If the deviation is out of range, or the weights are not [`Self::weight_count`] finite numbers.
@@ -80,7 +80,7 @@ impl<const A: usize> GaussianPolicy<A> {
         Parts { deviation, features, weights }.try_into()
     }
 
-    /// How many weights a policy over so many `features` has.
+    /// How many weights a policy over this number of `features` has.
     pub fn weight_count(features: usize, deviation: Deviation) -> usize {
         features.saturating_mul(A + usize::from(matches!(deviation, Deviation::Learned { .. })))
     }

@@ -64,7 +64,7 @@ impl OwnedVector {
 }
 
 impl<const A: usize> Agent<A> {
-    /// Learns for so many `steps` from a start that the simulator draws, and returns the sum of the
+    /// Learns for this many `steps` from a start that the simulator draws, and returns the sum of the
     /// rewards. The last state keeps its value.
     ///
     /// # Errors

@@ -25,7 +25,7 @@ pub(super) fn action_odds(
     softmax(odds, gain)
 }
 
-/// Draws a position among so many `actions`, by `odds` that sum to `total`.
+/// Draws a position below `actions`, by `odds` that sum to `total`.
 #[inline(always)]
 pub(super) fn draw(odds: &[[f64; GROUP]], total: f64, actions: usize, rng: &mut Rng) -> usize {
     position_at(odds, rng.random::<f64>() * total).min(actions - 1)

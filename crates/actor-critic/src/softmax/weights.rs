@@ -180,7 +180,7 @@ fn update(
 
 #[cfg(feature = "serde")]
 impl Rows {
-    /// Whether there is a row for each of so many `states`, over at most so many `features`.
+    /// Whether there are `states` rows, and every feature in them is below `features`.
     pub(super) fn fit(&self, states: usize, features: usize) -> bool {
         self.starts.len() == states + 1
             && self.starts.is_sorted()

@@ -16,7 +16,7 @@ use crate::{DynaError, PlanningDistribution, Schedule};
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub enum Horizon {
-    /// So many, from 1.
+    /// This many steps, at least 1.
     Steps(u32),
     /// To the end. This model is the vector f∞ alone.
     Infinite,
@@ -131,7 +131,7 @@ impl Dyna {
         Self { distribution, ..self }
     }
 
-    /// A learner for so many features, with all weights 0. Planning draws from `seed`.
+    /// A learner for `dimension` features, with all weights 0. Planning draws from `seed`.
     ///
     /// # Errors
     /// On a setting out of range.

@@ -14,12 +14,12 @@ pub struct MeshAxis {
 }
 
 impl MeshAxis {
-    /// So many `cells` from `low` to `high`, with one point more. A state outside counts as at the end.
+    /// An axis from `low` to `high` with `cells` + 1 points. A state outside counts as at the end.
     pub fn bounded(low: f64, high: f64, cells: usize) -> Self {
         Self { low, high, cells, is_periodic: false }
     }
 
-    /// So many `cells` and points round a circle, on which `high` is `low` again.
+    /// A circle of `cells` cells and as many points, on which `high` is `low` again.
     pub fn periodic(low: f64, high: f64, cells: usize) -> Self {
         Self { low, high, cells, is_periodic: true }
     }

@@ -15,7 +15,7 @@ pub struct Polynomial {
 }
 
 impl Polynomial {
-    /// The monomials in so many `coordinates` up to `degree`.
+    /// The monomials in this many `coordinates` up to `degree`.
     ///
     /// # Errors
     /// If there is no coordinate, or a huge number of monomials.

@@ -31,7 +31,7 @@ pub struct Tiles {
 }
 
 impl Tiles {
-    /// So many `tilings` of the box whose (low, high) are the `ranges`, with so many tiles `across`
+    /// Lays `tilings` grids over the box whose (low, high) are the `ranges`, with `across` tiles along
     /// each axis. A tiling overhangs the box by less than a tile, which leaves room for the shifts.
     ///
     /// # Errors

@@ -11,7 +11,7 @@ pub(super) type Reading<S, T> = Arc<dyn Fn(&S) -> T + Send + Sync>;
 pub(super) type Guard<S> = Arc<dyn Fn(&S, usize) -> bool + Send + Sync>;
 type Reward<S, A> = Arc<dyn Fn(&S, &A, &S) -> f64 + Send + Sync>;
 
-/// A state abstraction χ: what a task sees of a state, as one of so many classes.
+/// A state abstraction χ: what a task sees of a state, as one of a fixed number of classes.
 ///
 /// A [`Partition`], such as [`StateSpace::project`](crate::StateSpace::project) gives, converts
 /// into one. As [`Features`] it is the indicator of the class, with which a linear learner keeps a table.

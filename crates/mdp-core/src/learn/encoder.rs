@@ -121,7 +121,7 @@ impl<F, A> Encoder<F, A> {
     }
 }
 
-/// The vector of `state`, which is safe to use with weights for so many features.
+/// The vector of `state`, which is safe to use with weights for `dimension` features.
 ///
 /// # Errors
 /// If the features do not cover the state, or the vector does not fit the `dimension`.

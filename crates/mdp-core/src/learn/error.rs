@@ -3,7 +3,7 @@
 use crate::hierarchy::HierarchyError;
 use crate::{EnvironmentError, FeatureTable, FiniteMdp, StateId};
 
-/// A learner has diverged once an error is so many times the largest reward that it has seen.
+/// A learner has diverged once an error is this many times the largest reward that it has seen.
 /// Weights can swing ever wider for a long time before they overflow.
 const DIVERGENCE: f64 = 1e12;
 

@@ -2,7 +2,7 @@
 
 use std::ops::{Add, Mul, Sub};
 
-/// Actions are weighed so many at a time, which for one learner fills a vector register.
+/// Actions are evaluated this many at a time, which for one learner fills a vector register.
 pub const GROUP: usize = 4;
 
 /// A number for each of some learners: an `f64` for one, or [`Lanes`](super::lockstep::Lanes) for many.
@@ -10,7 +10,7 @@ pub trait Real: Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Se
     /// A position in a list, for each learner.
     type Position: Copy;
 
-    /// The same `value` for each learner. This number only says for which.
+    /// The same `value` for each learner. `self` only supplies the instruction set.
     #[must_use]
     fn constant(self, value: f32) -> Self;
 

@@ -60,7 +60,7 @@ impl<'m, R: UpdateRule, T> Batch<'m, R, T> {
         self.tags.len() - self.free_tickets.len() < LANES
     }
 
-    /// Queues `trainee` for so many `episodes`.
+    /// Queues `trainee` for this many `episodes`.
     ///
     /// # Errors
     /// If it has diverged or was built for another model, or the discount is not in [0, 1].

@@ -18,7 +18,7 @@ pub(super) struct DenseWeights {
 }
 
 impl DenseWeights {
-    /// The `outputs` are worked on in chunks of so many.
+    /// The `outputs` are worked on `chunk` at a time.
     pub(super) fn new(outputs: usize, chunk: usize) -> Self {
         let outputs = outputs.max(1);
         Self {

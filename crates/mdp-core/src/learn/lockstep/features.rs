@@ -7,7 +7,8 @@ use crate::{FeatureTable, StateId};
 /// A feature counts as 0 below this share of the largest in its block. An `f32` sum could not feel
 /// it, and its products would be subnormal numbers, which are slow.
 const NEGLIGIBLE: f64 = 1e-12;
-/// The lanes work through a block's zeros too. That is faster until they are so many times the rest.
+/// A block is stored densely if at least one entry in this many is not 0. Up to there, working through
+/// its zeros in all lanes at once is faster than skipping them lane by lane.
 const DENSE_WASTE: usize = 8;
 
 /// The features of a trainee. Those that have the same blocks share them.

@@ -185,7 +185,8 @@ impl<R> Trainee<R> {
         model.mdp.is_terminal(state) || self.goal.is_some_and(|(goal, _)| goal == state)
     }
 
-    /// The start of the next episode. A model without starts has them wherever an episode goes on.
+    /// The start of the next episode. If the model lists no starts, the goal is drawn again, unless no
+    /// other state has an action.
     pub(super) fn draw_start(&mut self, model: &PackedMdp) -> StateId {
         let mdp = model.mdp;
         loop {

@@ -95,27 +95,25 @@ impl<O: Observer> DeepMixture<O> {
         mut done: usize,
     ) -> Result<Vec<Fragments>, FitError> {
         let total = done.saturating_add(self.iterations_below(top.count(), values.state_count())?);
-        let (mut levels, mut lowest) = (Vec::new(), top);
-        for &children in &self.children {
+        let mut levels = vec![top];
+        for (depth, &children) in self.children.iter().enumerate() {
+            let lowest = &levels[depth];
             let mixture = HierarchicalMixture::new(self.top, children)
                 .child_variance(self.variance_share * lowest.variance());
             let before = done;
-            let level = mixture.split_reporting(&lowest, &levels, values, seed, &mut |step| {
+            let higher = &levels[..depth];
+            let level = mixture.split_reporting(lowest, higher, values, seed, &mut |step| {
                 done = before + step.done;
                 Iteration { done, total, ..step }.report(&self.observer)
             })?;
-            levels.push(std::mem::replace(&mut lowest, level));
+            levels.push(level);
         }
-        levels.push(lowest);
         Ok(levels)
     }
 
     /// Checks the levels below so many `parents`, and counts their reports of progress.
     fn iterations_below(&self, mut parents: usize, states: usize) -> Result<usize, FitError> {
-        let share = self.variance_share;
-        if !(share > 0.0 && share.is_finite()) {
-            return Err(FitError::NotPositive { name: "share of the variance", value: share });
-        }
+        FitError::check_positive("share of the variance", self.variance_share)?;
         let mut total: usize = 0;
         for &children in &self.children {
             let level = HierarchicalMixture::new(self.top, children).lower(parents, states)?;

@@ -34,3 +34,17 @@ impl From<SolveError> for FitError {
         }
     }
 }
+
+impl FitError {
+    pub(crate) fn check_count(name: &'static str, count: usize) -> Result<(), Self> {
+        if count > 0 { Ok(()) } else { Err(Self::Zero(name)) }
+    }
+
+    pub(crate) fn check_positive(name: &'static str, value: f64) -> Result<(), Self> {
+        if value > 0.0 && value.is_finite() {
+            Ok(())
+        } else {
+            Err(Self::NotPositive { name, value })
+        }
+    }
+}

@@ -56,39 +56,31 @@ impl<O: Observer> FlatMixture<O> {
     /// is 300.
     #[must_use]
     pub fn iterations(self, iterations: usize) -> Self {
-        Self {
-            ascent: Some(AscentSettings { iterations, ..self.ascent.unwrap_or_default() }),
-            ..self
-        }
+        let settings = AscentSettings { iterations, ..self.ascent.unwrap_or_default() };
+        Self { ascent: Some(settings), ..self }
     }
 
     /// Selects gradient ascent and sets the EM steps that find a task's levels. The default is the
     /// paper's 10.
     #[must_use]
     pub fn em_steps(self, em_steps: usize) -> Self {
-        Self {
-            ascent: Some(AscentSettings { em_steps, ..self.ascent.unwrap_or_default() }),
-            ..self
-        }
+        let settings = AscentSettings { em_steps, ..self.ascent.unwrap_or_default() };
+        Self { ascent: Some(settings), ..self }
     }
 
     /// Selects gradient ascent and sets the step size of equation 9. The default is 1.
     #[must_use]
     pub fn step_size(self, step_size: f64) -> Self {
-        Self {
-            ascent: Some(AscentSettings { step_size, ..self.ascent.unwrap_or_default() }),
-            ..self
-        }
+        let settings = AscentSettings { step_size, ..self.ascent.unwrap_or_default() };
+        Self { ascent: Some(settings), ..self }
     }
 
     /// Selects gradient ascent and sets the number of independent fits, of which the likeliest is
     /// kept. The default is 10; the paper makes 1.
     #[must_use]
     pub fn restarts(self, restarts: usize) -> Self {
-        Self {
-            ascent: Some(AscentSettings { restarts, ..self.ascent.unwrap_or_default() }),
-            ..self
-        }
+        let settings = AscentSettings { restarts, ..self.ascent.unwrap_or_default() };
+        Self { ascent: Some(settings), ..self }
     }
 
     /// Reports to `observer` after every iteration.
@@ -159,21 +151,13 @@ impl<O: Observer> FlatMixture<O> {
 
     pub(crate) fn check(&self, parents: usize, states: usize) -> Result<(), FitError> {
         let ascent = self.ascent.unwrap_or_default();
-        let counts = [
-            ("fragments", self.fragments),
-            ("iterations", ascent.iterations),
-            ("EM steps", ascent.em_steps),
-        ];
-        if let Some((name, _)) = counts.into_iter().find(|&(_, count)| count == 0) {
-            return Err(FitError::Zero(name));
+        FitError::check_count("fragments", self.fragments)?;
+        FitError::check_count("iterations", ascent.iterations)?;
+        FitError::check_count("EM steps", ascent.em_steps)?;
+        if let Some(variance) = self.variance {
+            FitError::check_positive("variance", variance)?;
         }
-        for (name, value) in
-            [("variance", self.variance.unwrap_or(1.0)), ("step size", ascent.step_size)]
-        {
-            if !(value > 0.0 && value.is_finite()) {
-                return Err(FitError::NotPositive { name, value });
-            }
-        }
+        FitError::check_positive("step size", ascent.step_size)?;
         let fragments = parents.saturating_mul(self.fragments);
         if fragments > states {
             return Err(FitError::TooManyFragments { fragments, states });

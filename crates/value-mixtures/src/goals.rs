@@ -100,9 +100,7 @@ impl<O: Observer> GoalSpread<O> {
     pub fn pick(&self, mdp: &FiniteMdp, seed: Seed) -> Result<TrainingGoals, FitError> {
         let states = mdp.state_count();
         let count = self.count.min(states);
-        if count == 0 {
-            return Err(FitError::Zero("training goals"));
-        }
+        FitError::check_count("training goals", count)?;
         if count.saturating_mul(states) > MAX_VALUES {
             return Err(FitError::TooManyGoals { goals: count, most: MAX_VALUES / states });
         }

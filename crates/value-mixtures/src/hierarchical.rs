@@ -3,7 +3,8 @@
 use std::borrow::Cow;
 
 use mdp_core::observe::{Observer, Silent};
-use mdp_core::{Seed, ShapeError, ValueSet};
+use mdp_core::table::check_length;
+use mdp_core::{Seed, ValueSet};
 
 use crate::cloud::Embedding;
 use crate::data::Data;
@@ -92,9 +93,9 @@ impl<O: Observer> HierarchicalMixture<O> {
     pub fn fit(&self, values: &ValueSet, seed: Seed) -> Result<HierarchicalFragments, FitError> {
         let states = values.state_count();
         let first = self.top.total_iterations(1, states);
-        let total = first.saturating_add(
-            self.lower(self.top.fragments, states)?.total_iterations(self.top.fragments, states),
-        );
+        let parents = self.top.fragments;
+        let second = self.lower(parents, states)?.total_iterations(parents, states);
+        let total = first.saturating_add(second);
         let top = self.top.fit_reporting(values, seed, &mut |step| {
             Iteration { total, ..step }.report(&self.observer)
         })?;
@@ -128,12 +129,8 @@ impl<O: Observer> HierarchicalMixture<O> {
     ) -> Result<Fragments, FitError> {
         let mut lower = self.lower(top.count(), values.state_count())?;
         let variance = *lower.variance.get_or_insert(CHILD_VARIANCE_SHARE * top.variance());
-        let states = (top.features().state_count(), values.state_count());
-        for (expected, found) in [states, (top.levels().len(), values.task_count())] {
-            if expected != found {
-                return Err(ShapeError::Length { expected, found }.into());
-            }
-        }
+        check_length(top.features().state_count(), values.state_count())?;
+        check_length(top.levels().len(), values.task_count())?;
         let seed = seed.child("children", higher.len());
         if lower.ascent.is_none() {
             let embedding = Embedding::new(values)?;
@@ -153,13 +150,13 @@ impl<O: Observer> HierarchicalMixture<O> {
         lower.by_ascent().fit_to(&Data { values: residuals, parents, ..data }, seed, progress)
     }
 
+    /// The checked settings of the lower level, under this many `parents`.
     pub(crate) fn lower(&self, parents: usize, states: usize) -> Result<FlatMixture, FitError> {
-        if self.children == 0 {
-            return Err(FitError::Zero("children"));
-        }
+        FitError::check_count("children", self.children)?;
         let mut lower = self.top;
         lower.fragments = self.children;
         lower.variance = self.child_variance;
-        lower.check(parents, states).map(|()| lower)
+        lower.check(parents, states)?;
+        Ok(lower)
     }
 }

@@ -1,7 +1,8 @@
 //! The linear fragments of section 6.
 
 use mdp_core::observe::{Observer, Silent};
-use mdp_core::{FeatureTable, Partition, Seed, ShapeError, StateId, ValueSet};
+use mdp_core::table::check_length;
+use mdp_core::{FeatureTable, Partition, Seed, StateId, ValueSet};
 
 use crate::data::Data;
 use crate::{FitError, FlatMixture, Fragments};
@@ -80,21 +81,15 @@ impl<O: Observer> LinearMixture<O> {
         coordinates: &FeatureTable,
         seed: Seed,
     ) -> Result<LinearFragments, FitError> {
-        let (expected, found) = (values.state_count(), coordinates.state_count());
-        if expected != found {
-            return Err(ShapeError::Length { expected, found }.into());
-        }
-        self.flat.check(1, expected)?;
-        let column = |at| standardised(&coordinates.column(at), &vec![1.0; expected]);
+        let states = values.state_count();
+        check_length(states, coordinates.state_count())?;
+        self.flat.check(1, states)?;
+        let column = |at| standardised(&coordinates.column(at), &vec![1.0; states]);
         let coordinates = (0..coordinates.dimension()).map(column).collect();
         let data = Data { coordinates, ..Data::new(values)? };
-        Ok(LinearFragments {
-            fit: self
-                .flat
-                .by_ascent()
-                .fit_to(&data, seed, &mut |step| step.report(&self.observer))?,
-            coordinates: data.coordinates,
-        })
+        let ascent = self.flat.by_ascent();
+        let fit = ascent.fit_to(&data, seed, &mut |step| step.report(&self.observer))?;
+        Ok(LinearFragments { fit, coordinates: data.coordinates })
     }
 }
 
@@ -140,10 +135,9 @@ impl LinearFragments {
                 columns.push(local.iter().zip(&shares).map(|(x, share)| x * share).collect());
             }
         }
-        let columns = ValueSet::from_tasks(columns)?;
-        let row = |state: usize| columns.tasks().map(move |column| column[state]);
-        let entries = (0..columns.state_count()).flat_map(row).collect();
-        Ok(FeatureTable::dense(columns.task_count(), entries)?)
+        let row = |state: usize| columns.iter().map(move |column: &Vec<f64>| column[state]);
+        let entries = (0..self.memberships().state_count()).flat_map(row).collect();
+        Ok(FeatureTable::dense(columns.len(), entries)?)
     }
 
     /// The model's mean of every training task's values, Σᵢ πᵢ(x) (eᵢᵍ + dᵢᵍ · x).

@@ -87,9 +87,7 @@ impl<O: Observer + Clone> FragmentSearch<O> {
     /// # Errors
     /// As [`Self::fit`].
     pub fn survey<'a>(&self, values: &'a ValueSet, seed: Seed) -> Result<Survey<'a, O>, FitError> {
-        if self.most == 0 {
-            return Err(FitError::Zero("fragments"));
-        }
+        FitError::check_count("fragments", self.most)?;
         let report = |done| Progress::new("Surveying", done, "steps").report(&self.observer);
         let embedding = Embedding::new(values)?;
         report(1)?;

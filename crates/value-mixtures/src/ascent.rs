@@ -2,7 +2,7 @@
 
 use mdp_core::observe::Stopped;
 use mdp_core::simd::portable::{Simd, dispatch};
-use mdp_core::{FeatureTable, Seed, ValueSet};
+use mdp_core::{FeatureTable, Seed, ValueSet, parallel};
 use rand::RngExt;
 use rand::seq::SliceRandom;
 
@@ -89,10 +89,13 @@ impl Ascent {
         let mut done = 0;
         // From a random start, planes often settle on a trend across the true fragments. So each
         // restart is made again with the slopes held at 0 for the first quarter.
-        let delays = [0, self.settings.iterations / 4].into_iter().take(1 + data.coordinates.len());
-        for (delay, restart) in
-            delays.flat_map(|delay| (0..self.settings.restarts).map(move |at| (delay, at)))
-        {
+        let mut delays = vec![0];
+        if !data.coordinates.is_empty() {
+            delays.push(self.settings.iterations / 4);
+        }
+        let restarts =
+            |delay: usize| (0..self.settings.restarts).map(move |restart| (delay, restart));
+        for (delay, restart) in delays.into_iter().flat_map(restarts) {
             let rng = &mut seed.child("restart", restart).rng();
             let mut level = Level::new(simd, &data.parents, self.fragments, variance, rng);
             for iteration in 0..self.settings.iterations {
@@ -130,15 +133,14 @@ impl Ascent {
         let states = data.values.state_count();
         let tasks = data.values.task_count();
         let variance = self.variance.unwrap_or(data.default_variance());
-        let (fragments, rng) =
-            (data.parents.len() * self.fragments, &mut seed.child("assign", 0).rng());
+        let fragments = data.parents.len() * self.fragments;
+        let rng = &mut seed.child("assign", 0).rng();
         let mut order = Vec::from_iter(levels.chunks_exact(levels.len() / tasks).enumerate());
         order.shuffle(rng);
         let mut memberships = Vec::with_capacity(states * fragments);
         let mut total = 0.0;
-        for (done, first) in (1..).zip((0..states).step_by(CHUNK)) {
-            let Data { values, parents, coordinates, .. } =
-                data.select(&Vec::from_iter(first..states.min(first + CHUNK)))?;
+        for (done, chunk) in (1..).zip(parallel::ranges(states, CHUNK)) {
+            let Data { values, parents, coordinates, .. } = data.select(&Vec::from_iter(chunk))?;
             let mut level =
                 Level::new(simd, &parents, self.fragments, variance, rng).sloped(&coordinates);
             simd.vectorize(
@@ -161,12 +163,8 @@ impl Ascent {
             return Err(FitError::Overflow);
         }
         let memberships = FeatureTable::dense(fragments, memberships)?;
-        Ok(Fragments {
-            memberships,
-            levels,
-            variance,
-            log_likelihood: total / (tasks * states) as f64,
-        })
+        let log_likelihood = total / (tasks * states) as f64;
+        Ok(Fragments { memberships, levels, variance, log_likelihood })
     }
 
     fn sample_size(&self, parents: usize) -> usize {
@@ -186,6 +184,7 @@ impl Ascent {
         runs.saturating_mul(self.settings.iterations).saturating_add(chunks)
     }
 
+    /// The fit that `level` stands for: its memberships, with the levels and the likelihood of every task.
     fn summarise<S: Simd>(
         &self,
         simd: S,

@@ -159,22 +159,24 @@ pub(crate) struct Neighbour {
 #[derive(Debug)]
 pub(crate) struct Index {
     pivots: Points,
-    /// For each pivot, the numbers of its points and a copy of them.
-    cells: Vec<(Vec<usize>, Points)>,
+    /// For each pivot, the numbers of its points.
+    members: Vec<Vec<usize>>,
+    /// For each pivot, a copy of its points, so that a search reads them in order.
+    cells: Vec<Points>,
 }
 
 impl Index {
     pub(crate) fn new(points: &Points, rng: &mut Rng) -> Self {
         let drawn = rand::seq::index::sample(rng, points.len(), points.len().div_ceil(CELL));
         let pivots = points.select(&drawn.into_vec());
-        let mut members = vec![Vec::new(); pivots.len()];
+        let mut members: Vec<Vec<usize>> = vec![Vec::new(); pivots.len()];
         let mut distances = Vec::new();
         for (index, point) in points.iter().enumerate() {
             pivots.distances(point, &mut distances);
             members[least(&distances)].push(index);
         }
-        let cells = members.into_iter().map(|cell| (cell.clone(), points.select(&cell))).collect();
-        Self { pivots, cells }
+        let cells = members.iter().map(|cell| points.select(cell)).collect();
+        Self { pivots, members, cells }
     }
 
     /// Up to `count` points near `point`, by Manhattan distance, the nearest first.
@@ -191,9 +193,8 @@ impl Index {
                 break;
             }
             to_pivots[cell] = f32::INFINITY;
-            let (members, points) = &self.cells[cell];
-            points.distances(point, &mut distances);
-            for (&point, &distance) in members.iter().zip(&distances) {
+            self.cells[cell].distances(point, &mut distances);
+            for (&point, &distance) in self.members[cell].iter().zip(&distances) {
                 if distance < bound {
                     let at = found.partition_point(|near| near.distance <= distance);
                     found.insert(at, Neighbour { point, distance });

@@ -103,8 +103,8 @@ pub(crate) struct Optimiser<'a> {
 
 impl<'a> Optimiser<'a> {
     pub(crate) fn new(graph: &'a Graph, rng: Rng) -> Self {
-        let masses = 0..=graph.masses.iter().sum();
-        let naming = masses.map(|m: usize| m as f64 * libm::log(m.max(1) as f64)).collect();
+        let total: usize = graph.masses.iter().sum();
+        let naming = (0..=total).map(naming_cost).collect();
         Self { graph, naming, rng }
     }
 
@@ -229,6 +229,11 @@ impl<'a> Optimiser<'a> {
         order.shuffle(&mut self.rng);
         order
     }
+}
+
+/// m ln m: the nats that name every state within a community of this `mass`.
+pub(crate) fn naming_cost(mass: usize) -> f64 {
+    mass as f64 * libm::log(mass.max(1) as f64)
 }
 
 /// Numbers the labels from 0 in the order in which they first occur, and counts them.

@@ -67,6 +67,7 @@ impl<'a> Data<'a> {
     }
 }
 
+/// The least and the greatest finite value, or zeros if there is none.
 fn finite_ends(task: &[f64]) -> [f64; 2] {
     let (mut low, mut high) = (f64::INFINITY, f64::NEG_INFINITY);
     for &value in task.iter().filter(|value| value.is_finite()) {

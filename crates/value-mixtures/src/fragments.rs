@@ -57,12 +57,16 @@ impl Fragments {
         self.memberships.column(fragment)
     }
 
-    /// The most probable fragment of each state.
+    /// The most probable fragment of each state; the first, if several tie.
     pub fn labels(&self) -> Vec<usize> {
-        let mut row = vec![0.0; self.count()];
         let label = |state| {
-            self.memberships.row(state).for_each(|fragment, share| row[fragment] = share);
-            most_probable(&row)
+            let (mut best, mut largest) = (0, f64::NEG_INFINITY);
+            self.memberships.row(state).for_each(|fragment, share| {
+                if share > largest {
+                    (best, largest) = (fragment, share);
+                }
+            });
+            best
         };
         self.states().map(label).collect()
     }
@@ -101,9 +105,4 @@ impl Fragments {
     fn states(&self) -> impl Iterator<Item = StateId> {
         (0..).map(StateId).take(self.memberships.state_count())
     }
-}
-
-/// The position of the largest share; the first, if several tie.
-fn most_probable(shares: &[f64]) -> usize {
-    (1..shares.len()).fold(0, |best, other| if shares[other] > shares[best] { other } else { best })
 }

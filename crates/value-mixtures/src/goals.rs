@@ -19,14 +19,14 @@ const GRID: f64 = 64.0;
 const BATCH: usize = 4;
 /// The most batches that are solved at once, each with the solver's own tables.
 const MOST_BATCHES_AT_ONCE: usize = 4;
-/// The paths to so many goals are sought between two reports.
+/// The paths to this many goals are found between two reports of progress.
 const PATHS_AT_ONCE: usize = 8;
 /// A thread rounds or compares so many steps at a time.
 const STEPS_IN_A_PIECE: usize = 1 << 14;
 /// Expected steps over this many times the longest shortest path measure the wait for a rare event,
 /// such as a queue that fills against its drift. They are then almost the same from every state.
 const MOST_STEPS_IN_PATHS: f64 = 1e6;
-/// A random goal is the one of so many that most states can reach.
+/// To pick a goal at random, this many states are drawn, and the one that most states can reach is kept.
 const DRAWS: usize = 3;
 
 /// Goals that lie far apart, and the steps to each from every state. Rewards play no part.
@@ -241,12 +241,9 @@ fn expected_steps(
                     if is_astronomical(values, paths) {
                         return Ok(None);
                     }
-                    let pairs = values.iter().zip(*paths);
-                    steps.extend(
-                        pairs.map(
-                            |(value, &path)| if path.is_finite() { value.abs() } else { path },
-                        ),
-                    );
+                    for (value, &path) in values.iter().zip(*paths) {
+                        steps.push(if path.is_finite() { value.abs() } else { path });
+                    }
                 }
                 progress(steps.len()).report(observer)?;
             }

@@ -14,7 +14,7 @@ const MOST_ROUNDS: usize = 25;
 /// so far from the rest that it would otherwise keep a fragment while two large groups shared one.
 pub(crate) const SMALL_GROUP: f64 = 0.5;
 
-/// Joins the `groups` in `labels` until `count` are left, by Ward's method.
+/// Joins the groups in `labels` until `count` are left, by Ward's method.
 pub(crate) fn join(points: &Points, masses: &[usize], labels: &mut [usize], count: usize) {
     let mut groups = renumber(labels);
     let mut distances = Vec::new();

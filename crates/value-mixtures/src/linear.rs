@@ -7,6 +7,9 @@ use mdp_core::{FeatureTable, Partition, Seed, StateId, ValueSet};
 use crate::data::Data;
 use crate::{FitError, FlatMixture, Fragments};
 
+/// A coordinate whose spread is under this share of its mean varies only by rounding.
+const ROUNDING: f64 = 1e-12;
+
 /// A flat mixture in which each fragment's value is a plane eᵢᵍ + dᵢᵍ · x over the states' coordinates.
 ///
 /// ```
@@ -101,7 +104,7 @@ fn standardised(coordinate: &[f64], weights: &[f64]) -> Vec<f64> {
     };
     let centre = mean(&|x| x);
     let spread = mean(&|x| (x - centre) * (x - centre)).sqrt();
-    let varies = spread > 1e-12 * centre.abs();
+    let varies = spread > ROUNDING * centre.abs();
     coordinate.iter().map(|x| if varies { (x - centre) / spread } else { 0.0 }).collect()
 }
 

@@ -39,7 +39,7 @@ const LEAST_BANDWIDTH_OF_ONE_TASK: f32 = 0.1;
 /// States within this share of the least bandwidth become one point, so that the links of a point in a
 /// crowd still reach across the bandwidth.
 const MERGING_RADIUS: f32 = 0.5;
-/// Of this many tasks, the one that differs most is ignored, since it may be an outlier or noise.
+/// For every this many tasks, one of the largest differences is ignored, since it may be an outlier.
 const TASKS_FOR_EACH_IGNORED: usize = 64;
 /// With fewer tasks than this, none can be spared.
 const LEAST_TASKS_TO_IGNORE_ONE: usize = 6;

@@ -8,7 +8,7 @@ use crate::kernels::Block;
 /// fragment whose states lie on a line.
 const RIDGE: f64 = 1e-8;
 
-/// Room for the normal equations, which spares each of many small fits its allocations.
+/// Buffers for the normal equations, so that the many small fits allocate nothing.
 #[derive(Clone, Default)]
 pub(crate) struct LeastSquares {
     /// The weighted mean of each coordinate.
@@ -28,7 +28,8 @@ impl LeastSquares {
         values: &[Block<S>],
         weights: &[Block<S>],
     ) {
-        let (size, zero) = (coordinates.len(), Block::splat(values[0].simd, 0.0));
+        let size = coordinates.len();
+        let zero = Block::splat(values[0].simd, 0.0);
         self.centres.resize(size, 0.0);
         self.equations.resize(size * (size + 1), 0.0);
         for (centre, coordinate) in self.centres.iter_mut().zip(coordinates) {

@@ -6,8 +6,10 @@ use crate::communities::{Communities, Graph, Optimiser};
 
 /// The prices that are tried rise by this factor. At 1.4, the rooms of a maze are sometimes missed.
 const PRICE_STEP: f64 = 1.2;
-/// At a lower price than the first, states stay alone. A cut that the last leaves is as good as none.
-const PRICES: [f64; 2] = [1.5, 1e7];
+/// At a lower price than this, states stay alone.
+const LEAST_PRICE: f64 = 1.5;
+/// A cut that is left at this price is as good as none.
+const MOST_PRICE: f64 = 1e7;
 /// An endless plateau is described at this many times its least price.
 const MOST_PRICE_FACTOR: f64 = 4.0;
 
@@ -21,12 +23,12 @@ pub(crate) struct Plateau {
 impl Plateau {
     /// The highest price over the lowest.
     pub(crate) fn width(&self) -> f64 {
-        self.prices[1] / self.prices[0].max(PRICES[0])
+        self.prices[1] / self.prices[0].max(LEAST_PRICE)
     }
 
     /// A price well inside the plateau.
     pub(crate) fn price(&self) -> f64 {
-        self.prices[0].max(PRICES[0]) * self.width().sqrt().min(MOST_PRICE_FACTOR)
+        self.prices[0].max(LEAST_PRICE) * self.width().sqrt().min(MOST_PRICE_FACTOR)
     }
 }
 
@@ -34,8 +36,8 @@ impl Plateau {
 pub(crate) fn plateaus(graph: &Graph, seed: Seed) -> Vec<Plateau> {
     let mut optimiser = Optimiser::new(graph, seed.child("communities", 0).rng());
     let mut found = vec![optimiser.measure((0..graph.masses.len()).collect())];
-    let mut price = PRICES[0];
-    while let Some(last) = found.last().filter(|last| last.cut > 0.0 && price < PRICES[1]) {
+    let mut price = LEAST_PRICE;
+    while let Some(last) = found.last().filter(|last| last.cut > 0.0 && price < MOST_PRICE) {
         found.push(optimiser.improve(last.labels.clone(), price));
         price *= PRICE_STEP;
     }
@@ -43,7 +45,7 @@ pub(crate) fn plateaus(graph: &Graph, seed: Seed) -> Vec<Plateau> {
     // No price joins the parts of a graph that is not connected.
     if plateaus.last().is_none_or(|last| last.communities.count > 1) {
         let communities = optimiser.measure(vec![0; graph.masses.len()]);
-        plateaus.push(Plateau { communities, prices: [PRICES[1], f64::INFINITY] });
+        plateaus.push(Plateau { communities, prices: [MOST_PRICE, f64::INFINITY] });
     }
     plateaus
 }

@@ -2,7 +2,7 @@
 
 use mdp_core::Seed;
 
-use crate::clarity::Persistence;
+use crate::clarity;
 use crate::cloud::Embedding;
 use crate::communities::Optimiser;
 use crate::kmeans;
@@ -87,8 +87,7 @@ impl Start {
                     continue;
                 }
                 let splits = finer.iter().map(|plateau| &plateau.communities);
-                let persistence = Persistence::new(&graph, partition, splits);
-                clarity = persistence.clarity(&graph, partition, &coarser.plateau.communities);
+                clarity = clarity::clarity(&graph, partition, &coarser.plateau.communities, splits);
             }
             candidates.push(Candidate { plateau, clarity });
         }
@@ -121,13 +120,8 @@ impl Start {
         if count < finest.count() {
             kmeans::join(points, masses, &mut labels, count);
         } else {
-            kmeans::divide(
-                points,
-                masses,
-                &mut labels,
-                count,
-                &mut self.seed.child("k-means", 0).rng(),
-            );
+            let rng = &mut self.seed.child("k-means", 0).rng();
+            kmeans::divide(points, masses, &mut labels, count, rng);
         }
         labels
     }

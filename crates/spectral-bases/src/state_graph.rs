@@ -1,5 +1,6 @@
 //! Graphs of states or abstract states, with labelled edges.
 
+use mdp_core::table::check_length;
 use mdp_core::{FeatureTable, FiniteMdp, Partition, ShapeError, StateId};
 
 use crate::{Graph, SpectralError, Spectrum};
@@ -49,7 +50,8 @@ impl StateGraph {
         state_count: usize,
         samples: impl IntoIterator<Item = (StateId, u32, StateId)>,
     ) -> Result<Self, SpectralError> {
-        let (mut classes, mut edges) = (vec![None; state_count], Vec::new());
+        let mut classes = vec![None; state_count];
+        let mut edges = Vec::new();
         for (from, label, to) in samples {
             for state in [from, to] {
                 let class = classes.get_mut(state.index());
@@ -72,7 +74,8 @@ impl StateGraph {
             return Err(ShapeError::Length { expected, found }.into());
         }
         let blocks = || abstraction.blocks().iter().copied().chain(found as u32..expected as u32);
-        let (mut block_of, mut is_used) = (vec![None; self.vertex_count], vec![false; expected]);
+        let mut block_of = vec![None; self.vertex_count];
+        let mut is_used = vec![false; expected];
         for ((state, vertex), block) in (0..).map(StateId).zip(&self.vertex_of).zip(blocks()) {
             if let Some(vertex) = vertex {
                 is_used[block as usize] = true;
@@ -134,10 +137,7 @@ impl StateGraph {
     /// If the spectrum is of a graph with another number of vertices.
     pub fn features(&self, spectrum: &Spectrum) -> Result<FeatureTable, ShapeError> {
         let by_vertex = spectrum.features()?;
-        let (expected, found) = (self.vertex_count, by_vertex.state_count());
-        if expected != found {
-            return Err(ShapeError::Length { expected, found });
-        }
+        check_length(self.vertex_count, by_vertex.state_count())?;
         let width = by_vertex.dimension();
         let mut rows = vec![0.0; self.vertex_of.len() * width];
         for (state, vertex) in self.states() {

@@ -1,9 +1,10 @@
 //! The successor representation of a policy, and its best approximation of low rank.
 
 use mdp_core::solve::AbsorbingChain;
+use mdp_core::table::check_length;
 use mdp_core::{FeatureTable, Policy, StateId};
 
-use crate::eigen::Matrix;
+use crate::eigen::{Matrix, rounded_table};
 use crate::{Eigensolver, Graph, SpectralError};
 
 /// The most numbers in a result, or products in the matrix of the low-rank problem.
@@ -83,10 +84,7 @@ impl Successor {
     /// equations cannot be solved.
     pub fn features_of(&self, features: &FeatureTable) -> Result<FeatureTable, SpectralError> {
         let states = self.steps.vertex_count();
-        let rows = features.state_count();
-        if rows != states {
-            return Err(mdp_core::ShapeError::Length { expected: states, found: rows }.into());
-        }
+        check_length(states, features.state_count())?;
         let size = states.saturating_mul(features.dimension());
         SpectralError::check_size("the successor features", size, MAX_ENTRIES)?;
         let mut chain = AbsorbingChain::new();
@@ -94,8 +92,8 @@ impl Successor {
         for state in ids.clone() {
             let mut own = Vec::new();
             features.row(state).for_each(|feature, value| own.push((feature as u32, value)));
-            let mut steps = self.steps.edges(state.index()).peekable();
-            let leak = if steps.peek().is_some() { 1.0 - self.discount } else { 1.0 };
+            let steps = self.steps.edges(state.index());
+            let leak = if steps.len() > 0 { 1.0 - self.discount } else { 1.0 };
             chain.push(steps.map(|(next, weight)| (StateId(next as u32), weight)), leak, own);
         }
         let totals = chain.solve()?;
@@ -143,7 +141,7 @@ impl Successor {
             row.extend(self.steps.edges(state).map(|(next, weight)| (next as u32, -weight)));
         };
         let rows = Graph::from_rows(states, row_of, |a, b| a + b);
-        let products = (0..states).map(|state| rows.edges(state).count().pow(2)).sum::<usize>();
+        let products = (0..states).map(|state| rows.edges(state).len().pow(2)).sum::<usize>();
         let size = products.min(states.saturating_mul(states));
         SpectralError::check_size("the matrix of two steps", size, MAX_ENTRIES)?;
         let columns = rows.reversed();
@@ -179,11 +177,6 @@ impl SuccessorBasis {
     /// # Errors
     /// If an entry overflows.
     pub fn features(&self) -> Result<FeatureTable, SpectralError> {
-        let size = self.vectors.iter().map(Vec::len).min().unwrap_or(0);
-        let grid = (size.isqrt().next_power_of_two() as u64 * (1 << 12)) as f64;
-        let columns = || self.values.iter().zip(&self.vectors);
-        let row = |at: usize| columns().map(move |(value, vector)| value * vector[at] * grid);
-        let entries = (0..size).flat_map(row).map(|entry| entry.round() / grid + 0.0);
-        Ok(FeatureTable::dense(columns().len(), entries.collect())?)
+        Ok(rounded_table(&self.vectors, |at| self.values[at], 12)?)
     }
 }

@@ -22,6 +22,7 @@ use matrix::{Pair, repeats_of};
 pub use spectrum::Spectrum;
 #[cfg(feature = "serde")]
 pub(crate) use spectrum::are_vectors;
+pub(crate) use spectrum::rounded_table;
 
 use crate::laplacian::Blocks;
 use crate::{Graph, Laplacian, SpectralError};

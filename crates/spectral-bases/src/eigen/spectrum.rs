@@ -56,13 +56,27 @@ impl Spectrum {
     /// # Errors
     /// If an entry overflows, which that of a unit vector cannot.
     pub fn features(&self) -> Result<FeatureTable, ShapeError> {
-        let size = self.vectors.iter().map(Vec::len).min().unwrap_or(0);
-        let grid = (size.isqrt().next_power_of_two() as u64 * (1 << 16)) as f64;
-        let row = |at| self.vectors.iter().map(move |v: &Vec<f64>| v[at] * grid);
-        // Adding 0 turns −0 into 0.
-        let entries = (0..size).flat_map(row).map(|entry: f64| entry.round() / grid + 0.0);
-        FeatureTable::dense(self.vectors.len(), entries.collect())
+        rounded_table(&self.vectors, |_| 1.0, 16)
     }
+}
+
+/// A column for each of the unit `vectors`, times the `factor` of its position. The entries are rounded
+/// to a grid that is this many `bits` finer than the typical entry of a unit vector.
+pub(crate) fn rounded_table(
+    vectors: &[Vec<f64>],
+    factor: impl Fn(usize) -> f64,
+    bits: u32,
+) -> Result<FeatureTable, ShapeError> {
+    let size = vectors.iter().map(Vec::len).min().unwrap_or(0);
+    let grid = ((size.isqrt().next_power_of_two() as u64) << bits) as f64;
+    let mut entries = Vec::with_capacity(size * vectors.len());
+    for row in 0..size {
+        for (column, vector) in vectors.iter().enumerate() {
+            // Adding 0 turns −0 into 0.
+            entries.push((factor(column) * vector[row] * grid).round() / grid + 0.0);
+        }
+    }
+    FeatureTable::dense(vectors.len(), entries)
 }
 
 /// Whether there are `count` finite `vectors` of one length, and few enough to be independent.

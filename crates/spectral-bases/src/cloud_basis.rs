@@ -5,6 +5,7 @@ use mdp_core::{FeatureBuffer, FeatureTable, StateId};
 
 use crate::{Eigensolver, Graph, Laplacian, SpectralError};
 
+/// The most edges of a graph: 2.4 GB.
 const MAX_EDGES: usize = 200_000_000;
 
 /// The settings of proto-value functions over a nearest-neighbour graph (Mahadevan and Maggioni, 2007).

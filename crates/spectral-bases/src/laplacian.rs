@@ -92,12 +92,15 @@ fn directed(graph: &Graph) -> Matrix {
 /// The stationary distribution up to a factor: the solution of x = 1 + xP for the walk without its
 /// jumps. Gauss-Seidel sweeps only ever raise x, also in floating point, so they come to rest.
 fn visits(walk: &Graph) -> Vec<f64> {
-    let (arrivals, mut visits) = (walk.reversed(), vec![1.0; walk.vertex_count()]);
+    let arrivals = walk.reversed();
+    let mut visits = vec![1.0; walk.vertex_count()];
     let mut has_changed = true;
-    while std::mem::take(&mut has_changed) {
+    while has_changed {
+        has_changed = false;
         for vertex in 0..visits.len() {
             let sum = arrivals.edges(vertex).fold(1.0, |sum, (from, p)| sum + p * visits[from]);
-            has_changed |= sum > std::mem::replace(&mut visits[vertex], sum);
+            has_changed |= sum > visits[vertex];
+            visits[vertex] = sum;
         }
     }
     visits

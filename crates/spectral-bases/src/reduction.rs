@@ -46,11 +46,7 @@ impl StateGraph {
             let group =
                 |variable: usize, vertex: u32| shared[vertex as usize][variable].ok_or(vertex);
             let groups = |&variable: &usize| {
-                vertices
-                    .iter()
-                    .map(|&vertex| group(variable, vertex))
-                    .collect::<BTreeSet<_>>()
-                    .len()
+                BTreeSet::from_iter(vertices.iter().map(|&vertex| group(variable, vertex))).len()
             };
             let Some(variable) = (0..space.variables().len()).min_by_key(groups) else { break };
             let mut firsts = BTreeMap::new();

@@ -6,6 +6,7 @@ use rand::RngExt;
 
 use crate::SpectralError;
 
+/// A larger tree would take several gigabytes.
 const MAX_NODES: usize = 100_000_000;
 
 /// The settings of a rapidly exploring random tree, which covers a space far faster than a random walk.
@@ -48,8 +49,8 @@ impl Rrt {
                 self.targets.iter().map(|(low, high)| low + (high - low) * rng.random::<f64>()),
             );
             let nearest = cloud.nearest(&target, 1, &mut buffer).points.first();
-            let from =
-                &states[extendable[*nearest.ok_or(CloudError::Point(cloud.dimension()))? as usize]];
+            let nearest = *nearest.ok_or(CloudError::Point(cloud.dimension()))?;
+            let from = &states[extendable[nearest as usize]];
             let step = simulator.step(from, draw_action(from, rng), rng)?;
             if !step.terminal {
                 cloud.push(step.next.as_ref())?;

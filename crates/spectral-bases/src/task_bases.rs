@@ -121,7 +121,9 @@ impl CreateBasis {
         for (name, count) in &self.counts {
             hierarchy.find_all(name)?.iter().for_each(|task| counts[task.index()] = *count);
         }
-        let (mut own, mut below) = (Vec::<Vec<Vec<f64>>>::new(), Vec::<BTreeSet<usize>>::new());
+        // For each group so far, the columns of its own graph, and the groups whose columns it appends.
+        let mut own: Vec<Vec<Vec<f64>>> = Vec::new();
+        let mut below: Vec<BTreeSet<usize>> = Vec::new();
         let mut bases = TaskBases { groups: Vec::new() };
         for (index, (tasks, graph)) in groups.iter().enumerate() {
             let graph = self.prepare(hierarchy, tasks[0], graph);
@@ -137,8 +139,14 @@ impl CreateBasis {
 
             let children = hierarchy.children(tasks[0]);
             let is_child = |&other: &usize| groups[other].0.iter().any(|t| children.contains(t));
-            let called = (0..index).filter(is_child).filter(|_| self.with_children);
-            below.push(called.flat_map(|at| below[at].iter().copied().chain([at])).collect());
+            let mut appended = BTreeSet::new();
+            if self.with_children {
+                for child in (0..index).filter(is_child) {
+                    appended.insert(child);
+                    appended.extend(below[child].iter().copied());
+                }
+            }
+            below.push(appended);
             let parts = [&index].into_iter().chain(&below[index]);
             let mut columns: Vec<Vec<f64>> = parts.flat_map(|&at| own[at].clone()).collect();
             if self.orthogonal {
@@ -158,9 +166,11 @@ impl CreateBasis {
         let children = hierarchy.children(task);
         let has_subtasks = !children.iter().all(is_primitive);
         let is_idle = |label: u32| has_subtasks && is_primitive(&children[label as usize]);
-        let graph = graph.clone().without_loops(is_idle);
-        let reduced = self.space.as_ref().map(|space| graph.reduced(space));
-        reduced.unwrap_or(graph).without_loops(|_| has_subtasks)
+        let mut graph = graph.clone().without_loops(is_idle);
+        if let Some(space) = &self.space {
+            graph = graph.reduced(space);
+        }
+        graph.without_loops(|_| has_subtasks)
     }
 }
 

@@ -158,6 +158,7 @@ pub(crate) fn is_live(
     !(mdp.is_terminal(state) || hierarchy.task(task).is_done(&state))
 }
 
+/// The graph that the `tasks` share, over the `classes` of their states.
 fn abstracted(
     hierarchy: &Hierarchy,
     mdp: &FiniteMdp,
@@ -169,7 +170,8 @@ fn abstracted(
     let labels = mdp.states().map(|state| classes[state.index()].filter(|_| is_live(state)));
     let blocks = mdp_core::Partition::from_labels(labels);
 
-    let (mut edges, mut is_source) = (HashSet::new(), vec![false; mdp.state_count()]);
+    let mut edges = HashSet::new();
+    let mut is_source = vec![false; mdp.state_count()];
     for &task in tasks {
         for edge in ground_edges(task)? {
             is_source[edge.from as usize] = true;
@@ -202,11 +204,14 @@ fn find_exits(
         state if mdp.is_terminal(state) => Ok(1.0),
         state => hierarchy.termination(task, &state),
     };
-    let (mut exits, mut reaches) = (Vec::new(), vec![u32::MAX; mdp.state_count()]);
-    for exit in
-        (0..mdp.state_count() as u32).filter(|&state| !sources.row(state as usize).is_empty())
-    {
-        let mut open = if ending(exit)? > 0.0 { vec![exit] } else { continue };
+    let mut exits = Vec::new();
+    // For each state, the latest exit that it was found to reach.
+    let mut reaches = vec![u32::MAX; mdp.state_count()];
+    for exit in 0..mdp.state_count() as u32 {
+        if sources.row(exit as usize).is_empty() || ending(exit)? == 0.0 {
+            continue;
+        }
+        let mut open = vec![exit];
         while let Some(state) = open.pop() {
             for &source in sources.row(state as usize) {
                 if std::mem::replace(&mut reaches[source as usize], exit) != exit {

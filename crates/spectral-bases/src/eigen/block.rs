@@ -106,8 +106,8 @@ pub(super) fn project_out(basis: &[Block], block: &mut Block, harmless: f64) -> 
 /// The inner products of `rows` with each block's rows from `start` on.
 #[inline(always)]
 fn inner_products<const N: usize>(blocks: &[Block; N], start: usize, rows: &[Row]) -> [Square; N] {
-    let (known, mut sums) =
-        (blocks.each_ref().map(|block| &block[start..][..rows.len()]), [ZERO; N]);
+    let known = blocks.each_ref().map(|block| &block[start..][..rows.len()]);
+    let mut sums = [ZERO; N];
     for (at, &row) in rows.iter().enumerate() {
         for (sums, known) in sums.iter_mut().zip(known) {
             for (sum, &entry) in sums.iter_mut().zip(&known[at]) {

@@ -23,6 +23,7 @@ pub(super) fn basis(mut pairs: Vec<Pair>, count: usize, seed: Seed) -> Vec<Vec<f
     let mut chosen: Vec<Vec<f64>> = Vec::new();
     for probe in probes.take(count) {
         let mut weights: Vec<f64> = pairs.iter().map(|pair| dot(&pair.vector, &probe)).collect();
+        // The second pass removes what rounding left in the first.
         for earlier in chosen.iter().chain(&chosen) {
             let part = dot(earlier, &weights);
             add(&mut weights, -part, earlier);

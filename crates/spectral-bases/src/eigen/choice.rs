@@ -10,10 +10,11 @@ use super::factor::Pattern;
 use super::{Lowest, Matrix, filtered, sparse};
 use crate::SpectralError;
 
-/// Only the factor proves that no eigenvalue is missing. So it is taken for a graph up to this size,
-/// where it costs up to a twentieth of a second, and where it costs up to so many times the filter.
+/// Only the factor proves that no eigenvalue is missing, so a graph up to this size is always factored.
 const ALWAYS_FACTORED: usize = 2000;
+/// A larger one is too if that costs no more than this, a twentieth of a second.
 const CHEAP: f64 = 5e7;
+/// The factor is also preferred while it costs at most this many times as much as the filter.
 const WORTH_OF_PROOF: f64 = 2.0;
 /// Where a factor looks hopeless, the filter may take so many times its expected cost before the
 /// graph is ordered to make sure.

@@ -50,7 +50,8 @@ impl Pattern {
     /// Orders the matrix and finds the pattern of its factor, unless that is too large.
     pub(super) fn new(matrix: &Matrix) -> Option<Self> {
         let size = matrix.size() + matrix.low_rank.len();
-        let (mut starts, mut rows) = (vec![0; size + 1], Vec::new());
+        let mut starts = vec![0; size + 1];
+        let mut rows = Vec::new();
         for_each_upper_entry(matrix, 0.0, |row, column, _| {
             rows.push(row as u32);
             starts[column + 1] = rows.len() as u32;
@@ -135,10 +136,12 @@ impl<'a> Factor<'a> {
     /// Factors A − `shift` · I, and returns the number of A's eigenvalues below the shift: by
     /// Sylvester's law of inertia, that of the negative pivots. It fails on a pivot of 0.
     pub(super) fn shift_to(&mut self, shift: f64) -> Option<usize> {
-        if let Some((_, count)) = self.current.take().filter(|&(current, _)| current == shift) {
-            self.current = Some((shift, count));
+        if let Some((current, count)) = self.current
+            && current == shift
+        {
             return Some(count);
         }
+        self.current = None;
         let Pattern { upper, symbolic } = self.pattern;
         let mut entries = Vec::with_capacity(upper.row_idx().len());
         for_each_upper_entry(self.matrix, shift, |_, _, entry| entries.push(entry));
@@ -155,17 +158,18 @@ impl<'a> Factor<'a> {
         factored.ok()?;
         let mut negatives: usize = 0;
         for node in self.pattern.supernodes() {
-            for &pivot in self.values[node.values.clone()]
-                .iter()
-                .step_by(node.height() + 1)
-                .take(node.columns.len())
-            {
-                negatives += usize::from(pivot.is_normal().then_some(pivot)? < 0.0);
+            let diagonal = self.values[node.values.clone()].iter().step_by(node.height() + 1);
+            for &pivot in diagonal.take(node.columns.len()) {
+                if !pivot.is_normal() {
+                    return None;
+                }
+                negatives += usize::from(pivot < 0.0);
             }
         }
         let of_border = self.matrix.low_rank.iter().filter(|&&(sign, _)| sign > 0.0).count();
-        self.current = Some((shift, negatives.checked_sub(of_border)?));
-        self.current.map(|(_, count)| count)
+        let count = negatives.checked_sub(of_border)?;
+        self.current = Some((shift, count));
+        Some(count)
     }
 
     /// (A − shift · I)⁻¹ `block`.

@@ -47,20 +47,17 @@ impl Matrix {
         let mut weights = self.null.clone();
         let mut bound = f64::INFINITY;
         for _ in 0..STEPS {
-            weights
-                .iter_mut()
-                .filter(|weight| !weight.is_normal())
-                .for_each(|weight| *weight = 1.0);
+            for weight in weights.iter_mut().filter(|weight| !weight.is_normal()) {
+                *weight = 1.0;
+            }
             let row = |at| {
-                self.sparse
-                    .edges(at)
-                    .map(|(other, entry)| entry.abs() * weights[other])
-                    .sum::<f64>()
-                    / self.scale
+                let terms =
+                    self.sparse.edges(at).map(|(other, entry)| entry.abs() * weights[other]);
+                terms.sum::<f64>() / self.scale
             };
             let image = Vec::from_iter((0..self.size()).map(row));
-            bound = bound
-                .min(image.iter().zip(&weights).map(|(new, old)| new / old).fold(0.0, f64::max));
+            let ratios = image.iter().zip(&weights).map(|(new, old)| new / old);
+            bound = bound.min(ratios.fold(0.0, f64::max));
             weights = image;
         }
         let raising = self.low_rank.iter().filter(|&&(sign, _)| sign > 0.0);
@@ -82,10 +79,15 @@ impl Matrix {
 
 /// The positions of the ascending `values` that count as one repeated eigenvalue with that at `at`.
 pub(super) fn repeats_of(values: &[f64], at: usize, scale: f64) -> Range<usize> {
-    let is_gap =
-        |&after: &usize| values[after] - values[after - 1] > 1e-13 * scale + 1e-10 * values[after];
-    (1..=at).rev().find(is_gap).unwrap_or(0)
-        ..(at + 1..values.len()).find(is_gap).unwrap_or(values.len())
+    /// Two computed copies of one eigenvalue may differ by these shares of the scale and of themselves.
+    const ABSOLUTE: f64 = 1e-13;
+    const RELATIVE: f64 = 1e-10;
+    let is_gap = |&after: &usize| {
+        values[after] - values[after - 1] > ABSOLUTE * scale + RELATIVE * values[after]
+    };
+    let start = (1..=at).rev().find(is_gap).unwrap_or(0);
+    let end = (at + 1..values.len()).find(is_gap).unwrap_or(values.len());
+    start..end
 }
 
 /// Summing in chunks keeps the rounding error of a million terms near that of a thousand.

@@ -29,8 +29,11 @@ use crate::{Graph, Laplacian, SpectralError};
 
 /// The most that ‖Lx − λx‖ may be, as a share of the largest diagonal entry.
 const MAX_RESIDUAL: f64 = 1e-8;
+/// The iterative methods aim this low, so that combinations of their vectors still pass the check.
+const TARGET_RESIDUAL: f64 = 0.1 * MAX_RESIDUAL;
 /// The most numbers in all the vectors asked for, or in a dense matrix.
 const MAX_ENTRIES: usize = 100_000_000;
+/// A connected part with at most this many vertices is solved by the dense method, unless told otherwise.
 const LARGEST_SMALL_GRAPH: usize = 200;
 
 /// How each connected part of a graph is solved. All ways give the same vectors, to within their residuals.
@@ -172,10 +175,10 @@ impl<O: Observer> Eigensolver<O> {
             nulls.map(|(block, matrix)| Candidate { value: 0.0, block, vector: matrix.null });
         let spread = |Candidate { value, block, vector }| {
             let mut whole = vec![0.0; vertices];
-            members[block]
-                .iter()
-                .zip(vector)
-                .for_each(|(&at, x): (&u32, f64)| whole[at as usize] = x);
+            let own: &[u32] = &members[block];
+            for (&vertex, entry) in own.iter().zip(vector) {
+                whole[vertex as usize] = entry;
+            }
             (value, whole)
         };
         let (values, vectors) =
@@ -268,16 +271,13 @@ impl<O: Observer> Eigensolver<O> {
             let mean = values[repeats.clone()].iter().sum::<f64>() / repeats.len() as f64;
             let value = mean.max(0.0);
             let wanted = repeats.end.min(count) - repeats.start;
-            for vector in
-                canonical::basis(pairs.by_ref().take(repeats.len()).collect(), wanted, self.seed)
-            {
+            let eigenspace = pairs.by_ref().take(repeats.len()).collect();
+            for vector in canonical::basis(eigenspace, wanted, self.seed) {
                 result.push(Pair { value, vector });
             }
             if repeats.end >= count {
-                result.resize_with(repeats.end + further_repeats, || Pair {
-                    value,
-                    vector: Vec::new(),
-                });
+                let without_vector = || Pair { value, vector: Vec::new() };
+                result.resize_with(repeats.end + further_repeats, without_vector);
             }
         }
         let is_accurate = |Pair { value, vector }: &Pair| {
@@ -301,7 +301,9 @@ fn sort(candidates: &mut [Candidate], count: usize, scale: f64) -> std::ops::Ran
         repeats = repeats_of(&values, repeats.end, scale);
         candidates[repeats.clone()].sort_by_key(|candidate| candidate.block);
         // The values differ only by rounding, and must still ascend.
-        repeats.clone().for_each(|at| candidates[at].value = values[at]);
+        for at in repeats.clone() {
+            candidates[at].value = values[at];
+        }
     }
     repeats
 }

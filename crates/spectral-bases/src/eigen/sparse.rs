@@ -10,11 +10,12 @@ use super::block::{self, WIDTH};
 use super::factor::{self, Factor, Pattern};
 use super::lanczos::{Lanczos, Outcome};
 use super::matrix::{Pair, repeats_of};
-use super::{Lowest, MAX_RESIDUAL, Matrix};
+use super::{Lowest, Matrix, TARGET_RESIDUAL};
 use crate::SpectralError;
 
 /// The first shift, as a share of the matrix's scale: just enough to make it definite.
 const FIRST_SHIFT: f64 = -1e-12;
+/// The shift moves towards crowded eigenvalues at most this often, since each move costs a factorisation.
 const MAX_SHIFTS: usize = 8;
 /// Where in a gap we count. Irrational, since a round number is likely to meet a pivot of 0.
 const PLACES: [f64; 3] = [0.414_213_562, 0.732_050_808, 0.236_067_977];
@@ -83,8 +84,8 @@ pub(super) fn lowest(
 impl Search<'_> {
     /// Adds up to `wanted` of the lowest pairs that are not known yet, and at least one.
     fn round(&mut self, probes: usize, wanted: usize) -> Result<(), SpectralError> {
-        let known = self.found.iter().map(|pair| &pair.vector[..]);
-        let locked = &block::pack(&known.chain([&self.matrix.null[..]]).collect::<Vec<_>>());
+        let vectors = self.found.iter().map(|pair| &pair.vector[..]);
+        let locked = &block::pack(&vectors.chain([&self.matrix.null[..]]).collect::<Vec<_>>());
         let known = self.found.len();
         let vectors = loop {
             let failure = SpectralError::NotConverged("the matrix has no factorisation");
@@ -101,7 +102,7 @@ impl Search<'_> {
         let checks = parallel::map(&vectors, |vector| matrix.value_and_residual(vector));
         for (vector, (value, residual)) in vectors.into_iter().zip(checks) {
             // Beside an eigenvalue that is almost 0, the others are inaccurate until it is locked.
-            if residual <= 0.1 * MAX_RESIDUAL * self.matrix.scale {
+            if residual <= TARGET_RESIDUAL * self.matrix.scale {
                 self.found.push(Pair { value, vector });
             }
         }

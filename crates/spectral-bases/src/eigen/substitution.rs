@@ -40,7 +40,7 @@ struct Branch {
     work: Block,
 }
 
-/// The order and the room for solves with factors of one pattern.
+/// The order and the buffers for solves with factors of one pattern.
 pub(super) struct Substitution {
     /// The trunk comes first.
     branches: Vec<Branch>,

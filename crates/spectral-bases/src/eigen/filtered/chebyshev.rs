@@ -107,6 +107,7 @@ struct Step {
     loss: Lanes,
 }
 
+/// `vector` in single precision, without its negligible entries.
 pub(super) fn single(vector: &[f64]) -> Vec<f32> {
     vector.iter().map(|&entry| if entry.abs() < NEGLIGIBLE { 0.0 } else { entry as f32 }).collect()
 }
@@ -168,10 +169,9 @@ impl Filter {
             if !self.terms.is_empty() {
                 let mut parts = overlaps(&self.terms, corrections);
                 for (part, sign) in parts.iter_mut().zip(&self.signs) {
-                    part.0
-                        .iter_mut()
-                        .zip(step.gain.0)
-                        .for_each(|(part, gain)| *part *= sign * gain);
+                    for (part, gain) in part.0.iter_mut().zip(step.gain.0) {
+                        *part *= sign * gain;
+                    }
                 }
                 subtract(earlier, &self.terms, &parts);
             }

@@ -15,7 +15,7 @@ use mdp_core::observe::Stopped;
 use mdp_core::{Seed, parallel};
 
 use super::matrix::{Pair, repeats_of};
-use super::{Lowest, MAX_ENTRIES, MAX_RESIDUAL, Matrix, cost};
+use super::{Lowest, MAX_ENTRIES, Matrix, TARGET_RESIDUAL, cost};
 use crate::SpectralError;
 pub(super) use chebyshev::LANES;
 use chebyshev::{Filter, Panel, Polynomial};
@@ -128,7 +128,7 @@ impl<'a> Search<'a> {
             matrix,
             count,
             ceiling,
-            tolerance: 0.1 * MAX_RESIDUAL * matrix.scale / ceiling,
+            tolerance: TARGET_RESIDUAL * matrix.scale / ceiling,
             filter: Filter::new(matrix, ceiling),
             subspace: Subspace::new(matrix, ceiling, seed),
             known: 0,

@@ -65,10 +65,9 @@ impl<'a> Subspace<'a> {
                 for (row, at) in rows.chunks_exact_mut(width).zip(piece * piece_rows..) {
                     row[..kept].copy_from_slice(&old[at * old_width..][..kept]);
                     for (entries, probes) in row[kept..].chunks_mut(WIDTH).zip(&probes) {
-                        entries
-                            .iter_mut()
-                            .zip(probes[at])
-                            .for_each(|(entry, probe)| *entry = scale * probe);
+                        for (entry, probe) in entries.iter_mut().zip(probes[at]) {
+                            *entry = scale * probe;
+                        }
                     }
                 }
             },
@@ -123,10 +122,8 @@ impl<'a> Subspace<'a> {
         let [gram, projection] = self.products();
         let gram = Mat::from_fn(width, width, |i, j| gram[(i, j)] - along_null[i] * along_null[j]);
         let basis = orthonormal_basis(gram.as_ref())?;
-        let (values, turn) = decompose(
-            product(basis.transpose(), product(projection.as_ref(), basis.as_ref()).as_ref())
-                .as_ref(),
-        )?;
+        let image = product(projection.as_ref(), basis.as_ref());
+        let (values, turn) = decompose(product(basis.transpose(), image.as_ref()).as_ref())?;
         let mut weights = product(basis.as_ref(), turn.as_ref());
         weights.resize_with(width, width, |_, _| 0.0);
         let along_null =
@@ -183,10 +180,10 @@ impl<'a> Subspace<'a> {
         });
         [0, 1].map(|which| {
             let mut lower = Mat::<f64>::zeros(width, width);
-            for (piece, column) in
-                sums.iter().flat_map(|piece| (0..width).map(move |column| (piece, column)))
-            {
-                add(lower.col_as_slice_mut(column), 1.0, piece[which].col_as_slice(column));
+            for piece in &sums {
+                for column in 0..width {
+                    add(lower.col_as_slice_mut(column), 1.0, piece[which].col_as_slice(column));
+                }
             }
             Mat::from_fn(width, width, |i, j| lower[(i.max(j), i.min(j))])
         })

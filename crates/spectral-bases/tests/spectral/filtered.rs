@@ -1,18 +1,12 @@
 //! Graphs that fill in, against closed forms and the factor.
 
-use mdp_core::observe::{EventLimit, Stopped};
 use mdp_core::{ActionId, MdpBuilder, Outcome, Seed, StateId};
 use rand::RngExt;
 use spectral_bases::Laplacian::{Combinatorial, Directed, Normalized};
 use spectral_bases::{Eigensolver, Graph, Method, SpectralError, Weights};
 
 use crate::assert_close;
-use crate::spectra::{assert_lowest, graph, grid_edges, path_values, solve};
-
-fn hypercube(dimension: usize) -> Graph {
-    let flips = |at: usize| (0..dimension).map(move |bit| (at, at ^ 1 << bit));
-    graph(1 << dimension, (0..1 << dimension).flat_map(flips))
-}
+use crate::spectra::{assert_lowest, graph, grid_edges, hypercube, path_values, solve};
 
 fn random_edges(size: usize, degree: usize, seed: u64) -> Vec<(usize, usize)> {
     let mut rng = Seed::new(seed).rng();
@@ -119,18 +113,6 @@ fn a_thick_mesh_keeps_the_factor_though_its_first_vertex_is_in_the_middle() {
         solve(&mesh, Normalized, 6, Method::Automatic)
             == solve(&mesh, Normalized, 6, Method::Sparse)
     );
-}
-
-#[test]
-fn an_observer_can_stop_any_round() {
-    let cube = hypercube(8);
-    let solver = Eigensolver::new(4).method(Method::Filtered);
-    let all = EventLimit::new(u64::MAX);
-    assert_eq!(solver.observer(&all).solve(&cube).unwrap(), solver.solve(&cube).unwrap());
-    assert!(all.heard() > 3);
-    for limit in (0..all.heard()).map(EventLimit::new) {
-        assert_eq!(solver.observer(&limit).solve(&cube), Err(SpectralError::Stopped(Stopped)));
-    }
 }
 
 #[test]

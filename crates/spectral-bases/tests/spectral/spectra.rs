@@ -17,6 +17,11 @@ pub(crate) fn grid_edges(rows: usize, columns: usize) -> impl Iterator<Item = (u
     across.chain((columns..cells).map(move |at| (at - columns, at)))
 }
 
+pub(crate) fn hypercube(dimension: usize) -> Graph {
+    let flips = |at: usize| (0..dimension).map(move |bit| (at, at ^ 1 << bit));
+    graph(1 << dimension, (0..1 << dimension).flat_map(flips))
+}
+
 pub(crate) fn path_values(length: usize) -> impl Iterator<Item = f64> + Clone {
     (0..length).map(move |at| (2.0 * libm::sin(0.5 * PI * at as f64 / length as f64)).powi(2))
 }
@@ -142,7 +147,7 @@ fn twenty_rooms_around_a_hall_repeat_eigenvalues_within_one_part() {
 
 #[test]
 fn highly_symmetric_graphs_lose_no_repeat() {
-    let cube = graph(256, (0..256).flat_map(|at| (0..8).map(move |bit| (at, at ^ 1 << bit))));
+    let cube = hypercube(8);
     let star = graph(300, (1..300).map(|leaf| (0, leaf)));
     let complete = graph(60, (0..60).flat_map(|a| (0..a).map(move |b| (a, b))));
     for count in [2, 9, 10, 37, 50] {

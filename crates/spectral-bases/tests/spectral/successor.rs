@@ -8,14 +8,12 @@ use mdp_domains::maze::{Dynamics, Maze};
 use smdp_homomorphism::Planner;
 use spectral_bases::{Eigenoptions, Eigensolver, Graph, Laplacian, SpectralError, Successor};
 
+use crate::dot;
+
 const ROOMS: &str = ".....#.....\n.....#.....\n...........\n.....#.....\n.....#.....";
 
 fn maze(text: &str, slip: f64) -> FiniteMdp {
     text.parse::<Maze>().unwrap().mdp(Dynamics::Slip(slip)).unwrap()
-}
-
-fn dot(a: &[f64], b: &[f64]) -> f64 {
-    a.iter().zip(b).map(|(a, b)| a * b).sum()
 }
 
 /// (I − γP)⁻¹ by Gauss-Jordan elimination, which needs no pivoting here.

@@ -70,3 +70,17 @@ impl From<SolveError> for HomomorphismError {
         }
     }
 }
+
+impl HomomorphismError {
+    pub(crate) fn check_discount(discount: f64) -> Result<(), Self> {
+        if (0.0..=1.0).contains(&discount) { Ok(()) } else { Err(Self::Discount(discount)) }
+    }
+
+    /// A failure of the solver on `task`. A stop is not the task's fault, and does not name it.
+    pub(crate) fn in_task(task: String, cause: SolveError) -> Self {
+        match cause {
+            SolveError::Stopped(stopped) => Self::Stopped(stopped),
+            cause => Self::Task { task, cause },
+        }
+    }
+}

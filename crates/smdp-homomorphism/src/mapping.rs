@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 
+use mdp_core::table::check_length;
 use mdp_core::{ActionId, Choice, FiniteMdp, Partition, ShapeError, StateId};
 
 use crate::rounding::{SparseAccumulator, Tolerance, expected_reward};
@@ -110,10 +111,7 @@ impl Mapping {
         partition: Partition,
         image: impl Fn(StateId, ActionId) -> ActionId,
     ) -> Result<Self, ShapeError> {
-        let (expected, found) = (mdp.state_count(), partition.state_count());
-        if expected != found {
-            return Err(ShapeError::Length { expected, found });
-        }
+        check_length(mdp.state_count(), partition.state_count())?;
         let pairs = mdp.states().flat_map(|s| mdp.actions(s).iter().map(move |&a| (s, a)));
         let images = pairs.map(|(state, action)| image(state, action)).collect();
         Ok(Self::by_choice(mdp, partition, images))
@@ -198,10 +196,8 @@ impl Mapping {
 
 impl Signature {
     fn compare(&self, first: &Self) -> Result<(), Violation> {
-        let state = self.state;
-        let action = self.action;
-        let other = first.state;
-        let other_action = first.action;
+        let Self { state, action, .. } = *self;
+        let Self { state: other, action: other_action, .. } = *first;
         let (found, expected) = (self.reward, first.reward);
         if !Tolerance::ROUNDING.allows(found, expected) {
             return Err(Violation::Reward { state, action, other, other_action, found, expected });

@@ -71,17 +71,13 @@ impl SampledQ {
         mdp: &'a FiniteMdp,
         quotient: &'a Quotient,
     ) -> Result<SampledQAgent<'a>, LearnError> {
-        if quotient.partition().state_count() != mdp.state_count() {
+        if !quotient.mapping().is_for(mdp) {
             return Err(LearnError::OtherModel);
         }
         let mut entries = Vec::with_capacity(mdp.choice_count());
         for state in mdp.states() {
-            let images = || quotient.mapping().images(state);
-            if !images().map(|(action, _)| action).eq(mdp.actions(state).iter().copied()) {
-                return Err(LearnError::OtherModel);
-            }
-            for (_, image) in images() {
-                let choice = quotient.mdp().find_choice(block(quotient, state), image);
+            for (_, image) in quotient.mapping().images(state) {
+                let choice = quotient.mdp().find_choice(quotient.block_of(state), image);
                 entries.push(choice.ok_or(LearnError::OtherModel)?.index);
             }
         }
@@ -178,7 +174,7 @@ impl SampledQAgent<'_> {
 
     fn row(&self, state: StateId) -> &[f64] {
         &self.table[match self.quotient {
-            Some(quotient) => quotient.mdp().choice_range(block(quotient, state)),
+            Some(quotient) => quotient.mdp().choice_range(quotient.block_of(state)),
             None => self.mdp.choice_range(state),
         }]
     }
@@ -186,8 +182,4 @@ impl SampledQAgent<'_> {
     fn value(&self, state: StateId) -> f64 {
         self.row(state).iter().copied().reduce(f64::max).unwrap_or(0.0)
     }
-}
-
-fn block(quotient: &Quotient, state: StateId) -> StateId {
-    StateId(quotient.partition().blocks()[state.index()])
 }

@@ -117,7 +117,7 @@ pub(crate) fn expected_reward(choice: Choice) -> f64 {
     if cancels { 0.0 } else { (2.0 * sum.total()).clamp(f64::MIN, f64::MAX) }
 }
 
-/// SparseAccumulator by key, for keys below a fixed count. Emptying it costs no more than filling it did.
+/// Sums by key, for keys below a fixed count. Emptying it costs no more than filling it did.
 #[derive(Debug)]
 pub(crate) struct SparseAccumulator {
     /// Valid only where `entries` agrees.

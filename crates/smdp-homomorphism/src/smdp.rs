@@ -84,9 +84,7 @@ impl Smdp {
         discount: f64,
         observer: &dyn Observer,
     ) -> Result<Self, HomomorphismError> {
-        if !(0.0..=1.0).contains(&discount) {
-            return Err(HomomorphismError::Discount(discount));
-        }
+        HomomorphismError::check_discount(discount)?;
         if options.state_count() != mdp.state_count() {
             return Err(HomomorphismError::OtherModel);
         }
@@ -205,16 +203,16 @@ fn model(
     }
     let task = || options.name(option).to_owned();
     let totals = chain.solve_observed(observer).map_err(|cause| match cause {
-        SolveError::Stopped(stopped) => stopped.into(),
         SolveError::Endless { state } => {
             HomomorphismError::NeverEnds { task: task(), state: policy[state.index()].0 }
         }
-        cause => HomomorphismError::Task { task: task(), cause },
+        cause => HomomorphismError::in_task(task(), cause),
     })?;
 
-    let blocks =
-        Minimizer::new().observer(observer).minimize(&own_mdp.build()?)?.partition().block_count()
-            - 1;
+    let quotient = Minimizer::new().observer(observer).minimize(&own_mdp.build()?)?;
+    // One block is the state that stands for all those outside the option.
+    let blocks = quotient.partition().block_count() - 1;
+    drop(quotient);
     let mut model = Model { blocks, ..Model::default() };
     for at in (0..outside.0).rev().map(StateId) {
         model.starts.push(model.entries.len());

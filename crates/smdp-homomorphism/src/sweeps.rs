@@ -12,7 +12,7 @@ const RELATIVE: f64 = 1e-10;
 /// over the model if that is more.
 const MOST_TRANSITIONS: u64 = 2_000_000_000;
 const MOST_PASSES: u64 = 1000;
-/// Once more than one state in so many has risen, a full sweep costs less than finding who is due.
+/// Once more than one state in this many has risen, a full sweep costs less than listing their predecessors.
 const FULL_SWEEP_SHARE: usize = 8;
 /// The terms of a backup are summed in so many interleaved parts.
 const LANES: usize = 4;
@@ -148,7 +148,11 @@ impl SweepCounter {
                 due.extend(mdp.states());
             } else {
                 let before = risen.iter().flat_map(|(state, _)| predecessors.row(state.index()));
-                due.extend(before.filter(|it| !std::mem::replace(&mut is_due[it.index()], true)));
+                for &state in before {
+                    if !std::mem::replace(&mut is_due[state.index()], true) {
+                        due.push(state);
+                    }
+                }
                 due.iter().for_each(|state| is_due[state.index()] = false);
             }
             risen.clear();
@@ -164,14 +168,12 @@ impl SweepCounter {
         for state in mdp.states() {
             candidates.push_row(mdp.choices(state).map(|choice| {
                 let outcomes = [first_outcome[choice.index], first_outcome[choice.index + 1]];
-                let candidate =
-                    Candidate { outcomes, reward: sign * choice.expected_reward(), ceiling: 0.0 };
-                let ceiling = self.backup(mdp, &candidate, ceilings);
+                let reward = sign * choice.expected_reward();
+                let ceiling =
+                    self.backup(mdp, &Candidate { outcomes, reward, ceiling: 0.0 }, ceilings);
                 // An infinite ceiling times a discount of 0 is NaN.
-                Candidate {
-                    ceiling: if ceiling.is_nan() { f64::INFINITY } else { ceiling },
-                    ..candidate
-                }
+                let ceiling = if ceiling.is_nan() { f64::INFINITY } else { ceiling };
+                Candidate { outcomes, reward, ceiling }
             }));
             candidates.row_mut(state.index()).sort_by(|a, b| b.ceiling.total_cmp(&a.ceiling));
         }
@@ -185,8 +187,8 @@ impl SweepCounter {
         let (next, chances) = (&rows.next[span.clone()], &rows.probabilities[span]);
         // An option can have hundreds of exits, and one running sum would wait on each addition.
         let mut sums = [0.0; LANES];
-        let ((next, last_next), (chances, last_chances)) =
-            (next.as_chunks::<LANES>(), chances.as_chunks::<LANES>());
+        let (next, last_next) = next.as_chunks::<LANES>();
+        let (chances, last_chances) = chances.as_chunks::<LANES>();
         for (next, chances) in next.iter().zip(chances) {
             for lane in 0..LANES {
                 sums[lane] += chances[lane] * values[next[lane].index()];

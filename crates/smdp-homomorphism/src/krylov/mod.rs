@@ -81,7 +81,9 @@ impl Krylov {
         let largest = c.iter().fold(f64::MIN_POSITIVE, |largest, entry| entry.abs().max(largest));
         c.iter_mut().for_each(|entry| *entry /= largest);
 
-        let [mut basis, mut images] = [(); 2].map(|()| Orthonormal::new(&weights));
+        let mut basis = Orthonormal::new(&weights);
+        // The QR factorisation of (I − γT) P grows with the basis P: `images` is Q, and `triangle` is R.
+        let mut images = Orthonormal::new(&weights);
         let size = basis.norm(&c);
         let mut next = c.clone();
         let mut left = c;
@@ -158,8 +160,11 @@ impl<'a> Orthonormal<'a> {
     /// Adds what is new in `vector`, if that is longer than `floor`, and returns its coordinates.
     fn extend(&mut self, mut vector: Vec<f64>, floor: f64) -> Option<Vec<f64>> {
         let mut parts = vec![0.0; self.vectors.len()];
+        // The second pass removes what rounding left in the first.
         for _ in 0..2 {
-            (0..).zip(&mut parts).for_each(|(at, part)| *part += self.project_out(at, &mut vector));
+            for (at, part) in parts.iter_mut().enumerate() {
+                *part += self.project_out(at, &mut vector);
+            }
         }
         let length = self.norm(&vector);
         if length <= floor || length.is_nan() {

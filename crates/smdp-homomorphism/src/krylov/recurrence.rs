@@ -1,7 +1,8 @@
 //! The equation that values, rewards and transition models share.
 
 use mdp_core::solve::AbsorbingChain;
-use mdp_core::{ActionId, Choice, FiniteMdp, MdpBuilder, Outcome, ShapeError, SolveError, StateId};
+use mdp_core::table::check_length;
+use mdp_core::{ActionId, Choice, FiniteMdp, MdpBuilder, Outcome, SolveError, StateId};
 
 use crate::HomomorphismError;
 use crate::rounding::expected_reward;
@@ -27,13 +28,8 @@ impl Recurrence {
         policy: &[Option<ActionId>],
         discount: f64,
     ) -> Result<Self, HomomorphismError> {
-        if !(0.0..=1.0).contains(&discount) {
-            return Err(HomomorphismError::Discount(discount));
-        }
-        let (expected, found) = (mdp.state_count(), policy.len());
-        if expected != found {
-            return Err(ShapeError::Length { expected, found }.into());
-        }
+        HomomorphismError::check_discount(discount)?;
+        check_length(mdp.state_count(), policy.len())?;
         let recurrence = Self::from_choices(mdp, discount, |state| {
             match policy[state.index()].and_then(|action| mdp.find_choice(state, action)) {
                 None if !mdp.is_terminal(state) => Err(HomomorphismError::Policy(state)),

@@ -2,7 +2,7 @@
 
 use mdp_core::observe::Observer;
 use mdp_core::solve::Objective;
-use mdp_core::{FiniteMdp, Solver, StateId};
+use mdp_core::{FiniteMdp, Solver};
 
 use super::Quotient;
 use crate::HomomorphismError;
@@ -27,7 +27,7 @@ pub(super) fn bound(
         let values = quotient.lift_values(solution.values())?;
         let (mut rise, mut fall) = (0.0_f64, 0.0_f64);
         for (state, value) in ground.states().zip(&values) {
-            let block = StateId(quotient.partition().blocks()[state.index()]);
+            let block = quotient.block_of(state);
             for (choice, (_, image)) in ground.choices(state).zip(quotient.mapping().images(state))
             {
                 let mut look_ahead = 0.0;

@@ -107,6 +107,12 @@ impl Quotient {
         self.mapping.partition()
     }
 
+    /// The state of the abstract model that stands for a ground `state`.
+    #[inline]
+    pub(crate) fn block_of(&self, state: StateId) -> StateId {
+        StateId(self.partition().blocks()[state.index()])
+    }
+
     /// The most that an optimal policy of the quotient, once lifted, loses in any ground state,
     /// whether rewards are sought or avoided. Lifted optimal values are as near the true ones.
     /// It is 0 for an exact quotient.

@@ -176,6 +176,7 @@ impl Refinement {
             );
         }
         this.split_all(|choice| expected_reward(mdp.choice(choice)), tolerance, scratch);
+        // The slack is of masses, so differences between rewards and ids do not count.
         Self { slack: 0.0, ..this }
     }
 
@@ -344,7 +345,7 @@ impl Refinement {
         let mut uneven = 0;
         for at in 0..count {
             let id = classes[at];
-            let class = &mut self.classes[classes[at] as usize];
+            let class = &mut self.classes[id as usize];
             let low = if class.weighed < class.size { 0.0 } else { class.low };
             let high = class.high;
             let is_uneven = !tolerance.joins(low, high);

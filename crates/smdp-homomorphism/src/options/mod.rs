@@ -129,7 +129,8 @@ impl<O: Observer> Planner<O> {
         mdp: &FiniteMdp,
         option: &MarkovOption,
     ) -> Result<SolvedTask, HomomorphismError> {
-        let (name, expected, found) = ("option", mdp.state_count(), option.state_count());
+        let name = "option";
+        let (expected, found) = (mdp.state_count(), option.state_count());
         if expected != found {
             return Err(HierarchyError::OptionSize { name: name.into(), expected, found }.into());
         }
@@ -144,11 +145,11 @@ impl<O: Observer> Planner<O> {
         node: &Node,
         observer: &dyn Observer,
     ) -> Result<SolvedTask, HomomorphismError> {
-        if !(0.0..=1.0).contains(&self.discount) {
-            return Err(HomomorphismError::Discount(self.discount));
+        HomomorphismError::check_discount(self.discount)?;
+        let mut minimizer = Minimizer::new().recoding(self.recoding);
+        if let Some(epsilon) = self.epsilon {
+            minimizer = minimizer.approximate(epsilon, self.discount);
         }
-        let exact = Minimizer::new().recoding(self.recoding);
-        let minimizer = self.epsilon.map_or(exact, |e| exact.approximate(e, self.discount));
         let termination = node.termination()?;
         let option_mdp = node.option_mdp(&termination)?;
         let quotient = minimizer.observer(observer).minimize(&option_mdp)?;

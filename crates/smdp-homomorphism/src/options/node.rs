@@ -8,6 +8,7 @@ use mdp_core::{ActionId, Choice, FiniteMdp, MdpBuilder, Outcome, SolveError, Sta
 use super::model::{Columns, Rows, entry};
 use super::{OptionModel, SolvedTask};
 use crate::rounding::{SparseAccumulator, expected_reward};
+use crate::scope::termination;
 use crate::{HomomorphismError, Scope};
 
 pub(super) struct Node<'a> {
@@ -51,7 +52,8 @@ fn reachable(
     roots: impl Iterator<Item = StateId>,
     mut expand: impl FnMut(StateId, &mut Vec<StateId>),
 ) -> Vec<bool> {
-    let (mut is_reached, mut open) = (vec![false; count], Vec::new());
+    let mut is_reached = vec![false; count];
+    let mut open = Vec::new();
     for root in roots {
         open.push(root);
         while let Some(state) = open.pop() {
@@ -75,13 +77,7 @@ impl Node<'_> {
 
     /// β in each state.
     pub(super) fn termination(&self) -> Result<Vec<f64>, HomomorphismError> {
-        let chance = |state| {
-            if self.mdp.is_terminal(state) {
-                Ok(1.0)
-            } else {
-                Ok(self.hierarchy.termination(self.task, &state)?)
-            }
-        };
+        let chance = |state| termination(self.mdp, self.hierarchy, self.task, state);
         self.mdp.states().map(chance).collect()
     }
 
@@ -186,11 +182,10 @@ impl Node<'_> {
             chain.push(weights.drain(..), leak, right.drain(..));
         }
         let solved = chain.solve_observed(observer).map_err(|cause| match cause {
-            SolveError::Stopped(stopped) => stopped.into(),
             SolveError::Endless { state } => {
                 HomomorphismError::NeverEnds { task: self.name(), state }
             }
-            cause => HomomorphismError::Task { task: self.name(), cause },
+            cause => HomomorphismError::in_task(self.name(), cause),
         })?;
         let mut totals = Rows::default();
         for state in self.mdp.states() {

@@ -50,14 +50,11 @@ pub(super) fn choose(
 
     let solution =
         solver_for(mdp, discount).observer(observer).solve(mdp).map_err(|mut cause| {
-            if let SolveError::Stopped(stopped) = cause {
-                return stopped.into();
-            }
             if let SolveError::MixedRewards { state, .. } = &mut cause {
                 // The quotient's actions are those of each block's first state.
                 *state = states().find(|(_, block)| block == state).map_or(*state, |found| found.0);
             }
-            HomomorphismError::Task { task: node.name(), cause }
+            HomomorphismError::in_task(node.name(), cause)
         })?;
     let mut policy = if discount == 1.0 {
         // Here a child that merely ties may idle for ever, and the solver's choice never does.
@@ -110,7 +107,7 @@ fn finish_soonest(
             builder.action(state, child, outcomes.drain(..))?;
         }
     }
-    // No way without a loop is so long that this discount hides its end.
+    // This discount leaves a clear value at the start of even the longest path without a loop.
     let live = policy.iter().flatten().count();
     let solver = Solver::new().discount(1.0 - 1.0 / (live + 2) as f64);
     let soonest = solver.observer(observer).solve(&builder.build()?)?;

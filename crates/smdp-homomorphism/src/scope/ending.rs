@@ -4,8 +4,8 @@ use mdp_core::hierarchy::{Hierarchy, TaskId};
 use mdp_core::observe::{Observer, Progress};
 use mdp_core::{ActionId, CompressedRows, FiniteMdp, StateId};
 
-use super::Scope;
 use super::chains::Chains;
+use super::{Scope, termination};
 use crate::HomomorphismError;
 
 /// Checks the tasks from the leaves up, so that the error names the lowest one at fault.
@@ -72,7 +72,7 @@ enum Moment {
 }
 
 impl Backwards<'_> {
-    /// The states from which some actions can lead to one of the `ends`.
+    /// The states from which some actions can lead to one of the `open` ones.
     fn by_actions(&self, mut open: Vec<StateId>) -> Vec<bool> {
         let mut can_end = vec![false; self.mdp.state_count()];
         while let Some(next) = open.pop() {
@@ -89,12 +89,7 @@ impl Backwards<'_> {
     fn by_children(&self, top: TaskId, ends: &[StateId]) -> Result<Vec<bool>, HomomorphismError> {
         let Self { mdp, hierarchy, .. } = *self;
         let chains = Chains::below(hierarchy, top)?;
-        let chance_to_end = |chain: usize, state: StateId| {
-            if mdp.is_terminal(state) {
-                return Ok(1.0);
-            }
-            hierarchy.termination(chains.task(chain), &state)
-        };
+        let chance_to_end = |chain, state| termination(mdp, hierarchy, chains.task(chain), state);
         // For each chain and state, whether the top task can still end from each moment.
         let mut can_end = vec![vec![[false; 2]; mdp.state_count()]; chains.len()];
         let mut open = Vec::from_iter(ends.iter().map(|&end| (Moment::Arriving, Chains::TOP, end)));

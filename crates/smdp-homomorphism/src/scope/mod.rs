@@ -90,6 +90,16 @@ impl Scope {
     }
 }
 
+/// β of `task` in `state`. Every task ends where the run does.
+pub(crate) fn termination(
+    mdp: &FiniteMdp,
+    hierarchy: &Hierarchy,
+    task: TaskId,
+    state: StateId,
+) -> Result<f64, HomomorphismError> {
+    if mdp.is_terminal(state) { Ok(1.0) } else { Ok(hierarchy.termination(task, &state)?) }
+}
+
 struct Search<'a> {
     mdp: &'a FiniteMdp,
     hierarchy: &'a Hierarchy,

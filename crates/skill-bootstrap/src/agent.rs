@@ -118,7 +118,8 @@ impl<D: Domain> Agent<D> {
     /// # Errors
     /// On a setting out of range.
     pub fn with_settings(self, settings: Bootstrap) -> Result<Self, BootstrapError> {
-        settings.check::<D>().map(|()| Self(AgentState { settings, ..self.0 }))
+        settings.check::<D>()?;
+        Ok(Self(AgentState { settings, ..self.0 }))
     }
 
     /// The skills, in the order in which they arose.
@@ -136,13 +137,8 @@ impl<D: Domain> Agent<D> {
         start: &D::State,
         goal: &[Term],
     ) -> Result<Plan<D::State>, BootstrapError> {
-        planner::plan(
-            &self.0.settings,
-            &self.0.skills,
-            domain,
-            start,
-            &canonical(domain, start, goal)?,
-        )
+        let goal = canonical(domain, start, goal)?;
+        planner::plan(&self.0.settings, &self.0.skills, domain, start, &goal)
     }
 
     /// Plans, and follows the plan in the world, whose chance comes from `seed`. It plans again
@@ -157,7 +153,8 @@ impl<D: Domain> Agent<D> {
         goal: &[Term],
         seed: Seed,
     ) -> Result<Execution<D::State>, BootstrapError> {
-        let (first, mut executor) = (self.plan(domain, start, goal)?, self.executor(domain));
+        let first = self.plan(domain, start, goal)?;
+        let mut executor = self.executor(domain);
         executor.world = Some(seed.child("world", 0).rng());
         let mut plan = first.clone();
         let mut trace = Trace::new(start);
@@ -267,10 +264,10 @@ impl<D: Domain> Agent<D> {
         let AgentState { settings, library, skills } = &mut self.0;
         let goal_type = skill::goal_type(&goal);
         let known = library.iter().position(|plan_set| plan_set.goal_type == goal_type);
-        let place = known.unwrap_or(library.len());
-        if known.is_none() {
+        let place = known.unwrap_or_else(|| {
             library.push(PlanSet::new(goal_type.clone()));
-        }
+            library.len() - 1
+        });
         let plan_set = &mut library[place];
         let mut executor = Executor::new(domain, skills, settings.decisions);
 

@@ -134,11 +134,14 @@ fn observe<D: Attributes>(
     let domain = executor.model.domain;
     let mut changes: BTreeMap<Slot, Vec<Change>> = BTreeMap::new();
     for example in &plan_set.examples {
-        let (states, own) = (&example.trace.states, example.goal[0]);
+        let states = &example.trace.states;
+        let own = example.goal[0];
         let atoms = executor.model.terms(&states[0], D::PREDICATES, own.symbol);
         let mut problems = vec![(&states[0], own)];
         for _ in 1..RUNS_FOR_A_PLAN {
-            problems.extend(states.choose(rng).zip(atoms.choose(rng).copied()));
+            if let (Some(start), Some(&atom)) = (states.choose(rng), atoms.choose(rng)) {
+                problems.push((start, atom));
+            }
         }
         for (start, atom) in problems {
             let mut trace = Trace::new(start);

@@ -35,7 +35,7 @@ pub(crate) struct Executor<'a, D> {
     pub(crate) selection: Selection,
     /// The source of the world's chance. Without it, actions go as the model expects.
     pub(crate) world: Option<Rng>,
-    /// Room for the values of one state's choices.
+    /// A buffer for the values of one state's choices.
     pub(crate) values: Vec<f64>,
     decisions: u32,
     /// The actions so far that did not go as the model expected.
@@ -109,7 +109,8 @@ impl<'a, D: Domain> Executor<'a, D> {
     ) -> Status {
         // The time and the choice of each decision since a primitive of its own went astray.
         let mut decided: Vec<(usize, usize)> = Vec::new();
-        let (start, mut returns) = (trace.actions.len(), 0);
+        let start = trace.actions.len();
+        let mut returns = 0;
         for _ in 0..self.decisions {
             if self.model.satisfies(trace.end(), goal) {
                 break;
@@ -180,24 +181,23 @@ impl<'a, D: Domain> Executor<'a, D> {
         let mut best_value = 0.0;
         let mut best = None;
         for (choice, template) in skill.choices.iter().enumerate() {
+            if tried.contains(&choice) {
+                continue;
+            }
+            let Some(operator) = template.operator::<D>(&roles) else { continue };
             let mut ahead = Trace::new(trace.end());
-            if !tried.contains(&choice)
-                && template
-                    .operator::<D>(&roles)
-                    .is_some_and(|operator| self.step(&operator, &mut ahead) == Status::Done)
-            {
-                let value = if self.model.satisfies(ahead.end(), goal) {
-                    f64::INFINITY
-                } else {
-                    skill.value(
-                        &FeatureSet::of(self.model.domain, ahead.end(), goal),
-                        &mut self.values,
-                    )
-                };
-                if value > best_value {
-                    best_value = value;
-                    best = Some((choice, ahead));
-                }
+            if self.step(&operator, &mut ahead) != Status::Done {
+                continue;
+            }
+            let value = if self.model.satisfies(ahead.end(), goal) {
+                f64::INFINITY
+            } else {
+                let features = FeatureSet::of(self.model.domain, ahead.end(), goal);
+                skill.value(&features, &mut self.values)
+            };
+            if value > best_value {
+                best_value = value;
+                best = Some((choice, ahead));
             }
         }
         let (choice, ahead) = best?;

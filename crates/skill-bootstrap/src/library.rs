@@ -125,7 +125,7 @@ fn without_loops<S: Clone + Eq>(trace: Trace<S>) -> Trace<S> {
     let mut direct = Trace::new(&trace.states[0]);
     for (action, next) in trace.actions.into_iter().zip(trace.states.into_iter().skip(1)) {
         match direct.states.iter().position(|state| *state == next) {
-            Some(before) => direct = direct.prefix(before),
+            Some(before) => direct.truncate(before),
             None => direct.push(action, next),
         }
     }

@@ -51,6 +51,12 @@ impl<S: Clone> Trace<S> {
         self.states.push(next);
     }
 
+    /// Keeps the first `actions` actions, and the states around them.
+    pub(crate) fn truncate(&mut self, actions: usize) {
+        self.actions.truncate(actions);
+        self.states.truncate(actions + 1);
+    }
+
     pub(crate) fn prefix(&self, actions: usize) -> Self {
         Self { states: self.states[..=actions].into(), actions: self.actions[..actions].into() }
     }
@@ -116,11 +122,14 @@ pub(crate) fn argument_lists(
     kinds: &[usize],
     choices: impl Fn(usize) -> Vec<usize>,
 ) -> Vec<Vec<usize>> {
-    kinds.iter().fold(vec![Vec::new()], |lists, &kind| {
+    let mut lists: Vec<Vec<usize>> = vec![Vec::new()];
+    for &kind in kinds {
         let choices = choices(kind);
-        lists
-            .iter()
-            .flat_map(|list| choices.iter().map(move |&next| [list, &[next][..]].concat()))
-            .collect()
-    })
+        let mut longer = Vec::new();
+        for list in &lists {
+            longer.extend(choices.iter().map(|&next| [&list[..], &[next][..]].concat()));
+        }
+        lists = longer;
+    }
+    lists
 }

@@ -18,7 +18,7 @@ const SKILL_BUDGET_DIVISOR: u64 = 10;
 /// suit the problem then gives way to primitives, and one that fails only for some arguments does not.
 const FAILURES_PER_PENALTY: u32 = 8;
 
-/// Nodes are numbered in 32 bits. So many take over 100 GB, and count as a spent budget.
+/// Nodes are numbered in 32 bits. This many nodes take over 100 GB, and count as a spent budget.
 const MAX_NODES: usize = 1 << 31;
 
 /// A way to a goal, according to the model.
@@ -88,7 +88,7 @@ impl Rank {
         self.0 as u32
     }
 
-    /// The same, with so much `more` in the total.
+    /// The same, with this much `more` in the total.
     fn raised(self, more: u32) -> Self {
         Self(self.0 + (u128::from(more) << 64))
     }
@@ -192,7 +192,7 @@ impl<'a, D: Domain> Search<'a, D> {
                 self.reach(next, Some((index, Step::Primitive(place as u32))));
             }
         }
-        // They are lent out, since the loop changes the rest of the search.
+        // The goals are moved out for the loop, which borrows the rest of the search mutably.
         let skill_goals = std::mem::take(&mut self.skill_goals);
         for (place, atoms) in (0..).zip(&skill_goals) {
             if !self.executor.model.satisfies(state, atoms) {
@@ -206,17 +206,19 @@ impl<'a, D: Domain> Search<'a, D> {
     /// Finds out what the skill of a node really does, side effects included.
     fn simulate(&mut self, rank: Rank) {
         let node = &mut self.nodes[rank.node() as usize];
-        let origin @ Some((parent, step @ Step::Skill(place))) = node.origin else { return };
+        let origin = node.origin;
+        let Some((parent, Step::Skill(place))) = origin else { return };
         let goal_type = skill::goal_type(&self.skill_goals[place as usize]);
         let penalty = self.failures.get(&goal_type).map_or(0, |count| count / FAILURES_PER_PENALTY);
         if penalty > node.penalty {
-            let more = penalty - std::mem::replace(&mut node.penalty, penalty);
-            return self.open.push(Reverse(rank.raised(more)));
+            self.open.push(Reverse(rank.raised(penalty - node.penalty)));
+            node.penalty = penalty;
+            return;
         }
         let Some(mut trace) = self.nodes[parent as usize].state.as_ref().map(Trace::new) else {
             return;
         };
-        match self.executor.step(&self.operator(step), &mut trace) {
+        match self.executor.step(&self.operator(Step::Skill(place)), &mut trace) {
             Status::Done => {
                 let index = self.nodes.len() as u32;
                 if self.reach(trace.end().clone(), origin) {
@@ -231,7 +233,8 @@ impl<'a, D: Domain> Search<'a, D> {
 
     /// Opens a node for `state` unless that gains nothing, and returns whether it did.
     fn reach(&mut self, state: D::State, origin: Option<(u32, Step)>) -> bool {
-        let (cost, index) = (self.cost_after(origin), self.nodes.len() as u32);
+        let cost = self.cost_after(origin);
+        let index = self.nodes.len() as u32;
         let hash = self.hasher.hash_one(&state);
         let is_same =
             |&(_, node): &(u64, u32)| self.nodes[node as usize].state.as_ref() == Some(&state);

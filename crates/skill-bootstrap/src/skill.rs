@@ -134,20 +134,20 @@ impl Skill {
         symbols
     }
 
-    /// Q(s, a) for every choice a, from the `features` of s. They are written in `room`.
-    pub(crate) fn values<'a>(&self, features: &[u64], room: &'a mut Vec<f64>) -> &'a [f64] {
-        room.clear();
-        room.resize(self.choices.len(), 0.0);
+    /// Q(s, a) for every choice a, from the `features` of s. They are written in `buffer`.
+    pub(crate) fn values<'a>(&self, features: &[u64], buffer: &'a mut Vec<f64>) -> &'a [f64] {
+        buffer.clear();
+        buffer.resize(self.choices.len(), 0.0);
         for weights in features.iter().filter_map(|feature| self.weights.get(feature)) {
-            room.iter_mut().zip(weights).for_each(|(value, weight)| *value += weight.value);
+            buffer.iter_mut().zip(weights).for_each(|(value, weight)| *value += weight.value);
         }
-        room
+        buffer
     }
 
     /// The best Q(s, a), clamped to the range of true values, from 0 to 1, so that bootstrapping
     /// cannot diverge.
-    pub(crate) fn value(&self, features: &[u64], room: &mut Vec<f64>) -> f64 {
-        self.values(features, room).iter().copied().fold(0.0, f64::max).min(1.0)
+    pub(crate) fn value(&self, features: &[u64], buffer: &mut Vec<f64>) -> f64 {
+        self.values(features, buffer).iter().copied().fold(0.0, f64::max).min(1.0)
     }
 
     /// Linear Q-learning, w += α (target − Q(s, a)) φ, with the step shared among the active features in
@@ -198,7 +198,9 @@ pub(crate) fn can_call(skills: &[Skill], caller: &Skill, goal_type: &[usize]) ->
         for choice in skill.choices.iter().filter(|choice| choice.is_skill) {
             if !seen.contains(&choice.symbol) {
                 seen.push(choice.symbol);
-                pending.extend(skills.iter().find(|skill| skill.goal_type == [choice.symbol]));
+                if let Some(callee) = skills.iter().find(|it| it.goal_type == [choice.symbol]) {
+                    pending.push(callee);
+                }
             }
         }
     }

@@ -8,10 +8,12 @@ use skill_bootstrap::{Bootstrap, BootstrapError, Domain};
 use world::{Blocks, problem};
 
 fn main() -> Result<(), BootstrapError> {
-    let (seed, names) = (Seed::new(0), |places: &[usize]| -> Vec<_> {
+    let names = |places: &[usize]| -> Vec<_> {
         places.iter().map(|&place| Blocks::PREDICATES[place].name).collect()
-    });
-    let (mut agent, mut rng) = (Bootstrap::new().agent()?, seed.rng());
+    };
+    let seed = Seed::new(0);
+    let mut rng = seed.rng();
+    let mut agent = Bootstrap::new().agent()?;
     let novice = agent.clone();
     for number in 1..=60 {
         let (start, goal) = problem(6, &mut rng);

@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use super::{Macro, MacroPlan, Macros};
 use crate::agent::canonical;
 use crate::model::{Model, Trace, argument_lists};
-use crate::{Bootstrap, BootstrapError, Domain, Effort, FeatureSet, Symbol, Term, planner};
+use crate::{Bootstrap, BootstrapError, Domain, FeatureSet, Symbol, Term, planner};
 
 /// The kind of object that a sequence is. No domain has so many kinds of its own.
 const SEQUENCE: usize = usize::MAX;
@@ -14,7 +14,8 @@ impl Macros {
     /// Finds a plan for `goal`, in which a primitive and a macro each cost 1, as a skill does. The
     /// `settings` give the heuristic's weight and the budget, against which a macro counts as one call.
     ///
-    /// [`Effort::model_calls`] counts every primitive. Sequences that begin alike share those calls.
+    /// [`Effort::model_calls`](crate::Effort::model_calls) counts every primitive. Sequences that begin
+    /// alike share those calls.
     ///
     /// # Errors
     /// As [`Agent::plan`](crate::Agent::plan), or if the macros are of a domain with other actions.
@@ -37,10 +38,8 @@ impl Macros {
             for objects in argument_lists(&template.kinds, objects) {
                 let ground = |action: &Term| {
                     let variables = &action.arguments[..D::ACTIONS[action.symbol].parameters.len()];
-                    Term::padded(
-                        action.symbol,
-                        &Vec::from_iter(variables.iter().map(|&at| objects[at])),
-                    )
+                    let arguments = Vec::from_iter(variables.iter().map(|&at| objects[at]));
+                    Term::padded(action.symbol, &arguments)
                 };
                 sequences.push(template.actions.iter().map(ground).collect());
             }
@@ -57,8 +56,7 @@ impl Macros {
             BootstrapError::Unsolvable { effort } | BootstrapError::BudgetSpent { effort, .. },
         ) = &mut plan
         {
-            *effort =
-                Effort { model_calls: world.last.borrow().model.effort.model_calls, ..*effort };
+            effort.model_calls = world.last.borrow().model.effort.model_calls;
         }
         let plan = plan?;
         let steps = plan.actions.iter().map(|step| world.sequences[step.arguments[0]].clone());
@@ -94,7 +92,8 @@ impl<D: Domain> Domain for Sequences<'_, D> {
         let sequence = &self.sequences[action.arguments[0]];
         let Attempt { model, trace, refused } = &mut *self.last.borrow_mut();
         if trace.states[0] != *state {
-            (*trace, *refused) = (Trace::new(state), None);
+            *trace = Trace::new(state);
+            *refused = None;
         }
         let shared = trace.actions.iter().zip(sequence).take_while(|(a, b)| a == b).count();
         if shared == trace.actions.len()
@@ -102,8 +101,7 @@ impl<D: Domain> Domain for Sequences<'_, D> {
         {
             return None;
         }
-        trace.actions.truncate(shared);
-        trace.states.truncate(shared + 1);
+        trace.truncate(shared);
         *refused = sequence[shared..].iter().copied().find(|&next| !model.extend(trace, next));
         refused.is_none().then(|| trace.end().clone())
     }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use mdp_core::Rng;
 use rand::seq::SliceRandom;
 
-use crate::executor::Executor;
+use crate::model::Model;
 use crate::{Bootstrap, Domain, FeatureSet, Skill, Term};
 
 /// The passes of experience replay after each round of practice. They cost no calls of the model.
@@ -29,22 +29,22 @@ pub(super) enum Outcome {
 }
 
 impl Outcome {
-    pub(super) fn at<D: Domain>(executor: &Executor<D>, state: &D::State, goal: &[Term]) -> Self {
-        if executor.model.satisfies(state, goal) {
+    pub(super) fn at<D: Domain>(model: &Model<D>, state: &D::State, goal: &[Term]) -> Self {
+        if model.satisfies(state, goal) {
             Self::Goal
         } else {
-            Self::State(FeatureSet::of(executor.model.domain, state, goal))
+            Self::State(FeatureSet::of(model.domain, state, goal))
         }
     }
 }
 
 impl Experience {
     /// Moves Q(s, a) towards 1 at the goal, 0 after a failure, and otherwise γ max Q(s′, ·).
-    pub(super) fn update(&self, settings: &Bootstrap, skill: &mut Skill, room: &mut Vec<f64>) {
+    pub(super) fn update(&self, settings: &Bootstrap, skill: &mut Skill, buffer: &mut Vec<f64>) {
         let target = match &self.result {
             Outcome::Goal => 1.0,
             Outcome::Failure => 0.0,
-            Outcome::State(next) => settings.discount * skill.value(next, room),
+            Outcome::State(next) => settings.discount * skill.value(next, buffer),
         };
         skill.learn(&self.features, self.choice, target, settings.rate);
     }
@@ -52,8 +52,8 @@ impl Experience {
 
 /// Learns from an `episode` backwards, which carries the reward to the start in one pass.
 pub(super) fn replay(settings: &Bootstrap, skill: &mut Skill, episode: &[Experience]) {
-    let mut room = Vec::new();
-    episode.iter().rev().for_each(|experience| experience.update(settings, skill, &mut room));
+    let mut buffer = Vec::new();
+    episode.iter().rev().for_each(|experience| experience.update(settings, skill, &mut buffer));
 }
 
 /// Experience replay: learns again from everything in `memory`, in random order.
@@ -64,10 +64,10 @@ pub(super) fn replay_all(
     rng: &mut Rng,
 ) {
     let mut order: Vec<&Experience> = memory.iter().collect();
-    let mut room = Vec::new();
+    let mut buffer = Vec::new();
     for _ in 0..REPLAY_PASSES {
         order.shuffle(rng);
-        order.iter().for_each(|experience| experience.update(settings, skill, &mut room));
+        order.iter().for_each(|experience| experience.update(settings, skill, &mut buffer));
     }
 }
 

@@ -6,7 +6,8 @@ use rand::RngExt;
 use super::exercises::Exercise;
 use super::experience::{Experience, Outcome, replay};
 use crate::executor::{Executor, Status};
-use crate::model::Trace;
+use crate::model::{Model, Trace};
+use crate::skill::Choice;
 use crate::{Bootstrap, Domain, FeatureSet, Operator, Skill, Term};
 
 struct Attempt<S> {
@@ -29,11 +30,8 @@ pub(super) fn practise<D: Domain>(
     let mut attempts = Vec::new();
     for _ in 0..settings.decisions {
         let features = FeatureSet::of(executor.model.domain, &state, goal);
-        let choice = epsilon_greedy(
-            skill.values(&features, &mut executor.values),
-            settings.exploration,
-            rng,
-        );
+        let values = skill.values(&features, &mut executor.values);
+        let choice = epsilon_greedy(values, settings.exploration, rng);
         let mut result = Outcome::Failure;
         if let Some(operator) =
             skill.choices[choice].operator::<D>(&executor.model.roles(&state, goal))
@@ -44,7 +42,7 @@ pub(super) fn practise<D: Domain>(
             attempts.push(Attempt { from: state.clone(), operator, to });
             if is_done {
                 state = trace.end().clone();
-                result = Outcome::at(executor, &state, goal);
+                result = Outcome::at(&executor.model, &state, goal);
             }
         }
         let experience = Experience { features, choice, result };
@@ -59,7 +57,7 @@ pub(super) fn practise<D: Domain>(
     if let [atom] = goal[..]
         && settings.invents_goals
     {
-        episode.extend(hindsight(executor, skill, atom, &attempts));
+        episode.extend(hindsight(&executor.model, skill, atom, &attempts));
     }
     episode
 }
@@ -67,12 +65,11 @@ pub(super) fn practise<D: Domain>(
 /// Hindsight experience replay: the `attempts`, relabelled as if their goal had been another atom of
 /// `aim`'s predicate that held on the way.
 fn hindsight<D: Domain>(
-    executor: &Executor<D>,
+    model: &Model<D>,
     skill: &Skill,
     aim: Term,
     attempts: &[Attempt<D::State>],
 ) -> Vec<Experience> {
-    let model = &executor.model;
     let mut experiences = Vec::new();
     let Some(first) = attempts.first() else { return experiences };
     let mut atoms = model.terms(&first.from, D::PREDICATES, aim.symbol);
@@ -82,18 +79,17 @@ fn hindsight<D: Domain>(
     for goal in atoms.chunks(1) {
         for Attempt { from, operator, to } in attempts {
             let roles = model.roles(from, goal);
-            let mut choices = skill.choices.iter();
+            let is_taken =
+                |choice: &Choice| choice.operator::<D>(&roles).as_ref() == Some(operator);
             if !model.satisfies(from, goal)
-                && let Some(choice) = choices
-                    .position(|choice| choice.operator::<D>(&roles).as_ref() == Some(operator))
+                && let Some(choice) = skill.choices.iter().position(is_taken)
             {
-                experiences.push(Experience {
-                    features: FeatureSet::of(model.domain, from, goal),
-                    choice,
-                    result: to
-                        .as_ref()
-                        .map_or(Outcome::Failure, |to| Outcome::at(executor, to, goal)),
-                });
+                let features = FeatureSet::of(model.domain, from, goal);
+                let result = match to {
+                    Some(to) => Outcome::at(model, to, goal),
+                    None => Outcome::Failure,
+                };
+                experiences.push(Experience { features, choice, result });
             }
         }
     }

@@ -64,11 +64,8 @@ fn rewrite<D: Domain>(
         // An action on an object that has no role is not among the choices of the skill, so it is skipped.
         if let Some(choice) = choice {
             let features = FeatureSet::of(executor.model.domain, state, goal);
-            plan.push(Experience {
-                features,
-                choice,
-                result: Outcome::at(executor, &trace.states[end], goal),
-            });
+            let result = Outcome::at(&executor.model, &trace.states[end], goal);
+            plan.push(Experience { features, choice, result });
         }
         time = end;
     }

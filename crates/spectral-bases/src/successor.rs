@@ -92,8 +92,8 @@ impl Successor {
         for state in ids.clone() {
             let mut own = Vec::new();
             features.row(state).for_each(|feature, value| own.push((feature as u32, value)));
-            let steps = self.steps.edges(state.index());
-            let leak = if steps.len() > 0 { 1.0 - self.discount } else { 1.0 };
+            let mut steps = self.steps.edges(state.index()).peekable();
+            let leak = if steps.peek().is_some() { 1.0 - self.discount } else { 1.0 };
             chain.push(steps.map(|(next, weight)| (StateId(next as u32), weight)), leak, own);
         }
         let totals = chain.solve()?;

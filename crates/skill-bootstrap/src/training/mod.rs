@@ -50,10 +50,11 @@ pub(crate) fn train<D: Domain>(
     let (mut best_score, mut best) = evaluate(executor, &skill, &test_set);
     let mut left = settings.practice;
     let mut idle_rounds = 0;
-    let mut memory: BTreeSet<Experience> = BTreeSet::new();
-    if settings.replays > 0 {
-        memory = experiences.into_iter().flatten().collect();
-    }
+    let mut memory: BTreeSet<Experience> = if settings.replays > 0 {
+        experiences.into_iter().flatten().collect()
+    } else {
+        BTreeSet::new()
+    };
     while left > 0 && idle_rounds < PATIENCE {
         for _ in 0..left.min(EPISODES_IN_A_ROUND) {
             let exercise = exercises.draw(&executor.model, rng);

@@ -11,7 +11,7 @@ use crate::library::PlanSet;
 use crate::model::Trace;
 use crate::{Attributes, Effort, Object, Operator, Term};
 
-/// A skill is run so many times for each stored plan, from states along it and for random arguments.
+/// A skill is run this many times for each stored plan, from states along it and for random arguments.
 /// That shows it in states and for goals that no stored plan began with.
 const RUNS_FOR_A_PLAN: usize = 8;
 

@@ -109,7 +109,7 @@ impl SampledQ {
 }
 
 impl SampledQAgent<'_> {
-    /// Makes so many `updates`: Q(s, o) moves towards R(s, o) + γ m max Q(s′, ·), where m is the
+    /// Makes this many `updates`: Q(s, o) moves towards R(s, o) + γ m max Q(s′, ·), where m is the
     /// chance of going on. That is equation 7, with one draw of s′ in place of its sum.
     pub fn learn(&mut self, updates: u64, rng: &mut Rng) {
         if self.entries.is_empty() {

@@ -11,7 +11,7 @@ use crate::{HomomorphismError, Minimizer};
 /// An exit below this part of a state's likeliest is lost in the rounding of that one. Where moves
 /// slip, most exits are: the option would have to slip all the way across its room.
 const NEGLIGIBLE: f64 = 1e-17;
-/// So many options are modelled at once, between reports to the observer.
+/// This many options are modelled at once, between reports to the observer.
 const OPTIONS_AT_ONCE: usize = 8;
 /// The columns of an option's equations. Those of the exits follow, in the order of the states.
 const REWARD: u32 = 0;

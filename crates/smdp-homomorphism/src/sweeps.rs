@@ -8,15 +8,15 @@ use mdp_core::{CompressedRows, FiniteMdp, StateId};
 /// are the solver's default tolerances.
 const ABSOLUTE: f64 = 1e-6;
 const RELATIVE: f64 = 1e-10;
-/// Counting is given up after so many transitions, which take some seconds, or after so many passes
+/// Counting is given up after this many transitions, which take some seconds, or after this many passes
 /// over the model if that is more.
 const MOST_TRANSITIONS: u64 = 2_000_000_000;
 const MOST_PASSES: u64 = 1000;
 /// Once more than one state in this many has risen, a full sweep costs less than listing their predecessors.
 const FULL_SWEEP_SHARE: usize = 8;
-/// The terms of a backup are summed in so many interleaved parts.
+/// The terms of a backup are summed in this many interleaved parts.
 const LANES: usize = 4;
-/// The observer hears of the count after about so many transitions.
+/// The observer hears of the count after about this many transitions.
 const TRANSITIONS_BETWEEN_REPORTS: u64 = 1 << 20;
 
 /// Counts the sweeps of synchronous value iteration from one pessimistic value in all states.

@@ -38,7 +38,7 @@ impl CloudBasis {
         Self { laplacian, ..self }
     }
 
-    /// Starts the count after so many eigenvectors: 1 leaves out the constant one. The default is 0.
+    /// Starts the count after this many eigenvectors: 1 leaves out the constant one. The default is 0.
     #[must_use]
     pub fn skip(self, skipped: usize) -> Self {
         Self { skipped, ..self }

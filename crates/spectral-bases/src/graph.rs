@@ -194,7 +194,7 @@ impl Graph {
 
     /// Every edge in both directions, with the larger of their weights.
     pub(crate) fn undirected(&self) -> Cow<'_, Self> {
-        /// A thread checks so many vertices at a time.
+        /// A thread checks this many vertices at a time.
         const PIECE: usize = 1 << 13;
         let is_mirrored = |from: usize| {
             self.arcs.row(from).iter().all(|&arc| {

@@ -23,7 +23,7 @@ impl Rrt {
         Self { targets: targets.into_iter().collect() }
     }
 
-    /// So many `nodes`, from a start that the simulator draws. `draw_action` picks an action for a
+    /// Grows this many `nodes` from a start that the simulator draws. `draw_action` picks an action for a
     /// state. A terminal state is kept, and never extended.
     ///
     /// # Errors

@@ -11,10 +11,10 @@ use crate::level::Level;
 use crate::progress::{Iteration, OnIteration};
 use crate::{FitError, Fragments};
 
-/// The levels are fitted on at most so many states, or so many for each fragment if that is more.
+/// The levels are fitted on at most this many states, or this many for each fragment if that is more.
 const SAMPLE: usize = 2048;
 const SAMPLE_FOR_EACH_FRAGMENT: usize = 32;
-/// So many states are assigned together, which keeps their tables in the cache.
+/// This many states are assigned together, which keeps their tables in the cache.
 const CHUNK: usize = 256;
 
 /// The settings that only gradient ascent has.
@@ -171,7 +171,7 @@ impl Ascent {
         SAMPLE.max(SAMPLE_FOR_EACH_FRAGMENT.saturating_mul(parents).saturating_mul(self.fragments))
     }
 
-    /// The reports of progress in a fit of so many `states` under so many `parents`.
+    /// The reports of progress in a fit of this many `states` under this many `parents`.
     pub(crate) fn total_iterations(
         &self,
         parents: usize,

@@ -86,7 +86,7 @@ impl<O: Observer> DeepMixture<O> {
         self.descend(top, values, seed, 0)
     }
 
-    /// Adds the lower levels to `top`, after so many iterations that are `done`.
+    /// Adds the lower levels to `top`, and counts iterations on from `done`.
     fn descend(
         &self,
         top: Fragments,
@@ -111,7 +111,7 @@ impl<O: Observer> DeepMixture<O> {
         Ok(levels)
     }
 
-    /// Checks the levels below so many `parents`, and counts their reports of progress.
+    /// Checks the levels below this many `parents`, and counts their reports of progress.
     fn iterations_below(&self, mut parents: usize, states: usize) -> Result<usize, FitError> {
         FitError::check_positive("share of the variance", self.variance_share)?;
         let mut total: usize = 0;

@@ -16,7 +16,7 @@ use crate::{FitError, Fragments};
 pub(crate) const ROUNDS: usize = 8;
 /// The most tasks that are worked on at once, each with a table of its own.
 const MOST_TASKS_AT_ONCE: usize = 8;
-/// A thread adds up or takes logarithms of so many entries at a time.
+/// A thread adds up or takes logarithms of this many entries at a time.
 const ENTRIES_IN_A_PIECE: usize = 1 << 13;
 
 /// A fit of one level. Each task is measured from its own origin, in its own deviations.

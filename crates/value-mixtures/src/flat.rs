@@ -38,7 +38,7 @@ pub struct FlatMixture<O = Silent> {
 }
 
 impl FlatMixture {
-    /// A mixture of so many `fragments`, with defaults that suit values of any scale.
+    /// A mixture of this many `fragments`, with defaults that suit values of any scale.
     pub fn new(fragments: usize) -> Self {
         Self { fragments, variance: None, ascent: None, observer: Silent }
     }
@@ -141,7 +141,7 @@ impl<O: Observer> FlatMixture<O> {
         Ascent { fragments: self.fragments, variance: self.variance, settings }
     }
 
-    /// The reports of progress in a fit of so many `states` under so many `parents`.
+    /// The reports of progress in a fit of this many `states` under this many `parents`.
     pub(crate) fn total_iterations(&self, parents: usize, states: usize) -> usize {
         match self.ascent {
             Some(_) => self.by_ascent().total_iterations(parents, states, false),

@@ -21,7 +21,7 @@ const BATCH: usize = 4;
 const MOST_BATCHES_AT_ONCE: usize = 4;
 /// The paths to this many goals are found between two reports of progress.
 const PATHS_AT_ONCE: usize = 8;
-/// A thread rounds or compares so many steps at a time.
+/// A thread rounds or compares this many steps at a time.
 const STEPS_IN_A_PIECE: usize = 1 << 14;
 /// Expected steps over this many times the longest shortest path measure the wait for a rare event,
 /// such as a queue that fills against its drift. They are then almost the same from every state.
@@ -183,7 +183,7 @@ fn farthest(nearest: &[f64], ranks: &[u32]) -> Option<(f64, u32)> {
     of_pieces.into_iter().flatten().max_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)))
 }
 
-/// The lengths of the shortest paths from so many `states` to each goal in turn.
+/// The lengths of the shortest paths from this many `states` to each goal in turn.
 fn shortest_paths(
     arrivals: &Arrivals,
     states: usize,

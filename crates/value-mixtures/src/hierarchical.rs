@@ -65,7 +65,7 @@ impl HierarchicalFragments {
 }
 
 impl HierarchicalMixture {
-    /// Gives each fragment of `top` so many `children`. Both levels use its other settings.
+    /// Gives each fragment of `top` this many `children`. Both levels use its other settings.
     pub fn new(top: FlatMixture, children: usize) -> Self {
         Self { top, children, child_variance: None, observer: Silent }
     }

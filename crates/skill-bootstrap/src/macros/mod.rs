@@ -57,7 +57,7 @@ impl Macro {
 }
 
 impl Macros {
-    /// Mines at most so many macros from `plans`, as byte-pair encoding mines words from text.
+    /// Mines at most `most` macros from `plans`, as byte-pair encoding mines words from text.
     ///
     /// The commonest pair of neighbouring steps becomes a macro, and one step wherever it occurs. That
     /// is repeated while some pair occurs twice. So a smaller library is the start of a larger one.
@@ -97,7 +97,7 @@ impl Macros {
         Ok(Self(macros))
     }
 
-    /// The library of the first so many macros, or of all if there are fewer.
+    /// The library of the first `count` macros, or of all if there are fewer.
     #[must_use]
     pub fn first(&self, count: usize) -> Self {
         Self(self.0.iter().take(count).cloned().collect())

@@ -40,7 +40,7 @@ impl Krylov {
         Self { lumping, ..self }
     }
 
-    /// Stops at so many vectors.
+    /// Stops at this many vectors.
     #[must_use]
     pub fn max_dimension(self, max_dimension: usize) -> Self {
         Self { max_dimension, ..self }

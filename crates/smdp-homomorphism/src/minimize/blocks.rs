@@ -21,7 +21,7 @@ enum Status {
 #[derive(Clone, Copy)]
 struct Block {
     start: u32,
-    /// The first so many states are marked.
+    /// The number of marked states, which come first.
     marked: u32,
     size: u32,
     status: Status,

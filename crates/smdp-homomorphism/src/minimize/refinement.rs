@@ -16,7 +16,7 @@ const NONE: u32 = u32::MAX;
 const EDGES_PER_CACHE_LINE: usize = 4;
 /// Beyond this many cache lines of a row, the processor prefetches by itself.
 const PREFETCHED_LINES: usize = 8;
-/// After so many rounds over the implied blocks, ε is halved, which limits their number.
+/// After this many rounds over the implied blocks, ε is halved, which limits their number.
 const ROUNDS_FOR_EACH_EPSILON: usize = 16;
 /// The observer hears of progress once splitters with this many states in all have been used.
 const STATES_FOR_EACH_REPORT: usize = 4096;
@@ -93,7 +93,7 @@ pub(super) fn progress(blocks: usize) -> Progress<'static> {
     Progress::new("Minimising", blocks as u64, "blocks")
 }
 
-/// The comparisons that sorting so many `items` is charged: n ⌈log₂ n⌉.
+/// The comparisons that sorting this many `items` is charged: n ⌈log₂ n⌉.
 fn comparisons(items: usize) -> u64 {
     items as u64 * u64::from(items.next_power_of_two().ilog2())
 }

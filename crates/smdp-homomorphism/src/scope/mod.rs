@@ -10,7 +10,7 @@ use mdp_core::{FiniteMdp, StateId};
 
 use crate::HomomorphismError;
 
-/// The observer hears of the search after so many states, which take a few milliseconds.
+/// The observer hears of the search after this many states, which take a few milliseconds.
 const STATES_BETWEEN_REPORTS: u64 = 1 << 15;
 
 /// The states in which each task can have to choose, under any policy, in a run from the model's

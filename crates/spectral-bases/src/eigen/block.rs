@@ -5,13 +5,13 @@ use mdp_core::{Seed, parallel};
 use rand::RngExt;
 
 pub(super) const WIDTH: usize = 4;
-/// So many rows of several blocks stay in the cache together. Shorter runs would leave the
+/// This many rows of several blocks stay in the cache together. Shorter runs would leave the
 /// processor no time to fetch ahead.
 pub(super) const CHUNK: usize = 2048;
-/// A thread rotates so many chunks with one buffer.
+/// A thread rotates this many chunks with one buffer.
 const CHUNKS_IN_A_PIECE: usize = 8;
 
-/// So many blocks are read side by side.
+/// This many blocks are read side by side.
 const STREAMS: usize = 3;
 
 pub(super) type Row = [f64; WIDTH];

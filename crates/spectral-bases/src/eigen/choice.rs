@@ -16,7 +16,7 @@ const ALWAYS_FACTORED: usize = 2000;
 const CHEAP: f64 = 5e7;
 /// The factor is also preferred while it costs at most this many times as much as the filter.
 const WORTH_OF_PROOF: f64 = 2.0;
-/// Where a factor looks hopeless, the filter may take so many times its expected cost before the
+/// Where a factor looks hopeless, the filter may take this many times its expected cost before the
 /// graph is ordered to make sure.
 const TRUST: f64 = 20.0;
 

@@ -9,32 +9,36 @@ use super::factor::Pattern;
 use super::filtered::{LANES, first_width};
 use crate::Graph;
 
-/// One entry of the matrix times a panel of the filter. A row costs as much as so many entries.
+/// One entry of the matrix times a panel of the filter.
 const FILTER_ENTRY: f64 = 0.5;
+/// Each row also costs as much as this many entries.
 const ENTRIES_IN_A_ROW: f64 = 6.0;
-/// The Ritz vectors cost so many steps of the filter, and this for each vertex and pair of vectors.
+/// Taking the Ritz vectors costs as much as this many steps of the filter.
 const STEPS_IN_A_ROUND: f64 = 10.0;
+/// It also costs this for each vertex and pair of vectors.
 const RITZ_PRODUCT: f64 = 0.08;
-/// A random graph takes about so many steps and rounds. A long graph has small gaps, and takes so
-/// many more steps for each edge of its depth.
+/// A random graph takes about this many steps of the filter, in this many rounds.
 const LEAST_STEPS: f64 = 150.0;
 const ROUNDS: f64 = 7.0;
+/// A long graph has small gaps, and takes this many more steps for each edge of its depth.
 const STEPS_FOR_EACH_LEVEL: f64 = 2.0;
 
 /// One operation of a factorisation, of which there are two: one to solve with and one to count.
 const FACTOR_OPERATION: f64 = 2.0 * 0.025;
-/// One entry of the factor in one solve, and one vertex of one vector that its result is set against.
+/// One entry of the factor in one solve.
 const SOLVE_ENTRY: f64 = 1.4;
+/// Orthogonalising the result of a solve against one entry of one vector.
 const ORTHOGONALISED_ENTRY: f64 = 3.0;
-/// Lanczos takes so many solves, and so many more for each block of vectors wanted.
+/// Lanczos takes at least this many solves.
 const LEAST_SOLVES: f64 = 10.0;
+/// It takes this many more for each block of vectors wanted.
 const SOLVES_FOR_EACH_BLOCK: f64 = 4.0;
-/// Nested dissection of a mesh takes about so many operations for the cube of its widest level.
+/// Nested dissection of a mesh takes about this many operations for the cube of its widest level.
 const OPERATIONS_IN_A_CUBE: f64 = 10.0;
-/// The ordering sets aside a vertex with over so many times √n neighbours, so it causes little fill.
+/// The ordering sets aside a vertex with over this many times √n neighbours, so it causes little fill.
 const HUB: f64 = 10.0;
 
-/// A round of the filter, with so many `steps`, on a block of this `width`.
+/// A round of the filter, with this many `steps`, on a block of this `width`.
 pub(super) fn of_round(matrix: &Matrix, width: usize, steps: f64) -> f64 {
     let size = matrix.size() as f64;
     let step = FILTER_ENTRY * (matrix.sparse.edge_count() as f64 + ENTRIES_IN_A_ROW * size);

@@ -19,7 +19,7 @@ use super::substitution::Substitution;
 
 /// The most entries of a factor: 2.4 GB. That of a maze has about 50 for each cell.
 pub(super) const MAX_ENTRIES: usize = 300_000_000;
-/// Up to so many columns are merged into a supernode if at most this share of it is then zeros.
+/// Up to this many columns are merged into a supernode if at most this share of it is then zeros.
 /// faer's defaults suit one factorisation, but here every zero is read again by every solve.
 const RELAXATION: [(usize, f64); 3] = [(4, 0.5), (16, 0.25), (usize::MAX, 0.05)];
 

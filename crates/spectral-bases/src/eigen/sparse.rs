@@ -19,7 +19,7 @@ const FIRST_SHIFT: f64 = -1e-12;
 const MAX_SHIFTS: usize = 8;
 /// Where in a gap we count. Irrational, since a round number is likely to meet a pivot of 0.
 const PLACES: [f64; 3] = [0.414_213_562, 0.732_050_808, 0.236_067_977];
-/// We find up to so many unwanted vectors of a repeated eigenvalue, to know its whole eigenspace.
+/// We find up to this many unwanted vectors of a repeated eigenvalue, to know its whole eigenspace.
 const MAX_SURPLUS: usize = 12;
 
 struct Search<'a> {

@@ -13,10 +13,10 @@ use super::factor::Pattern;
 
 /// A factor with fewer entries is solved in a millisecond, and is all trunk.
 const LEAST_TO_BRANCH: usize = 1 << 20;
-/// A subtree with over one in so many of the entries is cut further. Smaller ones would lengthen the
+/// A subtree with over one in this many of the entries is cut further. Smaller ones would lengthen the
 /// trunk, which one thread does alone.
 const LARGEST_SUBTREE: usize = 8;
-/// Small subtrees share a branch until it has one in so many of the entries.
+/// Small subtrees share a branch until it has one in this many of the entries.
 const LEAST_BRANCH: usize = 32;
 const TRUNK: usize = 0;
 

@@ -94,7 +94,7 @@ fn softmax(scores: Vec<f64>) -> (Vec<f64>, f64) {
     (scores.iter().map(|score| exp(score - largest) / sum).collect(), largest + libm::log(sum))
 }
 
-/// The levels after so many EM steps, their likelihood, and the memberships after a gradient step.
+/// The levels after this many EM steps, their likelihood, and the memberships after a gradient step.
 fn iterate(set: portable::Level, problem: &Problem, em_steps: usize) -> (Vec<f64>, f64, Vec<f64>) {
     dispatch!(set, simd => {
         let mut level = problem.level(simd);

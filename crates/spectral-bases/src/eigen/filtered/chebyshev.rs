@@ -13,9 +13,9 @@ use crate::eigen::Matrix;
 
 /// The vectors of a panel. One entry of each fills a cache line.
 pub(in crate::eigen) const LANES: usize = 16;
-/// A thread takes so many rows at a time, which is some tens of microseconds.
+/// A thread takes this many rows at a time, which is some tens of microseconds.
 const ROWS_IN_A_PIECE: usize = 4096;
-/// Within so many rows, those of one length come together, so that the processor predicts where
+/// Within this many rows, those of one length come together, so that the processor predicts where
 /// each ends. Their entries of a panel stay in the nearest cache.
 const WINDOW: usize = 256;
 /// Smaller entries are far below the rounding of the others, and could make slow subnormal numbers.

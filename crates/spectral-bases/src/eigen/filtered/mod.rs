@@ -21,10 +21,10 @@ pub(super) use chebyshev::LANES;
 use chebyshev::{Filter, Panel, Polynomial};
 use subspace::Subspace;
 
-/// The block starts with at least so many more vectors than are wanted. They open a gap between the
+/// The block starts with at least this many more vectors than are wanted. They open a gap between the
 /// last eigenvalue wanted and the cut, which sets the pace.
 const LEAST_GUARDS: usize = 8;
-/// At the end, at least so many vectors lie above the last repeat. Any of them would have turned
+/// At the end, at least this many vectors lie above the last repeat. Any of them would have turned
 /// into a lower eigenvector that was missing.
 const LEAST_SPARE: usize = 4;
 /// The first of those is clearly above once its residual is this share of its distance from the
@@ -37,7 +37,7 @@ const MOST_GROWTH: f64 = 12.0;
 const GROWTH_OF_NEW: f64 = 8.0;
 /// The logarithm of how far past the tolerance a polynomial aims, since falling short costs a round.
 const MARGIN: f64 = 2.0;
-/// The block is too narrow if it would need over so many times the steps taken so far.
+/// The block is too narrow if it would need over this many times the steps taken so far.
 const PATIENCE: f64 = 12.0;
 /// The first Ritz values all lie close together, so at least this many steps count as taken.
 const FIRST_STEPS: usize = 50;
@@ -110,7 +110,7 @@ struct Search<'a> {
     tolerance: f64,
     filter: Filter,
     subspace: Subspace<'a>,
-    /// The first so many vectors are Ritz vectors. The others are new, and random.
+    /// The number of Ritz vectors, which come first. The others are new, and random.
     known: usize,
     /// For each vector, ascending. A new one takes the highest Ritz value.
     values: Vec<f64>,

@@ -14,9 +14,9 @@ use crate::eigen::block::{self, WIDTH};
 use crate::eigen::dense::decompose;
 use crate::eigen::{Matrix, add};
 
-/// So many rows of the block and of its image stay in the cache together.
+/// This many rows of the block and of its image stay in the cache together.
 const ROWS_IN_CACHE: usize = 256;
-/// A thread takes so many rows for each vector at a time. The sums of all pieces are then much
+/// A thread takes this many rows for each vector at a time. The sums of all pieces are then much
 /// smaller than the block.
 const ROWS_FOR_EACH_VECTOR: usize = 32;
 /// A direction is lost in rounding if its squared length is this share of the longest.

@@ -3,20 +3,15 @@
 use crate::ReadError;
 use crate::error::Quoted;
 
-/// A number in the shortest text that reads back to the same bits.
-#[derive(Clone, Copy)]
-pub(crate) struct Shortest(pub(crate) f64);
-
-impl Shortest {
-    /// Adds the number to `text`, several times faster than a formatter would.
-    pub(crate) fn push_to(self, text: &mut Vec<u8>) {
-        let mut buffer = zmij::Buffer::new();
-        let digits = buffer.format(self.0);
-        if self.0.abs() >= 1e16 {
-            text.extend(digits.bytes().filter(|&byte| byte != b'+'));
-        } else {
-            text.extend_from_slice(digits.strip_suffix(".0").unwrap_or(digits).as_bytes());
-        }
+/// Adds `number` to `text` in the shortest form that reads back to the same bits, several times faster
+/// than a formatter would.
+pub(crate) fn push_float(text: &mut Vec<u8>, number: f64) {
+    let mut buffer = zmij::Buffer::new();
+    let digits = buffer.format(number);
+    if number.abs() >= 1e16 {
+        text.extend(digits.bytes().filter(|&byte| byte != b'+'));
+    } else {
+        text.extend_from_slice(digits.strip_suffix(".0").unwrap_or(digits).as_bytes());
     }
 }
 
@@ -25,12 +20,16 @@ pub(crate) fn push_integer(text: &mut Vec<u8>, number: impl itoa::Integer) {
     text.extend_from_slice(itoa::Buffer::new().format(number).as_bytes());
 }
 
+/// A finite number as `str::parse` reads it.
+pub(crate) fn finite(text: &str) -> Option<f64> {
+    text.parse().ok().filter(|number: &f64| number.is_finite())
+}
+
 /// A finite decimal number with a point, or a fraction of two.
 pub(crate) fn plain(text: &str) -> Option<f64> {
-    let finite = |text: &str| text.trim().parse().ok().filter(|number: &f64| number.is_finite());
-    finite(text).or_else(|| {
+    finite(text.trim()).or_else(|| {
         let (above, below) = text.split_once('/')?;
-        Some(finite(above)? / finite(below)?).filter(|quotient| quotient.is_finite())
+        Some(finite(above.trim())? / finite(below.trim())?).filter(|quotient| quotient.is_finite())
     })
 }
 
@@ -67,7 +66,7 @@ pub(crate) fn not_a_number(what: &str, text: &str) -> ReadError {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Mark {
+enum Mark {
     Point,
     Comma,
 }
@@ -103,11 +102,9 @@ fn is_digits(text: &str) -> bool {
 }
 
 impl Numbers {
-    pub(crate) fn new(usual: Mark) -> Self {
-        Self::of("reward", usual)
-    }
-
-    pub(crate) fn of(noun: &'static str, usual: Mark) -> Self {
+    /// Messages call an amount by this `noun`. Tables with semicolons usually have decimal commas.
+    pub(crate) fn new(noun: &'static str, separator: u8) -> Self {
+        let usual = if separator == b';' { Mark::Comma } else { Mark::Point };
         Self { noun, usual, is_proven: [false; 2], doubtful: [None, None] }
     }
 
@@ -157,10 +154,7 @@ impl Numbers {
             if fraction.starts_with(',') { Mark::Comma } else { Mark::Point },
             line.filter(|_| groups.len() == 1),
         );
-        (groups.concat() + &fraction.replace(',', "."))
-            .parse()
-            .ok()
-            .filter(|number: &f64| number.is_finite())
+        finite(&(groups.concat() + &fraction.replace(',', ".")))
     }
 
     /// Takes note of a number that was read elsewhere, as `str::parse` reads it. Only one with a

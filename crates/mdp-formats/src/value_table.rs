@@ -8,7 +8,7 @@ use mdp_core::ValueSet;
 use crate::error::Quoted;
 use crate::lines::Lines;
 use crate::lookup::Lookup;
-use crate::number::{Mark, Numbers, infinity};
+use crate::number::{Numbers, infinity};
 use crate::transition_list::{Record, read_record};
 use crate::{Names, Note, ReadError, read_text};
 
@@ -46,8 +46,7 @@ pub fn read_with_notes(
     let is_remark = |rest: &&str| rest.get(..5).is_some_and(|it| it.eq_ignore_ascii_case("state"));
     let text = text.strip_prefix("# ").filter(is_remark).unwrap_or(&text);
     let separator = separator(text);
-    let mut numbers =
-        Numbers::of("value", if separator == b';' { Mark::Comma } else { Mark::Point });
+    let mut numbers = Numbers::new("value", separator);
     let rows = rows(text, separator)?;
     let (header, body) = split(&rows, states.len())?;
 
@@ -213,5 +212,5 @@ fn is_dressed_number(text: &str) -> bool {
 }
 
 fn is_number(text: &str) -> bool {
-    infinity(text).is_some() || Numbers::new(Mark::Point).probability(text).is_ok()
+    infinity(text).is_some() || Numbers::new("value", b',').probability(text).is_ok()
 }

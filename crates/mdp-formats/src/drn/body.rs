@@ -10,7 +10,7 @@ use crate::error::Quoted;
 use crate::names::Interner;
 use crate::prism::{self, Transitions, words};
 use crate::rows::Row;
-use crate::{Label, Model, Note, ReadError, number};
+use crate::{Label, Model, Note, ReadError};
 
 /// What Storm calls an action that has no label.
 const NO_LABEL: &str = "__NOLABEL__";
@@ -150,11 +150,9 @@ impl<'a> Body<'a> {
         if !rest.is_empty() {
             return Err(ReadError::malformed("text follows the rewards of this action"));
         }
-        let sum = self.state_reward + reward;
-        if sum.is_nan() || sum.is_infinite() && reward.is_finite() && self.state_reward.is_finite()
-        {
-            return Err(ReadError::invalid("the rewards add up to more than a double can hold"));
-        }
+        let sum = words::add_rewards(self.state_reward, reward).ok_or_else(|| {
+            ReadError::invalid("the rewards add up to more than a double can hold")
+        })?;
         self.row = Row { action: self.state_choices, reward: sum, line, ..self.row };
         let name = name.trim_end();
         if !(name.is_empty() || name == NO_LABEL) {
@@ -202,9 +200,7 @@ impl<'a> Body<'a> {
         }
         let reward = match place.and_then(|place| inside.split(',').nth(place)).map(str::trim) {
             None | Some("0") => 0.0,
-            Some(word) => {
-                number::infinity(word).map_or_else(|| words::value(word, "reward"), Ok)?
-            }
+            Some(word) => words::reward(word)?,
         };
         Ok((reward, rest.trim_start()))
     }

@@ -4,7 +4,7 @@ use std::io::{self, BufWriter, Write};
 
 use mdp_core::CompressedRows;
 
-use crate::number::{Shortest, push_integer};
+use crate::number::{push_float, push_integer};
 use crate::prism::{choice_count, for_each_line, is_identifier, labels_of};
 use crate::{Model, write_in_pieces};
 
@@ -49,13 +49,13 @@ pub fn write(model: &Model, out: impl Write) -> io::Result<()> {
                     None => push_integer(text, line.choice),
                 }
                 text.extend_from_slice(b" [");
-                Shortest(line.outcome.reward).push_to(text);
+                push_float(text, line.outcome.reward);
                 text.extend_from_slice(b"]\n");
             }
             text.extend_from_slice(b"\t\t");
             push_integer(text, line.outcome.next.0);
             text.extend_from_slice(b" : ");
-            Shortest(line.outcome.probability).push_to(text);
+            push_float(text, line.outcome.probability);
             text.push(b'\n');
         });
         Ok(())

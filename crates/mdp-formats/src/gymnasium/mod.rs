@@ -15,7 +15,7 @@ use serde::Deserializer;
 use serde_json::error::Category;
 
 use crate::names::whole_number;
-use crate::number::{Shortest, push_integer};
+use crate::number::{push_float, push_integer};
 use crate::{Model, Names, Note, ReadError, assemble, lines, write_in_pieces};
 use infinity::Quoting;
 use visitors::{Document, ONE_MODEL, Top};
@@ -178,11 +178,11 @@ pub fn write(model: &Model, out: impl Write) -> io::Result<()> {
                 {
                     push(text, comma(index));
                     push(text, "[");
-                    Shortest(outcome.probability).push_to(text);
+                    push_float(text, outcome.probability);
                     push(text, ",");
                     push_integer(text, outcome.next.0);
                     push(text, ",");
-                    Shortest(outcome.reward).push_to(text);
+                    push_float(text, outcome.reward);
                     push(
                         text,
                         if done || table.is_terminal(outcome.next) { ",true]" } else { ",false]" },

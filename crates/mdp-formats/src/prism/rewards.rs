@@ -11,7 +11,7 @@ use super::words::{self, Words};
 use super::{Reader, header};
 use crate::lines::Lines;
 use crate::rows::Rows;
-use crate::{ReadError, limits, number};
+use crate::{ReadError, limits};
 
 /// What one file has given so far.
 struct Given {
@@ -57,13 +57,11 @@ impl ParallelSteps {
 
 #[inline]
 fn pay(total: &mut f64, reward: f64, state: u32) -> Result<(), ReadError> {
-    let were_finite = total.is_finite() && reward.is_finite();
-    *total += reward;
-    if total.is_nan() || (were_finite && total.is_infinite()) {
-        return Err(ReadError::invalid(format!(
+    *total = words::add_rewards(*total, reward).ok_or_else(|| {
+        ReadError::invalid(format!(
             "state {state}: the rewards add up to more than a double can hold"
-        )));
-    }
+        ))
+    })?;
     Ok(())
 }
 
@@ -208,7 +206,7 @@ impl Reader {
             }
         };
         let state = words::index(state, "state", self.state_count)?;
-        let reward = number::infinity(reward).map_or_else(|| words::value(reward, "reward"), Ok)?;
+        let reward = words::reward(reward)?;
         self.check_sign(state, reward)?;
         let mut place = Place { state, target: None };
         if let Some((choice, next)) = target {

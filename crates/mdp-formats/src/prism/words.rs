@@ -68,6 +68,19 @@ pub(crate) fn value(word: &str, what: &str) -> Result<f64, ReadError> {
     number::plain(word).ok_or_else(|| number::not_a_number(what, word))
 }
 
+/// Unlike a probability, a reward may be infinite.
+pub(crate) fn reward(word: &str) -> Result<f64, ReadError> {
+    number::infinity(word).map_or_else(|| value(word, "reward"), Ok)
+}
+
+/// The sum of two rewards, unless it is NaN or has overflowed.
+#[inline]
+pub(crate) fn add_rewards(first: f64, second: f64) -> Option<f64> {
+    let sum = first + second;
+    let has_overflowed = sum.is_infinite() && first.is_finite() && second.is_finite();
+    if sum.is_nan() || has_overflowed { None } else { Some(sum) }
+}
+
 /// Checks a count that the header in `line` announced.
 pub(crate) fn check_count(
     announced: u64,

@@ -8,7 +8,7 @@ use mdp_core::{ActionId, Choice, FiniteMdp, Outcome, StateId};
 
 use super::START_LABEL;
 use crate::error::Quoted;
-use crate::number::{Shortest, push_integer};
+use crate::number::{push_float, push_integer};
 use crate::{Label, Model, Names, Note, write_in_pieces};
 
 /// One of the files that together hold a model.
@@ -168,11 +168,11 @@ pub fn write(model: &Model, part: Part, out: impl Write) -> io::Result<()> {
                         text.push(b' ');
                     }
                     if part == Part::Transitions {
-                        Shortest(line.outcome.probability).push_to(text);
+                        push_float(text, line.outcome.probability);
                         let label = line.action.map_or("", |action| &suffixes[action.index()]);
                         text.extend_from_slice(label.as_bytes());
                     } else {
-                        Shortest(line.outcome.reward).push_to(text);
+                        push_float(text, line.outcome.reward);
                     }
                     text.push(b'\n');
                 });

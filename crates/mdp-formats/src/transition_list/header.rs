@@ -5,7 +5,7 @@ use super::record::Record;
 use crate::error::Quoted;
 use crate::lines::Lines;
 use crate::note::listed;
-use crate::number::{self, Mark, NO_INTERVALS, Numbers};
+use crate::number::{self, NO_INTERVALS, Numbers};
 use crate::{ErrorKind, Note, ReadError};
 
 /// How far down a title may push the header.
@@ -104,7 +104,7 @@ impl Header {
 
     /// A reader of numbers, whose usual decimal mark goes with the separator.
     pub(crate) fn numbers(&self) -> Numbers {
-        Numbers::new(if self.separator == b';' { Mark::Comma } else { Mark::Point })
+        Numbers::new("reward", self.separator)
     }
 
     /// Whether the column that is read as `done` is named for true ends, as against time-outs.

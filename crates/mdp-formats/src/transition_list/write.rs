@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use mdp_core::StateId;
 
 use super::columns::{Column, NAMES, USUAL};
-use crate::number::Shortest;
+use crate::number::push_float;
 use crate::spelling::{is_float_id, without_decimal_commas};
 use crate::{Model, Names, Note, write_in_pieces};
 
@@ -83,9 +83,9 @@ fn write_with(model: &Model, separator: u8, mut out: impl Write) -> io::Result<(
                         text.extend_from_slice(name.as_bytes());
                         text.push(separator);
                     }
-                    Shortest(outcome.probability).push_to(text);
+                    push_float(text, outcome.probability);
                     text.push(separator);
-                    Shortest(outcome.reward).push_to(text);
+                    push_float(text, outcome.reward);
                     if !model.done.is_empty() {
                         push_flag(text, done);
                     }

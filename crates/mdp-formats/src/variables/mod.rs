@@ -22,6 +22,7 @@ pub use table::read;
 
 use crate::error::Quoted;
 use crate::names::Interner;
+use crate::number::finite;
 use crate::{Model, Names, ReadError, numeric_id};
 
 /// The code of a state that has no value.
@@ -102,7 +103,7 @@ impl Variable {
     ) -> Self {
         let codes = codes.into_iter().map(|at| if at < values.len() { at as u32 } else { NONE });
         let codes = codes.collect();
-        let numbers = values.iter().map(number).collect();
+        let numbers = values.iter().map(finite).collect();
         Self { name: name.into(), values, numbers, codes }
     }
 
@@ -137,14 +138,10 @@ impl Variable {
     /// only value so spelled in another letter case.
     pub fn position(&self, text: &str) -> Option<usize> {
         position_of(self.values.iter(), text).or_else(|| {
-            let wanted = number(text)?;
-            self.values.iter().position(|value| number(value) == Some(wanted))
+            let wanted = finite(text)?;
+            self.values.iter().position(|value| finite(value) == Some(wanted))
         })
     }
-}
-
-fn number(text: &str) -> Option<f64> {
-    text.parse().ok().filter(|number: &f64| number.is_finite())
 }
 
 fn position_of<'a>(names: impl Iterator<Item = &'a str> + Clone, name: &str) -> Option<usize> {
@@ -183,7 +180,7 @@ impl Column {
         let is_first = |&code: &usize| !std::mem::replace(&mut is_placed[code], true);
         let codes = self.codes.iter().filter(|&&code| code != NONE).map(|&code| code as usize);
         let mut order = Vec::from_iter(codes.filter(is_first));
-        let after_letters = |text: &str| number(text.trim_start_matches(char::is_alphabetic));
+        let after_letters = |text: &str| finite(text.trim_start_matches(char::is_alphabetic));
         if let Some(keys) = texts.iter().map(after_letters).collect::<Option<Vec<f64>>>() {
             order.sort_by(|&a, &b| keys[a].total_cmp(&keys[b]));
         }

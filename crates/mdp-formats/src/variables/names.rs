@@ -1,7 +1,8 @@
 //! Variables as the parts of the states' names.
 
-use super::{Column, Variables, ends, number};
+use super::{Column, Variables, ends};
 use crate::error::Quoted;
+use crate::number::finite;
 use crate::{Model, Note, ReadError};
 
 /// What may stand between the parts of a name. Of those that split as many names rightly, the first counts.
@@ -35,7 +36,7 @@ pub fn from_names(
     });
     // A lone variable is the whole name, but `end` is no stock among 0, 1 and 2.
     let mut going_on = states.iter().zip(&is_end).filter(|(_, is_end)| !**is_end);
-    let is_number = |state: &str| parts(state, None).all(|part| number(part).is_some());
+    let is_number = |state: &str| parts(state, None).all(|part| finite(part).is_some());
     let needs_number = separator.is_none()
         && is_end.contains(&false)
         && going_on.all(|(state, _)| is_number(state));

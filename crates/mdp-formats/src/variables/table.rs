@@ -3,9 +3,10 @@
 use std::borrow::Cow;
 use std::io::Read;
 
-use super::{Column, Variables, ends, number};
+use super::{Column, Variables, ends};
 use crate::error::Quoted;
 use crate::lookup::Lookup;
+use crate::number::finite;
 use crate::sheet::{Sheet, is_headed};
 use crate::transition_list::Record;
 use crate::{Model, Note, ReadError, read_text};
@@ -50,7 +51,7 @@ pub fn read(source: impl Read, model: &Model) -> Result<(Variables, Vec<Note>), 
         }
         for (at, column) in &mut columns {
             let field = row.field(*at);
-            if has_decimal_commas && number(&field.replace(',', ".")).is_some() {
+            if has_decimal_commas && finite(&field.replace(',', ".")).is_some() {
                 column.set(state, &field.replace(',', "."))?;
             } else {
                 column.set(state, field)?;

@@ -126,6 +126,13 @@ impl Rows {
         self.first_row.get(run).map_or(self.len(), |&first| first as usize)
     }
 
+    /// For each of so many states, whether it has a row.
+    pub(crate) fn states_with_rows(&self, state_count: usize) -> Vec<bool> {
+        let mut has_rows = vec![false; state_count];
+        self.states.iter().for_each(|state| has_rows[state.index()] = true);
+        has_rows
+    }
+
     /// The rows of a `run`.
     pub(crate) fn of_run(&self, run: usize) -> impl Iterator<Item = Row> {
         self.span(run).map(move |at| self.row(run, at))
@@ -153,11 +160,6 @@ impl Rows {
 
     fn arrival(&self, at: usize) -> u32 {
         self.arrivals.get(at).copied().unwrap_or(at as u32)
-    }
-
-    #[inline]
-    fn choice(&self, run: usize) -> (StateId, ActionId) {
-        (self.states[run], self.actions[run])
     }
 
     fn check_limit(&self, more: usize) -> Result<(), ReadError> {
@@ -343,7 +345,7 @@ impl Rows {
         let mut new = Self::with_capacity(self.run_count(), self.len());
         new.arrivals.reserve_exact(self.len());
         for run in runs {
-            let (state, action) = self.choice(run);
+            let (state, action) = (self.states[run], self.actions[run]);
             for at in self.span(run).filter(|&at| is_kept(at)) {
                 let done = self.done.get(at) == Some(&true);
                 new.enter_run(state, action);

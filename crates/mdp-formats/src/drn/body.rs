@@ -8,7 +8,7 @@ use super::without_remark;
 use crate::cursor::{Cursor, Decimal};
 use crate::error::Quoted;
 use crate::names::Interner;
-use crate::prism::{self, Transitions, words};
+use crate::prism::{Transitions, words};
 use crate::rows::Row;
 use crate::{Label, Model, Note, ReadError};
 
@@ -233,7 +233,9 @@ impl<'a> Body<'a> {
         if self.structures.is_none() {
             self.wanted.place(&Vec::from_iter(self.header.structures.split_ascii_whitespace()))?;
         }
-        prism::model_of(self.states, self.transitions, self.labels, line)
+        self.transitions.sort();
+        self.transitions.add_loops(self.states, Some(line))?;
+        self.transitions.into_model(self.states, self.labels, false)
     }
 }
 

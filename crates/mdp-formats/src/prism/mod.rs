@@ -22,14 +22,9 @@ mod write;
 
 use std::io::Read;
 
-use mdp_core::StateId;
-use mdp_core::solve::EndlessRuns;
-
-use crate::assemble::assemble;
 use crate::lines::Lines;
-use crate::names::Interner;
 use crate::rows::Row;
-use crate::{Label, Model, Names, Note, ReadError, limits, number};
+use crate::{Label, Model, Note, ReadError, limits, number};
 use header::Header;
 pub(crate) use header::unsupported;
 pub use rewards::structure_of;
@@ -41,8 +36,6 @@ pub(crate) use write::{choice_count, for_each_line, is_identifier, labels_of, lo
 
 /// The label of the start states.
 const START_LABEL: &str = "init";
-/// Few states have more choices than this, and a stray number must not claim memory.
-const KNOWN_CHOICES: usize = 4096;
 
 /// Reads a `.tra` file, then any files of labels and rewards that go with it.
 #[derive(Debug)]
@@ -104,7 +97,15 @@ impl Reader {
         if let [_, choices, _] = counts[..] {
             words::check_count(choices, rows.run_count(), "choices", header_line)?;
         }
-        reader.settle_states(header_line)?;
+        if reader.has_counts {
+            reader.transitions.add_loops(reader.state_count, Some(header_line))?;
+        } else {
+            let highest = rows.states.last().max(rows.next.iter().max());
+            let highest =
+                highest.ok_or_else(|| ReadError::invalid("no transition follows the header"))?;
+            reader.state_count = highest.index() + 1;
+            reader.transitions.add_loops(reader.state_count, None)?;
+        }
         Ok(reader)
     }
 
@@ -131,22 +132,14 @@ impl Reader {
     ///
     /// # Errors
     /// If the transitions are no MDP.
-    pub fn finish(mut self) -> Result<(Model, Vec<Note>), ReadError> {
-        let actions = self.name_actions()?;
-        let suspect = |_| {
-            let cause = "If the numbers are rates, this is a chain in continuous time (CTMC), which cannot be read";
-            self.may_hold_rates.then(|| cause.to_owned())
-        };
-        let states = Names::of_numbers(0..self.state_count as u32);
-        let (mut model, mut notes) = assemble(self.transitions.rows, states, actions, suspect)?;
+    pub fn finish(self) -> Result<(Model, Vec<Note>), ReadError> {
+        let (model, mut notes) =
+            self.transitions.into_model(self.state_count, self.labels, self.may_hold_rates)?;
         if self.reward_structures.len() > 1 {
             let names = self.reward_structures.iter().map(String::as_str);
             notes.extend(Note::naming("these different reward structures are added up", names));
         }
-        if let Some(label) = self.labels.iter().find(|label| label.name == START_LABEL) {
-            model = model.with_starts(&label.states)?;
-        }
-        Ok((Model { labels: self.labels, endless_runs: EndlessRuns::Infinite, ..model }, notes))
+        Ok((model, notes))
     }
 
     fn scanner(&self) -> Scanner {
@@ -191,113 +184,6 @@ impl Reader {
         }
         self.transitions.rows.push(row)
     }
-
-    /// Fixes the number of states, and gives a loop to each that has no row of any probability.
-    fn settle_states(&mut self, header_line: u64) -> Result<(), ReadError> {
-        let rows = &mut self.transitions.rows;
-        if !self.has_counts {
-            let highest = rows.states.last().max(rows.next.iter().max());
-            let highest =
-                highest.ok_or_else(|| ReadError::invalid("no transition follows the header"))?;
-            self.state_count = highest.index() + 1;
-        }
-        let states = self.state_count;
-        let count = rows.len();
-        if states > 2 * count + limits::UNMENTIONED_STATES {
-            let mut line = header_line;
-            if !self.has_counts {
-                let highest = rows.iter().map(|row| (row.state.max(row.next), row.line)).max();
-                line = highest.map_or(line, |(_, line)| line);
-            }
-            let message = format!(
-                "this makes {states} states, but there are only {count} transitions; correct the number"
-            );
-            return Err(ReadError::new(crate::ErrorKind::TooLarge, message).at(line));
-        }
-        let mut has_rows = vec![false; states];
-        rows.states.iter().for_each(|state| has_rows[state.index()] = true);
-        let without = (0..states as u32).map(StateId).filter(|state| !has_rows[state.index()]);
-        rows.insert_loops(&Vec::from_iter(without))?;
-        if rows.probabilities.contains(&0.0) {
-            let mut is_possible = vec![false; states];
-            rows.iter().for_each(|row| is_possible[row.state as usize] |= row.probability != 0.0);
-            for state in (0..states as u32).filter(|&state| !is_possible[state as usize]) {
-                rows.push(Row {
-                    state,
-                    action: 0,
-                    next: state,
-                    done: false,
-                    probability: 1.0,
-                    reward: 0.0,
-                    line: 0,
-                })?;
-            }
-            rows.sort_with_next();
-        }
-        Ok(())
-    }
-
-    /// Replaces the number of each choice by the id of its action.
-    fn name_actions(&mut self) -> Result<Names, ReadError> {
-        let Transitions { rows, choice_labels, labels: label_names, .. } = &mut self.transitions;
-        let mut labels = choice_labels.chunk_by(|a, b| a.0 == b.0).map(|runs| runs[0]).peekable();
-        let mut actions = Interner::default();
-        // The action of each label and each small number, which spares spelling it for every choice.
-        let mut of_labels = vec![None; label_names.names.len()];
-        let mut of_numbers = vec![None; KNOWN_CHOICES];
-        let mut offered_by = Vec::new();
-        for (&state, id) in rows.states.iter().zip(&mut rows.actions) {
-            let choice = id.0;
-            let label = labels.next_if(|&(labelled, _)| labelled == (state.0, choice));
-            let known = match label {
-                Some((_, label)) => &mut of_labels[label as usize],
-                None => match of_numbers.get_mut(choice as usize) {
-                    Some(known) => known,
-                    None => &mut None,
-                },
-            };
-            let mut action = match (*known, label) {
-                (Some(action), _) => action,
-                (None, Some((_, label))) => actions.id(&label_names.names[label as usize])?,
-                (None, None) => actions.id(itoa::Buffer::new().format(choice))?,
-            };
-            *known = Some(action);
-            // Two choices of a state may bear one label.
-            loop {
-                if offered_by.len() < actions.names.len() {
-                    offered_by.resize(actions.names.len(), None);
-                }
-                if offered_by[action as usize].replace(state) != Some(state) {
-                    break;
-                }
-                action = actions.id(&format!("{}_{choice}", &actions.names[action as usize]))?;
-            }
-            id.0 = action;
-        }
-        Ok(actions.names)
-    }
-}
-
-/// The model of so many states, by the rules of a `.tra` file. Their number was given in `line`.
-pub(crate) fn model_of(
-    state_count: usize,
-    mut transitions: Transitions,
-    labels: Vec<Label>,
-    line: u64,
-) -> Result<(Model, Vec<Note>), ReadError> {
-    transitions.sort();
-    let mut reader = Reader {
-        state_count,
-        is_chain: false,
-        may_hold_rates: false,
-        has_counts: true,
-        transitions,
-        reward_structures: Vec::new(),
-        labels,
-        allows_negative_rewards: true,
-    };
-    reader.settle_states(line)?;
-    reader.finish()
 }
 
 /// A better reason to refuse a row than its shape, in a file whose header has so many `counts`.

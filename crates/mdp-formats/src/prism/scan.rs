@@ -4,7 +4,7 @@ use super::Transitions;
 use crate::blocks::Block;
 use crate::cursor::{Cursor, Decimal};
 use crate::limits;
-use crate::rows::{Row, Rows};
+use crate::rows::Row;
 
 /// What a row is about: a state, or one of its transitions.
 #[derive(Clone, Copy)]
@@ -30,8 +30,7 @@ pub(super) struct Scanner {
 
 impl Scanner {
     pub(super) fn transitions(self, block: &Block) -> Option<Transitions> {
-        let rows = Rows::with_capacity(block.line_count, block.line_count);
-        let mut part = Transitions { rows, ..Transitions::default() };
+        let mut part = Transitions::with_capacity(block.line_count);
         let mut above = Decimal::NONE;
         for_each_line(block, |cursor, line| {
             let state = index(cursor, self.state_count)?;

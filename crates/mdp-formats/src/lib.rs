@@ -19,6 +19,7 @@ pub mod option_table;
 mod pieces;
 pub mod policy;
 pub mod prism;
+mod record;
 mod rows;
 mod sheet;
 mod spelling;

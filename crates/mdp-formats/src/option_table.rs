@@ -13,11 +13,9 @@ use crate::error::Quoted;
 use crate::lookup::Lookup;
 use crate::names::Interner;
 use crate::note::listed;
-use crate::sheet::{Sheet, is_headed};
-use crate::transition_list::Record;
+use crate::record::Record;
+use crate::sheet::{MAX_BYTES, Sheet, is_headed};
 use crate::{Model, Note, ReadError, numeric_id, read_text};
-
-const MAX_BYTES: usize = 1 << 30;
 
 /// The headings of the columns.
 pub const COLUMNS: [&str; 3] = ["option", "state", "action"];

@@ -25,7 +25,8 @@ use crate::lines::Lines;
 use crate::lookup::Lookup;
 use crate::note::listed;
 use crate::number::Numbers;
-use crate::transition_list::{Column, Header, Kind, Record, read_record};
+use crate::record::{Record, read_record};
+use crate::transition_list::{Column, Header, Kind};
 use crate::{Model, Note, ReadError};
 
 /// Reads the probability of each choice of `model`, as [`Policy::new`](mdp_core::Policy::new) takes them.

@@ -3,7 +3,11 @@
 use crate::ReadError;
 use crate::error::Quoted;
 use crate::lines::Lines;
-use crate::transition_list::{LINES_SEARCHED, Record, letters, read_record};
+use crate::record::{Record, read_record};
+use crate::transition_list::{LINES_SEARCHED, letters};
+
+/// Tables of values, options and variables are held whole in memory, and may be this large.
+pub(crate) const MAX_BYTES: usize = 1 << 30;
 
 /// The rows below a header.
 pub(crate) struct Sheet<'a> {
@@ -25,13 +29,11 @@ impl<'a> Sheet<'a> {
         is_header: impl Fn(&Record) -> bool,
     ) -> Result<Option<Self>, ReadError> {
         let mut lines = Lines::new(text.as_bytes())?;
-        let mut header = Record::default();
         while lines.number() < LINES_SEARCHED && lines.advance()? {
             for &separator in b",\t;|" {
-                header.clear();
-                let is_whole =
-                    header.extend(lines.text(), separator).is_ok() && !header.is_in_quotes();
-                if is_whole && is_header(&header) {
+                if let Some(header) = Record::of_line(lines.text(), separator)
+                    && is_header(&header)
+                {
                     return Ok(Some(Self { lines, separator, header, row: Record::default() }));
                 }
             }

@@ -9,10 +9,9 @@ use crate::error::Quoted;
 use crate::lines::Lines;
 use crate::lookup::Lookup;
 use crate::number::{Numbers, infinity};
-use crate::transition_list::{Record, read_record};
+use crate::record::{Record, read_record};
+use crate::sheet::MAX_BYTES;
 use crate::{Names, Note, ReadError, read_text};
-
-const MAX_BYTES: usize = 1 << 30;
 
 /// Headings under which a first column of floats such as `2.0` numbers the states.
 const ID_HEADINGS: [&str; 8] = ["", "s", "id", "index", "idstate", "state_id", "stateid", "states"];

@@ -1,11 +1,11 @@
 //! Finding the header, and the columns that it names.
 
 use super::columns::{COLUMNS, Column, Kind, NAMES, USUAL, letters};
-use super::record::Record;
 use crate::error::Quoted;
 use crate::lines::Lines;
 use crate::note::listed;
 use crate::number::{self, NO_INTERVALS, Numbers};
+use crate::record::Record;
 use crate::{ErrorKind, Note, ReadError};
 
 /// How far down a title may push the header.
@@ -69,8 +69,7 @@ impl Header {
     }
 
     fn of(line: &str, separator: u8, kind: Kind) -> Option<Self> {
-        let mut record = Record::default();
-        record.extend(line, separator).ok().filter(|()| !record.is_in_quotes())?;
+        let record = Record::of_line(line, separator)?;
         let mut header = Self {
             kind,
             separator,

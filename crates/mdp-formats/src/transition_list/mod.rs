@@ -8,7 +8,6 @@
 mod columns;
 mod header;
 mod keys;
-mod record;
 mod scan;
 mod table;
 mod write;
@@ -18,7 +17,6 @@ use std::io::Read;
 pub(crate) use columns::{Column, Kind, letters};
 pub(crate) use header::{Header, LINES_SEARCHED};
 use keys::Settled;
-pub(crate) use record::{Record, read_record};
 pub(crate) use scan::Part;
 pub(crate) use table::Table;
 pub(crate) use write::losses;
@@ -27,6 +25,7 @@ pub use write::{write, write_tabs};
 use crate::assemble::{assemble, order_actions, order_states};
 use crate::lines::Lines;
 use crate::names::Interner;
+use crate::record::trimmed;
 use crate::rows::Rows;
 use crate::{Model, Names, Note, ReadError, spelling};
 
@@ -149,7 +148,7 @@ fn rename(
 }
 
 fn truth(text: &str) -> Option<bool> {
-    let bare = record::trimmed(text);
+    let bare = trimmed(text);
     let is_among = |words: &[&str]| words.iter().any(|word| word.eq_ignore_ascii_case(bare));
     if text.is_empty() || is_among(&["", "false", "0", "no"]) {
         return Some(false);

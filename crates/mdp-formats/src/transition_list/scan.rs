@@ -3,11 +3,11 @@
 use super::columns::Column;
 use super::header::Header;
 use super::keys::{FIRST_TEXT, Keys};
-use super::record::trimmed;
 use super::truth;
 use crate::blocks::Block;
 use crate::cursor::{Cursor, Decimal};
 use crate::number::Numbers;
+use crate::record::trimmed;
 use crate::rows::{Row, Rows};
 
 /// The rows of a part of the file, with keys of its own.

@@ -3,13 +3,13 @@
 use super::columns::{Column, NAMES};
 use super::header::Header;
 use super::keys::Keys;
-use super::record::{Record, never_closes};
 use super::scan::{Part, Scanner};
 use super::truth;
 use crate::ReadError;
 use crate::blocks::Block;
 use crate::error::Quoted;
 use crate::lines::Lines;
+use crate::record::{Record, never_closes};
 use crate::rows::{Row, Rows};
 
 /// The one action of a chain, named as in a `.tra` file.

@@ -7,11 +7,10 @@ use super::{Column, Variables, ends};
 use crate::error::Quoted;
 use crate::lookup::Lookup;
 use crate::number::finite;
-use crate::sheet::{Sheet, is_headed};
-use crate::transition_list::Record;
+use crate::record::Record;
+use crate::sheet::{MAX_BYTES, Sheet, is_headed};
 use crate::{Model, Note, ReadError, read_text};
 
-const MAX_BYTES: usize = 1 << 30;
 /// What the column of states may be headed, from the surest on. A data frame's index has no heading.
 const STATE_HEADINGS: [&str; 9] =
     ["state", "states", "statename", "stateid", "idstate", "name", "id", "s", ""];

@@ -15,6 +15,13 @@ pub(crate) struct Record {
 }
 
 impl Record {
+    /// The fields of a `line`, if it is a whole row.
+    pub(crate) fn of_line(line: &str, separator: u8) -> Option<Self> {
+        let mut record = Self::default();
+        record.extend(line, separator).ok()?;
+        if record.is_in_quotes { None } else { Some(record) }
+    }
+
     pub(crate) fn clear(&mut self) {
         self.text.clear();
         self.ends.clear();
@@ -42,7 +49,7 @@ impl Record {
     }
 
     /// As [`Self::extend`], and refuses quotes that stay open for too long.
-    pub(super) fn add_line(&mut self, line: &str, separator: u8) -> Result<(), ReadError> {
+    pub(crate) fn add_line(&mut self, line: &str, separator: u8) -> Result<(), ReadError> {
         self.extend(line, separator)?;
         if self.is_in_quotes && self.bytes() > limits::LINE_BYTES {
             return Err(never_closes());
@@ -105,13 +112,13 @@ pub(crate) fn read_record(
     Ok(())
 }
 
-pub(super) fn never_closes() -> ReadError {
+pub(crate) fn never_closes() -> ReadError {
     ReadError::malformed("a quote opens here and never closes")
 }
 
 /// Few fields have spaces round them, and two bytes show it sooner than decoding would.
 #[inline]
-pub(super) fn trimmed(field: &str) -> &str {
+pub(crate) fn trimmed(field: &str) -> &str {
     let is_ink = |byte: Option<&u8>| byte.is_some_and(u8::is_ascii_graphic);
     if is_ink(field.as_bytes().first()) && is_ink(field.as_bytes().last()) {
         field

@@ -26,16 +26,10 @@ struct Row {
 /// A header is optional. States are named in a column headed `state`, in the first column, or in
 /// the first two for names such as `3,4`. Without names, the rows are in the order of `states`.
 ///
-/// # Errors
-/// Unless each state has one row, with a number for each task.
-pub fn read(source: impl Read, states: &Names) -> Result<ValueSet, ReadError> {
-    Ok(read_with_notes(source, states)?.0)
-}
-
-/// Like [`read`], with notes that name any column that is passed over or in doubt.
+/// The notes name any column that is passed over or in doubt.
 ///
 /// # Errors
-/// As [`read`].
+/// Unless each state has one row, with a number for each task.
 pub fn read_with_notes(
     source: impl Read,
     states: &Names,

@@ -5,7 +5,7 @@ use rand::RngExt;
 use crate::{assert_noted, assert_refused};
 
 fn read(text: &str, states: [&str; 3]) -> Result<ValueSet, ReadError> {
-    value_table::read(text.as_bytes(), &Names::from_iter(states))
+    Ok(value_table::read_with_notes(text.as_bytes(), &Names::from_iter(states))?.0)
 }
 
 const CELLS: [&str; 3] = ["0,0", "0,1", "1,0"];

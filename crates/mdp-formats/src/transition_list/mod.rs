@@ -74,7 +74,17 @@ impl Named {
         let mut actions = actions.settle_actions(&mut rows)?;
         let mut respelled = None;
         if !header.has(Column::Escaped) {
-            respelled = join_spellings(&mut rows, &mut states, &mut actions, header.separator)?;
+            let mut have_met = false;
+            for (column, names) in [(Column::State, &mut states), (Column::Action, &mut actions)] {
+                if let Settled::Texts(texts) = names {
+                    have_met |= join_spellings(&mut rows, column, texts, header.separator)?;
+                }
+            }
+            if have_met {
+                respelled = Some(Note::new(
+                    "names that spell the same whole number, as 1 and 1.0 do, are read as one",
+                ));
+            }
         }
         numbers.finish()?;
         if rows.len() == 0 {
@@ -94,59 +104,37 @@ impl Named {
     }
 }
 
-/// Makes one state, or one action, of all spellings of a whole number. A note says if any met.
+/// Makes one state, or one action, of all spellings of a whole number. Tells whether any were joined.
 fn join_spellings(
     rows: &mut Rows,
-    states: &mut Settled,
-    actions: &mut Settled,
+    column: Column,
+    texts: &mut Interner,
     separator: u8,
-) -> Result<Option<Note>, ReadError> {
-    let mut have_met = false;
-    if let Settled::Texts(states) = states {
-        let before = states.names.len();
-        if separator != b',' {
-            rename(states, spelling::without_decimal_commas(&states.names), |ids| {
-                rows.map_states(ids)
-            })?;
-        }
-        let has_rows = || {
-            let mut has_rows = vec![false; states.names.len()];
-            rows.states.iter().for_each(|state| has_rows[state.index()] = true);
-            has_rows
-        };
-        let names = spelling::respelled(&states.names, has_rows)?;
-        rename(states, names, |ids| rows.map_states(ids))?;
-        have_met |= states.names.len() < before;
+) -> Result<bool, ReadError> {
+    let before = texts.names.len();
+    if separator != b','
+        && let Some(names) = spelling::without_decimal_commas(&texts.names)
+    {
+        renumber(rows, column, &texts.rename(&names)?);
     }
-    if let Settled::Texts(actions) = actions {
-        let before = actions.names.len();
-        if separator != b',' {
-            rename(actions, spelling::without_decimal_commas(&actions.names), |ids| {
-                rows.map_actions(ids)
-            })?;
-        }
-        let names = spelling::respelled(&actions.names, || vec![true; actions.names.len()])?;
-        rename(actions, names, |ids| rows.map_actions(ids))?;
-        have_met |= actions.names.len() < before;
+    let count = texts.names.len();
+    let has_rows =
+        || if column == Column::State { rows.states_with_rows(count) } else { vec![true; count] };
+    if let Some(names) = spelling::respelled(&texts.names, has_rows)? {
+        renumber(rows, column, &texts.rename(&names)?);
     }
-    Ok(have_met.then(|| {
-        Note::new("names that spell the same whole number, as 1 and 1.0 do, are read as one")
-    }))
+    Ok(texts.names.len() < before)
 }
 
-/// If there are new `names`, gives them to `interner`, and has `renumber` change the old ids.
-fn rename(
-    interner: &mut Interner,
-    names: Option<Names>,
-    renumber: impl FnOnce(&dyn Fn(u32) -> u32),
-) -> Result<(), ReadError> {
-    if let Some(names) = names {
-        let ids = interner.rename(&names)?;
-        renumber(&|id| ids[id as usize]);
+fn renumber(rows: &mut Rows, column: Column, new_ids: &[u32]) {
+    if column == Column::State {
+        rows.map_states(|id| new_ids[id as usize]);
+    } else {
+        rows.map_actions(|id| new_ids[id as usize]);
     }
-    Ok(())
 }
 
+/// The value of a flag such as `done`. An empty field is false.
 fn truth(text: &str) -> Option<bool> {
     let bare = trimmed(text);
     let is_among = |words: &[&str]| words.iter().any(|word| word.eq_ignore_ascii_case(bare));

@@ -4,14 +4,11 @@ use std::io::{self, Read};
 
 use mdp_core::parallel;
 
+use crate::pieces::batch_size;
 use crate::{ErrorKind, ReadError, limits};
 
 /// A block and what is made of it fit in a core's own cache.
 const BLOCK_BYTES: usize = 1 << 16;
-/// Threads meet after each batch. With so many blocks for each, they seldom wait long.
-const BLOCKS_FOR_EACH_THREAD: usize = 8;
-/// One thread reads and gathers for all the others, and cannot keep more of them busy.
-const MOST_THREADS: usize = 8;
 
 /// Whole lines, which end in LF, CR LF or CR. The last line of a text may have no end.
 #[derive(Default)]
@@ -168,7 +165,7 @@ impl<'a> Blocks<'a> {
         let size = match parallel::threads() {
             // Each block then stays in the cache from reading to gathering.
             1 => 1,
-            threads => BLOCKS_FOR_EACH_THREAD * threads.min(MOST_THREADS),
+            _ => batch_size(),
         };
         // While one batch is scanned, the other is gathered and then read anew.
         let mut to_scan: Vec<Block> = Vec::new();

@@ -65,7 +65,7 @@ impl ReadError {
     pub(crate) fn at(self, line: u64) -> Self {
         // The choice of a reward structure is the fault of no line.
         let has_a_line = line > 0 && self.kind != ErrorKind::RewardStructure;
-        Self { line: self.line.or(has_a_line.then_some(line)), ..self }
+        if has_a_line && self.line.is_none() { Self { line: Some(line), ..self } } else { self }
     }
 
     /// Adds a likely cause to the message.

@@ -65,7 +65,7 @@ impl Model {
     /// Names the states and actions of `mdp` by their numbers.
     pub fn numbered(mdp: FiniteMdp) -> Self {
         let states = Names::of_numbers(0..mdp.state_count() as u32);
-        let actions = (0..mdp.action_count()).collect();
+        let actions = Names::of_numbers(0..mdp.action_count() as u32);
         Self::named(mdp, states, actions)
     }
 
@@ -97,10 +97,7 @@ impl Model {
     /// # Errors
     /// On an unknown state.
     pub fn with_starts(self, starts: &[StateId]) -> Result<Self, ModelError> {
-        let mut starts = starts.to_vec();
-        starts.sort_unstable();
-        starts.dedup();
-        self.with_start_weights(starts.into_iter().map(|start| (start, 1.0)))
+        self.with_start_weights(ascending(starts).into_iter().map(|start| (start, 1.0)))
     }
 
     /// Replaces the starts by these `weights`, which are scaled to sum to 1.
@@ -131,11 +128,8 @@ impl Model {
             return Err(ReadError::invalid(format!("{} cannot name a label", Quoted(name))));
         }
         states.iter().try_for_each(|&state| self.table.check_state(state))?;
-        let mut states = states.to_vec();
-        states.sort_unstable();
-        states.dedup();
         self.labels.retain(|label| label.name != name);
-        self.labels.push(Label { name: name.to_owned(), states });
+        self.labels.push(Label { name: name.to_owned(), states: ascending(states) });
         Ok(self)
     }
 
@@ -271,4 +265,12 @@ impl Model {
             done,
         })
     }
+}
+
+/// The `states` in order, each once.
+fn ascending(states: &[StateId]) -> Vec<StateId> {
+    let mut states = states.to_vec();
+    states.sort_unstable();
+    states.dedup();
+    states
 }

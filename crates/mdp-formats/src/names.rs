@@ -6,7 +6,7 @@ use std::ops::{Index, Range};
 
 use hashbrown::{DefaultHashBuilder, HashTable};
 
-use crate::{ReadError, limits};
+use crate::{ReadError, limits, numeric_id};
 
 /// A list of names in one allocation. Collect it from anything that prints.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -132,6 +132,14 @@ impl Interner {
             return Ok(id);
         }
         self.insert(name, half)
+    }
+
+    /// As [`Self::id`], but all spellings of a whole number are one name.
+    pub(crate) fn id_respelled(&mut self, name: &str) -> Result<u32, ReadError> {
+        match numeric_id(name) {
+            Some(number) => self.id(itoa::Buffer::new().format(number)),
+            None => self.id(name),
+        }
     }
 
     fn insert(&mut self, name: &str, half: u32) -> Result<u32, ReadError> {

@@ -15,7 +15,7 @@ use crate::names::Interner;
 use crate::note::listed;
 use crate::record::Record;
 use crate::sheet::{MAX_BYTES, Sheet, is_headed};
-use crate::{Model, Note, ReadError, numeric_id, read_text};
+use crate::{Model, Note, ReadError, read_text};
 
 /// The headings of the columns.
 pub const COLUMNS: [&str; 3] = ["option", "state", "action"];
@@ -91,10 +91,7 @@ impl<'a> Table<'a> {
         let state = self.states.find(state_name).map(|at| StateId(at as u32));
         let state = state
             .ok_or_else(|| refuse(format!("the model has no state {}", Quoted(state_name))))?;
-        let option = match numeric_id(name) {
-            Some(number) => self.names.id(itoa::Buffer::new().format(number))?,
-            None => self.names.id(name)?,
-        };
+        let option = self.names.id_respelled(name)?;
         self.policies.resize(self.names.names.len(), Vec::new());
         let action = self.actions.find(action_name).map(|at| ActionId(at as u32));
         if action.is_none() && !action_name.is_empty() {

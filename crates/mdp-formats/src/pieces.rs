@@ -9,8 +9,13 @@ use mdp_core::parallel;
 const LINES_IN_A_PIECE: usize = 2048;
 /// Threads meet after each batch. With so many pieces for each, they seldom wait long.
 const PIECES_FOR_EACH_THREAD: usize = 8;
-/// One thread writes for all the others, and cannot keep more of them busy.
+/// One thread reads or writes for all the others, and cannot keep more of them busy.
 const MOST_THREADS: usize = 8;
+
+/// How many pieces of a text to work on at once, in reading and in writing.
+pub(crate) fn batch_size() -> usize {
+    PIECES_FOR_EACH_THREAD * parallel::threads().min(MOST_THREADS)
+}
 
 /// Writes the text that `piece` makes for each range of `0..count`, in order. Each piece starts
 /// as an empty buffer, and the whole has about so many `lines`.
@@ -25,7 +30,7 @@ pub fn write_in_pieces(
 ) -> io::Result<()> {
     let length = count.div_ceil(lines.div_ceil(LINES_IN_A_PIECE).max(1)).max(1);
     let mut ranges = parallel::ranges(count, length);
-    let size = PIECES_FOR_EACH_THREAD * parallel::threads().min(MOST_THREADS);
+    let size = batch_size();
     // While one batch is made, the other is written.
     let mut to_make = vec![Vec::new(); size];
     let mut to_write = vec![Vec::new(); size];

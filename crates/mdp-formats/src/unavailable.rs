@@ -49,7 +49,8 @@ pub(crate) fn remove(
     states: &Names,
     actions: &Names,
 ) -> Result<Removed, ReadError> {
-    let (mut absent, mut forbidden) = (Tally::default(), Tally::default());
+    let mut absent = Tally::default();
+    let mut forbidden = Tally::default();
     let mut is_kept = Vec::with_capacity(rows.len());
     let mut emptied = Vec::new();
     let mut own = Vec::new();

@@ -114,8 +114,10 @@ fn name_columns(
         columns.end < body[0].width() && found[0].is_some() && found.is_sorted_by(|a, b| a < b)
     };
     let headed = header.and_then(Row::state_column).map(|at| at..at + 1);
-    let first = [0..2, 0..1].into_iter().filter(|_| headed.as_ref().is_none_or(|at| at.start == 0));
-    let named = first.into_iter().find(names_all);
+    let mut named = None;
+    if headed.as_ref().is_none_or(|at| at.start == 0) {
+        named = [0..2, 0..1].into_iter().find(names_all);
+    }
 
     // The steps along a corridor are 0.0, 1.0, 2.0 and so on too.
     let is_id = |heading: &str| ID_HEADINGS.iter().any(|it| it.eq_ignore_ascii_case(heading));
@@ -127,8 +129,11 @@ fn name_columns(
         let message = "the first column is read as values, and the rows in the model's order; if it numbers the states, head it \"state\"";
         return (None, Some(Note::new(message)));
     }
-    let is_text = !is_number(body[0].fields.field(0));
-    (named.or(headed).or(is_text.then_some(0..1)), None)
+    let columns = named.or(headed);
+    if columns.is_none() && !is_number(body[0].fields.field(0)) {
+        return (Some(0..1), None);
+    }
+    (columns, None)
 }
 
 /// The first separator that splits the last row.
@@ -170,7 +175,9 @@ fn split(rows: &[Row], states: usize) -> Result<(Option<&Row>, &[Row]), ReadErro
             .is_some_and(|all| all[0] <= 1 && all.is_sorted_by(|a, b| a.checked_add(1) == Some(*b)))
     };
     let is_header = |row: &Row| counts_tasks(row) || row.state_column().is_some();
-    first += usize::from(rows.len() - first == states + 1 && is_header(&rows[first]));
+    if rows.len() - first == states + 1 && is_header(&rows[first]) {
+        first += 1;
+    }
     if first == rows.len() {
         return Err(ReadError::malformed("there are no values; give each state a row of numbers"));
     }

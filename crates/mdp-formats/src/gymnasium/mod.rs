@@ -140,8 +140,8 @@ fn renamed(
     let Some(names) = names else { return Ok(numbers) };
     let names = entries(&names, &numbers, unlisted)
         .map(|found| {
-            let name = |(name, number)| Option::map_or(name, number, String::as_str);
-            Names::from_iter(found.into_iter().zip(numbers.iter()).map(name))
+            let pairs = found.into_iter().zip(numbers.iter());
+            Names::from_iter(pairs.map(|(name, number)| name.map_or(number, String::as_str)))
         })
         .filter(|names| names.unusable().is_none());
     names.ok_or_else(|| {
@@ -183,10 +183,8 @@ pub fn write(model: &Model, out: impl Write) -> io::Result<()> {
                     push_integer(text, outcome.next.0);
                     push(text, ",");
                     push_float(text, outcome.reward);
-                    push(
-                        text,
-                        if done || table.is_terminal(outcome.next) { ",true]" } else { ",false]" },
-                    );
+                    let is_done = done || table.is_terminal(outcome.next);
+                    push(text, if is_done { ",true]" } else { ",false]" });
                 }
                 push(text, "]");
             }

@@ -138,7 +138,9 @@ impl<'a> Table<'a> {
         let Part { rows, states, actions, numbers, time_outs, blind_time_out } = &mut self.whole;
         if flag(Column::Truncated).map_err(in_choice)? {
             time_outs.push(line);
-            *blind_time_out = blind_time_out.or(is_last.then_some(line));
+            if is_last {
+                blind_time_out.get_or_insert(line);
+            }
         }
         // Each row of a log is one sample.
         let mut probability = 1.0;

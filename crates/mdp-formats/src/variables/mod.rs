@@ -23,7 +23,7 @@ pub use table::read;
 use crate::error::Quoted;
 use crate::names::Interner;
 use crate::number::finite;
-use crate::{Model, Names, ReadError, numeric_id};
+use crate::{Model, Names, ReadError};
 
 /// The code of a state that has no value.
 const NONE: u32 = u32::MAX;
@@ -166,11 +166,7 @@ impl Column {
 
     /// An empty `text` is no value, and a whole number has one spelling.
     fn set(&mut self, state: usize, text: &str) -> Result<(), ReadError> {
-        self.codes[state] = match numeric_id(text) {
-            Some(whole) => self.values.id(itoa::Buffer::new().format(whole))?,
-            None if text.is_empty() => NONE,
-            None => self.values.id(text)?,
-        };
+        self.codes[state] = if text.is_empty() { NONE } else { self.values.id_respelled(text)? };
         Ok(())
     }
 

@@ -109,7 +109,8 @@ fn cleaned(states: usize, columns: &Columns) -> Result<Rows, ReadError> {
     for (choice, span) in choices.zip(columns.first_outcome.windows(2)) {
         let first = Row { state: choice.0.0, action: choice.1.0, next: choice.0.0, ..Row::EMPTY };
         let before = rows.len();
-        // A row of zeros still shows its reward, since a state of such rows is an end only if it pays nothing.
+        // A choice whose probabilities are all 0 keeps its reward: a state with only such choices is
+        // terminal if their rewards are 0, and refused otherwise.
         let mut unpaid = 0.0;
         for at in span[0] as usize..span[1] as usize {
             let (next, reward) = (columns.next[at], columns.rewards[at]);

@@ -114,7 +114,7 @@ fn rescale(
                 None => error,
             });
         }
-        // The builder removes smaller misses, and leaves alone what rescaling could not better.
+        // Smaller misses are left to `MdpBuilder`, which rescales them without a note.
         if (sum - 1.0).abs() > NOTEWORTHY_MISS {
             rescaled += 1;
             first_rescaled.get_or_insert_with(|| (rows.row(choice, span.start), sum));

@@ -137,7 +137,7 @@ pub(crate) struct Decimal {
 }
 
 impl Decimal {
-    /// Starts no text.
+    /// Matches no text, as before the first row.
     pub(crate) const NONE: Self = Self { number: 0.0, length: 0, text: [1; 3], mask: [0; 3] };
 
     #[inline(always)]

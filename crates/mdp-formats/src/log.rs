@@ -42,13 +42,13 @@ pub fn read(source: impl Read) -> Result<(Model, Vec<Note>), ReadError> {
     if tally.transitions.is_empty() {
         return Err(ReadError::invalid("no sample follows the header; give each one a row"));
     }
-    let done_means_either = tally.done_means_either(&header);
-    if let Some(line) = part.blind_time_out.filter(|_| done_means_either) {
+    let done_includes_time_outs = tally.done_includes_time_outs(&header);
+    if let Some(line) = part.blind_time_out.filter(|_| done_includes_time_outs) {
         let message = "this row is truncated and has no next_state, but a time-out ends nothing; \
                        fill it in, remove the row, or head the column terminated if the run did end";
         return Err(ReadError::invalid(message).at(line));
     }
-    part.rows = tally.into_rows(done_means_either)?;
+    part.rows = tally.into_rows(done_includes_time_outs)?;
     let Named { mut rows, states, actions, respelled } = Named::of(part, &header)?;
 
     rows.sort();
@@ -80,7 +80,7 @@ pub fn read(source: impl Read) -> Result<(Model, Vec<Note>), ReadError> {
         "these states were seen but never left, and no row says that runs end there. They count as ends worth 0, so where steps cost, a policy will run to them",
         unknown(),
     ));
-    if done_means_either {
+    if done_includes_time_outs {
         notes.push(Note::new("every truncated row is also done, so done is taken to include time-outs, and those rows end nothing"));
     }
     notes.extend(Note::naming(
@@ -171,20 +171,20 @@ impl Tally {
         Ok(())
     }
 
-    /// Older environments set `done` for a time-out too. A column `terminated` never means that, and
-    /// nor does one that some time-out leaves unset.
-    fn done_means_either(&self, header: &Header) -> bool {
+    /// Whether `done` includes time-outs, as in older environments. It does not if the column is headed
+    /// `terminated`, or if some truncated row is not done.
+    fn done_includes_time_outs(&self, header: &Header) -> bool {
         let has_both = self.transitions.iter().any(|transition| transition.key.is_both);
         has_both && !self.has_a_plain_time_out && !header.says_terminated()
     }
 
     /// Rows whose probabilities are their numbers of samples.
-    fn into_rows(self, done_means_either: bool) -> Result<Rows, ReadError> {
+    fn into_rows(self, done_includes_time_outs: bool) -> Result<Rows, ReadError> {
         drop(self.places);
         let mut rows = Rows::with_capacity(self.transitions.len(), self.transitions.len());
         for Transition { key, samples, mean_reward } in self.transitions {
             let Key { state, action, next, is_done, is_both } = key;
-            let done = is_done && !(is_both && done_means_either);
+            let done = is_done && !(is_both && done_includes_time_outs);
             let (probability, reward) = (samples, mean_reward);
             rows.push(Row { state, action, next, done, probability, reward, line: 0 })?;
         }

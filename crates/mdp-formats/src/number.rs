@@ -33,7 +33,7 @@ pub(crate) fn plain(text: &str) -> Option<f64> {
     })
 }
 
-/// An infinity that is spelled out, and so is no number that overflowed.
+/// An infinity that is spelled out, as `-inf` is. A number that overflows, such as `1e999`, is not one.
 pub(crate) fn infinity(text: &str) -> Option<f64> {
     let text = text.trim();
     let (sign, word) = match text.strip_prefix(['-', '\u{2212}', '\u{2013}']) {

@@ -9,9 +9,9 @@
 //! let list = "state,action,next_state,probability,reward\na,stay,a,1,0\na,go,b,1,1\n";
 //! let (model, _notes) = transition_list::read(list.as_bytes())?;
 //! let table = "state,action,probability\na,stay,3/4\na,go,1/4\n";
-//! let (chances, _notes) = policy::read(table.as_bytes(), &model)?;
+//! let (probabilities, _notes) = policy::read(table.as_bytes(), &model)?;
 //! let mdp = model.mdp()?;
-//! assert_eq!(Policy::new(&mdp, chances)?.by_choice(), [0.75, 0.25]);
+//! assert_eq!(Policy::new(&mdp, probabilities)?.by_choice(), [0.75, 0.25]);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
@@ -44,7 +44,7 @@ pub fn read(source: impl Read, model: &Model) -> Result<(Vec<f64>, Vec<Note>), R
         states: Lookup::of(&model.states),
         actions: Lookup::of(&model.actions),
         numbers: header.numbers(),
-        chances: Chances::new(model, header.has(Column::Probability)),
+        probabilities: Probabilities::new(model, header.has(Column::Probability)),
     };
     let mut record = Record::default();
     while lines.advance()? {
@@ -53,7 +53,7 @@ pub fn read(source: impl Read, model: &Model) -> Result<(Vec<f64>, Vec<Note>), R
             .and_then(|()| rows.add(&record, line))
             .map_err(|error| error.at(line))?;
     }
-    Ok((rows.chances.finish()?, header.notes().collect()))
+    Ok((rows.probabilities.finish()?, header.notes().collect()))
 }
 
 /// As [`read`], from the `(state, action, probability)` of each row.
@@ -64,26 +64,26 @@ pub fn from_entries(
     entries: impl IntoIterator<Item = (StateId, ActionId, f64)>,
     model: &Model,
 ) -> Result<Vec<f64>, ReadError> {
-    let mut chances = Chances::new(model, true);
-    for (state, action, chance) in entries {
+    let mut probabilities = Probabilities::new(model, true);
+    for (state, action, probability) in entries {
         model.table.check_state(state)?;
         let name = || match action.index() {
             known if known < model.actions.len() => model.actions[known].to_owned(),
             unknown => unknown.to_string(),
         };
         let fault = |error: ReadError| error.in_choice(&model.states[state.index()], &name());
-        chances.add(state, Some(action), chance, 0).map_err(fault)?;
+        probabilities.add(state, Some(action), probability, 0).map_err(fault)?;
     }
-    chances.finish()
+    probabilities.finish()
 }
 
-/// Turns rows of text into chances.
+/// Turns rows of text into probabilities.
 struct Rows<'a> {
     header: &'a Header,
     states: Lookup<'a>,
     actions: Lookup<'a>,
     numbers: Numbers,
-    chances: Chances<'a>,
+    probabilities: Probabilities<'a>,
 }
 
 impl Rows<'_> {
@@ -103,36 +103,36 @@ impl Rows<'_> {
         let state = find(&self.states, state_name).map(StateId).ok_or_else(|| {
             ReadError::invalid(format!("the model has no state {}", Quoted(state_name)))
         })?;
-        if self.chances.model.table.is_terminal(state) || action_name.is_empty() {
+        if self.probabilities.model.table.is_terminal(state) || action_name.is_empty() {
             return Ok(());
         }
         let in_choice = |error: ReadError| error.in_choice(state_name, action_name);
-        let mut chance = 1.0;
+        let mut probability = 1.0;
         if header.has(Column::Probability) {
-            chance = self
+            probability = self
                 .numbers
                 .probability(header.field(record, Column::Probability))
                 .map_err(in_choice)?;
         }
         let action = find(&self.actions, action_name).map(ActionId);
-        self.chances.add(state, action, chance, line).map_err(in_choice)
+        self.probabilities.add(state, action, probability, line).map_err(in_choice)
     }
 }
 
-/// The chances so far.
-struct Chances<'a> {
+/// The probabilities so far.
+struct Probabilities<'a> {
     model: &'a Model,
+    /// Whether a state may have several actions.
     may_mix: bool,
-    /// For each choice.
-    chances: Vec<Option<f64>>,
+    by_choice: Vec<Option<f64>>,
     /// For each state that has a row. It is 0 where rows have no lines.
     first_lines: Vec<Option<u64>>,
 }
 
-impl<'a> Chances<'a> {
+impl<'a> Probabilities<'a> {
     fn new(model: &'a Model, may_mix: bool) -> Self {
-        let chances = vec![None; model.table.choice_count()];
-        Self { model, may_mix, chances, first_lines: vec![None; model.states.len()] }
+        let by_choice = vec![None; model.table.choice_count()];
+        Self { model, may_mix, by_choice, first_lines: vec![None; model.states.len()] }
     }
 
     /// The `action` is `None` if the model has none of its name.
@@ -140,23 +140,23 @@ impl<'a> Chances<'a> {
         &mut self,
         state: StateId,
         action: Option<ActionId>,
-        chance: f64,
+        probability: f64,
         line: u64,
     ) -> Result<(), ReadError> {
         let model = self.model;
         if model.table.is_terminal(state) {
             return Ok(());
         }
-        if chance < 0.0 || chance.is_nan() {
+        if probability < 0.0 || probability.is_nan() {
             return Err(ReadError::invalid(format!(
-                "the probability {chance} is negative or no number"
+                "the probability {probability} is negative or no number"
             )));
         }
         let first_line = self.first_lines[state.index()];
         self.first_lines[state.index()] = first_line.or(Some(line));
         let Some(choice) = action.and_then(|action| model.table.find_choice(state, action)) else {
             // A full table gives 0 to the actions that a state lacks.
-            if chance == 0.0 {
+            if probability == 0.0 {
                 return Ok(());
             }
             let offered =
@@ -166,8 +166,8 @@ impl<'a> Chances<'a> {
                 offered.unwrap_or_default()
             )));
         };
-        match (self.chances[choice.index].replace(chance), first_line) {
-            (Some(earlier), _) if earlier != chance => {
+        match (self.by_choice[choice.index].replace(probability), first_line) {
+            (Some(earlier), _) if earlier != probability => {
                 Err(ReadError::invalid("an earlier row gives another probability; keep one"))
             }
             (None, Some(line)) if !self.may_mix => Err(ReadError::invalid(format!(
@@ -179,18 +179,19 @@ impl<'a> Chances<'a> {
 
     fn finish(self) -> Result<Vec<f64>, ReadError> {
         let Self { model, first_lines, .. } = self;
-        let mut chances = Vec::from_iter(self.chances.iter().map(|chance| chance.unwrap_or(0.0)));
+        let mut probabilities =
+            Vec::from_iter(self.by_choice.iter().map(|probability| probability.unwrap_or(0.0)));
         let mut missing = Vec::new();
         for state in model.table.states().filter(|&state| !model.table.is_terminal(state)) {
             let (name, line) = (&model.states[state.index()], first_lines[state.index()]);
-            let own = &mut chances[model.table.choice_range(state)];
+            let own = &mut probabilities[model.table.choice_range(state)];
             let sum: f64 = own.iter().sum();
             if sum == 0.0 && has_no_real_choice(model, state) {
                 own[0] = 1.0;
             } else if line.is_none() {
                 missing.push(name);
             } else if is_near_one(sum) {
-                own.iter_mut().for_each(|chance| *chance /= sum);
+                own.iter_mut().for_each(|probability| *probability /= sum);
             } else {
                 let (name, sum) = (Quoted(name), tidy(sum));
                 let message =
@@ -202,7 +203,7 @@ impl<'a> Chances<'a> {
             Some(names) => Err(ReadError::invalid(format!(
                 "the policy gives no action for these states: {names}; give each a row"
             ))),
-            None => Ok(chances),
+            None => Ok(probabilities),
         }
     }
 }

@@ -116,11 +116,11 @@ pub(crate) fn never_closes() -> ReadError {
     ReadError::malformed("a quote opens here and never closes")
 }
 
-/// Few fields have spaces round them, and two bytes show it sooner than decoding would.
+/// As `str::trim`. Few fields need it, and testing their first and last bytes is faster than decoding them.
 #[inline]
 pub(crate) fn trimmed(field: &str) -> &str {
-    let is_ink = |byte: Option<&u8>| byte.is_some_and(u8::is_ascii_graphic);
-    if is_ink(field.as_bytes().first()) && is_ink(field.as_bytes().last()) {
+    let is_visible = |byte: Option<&u8>| byte.is_some_and(u8::is_ascii_graphic);
+    if is_visible(field.as_bytes().first()) && is_visible(field.as_bytes().last()) {
         field
     } else {
         field.trim()

@@ -273,7 +273,8 @@ impl Rows {
     /// Sorts by state, action and next state, and keeps the order of equal rows.
     pub(crate) fn sort_with_next(&mut self) {
         self.sort();
-        // Counting has no branch to mispredict at the end of each run.
+        // All runs are sorted if the next state falls only where a run starts. Counting such falls has no
+        // branch to mispredict at the end of each run.
         let falls_at = |at: usize| self.next[at] < self.next[at - 1];
         let falls = self.next.windows(2).filter(|pair| pair[1] < pair[0]).count();
         if falls == self.first_row.iter().skip(1).filter(|&&first| falls_at(first as usize)).count()

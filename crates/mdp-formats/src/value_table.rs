@@ -35,9 +35,9 @@ pub fn read_with_notes(
     states: &Names,
 ) -> Result<(ValueSet, Vec<Note>), ReadError> {
     let text = read_text(source, MAX_BYTES)?;
-    // NumPy writes its header as a remark.
-    let is_remark = |rest: &&str| rest.get(..5).is_some_and(|it| it.eq_ignore_ascii_case("state"));
-    let text = text.strip_prefix("# ").filter(is_remark).unwrap_or(&text);
+    // NumPy writes its header as a comment.
+    let is_header = |rest: &&str| rest.get(..5).is_some_and(|it| it.eq_ignore_ascii_case("state"));
+    let text = text.strip_prefix("# ").filter(is_header).unwrap_or(&text);
     let separator = separator(text);
     let mut numbers = Numbers::new("value", separator);
     let rows = rows(text, separator)?;
@@ -58,7 +58,7 @@ pub fn read_with_notes(
     let is_task = |at: &usize| !(is_index(*at) || named.as_ref().is_some_and(|it| it.contains(at)));
     let has_number = |at: &usize| {
         let mut fields = body.iter().map(|row| row.fields.field(*at));
-        fields.any(|field| is_number(field) || is_dressed_number(field))
+        fields.any(|field| is_number(field) || is_decorated_number(field))
     };
     let width = body.iter().map(Row::width).max().unwrap_or(0);
     let (tasks, unread): (Vec<_>, Vec<_>) = (0..width).filter(is_task).partition(has_number);
@@ -119,7 +119,7 @@ fn name_columns(
         named = [0..2, 0..1].into_iter().find(names_all);
     }
 
-    // The steps along a corridor are 0.0, 1.0, 2.0 and so on too.
+    // A first column of 0.0, 1.0, 2.0 may number the states, but may also be values, as in a corridor.
     let is_id = |heading: &str| ID_HEADINGS.iter().any(|it| it.eq_ignore_ascii_case(heading));
     let is_in_doubt = named == Some(0..1)
         && headed.is_none()
@@ -202,7 +202,7 @@ impl Row {
 
 /// Whether `text` is a number with something round it, such as `(3)`, `$3`, `3 km` or `tensor(3.)`.
 /// A column of those is meant as values, so it must not be passed over as text.
-fn is_dressed_number(text: &str) -> bool {
+fn is_decorated_number(text: &str) -> bool {
     let inside = text.rsplit_once('(').filter(|(name, _)| !name.contains(' '));
     let bare = inside
         .map_or(text, |(_, inside)| inside)

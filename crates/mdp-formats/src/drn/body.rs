@@ -4,7 +4,7 @@ use mdp_core::StateId;
 
 use super::header::Header;
 use super::structures::{self, Rewards};
-use super::without_remark;
+use super::without_comment;
 use crate::cursor::{Cursor, Decimal};
 use crate::error::Quoted;
 use crate::names::Interner;
@@ -18,7 +18,7 @@ const NO_LABEL: &str = "__NOLABEL__";
 pub(super) struct Body<'a> {
     header: &'a Header,
     wanted: Rewards<'a>,
-    /// The numbers in each pair of brackets, and the place of the chosen one. The first pair shows them.
+    /// How many rewards each pair of brackets holds, and the place of the chosen one. Known from the first pair.
     structures: Option<(usize, Option<usize>)>,
     transitions: Transitions,
     label_names: Interner,
@@ -58,7 +58,7 @@ impl<'a> Body<'a> {
         if let Some((next, probability)) = self.plain_transition(text) {
             return self.transition(next, probability, line);
         }
-        let text = if text.contains('/') { without_remark(text).trim() } else { text.trim() };
+        let text = if text.contains('/') { without_comment(text).trim() } else { text.trim() };
         let (keyword, rest) = first_word(text);
         if keyword.eq_ignore_ascii_case("action") {
             self.action(rest, line)

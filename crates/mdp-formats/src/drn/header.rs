@@ -1,6 +1,6 @@
 //! The lines that start with `@`, up to `@model`.
 
-use super::without_remark;
+use super::without_comment;
 use crate::error::Quoted;
 use crate::lines::Lines;
 use crate::number::NO_INTERVALS;
@@ -39,7 +39,7 @@ impl Header {
         let mut open_key: Option<String> = None;
         let mut has_begun = false;
         while lines.advance()? {
-            let text = without_remark(lines.text()).trim_end_matches(['\r', '\n']);
+            let text = without_comment(lines.text()).trim_end_matches(['\r', '\n']);
             let (key, value) = match text.trim().strip_prefix('@') {
                 Some(entry) => {
                     let (key, value) = entry.split_once([':', ' ', '\t']).unwrap_or((entry, ""));

@@ -44,11 +44,11 @@ pub fn read(source: impl Read, rewards: Rewards<'_>) -> Result<(Model, Vec<Note>
     body.finish()
 }
 
-/// The `line` before any remark. Two slashes inside the quotes of a label are text.
-fn without_remark(line: &str) -> &str {
+/// The `line` before any comment. Two slashes inside the quotes of a label are text.
+fn without_comment(line: &str) -> &str {
     let is_outside_quotes = |at: &usize| line[..*at].matches('"').count().is_multiple_of(2);
     let slashes = line.match_indices("//").map(|(at, _)| at);
-    // Each test reads the line again, so a line of nothing but slashes must not get one for each.
+    // Each try counts quotes from the start of the line, so without a limit the time would be quadratic.
     const MOST_TRIES: usize = 64;
     slashes.take(MOST_TRIES).find(is_outside_quotes).map_or(line, |at| &line[..at])
 }

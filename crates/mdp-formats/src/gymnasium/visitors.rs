@@ -75,7 +75,7 @@ impl Document {
             return Ok(id);
         }
         let id = self.states.id(&name_of(number, "next state")?)?;
-        // A stray number must not claim memory.
+        // The cache grows only with the rows, so that one huge number cannot force a huge allocation.
         if index <= self.rows.len() {
             self.next_ids.resize(self.next_ids.len().max(index + 1), None);
             self.next_ids[index] = Some(id);

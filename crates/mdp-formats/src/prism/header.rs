@@ -45,7 +45,7 @@ pub(super) fn read(lines: &mut Lines<'_>) -> Result<Header, ReadError> {
                 kind => return Err(unsupported(kind)),
             }
         }
-        if words::is_remark(&text) {
+        if words::is_blank_or_comment(&text) {
             continue;
         }
         return match (text.as_str(), Words::of(&text).counts().as_deref()) {

@@ -52,7 +52,7 @@ fn read_declarations(lines: &mut Lines<'_>) -> Result<Option<Vec<(String, String
         if text.eq_ignore_ascii_case("#DECLARATION") {
             return read_storm_declarations(lines);
         }
-        if !words::is_remark(text) {
+        if !words::is_blank_or_comment(text) {
             let pieces: Vec<&str> = text.split('"').collect();
             let (pairs, [""]) = pieces.as_chunks() else { return Ok(None) };
             let declaration = |[key, name]: &[&str; 2]| {

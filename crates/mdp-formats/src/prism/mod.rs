@@ -81,7 +81,9 @@ impl Reader {
                 if let Some(part) = part {
                     return reader.transitions.append(&part);
                 }
-                for (text, line) in block.lines().filter(|(text, _)| !words::is_remark(text)) {
+                for (text, line) in
+                    block.lines().filter(|(text, _)| !words::is_blank_or_comment(text))
+                {
                     let words = Words::of(text);
                     let blame = |error| other_cause(&words, counts.len()).unwrap_or(error).at(line);
                     reader.push(words.all(), line).map_err(blame)?;

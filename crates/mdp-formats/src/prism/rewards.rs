@@ -66,19 +66,19 @@ fn pay(total: &mut f64, reward: f64, state: u32) -> Result<(), ReadError> {
 }
 
 /// The name in PRISM's comment `# Reward structure "time"`.
-fn structure_name(remark: &str) -> Option<&str> {
-    let (words, rest) = remark.split_once('"')?;
+fn structure_name(comment: &str) -> Option<&str> {
+    let (words, rest) = comment.split_once('"')?;
     let (name, _) = rest.split_once('"')?;
     words.to_ascii_lowercase().contains("reward structure").then_some(name)
 }
 
-/// The name that the remarks at the top of a file of rewards give its structure, if they give one.
+/// The name that the comments at the top of a file of rewards give its structure, if they give one.
 ///
 /// # Errors
 /// If the top of the file cannot be read as text.
 pub fn structure_of(source: impl Read) -> Result<Option<String>, ReadError> {
     let mut lines = Lines::new(source)?;
-    while lines.advance()? && words::is_remark(lines.text()) {
+    while lines.advance()? && words::is_blank_or_comment(lines.text()) {
         if let Some(name) = structure_name(lines.text()) {
             return Ok(Some(name.to_owned()));
         }
@@ -108,7 +108,7 @@ impl Reader {
         let mut header = None;
         // The first row shows what the others are like.
         while given.entries == 0 && lines.advance()? {
-            if words::is_remark(lines.text()) {
+            if words::is_blank_or_comment(lines.text()) {
                 if let Some(name) = structure_name(lines.text())
                     && !self.reward_structures.iter().any(|known| known == name)
                 {
@@ -145,7 +145,9 @@ impl Reader {
                     }
                     return Ok(());
                 }
-                for (text, line) in block.lines().filter(|(text, _)| !words::is_remark(text)) {
+                for (text, line) in
+                    block.lines().filter(|(text, _)| !words::is_blank_or_comment(text))
+                {
                     self.add(Words::of(text).all(), line, &mut given)
                         .map_err(|error| error.at(line))?;
                 }

@@ -9,7 +9,8 @@ use crate::names::Interner;
 use crate::rows::{Row, Rows};
 use crate::{ErrorKind, Label, Model, Names, Note, ReadError, limits};
 
-/// Few states have more choices than this, and a stray number must not claim memory.
+/// The actions of choices below this number are cached. Few states have more, and the limit keeps one
+/// huge number from forcing a huge allocation.
 const KNOWN_CHOICES: usize = 4096;
 
 #[derive(Debug, Default)]

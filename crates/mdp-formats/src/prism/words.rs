@@ -32,7 +32,7 @@ impl<'a> Words<'a> {
 }
 
 /// Whether `line` is blank or a comment.
-pub(super) fn is_remark(line: &str) -> bool {
+pub(super) fn is_blank_or_comment(line: &str) -> bool {
     let text = line.trim_start();
     text.is_empty() || text.starts_with('#') || text.starts_with("//")
 }
@@ -40,7 +40,7 @@ pub(super) fn is_remark(line: &str) -> bool {
 /// Moves to the next line that is neither blank nor a comment, and tells whether there is one.
 pub(super) fn advance(lines: &mut Lines<'_>) -> Result<bool, ReadError> {
     while lines.advance()? {
-        if !is_remark(lines.text()) {
+        if !is_blank_or_comment(lines.text()) {
             return Ok(true);
         }
     }

@@ -203,10 +203,11 @@ impl Header {
         self.places[column as usize].map_or("", |place| record.field(place))
     }
 
-    /// Whether `record` is a remark, or blank in all the columns that we read.
+    /// Whether `record` is a comment, or blank in all the columns that we read.
     pub(crate) fn passes_over(&self, record: &Record) -> bool {
-        let is_remark = record.field(0).starts_with('#') && record.field(0).len() == record.bytes();
-        is_remark || self.places.iter().flatten().all(|&place| record.field(place).is_empty())
+        let is_comment =
+            record.field(0).starts_with('#') && record.field(0).len() == record.bytes();
+        is_comment || self.places.iter().flatten().all(|&place| record.field(place).is_empty())
     }
 
     /// Whether `record` is this header again, as in files that were joined.

@@ -150,7 +150,8 @@ impl Scanner {
     }
 }
 
-/// A number whose point `numbers` hears of. One in a `line` is an amount, and may be in doubt.
+/// Reads a number, and tells `numbers` of its decimal point. Only a reward comes with its `line`, since
+/// only its point could separate thousands.
 #[inline(always)]
 fn number(
     cursor: &mut Cursor<'_>,

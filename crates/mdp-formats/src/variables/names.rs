@@ -34,12 +34,12 @@ pub fn from_names(
         };
         SEPARATORS.into_iter().rev().max_by_key(|&separator| fits(separator)).unwrap_or(',')
     });
-    // A lone variable is the whole name, but `end` is no stock among 0, 1 and 2.
-    let mut going_on = states.iter().zip(&is_end).filter(|(_, is_end)| !**is_end);
+    // A single variable is the whole name. If the other names are numbers, one such as `end` has no value.
+    let mut non_terminal = states.iter().zip(&is_end).filter(|(_, is_end)| !**is_end);
     let is_number = |state: &str| parts(state, None).all(|part| finite(part).is_some());
     let needs_number = separator.is_none()
         && is_end.contains(&false)
-        && going_on.all(|(state, _)| is_number(state));
+        && non_terminal.all(|(state, _)| is_number(state));
 
     let mut columns =
         Vec::from_iter(names.iter().map(|name| Column::new(name.as_ref().trim(), states.len())));
@@ -82,15 +82,15 @@ fn misfit(state: &str, parts: usize, variables: usize) -> ReadError {
 
 /// The parts of `name`, without the brackets and quotes that Python prints round them.
 fn parts(name: &str, separator: Option<char>) -> impl Iterator<Item = &str> {
-    name.split(move |c| Some(c) == separator).map(undressed).filter(|part| !part.is_empty())
+    name.split(move |c| Some(c) == separator).map(without_brackets).filter(|part| !part.is_empty())
 }
 
-fn undressed(part: &str) -> &str {
-    let is_dress = |c: char| c.is_whitespace() || "()[]{}<>'\",".contains(c);
-    let bare = part.trim_matches(is_dress);
+fn without_brackets(part: &str) -> &str {
+    let is_wrapping = |c: char| c.is_whitespace() || "()[]{}<>'\",".contains(c);
+    let bare = part.trim_matches(is_wrapping);
     // NumPy 2 prints a number in a tuple as `np.int64(3)`, and a truth as `np.True_`.
     let Some(typed) = bare.strip_prefix("np.") else { return bare };
     typed
         .split_once('(')
-        .map_or(typed.trim_end_matches('_'), |(_, value)| value.trim_matches(is_dress))
+        .map_or(typed.trim_end_matches('_'), |(_, value)| value.trim_matches(is_wrapping))
 }

@@ -36,11 +36,11 @@ pub fn read(source: impl Read, model: &Model) -> Result<(Variables, Vec<Note>), 
     let index = Lookup::of(states);
     let has_decimal_commas = sheet.separator() == b';';
     let mut has_row = vec![false; states.len()];
-    let mut strangers = Vec::new();
+    let mut unknown_states = Vec::new();
     while let Some((line, row)) = sheet.next_row()? {
         let name = row.field(state_column);
         let Some(state) = index.find(name) else {
-            strangers.push(name.to_owned());
+            unknown_states.push(name.to_owned());
             continue;
         };
         if std::mem::replace(&mut has_row[state], true) {
@@ -62,16 +62,18 @@ pub fn read(source: impl Read, model: &Model) -> Result<(Variables, Vec<Note>), 
     let is_missing = |&state: &usize| !(has_row[state] || is_end[state] && has_any_row);
     if let Some(state) = (0..states.len()).find(is_missing) {
         let error = ReadError::invalid(format!("state {} has no row", Quoted(&states[state])));
-        return Err(match strangers.first() {
+        return Err(match unknown_states.first() {
             Some(name) => {
                 error.suspecting(format_args!("The row of {} is of no state", Quoted(name)))
             }
             None => error.suspecting("Give each state one"),
         });
     }
-    let strangers = strangers.iter().map(String::as_str);
-    let note =
-        Note::naming("these rows are of no state of the model, and are passed over", strangers);
+    let unknown_states = unknown_states.iter().map(String::as_str);
+    let note = Note::naming(
+        "these rows are of no state of the model, and are passed over",
+        unknown_states,
+    );
     let variables =
         Variables::new(columns.into_iter().map(|(_, column)| column.finish()).collect())?;
     Ok((variables, Vec::from_iter(note)))

@@ -9,8 +9,6 @@ use std::time::SystemTime;
 
 use tempfile::TempDir;
 
-use crate::Figure;
-
 /// The folders in which this process is staging files. Creating a file and committing hold the lock,
 /// so an interrupt never falls in the middle of either.
 static UNFINISHED: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
@@ -109,15 +107,6 @@ impl StagedFiles {
             copy_access(&old, &file)?;
         }
         Ok(file)
-    }
-
-    /// Stages a figure as `ID.svg`, and its data as `ID.csv`.
-    ///
-    /// # Errors
-    /// As [`Self::write`].
-    pub fn write_figure(&mut self, figure: &Figure) -> Result<(), WriteError> {
-        self.write(format!("{}.svg", figure.id), |out| out.write_all(figure.svg.as_bytes()))?;
-        self.write(format!("{}.csv", figure.id), |out| figure.data.write_csv(out))
     }
 
     /// Whether the folder's file `name` was written together with one that is about to be replaced,

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use serde::Serialize;
 
-use crate::{Claim, Figure, Headline, Table, Verdict};
+use crate::{Claim, Figure, Headline, Table};
 
 /// A statement of a paper that no experiment here tests.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -158,11 +158,6 @@ impl Findings {
     /// The claim called `id`.
     pub fn claim(&self, id: &str) -> Option<&Claim> {
         self.claims.iter().find(|claim| claim.id == id)
-    }
-
-    /// The number of claims with this verdict.
-    pub fn count(&self, verdict: Verdict) -> usize {
-        self.claims.iter().filter(|claim| claim.verdict() == verdict).count()
     }
 }
 

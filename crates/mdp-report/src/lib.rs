@@ -21,7 +21,7 @@ pub use claim::{Claim, Kind, Rule, Setting, Verdict};
 pub use claims::Claims;
 pub use figure::{
     Axis, Categories, Chart, ColourScale, Diagram, Emphasis, Figure, FigureError, Forest, Grid,
-    Map, Marker, Network, Point, Series, Ticks,
+    Map, Marker, Network, Series, Ticks,
 };
 pub use files::{StagedFiles, WriteError};
 pub use findings::{Chapter, Findings, NanError, Setup, Untested};

@@ -117,7 +117,11 @@ impl Report {
             return Err(WriteError { path: folder.to_owned(), cause });
         }
         let mut files = StagedFiles::new(folder)?;
-        self.findings.figures.iter().try_for_each(|figure| files.write_figure(figure))?;
+        for figure in &self.findings.figures {
+            files
+                .write(format!("{}.svg", figure.id), |out| out.write_all(figure.svg.as_bytes()))?;
+            files.write(format!("{}.csv", figure.id), |out| figure.data.write_csv(out))?;
+        }
         files.write("report.html", |out| out.write_all(self.html().as_bytes()))?;
         files.write("report.json", |out| {
             serde_json::to_writer_pretty(&mut *out, self)?;

@@ -41,13 +41,11 @@ impl Axis {
     }
 }
 
-/// A measurement `y` at `x`.
+/// A measurement `y` at `x`. Its interval is drawn as a band or a bar.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Point {
-    /// Its place along the horizontal axis.
-    pub x: f64,
-    /// Its height. The interval is drawn as a band or a bar.
-    pub y: Estimate,
+pub(super) struct Point {
+    pub(super) x: f64,
+    pub(super) y: Estimate,
 }
 
 /// A named curve or set of points.

@@ -7,7 +7,7 @@ mod map;
 mod overlap;
 mod plot;
 
-pub use chart::{Axis, Chart, Point, Series};
+pub use chart::{Axis, Chart, Series};
 pub use diagram::{Diagram, Emphasis};
 pub use forest::Forest;
 pub use map::{Categories, ColourScale, Grid, Map, Marker, Network, Ticks};

@@ -10,6 +10,7 @@ use plotters::element::DashedPathElement;
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 
+use super::chart::Point;
 use super::overlap::{Pixel, marks_where_hidden};
 use super::{Axis, Chart, FigureError, Series};
 use crate::significant;
@@ -134,8 +135,8 @@ fn draw_plot(chart: &Chart, area: &Area, page: &Area) -> Result<Vec<bool>, Figur
     // All bands come first, so that none lies over a line.
     let mut traces = Vec::new();
     for series in &chart.series {
-        let trace = |height: &dyn Fn(&super::Point) -> f64| -> Vec<Pixel> {
-            let pixel = |point: &super::Point| {
+        let trace = |height: &dyn Fn(&Point) -> f64| -> Vec<Pixel> {
+            let pixel = |point: &Point| {
                 plot.backend_coord(&(point.x, height(point).clamp(visible.start, visible.end)))
             };
             series.points.iter().map(pixel).collect()

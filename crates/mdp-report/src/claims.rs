@@ -25,14 +25,12 @@ impl<'a> Claims<'a> {
         rule: Rule,
         estimate: Estimate,
     ) -> &mut Self {
-        let [id, source, statement, quantity] =
-            [id, self.source, statement, quantity].map(str::to_owned);
         self.findings.claims.push(Claim {
-            id,
-            source,
-            statement,
+            id: id.to_owned(),
+            source: self.source.to_owned(),
+            statement: statement.to_owned(),
             setting: self.setting,
-            quantity,
+            quantity: quantity.to_owned(),
             rule,
             estimate,
         });

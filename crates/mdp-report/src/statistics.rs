@@ -44,8 +44,7 @@ impl Estimate {
     /// # Errors
     /// With fewer than two runs, or one that is not finite.
     pub fn mean(runs: &[f64]) -> Result<Self, StatisticsError> {
-        let (value, variance) = mean_and_its_variance(runs)?;
-        Ok(Self::student(value, variance, runs.len() as f64 - 1.0))
+        Self::mean_among(runs, 1)
     }
 
     /// As [`Self::mean`], for one of so many `comparisons`. By Bonferroni's correction, their intervals
@@ -56,7 +55,7 @@ impl Estimate {
     pub fn mean_among(runs: &[f64], comparisons: usize) -> Result<Self, StatisticsError> {
         let (value, variance) = mean_and_its_variance(runs)?;
         let tail = TAIL / comparisons.max(1) as f64;
-        Ok(Self::student_with_tail(value, variance, runs.len() as f64 - 1.0, tail))
+        Ok(Self::student(value, variance, runs.len() as f64 - 1.0, tail))
     }
 
     /// The mean of `first − second`, where runs at the same position belong together.
@@ -74,10 +73,11 @@ impl Estimate {
     pub fn difference(first: &[f64], second: &[f64]) -> Result<Self, StatisticsError> {
         let (a, of_a) = mean_and_its_variance(first)?;
         let (b, of_b) = mean_and_its_variance(second)?;
+        // The Welch-Satterthwaite equation gives the degrees of freedom.
         let spread =
             of_a * of_a / (first.len() - 1) as f64 + of_b * of_b / (second.len() - 1) as f64;
         let freedom = if spread > 0.0 { (of_a + of_b) * (of_a + of_b) / spread } else { 1.0 };
-        Ok(Self::student(a - b, of_a + of_b, freedom))
+        Ok(Self::student(a - b, of_a + of_b, freedom, TAIL))
     }
 
     /// The ratio of the means of paired runs, with the delta method's interval. That stops at 0 if
@@ -91,7 +91,7 @@ impl Estimate {
         let residuals: Vec<f64> =
             pairs(numerator, denominator)?.map(|(a, b)| (a - ratio * b) / scale).collect();
         let (_, variance) = mean_and_its_variance(&residuals)?;
-        let mut estimate = Self::student(ratio, variance, residuals.len() as f64 - 1.0);
+        let mut estimate = Self::student(ratio, variance, residuals.len() as f64 - 1.0, TAIL);
         if numerator.iter().chain(denominator).all(|&run| run >= 0.0) {
             estimate.interval = estimate.interval.map(|[low, high]| [low.max(0.0), high]);
         }
@@ -149,12 +149,12 @@ impl Estimate {
     /// # Errors
     /// If there is none.
     pub fn least(estimates: &[Self]) -> Result<Self, StatisticsError> {
-        let lesser = |a: Self, b: Self| Self {
-            value: a.value.min(b.value),
-            interval: a
-                .interval
-                .or(b.interval)
-                .map(|_| [0, 1].map(|end| a.bounds()[end].min(b.bounds()[end]))),
+        let lesser = |a: Self, b: Self| {
+            let value = a.value.min(b.value);
+            if a.interval.is_none() && b.interval.is_none() {
+                return Self::exact(value);
+            }
+            Self { value, interval: Some([0, 1].map(|end| a.bounds()[end].min(b.bounds()[end]))) }
         };
         estimates
             .iter()
@@ -199,11 +199,8 @@ impl Estimate {
         }
     }
 
-    fn student(value: f64, variance: f64, freedom: f64) -> Self {
-        Self::student_with_tail(value, variance, freedom, TAIL)
-    }
-
-    fn student_with_tail(value: f64, variance: f64, freedom: f64, tail: f64) -> Self {
+    /// Student's interval round `value`, which misses on each side with the chance `tail`.
+    fn student(value: f64, variance: f64, freedom: f64, tail: f64) -> Self {
         let reach = StudentsT::ppf(1.0 - tail, freedom.max(1.0)) * variance.sqrt();
         Self { value, interval: Some([value - reach, value + reach]) }
     }
@@ -260,5 +257,5 @@ fn check(runs: &[f64], needed: usize) -> Result<(), StatisticsError> {
     if runs.len() < needed {
         return Err(StatisticsError::TooFew { needed, found: runs.len() });
     }
-    runs.iter().all(|run| run.is_finite()).then_some(()).ok_or(StatisticsError::NotFinite)
+    if runs.iter().all(|run| run.is_finite()) { Ok(()) } else { Err(StatisticsError::NotFinite) }
 }

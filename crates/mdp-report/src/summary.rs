@@ -50,7 +50,7 @@ impl Report {
                 ),
             });
         }
-        // A headline may quote the usual settings, or results that no verdict shows.
+        // Headlines were written for the usual settings, and may quote them, so a changed run shows none.
         let mut headlines = Vec::from_iter(findings.standing_headlines());
         if !findings.setup.changed_settings.is_empty() {
             headlines.clear();

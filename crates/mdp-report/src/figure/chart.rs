@@ -39,6 +39,10 @@ impl Axis {
     pub fn including(self, value: f64) -> Self {
         Self { includes: Some(value), ..self }
     }
+
+    pub(super) fn can_show(&self, value: f64) -> bool {
+        value.is_finite() && (value > 0.0 || !self.logarithmic)
+    }
 }
 
 /// A measurement `y` at `x`. Its interval is drawn as a band or a bar.

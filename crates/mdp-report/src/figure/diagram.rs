@@ -2,7 +2,7 @@
 
 use maud::{Markup, html};
 
-use super::FigureError;
+use super::{FigureError, longest, pixels};
 use crate::{Field, Table};
 
 /// The pixels in one unit of a position.
@@ -63,8 +63,10 @@ impl Diagram {
     pub fn layered(nodes: &[(String, Vec<usize>)]) -> Result<Self, FigureError> {
         let links =
             || (0..).zip(nodes).flat_map(|(at, node)| node.1.iter().map(move |&to| (at, to)));
-        let (mut rows, mut has_moved) = (vec![0; nodes.len()], true);
-        while std::mem::take(&mut has_moved) {
+        let mut rows = vec![0; nodes.len()];
+        let mut has_moved = true;
+        while has_moved {
+            has_moved = false;
             for (parent, child) in links() {
                 let below = rows[parent] + 1;
                 let row = rows.get_mut(child).filter(|_| below < nodes.len());
@@ -80,14 +82,14 @@ impl Diagram {
         }
         for row in 0..=rows.iter().copied().max().unwrap_or(0) {
             // A row is centred, and ordered by where each node's parents are.
-            let pull = |node: usize| {
+            let barycentre = |node: usize| {
                 let parents = links().filter(|link| link.1 == node);
                 let places: Vec<f64> =
                     parents.map(|link| diagram.nodes[link.0].centre[0]).collect();
                 if places.is_empty() { 0.0 } else { crate::mean(&places) }
             };
             let members = (0..nodes.len()).filter(|&node| rows[node] == row);
-            let mut members: Vec<_> = members.map(|node| (pull(node), node)).collect();
+            let mut members: Vec<_> = members.map(|node| (barycentre(node), node)).collect();
             members.sort_by(|a, b| a.0.total_cmp(&b.0));
             diagram.spread(members.into_iter().map(|(_, node)| node).collect());
         }
@@ -120,7 +122,7 @@ impl Diagram {
     }
 
     fn spread(&mut self, row: Vec<usize>) {
-        let widths = row.iter().map(|&node| 2.0 * self.nodes[node].reach()[0]);
+        let widths = row.iter().map(|&node| 2.0 * self.nodes[node].half_size()[0]);
         let pitch = widths.fold(2.0 * UNIT, f64::max) + UNIT;
         for (place, &node) in row.iter().enumerate() {
             self.nodes[node].centre[0] = pitch * (place as f64 - (row.len() - 1) as f64 / 2.0);
@@ -139,7 +141,7 @@ impl Diagram {
         }
         let extent = |axis: usize| {
             let ends = self.nodes.iter().map(|node| {
-                [-1.0, 1.0].map(|side| node.centre[axis] + side * (node.reach()[axis] + MARGIN))
+                [-1.0, 1.0].map(|side| node.centre[axis] + side * (node.half_size()[axis] + MARGIN))
             });
             let ends = ends.reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]);
             ends.map(|[low, high]| (low.floor(), (high - low).ceil())).ok_or(FigureError::Empty)
@@ -180,7 +182,7 @@ impl Diagram {
             return html! {};
         }
         let (dx, dy) = (dx / length, dy / length);
-        let [wide, high] = to.reach();
+        let [wide, high] = to.half_size();
         let border = if to.is_dot { DOT } else { (wide / dx.abs()).min(high / dy.abs()) };
         let point = |back: f64, across: f64| {
             let [x, y] = to.centre;
@@ -200,29 +202,31 @@ impl Diagram {
 
 impl Node {
     /// Half the width and half the height.
-    fn reach(&self) -> [f64; 2] {
+    fn half_size(&self) -> [f64; 2] {
         if self.is_dot {
             return [DOT; 2];
         }
-        let longest = self.name.lines().map(|line| line.chars().count()).max().unwrap_or(0);
         let lines = self.name.lines().count();
-        [CHARACTER * longest as f64 / 2.0 + 10.0, LINE * lines as f64 / 2.0 + 7.0]
+        [
+            CHARACTER * longest(self.name.lines()) as f64 / 2.0 + 10.0,
+            LINE * lines as f64 / 2.0 + 7.0,
+        ]
     }
 
     fn draw(&self) -> Markup {
         let (fill, ink) =
             [("#fff", "#000"), ("#d6ebf8", "#000"), ("#004a75", "#fff")][self.emphasis as usize];
-        let ([x, y], [wide, high]) = (self.centre, self.reach());
-        let round = |length: f64| format!("{length:.1}");
+        let [x, y] = self.centre;
+        let [wide, high] = self.half_size();
         html! {
             g transform=(format!("translate({x:.1} {y:.1})")) {
                 @if self.is_dot {
                     circle r=(DOT) fill=(fill) stroke="#000" { title { (self.name) } }
                 } @else {
-                    rect x=(round(-wide)) y=(round(-high)) width=(round(2.0 * wide)) height=(round(2.0 * high))
+                    rect x=(pixels(-wide)) y=(pixels(-high)) width=(pixels(2.0 * wide)) height=(pixels(2.0 * high))
                         rx="6" fill=(fill) stroke="#000" {}
                     @for (index, line) in self.name.lines().enumerate() {
-                        text y=(round(LINE * index as f64 - high + 19.5)) text-anchor="middle" fill=(ink) { (line) }
+                        text y=(pixels(LINE * index as f64 - high + 19.5)) text-anchor="middle" fill=(ink) { (line) }
                     }
                 }
             }

@@ -4,7 +4,7 @@ use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 
 use super::plot::{Area, FONT, PANEL_WIDTH, Ruler, ZOOM, colour, draw_panels, in_house_style};
-use super::{Axis, FigureError};
+use super::{Axis, FigureError, longest};
 use crate::{Estimate, Field, Table};
 
 const ROW_HEIGHT: i32 = 28 * ZOOM;
@@ -63,15 +63,16 @@ pub(super) fn draw(forests: &[Forest], columns: usize) -> Result<String, FigureE
 fn draw_forest(forest: &Forest, rows: usize, area: &Area, page: &Area) -> Result<(), FigureError> {
     let mut ends = vec![0.0];
     for Row { name, difference, .. } in &forest.rows {
-        ends.extend(difference.bounds());
-        ends.push(difference.value);
-        if !ends.iter().all(|end| end.is_finite()) {
+        let [low, high] = difference.bounds();
+        let own = [low, high, difference.value];
+        if !own.iter().all(|end| end.is_finite()) {
             return Err(FigureError::Point { series: name.clone() });
         }
+        ends.extend(own);
     }
     let x = Ruler::new(&Axis::linear(""), ends.into_iter())?;
     let names = Vec::from_iter(forest.rows.iter().map(|row| shortened(&row.name)));
-    let letters = names.iter().map(|name| name.chars().count()).max().unwrap_or(0);
+    let letters = longest(&names);
     let top = rows as f64;
     let mut plot = ChartBuilder::on(area)
         .caption(&forest.title, (FONT, 18 * ZOOM))
@@ -92,7 +93,8 @@ fn draw_forest(forest: &Forest, rows: usize, area: &Area, page: &Area) -> Result
     let font = TextStyle::from((FONT, 16 * ZOOM)).pos(Pos::new(HPos::Right, VPos::Center));
     for (index, (row, name)) in forest.rows.iter().zip(&names).enumerate() {
         let at = |value| plot.backend_coord(&(value, top - index as f64 - 0.5));
-        let ([low, high], centre) = (row.difference.bounds(), at(row.difference.value));
+        let [low, high] = row.difference.bounds();
+        let centre = at(row.difference.value);
         let pen = colour(row.style).stroke_width(2 * ZOOM as u32);
         let fill = if low > 0.0 || high < 0.0 { colour(row.style) } else { WHITE };
         page.draw(&PathElement::new([at(low), at(high)], pen))?;

@@ -14,6 +14,7 @@ pub use map::{Categories, ColourScale, Grid, Map, Marker, Network, Ticks};
 
 use crate::Table;
 
+/// Maps with more cells get no second copy for narrow screens, which would double the size of the page.
 const MOST_CELLS_DRAWN_TWICE: usize = 20_000;
 
 /// Why a figure cannot be drawn.
@@ -96,7 +97,6 @@ impl Figure {
     /// If there is nothing to draw, or a map does not fit its grid.
     pub fn maps(id: impl Into<String>, columns: usize, maps: &[Map]) -> Result<Self, FigureError> {
         let mut figure = Self::new(id, map::draw(maps, columns, map::PAGE_WIDTH)?, map::data(maps));
-        // A second copy of large maps would cost more than it helps.
         if maps.len() > 1 && columns > 1 && figure.data.rows.len() <= MOST_CELLS_DRAWN_TWICE {
             let columns = if columns.is_multiple_of(4) { 2 } else { 1 };
             figure.narrow_svg = Some(map::draw(maps, columns, map::NARROW_PAGE_WIDTH)?);
@@ -117,4 +117,14 @@ impl Figure {
     pub fn captioned(self, title: impl Into<String>, caption: impl Into<String>) -> Self {
         Self { title: title.into(), caption: caption.into(), ..self }
     }
+}
+
+/// The number of characters in the longest of the `texts`.
+fn longest(texts: impl IntoIterator<Item: AsRef<str>>) -> usize {
+    texts.into_iter().map(|text| text.as_ref().chars().count()).max().unwrap_or(0)
+}
+
+/// A coordinate or a length in an SVG, to a tenth of a pixel.
+fn pixels(length: f64) -> String {
+    format!("{length:.1}")
 }

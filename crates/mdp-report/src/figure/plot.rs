@@ -103,19 +103,15 @@ pub(super) fn in_house_style<'m, 'a, 'b, 'svg, Y: Ranged<ValueType = f64>>(
 /// Returns, for each series, whether its line got marks.
 fn draw_plot(chart: &Chart, area: &Area, page: &Area) -> Result<Vec<bool>, FigureError> {
     let points = || chart.series.iter().flat_map(|series| &series.points);
-    let fits = |axis: &Axis, value: f64| value.is_finite() && (value > 0.0 || !axis.logarithmic);
+    let fits = |point: &Point| chart.x.can_show(point.x) && chart.y.can_show(point.y.value);
     for series in &chart.series {
-        if !series
-            .points
-            .iter()
-            .all(|point| fits(&chart.x, point.x) && fits(&chart.y, point.y.value))
-        {
+        if !series.points.iter().all(fits) {
             return Err(FigureError::Point { series: series.name.clone() });
         }
     }
     let x = Ruler::new(&chart.x, points().map(|point| point.x))?;
     let heights = points().flat_map(|point| point.y.bounds().into_iter().chain([point.y.value]));
-    let y = Ruler::new(&chart.y, heights.filter(|&height| fits(&chart.y, height)))?;
+    let y = Ruler::new(&chart.y, heights.filter(|&height| chart.y.can_show(height)))?;
     let visible = y.range();
 
     let mut plot = ChartBuilder::on(area)
@@ -237,8 +233,7 @@ pub(super) enum Ruler {
 
 impl Ruler {
     pub(super) fn new(axis: &Axis, values: impl Iterator<Item = f64>) -> Result<Self, FigureError> {
-        let extra =
-            axis.includes.filter(|&value| value.is_finite() && (value > 0.0 || !axis.logarithmic));
+        let extra = axis.includes.filter(|&value| axis.can_show(value));
         let ends = values.chain(extra).map(|value| (value, value));
         let (low, high) =
             ends.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))).ok_or(FigureError::Empty)?;

@@ -7,6 +7,7 @@ use maud::{Markup, html};
 
 use super::key::swatch;
 use super::{Grid, SMALLEST_CELL_WITH_NUMBER};
+use crate::figure::pixels;
 
 /// Light enough for black text, and far from the white, grey and black that mean other things. The
 /// first seven are Okabe and Ito's, lightened where need be, which colour-blind readers can tell apart.
@@ -150,9 +151,9 @@ pub(super) fn numbers(grid: &Grid, of_cells: &[Option<usize>], cell: f64) -> Mar
         }
     }
     html! {
-        g text-anchor="middle" font-size=(format!("{size:.1}")) {
+        g text-anchor="middle" font-size=(pixels(size)) {
             @for (category, cells) in &members {
-                @for [x, y] in cells { text x=(format!("{x:.1}")) y=(format!("{:.1}", y + 0.36 * size)) { (category) } }
+                @for &[x, y] in cells { text x=(pixels(x)) y=(pixels(y + 0.36 * size)) { (category) } }
             }
         }
     }

@@ -18,7 +18,7 @@ pub(super) use page::{NARROW_PAGE_WIDTH, PAGE_WIDTH, draw};
 pub use scale::ColourScale;
 pub use ticks::Ticks;
 
-use super::FigureError;
+use super::{FigureError, pixels};
 use crate::{Table, significant};
 
 const LARGEST_CELL: f64 = 32.0;
@@ -79,7 +79,6 @@ pub struct Map<'a> {
 impl<'a> Map<'a> {
     /// The bare grid. The title may have several lines.
     pub fn new(title: impl Into<String>, grid: &'a Grid) -> Self {
-        let (markers, arrows) = (Vec::new(), Vec::new());
         Self {
             title: title.into(),
             grid,
@@ -90,8 +89,8 @@ impl<'a> Map<'a> {
             steps: Vec::new(),
             shows_numbers: false,
             axes: None,
-            markers,
-            arrows,
+            markers: Vec::new(),
+            arrows: Vec::new(),
         }
     }
 
@@ -254,16 +253,15 @@ impl<'a> Map<'a> {
         let Some([across, upwards]) = &self.axes else { return html! {} };
         let [width, height] = [self.grid.columns, self.grid.rows].map(|count| count as f64 * cell);
         let tick = |[low, high]: [f64; 2], share: f64| significant(low + share * (high - low), 3);
-        let at = |place: f64| format!("{place:.1}");
         html! {
             @for share in [0.0, 0.25, 0.5, 0.75, 1.0] {
                 @let (x, y) = (share * width, (1.0 - share) * height);
                 path d=(format!("M{x:.1} {height:.1}v6M0 {y:.1}h-6")) stroke="#000" {}
-                text x=(at(x)) y=(at(height + 20.0)) text-anchor="middle" { (tick(across.1, share)) }
-                text x="-9" y=(at(y + 4.0)) text-anchor="end" { (tick(upwards.1, share)) }
+                text x=(pixels(x)) y=(pixels(height + 20.0)) text-anchor="middle" { (tick(across.1, share)) }
+                text x="-9" y=(pixels(y + 4.0)) text-anchor="end" { (tick(upwards.1, share)) }
             }
-            text x=(at(width / 2.0)) y=(at(height + 37.0)) text-anchor="middle" { (across.0) }
-            text transform="rotate(-90)" x=(at(-height / 2.0)) y="-42" text-anchor="middle" { (upwards.0) }
+            text x=(pixels(width / 2.0)) y=(pixels(height + 37.0)) text-anchor="middle" { (across.0) }
+            text transform="rotate(-90)" x=(pixels(-height / 2.0)) y="-42" text-anchor="middle" { (upwards.0) }
         }
     }
 
@@ -291,9 +289,9 @@ impl<'a> Map<'a> {
             }
             _ => return html! {},
         };
-        let at = |index: usize, offset: f64| format!("{:.1}", (index as f64 + offset) * cell);
+        let at = |index: usize, offset: f64| pixels((index as f64 + offset) * cell);
         html! {
-            g text-anchor="middle" font-size=(format!("{:.1}", 0.42 * cell)) {
+            g text-anchor="middle" font-size=(pixels(0.42 * cell)) {
                 @for (&(row, column), &value) in self.grid.cells.iter().zip(values) {
                     @if let Some(shade) = scale.shade(value) {
                         text x=(at(column, 0.5)) y=(at(row, 0.65)) fill=(if scale.is_dark(shade) { "#fff" } else { "#000" }) {

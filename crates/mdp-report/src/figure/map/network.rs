@@ -5,6 +5,7 @@ use std::fmt::Write as _;
 use maud::{Markup, html};
 
 use super::{CHARACTER, LINE, Map, Marker, key};
+use crate::figure::{longest, pixels};
 
 const LARGEST_RADIUS: f64 = 13.0;
 /// A node's radius, as a share of the length of a short edge.
@@ -37,8 +38,8 @@ impl Network {
         let spacing = lengths.get(lengths.len() / 4).map_or(even, |short| short.min(even));
         let radius = (RADIUS * spacing).clamp(SMALLEST_RADIUS, LARGEST_RADIUS);
         // Names that would run into each other show only under the pointer.
-        let longest = self.names.iter().map(|name| name.chars().count()).max().unwrap_or(0);
-        let has_room_for_names = spacing >= (CHARACTER * longest as f64).max(2.0 * radius + LINE);
+        let name_width = CHARACTER * longest(&self.names) as f64;
+        let has_room_for_names = spacing >= name_width.max(2.0 * radius + LINE);
         let mut sorted = self.edges.clone();
         sorted.sort_unstable();
         let lines = |edges: &[(usize, usize)], is_plain: &dyn Fn(usize, usize) -> bool| {
@@ -53,13 +54,12 @@ impl Network {
             }
             path
         };
-        let at = |place: f64| format!("{place:.1}");
         html! {
             path d=(lines(&sorted, &|from, to| sorted.binary_search(&(to, from)).is_ok())) stroke="#b4b4b4" fill="#b4b4b4" {}
             @if !map.steps.is_empty() { path d=(lines(&map.steps, &|_, _| false)) stroke="#000" stroke-width="1.4" {} }
             @for (node, name) in self.names.iter().enumerate() {
                 @let [x, y] = centre(map.grid.cells[node]);
-                circle cx=(at(x)) cy=(at(y)) r=(at(radius)) fill=(map.colour(map.fill(node))) stroke="#222" { title { (name) } }
+                circle cx=(pixels(x)) cy=(pixels(y)) r=(pixels(radius)) fill=(map.colour(map.fill(node))) stroke="#222" { title { (name) } }
             }
             @for &(place, marker) in &map.markers {
                 @let [x, y] = centre(place);
@@ -69,7 +69,7 @@ impl Network {
                 g font-size="12" text-anchor="middle" stroke="#fff" stroke-width="3" paint-order="stroke" {
                     @for (name, &place) in self.names.iter().zip(&map.grid.cells) {
                         @let [x, y] = centre(place);
-                        text x=(at(x)) y=(at(y + radius + 13.0)) { (name) }
+                        text x=(pixels(x)) y=(pixels(y + radius + 13.0)) { (name) }
                     }
                 }
             }

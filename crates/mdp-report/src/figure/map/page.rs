@@ -3,8 +3,8 @@
 use maud::{Markup, html};
 
 use super::scale::colour_bar;
-use super::{CHARACTER, LINE, Map, Paint, key, ticks};
-use crate::FigureError;
+use super::{CHARACTER, ColourScale, LINE, Map, Paint, key, ticks};
+use crate::figure::{FigureError, longest};
 
 pub(in crate::figure) const NARROW_PAGE_WIDTH: f64 = 420.0;
 pub(in crate::figure) const PAGE_WIDTH: f64 = 960.0;
@@ -12,6 +12,8 @@ const GAP: f64 = 26.0;
 const TITLE_HEIGHT: f64 = 24.0;
 const HEADING_HEIGHT: f64 = 30.0;
 const SCALE_HEIGHT: f64 = 44.0;
+/// The width of a colour bar, unless its panel is narrower. Panels leave room for it.
+const SCALE_WIDTH: f64 = 300.0;
 const AXIS_ROOM: f64 = 40.0;
 const KEY_HEIGHT: f64 = 24.0;
 const KEY_PITCH: f64 = 84.0;
@@ -31,8 +33,8 @@ impl Page {
 
     /// Lists named signs side by side, in as many lines as a page of this `width` needs.
     fn list(&mut self, entries: Vec<(&str, Markup)>, width: f64) {
-        let longest = entries.iter().map(|entry| entry.0.chars().count()).max().unwrap_or(0);
-        let pitch = KEY_PITCH.max(CHARACTER * longest as f64 + GAP);
+        let characters = longest(entries.iter().map(|entry| entry.0));
+        let pitch = KEY_PITCH.max(CHARACTER * characters as f64 + GAP);
         let in_a_line = ((width - GAP) / pitch).max(1.0) as usize;
         let lines = entries.len().div_ceil(in_a_line).max(1);
         for (index, (name, symbol)) in entries.into_iter().enumerate() {
@@ -54,9 +56,8 @@ pub(in crate::figure) fn draw(
     let room = (page_width - GAP) / columns as f64 - GAP - margin;
     let widest =
         maps.iter().map(|map| map.cell_size(room) * map.grid.columns as f64).fold(0.0, f64::max);
-    let pitch = widest.max(room.min(300.0)) + GAP + margin;
-    let shared_scale =
-        maps[0].scale().filter(|&first| maps.iter().all(|map| map.scale() == Some(first)));
+    let pitch = widest.max(room.min(SCALE_WIDTH)) + GAP + margin;
+    let shared_scale = common_scale(maps);
 
     let mut page = Page::default();
     for group in maps.chunk_by(|_, next| next.heading.is_none()) {
@@ -68,19 +69,19 @@ pub(in crate::figure) fn draw(
                 html! { text font-size="15" font-weight="bold" { (heading) } },
             );
         }
-        let group_scale =
-            group[0].scale().filter(|&first| group.iter().all(|map| map.scale() == Some(first)));
+        let group_scale = common_scale(group);
         for row in group.chunks(columns) {
             let title_lines = row.iter().map(|map| map.title.lines().count()).fold(1, usize::max);
             page.top += TITLE_HEIGHT + 6.0 + LINE * (title_lines - 1) as f64;
             let mut row_height: f64 = 0.0;
             for (column, map) in row.iter().enumerate() {
-                let (left, cell) = (GAP + margin + column as f64 * pitch, map.cell_size(room));
+                let left = GAP + margin + column as f64 * pitch;
+                let cell = map.cell_size(room);
                 let below = map.ticks.map_or(margin, |both| ticks::room_below(&both[0], cell));
                 let mut height = cell * map.grid.rows as f64 + below;
                 page.place(left, page.top, map.draw(cell));
                 if let (Some(scale), None) = (map.scale(), group_scale) {
-                    let width = (pitch - GAP - margin).min(300.0);
+                    let width = (pitch - GAP - margin).min(SCALE_WIDTH);
                     page.place(left, page.top + height, colour_bar(scale, width));
                     height += SCALE_HEIGHT;
                 }
@@ -89,12 +90,12 @@ pub(in crate::figure) fn draw(
             page.top += row_height;
         }
         if let (Some(scale), None) = (group_scale, shared_scale) {
-            page.place(GAP, page.top, colour_bar(scale, 300.0));
+            page.place(GAP, page.top, colour_bar(scale, SCALE_WIDTH));
             page.top += SCALE_HEIGHT;
         }
     }
     if let Some(scale) = shared_scale {
-        page.place(GAP, page.top, colour_bar(scale, 300.0));
+        page.place(GAP, page.top, colour_bar(scale, SCALE_WIDTH));
         page.top += SCALE_HEIGHT;
     }
 
@@ -109,8 +110,7 @@ pub(in crate::figure) fn draw(
     }
     let names = legends.iter().flat_map(|categories| categories.entries()).map(|entry| entry.0);
     let headings = maps.iter().filter_map(|map| map.heading.as_deref());
-    let longest = names.chain(headings).map(|text| text.chars().count()).max().unwrap_or(0);
-    width = width.max(2.0 * GAP + 1.2 * CHARACTER * longest as f64).ceil();
+    width = width.max(2.0 * GAP + 1.2 * CHARACTER * longest(names.chain(headings)) as f64).ceil();
     for categories in legends.into_iter().filter(|categories| categories.entries().len() > 0) {
         page.top += 6.0;
         page.list(categories.entries().collect(), width);
@@ -126,6 +126,11 @@ pub(in crate::figure) fn draw(
         }
     };
     Ok(picture.into_string())
+}
+
+/// The scale of the `maps`, if they all have the same.
+fn common_scale<'a>(maps: &'a [Map<'_>]) -> Option<&'a ColourScale> {
+    maps[0].scale().filter(|&first| maps.iter().all(|map| map.scale() == Some(first)))
 }
 
 fn check(maps: &[Map], columns: usize) -> Result<(), FigureError> {

@@ -2,6 +2,7 @@
 
 use maud::{Markup, html};
 
+use crate::figure::pixels;
 use crate::significant;
 
 /// Cells of one shade share a path, which keeps a map of a million cells small.
@@ -61,7 +62,7 @@ pub(super) fn colour_bar(scale: &ColourScale, width: f64) -> Markup {
             @for shade in 0..SHADES { rect x=(shade) width="1" height="1" fill=(scale.colour(shade)) {} }
         }
         text y="35" { (low) }
-        text x=(format!("{:.1}", width / 2.0)) y="35" text-anchor="middle" { (scale.label) }
-        text x=(format!("{width:.1}")) y="35" text-anchor="end" { (high) }
+        text x=(pixels(width / 2.0)) y="35" text-anchor="middle" { (scale.label) }
+        text x=(pixels(width)) y="35" text-anchor="end" { (high) }
     }
 }

@@ -3,6 +3,7 @@
 use maud::{Markup, html};
 
 use super::{CHARACTER, Grid, LINE};
+use crate::figure::{longest, pixels};
 
 /// Longer names stand upright where they do not fit side by side. Shorter ones are thinned out.
 const LONGEST_THINNED: usize = 5;
@@ -17,17 +18,14 @@ pub struct Ticks {
 }
 
 impl Ticks {
-    fn longest(&self) -> usize {
-        self.names.iter().map(|name| name.chars().count()).max().unwrap_or(0)
-    }
-
     fn width(&self) -> f64 {
-        CHARACTER * self.longest() as f64
+        CHARACTER * longest(&self.names) as f64
     }
 
     fn stands_upright(&self, cell: f64) -> bool {
         let is_word = |name: &String| name.parse::<f64>().is_err();
-        self.width() > cell && (self.longest() > LONGEST_THINNED || self.names.iter().any(is_word))
+        self.width() > cell
+            && (longest(&self.names) > LONGEST_THINNED || self.names.iter().any(is_word))
     }
 
     /// The names that fit if each needs so many pixels, with the middle of their cells.
@@ -36,7 +34,7 @@ impl Ticks {
         let power = 10_usize.pow(least.ilog10());
         let round = [power, 2 * power, 5 * power].into_iter().find(|&stride| stride >= least);
         let shown = self.names.iter().enumerate().step_by(round.unwrap_or(10 * power));
-        shown.map(move |(index, name)| (format!("{:.1}", (index as f64 + 0.5) * cell), name))
+        shown.map(move |(index, name)| (pixels((index as f64 + 0.5) * cell), name))
     }
 }
 
@@ -50,24 +48,23 @@ pub(super) fn room_below(columns: &Ticks, cell: f64) -> f64 {
 
 pub(super) fn draw([columns, rows]: &[Ticks; 2], grid: &Grid, cell: f64) -> Markup {
     let [width, height] = [grid.columns, grid.rows].map(|count| count as f64 * cell);
-    let at = |place: f64| format!("{place:.1}");
     html! {
         g font-size="12" text-anchor="end" {
             @for (y, name) in rows.thinned(LINE, cell) { text x="-6" y=(y) dy="4" { (name) } }
             @if columns.stands_upright(cell) {
                 @for (x, name) in columns.thinned(LINE, cell) {
-                    text transform="rotate(-90)" x=(at(-height - 6.0)) y=(x) dy="4" { (name) }
+                    text transform="rotate(-90)" x=(pixels(-height - 6.0)) y=(x) dy="4" { (name) }
                 }
             } @else {
-                @let needed = if columns.longest() > 1 { columns.width() + CHARACTER } else { CHARACTER + 3.0 };
+                @let needed = if longest(&columns.names) > 1 { columns.width() + CHARACTER } else { CHARACTER + 3.0 };
                 @for (x, name) in columns.thinned(needed, cell) {
-                    text x=(x) y=(at(height + LINE)) text-anchor="middle" { (name) }
+                    text x=(x) y=(pixels(height + LINE)) text-anchor="middle" { (name) }
                 }
             }
         }
         g text-anchor="middle" font-style="italic" {
-            text x=(at(width / 2.0)) y=(at(height + room_below(columns, cell) - 5.0)) { (columns.label) }
-            text transform="rotate(-90)" x=(at(-height / 2.0)) y=(at(-rows.width() - 12.0)) { (rows.label) }
+            text x=(pixels(width / 2.0)) y=(pixels(height + room_below(columns, cell) - 5.0)) { (columns.label) }
+            text transform="rotate(-90)" x=(pixels(-height / 2.0)) y=(pixels(-rows.width() - 12.0)) { (rows.label) }
         }
     }
 }

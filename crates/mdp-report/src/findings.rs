@@ -71,6 +71,19 @@ pub struct Chapter {
     pub(crate) tables: Range<usize>,
 }
 
+impl Chapter {
+    /// A chapter of any claims, figures and tables from the end of this one up to these positions.
+    fn results_after(&self, name: String, [claims, figures, tables]: [usize; 3]) -> Option<Self> {
+        let claims = self.claims.end..claims;
+        let figures = self.figures.end..figures;
+        let tables = self.tables.end..tables;
+        if claims.is_empty() && figures.is_empty() && tables.is_empty() {
+            return None;
+        }
+        Some(Self { name, title: "Results".to_owned(), claims, figures, tables, ..Self::default() })
+    }
+}
+
 /// A metric or a claim is NaN, which is a fault of the experiment and no result.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{name} is not a number")]
@@ -126,33 +139,24 @@ impl Findings {
         });
     }
 
-    /// The chapters, with one before and one after for any results that were added outside them.
+    /// The chapters, with one more for each run of results that were added outside them.
     pub(crate) fn chapters_with_the_rest(&self) -> Vec<Chapter> {
-        let rest =
-            |name: &str, claims: Range<usize>, figures: Range<usize>, tables: Range<usize>| {
-                let is_empty = claims.is_empty() && figures.is_empty() && tables.is_empty();
-                let (name, title) = (name.to_owned(), "Results".to_owned());
-                (!is_empty).then(|| Chapter {
-                    name,
-                    title,
-                    claims,
-                    figures,
-                    tables,
-                    ..Chapter::default()
-                })
+        let mut all = Vec::new();
+        let mut previous = Chapter::default();
+        for chapter in &self.chapters {
+            let name = if all.is_empty() {
+                "first".to_owned()
+            } else {
+                format!("before-{}", chapter.name)
             };
-        let before = self.chapters.first().and_then(|first| {
-            rest("first", 0..first.claims.start, 0..first.figures.start, 0..first.tables.start)
-        });
-        let Chapter { claims, figures, tables, .. } =
-            self.chapters.last().cloned().unwrap_or_default();
-        let after = rest(
-            "last",
-            claims.end..self.claims.len(),
-            figures.end..self.figures.len(),
-            tables.end..self.tables.len(),
-        );
-        before.into_iter().chain(self.chapters.iter().cloned()).chain(after).collect()
+            let starts = [chapter.claims.start, chapter.figures.start, chapter.tables.start];
+            all.extend(previous.results_after(name, starts));
+            all.push(chapter.clone());
+            previous = chapter.clone();
+        }
+        let ends = [self.claims.len(), self.figures.len(), self.tables.len()];
+        all.extend(previous.results_after("last".to_owned(), ends));
+        all
     }
 
     /// The claim called `id`.

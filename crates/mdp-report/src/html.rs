@@ -17,6 +17,8 @@ impl Report {
         let chapters = findings.chapters_with_the_rest();
         let lead = findings.figures.iter().find(|it| Some(&it.id) == findings.lead_figure.as_ref());
         let lead = lead.or(findings.figures.first());
+        let before_chapters = findings.chapters.first().map_or(usize::MAX, |it| it.summary.start);
+        let introduction = part(&findings.summary, &(0..before_chapters));
         let general = Vec::from_iter(general_deviations(findings));
 
         let body = html! {
@@ -34,7 +36,6 @@ impl Report {
                 h2 { "Contents" }
                 (contents(findings, &chapters))
             }
-            @let introduction = &findings.summary[..findings.chapters.first().map_or(findings.summary.len(), |it| it.summary.start)];
             @if !introduction.is_empty() || !findings.claims.is_empty() {
                 h2 #about { "About this report" }
                 @for paragraph in introduction { p { (paragraph) } }

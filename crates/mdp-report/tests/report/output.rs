@@ -184,9 +184,19 @@ fn a_claim_shows_the_digits_that_decide_it_and_every_result_reaches_the_page() {
     with_claim(&mut findings, "before");
     with_claim(&mut chapter, "within");
     findings.add_chapter("one", "The first", chapter);
+    with_claim(&mut findings, "between");
+    findings.add_chapter("two", "The second", Findings::default());
     with_claim(&mut findings, "after");
     let page = Report::new("toy", 0, findings).html();
     for text in ["0.99996", "the paper: 1.25", "ours\">no<"] {
-        assert_eq!(page.matches(text).count(), 3, "{text}");
+        assert_eq!(page.matches(text).count(), 4, "{text}");
     }
+}
+
+#[test]
+fn a_page_survives_the_removal_of_paragraphs_that_came_before_a_chapter() {
+    let mut findings = Findings { summary: vec!["An introduction.".into()], ..Findings::default() };
+    findings.add_chapter("one", "The first", Findings::default());
+    findings.summary.clear();
+    assert!(Report::new("toy", 0, findings).html().contains("The first"));
 }

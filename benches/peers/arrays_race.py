@@ -37,10 +37,7 @@ def lap(title: str, model: Model) -> float:
     methods.append(Method("PI", partial(theirs, "pi", 1), np.asarray))
     values = ours(0)
     _, seconds = rivals.fastest_of([Method("ours", ours, np.asarray)], values)
-    peer, peer_seconds = rivals.fastest_of(methods, values)
-    ratio = peer_seconds / seconds
-    print(f"{title:26} {seconds:7.3f} s {peer_seconds:8.3f} s {ratio:6.2f}×  {peer}", flush=True)
-    return ratio
+    return rivals.print_lap(title, seconds, *rivals.fastest_of(methods, values))
 
 
 def three_states() -> None:

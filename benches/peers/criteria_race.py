@@ -38,10 +38,7 @@ def lap(title: str, model: Model, methods: list[Method], *question: object) -> f
     values, seconds = ours(model, *question)
     # stormpy cannot ask for more than six digits of an average, so that much will do.
     relative = 1e-6 if question == ("average",) else 1e-10
-    peer, peer_seconds = rivals.fastest_of(methods, values, relative)
-    ratio = peer_seconds / seconds
-    print(f"{title:30} {seconds:7.3f} s {peer_seconds:8.3f} s {ratio:7.2f}×  {peer}", flush=True)
-    return ratio
+    return rivals.print_lap(title, seconds, *rivals.fastest_of(methods, values, relative))
 
 
 def for_storm(model: Model) -> tuple[Any, str, Callable[[Any], Floats]]:

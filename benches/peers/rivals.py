@@ -55,6 +55,13 @@ def fastest_of(
     return best
 
 
+def print_lap(title: str, seconds: float, peer: str, peer_seconds: float) -> float:
+    """Prints both times, and returns how many times faster we were."""
+    ratio = peer_seconds / seconds
+    print(f"{title:30} {seconds:7.3f} s {peer_seconds:8.3f} s {ratio:7.2f}×  {peer}", flush=True)
+    return ratio
+
+
 def in_a_child(
     method: Method, precision: float, truth: Floats, limit: float
 ) -> tuple[float, float]:

@@ -40,12 +40,8 @@ def ours(model: Model, *question: object) -> tuple[Floats, float]:
 
 
 def lap(title: str, model: Model) -> float:
-    """Prints both times, and returns how many times faster we were."""
     values, seconds = ours(model)
-    peer, peer_seconds = rivals.fastest(model, values)
-    ratio = peer_seconds / seconds
-    print(f"{title:26} {seconds:7.3f} s {peer_seconds:8.3f} s {ratio:6.2f}×  {peer}", flush=True)
-    return ratio
+    return rivals.print_lap(title, seconds, *rivals.fastest(model, values))
 
 
 def race(families: Mapping[Family, int]) -> None:

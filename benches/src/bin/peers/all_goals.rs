@@ -1,7 +1,6 @@
 //! The expected steps to every cell of a small maze, against Storm.
 
 use mdp_core::{Solver, StateId};
-use mdp_domains::maze::Maze;
 
 use crate::peer::{Inputs, Peer};
 use crate::race::Race;
@@ -10,8 +9,7 @@ use crate::{Result, models};
 const SIDE: usize = 32;
 
 pub(crate) fn run() -> Result {
-    let maze: Maze = format!("{}\n", ".".repeat(SIDE)).repeat(SIDE).parse()?;
-    let mdp = maze.mdp(models::SLIP)?;
+    let mdp = models::open_square(SIDE)?.mdp(models::SLIP)?;
     let goals: Vec<StateId> = mdp.states().collect();
     let inputs = Inputs::new()?.model(&mdp)?.integers("goals", goals.iter().map(|goal| goal.0))?;
     let title = "all-goals 32×32";

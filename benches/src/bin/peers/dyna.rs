@@ -15,7 +15,9 @@ const DISCOUNT: f64 = 0.9;
 const LAMBDA: f64 = 0.9;
 
 pub(crate) fn run() -> Result {
-    let (mut rng, reach) = (Seed::new(0).rng(), (3.0 / FEATURES as f64).sqrt());
+    let mut rng = Seed::new(0).rng();
+    // This gives the vectors about unit length.
+    let reach = (3.0 / FEATURES as f64).sqrt();
     let values: Vec<f64> =
         (0..(STEPS as usize + 1) * FEATURES).map(|_| rng.random_range(-reach..reach)).collect();
     let rewards: Vec<f64> = (0..STEPS).map(|_| rng.random()).collect();

@@ -6,7 +6,7 @@ use spectral_bases::{Eigensolver, Graph};
 
 use crate::peer::{Inputs, Peer};
 use crate::race::Race;
-use crate::{Result, growth, models};
+use crate::{Result, measure, models};
 
 const COUNT: usize = 20;
 
@@ -39,7 +39,7 @@ pub(crate) fn run_large() -> Result {
     let graph = graph(1000)?;
     let start = Instant::now();
     Eigensolver::new(COUNT).solve(&graph)?;
-    let peak = growth::peak_megabytes().map_or("unknown".to_owned(), |peak| format!("{peak:.0}"));
+    let peak = measure::peak_megabytes();
     println!("eigen 1000 × 1000, 20 lowest {:.1} s, peak {peak} MB", start.elapsed().as_secs_f64());
     Ok(())
 }

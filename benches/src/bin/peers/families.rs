@@ -39,24 +39,8 @@ fn race(script: &str, name: &str) -> Result {
 ///
 /// The `question` is empty for a total, or `horizon STEPS`, `reach GOAL max`, `reach GOAL min` or `average`.
 pub(crate) fn solve(folder: &Path, question: &[String]) -> Result {
-    let floats = |name| -> Result<Vec<f64>> {
-        Ok(fs::read(folder.join(name))?
-            .as_chunks()
-            .0
-            .iter()
-            .copied()
-            .map(f64::from_le_bytes)
-            .collect())
-    };
-    let integers = |name| -> Result<Vec<u32>> {
-        Ok(fs::read(folder.join(name))?
-            .as_chunks()
-            .0
-            .iter()
-            .copied()
-            .map(u32::from_le_bytes)
-            .collect())
-    };
+    let floats = |name: &str| peer::read_floats(&folder.join(name));
+    let integers = |name: &str| peer::read_integers(&folder.join(name));
     let &[states, discount] = &floats("settings")?[..] else {
         return Err("the settings are not the states and the discount".into());
     };

@@ -1,11 +1,11 @@
 //! How the time and memory of solving and minimising grow with the model. It needs no peer.
 
 use std::process::Command;
-use std::time::Instant;
 
 use mdp_core::{FiniteMdp, Solver};
 use smdp_homomorphism::Minimizer;
 
+use crate::measure::{best_of_three, peak_megabytes};
 use crate::{Result, models};
 
 /// Each figure comes from a process of its own, so that the peak memory is that model's alone.
@@ -51,7 +51,8 @@ fn table(models: &[(&str, &[usize])], result: &str) -> Result {
 }
 
 pub(crate) fn measure(model: &str, states: &str) -> Result {
-    let (states, solver): (usize, _) = (states.parse()?, Solver::new().tolerance(1e-6));
+    let states: usize = states.parse()?;
+    let solver = Solver::new().tolerance(1e-6);
     let (mdp, solver) = match model.split_once('-').unwrap_or((model, "")) {
         ("maze", _) => (models::maze(states.isqrt())?, solver),
         ("garnet", _) => (models::garnet(states)?, solver.discount(0.99)),
@@ -65,7 +66,8 @@ pub(crate) fn measure(model: &str, states: &str) -> Result {
 }
 
 fn measure_minimize(model: &str, shape: &str, states: usize) -> Result {
-    let (grid, exact) = (|| models::open_grid(states.isqrt()), Minimizer::new());
+    let grid = || models::open_grid(states.isqrt());
+    let exact = Minimizer::new();
     let (mdp, minimizer) = match shape {
         "grid" => (grid()?, exact),
         "shuffled" => (models::shuffled(&grid()?)?, exact),
@@ -79,21 +81,9 @@ fn measure_minimize(model: &str, shape: &str, states: usize) -> Result {
 
 /// Prints the best of three times for `work`, and its result.
 fn row(model: &str, states: usize, mdp: &FiniteMdp, work: impl Fn() -> Result<String>) -> Result {
-    let (mut seconds, mut result) = (f64::INFINITY, String::new());
-    for _ in 0..3 {
-        let start = Instant::now();
-        result = work()?;
-        seconds = seconds.min(start.elapsed().as_secs_f64());
-    }
+    let (seconds, result) = best_of_three(work)?;
     let each = 1e6 * seconds / mdp.state_count() as f64;
-    let peak = peak_megabytes().map_or("unknown".to_owned(), |peak| format!("{peak:.0}"));
+    let peak = peak_megabytes();
     println!("{model:<17} {states:8} {seconds:8.3} {each:9.2} {peak:>8} {result:>8}");
     Ok(())
-}
-
-/// The peak resident memory, where Linux reports it.
-pub(crate) fn peak_megabytes() -> Option<f64> {
-    let status = std::fs::read_to_string("/proc/self/status").ok()?;
-    let line = status.lines().find_map(|line| line.strip_prefix("VmHWM:"))?;
-    Some(line.split_whitespace().next()?.parse::<f64>().ok()? * 1024.0 / 1e6)
 }

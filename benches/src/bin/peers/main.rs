@@ -16,6 +16,7 @@ mod garnet;
 mod growth;
 mod lockstep;
 mod maze;
+mod measure;
 mod minimize;
 mod models;
 mod options;

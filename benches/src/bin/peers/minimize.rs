@@ -6,7 +6,7 @@ use crate::peer::{Inputs, Peer};
 use crate::race::Race;
 use crate::{Result, models};
 
-/// An even side leaves the centre one mirror, and an odd side four.
+/// With an even side the goal is off centre, and the grid has one axis of symmetry. With an odd side it has four.
 pub(crate) fn run() -> Result {
     [300, 301].into_iter().try_for_each(compare)
 }

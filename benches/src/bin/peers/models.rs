@@ -22,10 +22,14 @@ pub(crate) fn maze(side: usize) -> Result<FiniteMdp> {
     Ok(four_rooms(side)?.with_goals([(side - 1, side - 1)])?.mdp(SLIP)?)
 }
 
-/// A square without walls, with slip, and the goal in its centre.
+/// A square without walls.
+pub(crate) fn open_square(side: usize) -> Result<Maze> {
+    Ok(format!("{}\n", ".".repeat(side)).repeat(side).parse()?)
+}
+
+/// An open square with slip, and the goal in its centre.
 pub(crate) fn open_grid(side: usize) -> Result<FiniteMdp> {
-    let maze: Maze = format!("{}\n", ".".repeat(side)).repeat(side).parse()?;
-    Ok(maze.with_goals([(side / 2, side / 2)])?.mdp(SLIP)?)
+    Ok(open_square(side)?.with_goals([(side / 2, side / 2)])?.mdp(SLIP)?)
 }
 
 /// A row of cells with slip.

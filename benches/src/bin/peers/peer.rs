@@ -51,6 +51,16 @@ impl Inputs {
     }
 }
 
+/// The numbers in a file that NumPy wrote as `<f8`.
+pub(crate) fn read_floats(path: &Path) -> Result<Vec<f64>> {
+    Ok(fs::read(path)?.as_chunks().0.iter().copied().map(f64::from_le_bytes).collect())
+}
+
+/// The numbers in a file that NumPy wrote as `<u4`.
+pub(crate) fn read_integers(path: &Path) -> Result<Vec<u32>> {
+    Ok(fs::read(path)?.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect())
+}
+
 pub(crate) struct Peer {
     process: Child,
     replies: BufReader<ChildStdout>,
@@ -79,8 +89,7 @@ impl Peer {
 
     /// What the last solve found.
     pub(crate) fn answer(&self) -> Result<Vec<f64>> {
-        let bytes = fs::read(self.inputs.0.path().join("answer"))?;
-        Ok(bytes.as_chunks().0.iter().copied().map(f64::from_le_bytes).collect())
+        read_floats(&self.inputs.path("answer"))
     }
 
     /// The rest of the next line that starts with `word`. Libraries print lines of their own.

@@ -29,7 +29,9 @@ pub(crate) fn run() -> Result {
     let title = "q-learning Taxi, 20M steps";
     let race = Race { title, peer_name: "numba", turns: 5, agreement: 1e-3 };
     race.run(Peer::start("q_learning", inputs)?, || {
-        let (mut agent, mut rng, mut steps) = (settings.agent(&mdp)?, Seed::new(0).rng(), 0);
+        let mut agent = settings.agent(&mdp)?;
+        let mut rng = Seed::new(0).rng();
+        let mut steps = 0;
         while steps < STEPS {
             steps += agent.episode(&mdp, LIMIT, &mut rng)?.steps;
         }

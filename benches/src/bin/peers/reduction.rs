@@ -1,23 +1,12 @@
 //! What graph reduction saves the eigensolver on larger Taxi maps. It needs no peer.
 
-use std::time::Instant;
-
 use mdp_domains::taxi::Taxi;
 use spectral_bases::{CreateBasis, Eigensolver, TaskGraphs};
 
 use crate::Result;
+use crate::measure::best_of_three;
 
 const COUNT: usize = 10;
-
-/// The least of three timings of `work`, in milliseconds, with its result.
-fn timed<T>(mut work: impl FnMut() -> Result<T>) -> Result<(f64, T)> {
-    let mut once = || {
-        let start = Instant::now();
-        work().map(|result| (1e3 * start.elapsed().as_secs_f64(), result))
-    };
-    let (first, second, (third, result)) = (once()?.0, once()?.0, once()?);
-    Ok((first.min(second).min(third), result))
-}
 
 pub(crate) fn run() -> Result {
     println!("Ten eigenvectors of the normalized Laplacian, in milliseconds");
@@ -29,10 +18,12 @@ pub(crate) fn run() -> Result {
         for name in ["navigate", "get"] {
             let task = hierarchy.find_all(name)?[0];
             let measure = |settings: CreateBasis| -> Result<_> {
-                let (preparing, graph) =
-                    timed(|| Ok(settings.graph(&graphs, task).ok_or("no graph")?.weighted()?))?;
+                let (preparing, graph) = best_of_three(|| {
+                    Ok(settings.graph(&graphs, task).ok_or("no graph")?.weighted()?)
+                })?;
                 let solver = Eigensolver::new(COUNT.min(graph.vertex_count()));
-                Ok((graph.vertex_count(), preparing, timed(|| Ok(solver.solve(&graph)?))?.0))
+                let (solving, _) = best_of_three(|| Ok(solver.solve(&graph)?))?;
+                Ok((graph.vertex_count(), 1e3 * preparing, 1e3 * solving))
             };
             let (vertices, _, whole) = measure(CreateBasis::new(COUNT))?;
             let (left, reducing, reduced) = measure(CreateBasis::new(COUNT).reduce(space.clone()))?;

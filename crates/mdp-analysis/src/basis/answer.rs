@@ -55,7 +55,7 @@ impl Answer for BasisAnswer<'_> {
     fn summarise(&self, out: &mut dyn Write) -> io::Result<()> {
         let kind = format!("{:?}", self.laplacian).to_lowercase();
         let of = if self.weights == Weights::RandomWalk { " of the random walk" } else { "" };
-        writeln!(out, "{}: {}, {kind} Laplacian{of}", self.loaded.name(), self.loaded.size())?;
+        writeln!(out, "{}, {kind} Laplacian{of}", self.loaded.heading())?;
         let values = self.spectrum.values();
         writeln!(out, "Found {} in {:.3} s\n", counted(values.len(), "eigenpair"), self.seconds)?;
         writeln!(out, "vector  eigenvalue")?;

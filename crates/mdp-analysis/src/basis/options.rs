@@ -39,11 +39,8 @@ impl Serialize for Options<'_> {
 impl Options<'_> {
     /// The name of the action in each state, or `None` where the option ends.
     fn actions(&self, found: &Eigenoption) -> impl Iterator<Item = Option<&str>> {
-        let model = &self.loaded.model;
-        model
-            .table()
-            .states()
-            .map(|state| Some(&model.action_names()[found.action(state)?.index()]))
+        let states = self.loaded.model.table().states();
+        states.map(|state| Some(self.loaded.action_name(found.action(state)?)))
     }
 
     pub(super) fn summarise(&self, out: &mut dyn Write) -> io::Result<()> {

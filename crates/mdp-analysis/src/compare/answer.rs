@@ -26,7 +26,7 @@ impl Serialize for CompareAnswer<'_> {
 impl Answer for CompareAnswer<'_> {
     fn summarise(&self, out: &mut dyn Write) -> io::Result<()> {
         let Self { loaded, compared } = self;
-        writeln!(out, "{}: {}, discount {}", loaded.name(), loaded.size(), compared.discount)?;
+        writeln!(out, "{}, discount {}", loaded.heading(), compared.discount)?;
         summarise(compared, out)
     }
 

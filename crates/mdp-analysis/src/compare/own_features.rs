@@ -2,10 +2,11 @@
 
 use std::path::Path;
 
-use mdp_core::observe::{Observer, note};
+use mdp_core::observe::Observer;
 use mdp_core::{FeatureTable, StateId};
 use mdp_experiments::compare::FeatureSet;
 
+use crate::model::note_on;
 use crate::{Failure, Loaded};
 
 /// Memberships that were saved with few digits miss a sum of 1 by up to this.
@@ -37,7 +38,7 @@ impl Loaded {
         if starts_with_labels(&columns) {
             columns.remove(0);
             let text = "the first column of numbers only names the largest of the others, and is passed over";
-            note(observer, format_args!("note: {}: {text}", path.display()))?;
+            note_on(path.display(), text, observer)?;
         }
         let row = |state: usize| columns.iter().map(move |column| column[state]);
         let table =

@@ -7,8 +7,8 @@ use mdp_experiments::compare::CompareError;
 use mdp_report::significant;
 
 use super::CompareSettings;
-use crate::plan::episodic;
-use crate::solve::{explain, objective_for, only_idles};
+use crate::model::{episodic, only_idles};
+use crate::solve::{explain, objective_for};
 use crate::text::counted;
 use crate::{Failure, Loaded};
 
@@ -24,7 +24,7 @@ pub(super) fn for_learners(
     // that none has to find out what another is told.
     let mut mdp = match settings.hierarchy {
         Some(_) => episodic(loaded)?.into_owned(),
-        None => loaded.model.mdp().map_err(Failure::other)?.into_owned(),
+        None => loaded.mdp()?.into_owned(),
     };
     if mdp.starts().is_empty() {
         let starts = default_starts(loaded, observer)?.into_iter().map(|start| (start, 1.0));
@@ -83,7 +83,7 @@ fn check_endless_runs(
             let advice = if loaded.has_goal() { "another --goal" } else { "a --goal" };
             return Err(loaded.refuse(format!(
                     "state {:?} is worth {} to `solve`, where a run that misses the goal costs infinity, but {} to a learner, who sees only rewards; give a --discount below 1, or {advice}",
-                    &loaded.model.state_names()[start.index()],
+                    loaded.state_name(start),
                     significant(wanted, 7),
                     significant(learned, 7)
                 )));

@@ -79,7 +79,7 @@ impl Serialize for EvaluateAnswer<'_> {
 impl Answer for EvaluateAnswer<'_> {
     fn summarise(&self, out: &mut dyn Write) -> io::Result<()> {
         let Self { loaded, question, earned, optimal, .. } = self;
-        writeln!(out, "{}: {}, {question}", loaded.name(), loaded.size())?;
+        writeln!(out, "{}, {question}", loaded.heading())?;
         if let Some(value) = question.start_value(loaded.model.table(), earned) {
             let best = optimal
                 .as_ref()

@@ -40,7 +40,7 @@ pub fn evaluate<'a>(
 ) -> Result<EvaluateAnswer<'a>, Failure> {
     let started = Instant::now();
     let question = Question::new(loaded, settings)?;
-    let mdp = loaded.model.mdp().map_err(Failure::other)?;
+    let mdp = loaded.mdp()?;
     MEMORY.require(&mdp, format_args!("{}: evaluating a policy", loaded.name()))?;
     let policy = match policy {
         GivenPolicy::Uniform => Policy::uniform(&mdp),
@@ -50,7 +50,13 @@ pub fn evaluate<'a>(
     };
     let chain = policy.chain().map_err(|error| loaded.fail(error))?;
     let earned = question.solve(&chain, observer).map_err(|error| explain(&error, loaded))?;
-    solve::remark_on(loaded, &question, &chain, &earned, true, observer)?;
+    solve::check_ends(loaded, &question, &chain, &earned, observer)?;
+    if let Some(state) = chain.states().find(|state| earned.values()[state.index()].is_infinite()) {
+        loaded.note(observer, format_args!(
+            "from some states, such as {:?}, this policy may never end its run, and its value is infinite. For finite values give a --discount below 1, a --horizon or --average; --reach gives its chance of reaching a goal",
+            loaded.state_name(state)
+        ))?;
+    }
     drop(chain);
     let optimal = match question.solve(&mdp, observer) {
         Ok(optimal) => Some(optimal),
@@ -75,8 +81,7 @@ fn explain(error: &SolveError, loaded: &Loaded) -> Failure {
     else {
         return solve::explain(error, loaded);
     };
-    let place =
-        format!("state {:?}, under this policy", &loaded.model.state_names()[state.index()]);
+    let place = format!("state {:?}, under this policy", loaded.state_name(state));
     let message = error.to_string().replacen(&format!("state {state}, action {action}"), &place, 1);
     loaded.refuse(format!("{message} {}", solve::OTHER_QUESTIONS))
 }

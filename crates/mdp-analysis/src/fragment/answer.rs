@@ -95,7 +95,7 @@ impl Serialize for FragmentAnswer<'_> {
 
 impl Answer for FragmentAnswer<'_> {
     fn summarise(&self, out: &mut dyn Write) -> io::Result<()> {
-        writeln!(out, "{}: {}", self.loaded.name(), self.loaded.size())?;
+        writeln!(out, "{}", self.loaded.heading())?;
         let tasks = if self.goals.is_empty() { "value function" } else { "goal" };
         writeln!(
             out,
@@ -184,12 +184,8 @@ impl FragmentAnswer<'_> {
         [&self.top].into_iter().chain(self.lower_levels()).map(Fragments::count).collect()
     }
 
-    /// The state that `done` transitions lead to has no name of its own.
     fn goal_names(&self) -> impl Iterator<Item = &str> {
-        let names = self.loaded.model.state_names();
-        self.goals
-            .iter()
-            .map(|goal| if goal.index() < names.len() { &names[goal.index()] } else { "(done)" })
+        self.goals.iter().map(|&goal| self.loaded.state_name(goal))
     }
 
     /// The number of states that prefer each fragment.

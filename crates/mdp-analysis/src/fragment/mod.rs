@@ -118,8 +118,10 @@ impl<'a> Job<'a, '_> {
         let loaded = self.loaded;
         let has_goals = loaded.maze.as_ref().is_some_and(|maze| !maze.goals().is_empty());
         let open = if has_goals { loaded.maze_without_goals()? } else { None };
-        let mdp = open.map_or_else(|| loaded.model.mdp(), |open| Ok(Cow::Owned(open)));
-        let mdp = mdp.map_err(Failure::other)?;
+        let mdp = match open {
+            Some(open) => Cow::Owned(open),
+            None => loaded.mdp()?,
+        };
         let count = self.settings.train_goals.unwrap_or(match self.settings.fragments {
             Some(count) => TrainingGoals::PER_FRAGMENT * count,
             None => AUTO_GOALS,

@@ -7,7 +7,7 @@ use mdp_formats::variables::Variable;
 use toml_edit::{InlineTable, Item, TableLike, Value};
 
 use crate::Loaded;
-use crate::solve::only_idles;
+use crate::model::only_idles;
 use crate::text::some;
 
 const SHAPE: &str = "write a condition as { VARIABLE = VALUE }, or a list of those";

@@ -7,13 +7,13 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use mdp_core::hierarchy::Hierarchy;
-use mdp_core::observe::{Observer, note};
+use mdp_core::observe::Observer;
 use smdp_homomorphism::Scope;
 use task::Definition;
 use toml_edit::{DocumentMut, Item};
 
-use crate::model::read_file;
-use crate::plan::{episodic, explain};
+use crate::model::{episodic, note_on, read_file};
+use crate::plan::explain;
 use crate::text::{counted, some};
 use crate::{Failure, Loaded, memory};
 
@@ -78,7 +78,7 @@ impl Loaded {
             Vec::from_iter(definitions.iter().map(|it| it.name).filter(|it| !used.contains(it)));
         if !unused.is_empty() {
             let unused = some(unused.into_iter());
-            note(observer, format_args!("note: {name}: the root never calls {unused}"))?;
+            note_on(name, format_args!("the root never calls {unused}"), observer)?;
         }
         Scope::explore(&*episodic(self)?, &hierarchy, observer)
             .map_err(|it| explain(&it, self, name))?;

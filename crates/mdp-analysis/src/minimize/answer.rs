@@ -55,7 +55,7 @@ impl Serialize for MinimizeAnswer<'_> {
 
 impl Answer for MinimizeAnswer<'_> {
     fn summarise(&self, out: &mut dyn Write) -> io::Result<()> {
-        writeln!(out, "{}: {}", self.loaded.name(), self.loaded.size())?;
+        writeln!(out, "{}", self.loaded.heading())?;
         let discount = self.discount;
         let sizes = self.sizes();
         let transitions = self.quotient.mdp().transition_count();
@@ -98,13 +98,12 @@ impl Answer for MinimizeAnswer<'_> {
 
     fn write(&self, folder: &mut Folder<'_>) -> Result<(), Failure> {
         folder.may_hold(&["blocks.svg"]);
-        let model = &self.loaded.model;
-        let states = model.state_names();
+        let states = self.loaded.model.state_names();
         let block = |state: usize| Field::from(self.quotient.partition().blocks()[state] as usize);
         let row = |id, state: &str| [[state.into(), block(id)]];
         folder.write("blocks.csv", |out| write_by_state(out, &["state", "block"], states, row))?;
 
-        let name = |action: ActionId| Field::from(&model.action_names()[action.index()]);
+        let name = |action: ActionId| Field::from(self.loaded.action_name(action));
         let header = ["state", "action", "block", "quotient_action"];
         folder.write("actions.csv", |out| {
             write_by_state(out, &header, states, |id, state| {

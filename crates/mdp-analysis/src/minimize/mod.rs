@@ -64,7 +64,7 @@ pub fn minimize<'a>(
     }
 
     let started = Instant::now();
-    let mdp = loaded.model.mdp().map_err(Failure::other)?;
+    let mdp = loaded.mdp()?;
     MEMORY.require(&mdp, format_args!("{}: minimising it", loaded.name()))?;
     let quotient = minimizer.observer(observer).minimize(&mdp).map_err(|error| match error {
         HomomorphismError::Stopped(stopped) => stopped.into(),

@@ -8,7 +8,7 @@ use mdp_domains::maze::{Drawing, Maze, MazeError};
 use mdp_formats::drn::{self, Rewards};
 use mdp_formats::{ErrorKind, Format, ReadError, gymnasium, limits, log, stored, transition_list};
 
-use super::{Contents, Loader, PREFIX, footprint};
+use super::{Contents, Loader, PREFIX, footprint, pass_on};
 use crate::Failure;
 
 /// Room for the most cells that a maze may have, in its most wordy dialect.
@@ -97,9 +97,7 @@ impl Loader<'_> {
             InputFormat::Log => read_file(path, files, log::read)?,
             InputFormat::Maze => return self.read_maze(files).map(Contents::from),
         };
-        for text in &notes {
-            self.note(text)?;
-        }
+        pass_on(path, &notes, self.observer)?;
         let is_unpaid = || model.table().sparse_rows().rewards.iter().all(|&reward| reward == 0.0);
         if format == InputFormat::Drn && !self.ignores_rewards() && is_unpaid() {
             self.note("all rewards are 0; for the expected number of steps, give --count-steps")?;

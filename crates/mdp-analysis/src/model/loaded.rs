@@ -1,17 +1,18 @@
 //! A model that is ready for the commands.
 
+use std::borrow::Cow;
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
-use mdp_core::observe::{Observer, Stopped, note};
+use mdp_core::observe::{Observer, Stopped};
 use mdp_core::solve::Objective;
-use mdp_core::{FiniteMdp, Seed, StateId, ValueSet};
+use mdp_core::{ActionId, FiniteMdp, Seed, StateId, ValueSet};
 use mdp_domains::maze::Maze;
 use mdp_formats::variables::Variables;
 use mdp_formats::{Model, policy, value_table};
 
-use super::{ModelSource, footprint, pass_on, read_file};
+use super::{ModelSource, footprint, note_on, pass_on, read_file};
 use crate::text::counted;
 use crate::{Failure, GivenPolicy};
 
@@ -93,13 +94,26 @@ impl Loaded {
         self.source.model.display()
     }
 
-    pub(crate) fn size(&self) -> String {
-        let table = self.model.table();
-        format!(
-            "{}, {}",
-            counted(table.state_count(), "state"),
-            counted(table.transition_count(), "transition")
-        )
+    /// The model's name and size, with which every summary starts.
+    pub(crate) fn heading(&self) -> String {
+        let states = counted(self.model.table().state_count(), "state");
+        let transitions = counted(self.model.table().transition_count(), "transition");
+        format!("{}: {states}, {transitions}", self.name())
+    }
+
+    /// [`Model::mdp`], which may have one more state than there are names.
+    pub(crate) fn mdp(&self) -> Result<Cow<'_, FiniteMdp>, Failure> {
+        self.model.mdp().map_err(Failure::other)
+    }
+
+    /// The state that `done` transitions lead to has no name of its own, and is called `(done)`.
+    pub(crate) fn state_name(&self, state: StateId) -> &str {
+        let names = self.model.state_names();
+        if state.index() < names.len() { &names[state.index()] } else { "(done)" }
+    }
+
+    pub(crate) fn action_name(&self, action: ActionId) -> &str {
+        &self.model.action_names()[action.index()]
     }
 
     pub(crate) fn seed(&self) -> Seed {
@@ -137,7 +151,7 @@ impl Loaded {
         observer: &dyn Observer,
         message: impl Display,
     ) -> Result<(), Stopped> {
-        note(observer, format_args!("note: {}: {message}", self.name()))
+        note_on(self.name(), message, observer)
     }
 
     /// A refusal of the call, which names the model.

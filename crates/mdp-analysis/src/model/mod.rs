@@ -3,6 +3,7 @@
 mod built_in;
 mod companions;
 mod ends;
+mod episodes;
 mod files;
 mod footprint;
 mod loaded;
@@ -20,6 +21,7 @@ use mdp_formats::{Model, Note};
 use built_in::PREFIX;
 pub use built_in::built_ins;
 pub(crate) use ends::{choices, ends};
+pub(crate) use episodes::{can_end, episodic, only_idles};
 pub use files::InputFormat;
 pub(crate) use files::read_file;
 pub(crate) use footprint::check_writing;
@@ -63,11 +65,18 @@ pub struct ModelSource {
     pub seed: u64,
 }
 
+/// Gives `observer` a note that names its `subject`, such as a model or a file.
+pub(crate) fn note_on(
+    subject: impl Display,
+    message: impl Display,
+    observer: &dyn Observer,
+) -> Result<(), Stopped> {
+    note(observer, format_args!("note: {subject}: {message}"))
+}
+
 /// Gives `observer` a reader's `notes` on the file at `path`.
 pub(crate) fn pass_on(path: &Path, notes: &[Note], observer: &dyn Observer) -> Result<(), Stopped> {
-    notes
-        .iter()
-        .try_for_each(|text| note(observer, format_args!("note: {}: {text}", path.display())))
+    notes.iter().try_for_each(|text| note_on(path.display(), text, observer))
 }
 
 /// What a model is loaded for, which decides what is asked of its rewards.
@@ -246,7 +255,7 @@ impl Loader<'_> {
     }
 
     fn note(&self, message: impl Display) -> Result<(), Stopped> {
-        note(self.observer, format_args!("note: {}: {message}", self.source.model.display()))
+        note_on(self.source.model.display(), message, self.observer)
     }
 
     fn refuse(&self, message: impl Display) -> Failure {

@@ -9,7 +9,7 @@ use mdp_domains::taxi::Taxi;
 use mdp_formats::variables::{self, Variable, Variables};
 use mdp_formats::{Names, ReadError};
 
-use super::{Loaded, footprint, read_file};
+use super::{Loaded, footprint, pass_on, read_file};
 use crate::Failure;
 use crate::pictures::View;
 
@@ -63,10 +63,6 @@ impl Loaded {
         !(self.source.plot.is_empty() && self.source.facets.is_empty())
     }
 
-    pub(crate) fn plot_and_facet(&self) -> (&[String], &[String]) {
-        (&self.source.plot, &self.source.facets)
-    }
-
     /// Reads the variables that the source names, and checks its choice for pictures before any long work.
     pub(super) fn with_named_variables(mut self, observer: &dyn Observer) -> Result<Self, Failure> {
         match self.source.variables.clone() {
@@ -75,14 +71,14 @@ impl Loaded {
                 let named = variables::from_names(&self.model, &names);
                 let (variables, notes) =
                     named.map_err(|error| self.refuse(format_args!("--variables: {error}")))?;
-                notes.iter().try_for_each(|text| self.note(observer, text))?;
+                pass_on(&self.source.model, &notes, observer)?;
                 self = self.with_variables(variables)?;
             }
             Some(VariableSource::File(path)) => {
                 footprint::check_value_table(&path)?;
                 let (read, notes) =
                     read_file(&path, &mut self.files, |file| variables::read(file, &self.model))?;
-                super::pass_on(&path, &notes, observer)?;
+                pass_on(&path, &notes, observer)?;
                 let own = self.variables().map_or(&[][..], Variables::all).iter();
                 let all = own.filter(|it| read.find(it.name()).is_none()).chain(read.all());
                 let all = Variables::new(all.cloned().collect()).map_err(Failure::other)?;

@@ -87,7 +87,7 @@ impl Serialize for OptionsAnswer<'_> {
 
 impl Answer for OptionsAnswer<'_> {
     fn summarise(&self, out: &mut dyn Write) -> io::Result<()> {
-        writeln!(out, "{}: {}", self.loaded.name(), self.loaded.size())?;
+        writeln!(out, "{}", self.loaded.heading())?;
         let between =
             self.regions.as_ref().map(|it| format!(" between {}", counted(it.count, "fragment")));
         let count = counted(self.options.len(), "option");
@@ -167,14 +167,13 @@ impl Answer for OptionsAnswer<'_> {
 
 impl OptionsAnswer<'_> {
     fn named_policy(&self, option: usize) -> impl Iterator<Item = (&str, &str)> {
-        let (states, actions) = (self.loaded.model.state_names(), self.loaded.model.action_names());
-        self.options
-            .policy(option)
-            .iter()
-            .map(|step| (&states[step.0.index()], &actions[step.1.index()]))
+        let steps = self.options.policy(option).iter();
+        steps.map(|&(state, action)| {
+            (self.loaded.state_name(state), self.loaded.action_name(action))
+        })
     }
 
     fn named_subgoals(&self, option: usize) -> impl Iterator<Item = &str> {
-        self.subgoals[option].iter().map(|state| &self.loaded.model.state_names()[state.index()])
+        self.subgoals[option].iter().map(|&state| self.loaded.state_name(state))
     }
 }

@@ -16,8 +16,7 @@ use subgoal_options::{DiscoveryError, bottlenecks, exits, options_to};
 
 use crate::basis::{eigenoption_name, eigenoptions};
 use crate::memory::Needs;
-use crate::model::{pass_on, read_file};
-use crate::plan::episodic;
+use crate::model::{episodic, pass_on, read_file};
 use crate::text::counted;
 use crate::{Failure, FragmentSettings, Loaded, fragment, memory};
 
@@ -121,7 +120,7 @@ pub fn options<'a>(
     }
 
     let Job { mut found, regions, .. } = job;
-    let mdp = loaded.model.mdp().map_err(Failure::other)?;
+    let mdp = loaded.mdp()?;
     found.retain(|option| option.policy.iter().any(|&(state, _)| !mdp.is_terminal(state)));
     if found.is_empty() {
         return Err(loaded.refuse(match settings.from {
@@ -273,7 +272,7 @@ impl<'a> Job<'a> {
         let policies =
             options_to(&mdp, &subgoals, self.observer).map_err(|error| self.explain(error))?;
         for (subgoal, policy) in subgoals.into_iter().zip(policies) {
-            let name = format!("to {}", &loaded.model.state_names()[subgoal.index()]);
+            let name = format!("to {}", loaded.state_name(subgoal));
             self.add(&mdp, name, policy, |next| next == subgoal);
         }
         Ok(())

@@ -9,7 +9,7 @@ use mdp_report::{Categories, FigureError, Grid, Map, Marker, Network, Ticks};
 
 use super::layer::{Layer, Paint, commonest, mean};
 use crate::Loaded;
-use crate::solve::only_idles;
+use crate::model::only_idles;
 
 /// A file takes no further layer once it has so many panels.
 const MOST_PANELS: usize = 240;

@@ -5,7 +5,7 @@ use mdp_core::{ActionId, FiniteMdp, StateId};
 use mdp_formats::Names;
 use mdp_report::{ColourScale, Marker};
 
-use crate::solve::only_idles;
+use crate::model::only_idles;
 use crate::text::printable;
 
 /// A key lists at most so many categories.

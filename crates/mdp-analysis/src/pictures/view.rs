@@ -7,7 +7,7 @@ use mdp_core::StateId;
 use mdp_formats::variables::{Variable, Variables};
 
 use crate::text::{printable, some};
-use crate::{Failure, Loaded};
+use crate::{Failure, Loaded, ModelSource};
 
 /// More panels than this are not made unasked, and more than that are refused.
 const MOST_DEFAULT_FACETS: usize = 36;
@@ -42,7 +42,7 @@ pub(super) fn is_row(variable: &Variable) -> bool {
 impl<'a> View<'a> {
     /// The view that the model's source asks for, with defaults for the rest, if there are variables.
     pub(crate) fn of(loaded: &'a Loaded) -> Result<Option<Self>, Failure> {
-        let (plot, facet) = loaded.plot_and_facet();
+        let ModelSource { plot, facets, .. } = loaded.source();
         let Some(variables) = loaded.variables() else {
             if !loaded.has_chosen_view() {
                 return Ok(None);
@@ -59,7 +59,7 @@ impl<'a> View<'a> {
         };
         let mut parting = Vec::new();
         let mut fixed = Vec::new();
-        for entry in facet {
+        for entry in facets {
             let Some((name, text)) = entry.split_once('=') else {
                 parting.push(find("--facet", entry)?);
                 continue;

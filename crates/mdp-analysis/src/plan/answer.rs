@@ -108,13 +108,7 @@ impl Serialize for PlanAnswer<'_> {
 
 impl Answer for PlanAnswer<'_> {
     fn summarise(&self, out: &mut dyn Write) -> io::Result<()> {
-        writeln!(
-            out,
-            "{}: {}, discount {}",
-            self.loaded.name(),
-            self.loaded.size(),
-            self.discount
-        )?;
+        writeln!(out, "{}, discount {}", self.loaded.heading(), self.discount)?;
         if let (Some(value), Some(best)) = (self.start_value(), self.optimum.start_value()) {
             let [value, best] = [value, best].map(|value| significant(value, DIGITS));
             writeln!(out, "Start value: {value}; the optimum is {best}")?;
@@ -219,7 +213,7 @@ impl PlanAnswer<'_> {
             counted(losses.len(), "state")
         )?;
         let line = |&(state, loss): &(StateId, f64)| {
-            let name = &self.loaded.model.state_names()[state.index()];
+            let name = self.loaded.state_name(state);
             vec![printable(name), significant(loss, 4), printable(self.call(state).unwrap_or(""))]
         };
         write_states(out, &["state", "loss", "call"], losses.iter().take(LOSSES_SHOWN).map(line))

@@ -8,7 +8,7 @@ use smdp_homomorphism::{Plan, SolvedTask};
 
 use super::ground::sign;
 use super::with_hierarchy::from_the_root;
-use super::{Models, PlanAnswer, Safety, state_name};
+use super::{Models, PlanAnswer, Safety};
 use crate::pictures::{Canvas, Layer};
 use crate::tables::write_by_state;
 use crate::text::printable;
@@ -77,7 +77,7 @@ fn write_models(answer: &PlanAnswer<'_>, folder: &mut Folder<'_>) -> Result<(), 
                    state: StateId,
                    reward: f64,
                    exits: &mut dyn Iterator<Item = (StateId, f64)>| {
-        let name = |state| state_name(answer.loaded, state);
+        let name = |state| answer.loaded.state_name(state);
         let row = |exit: Option<(StateId, f64)>| -> [Field; 5] {
             [
                 task.into(),

@@ -3,41 +3,14 @@
 use std::borrow::Cow;
 
 use mdp_core::observe::Observer;
-use mdp_core::solve::{EndlessRuns, Objective};
+use mdp_core::solve::Objective;
 use mdp_core::{Choice, FiniteMdp, MdpBuilder, Solution, StateId};
 use smdp_homomorphism::{HomomorphismError, SweepCounter};
 
-use super::{explain, state_name};
-use crate::solve::only_idles;
+use super::explain;
+use crate::model::episodic;
 use crate::text::counted;
 use crate::{Failure, Loaded};
-
-/// [`Model::mdp`](mdp_formats::Model::mdp), in which a state that only loops for a reward of 0 is
-/// terminal. That changes no value, and lets a task end with the run there. A `done` transition into
-/// such a state still leads to it, so that a task can tell a goal from a hole.
-///
-/// Where endless runs cost infinity, such a loop is a trap, and stays.
-pub(crate) fn episodic(loaded: &Loaded) -> Result<Cow<'_, FiniteMdp>, Failure> {
-    let mdp = loaded.model.mdp().map_err(Failure::other)?;
-    let table = loaded.model.table();
-    let is_over = Vec::from_iter(table.states().map(|state| only_idles(table, state)));
-    let has_idle_states =
-        table.states().any(|state| is_over[state.index()] && !table.is_terminal(state));
-    if !has_idle_states || loaded.model.endless_runs() == EndlessRuns::Infinite {
-        return Ok(mdp);
-    }
-    let mut builder = MdpBuilder::new(mdp.state_count());
-    for state in table.states().filter(|state| !is_over[state.index()]) {
-        for (written, cut) in table.choices(state).zip(mdp.choices(state)) {
-            let outcomes = written.outcomes().zip(cut.outcomes());
-            let outcomes = outcomes
-                .map(|(written, cut)| if is_over[written.next.index()] { written } else { cut });
-            builder.action(state, written.action, outcomes).map_err(Failure::other)?;
-        }
-    }
-    let episodic = builder.build().and_then(|it| it.with_starts(mdp.starts().iter().copied()));
-    episodic.map(Cow::Owned).map_err(Failure::other)
-}
 
 /// A model whose optimal values are all finite, with the settings of the plan.
 pub(super) struct Ground<'a> {
@@ -67,7 +40,7 @@ impl<'a> Ground<'a> {
             if let Some(state) = starts.find(|it| !is_finite(it)).or((!has_room).then_some(first)) {
                 return Err(loaded.refuse(format!(
                     "the value of state {:?} is infinite, so there is no plan to compare; give a --discount below 1",
-                    state_name(loaded, state)
+                    loaded.state_name(state)
                 )));
             }
             let mut builder = MdpBuilder::new(mdp.state_count());

@@ -11,7 +11,7 @@ use std::time::Instant;
 
 pub use answer::{PlanAnswer, Safety, TaskSummary};
 use ground::Ground;
-pub(crate) use ground::episodic;
+
 use mdp_core::hierarchy::{Hierarchy, OptionSet};
 use mdp_core::observe::Observer;
 use mdp_core::solve::Objective;
@@ -131,7 +131,7 @@ pub(crate) fn explain(error: &HomomorphismError, loaded: &Loaded, source: impl D
     use HomomorphismError::{
         CannotEnd, CannotStart, NeverEnds, Reward, Solve, Stopped, Stuck, Task,
     };
-    let name = |state: &StateId| state_name(loaded, *state);
+    let name = |state: &StateId| loaded.state_name(*state);
     let message = match error {
         Stopped(stopped) => return (*stopped).into(),
         Stuck { task, state } => format!(
@@ -163,10 +163,4 @@ pub(crate) fn explain(error: &HomomorphismError, loaded: &Loaded, source: impl D
         _ => error.to_string(),
     };
     Failure::input(format!("{source}: {message}"))
-}
-
-/// The state that `done` transitions lead to has no name of its own.
-fn state_name(loaded: &Loaded, state: StateId) -> &str {
-    let names = loaded.model.state_names();
-    if state.index() < names.len() { &names[state.index()] } else { "(done)" }
 }

@@ -4,12 +4,12 @@ use std::borrow::Cow;
 
 use mdp_core::StateId;
 use mdp_core::hierarchy::{Hierarchy, TaskId};
-use mdp_core::observe::note;
+
 use mdp_core::solve::Objective;
 use mdp_report::significant;
 use smdp_homomorphism::{Conflict, HomomorphismError, Planner, Scope, SolvedTask};
 
-use super::{Ground, Models, PlanAnswer, Planned, Safety, TaskSummary, state_name};
+use super::{Ground, Models, PlanAnswer, Planned, Safety, TaskSummary};
 use crate::Failure;
 use crate::memory::Needs;
 use crate::text::counted;
@@ -48,7 +48,7 @@ pub(super) fn plan(ground: &Ground<'_>, hierarchy: &Hierarchy) -> Result<Planned
         loaded.note(observer, format_args!(
             "the root {:?} can end in state {:?} while the run goes on. Its values count nothing after that, but the optimum's do; to end the run there, give --goal",
             hierarchy.name(hierarchy.root()),
-            state_name(loaded, state),
+            loaded.state_name(state),
         ))?;
     }
 
@@ -120,7 +120,7 @@ struct Check<'a> {
 
 impl Check<'_> {
     fn name(&self, state: StateId) -> &str {
-        state_name(self.ground.loaded, state)
+        self.ground.loaded.state_name(state)
     }
 
     fn abstraction(&self) -> Result<Option<Safety>, Failure> {
@@ -151,7 +151,7 @@ impl Check<'_> {
         if !differing.is_empty() {
             message += &format!("; they differ in {}", differing.join(" and "));
         }
-        note(ground.observer, format_args!("note: {}: {message}", ground.loaded.name()))?;
+        ground.loaded.note(ground.observer, message)?;
         Ok(Some(Safety::Unsafe))
     }
 

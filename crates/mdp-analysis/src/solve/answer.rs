@@ -93,7 +93,7 @@ impl Serialize for SolveAnswer<'_> {
 impl Answer for SolveAnswer<'_> {
     fn summarise(&self, out: &mut dyn Write) -> io::Result<()> {
         let Self { loaded, question, solution, .. } = self;
-        writeln!(out, "{}: {}, {question}", loaded.name(), loaded.size())?;
+        writeln!(out, "{}, {question}", loaded.heading())?;
         if let Some(value) = question.start_value(loaded.model.table(), solution) {
             writeln!(out, "Start value: {value}")?;
         }
@@ -169,7 +169,7 @@ impl SolveAnswer<'_> {
     /// # Errors
     /// As [`Self::with_q_values`].
     pub fn find_q_values(&self) -> Result<Vec<f64>, Failure> {
-        let mdp = self.loaded.model.mdp().map_err(Failure::other)?;
+        let mdp = self.loaded.mdp()?;
         let mut all = Vec::with_capacity(mdp.choice_count());
         for state in mdp.states() {
             match self.solution.q_values(&mdp, state) {

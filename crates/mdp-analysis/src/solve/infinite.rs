@@ -3,7 +3,7 @@
 use mdp_core::solve::{EndlessRuns, Objective};
 use mdp_core::{FiniteMdp, Solution, StateId};
 
-use crate::Loaded;
+use crate::model::{can_end, only_idles};
 
 /// A note for a solution in which no value, or no start's value, is of any use.
 pub(super) fn explain(
@@ -26,7 +26,7 @@ pub(super) fn explain(
     };
 
     let best = if objective == Objective::Max { f64::INFINITY } else { f64::NEG_INFINITY };
-    let can_end = mdp.states().any(|state| mdp.is_terminal(state));
+    let can_end = can_end(mdp);
     let gains = values.contains(&best);
     let loses = values.contains(&-best);
     let cause = match (endless_runs, gains, loses) {
@@ -51,20 +51,4 @@ pub(super) fn explain(
     Some(format!(
         "{subject}: {cause}. For finite values and a useful policy, give a --discount below 1, a --horizon, --average, or {goal}{chance}"
     ))
-}
-
-/// The same for the values of a policy, where any are infinite.
-pub(super) fn explain_for_a_policy(loaded: &Loaded, solution: &Solution) -> Option<String> {
-    let state = solution.values().iter().position(|value| value.is_infinite())?;
-    Some(format!(
-        "from some states, such as {:?}, this policy may never end its run, and its value is infinite. For finite values give a --discount below 1, a --horizon or --average; --reach gives its chance of reaching a goal",
-        &loaded.model.state_names()[state]
-    ))
-}
-
-/// Whether a run is over in `state`. Gymnasium and others write an end as a state that only loops
-/// for nothing.
-pub(crate) fn only_idles(mdp: &FiniteMdp, state: StateId) -> bool {
-    let mut outcomes = mdp.choices(state).flat_map(|choice| choice.outcomes());
-    outcomes.all(|outcome| outcome.next == state && outcome.reward == 0.0)
 }

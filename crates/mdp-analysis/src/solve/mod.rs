@@ -9,13 +9,14 @@ pub(crate) mod summary;
 use std::time::Instant;
 
 pub use answer::SolveAnswer;
-pub(crate) use infinite::only_idles;
+
 use mdp_core::observe::Observer;
 use mdp_core::{FiniteMdp, Solution, SolveError};
 pub use question::SolveSettings;
 pub(crate) use question::{Question, objective_for};
 
 use crate::memory::Needs;
+use crate::model::can_end;
 use crate::{Failure, Loaded};
 
 /// That of the solver's leanest methods. Which one a model needs is not known beforehand.
@@ -42,7 +43,7 @@ pub fn solve<'a>(
 ) -> Result<SolveAnswer<'a>, Failure> {
     let started = Instant::now();
     let question = Question::new(loaded, settings)?;
-    let mdp = loaded.model.mdp().map_err(Failure::other)?;
+    let mdp = loaded.mdp()?;
     let needs = if !settings.is_total() {
         MEMORY_WITH_A_COPY
     } else if settings.discount.is_some_and(|discount| discount < 1.0) && loaded.maze.is_some() {
@@ -53,21 +54,25 @@ pub fn solve<'a>(
     needs.require(&mdp, format_args!("{}: solving it", loaded.name()))?;
     let solution = question.solve(&mdp, observer).map_err(|error| explain(&error, loaded))?;
     let seconds = started.elapsed().as_secs_f64();
-    remark_on(loaded, &question, &mdp, &solution, false, observer)?;
+    check_ends(loaded, &question, &mdp, &solution, observer)?;
+    let endless_runs = loaded.model.endless_runs();
+    if let Some(why) = infinite::explain(&mdp, &solution, question.objective, endless_runs) {
+        loaded.note(observer, why)?;
+    }
     Ok(SolveAnswer { loaded, question, solution, q_values: None, seconds })
 }
 
-/// Says why values may be of little use, or refuses if none can be. `mdp` is the model itself, or else
-/// the chain of a policy.
-pub(crate) fn remark_on(
+/// Notes an average over runs that can end, and refuses an undiscounted total over runs that cannot.
+/// `mdp` is the model itself, or else the chain of a policy.
+pub(crate) fn check_ends(
     loaded: &Loaded,
     question: &Question,
     mdp: &FiniteMdp,
     solution: &Solution,
-    is_a_policy: bool,
+
     observer: &dyn Observer,
 ) -> Result<(), Failure> {
-    let can_end = question::can_end(mdp);
+    let can_end = can_end(mdp);
     if question.settings.average && can_end {
         loaded
             .note(observer, "runs of this model can end, and one that has ended earns 0 a step")?;
@@ -78,13 +83,7 @@ pub(crate) fn remark_on(
             "no run can end, so no value is finite; give a --discount below 1, a --horizon, --average, or a --goal",
         ));
     }
-    let endless_runs = loaded.model.endless_runs();
-    let why = if is_a_policy {
-        infinite::explain_for_a_policy(loaded, solution)
-    } else {
-        infinite::explain(mdp, solution, question.objective, endless_runs)
-    };
-    why.map_or(Ok(()), |why| Ok(loaded.note(observer, why)?))
+    Ok(())
 }
 
 /// The solver's error as a failure of the command.
@@ -98,14 +97,15 @@ pub(crate) fn explain(error: &SolveError, loaded: &Loaded) -> Failure {
 
 /// The solver's error, with names for numbers and options for settings.
 pub(crate) fn describe(error: &SolveError, loaded: &Loaded) -> String {
-    let model = &loaded.model;
     let message = error.to_string();
     match *error {
         SolveError::NegativeReward { state, action, .. }
         | SolveError::MixedRewards { state, action } => {
-            let names =
-                (&model.state_names()[state.index()], &model.action_names()[action.index()]);
-            let place = format!("state {:?}, action {:?}", names.0, names.1);
+            let place = format!(
+                "state {:?}, action {:?}",
+                loaded.state_name(state),
+                loaded.action_name(action)
+            );
             let message = message.replacen(&format!("state {state}, action {action}"), &place, 1);
             format!("{message} {OTHER_QUESTIONS}")
         }

@@ -6,7 +6,7 @@ use mdp_core::observe::{Observer, Stopped};
 use mdp_core::solve::{Criterion, EndlessRuns, Objective, Stage};
 use mdp_core::{FiniteMdp, Solution, SolveError, Solver, StateId};
 
-use crate::model::{Purpose, choices, ends};
+use crate::model::{Purpose, can_end, choices, ends};
 use crate::{Failure, Loaded};
 
 /// The settings of [`solve`](crate::solve) and [`evaluate`](crate::evaluate).
@@ -177,10 +177,6 @@ fn require_a_goal(loaded: &Loaded, settings: &SolveSettings) -> Result<(), Failu
         )));
     }
     Ok(())
-}
-
-pub(crate) fn can_end(mdp: &FiniteMdp) -> bool {
-    mdp.states().any(|state| mdp.is_terminal(state))
 }
 
 /// The objective that was `asked` for, or the default, if it suits the model.

@@ -45,17 +45,15 @@ impl SolveSettings {
 
 /// Solves again, and writes each stage as it comes.
 pub(super) fn write(loaded: &Loaded, question: &Question, out: &mut dyn Write) -> io::Result<()> {
-    let model = &loaded.model;
     let flush = |rows: &[Row], out: &mut dyn Write| {
         write_rows(out, &HEADER, rows.len(), |at| -> [[Field; 4]; 1] {
             let Row { steps_left, state, value, action } = rows[at];
-            let (state, action) =
-                (&model.state_names()[state.index()], &model.action_names()[action.index()]);
+            let (state, action) = (loaded.state_name(state), loaded.action_name(action));
             [[f64::from(steps_left).into(), state.into(), (value + 0.0).into(), action.into()]]
         })
     };
     write_header(out, &HEADER)?;
-    let mdp = model.mdp().map_err(io::Error::other)?;
+    let mdp = loaded.model.mdp().map_err(io::Error::other)?;
     let mut rows = Vec::new();
     let mut written = Ok(());
     let solved = question.schedule(&mdp, |Stage { steps_left, actions, values, .. }| {

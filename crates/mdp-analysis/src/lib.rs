@@ -9,6 +9,7 @@ mod evaluate;
 mod folder;
 mod fragment;
 mod hierarchy_file;
+mod json;
 mod memory;
 mod minimize;
 mod model;
@@ -16,6 +17,7 @@ mod options;
 mod pictures;
 mod plan;
 mod solve;
+mod summary;
 mod tables;
 mod text;
 

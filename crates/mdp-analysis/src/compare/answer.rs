@@ -7,6 +7,7 @@ use mdp_report::{Estimate, significant};
 use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
+use crate::summary::write_columns;
 use crate::{Answer, Failure, Folder, Loaded};
 
 /// How each representation changed learning on a model.
@@ -93,7 +94,8 @@ fn as_json(compared: &Compared) -> Value {
 
 fn summarise(compared: &Compared, out: &mut dyn Write) -> io::Result<()> {
     if let (Some(learner), Some(optimum)) = (compared.learner, compared.optimal_return()) {
-        let (Compared { runs, episodes, .. }, optimum) = (compared, significant(optimum, 5));
+        let Compared { runs, episodes, .. } = compared;
+        let optimum = significant(optimum, 5);
         writeln!(
             out,
             "{learner}, {runs} runs of {episodes} episodes; the optimal return is {optimum}\n"
@@ -108,14 +110,14 @@ fn summarise(compared: &Compared, out: &mut dyn Write) -> io::Result<()> {
         "final",
         "near optimum",
     ];
-    let mut rows = vec![header.map(str::to_owned)];
+    let mut rows = vec![Vec::from(header.map(str::to_owned))];
     let text = |lead: Option<Estimate>| lead.map(|it| format!("{it:.3}")).unwrap_or_default();
     for result in &compared.results {
         let mut arrivals = format!("{}/{}", result.arrived_runs(), result.runs.len());
         if let Some(arrival) = result.median_arrival() {
             arrivals += &format!(", half by episode {}", arrival.episodes);
         }
-        rows.push([
+        rows.push(vec![
             result.name.clone(),
             compared.verdict(result),
             significant(result.mean_return.value, 4),
@@ -125,11 +127,6 @@ fn summarise(compared: &Compared, out: &mut dyn Write) -> io::Result<()> {
             arrivals,
         ]);
     }
-    let width =
-        |column: usize| rows.iter().map(|row| row[column].chars().count()).fold(0, usize::max);
-    for row in &rows {
-        let fields = row.iter().enumerate().map(|(at, field)| format!("{field:0$}", width(at)));
-        writeln!(out, "{}", Vec::from_iter(fields).join("  ").trim_end())?;
-    }
+    write_columns(out, &rows, None)?;
     writeln!(out, "\n{}", compared.conclusion())
 }

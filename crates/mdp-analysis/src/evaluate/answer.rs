@@ -7,9 +7,10 @@ use mdp_core::solve::Objective;
 use mdp_report::{ColourScale, Field};
 use serde::ser::{Serialize, SerializeStruct, Serializer};
 
+use crate::json::{Streamed, Value};
 use crate::pictures::{Canvas, Layer};
 use crate::solve::Question;
-use crate::solve::summary::{Streamed, Value, rounded, write_bound, write_states};
+use crate::summary::{rounded, write_bound, write_states};
 use crate::tables::write_by_state;
 use crate::text::printable;
 use crate::{Answer, Failure, Folder, Loaded};

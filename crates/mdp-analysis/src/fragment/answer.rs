@@ -8,6 +8,7 @@ use serde::ser::{Serialize, SerializeStruct, Serializer};
 use value_mixtures::Fragments;
 
 use crate::describe::{MOST_DESCRIBED, describe, members_in_brief};
+use crate::json::Streamed;
 use crate::pictures::{Canvas, Layer, MOST_LISTED};
 use crate::tables::write_by_state;
 use crate::text::counted;
@@ -54,21 +55,17 @@ pub struct FragmentAnswer<'a> {
     pub near_ties: Vec<usize>,
 }
 
-/// The memberships of each state, made one at a time.
-struct Rows<'a>(&'a Fragments);
-
-impl Rows<'_> {
-    fn row(&self, state: usize) -> Vec<f64> {
-        let mut row = vec![0.0; self.0.count()];
-        self.0.features().row(StateId(state as u32)).add_to(&mut row, 1.0);
-        row
-    }
+/// The membership of `state` in each fragment of a `level`.
+fn memberships(level: &Fragments, state: usize) -> Vec<f64> {
+    let mut row = vec![0.0; level.count()];
+    level.features().row(StateId(state as u32)).add_to(&mut row, 1.0);
+    row
 }
 
-impl Serialize for Rows<'_> {
-    fn serialize<S: Serializer>(&self, json: S) -> Result<S::Ok, S::Error> {
-        json.collect_seq((0..self.0.features().state_count()).map(|state| self.row(state)))
-    }
+/// The memberships of every state, made one row at a time.
+fn rows(level: &Fragments) -> impl Serialize {
+    let states = level.features().state_count();
+    Streamed(move || (0..states).map(move |state| memberships(level, state)))
 }
 
 impl Serialize for FragmentAnswer<'_> {
@@ -76,14 +73,14 @@ impl Serialize for FragmentAnswer<'_> {
         let mut object = json.serialize_struct("Answer", 11)?;
         object
             .serialize_field("states", &Vec::from_iter(self.loaded.model.state_names().iter()))?;
-        object.serialize_field("membership", &Rows(&self.top))?;
+        object.serialize_field("membership", &rows(&self.top))?;
         object.serialize_field("log_likelihood", &self.top.log_likelihood())?;
         object.serialize_field("fragments", &self.top.count())?;
         object.serialize_field("variance", &self.top.variance())?;
         object.serialize_field("goals", &Vec::from_iter(self.goal_names()))?;
-        object.serialize_field("child_membership", &self.children.as_ref().map(Rows))?;
+        object.serialize_field("child_membership", &self.children.as_ref().map(rows))?;
         object
-            .serialize_field("deeper_memberships", &Vec::from_iter(self.deeper.iter().map(Rows)))?;
+            .serialize_field("deeper_memberships", &Vec::from_iter(self.deeper.iter().map(rows)))?;
         object.serialize_field("description_lengths", &self.lengths)?;
         object.serialize_field("near_ties", &self.near_ties)?;
         let descriptions =
@@ -207,7 +204,7 @@ impl FragmentAnswer<'_> {
             Vec::from_iter(["state", "fragment"].map(str::to_owned).into_iter().chain(columns));
         let labels = level.labels();
         let row = |at: usize, state: &str| {
-            let shares = Rows(level).row(at).into_iter().map(Field::from);
+            let shares = memberships(level, at).into_iter().map(Field::from);
             [Vec::from_iter([state.into(), name(labels[at]).into()].into_iter().chain(shares))]
         };
         folder.write(file, |out| write_by_state(out, &header, self.loaded.model.state_names(), row))

@@ -9,6 +9,7 @@ use serde::ser::{Serialize, SerializeStruct, Serializer};
 use smdp_homomorphism::Quotient;
 
 use crate::describe::{MOST_DESCRIBED, describe, members_in_brief};
+use crate::json::StreamedMap;
 use crate::pictures::{Canvas, Layer, MOST_LISTED};
 use crate::tables::write_by_state;
 use crate::text::counted;
@@ -28,21 +29,12 @@ pub struct MinimizeAnswer<'a> {
     pub seconds: f64,
 }
 
-/// The block of each state, made one at a time.
-struct BlockOf<'a>(&'a MinimizeAnswer<'a>);
-
-impl Serialize for BlockOf<'_> {
-    fn serialize<S: Serializer>(&self, json: S) -> Result<S::Ok, S::Error> {
-        json.collect_map(self.0.listed())
-    }
-}
-
 impl Serialize for MinimizeAnswer<'_> {
     fn serialize<S: Serializer>(&self, json: S) -> Result<S::Ok, S::Error> {
         let mut object = json.serialize_struct("Answer", 5)?;
         let count = self.sizes().len();
         object.serialize_field("blocks", &count)?;
-        object.serialize_field("block_of", &BlockOf(self))?;
+        object.serialize_field("block_of", &StreamedMap(|| self.listed()))?;
         object.serialize_field(
             "descriptions",
             &(count <= MOST_DESCRIBED).then(|| self.describe(0..count)),

@@ -10,6 +10,7 @@ use serde::ser::{Serialize, SerializeStruct, Serializer};
 
 use super::Discovery;
 use crate::describe::describe;
+use crate::json::StreamedMap;
 use crate::pictures::{Canvas, Layer, MOST_LISTED};
 use crate::text::{counted, printable};
 use crate::{Answer, Failure, Folder, Loaded};
@@ -52,29 +53,20 @@ impl Regions {
 }
 
 #[derive(serde::Serialize)]
-struct Row<'a> {
+struct Row<'a, Actions> {
     option: &'a str,
     states: usize,
     subgoals: Vec<&'a str>,
-    actions: Actions<'a>,
-}
-
-/// The policy of one option, made one entry at a time.
-struct Actions<'a>(&'a OptionsAnswer<'a>, usize);
-
-impl Serialize for Actions<'_> {
-    fn serialize<S: Serializer>(&self, json: S) -> Result<S::Ok, S::Error> {
-        json.collect_map(self.0.named_policy(self.1))
-    }
+    actions: Actions,
 }
 
 impl Serialize for OptionsAnswer<'_> {
     fn serialize<S: Serializer>(&self, json: S) -> Result<S::Ok, S::Error> {
-        let row = |option| Row {
+        let row = |option: usize| Row {
             option: self.options.name(option),
             states: self.options.policy(option).len(),
             subgoals: self.named_subgoals(option).collect(),
-            actions: Actions(self, option),
+            actions: StreamedMap(move || self.named_policy(option)),
         };
         let mut object = json.serialize_struct("Answer", 4)?;
         object.serialize_field("from", &self.from)?;

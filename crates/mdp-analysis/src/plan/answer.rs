@@ -10,7 +10,8 @@ use serde::ser::{Serialize, SerializeStruct, Serializer};
 use super::ground::sign;
 use super::{Models, files};
 use crate::describe::describe;
-use crate::solve::summary::{Streamed, Value, write_states};
+use crate::json::{Streamed, Value};
+use crate::summary::{write_remainder, write_states};
 use crate::text::{counted, printable};
 use crate::{Answer, Failure, Folder, Loaded};
 
@@ -137,10 +138,7 @@ impl Answer for PlanAnswer<'_> {
                 abstraction.map_or(String::new(), |safety| format!("  {}", safety.word()));
             writeln!(out, "{:width$}  {states:7}  {blocks:7}{verdict}", printable(task))?;
         }
-        match self.tasks.len() - shown.len() {
-            0 => Ok(()),
-            more => writeln!(out, "… and {more} more; --json or --out DIR gives them all"),
-        }
+        write_remainder(out, self.tasks.len() - shown.len())
     }
 
     fn write(&self, folder: &mut Folder<'_>) -> Result<(), Failure> {

@@ -7,9 +7,10 @@ use mdp_formats::Names;
 use mdp_report::{ColourScale, Field};
 use serde::ser::{Serialize, SerializeStruct, Serializer};
 
-use super::summary::{Streamed, Value, rounded, write_bound, write_states};
 use super::{Question, schedule};
+use crate::json::{Streamed, Value};
 use crate::pictures::{Canvas, Layer};
+use crate::summary::{rounded, write_bound, write_states};
 use crate::tables::write_by_state;
 use crate::text::printable;
 use crate::{Answer, Failure, Folder, Loaded};

@@ -4,7 +4,6 @@ mod answer;
 mod infinite;
 mod question;
 mod schedule;
-pub(crate) mod summary;
 
 use std::time::Instant;
 

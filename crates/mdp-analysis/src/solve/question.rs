@@ -7,6 +7,7 @@ use mdp_core::solve::{Criterion, EndlessRuns, Objective, Stage};
 use mdp_core::{FiniteMdp, Solution, SolveError, Solver, StateId};
 
 use crate::model::{Purpose, can_end, choices, ends};
+use crate::summary::rounded;
 use crate::{Failure, Loaded};
 
 /// The settings of [`solve`](crate::solve) and [`evaluate`](crate::evaluate).
@@ -123,6 +124,21 @@ impl<'a> Question<'a> {
             Some(goals) => self.solver.reaching(goals).schedule(mdp, visit),
             None => self.solver.schedule(mdp, visit),
         }
+    }
+
+    /// As [`rounded`]. A probability shows as 0 or 1 only if it is.
+    pub(crate) fn rounded(&self, value: f64, error: f64) -> String {
+        let text = rounded(value, error);
+        let only_rounds = (text == "0" || text == "1") && value != 0.0 && value != 1.0;
+        if self.settings.reach && only_rounds { format!("almost {text}") } else { text }
+    }
+
+    /// The start value of a `solution` of `mdp`, rounded to its error.
+    pub(crate) fn start_value(&self, mdp: &FiniteMdp, solution: &Solution) -> Option<String> {
+        let errors = solution.error_bounds();
+        let error =
+            mdp.starts().iter().map(|&(start, weight)| weight * errors[start.index()]).sum();
+        Some(self.rounded(solution.start_value()?, error))
     }
 
     /// What a value is, in a word or two.

@@ -39,7 +39,8 @@ impl BasisAnswer<'_> {
 impl Serialize for BasisAnswer<'_> {
     fn serialize<S: Serializer>(&self, json: S) -> Result<S::Ok, S::Error> {
         let states: Vec<&str> = self.loaded.model.state_names().iter().collect();
-        let mut object = json.serialize_struct("Answer", 4)?;
+        let mut object =
+            json.serialize_struct("Answer", 4 + usize::from(self.options.is_some()))?;
         object.serialize_field("states", &states)?;
         object.serialize_field("eigenvalues", self.spectrum.values())?;
         object.serialize_field("vectors", self.spectrum.vectors())?;
@@ -65,14 +66,18 @@ impl Answer for BasisAnswer<'_> {
         if values.len() > VALUES_SHOWN {
             writeln!(out, "… and {} more", values.len() - VALUES_SHOWN)?;
         }
-        self.options.iter().try_for_each(|options| options.summarise(out))?;
+        if let Some(options) = &self.options {
+            options.summarise(out)?;
+        }
         writeln!(out, "\n--json or --out DIR gives the vectors")
     }
 
     fn write(&self, folder: &mut Folder<'_>) -> Result<(), Failure> {
         folder.may_hold(&["vectors.svg", "eigenoptions.csv", "eigenoptions.svg"]);
         let canvas = Canvas::of(self.loaded, folder)?;
-        self.options.iter().try_for_each(|options| options.write(folder, canvas.as_ref()))?;
+        if let Some(options) = &self.options {
+            options.write(folder, canvas.as_ref())?;
+        }
         let values = self.spectrum.values();
         let vectors = self.spectrum.vectors();
         let rows =

@@ -8,7 +8,7 @@ use std::time::Instant;
 
 use mdp_core::observe::{Observer, note};
 use mdp_domains::maze::Dynamics;
-use spectral_bases::{Eigensolver, Graph, Laplacian, SpectralError, Spectrum, Weights};
+use spectral_bases::{Eigensolver, Graph, Laplacian, SpectralError, Weights};
 
 use crate::memory::Needs;
 use crate::text::counted;
@@ -16,7 +16,7 @@ use crate::{Failure, Loaded, memory};
 pub use answer::BasisAnswer;
 use options::Options;
 pub(crate) use options::eigenoption_name;
-use search::Search;
+
 pub(crate) use search::eigenoptions;
 
 /// A maze without its goals, the graph, and its symmetric copy. The eigensolver is checked later.
@@ -45,16 +45,25 @@ pub fn basis<'a>(
     observer: &dyn Observer,
 ) -> Result<BasisAnswer<'a>, Failure> {
     let started = Instant::now();
-    let job = Job { loaded, settings, observer };
+
     let graph = state_graph(loaded, settings)?;
-    job.require_memory(&graph)?;
-    let find =
-        |count| Search { loaded, settings, flag: "--eigenoptions", observer }.find(&graph, count);
-    let options =
-        settings.eigenoptions.map(find).transpose()?.map(|found| Options { loaded, found });
+    let solver = |count: usize| Eigensolver::new(count).laplacian(settings.laplacian);
+    if let Some(count) = settings.count {
+        memory::require(
+            solver(count).memory_needed(&graph),
+            format_args!("{}: -k {count}", loaded.name()),
+            "give a smaller -k, or use a smaller model",
+        )?;
+    }
+    let mut options = None;
+    if let Some(count) = settings.eigenoptions {
+        let found = search::find(loaded, settings, &graph, count, "--eigenoptions", observer)?;
+        options = Some(Options { loaded, found });
+    }
     let last_option = options.as_ref().and_then(|options| options.found.last());
     let count = settings.count.unwrap_or(last_option.map_or(1, |last| last.eigenvector + 1));
-    let spectrum = job.solve(&graph, count)?;
+    let spectrum = solver(count).seed(loaded.seed()).observer(observer).solve(&graph);
+    let spectrum = spectrum.map_err(|error| explain(error, loaded))?;
     if let Some(repeats) = spectrum.split() {
         let fewer =
             if repeats.start > 0 { format!("-k {} or ", repeats.start) } else { String::new() };
@@ -103,39 +112,15 @@ fn state_graph(loaded: &Loaded, settings: &BasisSettings) -> Result<Graph, Failu
     Graph::of_model_for(mdp, settings.weights, settings.laplacian).map_err(Failure::input)
 }
 
-struct Job<'a, 'b> {
-    loaded: &'a Loaded,
-    settings: &'b BasisSettings,
-    observer: &'b dyn Observer,
-}
-
-impl Job<'_, '_> {
-    fn require_memory(&self, graph: &Graph) -> Result<(), Failure> {
-        let name = self.loaded.name();
-        if let Some(count) = self.settings.count {
-            memory::require(
-                Eigensolver::new(count).laplacian(self.settings.laplacian).memory_needed(graph),
-                format!("{name}: -k {count}"),
-                "give a smaller -k, or use a smaller model",
-            )?;
-        }
-        Ok(())
-    }
-
-    fn solve(&self, graph: &Graph, count: usize) -> Result<Spectrum, Failure> {
-        let solver = Eigensolver::new(count).laplacian(self.settings.laplacian);
-        let solved = solver.seed(self.loaded.seed()).observer(self.observer).solve(graph);
-        solved.map_err(|error| match error {
-            SpectralError::Count { count, vertices } => self.loaded.refuse(format!(
-                "-k {count} is more than its {}; give at most -k {vertices}",
-                counted(vertices, "state")
-            )),
-            SpectralError::TooLarge { .. } => {
-                self.loaded.refuse(format!("{error}; give a smaller -k"))
-            }
-            SpectralError::TooConnected { .. } => self.loaded.refuse(error),
-            SpectralError::Stopped(stopped) => stopped.into(),
-            _ => self.loaded.fail(error),
-        })
+fn explain(error: SpectralError, loaded: &Loaded) -> Failure {
+    match error {
+        SpectralError::Count { count, vertices } => loaded.refuse(format!(
+            "-k {count} is more than its {}; give at most -k {vertices}",
+            counted(vertices, "state")
+        )),
+        SpectralError::TooLarge { .. } => loaded.refuse(format!("{error}; give a smaller -k")),
+        SpectralError::TooConnected { .. } => loaded.refuse(error),
+        SpectralError::Stopped(stopped) => stopped.into(),
+        _ => loaded.fail(error),
     }
 }

@@ -8,13 +8,13 @@ use serde::ser::{Serialize, Serializer};
 use serde_json::json;
 use spectral_bases::Eigenoption;
 
-use crate::Failure;
-use crate::Folder;
-use crate::Loaded;
 use crate::pictures::{Canvas, Layer};
 use crate::text::counted;
+use crate::{Failure, Folder, Loaded};
 
 const SHOWN: usize = 24;
+/// The two options of an eigenvector stand side by side.
+const MAPS_IN_A_ROW: usize = 2;
 
 #[derive(Debug)]
 pub(super) struct Options<'a> {
@@ -77,11 +77,7 @@ impl Options<'_> {
             .acting(states.clone().map(|state| found.action(state)).collect())
             .marked(Marker::End, states.filter(|&state| found.action(state).is_none()))
         };
-        canvas.write(
-            folder,
-            "eigenoptions.svg",
-            self.found.iter().enumerate().take(SHOWN).map(layer),
-            2,
-        )
+        let layers = self.found.iter().enumerate().take(SHOWN).map(layer);
+        canvas.write(folder, "eigenoptions.svg", layers, MAPS_IN_A_ROW)
     }
 }

@@ -24,41 +24,38 @@ pub(crate) fn eigenoptions(
     let most = || 2 * (graph.vertex_count() - graph.component_count());
     match count.unwrap_or_else(|| DEFAULT_COUNT.min(most())) {
         0 => Ok(Vec::new()),
-        count => Search { loaded, settings, flag: "--count", observer }.find(&graph, count),
+        count => find(loaded, settings, &graph, count, "--count", observer),
     }
 }
 
-pub(super) struct Search<'a> {
-    pub(super) loaded: &'a Loaded,
-    pub(super) settings: &'a BasisSettings,
-    /// What messages call the count.
-    pub(super) flag: &'static str,
-    pub(super) observer: &'a dyn Observer,
-}
-
-impl Search<'_> {
-    pub(super) fn find(&self, graph: &Graph, count: usize) -> Result<Vec<Eigenoption>, Failure> {
-        let Self { loaded, settings, flag, observer } = *self;
-        let remedy = format!("give a smaller {flag}");
-        if count <= 2 * graph.vertex_count() {
-            let options = BYTES_PER_OPTION_AND_STATE * count as f64 * graph.vertex_count() as f64;
-            let solver = Eigensolver::new(1 + count.div_ceil(2)).laplacian(settings.laplacian);
-            let work = format!("{}: {flag} {count}", loaded.name());
-            memory::require(options + solver.memory_needed(graph), work, &remedy)?;
+/// Finds `count` eigenoptions of the model's `graph`. Messages call the count by its `flag`.
+pub(super) fn find(
+    loaded: &Loaded,
+    settings: &BasisSettings,
+    graph: &Graph,
+    count: usize,
+    flag: &str,
+    observer: &dyn Observer,
+) -> Result<Vec<Eigenoption>, Failure> {
+    let remedy = format!("give a smaller {flag}");
+    if count <= 2 * graph.vertex_count() {
+        let options = BYTES_PER_OPTION_AND_STATE * count as f64 * graph.vertex_count() as f64;
+        let solver = Eigensolver::new(1 + count.div_ceil(2)).laplacian(settings.laplacian);
+        let work = format!("{}: {flag} {count}", loaded.name());
+        memory::require(options + solver.memory_needed(graph), work, &remedy)?;
+    }
+    let open = loaded.maze_without_goals()?;
+    let found = Eigenoptions::new(count)
+        .laplacian(settings.laplacian)
+        .weights(settings.weights)
+        .seed(loaded.seed())
+        .observer(observer)
+        .find(open.as_ref().unwrap_or(loaded.model.table()));
+    found.map_err(|error| match error {
+        SpectralError::OptionCount { .. } | SpectralError::TooLarge { .. } => {
+            loaded.refuse(format!("{error}; {remedy}"))
         }
-        let open = loaded.maze_without_goals()?;
-        let found = Eigenoptions::new(count)
-            .laplacian(settings.laplacian)
-            .weights(settings.weights)
-            .seed(loaded.seed())
-            .observer(observer)
-            .find(open.as_ref().unwrap_or(loaded.model.table()));
-        found.map_err(|error| match error {
-            SpectralError::OptionCount { .. } | SpectralError::TooLarge { .. } => {
-                loaded.refuse(format!("{error}; {remedy}"))
-            }
-            SpectralError::Stopped(stopped) => stopped.into(),
-            _ => loaded.fail(error),
-        })
-    }
+        SpectralError::Stopped(stopped) => stopped.into(),
+        _ => loaded.fail(error),
+    })
 }

@@ -39,9 +39,9 @@ impl<'a> Folder<'a> {
     /// # Errors
     /// If the folder cannot be created or written.
     pub fn new(path: &Path, loaded: &'a Loaded) -> Result<Self, Failure> {
-        let staged =
-            StagedFiles::new(if path.as_os_str().is_empty() { Path::new(".") } else { path })
-                .map_err(|error| Failure::input(format!("{error}; choose another place")))?;
+        let place = if path.as_os_str().is_empty() { Path::new(".") } else { path };
+        let staged = StagedFiles::new(place)
+            .map_err(|error| Failure::input(format!("{error}; choose another place")))?;
         Ok(Self {
             path: path.to_owned(),
             staged: Some(staged),
@@ -87,14 +87,9 @@ impl<'a> Folder<'a> {
         self.remarks.push(format!("warning: {warning}"));
     }
 
-    /// Adds a note of the same kind.
+    /// Adds a note about one of the files, to be given when they are committed.
     pub(crate) fn note(&mut self, note: String) {
         self.remarks.push(format!("note: {note}"));
-    }
-
-    fn is_input(&self, path: &Path) -> bool {
-        let Ok(real) = path.canonicalize() else { return false };
-        self.inputs.iter().any(|input| input.canonicalize().is_ok_and(|input| input == real))
     }
 
     pub(crate) fn write(
@@ -103,7 +98,7 @@ impl<'a> Folder<'a> {
         contents: impl FnOnce(&mut dyn Write) -> io::Result<()>,
     ) -> Result<(), Failure> {
         let path = self.path.join(name.as_ref());
-        if !self.takes_tables() {
+        let Some(staged) = &mut self.staged else {
             if path.extension().is_some_and(|it| it == "svg" || it == "html") {
                 let mut bytes = Vec::new();
                 contents(&mut bytes).map_err(Failure::other)?;
@@ -111,24 +106,26 @@ impl<'a> Folder<'a> {
                 self.pictures.push(Picture { name: path.display().to_string(), text });
             }
             return Ok(());
-        }
+        };
         let refuse = |cause| {
             Failure::input(format!(
                 "{} is {cause}; choose another place for the output",
                 path.display()
             ))
         };
-        if self.is_input(&path) {
+        if is_among(&path, self.inputs) {
             return Err(refuse("an input, and would be overwritten"));
         }
         if path.is_dir() {
             return Err(refuse("a folder"));
         }
-        if let Some(staged) = &mut self.staged {
-            staged.write(name, contents).map_err(Failure::other)?;
-        }
+        staged.write(name, contents).map_err(Failure::other)?;
         self.written.push(path);
         Ok(())
+    }
+
+    pub(crate) fn write_text(&mut self, name: &str, text: &str) -> Result<(), Failure> {
+        self.write(name, |out| out.write_all(text.as_bytes()))
     }
 
     /// Puts the files in place, removes what is left of the results that they replace, and gives
@@ -144,22 +141,23 @@ impl<'a> Folder<'a> {
         let mut stale = Vec::new();
         for &name in self.optional {
             let path = self.path.join(name);
-            if !path.exists() || self.written.contains(&path) || self.is_input(&path) {
+            if !path.exists() || self.written.contains(&path) || is_among(&path, self.inputs) {
                 continue;
             }
             if staged.supersedes(name) {
                 stale.push(name);
             } else {
-                note(
-                    observer,
-                    format_args!(
-                        "note: {} is not of this run; it is kept, since it may be yours",
-                        path.display()
-                    ),
-                )?;
+                let kept = "is not of this run; it is kept, since it may be yours";
+                note(observer, format_args!("note: {} {kept}", path.display()))?;
             }
         }
         staged.commit_and_remove(&stale).map_err(Failure::other)?;
         Ok(self.written.iter().map(|path| path.display().to_string()).collect())
     }
+}
+
+/// Whether `path` is one of the `files`, under any name.
+fn is_among(path: &Path, files: &[PathBuf]) -> bool {
+    let Ok(real) = path.canonicalize() else { return false };
+    files.iter().any(|file| file.canonicalize().is_ok_and(|file| file == real))
 }

@@ -36,12 +36,11 @@ impl Answer for CompareAnswer<'_> {
         let page = compared.html(&self.loaded.name().to_string()).map_err(Failure::other)?;
         let curves = compared.figure().map_err(Failure::other)?;
         let differences = compared.differences().map_err(Failure::other)?;
-        folder.write("compare.html", |out| out.write_all(page.as_bytes()))?;
+        folder.write_text("compare.html", &page)?;
         folder.write("results.csv", |out| compared.table().write_csv(out))?;
         folder.write("runs.csv", |out| compared.run_table().write_csv(out))?;
         for figure in [curves].iter().chain(&differences) {
-            folder
-                .write(format!("{}.svg", figure.id), |out| out.write_all(figure.svg.as_bytes()))?;
+            folder.write_text(&format!("{}.svg", figure.id), &figure.svg)?;
             folder.write(format!("{}.csv", figure.id), |out| figure.data.write_csv(out))?;
         }
         Ok(())

@@ -111,18 +111,13 @@ impl Answer for EvaluateAnswer<'_> {
         })?;
 
         let Some(canvas) = Canvas::of(self.loaded, folder)? else { return Ok(()) };
-        let mut draw = |id: &str, title: &str, noun: &str, values: &[f64]| {
+        let mut draw = |file: &str, title: &str, noun: &str, values: &[f64]| {
             let scale = ColourScale::spanning(noun, &values[..names.len()]);
-            canvas.write(
-                folder,
-                &format!("{id}.svg"),
-                [Layer::values(title, values, scale).with_task()],
-                1,
-            )
+            canvas.write_one(folder, file, Layer::values(title, values, scale))
         };
-        draw("policy_values", "The policy's values", self.question.noun(), values)?;
+        draw("policy_values.svg", "The policy's values", self.question.noun(), values)?;
         match self.regrets() {
-            Some(regrets) => draw("regret", "What the policy loses", "regret", &regrets),
+            Some(regrets) => draw("regret.svg", "What the policy loses", "regret", &regrets),
             None => Ok(()),
         }
     }

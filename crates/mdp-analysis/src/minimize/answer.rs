@@ -116,7 +116,7 @@ impl Answer for MinimizeAnswer<'_> {
         let count = self.sizes().len();
         let descriptions = self.describe(0..if count <= MOST_LISTED { count } else { 0 });
         let blocks = Layer::groups("Blocks", "block", self.listed().map(|it| it.1), &descriptions);
-        canvas.write(folder, "blocks.svg", [blocks.with_task()], 1)
+        canvas.write_one(folder, "blocks.svg", blocks)
     }
 }
 

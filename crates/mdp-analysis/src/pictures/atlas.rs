@@ -5,16 +5,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use mdp_core::{ActionId, CompressedRows, FiniteMdp, StateId};
 use mdp_domains::maze::{Cell, Maze};
 use mdp_experiments::maze_grid;
-use mdp_report::{Categories, FigureError, Grid, Map, Marker, Network, Ticks};
+use mdp_report::{Categories, FigureError, Grid, Map, Network, Ticks};
 
 use super::layer::{Layer, Paint, commonest, mean};
 use crate::Loaded;
-use crate::model::only_idles;
 
 /// A file takes no further layer once it has so many panels.
 const MOST_PANELS: usize = 240;
-/// More starts or ends than this would hide the picture, unless the user drew them in a maze.
-const MOST_MARKS: usize = 40;
 /// The panels of a layer stand in rows of about so many cells, and of at most so many panels.
 const CELLS_IN_A_ROW: usize = 70;
 const MOST_IN_A_ROW: usize = 5;
@@ -80,9 +77,6 @@ impl Atlas {
         while panel_count < MOST_PANELS
             && let Some(mut layer) = layers.next()
         {
-            if layer.shows_task {
-                layer.marks.extend(task_marks(loaded));
-            }
             layer.marks.sort_unstable();
             panel_count += self.panels_of(&layer).count();
             taken.push(layer);
@@ -231,22 +225,4 @@ fn likeliest_steps(mdp: &FiniteMdp, actions: &[Option<ActionId>]) -> Vec<(usize,
         Some((state.index(), likeliest.next.index()))
     };
     mdp.states().filter_map(step).collect()
-}
-
-/// Where the model's runs start and end.
-fn task_marks(loaded: &Loaded) -> Vec<(StateId, Marker)> {
-    let table = loaded.model.table();
-    let starts = Vec::from_iter(table.starts().iter().map(|start| start.0));
-    let ends = Vec::from_iter(table.states().filter(|&state| only_idles(table, state)));
-    let mut groups = vec![(&starts[..], Marker::Start), (&ends[..], Marker::End)];
-    match &loaded.maze {
-        Some(maze) => {
-            groups[1] = (maze.goals(), Marker::Goal);
-            groups.push((maze.pits(), Marker::Pit));
-        }
-        None => groups.retain(|(states, _)| states.len() <= MOST_MARKS),
-    }
-    let marks =
-        groups.into_iter().flat_map(|(states, it)| states.iter().map(move |&state| (state, it)));
-    marks.collect()
 }

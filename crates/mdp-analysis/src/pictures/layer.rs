@@ -22,8 +22,6 @@ pub(crate) struct Layer {
     /// Whether the paint gives way to colours for the actions, where arrows cannot show them all.
     is_about_actions: bool,
     pub(super) marks: Vec<(StateId, Marker)>,
-    /// Whether the model's own starts and ends are marked.
-    pub(super) shows_task: bool,
 }
 
 pub(super) enum Paint {
@@ -49,7 +47,6 @@ impl Layer {
             actions: None,
             is_about_actions: false,
             marks: Vec::new(),
-            shows_task: false,
         }
     }
 
@@ -129,11 +126,6 @@ impl Layer {
     ) -> Self {
         self.marks.extend(states.into_iter().map(|state| (state, marker)));
         self
-    }
-
-    /// Marks where the model's runs start and end.
-    pub(crate) fn with_task(self) -> Self {
-        Self { shows_task: true, ..self }
     }
 
     /// Gives the layers that show actions one colour for each, the same in all.

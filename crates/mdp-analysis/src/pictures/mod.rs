@@ -10,12 +10,17 @@ mod view;
 use atlas::Atlas;
 pub(crate) use layer::{Layer, MOST_LISTED};
 use lines::Lines;
+use mdp_core::StateId;
+use mdp_report::Marker;
 pub(crate) use view::View;
 
+use crate::model::only_idles;
 use crate::{Failure, Folder, Loaded};
 
 /// The cells of a map of one row are then about 6 pixels wide.
 const LONGEST_STRIP: usize = 150;
+/// More starts or ends than this would hide the picture, unless the user drew them in a maze.
+const MOST_MARKS: usize = 40;
 
 /// How one model's states are laid out.
 pub(crate) struct Canvas<'a> {
@@ -81,6 +86,40 @@ impl<'a> Canvas<'a> {
         if layers.next().is_some() {
             folder.note(format!("{name} has room for only its first pictures; --facet VARIABLE=VALUE makes each smaller"));
         }
-        folder.write(name, |out| out.write_all(svg.as_bytes()))
+        folder.write_text(name, &svg)
     }
+
+    /// Draws one `layer` into the file called `name`, with the model's starts and ends marked.
+    pub(crate) fn write_one(
+        &self,
+        folder: &mut Folder<'_>,
+        name: &str,
+        mut layer: Layer,
+    ) -> Result<(), Failure> {
+        layer.marks.extend(task_marks(self.loaded));
+        self.write(folder, name, [layer], 1)
+    }
+}
+
+/// Where the model's runs start and end.
+fn task_marks(loaded: &Loaded) -> Vec<(StateId, Marker)> {
+    let table = loaded.model.table();
+    let starts = Vec::from_iter(table.starts().iter().map(|start| start.0));
+    let mut marks: Vec<(StateId, Marker)> = Vec::new();
+    let mut mark = |states: &[StateId], marker: Marker| {
+        marks.extend(states.iter().map(|&state| (state, marker)));
+    };
+    if let Some(maze) = &loaded.maze {
+        mark(&starts, Marker::Start);
+        mark(maze.goals(), Marker::Goal);
+        mark(maze.pits(), Marker::Pit);
+    } else {
+        let ends = Vec::from_iter(table.states().filter(|&state| only_idles(table, state)));
+        for (states, marker) in [(starts, Marker::Start), (ends, Marker::End)] {
+            if states.len() <= MOST_MARKS {
+                mark(&states, marker);
+            }
+        }
+    }
+    marks
 }

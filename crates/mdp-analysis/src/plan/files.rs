@@ -52,9 +52,7 @@ pub(super) fn write(answer: &PlanAnswer<'_>, folder: &mut Folder<'_>) -> Result<
         write_policies(answer, hierarchy, plan, folder)?;
         let figure = hierarchy_diagram(hierarchy).and_then(|it| Figure::diagram("hierarchy", &it));
         match figure {
-            Ok(figure) => {
-                folder.write("hierarchy.svg", |out| out.write_all(figure.svg.as_bytes()))?
-            }
+            Ok(figure) => folder.write_text("hierarchy.svg", &figure.svg)?,
             Err(_) => folder.note(
                 "the task graph is not drawn, since tasks with targets call each other".to_owned(),
             ),
@@ -150,23 +148,13 @@ fn draw(answer: &PlanAnswer<'_>, folder: &mut Folder<'_>) -> Result<(), Failure>
     let calls = Layer::choices("What the root calls", answer.calls.clone(), |call| {
         answer.name_of_call(call)
     });
-    canvas.write(
-        folder,
-        "plan.svg",
-        [Layer::values("The plan's values", values, scale).with_task()],
-        1,
-    )?;
-    canvas.write(folder, "calls.svg", [calls.with_task()], 1)?;
+    canvas.write_one(folder, "plan.svg", Layer::values("The plan's values", values, scale))?;
+    canvas.write_one(folder, "calls.svg", calls)?;
 
     let Models::Tasks(hierarchy, plan) = &answer.models else { return Ok(()) };
     let losses = Vec::from_iter(states().map(|state| answer.loss(state).unwrap_or(f64::NAN)));
     let scale = ColourScale::spanning("loss", &losses);
-    canvas.write(
-        folder,
-        "loss.svg",
-        [Layer::values("What the plan loses", losses, scale).with_task()],
-        1,
-    )?;
+    canvas.write_one(folder, "loss.svg", Layer::values("What the plan loses", losses, scale))?;
 
     // The root is drawn above. The other tasks share one key, so that a call has one colour.
     let shown = Vec::from_iter(tasks(hierarchy, plan).skip(1).take(TASKS_DRAWN));

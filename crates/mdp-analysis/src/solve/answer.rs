@@ -149,10 +149,10 @@ impl Answer for SolveAnswer<'_> {
         let Some(canvas) = Canvas::of(self.loaded, folder)? else { return Ok(()) };
         let values = self.solution.values();
         let scale = ColourScale::spanning(self.question.noun(), &values[..self.rows().len()]);
-        let coloured = |title| Layer::values(title, values, scale.clone()).with_task();
-        canvas.write(folder, "values.svg", [coloured("Optimal values")], 1)?;
+        let coloured = |title| Layer::values(title, values, scale.clone());
+        canvas.write_one(folder, "values.svg", coloured("Optimal values"))?;
         let policy = coloured("An optimal policy").acting(self.solution.policy().to_vec());
-        canvas.write(folder, "policy.svg", [policy], 1)
+        canvas.write_one(folder, "policy.svg", policy)
     }
 }
 

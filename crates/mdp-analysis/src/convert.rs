@@ -51,13 +51,12 @@ pub fn output_format(path: &Path) -> Result<Format, Failure> {
 /// A model checker's file gives all ends one label, and sends every `done` to one state. So goals that
 /// are only some of the ends need a label of their own. Also returns a warning of that.
 fn with_goals_apart(loaded: &Loaded) -> Result<(Cow<'_, Model>, Option<String>), Failure> {
-    let (model, mut goals) = (&loaded.model, loaded.goals.clone());
-    goals.sort_unstable();
-    goals.dedup();
+    let model = &loaded.model;
+    let goals = &loaded.goals;
     let ends = model.end_states();
-    let is_labelled = model.labels().iter().any(|label| label.states == goals);
+    let is_labelled = model.labels().iter().any(|label| label.states == *goals);
     let has_one_plain_end = matches!(ends[..], [end] if model.table().is_terminal(end));
-    if ends == goals || is_labelled && !goals.is_empty() || has_one_plain_end {
+    if ends == *goals || is_labelled && !goals.is_empty() || has_one_plain_end {
         return Ok((Cow::Borrowed(model), None));
     }
     let advice = "the copy treats all ends alike, so for the probability of";
@@ -69,7 +68,7 @@ fn with_goals_apart(loaded: &Loaded) -> Result<(Cow<'_, Model>, Option<String>),
     while model.labels().iter().any(|label| label.name == name) {
         name.push('_');
     }
-    let labelled = model.clone().with_label(&name, &goals).map_err(Failure::other)?;
+    let labelled = model.clone().with_label(&name, goals).map_err(Failure::other)?;
     Ok((Cow::Owned(labelled), Some(format!("{advice} the goals, use their label \"{name}\""))))
 }
 

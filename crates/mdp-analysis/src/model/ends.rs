@@ -63,7 +63,7 @@ impl Loader<'_> {
         names.iter().map(|name| cell(name).ok_or_else(|| refusal(name))).collect()
     }
 
-    /// Also returns the goals.
+    /// Also returns the goals, ascending and each once.
     pub(super) fn apply_to_table(
         &self,
         mut model: Model,
@@ -77,10 +77,12 @@ impl Loader<'_> {
         if self.source.count_steps {
             model = model.counting_steps().map_err(Failure::other)?;
         }
-        let goals = self.states(&model, "--goal", &self.source.goals)?;
+        let mut goals = self.states(&model, "--goal", &self.source.goals)?;
+        goals.sort_unstable();
+        goals.dedup();
         if !self.source.goals.is_empty() {
             model = model.with_goals(&goals).map_err(Failure::other)?;
-            self.note_other_ends(&model, goals.clone())?;
+            self.note_other_ends(&model, &goals)?;
         }
         if !self.source.starts.is_empty() {
             let starts = self.states(&model, "--start", &self.source.starts)?;
@@ -90,8 +92,7 @@ impl Loader<'_> {
     }
 
     /// A table has no moves out of its old goals, so `--goal` cannot turn them into ordinary states.
-    fn note_other_ends(&self, model: &Model, mut goals: Vec<StateId>) -> Result<(), Failure> {
-        goals.sort_unstable();
+    fn note_other_ends(&self, model: &Model, goals: &[StateId]) -> Result<(), Failure> {
         let mut others = model.end_states();
         others.retain(|state| goals.binary_search(state).is_err());
         // Where a probability is asked for, other ends are what one expects.

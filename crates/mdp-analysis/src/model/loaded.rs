@@ -20,7 +20,7 @@ use crate::{Failure, GivenPolicy};
 #[derive(Debug)]
 pub struct Loaded {
     pub(crate) model: Model,
-    /// A maze's goals, or the states that the source names as goals.
+    /// A maze's goals, or the states that the source names as goals: ascending, and each once.
     pub(crate) goals: Vec<StateId>,
     pub(crate) maze: Option<Maze>,
     pub(super) variables: OnceLock<Option<Variables>>,

@@ -80,6 +80,13 @@ fn epsilon_merges_more_and_bounds_the_loss() {
 }
 
 #[test]
+fn a_goal_that_is_named_twice_hides_no_other_end() {
+    let desk = Desk::with_rows("a,try,won,0.5,0 / a,try,lost,0.5,0");
+    let notes = desk.succeeds("minimize m.csv --goal won --goal won").err;
+    assert!(notes.contains("not the probability of reaching a goal"), "{notes}");
+}
+
+#[test]
 fn names_stay_text() {
     let desk = Desk::with_rows("=1+1,@go,end,1,1");
     desk.succeeds("minimize m.csv --out o");

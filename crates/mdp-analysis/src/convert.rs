@@ -29,8 +29,8 @@ pub struct Converted {
 
 impl fmt::Display for Converted {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (states, transitions) =
-            (counted(self.states, "state"), counted(self.transitions, "transition"));
+        let states = counted(self.states, "state");
+        let transitions = counted(self.transitions, "transition");
         write!(f, "Wrote {}: {states}, {transitions}", self.files.join(", "))
     }
 }
@@ -85,9 +85,10 @@ pub fn convert(
     let parent = path.parent().unwrap_or(path);
     let name = path.file_name().unwrap_or_default();
     let is_for_a_checker = matches!(format, Format::Prism | Format::Drn);
-    let (model, on_ends) = match is_for_a_checker {
-        true => with_goals_apart(loaded)?,
-        false => (Cow::Borrowed(&loaded.model), None),
+    let (model, warning_on_ends) = if is_for_a_checker {
+        with_goals_apart(loaded)?
+    } else {
+        (Cow::Borrowed(&loaded.model), None)
     };
     let model = &*model;
     check_writing(model, format, path)?;
@@ -125,7 +126,7 @@ pub fn convert(
         notes.push("to choose the start of the copy, give --start".to_owned());
     }
     let warnings = losses.iter().filter(|loss| loss.changes_values()).map(ToString::to_string);
-    let warnings = Vec::from_iter(warnings.chain(on_ends));
+    let warnings = Vec::from_iter(warnings.chain(warning_on_ends));
     for text in &notes {
         note(observer, format_args!("note: {text}"))?;
     }

@@ -8,27 +8,27 @@ use mdp_formats::variables::{Variable, Variables};
 use crate::Loaded;
 use crate::text::printable;
 
-/// Words that fit only roughly must share this much with the group: the states of both, over those of either.
+/// An inexact description is given only if the Jaccard index of its states and the group's is at least this.
 const LEAST_OVERLAP: f64 = 0.75;
-/// For rough words, a value is left out if it is this much rarer in the group than its commonest.
+/// An inexact description drops a value whose count in the group is at most this share of the commonest's.
 const RARE: f64 = 0.3;
 /// A longer list of values or ranges, or of variables, says no more than the states' names do.
 const MOST_TERMS: usize = 4;
-/// Each of the first so many variables has a bit in a mask.
+/// A set of variables is a bit mask, so any after these are ignored.
 const MOST_VARIABLES: usize = u64::BITS as usize;
 
-/// Each group takes a pass over the states, so the JSON describes no more than so many.
+/// Each group takes a pass over the states, so the JSON describes at most this many.
 pub(crate) const MOST_DESCRIBED: usize = 100;
 
-/// The first few `names` of a group that has no words.
+/// The first few `names` of a group that has no description.
 pub(crate) fn members_in_brief<'a>(mut names: impl Iterator<Item = &'a str>) -> String {
     const SHOWN: usize = 6;
     let shown = Vec::from_iter(names.by_ref().take(SHOWN).map(printable)).join("  ");
     if names.next().is_some() { shown + "  …" } else { shown }
 }
 
-/// Words for each of the `groups`, where the model's variables have any. `group_of` gives each named
-/// state's group. A group takes a pass over the states.
+/// A description of each of the `groups` by the model's variables, where a short one fits. `group_of`
+/// gives each named state's group. A group takes a pass over the states.
 pub(crate) fn describe(
     loaded: &Loaded,
     group_of: impl Fn(StateId) -> usize,
@@ -53,7 +53,7 @@ pub(crate) fn describe(
     groups.into_iter().map(words).collect()
 }
 
-/// The states that have any values. A terminal one counts neither for nor against any words.
+/// The states that have any values. A terminal one counts neither for nor against a description.
 fn states<'a>(loaded: &'a Loaded, variables: &'a Variables) -> impl Iterator<Item = StateId> {
     let table = loaded.model.table();
     let has_values = |state| variables.all().iter().any(|variable| variable.of(state).is_some());
@@ -63,6 +63,7 @@ fn states<'a>(loaded: &'a Loaded, variables: &'a Variables) -> impl Iterator<Ite
 /// Some variables, each with the values that it is allowed.
 struct Terms<'a> {
     allowed: Vec<(&'a Variable, Vec<bool>)>,
+    /// The Jaccard index of the group and the states that meet every term.
     overlap: f64,
 }
 
@@ -81,7 +82,9 @@ impl<'a> Terms<'a> {
         let mut allowed = Vec::new();
         for variable in variables.all().iter().take(MOST_VARIABLES) {
             let mut counts = vec![0_usize; variable.values().len()];
-            members.iter().filter_map(|&state| variable.of(state)).for_each(|at| counts[at] += 1);
+            for value in members.iter().filter_map(|&state| variable.of(state)) {
+                counts[value] += 1;
+            }
             let least = rare * counts.iter().copied().max().unwrap_or(0) as f64;
             allowed
                 .push((variable, Vec::from_iter(counts.iter().map(|&count| count as f64 > least))));

@@ -10,6 +10,9 @@ use crate::Failure;
 /// Any machine has this much to spare, so smaller work does not pay for asking.
 const ALWAYS_FITS: f64 = 64e6;
 
+/// The remedy where no setting would save memory.
+pub(crate) const REMEDY: &str = "use a smaller model, or a machine with more memory";
+
 /// Refuses `work` unless this process can get `bytes` more memory. The `remedy` says what to change.
 ///
 /// `bytes` is a double, so that a product of sizes cannot overflow.
@@ -32,12 +35,13 @@ pub(crate) struct Needs {
 }
 
 impl Needs {
-    /// What so many such works hold together.
+    /// The needs of `count` such jobs at once.
     pub(crate) fn times(self, count: usize) -> Self {
-        let [per_state, per_choice, per_transition] =
-            [self.per_state, self.per_choice, self.per_transition]
-                .map(|bytes| bytes * count as f64);
-        Self { per_state, per_choice, per_transition }
+        Self {
+            per_state: self.per_state * count as f64,
+            per_choice: self.per_choice * count as f64,
+            per_transition: self.per_transition * count as f64,
+        }
     }
 
     /// Refuses `work` on `mdp` unless there is room for it.
@@ -45,7 +49,7 @@ impl Needs {
         let bytes = self.per_state * mdp.state_count() as f64
             + self.per_choice * mdp.choice_count() as f64
             + self.per_transition * mdp.transition_count() as f64;
-        require(bytes, work, "use a smaller model, or a machine with more memory")
+        require(bytes, work, REMEDY)
     }
 }
 

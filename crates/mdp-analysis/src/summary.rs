@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-/// A summary shows so many states.
+/// A summary shows this many states.
 const STATES_SHOWN: usize = 20;
 
 /// `value` with no more decimals than its `error` vouches for.

@@ -10,9 +10,9 @@ pub(crate) fn counted(count: usize, noun: &str) -> String {
 /// A name on one short line of a terminal.
 pub(crate) fn printable(name: &str) -> String {
     const WIDEST_NAME: usize = 40;
-    let shown =
-        name.chars().take(WIDEST_NAME).map(|c| if is_terminal_command(c) { '�' } else { c });
-    shown.chain(name.chars().nth(WIDEST_NAME).map(|_| '…')).collect()
+    let mut chars = name.chars().map(|c| if is_terminal_command(c) { '�' } else { c });
+    let shown = String::from_iter(chars.by_ref().take(WIDEST_NAME));
+    if chars.next().is_some() { shown + "…" } else { shown }
 }
 
 /// The first few `names`, in quotes.

@@ -2,7 +2,7 @@
 
 use mdp_analysis::SolveSettings;
 
-use crate::values::{Aim, positive, steps, unit_interval};
+use crate::values::{ObjectiveName, positive, steps, unit_interval};
 
 #[derive(Clone, Debug, clap::Args)]
 #[command(about = None, long_about = None)]
@@ -21,7 +21,7 @@ pub(crate) struct QuestionOptions {
     average: bool,
     /// Seek rewards, or avoid them as costs [default: max; a .tra or .drn file has none]
     #[arg(long, ignore_case = true)]
-    objective: Option<Aim>,
+    objective: Option<ObjectiveName>,
     /// The largest error in any value [default: in each state 1e-6, or 1e-10 of its value if that is more]
     #[arg(long, value_name = "E", allow_negative_numbers = true, value_parser = positive)]
     tolerance: Option<f64>,

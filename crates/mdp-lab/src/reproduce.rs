@@ -74,7 +74,8 @@ impl Reproduce {
         let mut reports = Vec::new();
         for (paper, plan) in &plans {
             let report = plan.run(self.seed, Runner::new(&Terminal::default()));
-            let (report, folder) = (report.map_err(Failure::other)?, self.out.join(paper.name));
+            let report = report.map_err(Failure::other)?;
+            let folder = self.out.join(paper.name);
             interrupt::clean_up_on_signals();
             write_report(&report, &folder)?;
             if !self.json {
@@ -90,9 +91,10 @@ impl Reproduce {
             note(format_args!("All verdicts: {}", self.out.join("index.html").display()));
         }
         if self.json {
-            let answer = match self.is_all() {
-                true => serde_json::json!({ "reports": reports }),
-                false => serde_json::json!(reports[0]),
+            let answer = if self.is_all() {
+                serde_json::json!({ "reports": reports })
+            } else {
+                serde_json::json!(reports[0])
             };
             print(|out| writeln!(out, "{answer:#}"))?;
         }

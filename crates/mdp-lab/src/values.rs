@@ -3,16 +3,16 @@
 use mdp_core::solve::Objective;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
-pub(crate) enum Aim {
+pub(crate) enum ObjectiveName {
     Max,
     Min,
 }
 
-impl From<Aim> for Objective {
-    fn from(aim: Aim) -> Self {
-        match aim {
-            Aim::Max => Self::Max,
-            Aim::Min => Self::Min,
+impl From<ObjectiveName> for Objective {
+    fn from(name: ObjectiveName) -> Self {
+        match name {
+            ObjectiveName::Max => Self::Max,
+            ObjectiveName::Min => Self::Min,
         }
     }
 }

@@ -59,7 +59,7 @@ fn starts_with_labels(columns: &[&[f64]]) -> bool {
     })
 }
 
-/// The `features` for a model with so many `states`, of which the user can name only the first `named`.
+/// The `features` for a model with this many `states`, of which the user can name only the first `named`.
 /// The other is where `done` transitions lead, and is terminal.
 pub(super) fn for_all_states(
     features: &FeatureSet,

@@ -12,6 +12,8 @@ use crate::{
 
 /// A weight of two learners at once, and of their pseudo-rewards.
 const BYTES_A_CALL_AND_CLASS: f64 = 32.0;
+/// A basis vector is held by its own task, in fitting and once scaled, and by the tasks above it.
+const COPIES_OF_A_VECTOR: f64 = 6.0;
 
 /// Options for [`compare`](crate::compare) to try.
 #[derive(Clone, Debug, PartialEq)]
@@ -69,7 +71,8 @@ pub(super) fn gather(
         Some(_) => "transitions, but not the goal",
         None => "transitions and where episodes end",
     };
-    let (mut gathered, mut skipped) = (Vec::new(), Vec::new());
+    let mut gathered = Vec::new();
+    let mut skipped = Vec::new();
     for source in sources {
         let from = match source {
             OptionSource::Discovered(from) => *from,
@@ -100,7 +103,7 @@ fn bare_cause(failure: &Failure, loaded: &Loaded) -> String {
     cause.split_once("; ").map_or(cause, |(cause, _advice)| cause).to_owned()
 }
 
-/// Refuses a hierarchy whose tables, or whose bases of so many vectors a task, cannot fit.
+/// Refuses a hierarchy whose tables, or whose bases of `dimension` vectors a task, cannot fit.
 pub(super) fn require_memory(
     loaded: &Loaded,
     hierarchy: &Hierarchy,
@@ -119,8 +122,10 @@ pub(super) fn require_memory(
     }
     families.sort_unstable();
     families.dedup();
-    // A vector is held by its own task, in fitting and once scaled, and by those above it.
-    bytes += 6.0 * size_of::<f64>() as f64 * (families.len() * dimension) as f64 * states as f64;
+    bytes += COPIES_OF_A_VECTOR
+        * size_of::<f64>() as f64
+        * (families.len() * dimension) as f64
+        * states as f64;
     let tasks = counted(hierarchy.tasks().len(), "task");
     let work = format_args!("{}: learning {tasks}", loaded.name());
     memory::require(bytes, work, "let the tasks see less, or give a smaller --dimension")

@@ -44,11 +44,12 @@ impl EvaluateAnswer<'_> {
 
     /// No value, of the policy or of the optimum, is further than this from the truth.
     pub fn error_bound(&self) -> f64 {
-        self.optimal.iter().map(Solution::error_bound).fold(self.earned.error_bound(), f64::max)
+        self.earned.error_bound().max(self.optimal.as_ref().map_or(0.0, Solution::error_bound))
     }
 
     fn regret(&self, state: usize) -> Option<f64> {
-        let (earned, best) = (self.earned.values()[state], self.optimal.as_ref()?.values()[state]);
+        let earned = self.earned.values()[state];
+        let best = self.optimal.as_ref()?.values()[state];
         let regret =
             if self.question.objective == Objective::Max { best - earned } else { earned - best };
         // The difference of equal infinities is NaN, which this turns into 0.

@@ -62,7 +62,7 @@ pub fn evaluate<'a>(
         Ok(optimal) => Some(optimal),
         Err(SolveError::Stopped(stopped)) => return Err(stopped.into()),
         Err(error) => {
-            let why = solve::describe(&error, loaded);
+            let why = solve::error_message(&error, loaded);
             loaded.note(
                 observer,
                 format_args!("there is no regret, since the optimum was not found: {why}"),
@@ -74,7 +74,7 @@ pub fn evaluate<'a>(
     Ok(EvaluateAnswer { loaded, question, earned, optimal, seconds })
 }
 
-/// The chain's one action has no name.
+/// As [`solve::explain`], but names no action, since the one action of a policy's chain is not the model's.
 fn explain(error: &SolveError, loaded: &Loaded) -> Failure {
     let (SolveError::NegativeReward { state, action, .. }
     | SolveError::MixedRewards { state, action }) = *error

@@ -156,7 +156,7 @@ impl Answer for FragmentAnswer<'_> {
 }
 
 /// The name of a `fragment` of the last level, such as `2_0_1`: its ancestors' places among their
-/// siblings, and then its own. Each level has so many fragments as `counts` says.
+/// siblings, and then its own. `counts` has the number of fragments on each level.
 fn path(counts: &[usize], fragment: usize) -> String {
     match *counts {
         [.., parents, own] => {
@@ -188,7 +188,9 @@ impl FragmentAnswer<'_> {
     /// The number of states that prefer each fragment.
     pub(super) fn sizes(&self) -> Vec<usize> {
         let mut sizes = vec![0; self.top.count()];
-        self.top.labels().into_iter().for_each(|label| sizes[label] += 1);
+        for label in self.top.labels() {
+            sizes[label] += 1;
+        }
         sizes
     }
 
@@ -243,7 +245,7 @@ impl FragmentAnswer<'_> {
         canvas.write(folder, "memberships.svg", shown.map(membership), MAPS_IN_A_ROW)
     }
 
-    /// Words for the first fragments, up to the `most`, where the model's variables have any.
+    /// Descriptions of at most the first `most` fragments.
     fn describe(&self, most: usize) -> Vec<Option<String>> {
         let labels = self.top.labels();
         describe(self.loaded, |state| labels[state.index()], 0..self.top.count().min(most))

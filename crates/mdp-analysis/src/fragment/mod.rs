@@ -4,8 +4,9 @@ mod answer;
 mod size;
 
 use std::borrow::Cow;
+use std::fmt::Display;
 
-use mdp_core::observe::Observer;
+use mdp_core::observe::{Observer, Stopped};
 use mdp_core::{Seed, StateId, ValueSet};
 use value_mixtures::{
     DeepMixture, FitError, FlatMixture, FragmentSearch, GoalSpread, Survey, TrainingGoals,
@@ -17,7 +18,7 @@ pub use answer::FragmentAnswer;
 
 /// The most fragments that `auto` chooses.
 const MOST_CHOSEN: usize = 100;
-/// The training goals of `auto`. They tell apart more rooms than there are goals.
+/// How many training goals `auto` uses. That is enough for more than 64 rooms.
 const AUTO_GOALS: usize = 64;
 /// The most fragments on the lowest level, and the most memberships.
 const MAX_FRAGMENTS: usize = 1000;
@@ -139,29 +140,25 @@ impl<'a> Job<'a, '_> {
             steps = ValueSet::new(named, tasks.concat()).map_err(Failure::other)?;
         }
         if is_optimistic {
-            self.loaded.note(
-                self.observer,
-                format_args!(
-                    "runs can be trapped on the way to a goal, or take astronomically long, so \
-                 the steps are those of shortest paths, where a move of probability p counts as 1/p"
-                ),
+            self.note(
+                "runs can be trapped on the way to a goal, or take astronomically long, so \
+                 the steps are those of shortest paths, where a move of probability p counts as 1/p",
             )?;
         }
         if steps.tasks().flatten().any(|steps| steps.is_infinite()) {
-            self.loaded.note(
-                self.observer,
-                format_args!(
-                    "some states cannot reach some goals, and count as farther than all that can"
-                ),
+            self.note(
+                "some states cannot reach some goals, and count as farther than all that can",
             )?;
         }
         Ok((goals, steps))
     }
 
     fn fit(&self, goals: Vec<StateId>, values: ValueSet) -> Result<FragmentAnswer<'a>, Failure> {
-        let (seed, states) = (self.seed("fit"), values.state_count());
+        let seed = self.seed("fit");
+        let states = values.state_count();
         let explain = |error| self.explain(&error);
-        let (mut lengths, mut near_ties) = (Vec::new(), Vec::new());
+        let mut lengths = Vec::new();
+        let mut near_ties = Vec::new();
         let top = match self.settings.fragments {
             Some(count) => {
                 size::require_fit(self.loaded.name(), states, self.memberships(count))?;
@@ -187,7 +184,8 @@ impl<'a> Job<'a, '_> {
         let mut levels = levels.map_err(explain)?;
         let top = levels.remove(0);
         let mut lower = levels.into_iter();
-        let (children, deeper) = (lower.next(), lower.collect());
+        let children = lower.next();
+        let deeper = lower.collect();
         Ok(FragmentAnswer {
             loaded: self.loaded,
             goals,
@@ -203,34 +201,26 @@ impl<'a> Job<'a, '_> {
     /// Says where the number that `auto` chose, from up to `most`, needs a second look.
     fn note_doubts(&self, survey: &Survey<&dyn Observer>, most: usize) -> Result<(), Failure> {
         if survey.has_more() {
-            self.loaded.note(
-                self.observer,
-                format_args!(
-                    "auto stops at {}, but the values show more",
-                    counted(most, "fragment")
-                ),
-            )?;
+            let most = counted(most, "fragment");
+            self.note(format_args!("auto stops at {most}, but the values show more"))?;
         } else if survey.count() == 1 {
-            self.loaded.note(
-                self.observer,
-                format_args!(
-                    "the values show no clear bottleneck or gap; --fragments K divides the \
-                 states all the same"
-                ),
+            self.note(
+                "the values show no clear bottleneck or gap; --fragments K divides the states all \
+                 the same",
             )?;
         }
         if !survey.near_ties().is_empty() {
-            let others = Vec::from_iter(survey.near_ties().iter().map(usize::to_string));
-            self.loaded.note(
-                self.observer,
-                format_args!(
-                    "the choice of {} nearly ties with {}; --fragments K fits another number",
-                    counted(survey.count(), "fragment"),
-                    others.join(", ")
-                ),
-            )?;
+            let chosen = counted(survey.count(), "fragment");
+            let others = Vec::from_iter(survey.near_ties().iter().map(usize::to_string)).join(", ");
+            self.note(format_args!(
+                "the choice of {chosen} nearly ties with {others}; --fragments K fits another number"
+            ))?;
         }
         Ok(())
+    }
+
+    fn note(&self, message: impl Display) -> Result<(), Stopped> {
+        self.loaded.note(self.observer, message)
     }
 
     fn seed(&self, work: &str) -> Seed {

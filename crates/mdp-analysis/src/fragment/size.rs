@@ -11,7 +11,7 @@ use crate::text::counted;
 const NUMBER: f64 = size_of::<f64>() as f64;
 /// The reversed graph, and the solver's copy of the model.
 const BYTES_A_TRANSITION: f64 = 70.0;
-/// Up to so many more threads solve goals at once, and each adds a copy.
+/// Up to this many more threads solve goals at once, and each adds a copy.
 const MORE_SOLVERS: usize = 3;
 const SOLVER_BYTES_A_TRANSITION: f64 = 30.0;
 /// The sparse memberships and the working tables of EM.
@@ -28,7 +28,7 @@ pub(super) fn require_goals(
     memberships: usize,
 ) -> Result<(), Failure> {
     let states = mdp.state_count();
-    let goals = goals.min(mdp.state_count());
+    let goals = goals.min(states);
     let table = NUMBER * states as f64 * goals as f64;
     // Where moves are uncertain, shortest paths are kept beside the expected steps. Where runs can
     // end in a state without a name, the steps are copied to leave it out.

@@ -53,9 +53,12 @@ pub(super) fn states_where(item: &Item, loaded: &Loaded) -> Result<States, Strin
                 table.iter().map(|(key, item)| format!("{key} = {}", item.to_string().trim()));
             return Err(format!("no state has {}", Vec::from_iter(terms).join(", ")));
         }
-        states.into_iter().for_each(|state| in_any[state.index()] = true);
+        for state in states {
+            in_any[state.index()] = true;
+        }
     }
-    // One state without a name stands for all that `done` transitions lead to and that could go on.
+    // The nameless end of `Model::mdp` replaces the targets of `done` transitions that could go on.
+    // It meets the condition if they all do.
     let mut merged = loaded.model.end_states();
     merged.retain(|&state| !only_idles(loaded.model.table(), state));
     in_any.push(!merged.is_empty() && merged.iter().all(|state| in_any[state.index()]));
@@ -118,9 +121,10 @@ fn allow_range(
     let numbers = variable
         .numbers()
         .ok_or_else(|| format!("{name} has no range, since not all its values are numbers"))?;
-    let [mut min, mut max] = [f64::NEG_INFINITY, f64::INFINITY];
+    let mut min = f64::NEG_INFINITY;
+    let mut max = f64::INFINITY;
     for (key, value) in range {
-        match (key, value.as_float().or(value.as_integer().map(|whole| whole as f64))) {
+        match (key, number_of(value)) {
             ("min", Some(number)) => min = number,
             ("max", Some(number)) => max = number,
             _ => {
@@ -158,7 +162,11 @@ pub(super) fn list(value: &Value) -> Box<dyn Iterator<Item = &Value> + '_> {
     }
 }
 
-/// A name, which may be written as a number or a truth.
+pub(super) fn number_of(value: &Value) -> Option<f64> {
+    value.as_float().or(value.as_integer().map(|whole| whole as f64))
+}
+
+/// A name, which may be written as a number or a boolean.
 pub(super) fn text_of(value: &Value) -> Option<String> {
     match value {
         Value::String(text) => Some(text.value().clone()),

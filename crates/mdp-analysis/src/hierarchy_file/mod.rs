@@ -18,7 +18,7 @@ use crate::text::{counted, some};
 use crate::{Failure, Loaded, memory};
 
 const MAX_BYTES: usize = 16 << 20;
-/// Counting each target. Linking and drawing them takes a time that grows faster than their number.
+/// Each target counts as a task. The time to link and draw them grows faster than their number.
 const MOST_TASKS: usize = 5000;
 /// Where a task may start and where it ends, its classes, and the states that the check has seen.
 const BYTES_A_TASK_AND_STATE: f64 = 10.0;

@@ -5,7 +5,7 @@ use mdp_core::hierarchy::{Abstraction, HierarchyBuilder, Task};
 use mdp_formats::variables::Variables;
 use toml_edit::{Item, TableLike};
 
-use super::condition::{States, list, states_where, text_of, variable};
+use super::condition::{States, list, number_of, states_where, text_of, variable};
 use crate::Loaded;
 
 const KEYS: [&str; 6] = ["calls", "until", "when", "sees", "targets", "bonus"];
@@ -39,12 +39,9 @@ impl<'a> Definition<'a> {
         let mut targets = Vec::new();
         if let Some(item) = table.get("targets") {
             let all = item.as_table_like().filter(|all| !all.is_empty());
-            targets.extend(
-                all.ok_or_else(|| {
-                    fault("write each target as targets.NAME = { VARIABLE = VALUE }")
-                })?
-                .iter(),
-            );
+            let all = all
+                .ok_or_else(|| fault("write each target as targets.NAME = { VARIABLE = VALUE }"))?;
+            targets.extend(all.iter());
         }
         Ok(Self { name, calls, targets, table })
     }
@@ -69,7 +66,8 @@ impl<'a> Definition<'a> {
             let states = self.table.get(key).map(|item| states_where(item, loaded));
             states.transpose().map_err(|cause| fault(key, cause))
         };
-        let (when, until) = (condition("when")?, condition("until")?);
+        let when = condition("when")?;
+        let until = condition("until")?;
         let sees = self.table.get("sees").map(|item| abstraction(item, loaded));
         let sees = sees.transpose().map_err(|cause| fault("sees", cause))?;
         let bonus = self.bonus().map_err(|cause| fault("bonus", cause.to_owned()))?;
@@ -97,7 +95,10 @@ impl<'a> Definition<'a> {
         for &(target, item) in &self.targets {
             let there = states_where(item, loaded)
                 .map_err(|cause| fault(&format!("targets.{target}"), cause))?;
-            ends.push(until.iter().fold(there, States::or));
+            ends.push(match &until {
+                Some(until) => there.or(until),
+                None => there,
+            });
         }
         let targets = self.targets.iter().map(|(target, _)| target);
         Ok(builder.parameterised(self.name, targets, |at| task(Some(ends[at].clone()))))
@@ -108,7 +109,7 @@ impl<'a> Definition<'a> {
         if self.targets.is_empty() && !self.table.contains_key("until") {
             return Err("it is paid where until or a target holds, and this task has neither");
         }
-        let number = item.as_float().or(item.as_integer().map(|whole| whole as f64));
+        let number = item.as_value().and_then(number_of);
         number.filter(|number| number.is_finite()).map(Some).ok_or("it must be a finite number")
     }
 }

@@ -21,7 +21,7 @@ const BLOCKS_SHOWN: usize = 10;
 #[derive(Debug)]
 pub struct MinimizeAnswer<'a> {
     pub(super) loaded: &'a Loaded,
-    /// That of the bound on the loss, if the quotient is approximate.
+    /// The discount at which the loss is bounded, if the quotient is approximate.
     pub(super) discount: Option<f64>,
     /// The smaller model, and the block of each state.
     pub quotient: Quotient,
@@ -50,9 +50,8 @@ impl Answer for MinimizeAnswer<'_> {
         writeln!(out, "{}", self.loaded.heading())?;
         let discount = self.discount;
         let sizes = self.sizes();
-        let transitions = self.quotient.mdp().transition_count();
-        let (blocks, transitions) =
-            (counted(sizes.len(), "block"), counted(transitions, "transition"));
+        let blocks = counted(sizes.len(), "block");
+        let transitions = counted(self.quotient.mdp().transition_count(), "transition");
         writeln!(out, "Quotient: {blocks}, {transitions}; found in {:.3} s", self.seconds)?;
         // The margin keeps the three digits shown from rounding the bound down.
         let bound = mdp_report::significant(self.quotient.loss_bound() * 1.006, 3);
@@ -80,7 +79,7 @@ impl Answer for MinimizeAnswer<'_> {
                 words.unwrap_or_else(|| members_in_brief(members))
             )?;
         }
-        match sizes.len() - merged.len().min(BLOCKS_SHOWN) {
+        match sizes.len() - shown.len() {
             0 => Ok(()),
             more => {
                 writeln!(out, "… and {more} more, none larger; --json or --out DIR gives them all")
@@ -126,7 +125,8 @@ impl MinimizeAnswer<'_> {
     /// # Errors
     /// If it cannot be named.
     pub fn model(&self) -> Result<Model, Failure> {
-        let (mdp, original) = (self.quotient.mdp(), &self.loaded.model);
+        let mdp = self.quotient.mdp();
+        let original = &self.loaded.model;
         let named =
             Model::new(mdp.clone(), mdp.states().collect(), original.action_names().clone());
         Ok(named.map_err(Failure::other)?.with_endless_runs(original.endless_runs()))
@@ -145,7 +145,10 @@ impl MinimizeAnswer<'_> {
     /// The number of named states in each block that has any.
     fn sizes(&self) -> Vec<usize> {
         let mut sizes = vec![0; self.quotient.partition().block_count()];
-        self.listed().for_each(|(_, block)| sizes[block] += 1);
+        for (_, block) in self.listed() {
+            sizes[block] += 1;
+        }
+        // The last block may hold only the state without a name.
         sizes.pop_if(|size| *size == 0);
         sizes
     }

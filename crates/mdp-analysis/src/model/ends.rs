@@ -32,9 +32,9 @@ impl Loader<'_> {
             }
             maze = maze.with_pit_reward(reward).map_err(|error| self.refuse(error))?;
         }
-        footprint::check_moves(&maze, self.source.dynamics(), &self.source.model)?;
-        let name = |&(row, column): &Cell| fmt::from_fn(move |f| write!(f, "{row},{column}"));
         let dynamics = self.source.dynamics();
+        footprint::check_moves(&maze, dynamics, &self.source.model)?;
+        let name = |&(row, column): &Cell| fmt::from_fn(move |f| write!(f, "{row},{column}"));
         let (mdp, states) =
             parallel::join(|| maze.mdp(dynamics), || maze.cells().iter().map(name).collect());
         let mdp = mdp.map_err(|error| self.refuse(error))?;

@@ -11,6 +11,7 @@ use mdp_domains::maze::{Drawing, Dynamics, Maze};
 use mdp_formats::{Format, Model};
 
 use super::InputFormat;
+use crate::memory::REMEDY;
 use crate::text::counted;
 use crate::{Failure, memory};
 
@@ -43,12 +44,10 @@ const VALUE_FIELD: f64 = 30.0;
 
 /// A smaller file is not worth sampling, since it fits on any machine.
 const SMALL_FILE: u64 = 4 << 20;
-/// The rows of a file are estimated from so many evenly spread windows, of so many bytes.
+/// The rows of a file are estimated from this many evenly spread windows of this many bytes.
 const WINDOWS: u64 = 32;
 const WINDOW_BYTES: usize = 8 << 10;
 const SEPARATORS: &[u8] = b",;\t ";
-
-const REMEDY: &str = "use a smaller model, or a machine with more memory";
 
 /// Refuses a file that is too large to read in `format`.
 pub(super) fn check_file(path: &Path, format: InputFormat) -> Result<(), Failure> {
@@ -82,7 +81,7 @@ struct Sample {
 }
 
 impl Sample {
-    /// There is none of a pipe, or of a file whose reader will say why it cannot be read.
+    /// `None` for a small file, a pipe, or a file whose reader will say why it cannot be read.
     fn of(path: &Path) -> Option<Self> {
         let length = path.metadata().ok()?.len();
         if length <= SMALL_FILE || length > mdp_formats::limits::FILE_BYTES {
@@ -113,7 +112,7 @@ impl Sample {
         let transitions = self.scaled(states.len());
 
         // In a sorted file each run of rows is a new state. In any other, n runs drawn from s states
-        // repeat about n² / 2s times, as birthdays do.
+        // repeat about n² / 2s times, as in the birthday problem.
         states.dedup();
         let runs = states.len();
         let repeats = runs - BTreeSet::from_iter(states).len();
@@ -123,9 +122,7 @@ impl Sample {
 
     /// Each colon is a transition.
     fn drn_need(&self) -> f64 {
-        let count = |them: &[u8]| {
-            self.scaled(self.bytes.windows(them.len()).filter(|&it| it == them).count())
-        };
+        let count = |pattern: &[u8]| self.scaled(occurrences(pattern, &self.bytes));
         TEXT_TRANSITION * count(b":") + TEXT_STATE * count(b"state")
     }
 
@@ -133,12 +130,15 @@ impl Sample {
     fn json_need(&self) -> f64 {
         let signs =
             Vec::from_iter(self.bytes.iter().copied().filter(|byte| b"[]{}\":".contains(byte)));
-        let count =
-            |them: &[u8]| self.scaled(signs.windows(them.len()).filter(|&it| it == them).count());
+        let count = |pattern: &[u8]| self.scaled(occurrences(pattern, &signs));
         // Only in a list of strings do quotes follow one another, two to a name.
         let names = count(b"\"\"\"") / 2.0;
         TEXT_TRANSITION * count(b"[]") + TEXT_STATE * count(b"}") + LISTED_NAME * names
     }
+}
+
+fn occurrences(pattern: &[u8], bytes: &[u8]) -> usize {
+    bytes.windows(pattern.len()).filter(|&window| window == pattern).count()
 }
 
 fn model_bytes(states: usize, directions: usize, transitions: usize) -> f64 {

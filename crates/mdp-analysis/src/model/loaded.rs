@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use mdp_core::observe::{Observer, Stopped};
-use mdp_core::solve::Objective;
+
 use mdp_core::{ActionId, FiniteMdp, Seed, StateId, ValueSet};
 use mdp_domains::maze::Maze;
 use mdp_formats::variables::Variables;
@@ -130,19 +130,6 @@ impl Loaded {
         footprint::check_moves(maze, self.source.dynamics(), &self.source.model)?;
         let open = maze.clone().with_goals([]).and_then(|maze| maze.mdp(self.source.dynamics()));
         open.map(Some).map_err(|error| self.refuse(error))
-    }
-
-    /// Refuses an `objective` for which the actions that were left out would be infinitely good.
-    pub(crate) fn check_objective(&self, objective: Objective) -> Result<(), Failure> {
-        match (self.model.implied_objective(), objective) {
-            (Some(Objective::Min), Objective::Max) => Err(self.refuse(
-                "a reward of inf is infinitely good when rewards are sought; if the numbers are costs, give --objective min, and otherwise forbid an action with -inf",
-            )),
-            (Some(Objective::Max), Objective::Min) => Err(self.refuse(
-                "a cost of -inf is infinitely good under --objective min; forbid an action with a cost of inf",
-            )),
-            _ => Ok(()),
-        }
     }
 
     /// Passes on a note that names the model.

@@ -88,7 +88,7 @@ pub(crate) enum Purpose {
     Values { is_plain_total: bool },
     /// Rewards play no part.
     Probabilities,
-    /// It was loaded before, and what there was to say of it has been said.
+    /// The model was loaded before, so its notes are not given again.
     Changing,
 }
 
@@ -134,10 +134,8 @@ impl ModelSource {
         discount: f64,
         observer: &dyn Observer,
     ) -> Result<Loaded, Failure> {
-        self.load_to_solve(
-            &SolveSettings { discount: Some(discount), ..SolveSettings::default() },
-            observer,
-        )
+        let settings = SolveSettings { discount: Some(discount), ..SolveSettings::default() };
+        self.load_to_solve(&settings, observer)
     }
 
     /// Like [`Self::load_for_discount`], for any `settings`. For a probability, no reward is read.
@@ -169,7 +167,8 @@ impl ModelSource {
         let mut source =
             Self { model: old.model.clone(), slip: self.slip.or(old.slip), ..self.clone() };
         if source.plot.is_empty() && source.facets.is_empty() {
-            (source.plot, source.facets) = (old.plot.clone(), old.facets.clone());
+            source.plot = old.plot.clone();
+            source.facets = old.facets.clone();
         }
         let contents =
             loaded.maze.clone().map_or_else(|| loaded.model.clone().into(), Contents::from);
@@ -177,7 +176,8 @@ impl ModelSource {
         let mut changed = loader.apply_to(contents, loaded.files.clone())?;
         changed.variables = loaded.variables.clone();
         if self.goals.is_empty() {
-            (changed.goals, changed.source.goals) = (loaded.goals.clone(), old.goals.clone());
+            changed.goals = loaded.goals.clone();
+            changed.source.goals = old.goals.clone();
         }
         changed.with_named_variables(observer)
     }

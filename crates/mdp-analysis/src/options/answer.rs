@@ -40,7 +40,7 @@ pub struct OptionsAnswer<'a> {
 pub(super) struct Regions {
     labels: Vec<usize>,
     count: usize,
-    /// Of the first few.
+    /// The descriptions of the first [`MOST_LISTED`].
     descriptions: Vec<Option<String>>,
 }
 

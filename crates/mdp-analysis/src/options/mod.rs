@@ -22,7 +22,7 @@ use crate::{Failure, FragmentSettings, Loaded, fragment, memory};
 
 /// The doors of a house of sixteen rooms fit, and the many small peaks of a random graph do not.
 const MOST_DEFAULT_BOTTLENECKS: usize = 32;
-/// A model with no clear regions is divided into so many all the same.
+/// A model with no clear regions is divided into this many all the same.
 const FALLBACK_FRAGMENTS: usize = 4;
 /// The copy of the model on which a policy is solved, and the solver's own tables, for two threads.
 const MEMORY: Needs = Needs { per_state: 500.0, per_choice: 60.0, per_transition: 60.0 };
@@ -65,7 +65,7 @@ pub struct OptionsSettings {
     /// How many fragments, eigenoptions or bottlenecks. By default as many fragments as the values
     /// clearly show, 8 eigenoptions, or every bottleneck up to 32.
     pub count: Option<usize>,
-    /// Splits each fragment into so many children, and adds the exits of those.
+    /// Splits each fragment into this many children, and adds the exits of those.
     pub children: Option<usize>,
 }
 
@@ -156,7 +156,7 @@ struct Job<'a> {
 }
 
 impl<'a> Job<'a> {
-    /// The transitions that options may know.
+    /// The model in which options are found. A maze's goals are ordinary cells in it.
     fn moves(&self) -> Result<Cow<'a, FiniteMdp>, Failure> {
         match self.loaded.maze_without_goals()? {
             Some(open) => Ok(Cow::Owned(open)),
@@ -164,6 +164,7 @@ impl<'a> Job<'a> {
         }
     }
 
+    /// Adds an option. Its subgoals are the named states that it can enter and that `is_goal` accepts.
     fn add(
         &mut self,
         mdp: &FiniteMdp,
@@ -246,7 +247,8 @@ impl<'a> Job<'a> {
     }
 
     fn head_for_bottlenecks(&mut self) -> Result<(), Failure> {
-        let (loaded, mdp) = (self.loaded, self.moves()?);
+        let loaded = self.loaded;
+        let mdp = self.moves()?;
         let peaks = bottlenecks(&mdp, loaded.seed().child("bottlenecks", 0), self.observer)?;
         let count = self.settings.count.unwrap_or(MOST_DEFAULT_BOTTLENECKS).min(peaks.len());
         let has = counted(peaks.len(), "bottleneck");

@@ -10,9 +10,9 @@ use mdp_report::{Categories, FigureError, Grid, Map, Network, Ticks};
 use super::layer::{Layer, Paint, commonest, mean};
 use crate::Loaded;
 
-/// A file takes no further layer once it has so many panels.
+/// A file takes no further layer once it has this many panels.
 const MOST_PANELS: usize = 240;
-/// The panels of a layer stand in rows of about so many cells, and of at most so many panels.
+/// The panels of a layer stand in rows of about this many cells, and of at most this many panels.
 const CELLS_IN_A_ROW: usize = 70;
 const MOST_IN_A_ROW: usize = 5;
 
@@ -42,7 +42,9 @@ impl Panel {
     /// A panel whose open cells are the states, in order.
     pub(super) fn of_states(grid: Grid) -> Self {
         let mut members = CompressedRows::with_capacity(grid.cells.len(), grid.cells.len());
-        (0..grid.cells.len() as u32).for_each(|state| members.push_row([StateId(state)]));
+        for state in 0..grid.cells.len() as u32 {
+            members.push_row([StateId(state)]);
+        }
         Self { title: String::new(), grid, members }
     }
 

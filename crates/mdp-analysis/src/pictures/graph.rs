@@ -13,7 +13,7 @@ use crate::{Failure, Loaded};
 pub(super) const MOST_STATES: usize = 300;
 /// More edges than this for each state would hide the nodes, so only each state's likeliest are drawn.
 const MOST_EDGES_FROM_A_STATE: usize = 8;
-/// The nodes are placed on a grid whose longer side has so many cells for each, and so many at most.
+/// The nodes are placed on a grid whose longer side has this many cells a node, up to a limit.
 /// A cell is drawn at a limited size, so a few nodes make a small picture.
 const CELLS_FOR_A_NODE: f64 = 4.0;
 const MOST_CELLS: f64 = 400.0;
@@ -56,7 +56,9 @@ fn places(
         neighbours[a].push(b);
         neighbours[b].push(a);
     };
-    edges.iter().for_each(|&(from, to)| join(&mut neighbours, from, to));
+    for &(from, to) in edges {
+        join(&mut neighbours, from, to);
+    }
     // Parts with no edge between them hang side by side, on edges that are not drawn.
     while let Some(apart) = steps_from(0, &neighbours).iter().position(Option::is_none) {
         join(&mut neighbours, apart - 1, apart);
@@ -82,6 +84,7 @@ fn places(
     Ok(places)
 }
 
+/// The breadth-first distance of each node that `source` reaches.
 fn steps_from(source: usize, neighbours: &[Vec<usize>]) -> Vec<Option<f64>> {
     let mut steps = vec![None; neighbours.len()];
     let mut open = VecDeque::from([(source, 0.0)]);

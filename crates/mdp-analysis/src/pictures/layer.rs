@@ -8,7 +8,7 @@ use mdp_report::{ColourScale, Marker};
 use crate::model::only_idles;
 use crate::text::printable;
 
-/// A key lists at most so many categories.
+/// A key lists at most this many categories.
 pub(crate) const MOST_LISTED: usize = 32;
 /// More actions than this are drawn as amounts, if their names are numbers.
 const MOST_COLOURED_AMOUNTS: usize = 8;
@@ -100,10 +100,9 @@ impl Layer {
     /// Where an `option` may start, and what it does there.
     pub(crate) fn option(title: impl Into<String>, options: &OptionSet, option: usize) -> Self {
         let mut actions = vec![None; options.state_count()];
-        options
-            .policy(option)
-            .iter()
-            .for_each(|&(state, action)| actions[state.index()] = Some(action));
+        for &(state, action) in options.policy(option) {
+            actions[state.index()] = Some(action);
+        }
         let may_start = actions.iter().map(|action| action.map(|_| 0)).collect();
         Self::named(title, may_start, &["may start"]).acting(actions)
     }
@@ -181,7 +180,7 @@ impl Layer {
 }
 
 impl Paint {
-    /// Categories for the ascending things that are `used`.
+    /// One category for each of the `used` numbers, which ascend.
     fn among<'a>(
         used: &[usize],
         mut of_states: Vec<Option<usize>>,

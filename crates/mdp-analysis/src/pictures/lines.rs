@@ -9,9 +9,9 @@ use super::layer::{Layer, Paint, commonest, mean};
 use super::view::View;
 use crate::text::printable;
 
-/// A chart has so many styles.
+/// A chart has only this many styles of line.
 const SERIES_IN_A_CHART: usize = 8;
-/// A file takes no further layer once it has so many charts.
+/// A file takes no further layer once it has this many charts.
 const MOST_CHARTS: usize = 48;
 /// A chart is too narrow to show more points, so a longer line is sampled evenly.
 const MOST_POINTS: usize = 1000;

@@ -17,7 +17,7 @@ pub(crate) use view::View;
 use crate::model::only_idles;
 use crate::{Failure, Folder, Loaded};
 
-/// The cells of a map of one row are then about 6 pixels wide.
+/// The most cells in a map of one row, which are then about 6 pixels wide.
 const LONGEST_STRIP: usize = 150;
 /// More starts or ends than this would hide the picture, unless the user drew them in a maze.
 const MOST_MARKS: usize = 40;
@@ -30,7 +30,7 @@ pub(crate) struct Canvas<'a> {
 
 enum Layout<'a> {
     Maps(Atlas),
-    /// With maps of one row for what is no number, unless their cells would be too small.
+    /// Charts for numbers, and maps of one row for categories unless their cells would be too small.
     Lines(Lines<'a>, Option<Atlas>),
 }
 

@@ -9,12 +9,13 @@ use mdp_formats::variables::{Variable, Variables};
 use crate::text::{printable, some};
 use crate::{Failure, Loaded, ModelSource};
 
-/// More panels than this are not made unasked, and more than that are refused.
+/// Without `--facet`, a variable is pooled if it would make more panels than this.
 const MOST_DEFAULT_FACETS: usize = 36;
+/// A `--facet` that makes more panels than this is refused.
 const MOST_FACETS: usize = 200;
 /// Variables that are drawn by default, as across and then down or up.
 const USUAL_PLANES: [[&str; 2]; 3] = [["column", "row"], ["col", "row"], ["x", "y"]];
-/// A plane with a side of up to so many values, and another of this many or more, is drawn as lines.
+/// A plane that is at most this narrow and at least this long is drawn as lines.
 const MOST_DEFAULT_LINES: usize = 4;
 const LEAST_POINTS_IN_A_LINE: usize = 20;
 
@@ -97,7 +98,7 @@ impl<'a> View<'a> {
             );
         }
 
-        let mut states = Vec::from_iter(loaded.model.table().states().filter(|&state| {
+        let states = Vec::from_iter(loaded.model.table().states().filter(|&state| {
             axes.iter().chain(&parting).all(|variable| variable.of(state).is_some())
                 && fixed.iter().all(|&(variable, value)| variable.of(state) == Some(value))
         }));
@@ -120,7 +121,7 @@ impl<'a> View<'a> {
                 averaged.push(printable(variable.name()));
             }
         }
-        let groups = grouped(&parting, &std::mem::take(&mut states));
+        let groups = grouped(&parting, &states);
         if groups.is_empty() {
             return Err(loaded.refuse("no state has all the values that --plot and --facet need"));
         }

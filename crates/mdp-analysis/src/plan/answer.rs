@@ -19,8 +19,8 @@ const TASKS_SHOWN: usize = 24;
 const LOSSES_SHOWN: usize = 5;
 const DIGITS: usize = 7;
 /// A loss counts only if it is above twice the solver's default tolerance: this much, or that part of the value.
-const ABSOLUTE: f64 = 2e-6;
-const RELATIVE: f64 = 2e-10;
+const ABSOLUTE_TOLERANCE: f64 = 2e-6;
+const RELATIVE_TOLERANCE: f64 = 2e-10;
 
 /// A plan with a hierarchy or with options, beside the model's optimum.
 #[derive(Debug)]
@@ -34,8 +34,9 @@ pub struct PlanAnswer<'a> {
     /// What the plan earns from each state, or costs under [`Objective::Min`]. `None` where the root
     /// is not planned.
     pub values: Vec<Option<f64>>,
-    /// For each state, the position of the root's child, or the action of the process with options.
+    /// Whether the root can end while the run goes on.
     pub(super) ends_early: bool,
+    /// For each state, the position of the root's child, or the action of the process with options.
     pub(super) calls: Vec<Option<usize>>,
     /// The tasks from the root down, or the options.
     pub tasks: Vec<TaskSummary>,
@@ -149,9 +150,11 @@ impl Answer for PlanAnswer<'_> {
 impl PlanAnswer<'_> {
     /// The plan's mean value over the model's starts, if it has any.
     pub fn start_value(&self) -> Option<f64> {
-        let starts = self.loaded.model.table().starts().iter();
-        let terms = starts.map(|&(start, weight)| Some(weight * self.values[start.index()]?));
-        terms.reduce(|sum, term| Some(sum? + term?))?
+        let starts = self.loaded.model.table().starts();
+        if starts.is_empty() {
+            return None;
+        }
+        starts.iter().map(|&(start, weight)| Some(weight * self.values[start.index()]?)).sum()
     }
 
     /// How much worse than the optimum the plan does from `state`, where the root is planned. It is
@@ -159,7 +162,8 @@ impl PlanAnswer<'_> {
     pub fn loss(&self, state: StateId) -> Option<f64> {
         let value = (*self.values.get(state.index())?).filter(|value| value.is_finite())?;
         let loss = sign(self.objective) * (self.optimum.values()[state.index()] - value);
-        Some(if loss.abs() <= ABSOLUTE.max(RELATIVE * value.abs()) { 0.0 } else { loss })
+        let tolerance = ABSOLUTE_TOLERANCE.max(RELATIVE_TOLERANCE * value.abs());
+        Some(if loss.abs() <= tolerance { 0.0 } else { loss })
     }
 
     /// The name of what the root calls in `state`: a task, an option or an action.

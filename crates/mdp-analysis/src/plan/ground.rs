@@ -35,12 +35,12 @@ impl<'a> Ground<'a> {
         let mut mdp = episodic(loaded)?;
         let is_finite = |state: &StateId| optimum.values()[state.index()].is_finite();
         if let Some(first) = mdp.states().find(|state| !is_finite(state)) {
-            let mut starts = mdp.starts().iter().map(|start| start.0);
-            let has_room = mdp.states().any(|state| is_finite(&state) && !mdp.is_terminal(state));
-            if let Some(state) = starts.find(|it| !is_finite(it)).or((!has_room).then_some(first)) {
+            let infinite_start = mdp.starts().iter().map(|start| start.0).find(|it| !is_finite(it));
+            let can_act = mdp.states().any(|state| is_finite(&state) && !mdp.is_terminal(state));
+            if infinite_start.is_some() || !can_act {
                 return Err(loaded.refuse(format!(
                     "the value of state {:?} is infinite, so there is no plan to compare; give a --discount below 1",
-                    loaded.state_name(state)
+                    loaded.state_name(infinite_start.unwrap_or(first))
                 )));
             }
             let mut builder = MdpBuilder::new(mdp.state_count());
@@ -66,7 +66,7 @@ impl<'a> Ground<'a> {
         Ok(Self { loaded, mdp, optimum, discount, objective, observer })
     }
 
-    /// What turns the model's rewards into those that are sought, and back.
+    /// −1 if the model's rewards are costs, and else 1.
     pub(super) fn sign(&self) -> f64 {
         sign(self.objective)
     }

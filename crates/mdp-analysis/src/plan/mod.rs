@@ -72,12 +72,8 @@ pub fn plan<'a>(
 ) -> Result<PlanAnswer<'a>, Failure> {
     let started = Instant::now();
     let PlanSettings { discount, objective } = *settings;
-    let optimum = solve(
-        loaded,
-        &SolveSettings { discount, objective, ..SolveSettings::default() },
-        observer,
-    )?
-    .solution;
+    let flat = SolveSettings { discount, objective, ..SolveSettings::default() };
+    let optimum = solve(loaded, &flat, observer)?.solution;
     let objective = objective_for(loaded, objective)?;
     let ground = Ground::new(loaded, &optimum, discount.unwrap_or(1.0), objective, observer)?;
     let Planned { models, mut values, calls, tasks, ends_early } = match structure {
@@ -108,7 +104,8 @@ pub fn plan<'a>(
             "value iteration takes too long at this discount for its sweeps to be counted",
         )?;
     }
-    let (discount, seconds) = (ground.discount, started.elapsed().as_secs_f64());
+    let discount = ground.discount;
+    let seconds = started.elapsed().as_secs_f64();
     drop(ground);
     Ok(PlanAnswer {
         loaded,
@@ -126,7 +123,7 @@ pub fn plan<'a>(
     })
 }
 
-/// The planner's error, with names for numbers, as a message about the `source` of the tasks.
+/// The planner's error, with the names of states, as a message about the `source` of the tasks.
 pub(crate) fn explain(error: &HomomorphismError, loaded: &Loaded, source: impl Display) -> Failure {
     use HomomorphismError::{
         CannotEnd, CannotStart, NeverEnds, Reward, Solve, Stopped, Stuck, Task,

@@ -16,7 +16,7 @@ use crate::text::counted;
 
 /// What each solved task keeps: its own model of the whole, the quotient, and its option model.
 const MEMORY_OF_A_TASK: Needs = Needs { per_state: 150.0, per_choice: 30.0, per_transition: 40.0 };
-/// Enough to tell apart any two values that the check does.
+/// With this many digits, any two values that the check of an abstraction finds unequal print differently.
 const DIGITS: usize = 10;
 
 pub(super) fn plan(ground: &Ground<'_>, hierarchy: &Hierarchy) -> Result<Planned, Failure> {
@@ -35,7 +35,7 @@ pub(super) fn plan(ground: &Ground<'_>, hierarchy: &Hierarchy) -> Result<Planned
         Scope::explore(&mdp, hierarchy, observer).map_err(|error| ground.explain(&error))?;
     let planner = Planner::new(ground.discount).prefer_finishing(true).observer(observer);
     let plan = match planner.plan(&mdp, hierarchy) {
-        // A fault in a state that no run comes to is none.
+        // The fault may lie in a state that no run reaches, so plan again over the reachable ones.
         Err(
             HomomorphismError::Stuck { .. }
             | HomomorphismError::NeverEnds { .. }
@@ -79,9 +79,8 @@ impl PlanAnswer<'_> {
         let Models::Tasks(hierarchy, plan) = &self.models else { return Vec::new() };
         let states = || self.loaded.model.table().states();
         let is_unpaid = |&task: &TaskId| {
-            let (definition, Some(solved)) = (hierarchy.task(task), plan.task(task)) else {
-                return false;
-            };
+            let Some(solved) = plan.task(task) else { return false };
+            let definition = hierarchy.task(task);
             !definition.has_own_aim()
                 && hierarchy.children(task).len() > 1
                 && states().any(|state| definition.is_done(&state))
@@ -92,7 +91,7 @@ impl PlanAnswer<'_> {
     }
 }
 
-/// The tasks that are no primitives, level by level, in the order in which they are called.
+/// The composite tasks, in breadth-first order from the root.
 pub(super) fn from_the_root(hierarchy: &Hierarchy) -> Vec<TaskId> {
     let mut order = vec![hierarchy.root()];
     let mut is_listed = vec![false; hierarchy.tasks().len()];
@@ -100,9 +99,8 @@ pub(super) fn from_the_root(hierarchy: &Hierarchy) -> Vec<TaskId> {
     while let Some(&task) = order.get(expanded) {
         expanded += 1;
         for &child in hierarchy.children(task) {
-            if hierarchy.task(child).action().is_none()
-                && !std::mem::replace(&mut is_listed[child.index()], true)
-            {
+            if hierarchy.task(child).action().is_none() && !is_listed[child.index()] {
+                is_listed[child.index()] = true;
                 order.push(child);
             }
         }
@@ -158,7 +156,8 @@ impl Check<'_> {
     /// A task maximises the model's rewards until it ends, so it may do better never to end.
     fn note_if_endless(&self) -> Result<(), Failure> {
         let Self { ground, task, .. } = *self;
-        let (definition, model) = (self.hierarchy.task(task), self.solved.model());
+        let definition = self.hierarchy.task(task);
+        let model = self.solved.model();
         let is_endless = |&state: &StateId| {
             self.scope.contains(task, state)
                 && model.covers(state)

@@ -41,11 +41,9 @@ pub(super) fn plan(ground: &Ground<'_>, options: &OptionSet) -> Result<Planned, 
         .discount(discount)
         .objective(objective)
         .endless_runs(loaded.model.endless_runs());
-    let contenders = contenders(ground, smdp.mdp()).map_err(Failure::other)?;
-    let solution = solver
-        .observer(observer)
-        .solve(&contenders)
-        .map_err(|error| ground.explain(&error.into()))?;
+    let reduced = without_suboptimal_choices(ground, smdp.mdp()).map_err(Failure::other)?;
+    let solution =
+        solver.observer(observer).solve(&reduced).map_err(|error| ground.explain(&error.into()))?;
     let values = mdp.states().map(|state| Some(solution.values()[state.index()])).collect();
     let calls = mdp.states().map(|state| Some(solution.action(state)?.index())).collect();
     let summary = |(option, &blocks): (usize, &usize)| TaskSummary {
@@ -64,10 +62,14 @@ pub(super) fn plan(ground: &Ground<'_>, options: &OptionSet) -> Result<Planned, 
     })
 }
 
-/// The process without the choices that are worse than the model's optimum even if that follows
-/// them. None of those can be optimal, and where moves slip, their many exits would take most of the time of the solve.
-fn contenders(ground: &Ground<'_>, process: &FiniteMdp) -> Result<FiniteMdp, ModelError> {
-    // Each value, as one that is sought, moved by its error to this `side`. The last state has none.
+/// Action elimination: the process without the choices whose Q-value under the model's optimal values
+/// is surely below the optimum. Where moves slip, their many exits would take most of the solve's time.
+fn without_suboptimal_choices(
+    ground: &Ground<'_>,
+    process: &FiniteMdp,
+) -> Result<FiniteMdp, ModelError> {
+    // An upper (`side` 1) or lower (−1) bound on the optimal value, signed so that more is better.
+    // The process's extra last state is worth 0.
     let bound = |state: StateId, side: f64| {
         let Some(value) = ground.optimum.values().get(state.index()) else { return 0.0 };
         let error = ground.optimum.error_bounds()[state.index()] + ROUNDING * value.abs();
@@ -95,7 +97,7 @@ fn bytes_needed(mdp: &FiniteMdp, options: &OptionSet, option: usize) -> f64 {
     if policy.iter().all(|step| next_of(step).len() == 1) {
         return policy.len() as f64 * (BYTES_A_CHOICE + BYTES_AN_EXIT);
     }
-    // A forest of disjoint sets, whose paths are halved as they are walked.
+    // Union-find with path halving gives the connected parts of the policy.
     let mut parents = Vec::from_iter(0..policy.len());
     let root = |parents: &mut [usize], mut at: usize| {
         while parents[at] != at {
@@ -116,7 +118,9 @@ fn bytes_needed(mdp: &FiniteMdp, options: &OptionSet, option: usize) -> f64 {
         }
     }
     let mut sizes = vec![0.0; policy.len()];
-    (0..policy.len()).for_each(|at| sizes[root(&mut parents, at)] += 1.0);
+    for at in 0..policy.len() {
+        sizes[root(&mut parents, at)] += 1.0;
+    }
     let exits =
         BTreeSet::from_iter(exits.into_iter().map(|(at, exit)| (root(&mut parents, at), exit)));
     let entries: f64 = exits.into_iter().map(|(part, _)| sizes[part]).sum();

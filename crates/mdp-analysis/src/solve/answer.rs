@@ -15,7 +15,7 @@ use crate::tables::write_by_state;
 use crate::text::printable;
 use crate::{Answer, Failure, Folder, Loaded};
 
-/// A summary shows the Q-values of so many actions of a state.
+/// A summary shows the Q-values of this many actions of a state.
 const ACTIONS_SHOWN: usize = 6;
 
 /// The optimal values and actions of a model.

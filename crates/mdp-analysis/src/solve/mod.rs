@@ -18,7 +18,7 @@ use crate::memory::Needs;
 use crate::model::can_end;
 use crate::{Failure, Loaded};
 
-/// That of the solver's leanest methods. Which one a model needs is not known beforehand.
+/// The needs of the solver's leanest methods. Which one a model needs is not known beforehand.
 const MEMORY: Needs = Needs { per_state: 200.0, per_choice: 16.0, per_transition: 0.0 };
 
 /// Under a discount, all moves far from a maze's goal tie, and the choice among them copies the model.
@@ -89,13 +89,13 @@ pub(crate) fn check_ends(
 pub(crate) fn explain(error: &SolveError, loaded: &Loaded) -> Failure {
     match *error {
         SolveError::Stopped(stopped) => stopped.into(),
-        _ if error.is_bad_input() => loaded.refuse(describe(error, loaded)),
-        _ => loaded.fail(describe(error, loaded)),
+        _ if error.is_bad_input() => loaded.refuse(error_message(error, loaded)),
+        _ => loaded.fail(error_message(error, loaded)),
     }
 }
 
-/// The solver's error, with names for numbers and options for settings.
-pub(crate) fn describe(error: &SolveError, loaded: &Loaded) -> String {
+/// The solver's message, with the names of states and actions, and the options that would help.
+pub(crate) fn error_message(error: &SolveError, loaded: &Loaded) -> String {
     let message = error.to_string();
     match *error {
         SolveError::NegativeReward { state, action, .. }

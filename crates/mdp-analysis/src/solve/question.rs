@@ -83,9 +83,9 @@ impl<'a> Question<'a> {
         settings.check()?;
         require_a_goal(loaded, settings)?;
         let objective = match settings.objective {
-            // Only on the way to the goal is a maze's minimum of no use.
+            // A maze's minimum is refused only for the total of a whole run.
             Some(objective) if loaded.maze.is_some() && !settings.is_total() => objective,
-            // An action that is forbidden is so whichever way the probability goes.
+            // Rewards play no part, so a forbidden action stays forbidden under either objective.
             Some(objective) if settings.reach => objective,
             None if settings.reach && !is_of_a_model_checker(loaded) => Objective::Max,
             asked => objective_for(loaded, asked)?,
@@ -163,7 +163,10 @@ impl fmt::Display for Question<'_> {
         } else {
             write!(f, "discount {}", discount.unwrap_or(1.0))?;
         }
-        horizon.map_or(Ok(()), |steps| write!(f, ", horizon {steps}"))
+        if let Some(steps) = horizon {
+            write!(f, ", horizon {steps}")?;
+        }
+        Ok(())
     }
 }
 
@@ -209,6 +212,14 @@ pub(crate) fn objective_for(
         ));
     }
     let objective = asked.unwrap_or_default();
-    loaded.check_objective(objective)?;
-    Ok(objective)
+    // Actions of infinite reward were left out on reading, which is right for only one objective.
+    match (loaded.model.implied_objective(), objective) {
+        (Some(Objective::Min), Objective::Max) => Err(loaded.refuse(
+            "a reward of inf is infinitely good when rewards are sought; if the numbers are costs, give --objective min, and otherwise forbid an action with -inf",
+        )),
+        (Some(Objective::Max), Objective::Min) => Err(loaded.refuse(
+            "a cost of -inf is infinitely good under --objective min; forbid an action with a cost of inf",
+        )),
+        _ => Ok(objective),
+    }
 }

@@ -17,10 +17,10 @@ pub struct Basis {
     count: Option<usize>,
     /// Which matrix of the state graph
     #[arg(long, ignore_case = true, default_value = "normalized")]
-    laplacian: Kind,
+    laplacian: LaplacianName,
     /// What the edges of the state graph weigh
     #[arg(long, ignore_case = true, default_value = "unit")]
-    weights: Weighing,
+    weights: WeightsName,
     /// Also find N options, two for each eigenvector above 0, that climb it up and down
     #[arg(long, value_name = "N", allow_negative_numbers = true, value_parser = count)]
     eigenoptions: Option<usize>,
@@ -31,7 +31,7 @@ pub struct Basis {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
-enum Kind {
+enum LaplacianName {
     /// D^−½ (D − W) D^−½
     #[value(alias = "normalised")]
     Normalized,
@@ -41,29 +41,29 @@ enum Kind {
     Directed,
 }
 
-impl From<Kind> for Laplacian {
-    fn from(kind: Kind) -> Self {
-        match kind {
-            Kind::Normalized => Self::Normalized,
-            Kind::Combinatorial => Self::Combinatorial,
-            Kind::Directed => Self::Directed,
+impl From<LaplacianName> for Laplacian {
+    fn from(name: LaplacianName) -> Self {
+        match name {
+            LaplacianName::Normalized => Self::Normalized,
+            LaplacianName::Combinatorial => Self::Combinatorial,
+            LaplacianName::Directed => Self::Directed,
         }
     }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
-enum Weighing {
+enum WeightsName {
     /// 1 for every possible move, however unlikely
     Unit,
     /// The chance of the move under the uniform policy, averaged over its two directions
     RandomWalk,
 }
 
-impl From<Weighing> for Weights {
-    fn from(weighing: Weighing) -> Self {
-        match weighing {
-            Weighing::Unit => Self::Unit,
-            Weighing::RandomWalk => Self::RandomWalk,
+impl From<WeightsName> for Weights {
+    fn from(name: WeightsName) -> Self {
+        match name {
+            WeightsName::Unit => Self::Unit,
+            WeightsName::RandomWalk => Self::RandomWalk,
         }
     }
 }

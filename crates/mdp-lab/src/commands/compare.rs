@@ -10,7 +10,7 @@ use mdp_experiments::compare::{Learner, OptionUpdate, Representation};
 use crate::model::ModelOptions;
 use crate::output::OutputOptions;
 use crate::terminal::Terminal;
-use crate::values::{Aim, count, unit_interval};
+use crate::values::{ObjectiveName, count, unit_interval};
 use crate::{Failure, print};
 
 /// The arguments of `compare`.
@@ -39,7 +39,7 @@ pub struct Compare {
     discount: f64,
     /// With min, rewards are costs, and returns are their negatives [default: max; a .tra or .drn file has none]
     #[arg(long, ignore_case = true)]
-    objective: Option<Aim>,
+    objective: Option<ObjectiveName>,
     /// Independent runs of each representation, each with its own tuning [default: 10]
     #[arg(long, value_name = "N", allow_negative_numbers = true, value_parser = count)]
     runs: Option<usize>,

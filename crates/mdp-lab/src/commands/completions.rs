@@ -19,8 +19,9 @@ impl Completions {
     /// # Errors
     /// If the output cannot be written.
     pub fn run(&self, mut program: clap::Command) -> Result<(), Failure> {
+        let name = program.get_name().to_owned();
         // The generator panics if a write fails, as one to a closed pipe does.
-        let (name, mut script) = (program.get_name().to_owned(), Vec::new());
+        let mut script = Vec::new();
         clap_complete::generate(self.shell, &mut program, name, &mut script);
         print(|out| out.write_all(&script))
     }

@@ -8,7 +8,7 @@ use crate::Failure;
 use crate::model::ModelOptions;
 use crate::output::OutputOptions;
 use crate::terminal::Terminal;
-use crate::values::{Aim, unit_interval};
+use crate::values::{ObjectiveName, unit_interval};
 
 /// The arguments of `plan`.
 #[derive(Clone, Debug, clap::Args)]
@@ -25,7 +25,7 @@ pub struct Plan {
     discount: Option<f64>,
     /// Seek rewards, or avoid them as costs [default: max; a .tra or .drn file has none]
     #[arg(long, ignore_case = true)]
-    objective: Option<Aim>,
+    objective: Option<ObjectiveName>,
     #[command(flatten)]
     output: OutputOptions,
     #[command(flatten)]

@@ -2,19 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::{Desk, INF, Solved};
-
-/// Running wears the machine half of the time, and a worn one pays little until it is fixed.
-const MACHINE: &str = "good,run,good,0.5,4 / good,run,worn,0.5,4 / good,rest,good,1,1 / \
-    worn,run,worn,1,1 / worn,fix,good,1,-1";
-
-impl Desk {
-    #[track_caller]
-    fn evaluate(&self, arguments: &str) -> Solved {
-        let ran = self.succeeds(&format!("evaluate {arguments} --json"));
-        Solved { answer: serde_json::from_str(&ran.out).unwrap(), notes: ran.err }
-    }
-}
+use crate::{Desk, INF, MACHINE};
 
 #[test]
 fn a_horizon_changes_the_best_action() {

@@ -40,9 +40,7 @@ fn goals_are_ordinary_cells() {
     let desk = Desk::new().with("plain.txt", RING).with("goals.txt", "GG.\n.#.\n..S\n");
     for laplacian in ["normalized", "directed"] {
         let [plain, goals] = ["plain", "goals"].map(|name| {
-            let ran =
-                desk.succeeds(&format!("basis {name}.txt -k 3 --laplacian {laplacian} --json"));
-            serde_json::from_str::<Value>(&ran.out).unwrap()["vectors"].clone()
+            desk.json(&format!("basis {name}.txt -k 3 --laplacian {laplacian}"))["vectors"].clone()
         });
         assert_eq!(plain, goals);
     }
@@ -92,4 +90,21 @@ fn files_hold_every_vector_and_keep_names_as_text() {
     assert!(desk.read("table/eigenvalues.csv").starts_with("vector,eigenvalue\n0,0\n1,"));
     desk.succeeds("basis m.txt -k 3 --out maze");
     assert_eq!(desk.read("maze/vectors.svg").matches("λ = ").count(), 3);
+}
+
+#[test]
+fn eigenoptions_run_to_both_ends_of_a_corridor() {
+    let desk = Desk::new().with("m.txt", "..G.");
+    let found = desk.json("basis m.txt --eigenoptions 2 --out o");
+    assert_eq!(found["eigenvalues"].as_array().unwrap().len(), 2);
+    assert_eq!(
+        found["eigenoptions"][0]["actions"],
+        serde_json::json!([null, "west", "west", "west"])
+    );
+    assert_eq!(
+        found["eigenoptions"][1]["actions"],
+        serde_json::json!(["east", "east", "east", null])
+    );
+    assert!(desk.read("o/eigenoptions.svg").contains("down vector 1"));
+    desk.refuses("basis m.txt -k 2 --eigenoptions 7", "has 6");
 }

@@ -98,7 +98,7 @@ fn a_closed_pipe_is_no_failure() {
 #[test]
 fn every_listed_model_loads_and_has_the_size_it_is_said_to() {
     let desk = Desk::new();
-    let lists: serde_json::Value = serde_json::from_str(&desk.succeeds("list --json").out).unwrap();
+    let lists = desk.json("list");
     assert_eq!(lists["papers"][0]["name"], "foster-dayan");
     for model in lists["models"].as_array().unwrap() {
         let solved = desk.solve(&format!("{} --discount 0.5", model["name"].as_str().unwrap()));

@@ -27,8 +27,7 @@ fn the_result_depends_on_the_seed_and_not_on_the_threads() {
 #[test]
 fn costs_become_negative_returns() {
     let desk = Desk::with_rows("a,cheap,end,1,2 / a,dear,end,1,5");
-    let ran = desk.succeeds("compare m.csv --objective min --features table --json");
-    let answer: Value = serde_json::from_str(&ran.out).unwrap();
+    let answer = desk.json("compare m.csv --objective min --features table");
     assert_eq!(
         (&answer["optimal_return"], &answer["results"][0]["final_return"]),
         (&(-2.0).into(), &(-2.0).into())
@@ -36,9 +35,8 @@ fn costs_become_negative_returns() {
 }
 
 fn optimum(desk: &Desk, arguments: &str) -> f64 {
-    let ran = desk
-        .succeeds(&format!("compare {arguments} --features table --runs 2 --episodes 5 --json"));
-    serde_json::from_str::<Value>(&ran.out).unwrap()["optimal_return"].as_f64().unwrap()
+    let answer = desk.json(&format!("compare {arguments} --features table --runs 2 --episodes 5"));
+    answer["optimal_return"].as_f64().unwrap()
 }
 
 #[test]
@@ -90,10 +88,6 @@ fn calls_that_cannot_work_say_what_to_do() {
     desk.refuses("compare m.txt --features mine=inf.csv", "infinite in state \"0,1\"");
 }
 
-fn compared(desk: &Desk, arguments: &str) -> Value {
-    serde_json::from_str(&desk.succeeds(&format!("compare {arguments} --json")).out).unwrap()
-}
-
 #[test]
 fn features_from_a_file_get_the_same_verdict_at_any_scale_and_a_constant_none() {
     // Four rooms of 5 by 5 cells, and for each cell the room that it is in.
@@ -112,7 +106,7 @@ fn features_from_a_file_get_the_same_verdict_at_any_scale_and_a_constant_none() 
         .with("a.csv", rooms("0.37"))
         .with("b.csv", rooms("370"))
         .with("c.csv", file(&|_| "3".to_owned()));
-    let answer = compared(&desk, "m.txt --features <i>=a.csv,@big=b.csv,one=c.csv --out o");
+    let answer = desk.json("compare m.txt --features <i>=a.csv,@big=b.csv,one=c.csv --out o");
     let [_, plain, big, one, constant, _] = &answer["results"].as_array().unwrap()[..] else {
         panic!("{answer}")
     };
@@ -144,27 +138,10 @@ fn the_tables_of_other_commands_serve_as_features() {
         desk.succeeds(&format!("basis {model} -k 2 --out o"));
         desk.succeeds(&format!("fragment {model} --fragments 2 --out o"));
         let features = "--features v=o/vectors.csv,m=o/memberships.csv";
-        let answer = compared(&desk, &format!("{model} {features} --runs 2 --episodes 20"));
+        let answer = desk.json(&format!("compare {model} {features} --runs 2 --episodes 20"));
         assert_eq!(
             [&answer["results"][1]["dimension"], &answer["results"][2]["dimension"]],
             [2, 2]
         );
     }
-}
-
-#[test]
-fn a_queue_whose_far_end_is_never_seen_gets_every_representation() {
-    let mut rows = Vec::new();
-    for s in 0..45 {
-        for (action, service, cost) in [(0, 0.4, 0), (1, 0.6, 3)] {
-            for (next, chance) in
-                [(44.min(s + 1), 0.2), (0.max(s - 1), service), (s, 0.8 - service)]
-            {
-                rows.push(format!("{s},{action},{next},{chance:.1},{}", -s - cost));
-            }
-        }
-    }
-    let desk = Desk::with_rows(&rows.join(" / "));
-    let answer = compared(&desk, "m.csv --discount 0.95 --runs 2 --episodes 10");
-    assert_eq!(answer["results"].as_array().unwrap().len(), 7);
 }

@@ -42,7 +42,7 @@ fn no_method_changes_the_optimum() {
             let [value, best] =
                 ["start_value", "optimal_start_value"].map(|key| plan[key].as_f64().unwrap());
             assert!((value - best).abs() < 2e-6 && plan["largest_loss"] == 0.0, "{model} {method}");
-            assert!(plan["sweeps"].as_u64() <= plan["flat_sweeps"].as_u64());
+            assert!(plan["sweeps"].as_u64().unwrap() <= plan["flat_sweeps"].as_u64().unwrap());
         }
     }
 }

@@ -1,8 +1,7 @@
 //! Files as data frames, NumPy, PRISM and Storm write them.
 
-use crate::Desk;
+use crate::{Desk, MACHINE};
 
-const MACHINE: &str = "good,run,good,0.5,4 / good,run,worn,0.5,4 / good,rest,good,1,1 / worn,run,worn,1,1 / worn,fix,good,1,-1";
 const LABELS: &str = "0=\"init\" 1=\"done\"\n0: 0\n1: 1\n";
 const TO_DONE: &str = "m.tra --goal done --objective min";
 

@@ -124,42 +124,8 @@ fn queues_and_forests_are_fragmented_and_compared() {
         let desk = Desk::new().with("m.csv", model);
         assert!(desk.succeeds("fragment m.csv").err.contains("astronomically long"));
         assert_eq!(desk.json("fragment m.csv --fragments 3")["fragments"], 3);
-        desk.succeeds("compare m.csv --discount 0.95 --runs 2 --episodes 10 --features fragments");
+        // The far end is never seen, and yet no representation is skipped.
+        let answer = desk.json("compare m.csv --discount 0.95 --runs 2 --episodes 10");
+        assert_eq!(answer["results"].as_array().unwrap().len(), 7);
     }
-}
-
-#[cfg(target_os = "linux")]
-#[test]
-fn work_that_cannot_fit_in_memory_is_refused() {
-    let desk = Desk::new().with("m.txt", format!("{}\n", ".".repeat(400)).repeat(400));
-    for options in
-        ["--train-goals 3000", "--fragments 1000", "--fragments 500 --children 2 --train-goals 9"]
-    {
-        let run = std::process::Command::new("sh")
-            .args(["-c", &format!("ulimit -v 1500000; exec \"$0\" fragment \"$1\" {options}")])
-            .arg(env!("CARGO_BIN_EXE_mdp-lab"))
-            .arg(desk.0.path().join("m.txt"))
-            .output()
-            .unwrap();
-        let message = String::from_utf8_lossy(&run.stderr);
-        assert_eq!(run.status.code(), Some(2), "{message}");
-        assert!(message.contains("GB of memory"), "{message}");
-    }
-}
-
-#[test]
-fn eigenoptions_run_to_both_ends_of_a_corridor() {
-    let desk = Desk::new().with("m.txt", "..G.");
-    let found = desk.json("basis m.txt --eigenoptions 2 --out o");
-    assert_eq!(found["eigenvalues"].as_array().unwrap().len(), 2);
-    assert_eq!(
-        found["eigenoptions"][0]["actions"],
-        serde_json::json!([null, "west", "west", "west"])
-    );
-    assert_eq!(
-        found["eigenoptions"][1]["actions"],
-        serde_json::json!(["east", "east", "east", null])
-    );
-    assert!(desk.read("o/eigenoptions.svg").contains("down vector 1"));
-    desk.refuses("basis m.txt -k 2 --eigenoptions 7", "has 6");
 }

@@ -29,6 +29,10 @@ use tempfile::TempDir;
 
 const INF: f64 = f64::INFINITY;
 
+/// Running wears the machine half of the time, and a worn one pays little until it is fixed.
+const MACHINE: &str = "good,run,good,0.5,4 / good,run,worn,0.5,4 / good,rest,good,1,1 / \
+    worn,run,worn,1,1 / worn,fix,good,1,-1";
+
 /// A folder of files in which commands run.
 struct Desk(TempDir);
 
@@ -90,7 +94,17 @@ impl Desk {
 
     #[track_caller]
     fn solve(&self, arguments: &str) -> Solved {
-        let ran = self.succeeds(&format!("solve {arguments} --json"));
+        self.values(&format!("solve {arguments}"))
+    }
+
+    #[track_caller]
+    fn evaluate(&self, arguments: &str) -> Solved {
+        self.values(&format!("evaluate {arguments}"))
+    }
+
+    #[track_caller]
+    fn values(&self, line: &str) -> Solved {
+        let ran = self.succeeds(&format!("{line} --json"));
         Solved { answer: serde_json::from_str(&ran.out).unwrap(), notes: ran.err }
     }
 

@@ -76,3 +76,13 @@ fn the_work_on_a_model_counts_too() {
         assert_too_large(&desk, 320, &format!("{command} large.txt"));
     }
 }
+
+#[test]
+fn the_goals_and_the_fragments_of_a_fit_count() {
+    let desk = Desk::new().with("m.txt", ragged(400));
+    for options in
+        ["--train-goals 3000", "--fragments 1000", "--fragments 500 --children 2 --train-goals 9"]
+    {
+        assert_too_large(&desk, 1000, &format!("fragment m.txt {options}"));
+    }
+}

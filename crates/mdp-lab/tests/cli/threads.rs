@@ -17,8 +17,7 @@ fn answers_and_tables_are_the_same_to_the_bit() {
         ("solve m.txt --goal 3,3", "solution.csv"),
     ] {
         let [one, three] = [1, 3].map(|threads| {
-            let ran = desk.succeeds(&format!("{line} --json --out out --threads {threads}"));
-            let mut answer: Value = serde_json::from_str(&ran.out).unwrap();
+            let mut answer = desk.json(&format!("{line} --out out --threads {threads}"));
             answer["solve_seconds"] = Value::Null;
             (answer, desk.read(&format!("out/{table}")))
         });

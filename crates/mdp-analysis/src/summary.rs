@@ -33,7 +33,7 @@ pub(crate) fn write_states(
     write_remainder(out, more)
 }
 
-/// Writes `lines` of equally many fields in columns, which are aligned to the left but for the one of `numbers`.
+/// Writes `lines` in columns. The column of `numbers` is aligned to the right, and the others to the left.
 pub(crate) fn write_columns(
     out: &mut dyn Write,
     lines: &[Vec<String>],

@@ -16,7 +16,6 @@ use crate::{Failure, Loaded, memory};
 pub use answer::BasisAnswer;
 use options::Options;
 pub(crate) use options::eigenoption_name;
-
 pub(crate) use search::eigenoptions;
 
 /// A maze without its goals, the graph, and its symmetric copy. The eigensolver is checked later.
@@ -45,7 +44,6 @@ pub fn basis<'a>(
     observer: &dyn Observer,
 ) -> Result<BasisAnswer<'a>, Failure> {
     let started = Instant::now();
-
     let graph = state_graph(loaded, settings)?;
     let solver = |count: usize| Eigensolver::new(count).laplacian(settings.laplacian);
     if let Some(count) = settings.count {

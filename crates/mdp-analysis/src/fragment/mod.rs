@@ -18,7 +18,7 @@ pub use answer::FragmentAnswer;
 
 /// The most fragments that `auto` chooses.
 const MOST_CHOSEN: usize = 100;
-/// How many training goals `auto` uses. That is enough for more than 64 rooms.
+/// How many training goals `auto` uses. It can find more rooms than it has goals.
 const AUTO_GOALS: usize = 64;
 /// The most fragments on the lowest level, and the most memberships.
 const MAX_FRAGMENTS: usize = 1000;

@@ -6,7 +6,6 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use mdp_core::observe::{Observer, Stopped};
-
 use mdp_core::{ActionId, FiniteMdp, Seed, StateId, ValueSet};
 use mdp_domains::maze::Maze;
 use mdp_formats::variables::Variables;

@@ -11,7 +11,6 @@ use std::time::Instant;
 
 pub use answer::{PlanAnswer, Safety, TaskSummary};
 use ground::Ground;
-
 use mdp_core::hierarchy::{Hierarchy, OptionSet};
 use mdp_core::observe::Observer;
 use mdp_core::solve::Objective;

@@ -4,7 +4,6 @@ use std::borrow::Cow;
 
 use mdp_core::StateId;
 use mdp_core::hierarchy::{Hierarchy, TaskId};
-
 use mdp_core::solve::Objective;
 use mdp_report::significant;
 use smdp_homomorphism::{Conflict, HomomorphismError, Planner, Scope, SolvedTask};

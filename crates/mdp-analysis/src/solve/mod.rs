@@ -8,7 +8,6 @@ mod schedule;
 use std::time::Instant;
 
 pub use answer::SolveAnswer;
-
 use mdp_core::observe::Observer;
 use mdp_core::{FiniteMdp, Solution, SolveError};
 pub use question::SolveSettings;
@@ -68,7 +67,6 @@ pub(crate) fn check_ends(
     question: &Question,
     mdp: &FiniteMdp,
     solution: &Solution,
-
     observer: &dyn Observer,
 ) -> Result<(), Failure> {
     let can_end = can_end(mdp);

@@ -48,7 +48,8 @@ pub(super) fn write(loaded: &Loaded, question: &Question, out: &mut dyn Write) -
     let flush = |rows: &[Row], out: &mut dyn Write| {
         write_rows(out, &HEADER, rows.len(), |at| -> [[Field; 4]; 1] {
             let Row { steps_left, state, value, action } = rows[at];
-            let (state, action) = (loaded.state_name(state), loaded.action_name(action));
+            let state = loaded.state_name(state);
+            let action = loaded.action_name(action);
             [[f64::from(steps_left).into(), state.into(), (value + 0.0).into(), action.into()]]
         })
     };

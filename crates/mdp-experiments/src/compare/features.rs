@@ -81,11 +81,19 @@ impl Built {
         self.cautions.push(format!("The features of {} are degenerate: {cause}.", self.name));
     }
 
-    fn take(&mut self, features: FeatureTable, mdp: &FiniteMdp) {
+    /// Features that are 0 everywhere leave the table alone. They would take a share of its step size
+    /// and learn nothing with it, and the verdict would blame them for that.
+    fn set_features(&mut self, features: FeatureTable, mdp: &FiniteMdp) {
         if let Some(cause) = degeneracy(&features, mdp) {
             self.call_degenerate(&cause);
         }
-        self.source = Source::Fixed(features);
+        let mut is_zero = true;
+        for state in mdp.states() {
+            features.row(state).for_each(|_, value| is_zero &= value == 0.0);
+        }
+        if !is_zero {
+            self.source = Source::Fixed(features);
+        }
     }
 }
 
@@ -130,7 +138,7 @@ impl Workshop<'_> {
                 built.name
             ));
         }
-        built.take(table, mdp);
+        built.set_features(table, mdp);
         Ok(())
     }
 
@@ -155,7 +163,7 @@ impl Workshop<'_> {
                 return Ok(());
             }
         };
-        built.take(scaled(&features, mdp, |state| state)?.table, mdp);
+        built.set_features(scaled(&features, mdp, |state| state)?.table, mdp);
         Ok(())
     }
 }

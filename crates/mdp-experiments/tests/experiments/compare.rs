@@ -89,6 +89,16 @@ fn a_constant_of_ones_own_is_no_help_and_the_controls_always_run() {
 }
 
 #[test]
+fn features_that_are_all_zero_learn_exactly_as_the_table_does() {
+    let mdp = maze(ROOMS, 0.0);
+    let comparison = Comparison::new([]).with(own("zero", &mdp, |_| vec![0.0]));
+    let compared = run(&comparison.runs(3).episodes(60), &mdp, 0);
+    assert!(has_caution(&compared, "they are 0 in every state"));
+    assert_eq!(compared.results[1].runs, compared.results[0].runs);
+    assert_eq!(compared.results[1].effect(), Some(Effect::Unclear));
+}
+
+#[test]
 fn walled_off_cells_change_nothing() {
     let [plain, walled] = [ROOMS.to_owned(), format!(".#.##..\n#######\n{ROOMS}")].map(|text| {
         let open = maze(&text.replace('G', "."), 0.1);

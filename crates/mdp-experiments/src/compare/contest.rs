@@ -6,7 +6,8 @@ use mdp_core::learn::LearnError;
 use mdp_core::{Environment, Seed};
 
 use super::judge::{Entrant, judge};
-use super::search::{Meter, Trainer};
+use super::meter::Meter;
+use super::search::Trainer;
 use super::{CompareError, Compared, Oracle, Origin, Role, Skipped};
 use crate::{Contender, Protocol, ProtocolError, Runner};
 

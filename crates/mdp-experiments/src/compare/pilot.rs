@@ -4,7 +4,8 @@ use mdp_core::{FiniteMdp, Seed};
 
 use super::features::Built;
 use super::learner::WithFeatures;
-use super::search::{Meter, Outcome, Trainer};
+use super::meter::Meter;
+use super::search::{Outcome, Trainer};
 use super::task::Task;
 use super::{CompareError, Learner};
 use crate::{Contender, Runner};

@@ -1,24 +1,15 @@
 //! A contender's runs. Each searches for its own settings, and then learns with them on a fresh seed.
 
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
-
 use mdp_core::learn::LearnError;
-use mdp_core::observe::{Observer, Progress, Stopped};
-use mdp_core::{Environment, Rng, Seed};
+use mdp_core::observe::Stopped;
+use mdp_core::{Environment, Seed};
 use mdp_report::mean;
-use rand::RngExt;
 
+use super::design::Design;
+use super::meter::Meter;
 use super::{Arrival, Oracle};
-use crate::axis::golden_ratio;
 use crate::{Axis, Contender, Job, Protocol, ProtocolError, Run, Runner, Search, Trial};
 
-/// The twelfths of all trials that are done after each round. The first is small, since it has no
-/// score by which to give up a hopeless trial.
-const ROUND_ENDS: [usize; 4] = [2, 5, 9, 12];
-/// How far each round may stray from the best so far, as a share of each axis. `None` is anywhere.
-const REACHES: [Option<f64>; 4] = [None, None, Some(0.3), Some(0.15)];
-/// Contenders with up to so many axes try the same points on their first axes, which pairs them.
-const SHARED_AXES: usize = 4;
 /// The checkpoints of a run are spread over so many equal ratios, since most learning comes early.
 const STRETCHES: usize = 24;
 /// The most episodes that the runs of a batch hold together, which take 120 MB.
@@ -55,38 +46,6 @@ pub(super) fn checkpoints(episodes: usize) -> Vec<usize> {
     points
 }
 
-/// One count of the runs of all contenders, from which an observer can tell the time left.
-pub(super) struct Meter<'a> {
-    observer: &'a dyn Observer,
-    stage: &'a str,
-    done: AtomicU64,
-    total: u64,
-    is_stopped: AtomicBool,
-}
-
-impl<'a> Meter<'a> {
-    pub(super) fn new<E>(
-        runner: Runner<'a>,
-        stage: &'a str,
-        protocol: &Protocol<E>,
-        contenders: usize,
-    ) -> Self {
-        let total = (contenders * protocol.runs * (protocol.candidates + 1)) as u64;
-        let (done, is_stopped) = (AtomicU64::new(0), AtomicBool::new(false));
-        Self { observer: runner.observer(), stage, done, total, is_stopped }
-    }
-
-    /// Counts so many more `runs`. Once the observer has asked to stop, it always fails.
-    fn advance(&self, runs: usize) -> Result<(), Stopped> {
-        if self.is_stopped.load(Ordering::Relaxed) {
-            return Err(Stopped);
-        }
-        let done = self.done.fetch_add(runs as u64, Ordering::Relaxed) + runs as u64;
-        let reply = Progress::new(self.stage, done, "runs").of(self.total).report(self.observer);
-        reply.inspect_err(|_| self.is_stopped.store(true, Ordering::Relaxed))
-    }
-}
-
 /// Tunes and runs contenders, all alike.
 pub(super) struct Trainer<'a, E> {
     protocol: &'a Protocol<'a, E>,
@@ -120,7 +79,8 @@ impl<'a, E: Environment> Trainer<'a, E> {
             let runs = self.run_batch(contender, &jobs).into_iter().zip(&jobs);
             runs.map(|(run, job)| self.outcome(job, run)).collect()
         };
-        let (runs, size) = (self.protocol.runs, self.batch_size(contender));
+        let runs = self.protocol.runs;
+        let size = self.batch_size(contender);
         let seed = seed.child("learning", 0);
         let outcomes = Runner::silent().run_in_batches("", seed, &[()], runs, size, learn)?;
         Ok(outcomes.into_iter().flatten().collect())
@@ -132,7 +92,8 @@ impl<'a, E: Environment> Trainer<'a, E> {
         contender: &dyn Contender<E>,
         seed: Seed,
     ) -> Result<Vec<Vec<f64>>, ProtocolError> {
-        let (Protocol { runs, candidates, .. }, axes) = (self.protocol, contender.axes());
+        let Protocol { runs, candidates, .. } = self.protocol;
+        let axes = contender.axes();
         if axes.is_empty() {
             self.meter.advance(runs * candidates)?;
             return Ok(vec![Vec::new(); *runs]);
@@ -234,40 +195,4 @@ impl<'a, E: Environment> Trainer<'a, E> {
 
 fn settings_at(axes: &[Axis], point: &[f64]) -> Vec<f64> {
     axes.iter().zip(point).map(|(axis, &share)| axis.at(share)).collect()
-}
-
-/// The points of the unit cube that one run tries: Roberts' sequence from a random place, which fills
-/// the cube and each of its faces evenly, in ever smaller boxes round the best so far.
-struct Design {
-    place: Vec<f64>,
-    ratio: f64,
-    trials: usize,
-    tried: usize,
-}
-
-impl Design {
-    fn new(axes: usize, trials: usize, rng: &mut Rng) -> Self {
-        let place = (0..axes).map(|_| rng.random()).collect();
-        Self { place, ratio: golden_ratio(axes.max(SHARED_AXES)), trials, tried: 0 }
-    }
-
-    fn next_round(&mut self, best: Option<&Vec<f64>>) -> Vec<Vec<f64>> {
-        let ends = ROUND_ENDS.map(|twelfths| (twelfths * self.trials).div_ceil(12));
-        let Some(round) = ends.iter().position(|&end| end > self.tried) else { return Vec::new() };
-        let count = ends[round] - self.tried;
-        self.tried = ends[round];
-        let point = |_| {
-            let mut stride = 1.0;
-            for place in &mut self.place {
-                stride /= self.ratio;
-                *place = (*place + stride).fract();
-            }
-            let (Some(best), Some(reach)) = (best, REACHES[round]) else {
-                return self.place.clone();
-            };
-            let near = |(centre, place): (&f64, &f64)| centre + reach * (2.0 * place - 1.0);
-            best.iter().zip(&self.place).map(|pair| near(pair).clamp(0.0, 1.0)).collect()
-        };
-        (0..count).map(point).collect()
-    }
 }

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use mdp_core::hierarchy::Hierarchy;
 use mdp_core::{FiniteMdp, Seed};
 
-use super::features::Workshop;
+use super::features::FeatureBuilder;
 use super::learner::WithFeatures;
 use super::own_learner::{OnTask, OwnLearner, check_names};
 use super::task::Task;
@@ -169,19 +169,19 @@ impl Comparison {
         let dimension =
             self.dimension.unwrap_or(states.isqrt().min(Self::LARGEST_DEFAULT_DIMENSION));
         let goal_free = self.transitions.as_ref().map(|it| task.reachable.restrict(it));
-        let workshop = Workshop {
+        let builder = FeatureBuilder {
             task,
             goal_free: goal_free.transpose()?,
             dimension: dimension.min(states),
             seed: seed.child("features", 0),
         };
-        let field = self.field(!own.is_empty());
+        let sets = self.feature_sets(!own.is_empty());
         let stage = "Building the representations";
-        let made = runner.run_until_stopped(stage, seed, field.len(), |index, _| {
-            Ok::<_, CompareError>(workshop.build(&field[index].1).map_err(|it| it.to_string()))
+        let made = runner.run_until_stopped(stage, seed, sets.len(), |index, _| {
+            Ok::<_, CompareError>(builder.build(&sets[index].1).map_err(|it| it.to_string()))
         })?;
         let (mut built, mut skipped) = (Vec::new(), Vec::new());
-        for ((role, features), made) in field.iter().zip(made) {
+        for ((role, features), made) in sets.iter().zip(made) {
             let name = features.name().to_owned();
             match made {
                 Ok(made) => built.push((*role, made)),
@@ -190,7 +190,7 @@ impl Comparison {
             }
         }
 
-        let extended = self.temporal.contenders(mdp, &workshop, &mut skipped)?;
+        let temporal = self.temporal.contenders(mdp, &builder, &mut skipped)?;
         let on_task = Vec::from_iter(own.iter().map(|&learner| OnTask { learner, task }));
 
         let episodes = match self.episodes {
@@ -204,17 +204,18 @@ impl Comparison {
             Entry::new(*role, learner).kind(FEATURES).origin(built.origin)
         });
         let mut entries = Vec::from_iter(entries);
+        // The other contenders go after the features that were asked for, and before the controls.
         let last_asked = built.iter().rposition(|(role, _)| *role != Role::Control);
         let end = last_asked.map_or(0, |at| at + 1);
-        entries.extend(extended.control());
-        let mut asked = extended.contenders();
+        entries.extend(temporal.control());
+        let mut asked = temporal.contenders();
         check_names(own, entries.iter().chain(&asked).map(Entry::name))?;
         asked.extend(on_task.iter().map(OnTask::entry));
         entries.splice(end..end, asked);
         let mut compared =
             Contest::new(&protocol, entries).oracle(task.oracle).run(seed, runner)?;
         compared.learner = Some(self.learner);
-        compared.option_update = extended.control().map(|_| self.temporal.update);
+        compared.option_update = temporal.control().map(|_| self.temporal.update);
         compared.skipped.splice(0..0, skipped);
         compared.cautions.splice(0..0, task.caution());
         compared.cautions.extend(built.iter().flat_map(|(_, built)| built.cautions.clone()));
@@ -222,7 +223,7 @@ impl Comparison {
     }
 
     /// What was asked for, with the table and the controls.
-    fn field(&self, has_own_learners: bool) -> Vec<(Role, Cow<'_, FeatureSet>)> {
+    fn feature_sets(&self, has_own_learners: bool) -> Vec<(Role, Cow<'_, FeatureSet>)> {
         let lacks = |kind: &Representation| !self.features.contains(&FeatureSet::Built(*kind));
         let added = |kind| Cow::Owned(FeatureSet::Built(kind));
         let table = [Representation::Table].into_iter().filter(lacks).map(added);
@@ -231,9 +232,9 @@ impl Comparison {
         let is_about_features = !has_other_rows || !self.features.iter().all(is_table);
         let controls = Representation::CONTROLS.into_iter().filter(|_| is_about_features);
         let controls = controls.filter(lacks).map(added);
-        let mut field: Vec<(Role, Cow<FeatureSet>)> = Vec::new();
+        let mut sets: Vec<(Role, Cow<FeatureSet>)> = Vec::new();
         for features in table.chain(self.features.iter().map(Cow::Borrowed)).chain(controls) {
-            let has_baseline = field.iter().any(|(role, _)| *role == Role::Baseline);
+            let has_baseline = sets.iter().any(|(role, _)| *role == Role::Baseline);
             let role = match *features {
                 FeatureSet::Built(Representation::Table) if !has_baseline => Role::Baseline,
                 FeatureSet::Built(kind) if Representation::CONTROLS.contains(&kind) => {
@@ -241,9 +242,9 @@ impl Comparison {
                 }
                 _ => Role::Contender,
             };
-            field.push((role, features));
+            sets.push((role, features));
         }
-        field
+        sets
     }
 
     fn check(&self, states: usize) -> Result<(), CompareError> {

@@ -83,7 +83,8 @@ impl Compared {
                 "No verdict: nothing clearly ended above {start}. Try more episodes or more runs."
             )];
         }
-        let (baseline, contenders) = (self.baseline_name(), self.with_role(Role::Contender));
+        let baseline = self.baseline_name();
+        let contenders = self.with_role(Role::Contender);
         let mut sentences = Vec::new();
         if contenders.clone().next().is_none() {
             sentences.push(format!("No contender was compared with {baseline}."));

@@ -11,7 +11,8 @@ const CONCENTRATED: f64 = 0.9;
 /// What is wrong with `features` on the states of `mdp` that are not terminal, as the end of a sentence.
 pub(super) fn degeneracy(features: &FeatureTable, mdp: &FiniteMdp) -> Option<String> {
     let count = features.dimension();
-    let (mut gram, mut peaks) = (vec![vec![0.0; count]; count], vec![0.0_f64; count]);
+    let mut gram = vec![vec![0.0; count]; count];
+    let mut peaks = vec![0.0_f64; count];
     let live = Vec::from_iter(mdp.states().filter(|&state| !mdp.is_terminal(state)));
     for &state in &live {
         let row = features.row(state);

@@ -98,7 +98,7 @@ impl Built {
 }
 
 /// Builds features on the states that a run can reach.
-pub(super) struct Workshop<'a> {
+pub(super) struct FeatureBuilder<'a> {
     pub(super) task: &'a Task,
     /// The same states, with moves that do not give the goal away.
     pub(super) goal_free: Option<FiniteMdp>,
@@ -106,9 +106,10 @@ pub(super) struct Workshop<'a> {
     pub(super) seed: Seed,
 }
 
-impl Workshop<'_> {
+impl FeatureBuilder<'_> {
     pub(super) fn build(&self, features: &FeatureSet) -> Made<Built> {
-        let (started, mut built) = (Instant::now(), Built::named(features.name()));
+        let started = Instant::now();
+        let mut built = Built::named(features.name());
         let knowledge = match features {
             FeatureSet::Built(kind) => {
                 self.derive(*kind, &mut built)?;
@@ -143,7 +144,8 @@ impl Workshop<'_> {
     }
 
     fn derive(&self, kind: Representation, built: &mut Built) -> Made<()> {
-        let (mdp, dimension) = (&self.task.mdp, self.dimension);
+        let mdp = &self.task.mdp;
+        let dimension = self.dimension;
         let transitions = self.goal_free.as_ref().unwrap_or(mdp);
         let features = match kind {
             Representation::Fragments => fragments(transitions, dimension, self.seed)?,
@@ -227,7 +229,8 @@ fn recode(mdp: &FiniteMdp, quotient: &Quotient) -> Made<FiniteMdp> {
     let mut builder = MdpBuilder::new(mdp.state_count());
     let mut names = vec![BTreeMap::new(); quotient.partition().block_count()];
     for state in mdp.states() {
-        let (names, mut seen) = (&mut names[quotient.partition().block_of(state)], BTreeMap::new());
+        let names = &mut names[quotient.partition().block_of(state)];
+        let mut seen = BTreeMap::new();
         for (choice, (_, image)) in mdp.choices(state).zip(quotient.mapping().images(state)) {
             // Actions of one state that are alike still need names of their own.
             let repeat = *seen.entry(image).and_modify(|count| *count += 1).or_insert(0_u32);

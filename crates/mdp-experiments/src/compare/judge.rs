@@ -161,7 +161,8 @@ impl Judge<'_> {
 fn cautions(compared: &Compared) -> Vec<String> {
     let mut cautions = Vec::new();
     for result in &compared.results {
-        let (name, diverged) = (&result.name, result.diverged_runs());
+        let name = &result.name;
+        let diverged = result.diverged_runs();
         if result.role == Role::Baseline
             && compared.has_learned
             && compared.oracle.is_some()

@@ -12,13 +12,16 @@ use super::task::Task;
 use crate::lockstep::train_in_lockstep;
 use crate::{Axis, Contender, Job, Protocol, Run};
 
-/// Of the values, for the table and the features together.
+/// The step size of the values, which the table and the features share.
 const STEP_SIZE: Axis = Axis::logarithmic("step size", 0.02, 1.0);
 const EPSILON: Axis = Axis::logarithmic("epsilon", 0.002, 0.5);
 /// In units of one over the mean size of a reward.
 const ACTOR_RATE: Axis = Axis::logarithmic("actor rate", 0.01, 20.0);
 /// The features' part of each update over the table's.
 pub(super) const FEATURE_ODDS: Axis = Axis::logarithmic("feature odds", 0.01, 100.0);
+/// The features' share is a multiple of one over this, so that it and the table's are exact in `f32`.
+/// Rounding errors would break ties that the table alone keeps.
+const SHARE_GRID: f64 = 1024.0;
 /// Several times the lanes, so that few stand idle at the end of a batch.
 const BATCH_SIZE: usize = 5 * LANES;
 
@@ -66,8 +69,7 @@ impl Tuning {
             step_size: job.settings[0],
             policy_rate: job.settings[1],
             initial_value: job.settings[2],
-            // Both parts are then exact. Rounding would break ties that the table alone keeps.
-            feature_share: (1024.0 * odds / (1.0 + odds)).round() / 1024.0,
+            feature_share: (SHARE_GRID * odds / (1.0 + odds)).round() / SHARE_GRID,
         }
     }
 }

@@ -1,8 +1,9 @@
 //! What speeds up learning?
 //!
 //! A [`Comparison`] gives one learner on a finite model a table alone, or a table plus each kind of
-//! features, and beside those it can try options and a hierarchy. A [`Contest`] does the same for any contenders in any environment. Every run tunes its own
-//! settings with the same budget and then learns on a fresh seed, so intervals cover the luck of tuning.
+//! features, and beside those it can try options and a hierarchy. A [`Contest`] does the same for any
+//! contenders in any environment. Every run tunes its own settings with the same budget and then
+//! learns on a fresh seed, so intervals cover the luck of tuning.
 //! A contender has helped only if it beats the baseline and the controls, which know nothing.
 //!
 //! ```

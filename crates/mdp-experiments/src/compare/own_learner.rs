@@ -84,7 +84,8 @@ impl OnTask<'_> {
     }
 
     fn run(&self, protocol: &Protocol<Simulated<FiniteMdp>>, job: &Job) -> Result<Run, LearnError> {
-        let (mdp, states) = (&self.task.mdp, &self.task.reachable.states[..]);
+        let mdp = &self.task.mdp;
+        let states = &self.task.reachable.states[..];
         let agent = self.learner.agent(job.settings, job.seed.child("learner", 0))?;
         let mut agent = Renumbered { agent, states };
         protocol.train_in(&mut protocol.environment(), job, &mut agent, |it, run| {

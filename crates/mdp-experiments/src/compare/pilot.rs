@@ -12,10 +12,11 @@ use crate::{Contender, Runner};
 
 const FEWEST_EPISODES: usize = 50;
 const RUNS: usize = 6;
-/// The pilot stops once a run takes so many steps for each state-action pair, within these ends.
+/// The pilot stops once a run takes this many steps for each state-action pair.
 const STEPS_FOR_EACH_CHOICE: usize = 200;
+/// The least and the most that this budget can be.
 const STEPS: [usize; 2] = [50_000, 500_000];
-/// It also stops once a run weighs so many actions, since a step costs as much as its state has.
+/// The most Q-values that a run may compare. A step compares those of all the actions of its state.
 const ACTIONS_WEIGHED: usize = 4_000_000;
 
 /// Doubles the episodes until half of the table's runs come near the optimum, and once more.

@@ -2,7 +2,7 @@
 
 use mdp_core::{FeatureTable, FiniteMdp, ShapeError, StateId};
 
-/// So many tenths of the rows are at most 1 long. The longest row would let one state set the scale.
+/// This many tenths of the rows are at most 1 long. The longest row would let one state set the scale.
 const TENTHS: usize = 9;
 /// Longer rows are shortened to this. A step there would overshoot, and force small steps everywhere.
 const LONGEST_ROW: f64 = 2.0;

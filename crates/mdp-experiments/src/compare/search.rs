@@ -10,11 +10,11 @@ use super::meter::Meter;
 use super::{Arrival, Oracle};
 use crate::{Axis, Contender, Job, Protocol, ProtocolError, Run, Runner, Search, Trial};
 
-/// The checkpoints of a run are spread over so many equal ratios, since most learning comes early.
+/// The number of stretches between checkpoints. They grow geometrically, since most learning comes early.
 const STRETCHES: usize = 24;
 /// The most episodes that the runs of a batch hold together, which take 120 MB.
 const EPISODES_IN_A_BATCH: usize = 10_000_000;
-/// Without exact evaluation, a policy is judged by at least so many episodes.
+/// Without exact evaluation, a policy is judged by at least this many episodes.
 const FEWEST_JUDGED: usize = 10;
 
 /// What one reported run measured.

@@ -8,6 +8,7 @@ use super::reachable::Reachable;
 use super::{CompareError, Oracle};
 use crate::Protocol;
 
+/// The shortest default step limit that is tried, and the longest.
 const STEP_LIMITS: [u32; 2] = [200, 100_000];
 /// The share of a return that a step limit may cut off.
 const NEGLIGIBLE: f64 = 1e-3;
@@ -16,6 +17,8 @@ const NOTABLE: f64 = 0.02;
 /// The range of initial values leaves out this share of the states at each end, so that no single
 /// state with a huge cost sets it.
 const OUTLYING_STATES: f64 = 0.05;
+/// A return counts as at least this share of a typical reward in size, so that one near 0 has a tolerance.
+const LEAST_SIZE: f64 = 0.1;
 /// The settings that each run tries.
 const TRIALS: usize = 24;
 
@@ -93,7 +96,7 @@ impl Task {
     /// Learners aim at the optimum without a limit, since a time-out is no terminal state.
     pub(super) fn caution(&self) -> Option<String> {
         let change = self.oracle.optimal_return - self.unlimited;
-        if change.abs() <= NOTABLE * self.unlimited.abs().max(0.1 * self.reward_scale) {
+        if change.abs() <= NOTABLE * self.unlimited.abs().max(LEAST_SIZE * self.reward_scale) {
             return None;
         }
         Some(format!(
@@ -165,7 +168,7 @@ impl Returns<'_> {
         };
         let horizon = horizon.clamp(10, most);
         let optimum = finite_start_value(solution)?;
-        let allowed = NEGLIGIBLE * optimum.abs().max(0.1 * reward_scale);
+        let allowed = NEGLIGIBLE * optimum.abs().max(LEAST_SIZE * reward_scale);
         let best = Policy::deterministic(self.mdp, |state| solution.action(state));
         let best = best.map_err(CompareError::learning)?;
         let mut limit = least;

@@ -28,11 +28,13 @@ impl Bases {
         let mut scaled: Vec<(&FeatureTable, Arc<FeatureTable>)> = Vec::new();
         for task in hierarchy.tasks() {
             let Some(table) = fitted.features(task) else { continue };
-            let known = scaled.iter().position(|(other, _)| std::ptr::eq(*other, table));
-            let at = known.unwrap_or(scaled.len());
-            if known.is_none() {
-                scaled.push((table, Arc::new(table.clone().with_unit_rows())));
-            }
+            let at = match scaled.iter().position(|(other, _)| std::ptr::eq(*other, table)) {
+                Some(at) => at,
+                None => {
+                    scaled.push((table, Arc::new(table.clone().with_unit_rows())));
+                    scaled.len() - 1
+                }
+            };
             bases.push((task, Arc::clone(&scaled[at].1)));
         }
         let origin = Origin {

@@ -25,7 +25,7 @@ pub(super) struct WithHierarchy<'a> {
     /// has no actions.
     mdp: Arc<FiniteMdp>,
     hierarchy: Hierarchy,
-    /// What each primitive sees, where that is not everything and it was not told.
+    /// The abstraction of each primitive that was given none, from [`seen_by_callers`].
     primitives: Vec<(TaskId, Abstraction)>,
     /// For each task, the least and the greatest value that it could have.
     value_ranges: Vec<[f64; 2]>,
@@ -44,11 +44,11 @@ impl<'a> WithHierarchy<'a> {
         let unreached = Vec::from_iter(whole.states().filter(|&it| reachable.new_id(it).is_none()));
         let starts = task.mdp.starts().iter().map(|&(it, p)| (reachable.states[it.index()], p));
         let mdp = whole.with_goals(&unreached)?.with_starts(starts)?;
-        let is_untold = |&task: &TaskId| {
+        let lacks_abstraction = |&task: &TaskId| {
             hierarchy.task(task).action().is_some() && hierarchy.task(task).abstraction().is_none()
         };
         let seeing = |task| Some((task, seen_by_callers(hierarchy, task, &mdp)?));
-        let primitives = hierarchy.tasks().filter(is_untold).filter_map(seeing).collect();
+        let primitives = hierarchy.tasks().filter(lacks_abstraction).filter_map(seeing).collect();
         Ok(Self {
             name,
             discount: task.discount,
@@ -86,7 +86,8 @@ impl<'a> WithHierarchy<'a> {
         let is_subtask = |&child: &TaskId| self.hierarchy.task(child).action().is_none();
         let has_subtasks = self.hierarchy.children(task).iter().any(is_subtask);
         let [least, most] = self.value_ranges[task.index()];
-        if has_subtasks { self.best_value } else { tuned }.clamp(least, most)
+        let value = if has_subtasks { self.best_value } else { tuned };
+        value.clamp(least, most)
     }
 
     fn settings(&self, tuning: Tuning) -> Maxq {

@@ -10,7 +10,7 @@ mod task_chain;
 use mdp_core::hierarchy::{Hierarchy, OptionSet};
 use mdp_core::{FiniteMdp, Simulated};
 
-use super::features::Workshop;
+use super::features::FeatureBuilder;
 use super::representation::fault_of_name;
 use super::task::Task;
 use super::{CompareError, Entry, FeatureSet, Learner, OptionUpdate, Origin, Role, Skipped};
@@ -119,11 +119,11 @@ impl Temporal {
     pub(super) fn contenders<'a>(
         &self,
         whole: &FiniteMdp,
-        workshop: &'a Workshop<'a>,
+        builder: &'a FeatureBuilder<'a>,
         skipped: &mut Vec<Skipped>,
-    ) -> Result<Field<'a>, CompareError> {
-        let task = workshop.task;
-        let mut field = Field::default();
+    ) -> Result<TemporalRows<'a>, CompareError> {
+        let task = builder.task;
+        let mut rows = TemporalRows::default();
         // For each contender, the number of states of each of its options or subtasks.
         let mut sizes = Vec::new();
         for named in &self.options {
@@ -135,7 +135,7 @@ impl Temporal {
                     let size = |option| options.policy(option).len();
                     sizes.push(Vec::from_iter((0..options.len()).map(size)));
                     let learner = WithOptions::new(name, task, self.update, Source::Fixed(options));
-                    field.options.push((learner, origin));
+                    rows.options.push((learner, origin));
                 }
                 Err(cause) => skipped.push(Skipped { name, cause }),
             }
@@ -147,10 +147,10 @@ impl Temporal {
             let knowledge = "the hierarchy";
             let origin = Origin { dimension: subtasks.len(), knowledge, build_seconds: 0.0 };
             sizes.push(subtasks);
-            field.hierarchies.push((tables.clone(), origin));
-            match Bases::fit(hierarchy, tables.mdp(), workshop.dimension, workshop.seed) {
+            rows.hierarchies.push((tables.clone(), origin));
+            match Bases::fit(hierarchy, tables.mdp(), builder.dimension, builder.seed) {
                 Ok((bases, origin)) => {
-                    field.hierarchies.push((tables.augmented(MAXQ_WITH_BASES, bases), origin));
+                    rows.hierarchies.push((tables.augmented(MAXQ_WITH_BASES, bases), origin));
                 }
                 Err(cause) => skipped
                     .push(Skipped { name: MAXQ_WITH_BASES.to_owned(), cause: cause.to_string() }),
@@ -158,27 +158,27 @@ impl Temporal {
         }
 
         if !sizes.is_empty() {
-            let moves = workshop.goal_free.as_ref().unwrap_or(&task.mdp);
+            let moves = builder.goal_free.as_ref().unwrap_or(&task.mdp);
             let random = RandomOptions::like(&sizes, moves);
             let knowledge = "transitions, but not which states matter";
             let origin = Origin { dimension: random.count(), knowledge, build_seconds: 0.0 };
             let name = NamedOptions::row_name(RANDOM);
             let learner = WithOptions::new(name, task, self.update, Source::Drawn(random));
-            field.control = Some((learner, origin));
+            rows.control = Some((learner, origin));
         }
-        Ok(field)
+        Ok(rows)
     }
 }
 
-/// The learners of a [`Temporal`].
+/// The contenders of a [`Temporal`], and their control.
 #[derive(Default)]
-pub(super) struct Field<'a> {
+pub(super) struct TemporalRows<'a> {
     options: Vec<(WithOptions<'a>, Origin)>,
     hierarchies: Vec<(WithHierarchy<'a>, Origin)>,
     control: Option<(WithOptions<'a>, Origin)>,
 }
 
-impl Field<'_> {
+impl TemporalRows<'_> {
     pub(super) fn contenders(&self) -> Vec<Entry<'_, Simulated<'_, FiniteMdp>>> {
         let options = self.options.iter().map(|it| entry(Role::Contender, it));
         options.chain(self.hierarchies.iter().map(|it| entry(Role::Contender, it))).collect()

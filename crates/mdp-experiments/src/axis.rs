@@ -3,7 +3,7 @@
 use mdp_core::Rng;
 use mdp_core::learn::LearnError;
 use mdp_core::math::exp;
-use mdp_core::rand::RngExt;
+use rand::RngExt;
 
 /// One setting to tune, and its range.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -64,7 +64,7 @@ pub fn log_uniform([low, high]: [f64; 2], rng: &mut Rng) -> f64 {
     low * libm::pow(high / low, rng.random())
 }
 
-/// So many settings, with a value for each of the `axes`. Without an axis there is only one.
+/// Gives `count` candidates, each with a value for each of the `axes`, or just one if there is no axis.
 ///
 /// They form a Latin hypercube: each axis is cut into `count` equal parts, and the middle of each is
 /// tried once. Roberts' sequence pairs the parts up, so that they fill the box evenly. Unlike a grid,

@@ -185,10 +185,9 @@ impl<E: Environment> fmt::Debug for Method<'_, E> {
 }
 
 pub(crate) fn one_for_each_axis<const N: usize>(settings: &[f64]) -> Result<[f64; N], LearnError> {
-    let (name, value) = ("number of settings", settings.len() as f64);
     settings.try_into().map_err(|_| LearnError::Setting {
-        name,
+        name: "number of settings",
         allowed: "that of the axes",
-        value,
+        value: settings.len() as f64,
     })
 }

@@ -98,7 +98,8 @@ impl<C: Chain> Rows<C> {
         if let Some(Some((reward, range))) = self.rows.get(node) {
             return Ok((*reward, &self.moves[range.clone()]));
         }
-        let (first, mut own) = (self.moves.len(), Vec::new());
+        let first = self.moves.len();
+        let mut own = Vec::new();
         let reward = self.chain.step(node, &mut own)?;
         // Actions that tie mostly share their next states, and merging those shortens every step.
         own.sort_by_key(|&(next, _)| next);
@@ -120,7 +121,8 @@ impl Chain for MostProbable<'_> {
 
     fn step(&mut self, node: usize, moves: &mut Vec<Move>) -> Result<f64, LearnError> {
         let state = StateId(node as u32);
-        let (mdp, shares) = (self.0.mdp(), self.0.probabilities(state));
+        let mdp = self.0.mdp();
+        let shares = self.0.probabilities(state);
         let most = shares.iter().copied().fold(0.0, f64::max);
         let ties = shares.iter().filter(|&&share| share == most).count() as f64;
         let mut reward = 0.0;

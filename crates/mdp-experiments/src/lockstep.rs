@@ -70,11 +70,12 @@ pub(crate) fn train_in_lockstep<E: Environment, R: UpdateRule>(
         Err(error) => return vec![Err(error); jobs.len()],
     };
     let mut batch = Batch::new(&model, protocol.step_limit).discount(protocol.discount);
-    let go_on = |batch: &mut Batch<R, _>, trainee, index: usize, run: Run| match protocol
-        .next_stretch(&jobs[index], &run)
-    {
-        Some(episodes) => batch.push(trainee, episodes, (index, run)).map(|()| None),
-        None => Ok(Some(run)),
+    // Queues the next stretch of a run, or gives the run back if it is over.
+    let go_on = |batch: &mut Batch<R, _>, trainee, index: usize, run: Run| {
+        let Some(episodes) = protocol.next_stretch(&jobs[index], &run) else {
+            return Ok(Some(run));
+        };
+        batch.push(trainee, episodes, (index, run)).map(|()| None)
     };
     let mut results = vec![Ok(None); jobs.len()];
     let mut waiting = 0..jobs.len();

@@ -46,7 +46,8 @@ pub fn policy_arrows(
 /// # Errors
 /// If instances of two parameterised tasks call each other, so that their nodes form a cycle.
 pub fn hierarchy_diagram<S, A>(hierarchy: &Hierarchy<S, A>) -> Result<Diagram, FigureError> {
-    let (mut nodes, mut node_of) = (Vec::<(String, Vec<usize>)>::new(), Vec::new());
+    let mut nodes: Vec<(String, Vec<usize>)> = Vec::new();
+    let mut node_of = Vec::new();
     for task in hierarchy.tasks() {
         let family = hierarchy.family(task);
         let name = format!("{family}{}", if family == hierarchy.name(task) { "" } else { "(p)" });

@@ -7,11 +7,12 @@ use mdp_core::{Environment, Rng, Seed};
 
 use crate::{Job, Run};
 
-/// The most runs of one stage, and the most returns that its curves hold, which take 8 GB.
+/// The most runs of one stage.
 const MAX_JOBS: f64 = 1e7;
+/// The most returns that the curves of a stage hold, which take 8 GB.
 const MAX_RETURNS: f64 = 1e9;
-/// A run that may prove hopeless is looked at so often. Each look takes a learner out of its lane.
-const LOOKS: usize = 8;
+/// How many times a tuning run is checked for being hopeless. Each check takes a learner out of its lane.
+const HOPELESS_CHECKS: usize = 8;
 
 /// An environment, and how every [`Contender`](crate::Contender) is tuned and measured in it.
 pub struct Protocol<'a, E> {
@@ -117,7 +118,8 @@ impl<'a, E: Environment> Protocol<'a, E> {
         learner: &mut L,
         look: impl Fn(&L, &mut Run) -> Result<(), LearnError>,
     ) -> Result<Run, LearnError> {
-        let (mut rng, mut run) = (job.seed.rng(), Run::default());
+        let mut rng = job.seed.rng();
+        let mut run = Run::default();
         while let Some(episodes) = self.next_stretch(job, &run) {
             for _ in 0..episodes {
                 let mut rollout =
@@ -140,7 +142,7 @@ impl<'a, E: Environment> Protocol<'a, E> {
         let checkpoint = job.checkpoints.iter().find(|&&checkpoint| checkpoint > done);
         let due = checkpoint.unwrap_or(&self.episodes) - done;
         if job.regret_limit.is_some() {
-            return Some(due.min(self.episodes.div_ceil(LOOKS)));
+            return Some(due.min(self.episodes.div_ceil(HOPELESS_CHECKS)));
         }
         Some(due)
     }

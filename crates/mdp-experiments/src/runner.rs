@@ -162,7 +162,8 @@ impl<'a> Runner<'a> {
     /// Calls `job` with each index, and whether the observer has asked to stop. It is not generic, so
     /// that rayon is compiled once and not for each stage of each paper.
     fn for_each(&self, stage: &str, jobs: usize, job: &(dyn Fn(usize, bool) + Sync)) {
-        let (done, must_stop) = (AtomicU64::new(0), AtomicBool::new(false));
+        let done = AtomicU64::new(0);
+        let must_stop = AtomicBool::new(false);
         let report = |done: u64| {
             if Progress::new(stage, done, "jobs").of(jobs as u64).report(self.observer).is_err() {
                 must_stop.store(true, Ordering::Relaxed);

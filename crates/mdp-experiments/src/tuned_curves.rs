@@ -58,7 +58,8 @@ impl<E: Environment> Protocol<'_, E> {
         runner: Runner,
     ) -> Result<TunedCurves, ProtocolError> {
         self.check()?;
-        let (name, batch_size) = (contender.name(), contender.batch_size());
+        let name = contender.name();
+        let batch_size = contender.batch_size();
         let candidates = candidates(contender.axes(), self.candidates)?;
         let run = |trials: &[Trial<Vec<f64>>]| {
             let jobs = Vec::from_iter(trials.iter().map(|it| Job::new(it.variant, it.seed)));
@@ -82,7 +83,8 @@ impl<E: Environment> Protocol<'_, E> {
                 TuningError::Run(cause) => cause,
             })?;
 
-        let (stage, best) = (format!("Learning: {name}"), std::slice::from_ref(&tuned.best));
+        let stage = format!("Learning: {name}");
+        let best = std::slice::from_ref(&tuned.best);
         let runs = runner.run_in_batches(&stage, seed, best, self.runs, batch_size, run)?;
         let episodes = (1..=self.episodes).map(|episode| episode as f64);
         let scores = tuned.losses.iter().map(|loss| loss.is_finite().then_some(-loss));

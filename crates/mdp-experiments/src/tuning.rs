@@ -6,10 +6,10 @@ use mdp_report::mean;
 
 use crate::{Runner, Trial};
 
-/// A run is hopeless once it has lost so many times as much as the best candidate did on its seed.
+/// A run is hopeless once its loss is this many times the best candidate's on the same seed.
 const HOPELESS: f64 = 1.5;
 
-/// Screening stops at so many candidates, since the best few differ too little for a few runs to tell.
+/// Screening stops at this many candidates, since the best few differ too little for a few runs to tell.
 const FINALISTS: usize = 4;
 
 /// The result of a [`Search`].
@@ -115,7 +115,7 @@ impl Search {
                 if loss.is_finite() && loss < least {
                     (best, least) = (Some(candidate), loss);
                     if self.drops_hopeless {
-                        hopeless = runs.iter().map(|&loss| hopeless_beside(loss)).collect();
+                        hopeless = runs.iter().map(|&loss| hopeless_loss(loss)).collect();
                     }
                 }
             }
@@ -144,7 +144,7 @@ impl Search {
             let mut round = Vec::new();
             for run in 0..self.runs {
                 let hopeless =
-                    if self.drops_hopeless { hopeless_beside(least[run]) } else { f64::INFINITY };
+                    if self.drops_hopeless { hopeless_loss(least[run]) } else { f64::INFINITY };
                 let candidates = propose(run, best[run].as_ref());
                 round.extend(candidates.into_iter().map(|candidate| (candidate, run, hopeless)));
             }
@@ -195,9 +195,10 @@ impl Search {
         losses: impl Fn(&[Trial<S>]) -> Vec<Result<f64, E>> + Sync,
     ) -> Result<Vec<Vec<f64>>, E> {
         let mut results = vec![Vec::new(); round.len()];
-        let is_sound = |runs: &[f64]| runs.iter().all(|loss| loss.is_finite());
+        let is_in_contention = |runs: &[f64]| runs.iter().all(|loss| loss.is_finite());
         loop {
-            let mut field = Vec::from_iter((0..round.len()).filter(|&at| is_sound(&results[at])));
+            let mut field =
+                Vec::from_iter((0..round.len()).filter(|&at| is_in_contention(&results[at])));
             if field.is_empty() {
                 return Ok(results);
             }
@@ -217,7 +218,7 @@ impl Search {
                 let new =
                     runner.run_in_batches(stage, seed, &due, 1, self.batch_size, of_this_run)?;
                 due.into_iter().zip(new).for_each(|(at, loss)| results[at].extend(loss));
-                field.retain(|&at| is_sound(&results[at]));
+                field.retain(|&at| is_in_contention(&results[at]));
             }
             if !field.is_empty() {
                 return Ok(results);
@@ -227,7 +228,7 @@ impl Search {
 }
 
 /// The loss past which a run is hopeless, where the best candidate lost `least`.
-fn hopeless_beside(least: f64) -> f64 {
+fn hopeless_loss(least: f64) -> f64 {
     if least > 0.0 { HOPELESS * least } else { f64::INFINITY }
 }
 

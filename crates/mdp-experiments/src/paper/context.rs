@@ -112,7 +112,8 @@ impl<'a> Context<'a> {
         loss: impl Fn(&S, usize, Seed) -> Result<f64> + Sync,
     ) -> Result<Tuned<S>> {
         // Each run is a stage.
-        let (context, search) = (self.share(self.share / runs as f64), Search::new(runs).screen());
+        let context = self.share(self.share / runs as f64);
+        let search = Search::new(runs).screen();
         context
             .with_runner(|runner| search.one_round(runner, "", seed, candidates, loss))
             .map_err(boxed)

@@ -153,7 +153,8 @@ impl Plan {
 
     fn findings(&self, seed: Seed, runner: Runner) -> Result<Findings> {
         self.check()?;
-        let (experiments, is_quick) = (self.paper.experiments, self.scale == Scale::Quick);
+        let experiments = self.paper.experiments;
+        let is_quick = self.scale == Scale::Quick;
         let outline = experiments.outline();
         let costs = self.chosen.iter().map(|&index| outline[index].cost).collect();
         let tally = Tally::new(runner.observer(), costs);
@@ -177,6 +178,7 @@ impl Plan {
         let mut parts: Vec<Result<(String, Findings)>> =
             self.chosen.par_iter().with_max_len(1).enumerate().map(carry_out).collect();
 
+        // The experiment that failed stopped the others, so its error comes before theirs.
         let is_failure =
             |part: &Result<_>| part.as_ref().is_err_and(|cause| !cause.is::<Stopped>());
         if let Some(first) = parts.iter().position(is_failure) {

@@ -35,8 +35,9 @@ use super::Result;
 /// The caption of the figure whose id is `fig08`. Bands are over {fig8.runs} runs.
 /// ```
 ///
-/// A headline is shown only if its claims have those verdicts. Every passage is optional. A name in braces stands for what [`Section::fill`] gave it, or else for
-/// the setting at that path. Reports hold plain text, so emphasis and other inline marks are dropped.
+/// A headline is shown only if its claims have those verdicts. Every passage is optional. A name in
+/// braces stands for what [`Section::fill`] gave it, or else for the setting at that path. Reports
+/// hold plain text, so emphasis and other inline marks are dropped.
 #[derive(Debug)]
 pub struct Section<'a> {
     pub(super) findings: Findings,

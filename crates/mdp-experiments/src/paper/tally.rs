@@ -4,7 +4,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use mdp_core::observe::{Observer, Progress, Stopped};
 
-/// A paper's progress is reported in so many parts, which is finer than any bar.
+/// A paper's progress is reported in this many parts, which is finer than any bar.
 const PARTS: u64 = 10_000;
 
 /// Adds up the experiments' progress, each weighed by its cost.

@@ -50,13 +50,16 @@ impl Experiment for Mazes {
 
     fn judge(&self, _: &Settings, findings: &mut Findings) -> Result<()> {
         let least_contrast = self.worlds.iter().map(wall_contrast).fold(f64::INFINITY, f64::min);
-        Claims::new(findings, "Figure 2", Setting::Reconstructed).add(
-        "fig2.walls_show_in_values",
-        "Optimal value functions jump at the barriers.",
-        "mean jump across a wall over mean jump between joined cells, for all goals, in the maze where it is least",
-        Rule::Above(1.0),
-        Estimate::exact(least_contrast),
-    );
+        // If no maze has a thin wall, there is nothing to judge.
+        if least_contrast.is_finite() {
+            Claims::new(findings, "Figure 2", Setting::Reconstructed).add(
+                "fig2.walls_show_in_values",
+                "Optimal value functions jump at the barriers.",
+                "mean jump across a wall over mean jump between joined cells, for all goals, in the maze where it is least",
+                Rule::Above(1.0),
+                Estimate::exact(least_contrast),
+            );
+        }
 
         findings.metric("naive_steps", self.naive_steps);
         Claims::new(findings, "Figure 8", Setting::Fitted)

@@ -2,6 +2,7 @@
 
 use mdp_core::observe::{Event, Stopped};
 use mdp_experiments::Runner;
+use mdp_experiments::paper::Plan;
 use mdp_papers::Paper;
 use mdp_report::{Kind, Scale, Verdict};
 
@@ -68,6 +69,19 @@ fn the_findings_hold_at_a_seed_that_has_no_snapshot() {
             "no Figure {number}"
         );
     }
+}
+
+#[test]
+fn mazes_without_walls_get_no_verdict_on_barriers() {
+    let open = "................\n".repeat(16);
+    let settings = format!(
+        "experiments = ['mazes']\nlearning.time_out = 10\n\
+         maze_a.maze = {open:?}\nmaze_b.maze = {open:?}\nmaze_c.maze = {open:?}"
+    );
+    let plan = Plan::new(&Paper::named("foster-dayan").unwrap(), Scale::Quick).unwrap();
+    let report = plan.with_toml(&settings).unwrap().run(1, Runner::silent()).unwrap();
+    assert!(report.findings.claim("naive_steps").is_some());
+    assert!(report.findings.claim("fig2.walls_show_in_values").is_none());
 }
 
 #[test]

@@ -92,14 +92,14 @@ impl Experiment for FeudalRival {
                 "Preliminary results suggest that in simple mazes, augmented representations give all the speed-up of feudal Q-learning.",
                 "mean steps of the better feudal learner minus those of the actor-critic with a hierarchy",
                 Rule::AtLeast(0.0),
-                Estimate::least(&[novice.minus(augmented)?, practised.minus(augmented)?])?,
+                augmented.lead_over(&[novice, practised])?,
             )
             .add(
                 "feudal.fragments_help_q_learning",
                 "Fragments can be expected to help other learners too, such as Q-learning.",
                 "mean steps of Q-learning with the better rival (a table alone, a random hierarchy) minus those with the hierarchy",
                 Rule::Above(0.0),
-                Estimate::least(&[q_table.minus(q_augmented)?, q_random.minus(q_augmented)?])?,
+                q_augmented.lead_over(&[q_table, q_random])?,
             );
         Claims::new(findings, "Section 6", Setting::Extension).add(
             "feudal.beats_flat_q_learning",

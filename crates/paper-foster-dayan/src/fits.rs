@@ -123,6 +123,14 @@ pub(crate) fn agreement<'a>(
         .collect()
 }
 
+/// The median of their [`agreement`].
+pub(crate) fn median_agreement<'a>(
+    partitions: &[Partition],
+    references: impl IntoIterator<Item = &'a Partition>,
+) -> Result<Estimate> {
+    Ok(Estimate::median(&agreement(partitions, references)?)?)
+}
+
 /// The median of `first − second`, fit by fit.
 pub(crate) fn median_difference(first: &[f64], second: &[f64]) -> Result<Estimate> {
     Ok(Estimate::median(&first.iter().zip(second).map(|(a, b)| a - b).collect::<Vec<_>>())?)

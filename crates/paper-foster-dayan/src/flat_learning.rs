@@ -4,12 +4,13 @@ use actor_critic::softmax::ActorCritic;
 use mdp_core::{FeatureTable, Seed, StateId};
 use mdp_experiments::Trial;
 use mdp_experiments::paper::{Context, Experiment, Result, Section, check_runs};
-use mdp_report::{Claims, Estimate, Figure, Findings, Rule, Setting, mean};
+use mdp_report::{Claims, Estimate, Findings, Rule, Setting, mean};
 
 use crate::fits::fresh_fragments;
 use crate::layout;
 use crate::measured::{
-    CONVENTIONAL, Label, Measured, TUNED_CONVENTIONAL, excess_chart, steps_chart,
+    CONVENTIONAL, Label, Measured, TUNED_AUGMENTED, TUNED_CONVENTIONAL, TUNED_RANDOM,
+    learning_figure,
 };
 use crate::search::{Choice, Entrant, TunedLearner, draw_choices};
 use crate::settings::{Learning, Settings, check_gain, check_rates};
@@ -18,8 +19,6 @@ use crate::world::World;
 
 const AUGMENTED: Label = Label::new("augmented", "augmented with learned fragments", 0);
 const RANDOM: Label = Label::new("random", "augmented with random fragments", 2);
-const TUNED_AUGMENTED: Label = Label::new("augmented", "learned fragments, tuned", 0);
-const TUNED_RANDOM: Label = Label::new("random", "random fragments, tuned", 2);
 const TUNED_BIAS: Label = Label::new("bias", "one constant feature, tuned", 3);
 
 /// Each list holds the augmented learner, the conventional one, the one with random fragments, and
@@ -94,7 +93,7 @@ impl Experiment for FlatLearning {
             "On novel goals, learning is faster with the learned fragments than without them or with random ones.",
             "mean steps of the better rival minus those of the augmented learner",
             Rule::Above(0.0),
-            Estimate::least(&[conventional.minus(augmented)?, random.minus(augmented)?])?,
+            augmented.lead_over(&[conventional, random])?,
         );
 
         let [fragments, table, random, bias] = self.tuned.each_ref().map(|it| &it.measured);
@@ -109,7 +108,7 @@ impl Experiment for FlatLearning {
                 "Do the fragments still speed up learning when every learner is tuned alike?",
                 "mean steps of the best rival (a table alone, random fragments, a constant) minus those with fragments",
                 Rule::Above(0.0),
-                Estimate::least(&[table.minus(fragments)?, random.minus(fragments)?, bias.minus(fragments)?])?,
+                fragments.lead_over(&[table, random, bias])?,
             )
             .add(
                 "fig8_tuned.ends_better",
@@ -136,21 +135,14 @@ impl Experiment for FlatLearning {
     }
 
     fn draw(&self, _: &Settings, section: &mut Section) -> Result<()> {
-        section.fill("goals", self.goals).figure(comparison("fig08", &self.printed.each_ref())?)?;
-        section.figure(comparison("fig08-low-gain", &self.low_gain.each_ref())?)?;
-        section
-            .figure(comparison("fig08-tuned", &self.tuned.each_ref().map(|it| &it.measured))?)?;
+        let first = "the learned fragments";
+        let tuned = self.tuned.each_ref().map(|it| &it.measured);
+        section.fill("goals", self.goals);
+        section.figure(learning_figure("fig08", first, &self.printed.each_ref())?)?;
+        section.figure(learning_figure("fig08-low-gain", first, &self.low_gain.each_ref())?)?;
+        section.figure(learning_figure("fig08-tuned", first, &tuned)?)?;
         draw_choices(&self.tuned, section)
     }
-}
-
-/// The first of the `learners` is the augmented one.
-pub(crate) fn comparison(id: &str, learners: &[&Measured]) -> Result<Figure> {
-    let charts = [
-        steps_chart("A: Learning curves", learners)?,
-        excess_chart("B: Over the learned fragments", learners[0], &learners[1..])?,
-    ];
-    Ok(Figure::charts(id, &charts)?)
 }
 
 /// What all the learners share.
@@ -196,12 +188,9 @@ impl Runs<'_> {
     /// There are `features` for each search, or none at all.
     fn tuned(&self, label: Label, features: &[FeatureTable]) -> Result<TunedLearner> {
         let Settings { learning, tuning, fig8, .. } = self.settings;
-        let printed = fig8.augmented.list();
         let curves = |trials: &[Trial<Choice>], search: usize, stride| {
             let blocks = Vec::from_iter(features.get(search));
-            self.training.trials(trials, self.goals, stride, |choice| {
-                learning.learner(&choice.rates(printed), &blocks)
-            })
+            self.training.trials(trials, self.goals, stride, fig8.augmented.list(), &blocks)
         };
         let entrant = Entrant { label, has_features: !features.is_empty(), batch_size: 1, curves };
         tuning.tune(self.context, 0.16, fig8.tuned, *learning, entrant)

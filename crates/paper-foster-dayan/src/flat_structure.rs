@@ -6,7 +6,9 @@ use mdp_experiments::paper::{Context, Experiment, Result, Section, check_runs};
 use mdp_report::{Claims, Estimate, Figure, Findings, Rule, Setting};
 use rand::seq::IndexedRandom;
 
-use crate::fits::{ALIKE, Fits, NEARLY_ALL, PURITY, agreement, median_difference};
+use crate::fits::{
+    ALIKE, Fits, NEARLY_ALL, PURITY, agreement, median_agreement, median_difference,
+};
 use crate::layout;
 use crate::settings::{Figure6, Settings};
 use crate::world::World;
@@ -90,7 +92,7 @@ impl Experiment for FlatStructure {
                 "median ARI against a fit from another start with {MORE_EM_STEPS} times the steps"
             ),
             ALIKE,
-            Estimate::median(&agreement(&patient.partitions(), &references)?)?,
+            median_agreement(&patient.partitions(), &references)?,
         );
 
         let far_ari = agreement(&far.partitions(), &references)?;

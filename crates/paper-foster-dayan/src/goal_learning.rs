@@ -3,12 +3,13 @@
 use mdp_core::FeatureTable;
 use mdp_experiments::Trial;
 use mdp_experiments::paper::{Context, Experiment, Result, Section, check_range, check_runs};
-use mdp_report::{Claims, Estimate, Figure, Findings, Rule, Setting, mean};
+use mdp_report::{Claims, Estimate, Findings, Rule, Setting, mean};
 
 use crate::fits::fresh_fragments;
 use crate::layout;
 use crate::measured::{
-    CONVENTIONAL, Label, Measured, TUNED_CONVENTIONAL, excess_chart, steps_chart,
+    CONVENTIONAL, Label, Measured, TUNED_AUGMENTED, TUNED_CONVENTIONAL, TUNED_RANDOM,
+    learning_figure,
 };
 use crate::search::{Choice, Entrant, TunedLearner, draw_choices};
 use crate::settings::{Learning, Settings, check_rates};
@@ -18,8 +19,6 @@ use crate::world::World;
 
 const EARLY_TRIAL: f64 = 5.0;
 const AUGMENTED: Label = Label::new("augmented", "augmented in state and goal", 0);
-const TUNED_AUGMENTED: Label = Label::new("augmented", "learned fragments, tuned", 0);
-const TUNED_RANDOM: Label = Label::new("random", "random fragments, tuned", 2);
 
 /// Each list holds the augmented learner, the conventional one, and any with random fragments.
 #[derive(Clone, Debug)]
@@ -129,26 +128,17 @@ impl Experiment for GoalLearning {
             "Over a succession of goals, do the fragments still save steps when every learner is tuned alike?",
             "mean steps of the better rival (a table alone, random fragments) minus those with fragments",
             Rule::Above(0.0),
-            Estimate::least(&[conventional.minus(augmented)?, random.minus(augmented)?])?,
+            augmented.lead_over(&[conventional, random])?,
         );
         Ok(())
     }
 
     fn draw(&self, _: &Settings, section: &mut Section) -> Result<()> {
-        let [printed, printed_conventional] = &self.printed;
-        let charts = [
-            steps_chart("A: Learning curves", &[printed, printed_conventional])?,
-            excess_chart("B: Over the augmented learner", printed, &[printed_conventional])?,
-        ];
-        section.fill("goals", self.goals).figure(Figure::charts("fig12", &charts)?)?;
-
-        let [augmented, conventional, random] =
-            self.tuned.each_ref().map(|learner| &learner.measured);
-        let charts = [
-            steps_chart("A: Learning curves", &[augmented, conventional, random])?,
-            excess_chart("B: Over the learned fragments", augmented, &[conventional, random])?,
-        ];
-        section.figure(Figure::charts("fig12-tuned", &charts)?)?;
+        let printed = self.printed.each_ref();
+        let tuned = self.tuned.each_ref().map(|learner| &learner.measured);
+        section.fill("goals", self.goals);
+        section.figure(learning_figure("fig12", "the augmented learner", &printed)?)?;
+        section.figure(learning_figure("fig12-tuned", "the learned fragments", &tuned)?)?;
         draw_choices(&self.tuned, section)
     }
 }

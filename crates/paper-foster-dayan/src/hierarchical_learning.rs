@@ -106,7 +106,7 @@ impl Experiment for HierarchicalLearning {
                 "Learning is faster with a learned hierarchy than without it or with a random one.",
                 "mean steps of the better rival minus those with the hierarchy from all goals",
                 Rule::Above(0.0),
-                Estimate::least(&[conventional.minus(all)?, random.minus(all)?])?,
+                all.lead_over(&[conventional, random])?,
             )
             .add(
                 "fig11.beats_flat",
@@ -130,7 +130,7 @@ impl Experiment for HierarchicalLearning {
                 "Does the hierarchy still speed up learning when every learner is tuned alike?",
                 "mean steps of the better rival (a table alone, a random hierarchy) minus those with the hierarchy",
                 Rule::Above(0.0),
-                Estimate::least(&[conventional.minus(all)?, random.minus(all)?])?,
+                all.lead_over(&[conventional, random])?,
             )
             .add(
                 "fig11_tuned.beats_flat",
@@ -200,10 +200,8 @@ impl Runs<'_> {
         let curves = |trials: &[Trial<Choice>], search: usize, stride: usize| {
             // Each search has its own share of the goals.
             let goals = &self.goals[search % stride.min(self.goals.len())..];
-            self.training.trials(trials, goals, stride, |choice| {
-                learning
-                    .learner(&choice.rates(fig11.augmented.list()), &Vec::from_iter(&fits[search]))
-            })
+            let blocks = Vec::from_iter(&fits[search]);
+            self.training.trials(trials, goals, stride, fig11.augmented.list(), &blocks)
         };
         let entrant = Entrant { label, has_features: !fits[0].is_empty(), batch_size: 1, curves };
         tuning.tune(context, 0.09, fig11.tuned, *learning, entrant)
@@ -225,7 +223,8 @@ impl Runs<'_> {
     /// The blocks of features, from the lowest level up.
     fn features(&self, representation: Representation, seed: Seed) -> Result<Vec<FeatureTable>> {
         let Settings { maze_c, mixture, .. } = self.settings;
-        let (parents, leaves) = (maze_c.fragments, maze_c.fragments * mixture.children);
+        let parents = maze_c.fragments;
+        let leaves = parents * mixture.children;
         Ok(match representation {
             Representation::Hierarchy(goals) => {
                 let values = self.world.training_set(&maze_c.training_goals[..goals])?;

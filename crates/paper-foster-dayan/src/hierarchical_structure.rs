@@ -8,7 +8,7 @@ use mdp_experiments::paper::{Context, Experiment, Result, Section};
 use mdp_report::{Claims, Estimate, Figure, Findings, Map, Rule, Setting};
 use value_mixtures::HierarchicalFragments;
 
-use crate::fits::{ALIKE, agreement, likeliest, median_difference};
+use crate::fits::{ALIKE, agreement, likeliest, median_agreement, median_difference};
 use crate::layout;
 use crate::settings::Settings;
 use crate::world::{World, reading_order};
@@ -97,7 +97,7 @@ impl Experiment for HierarchicalStructure {
     fn judge(&self, _: &Settings, findings: &mut Findings) -> Result<()> {
         let Self { world, panels, crowded } = self;
         for (levels, (key, _)) in panels.iter().zip(PANELS) {
-            let room_ari = Estimate::median(&agreement(&levels.top, repeat(&world.rooms))?)?;
+            let room_ari = median_agreement(&levels.top, repeat(&world.rooms))?;
             findings.metric(format!("fig10.{key}.room_ari"), room_ari.value);
         }
         let [one, _, four, all] = panels;
@@ -114,7 +114,7 @@ impl Experiment for HierarchicalStructure {
                 "From all goals, the upper level is the four rooms.",
                 "median ARI of the upper level against the rooms",
                 ALIKE,
-                Estimate::median(&agreement(&all.top, repeat(&world.rooms))?)?,
+                median_agreement(&all.top, repeat(&world.rooms))?,
             )
             .add(
                 "fig10.more_goals_come_closer",

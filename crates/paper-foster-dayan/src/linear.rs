@@ -7,9 +7,9 @@ use mdp_experiments::paper::{Context, Experiment, Result, Section};
 use mdp_report::{Claims, Estimate, Figure, Findings, Rule, Setting, Table};
 use value_mixtures::{LinearFragments, LinearMixture};
 
-use crate::fits::{ALIKE, Fits, agreement, fresh_fragments, likeliest};
+use crate::fits::{ALIKE, Fits, fresh_fragments, likeliest, median_agreement};
 use crate::layout;
-use crate::measured::{Label, excess_chart, steps_chart};
+use crate::measured::{Label, learning_figure};
 use crate::search::{Choice, Entrant, TunedLearner, draw_choices};
 use crate::settings::{Settings, check_rates};
 use crate::training::Training;
@@ -75,13 +75,11 @@ impl Experiment for Linear {
 
         let novel = world.novel_goals(goals);
         let training = Training::new(&world, *learning)?;
-        let (context, budget) = (context.branch("Section 6"), section_6.tuned);
+        let context = context.branch("Section 6");
+        let budget = section_6.tuned;
         let tuned = |label, fits: &[FeatureTable]| {
             let curves = |trials: &[Trial<Choice>], search: usize, stride| {
-                let learner = |choice: Choice| {
-                    learning.learner(&choice.rates(section_6.rates.list()), &[&fits[search]])
-                };
-                training.trials(trials, &novel, stride, learner)
+                training.trials(trials, &novel, stride, section_6.rates.list(), &[&fits[search]])
             };
             let entrant = Entrant { label, has_features: true, batch_size: 1, curves };
             tuning.tune(context, 0.31, budget, *learning, entrant)
@@ -109,7 +107,7 @@ impl Experiment for Linear {
 
     fn judge(&self, _: &Settings, findings: &mut Findings) -> Result<()> {
         let [constant, linear] = &self.partitions;
-        let alike = Estimate::median(&agreement(linear, constant)?)?;
+        let alike = median_agreement(linear, constant)?;
         let purity = linear.iter().map(|partition| partition.purity(&self.world.rooms));
         let purity = Estimate::median(&purity.collect::<Result<Vec<_>, _>>()?)?;
         findings.metric("linear.room_purity", purity.value);
@@ -161,11 +159,7 @@ impl Experiment for Linear {
 
         let learners = self.learners.each_ref().map(|it| &it.measured);
         let [constant, linear @ ..] = learners;
-        let charts = [
-            steps_chart("A: Learning curves", &learners)?,
-            excess_chart("B: Over constant fragments", constant, &linear)?,
-        ];
-        section.figure(Figure::charts("linear-learning", &charts)?)?;
+        section.figure(learning_figure("linear-learning", "constant fragments", &learners)?)?;
 
         let mut table = Table::new(["Learner", "Over all of learning", "At the end"]);
         for learner in linear {

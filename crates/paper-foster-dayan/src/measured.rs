@@ -5,7 +5,7 @@ use std::error::Error;
 use mdp_core::observe::Stopped;
 use mdp_experiments::Curves;
 use mdp_experiments::paper::Result;
-use mdp_report::{Axis, Chart, Estimate, Findings, Series, mean};
+use mdp_report::{Axis, Chart, Estimate, Figure, Findings, Series, mean};
 
 use crate::settings::Learning;
 
@@ -32,6 +32,8 @@ impl Label {
     }
 }
 
+pub(crate) const TUNED_AUGMENTED: Label = Label::new("augmented", "learned fragments, tuned", 0);
+pub(crate) const TUNED_RANDOM: Label = Label::new("random", "random fragments, tuned", 2);
 pub(crate) const TUNED_CONVENTIONAL: Label = Label::new("conventional", "a table alone, tuned", 1);
 pub(crate) const CONVENTIONAL: Label = Label::new("conventional", "conventional: a table alone", 1);
 
@@ -61,6 +63,12 @@ impl Measured {
         Ok(Estimate::paired_difference(&self.curves.run_means(), &other.curves.run_means())?)
     }
 
+    /// How many fewer steps this learner takes than the best of its `rivals`, as [`Self::minus`].
+    pub(crate) fn lead_over(&self, rivals: &[&Self]) -> Result<Estimate> {
+        let leads = rivals.iter().map(|rival| rival.minus(self)).collect::<Result<Vec<_>>>()?;
+        Ok(Estimate::least(&leads)?)
+    }
+
     /// The ratio of this learner's steps to those of `other`, as [`Self::minus`].
     pub(crate) fn over(&self, other: &Self) -> Result<Estimate> {
         Ok(Estimate::paired_ratio(&self.curves.run_means(), &other.curves.run_means())?)
@@ -70,6 +78,15 @@ impl Measured {
     pub(crate) fn final_steps(&self, learning: Learning) -> Result<Vec<f64>> {
         Ok(self.curves.at((learning.checkpoints() * learning.checkpoint_every) as f64)?)
     }
+}
+
+/// The curves of the `learners`, beside the excess of the others over the first, which the title calls `first`.
+pub(crate) fn learning_figure(id: &str, first: &str, learners: &[&Measured]) -> Result<Figure> {
+    let charts = [
+        steps_chart("A: Learning curves", learners)?,
+        excess_chart(&format!("B: Over {first}"), learners[0], &learners[1..])?,
+    ];
+    Ok(Figure::charts(id, &charts)?)
 }
 
 pub(crate) fn steps_chart(title: &str, learners: &[&Measured]) -> Result<Chart> {

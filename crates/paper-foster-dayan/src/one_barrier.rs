@@ -1,9 +1,9 @@
 //! Figure 3: the fragments of a maze with one barrier.
 
 use mdp_experiments::paper::{Context, Experiment, Result, Section};
-use mdp_report::{Claims, Estimate, Figure, Findings, Setting};
+use mdp_report::{Claims, Figure, Findings, Setting};
 
-use crate::fits::{ALIKE, Fits, NEARLY_ALL, PURITY, agreement};
+use crate::fits::{ALIKE, Fits, NEARLY_ALL, PURITY, median_agreement};
 use crate::layout;
 use crate::settings::Settings;
 use crate::world::World;
@@ -43,8 +43,8 @@ impl Experiment for OneBarrier {
     fn judge(&self, _: &Settings, findings: &mut Findings) -> Result<()> {
         let Self { world, all, again, one } = self;
         let (sharpness, purity) = all.sharpness_and_purity(&world.rooms, "fig3", findings)?;
-        let repeatability = Estimate::median(&agreement(&again.partitions(), &all.partitions())?)?;
-        let from_one_goal = Estimate::median(&agreement(&one.partitions(), &all.partitions())?)?;
+        let repeatability = median_agreement(&again.partitions(), &all.partitions())?;
+        let from_one_goal = median_agreement(&one.partitions(), &all.partitions())?;
         findings.metric("fig3.ari", from_one_goal.value);
         Claims::new(findings, "Figure 3", Setting::Reconstructed)
             .add(

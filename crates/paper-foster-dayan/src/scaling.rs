@@ -8,7 +8,7 @@ use mdp_report::{
     Axis, Chart, Claims, Estimate, Figure, Findings, Rule, Series, Setting, Table, mean,
 };
 
-use crate::fits::{ALIKE, Fits, agreement};
+use crate::fits::{ALIKE, Fits, median_agreement};
 use crate::layout;
 use crate::settings::Settings;
 use crate::world::World;
@@ -84,7 +84,7 @@ impl Experiment for Scaling {
             Partition::from_labels(originals.iter().map(|&state| partition.block_of(state)))
         };
         let doubled: Vec<Partition> = small.partitions().into_iter().map(double).collect();
-        let likeness = Estimate::median(&agreement(&large.partitions(), &doubled)?)?;
+        let likeness = median_agreement(&large.partitions(), &doubled)?;
         findings.metric("fig7.ari", likeness.value);
         Claims::new(findings, "Figure 7", Setting::Reconstructed).add(
             "fig7.same_fragments",

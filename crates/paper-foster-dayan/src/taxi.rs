@@ -6,19 +6,16 @@ use mdp_core::{Partition, StateId};
 use mdp_domains::taxi::Taxi;
 use mdp_experiments::maze_grid;
 use mdp_experiments::paper::{Context, Experiment, Result, Section, check_range};
-use mdp_report::{Claims, Estimate, Figure, Findings, Map, Rule, Setting};
+use mdp_report::{Claims, Figure, Findings, Map, Rule, Setting};
 use value_mixtures::Fragments;
 
 use crate::contest::{self, Contest, Entry, draw_entries};
-use crate::fits::{ALIKE, agreement, likeliest};
-use crate::flat_learning::comparison;
-use crate::measured::{Label, TUNED_CONVENTIONAL};
+use crate::fits::{ALIKE, likeliest, median_agreement};
+use crate::measured::{TUNED_AUGMENTED, TUNED_CONVENTIONAL, TUNED_RANDOM, learning_figure};
 use crate::settings::Settings;
 use crate::training::random_hierarchy;
 use crate::world::{numbered, optimal_costs};
 
-const AUGMENTED: Label = Label::new("augmented", "learned fragments, tuned", 0);
-const RANDOM: Label = Label::new("random", "random fragments, tuned", 2);
 /// The places of the passenger.
 const PLACES: [(Option<usize>, &str); 5] =
     [(Some(0), "At R"), (Some(1), "At G"), (Some(2), "At Y"), (Some(3), "At B"), (None, "Aboard")];
@@ -53,7 +50,8 @@ impl Experiment for TaxiErrands {
 
     fn run(settings: &Settings, context: Context) -> Result<Self> {
         let Settings { mixture, taxi: own, .. } = settings;
-        let (context, searches) = (context.branch("Taxi"), own.tuned.searches);
+        let context = context.branch("Taxi");
+        let searches = own.tuned.searches;
         let taxi = Taxi::classic().with_slip(own.slip)?;
         let mdp = taxi.errands()?;
         let landmarks = taxi.landmarks().iter().enumerate();
@@ -77,11 +75,11 @@ impl Experiment for TaxiErrands {
                 context.seed.child("random", search),
             )
         };
+        let random = (0..searches).map(random).collect::<Result<Vec<_>>>()?;
         let learners = [
-            contest.actor_critic(AUGMENTED, &learned)?,
+            contest.actor_critic(TUNED_AUGMENTED, &learned)?,
             contest.actor_critic(TUNED_CONVENTIONAL, &[])?,
-            contest
-                .actor_critic(RANDOM, &(0..searches).map(random).collect::<Result<Vec<_>>>()?)?,
+            contest.actor_critic(TUNED_RANDOM, &random)?,
         ];
         Ok(Self { taxi, fits, learners })
     }
@@ -92,7 +90,7 @@ impl Experiment for TaxiErrands {
             states_with(&self.taxi, passenger).for_each(|state| places[state.index()] = passenger);
         }
         let found = Vec::from_iter(self.fits.iter().map(Fragments::partition));
-        let ari = Estimate::median(&agreement(&found, repeat(&Partition::from_labels(places)))?)?;
+        let ari = median_agreement(&found, repeat(&Partition::from_labels(places)))?;
         findings.metric("taxi.passenger_ari", ari.value);
 
         contest::record(&self.learners, "taxi", findings);
@@ -102,7 +100,7 @@ impl Experiment for TaxiErrands {
             "Do fragments also speed up learning on Taxi, a shortest-path problem that is no maze?",
             "mean steps on Taxi's new goals with the better rival (a table alone, random fragments) minus those with fragments",
             Rule::Above(0.0),
-            Estimate::least(&[table.minus(augmented)?, random.minus(augmented)?])?,
+            augmented.lead_over(&[table, random])?,
         );
         Claims::new(findings, "Section 6", Setting::Extension).add(
             "taxi.fragments_are_the_passenger",
@@ -124,7 +122,7 @@ impl Experiment for TaxiErrands {
         section.figure(Figure::maps("taxi-fragments", PLACES.len(), &maps)?)?;
 
         let learners = self.learners.each_ref().map(|entry| &entry.measured);
-        section.figure(comparison("taxi-learning", &learners)?)?;
+        section.figure(learning_figure("taxi-learning", "the learned fragments", &learners)?)?;
         draw_entries(&self.learners, settings.learning, section)
     }
 }

@@ -9,9 +9,9 @@ use mdp_report::{Categories, Claims, Estimate, Figure, Findings, Rule, Setting};
 use value_mixtures::{DeepMixture, FlatMixture, Fragments};
 
 use crate::contest::{self, Contest, Entry, draw_entries};
-use crate::fits::{ALIKE, agreement, likeliest};
+use crate::fits::{ALIKE, likeliest, median_agreement};
 use crate::layout;
-use crate::measured::{Label, TUNED_CONVENTIONAL, excess_chart, steps_chart};
+use crate::measured::{Label, TUNED_CONVENTIONAL, learning_figure};
 use crate::settings::Settings;
 use crate::training::random_hierarchy;
 use crate::world::{World, tiles};
@@ -59,7 +59,8 @@ impl Experiment for ThreeLevels {
 
     fn run(settings: &Settings, context: Context) -> Result<Self> {
         let Settings { maze_d, mixture, three_levels, .. } = settings;
-        let (context, budget) = (context.branch("Three levels"), three_levels.tuned);
+        let context = context.branch("Three levels");
+        let budget = three_levels.tuned;
         let world = World::of(maze_d)?;
         let values = world.training_set(&maze_d.training_goals)?;
         let fits = |mixture: DeepMixture, count: usize| {
@@ -84,6 +85,7 @@ impl Experiment for ThreeLevels {
             let shape = [maze_d.fragments].into_iter().chain(three_levels.children);
             random_hierarchy(world.mdp.state_count(), shape, context.seed.child("random", search))
         };
+        let random = (0..budget.searches).map(random).collect::<Result<Vec<_>>>()?;
         let novel = world.novel_goals(&maze_d.training_goals);
         let contest = Contest::new(
             context.share(0.15),
@@ -97,10 +99,7 @@ impl Experiment for ThreeLevels {
             contest.actor_critic(THREE, &features(&ascent, 3))?,
             contest.actor_critic(TWO, &features(&ascent, 2))?,
             contest.actor_critic(FLAT, &features(&flat, 1))?,
-            contest.actor_critic(
-                RANDOM,
-                &(0..budget.searches).map(random).collect::<Result<Vec<_>>>()?,
-            )?,
+            contest.actor_critic(RANDOM, &random)?,
             contest.actor_critic(TUNED_CONVENTIONAL, &[])?,
         ];
         Ok(Self { world, ascent, default, flat, learners })
@@ -114,15 +113,13 @@ impl Experiment for ThreeLevels {
                        truth: &Partition|
          -> Result<Estimate> {
             let found = Vec::from_iter(fits.iter().map(|fit| fit[depth].partition()));
-            let median = Estimate::median(&agreement(&found, repeat(truth))?)?;
+            let median = median_agreement(&found, repeat(truth))?;
             findings.metric(format!("three_levels.{name}_ari"), median.value);
             Ok(median)
         };
         let rooms = &self.world.rooms;
-        let [top, leaves] = [
-            ari("ascent.wing", &self.ascent, 0, &wings)?,
-            ari("ascent.room", &self.ascent, 2, rooms)?,
-        ];
+        let top = ari("ascent.wing", &self.ascent, 0, &wings)?;
+        let leaves = ari("ascent.room", &self.ascent, 2, rooms)?;
         let by_default = [
             ari("default.wing", &self.default, 0, &wings)?,
             ari("default.room", &self.default, 2, rooms)?,
@@ -159,7 +156,7 @@ impl Experiment for ThreeLevels {
                 "Do three levels speed up learning when every learner is tuned alike?",
                 "mean steps of the better rival (a table alone, three random levels) minus those with three levels",
                 Rule::Above(0.0),
-                Estimate::least(&[table.minus(three)?, random.minus(three)?])?,
+                three.lead_over(&[table, random])?,
             )
             .add(
                 "three_levels.third_level_helps",
@@ -198,11 +195,7 @@ impl Experiment for ThreeLevels {
         section.figure(Figure::maps("three-levels-fragments", 3, &maps)?)?;
 
         let learners = self.learners.each_ref().map(|entry| &entry.measured);
-        let charts = [
-            steps_chart("A: Learning curves", &learners)?,
-            excess_chart("B: Over three levels", learners[0], &learners[1..])?,
-        ];
-        section.figure(Figure::charts("three-levels-learning", &charts)?)?;
+        section.figure(learning_figure("three-levels-learning", "three levels", &learners)?)?;
         draw_entries(&self.learners, settings.learning, section)
     }
 }

@@ -10,6 +10,7 @@ use mdp_report::mean;
 use rand::RngExt;
 
 use crate::evaluation::{Evaluator, Workspace};
+use crate::search::Choice;
 use crate::settings::Learning;
 use crate::world::World;
 
@@ -77,17 +78,20 @@ impl<'a> Training<'a> {
         mean(&Vec::from_iter(goals.map(|goal| self.floors[goal.index()])))
     }
 
-    /// The curve of each of a search's `trials`, on one in `stride` of the `goals`.
-    pub(crate) fn trials<C: Copy>(
+    /// The curve of each of a search's `trials`, on one in `stride` of the `goals`. A trial's choice
+    /// changes the `printed` rates of the table and of the blocks of `features`.
+    pub(crate) fn trials<const N: usize>(
         &self,
-        trials: &[Trial<C>],
+        trials: &[Trial<Choice>],
         goals: &[StateId],
         stride: usize,
-        learner: impl Fn(C) -> ActorCritic,
+        printed: [Rates; N],
+        features: &[&FeatureTable],
     ) -> Vec<Result<Vec<f64>>> {
         let goals = || goals.iter().copied().step_by(stride);
-        let curve = |it: &Trial<C>| {
-            self.run_over_goals(&learner(*it.variant), goals(), it.seed, it.hopeless)
+        let curve = |trial: &Trial<Choice>| {
+            let learner = self.learning.learner(&trial.variant.rates(printed), features);
+            self.run_over_goals(&learner, goals(), trial.seed, trial.hopeless)
         };
         trials.iter().map(curve).collect()
     }

@@ -26,13 +26,14 @@ pub(crate) type Axis<'a> = (&'static str, &'a [f64]);
 /// The blocks of features of each search. Without any, a learner has a table alone.
 pub(crate) type Features<'a> = &'a [Vec<FeatureTable>];
 
+/// Tunes and measures learners on the same goals, with the same budget.
 pub(crate) struct Contest<'a> {
     context: Context<'a>,
     pub(crate) learning: Learning,
     axes: &'a Axes,
     budget: Budget,
     model: PackedMdp<'a>,
-    /// Those of each search.
+    /// The goals of each search.
     goals: Vec<Vec<StateId>>,
 }
 
@@ -197,7 +198,10 @@ impl<'a> Contest<'a> {
 /// The middle of every axis, and then the `best` so far with each other value of one axis after another.
 fn candidates(axes: &[Axis], round: usize, best: Option<&Vec<f64>>) -> Option<Vec<Vec<f64>>> {
     let middle = Vec::from_iter(axes.iter().map(|(_, values)| values[values.len() / 2]));
-    let Some(turn) = round.checked_sub(2) else { return Some(vec![middle]) };
+    if round == 1 {
+        return Some(vec![middle]);
+    }
+    let turn = round - 2;
     let at = turn % axes.len();
     let with = |&value: &f64| {
         let mut candidate = best.unwrap_or(&middle).clone();

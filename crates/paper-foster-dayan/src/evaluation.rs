@@ -194,7 +194,8 @@ fn mean<S: Simd>(simd: S, values: &[PerLane]) -> [f64; LANES] {
 
 /// The wₖ for which the steps are about Σₖ wₖ Rᵏ 1, when powers of D above `order` are dropped.
 fn stage_weights(time_out: u32, order: usize) -> [f64; STAGES] {
-    let (limit, stage) = (f64::from(time_out), f64::from(time_out) / STAGES_IN_TIME_OUT);
+    let limit = f64::from(time_out);
+    let stage = limit / STAGES_IN_TIME_OUT;
     // The coefficient of xⁿ in (1 + scale x) to this power.
     let term = |power: f64, scale: f64, n: usize| {
         (0..n).map(|at| scale * (power - at as f64) / (at + 1) as f64).product::<f64>()

@@ -21,7 +21,7 @@ const Q_TABLE: Label = Label::new("q_table", "Q-learning with a table alone", 4)
 const NOVICE: Label = Label::new("novice", "feudal, from nothing", 5);
 const PRACTISED: Label = Label::new("practised", "feudal, after the training goals", 6);
 
-/// Practice on a goal stops once its trials are sure to average so many steps for each cell.
+/// Practice on a goal stops once its trials are sure to average this many steps for each cell.
 const MOST_PRACTICE: usize = 4;
 
 /// The learners of those labels, in their order.
@@ -164,7 +164,8 @@ impl Managers<'_> {
         let trials = learning.checkpoints() * learning.checkpoint_every;
         for (number, task) in practice.iter().enumerate() {
             // Poor settings would time out in every trial, and no score would stop them.
-            let (mut steps, most) = (0, MOST_PRACTICE * trials * task.state_count());
+            let most = MOST_PRACTICE * trials * task.state_count();
+            let mut steps = 0;
             let rng = &mut run.seed.child("practice", number).rng();
             for _ in 0..trials {
                 steps += agent.episode(task, learning.time_out, rng)?.steps as usize;

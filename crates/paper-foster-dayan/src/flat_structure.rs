@@ -13,7 +13,7 @@ use crate::layout;
 use crate::settings::{Figure6, Settings};
 use crate::world::World;
 
-/// Fits with so many times the steps of EM show whether the usual number is enough.
+/// Fits with this many times the steps of EM show whether the usual number is enough.
 const MORE_EM_STEPS: usize = 5;
 
 #[derive(Clone, Debug)]

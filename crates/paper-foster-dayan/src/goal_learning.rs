@@ -17,6 +17,7 @@ use crate::succession::Succession;
 use crate::training::{Training, random_like};
 use crate::world::World;
 
+/// The trial at which rapid learning is judged. The claim and the metrics name it too.
 const EARLY_TRIAL: f64 = 5.0;
 const AUGMENTED: Label = Label::new("augmented", "augmented in state and goal", 0);
 

@@ -11,7 +11,7 @@ use mdp_report::mean;
 use crate::settings::Budget;
 use crate::training::mean_of_rows;
 
-/// A run goes on until it is behind by more than rounding can explain.
+/// A run stops once its loss is this many times the least so far, which rounding cannot explain.
 const SURELY_WORSE: f64 = 1.0 + 1e-9;
 
 pub(crate) struct OneSearch<'a, F> {
@@ -73,7 +73,8 @@ impl<F> OneSearch<'_, F> {
     where
         F: Fn(&[Trial<C>], usize, usize) -> Vec<Result<Vec<f64>>> + Sync,
     {
-        let (mut numbers, mut tried) = (1.., Vec::new());
+        let mut numbers = 1..;
+        let mut tried = Vec::new();
         let propose = |best: Option<&C>| {
             // An empty round would end the search, so one with nothing new is passed over.
             while let Some(mut candidates) = numbers.next().and_then(|number| round(number, best)) {

@@ -17,7 +17,7 @@ pub(crate) struct Choice {
     factors: Rates,
 }
 
-/// Those of [`Grid::round`].
+/// The number of rounds that [`Grid::round`] has.
 const ROUNDS: usize = 4;
 const AS_PRINTED: Rates = Rates { critic: 1.0, actor: 1.0 };
 
@@ -71,6 +71,7 @@ impl Grid {
         entrant: Entrant<impl Fn(&[Trial<Choice>], usize, usize) -> Vec<Result<Vec<f64>>> + Sync>,
     ) -> Result<TunedLearner> {
         let Entrant { label, has_features, batch_size, curves } = entrant;
+        // A search has two rounds for the table, two more for any features, and then measures its winner.
         let stages = budget.searches * (3 + 2 * usize::from(has_features));
         let context = context.share(share / stages as f64);
         let mut choices = Vec::new();

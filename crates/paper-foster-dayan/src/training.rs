@@ -19,12 +19,12 @@ pub(crate) const GOAL_REWARD: f64 = 0.0;
 /// The bound of a run that is reported, and so never gives up.
 pub(crate) const UNBOUNDED: f64 = f64::INFINITY;
 
-/// So many goals are learned side by side. Their early checkpoints then come first, and show soonest
+/// This many goals are learned side by side. Their early checkpoints then come first, and show soonest
 /// that a run is hopeless.
 const GOALS_AT_ONCE: usize = 6 * LANES;
 /// No actor is measured at under this share of the optimal steps, which allows for the measure's error.
 const LEAST_SHARE: f64 = 0.99;
-/// A time-out of so many times the optimal steps takes next to nothing off their mean.
+/// A time-out of this many times the optimal steps takes next to nothing off their mean.
 const AMPLE_TIME: f64 = 10.0;
 
 impl Learning {
@@ -111,17 +111,17 @@ impl<'a> Training<'a> {
         let points = (goals.len() * self.learning.checkpoints()) as f64;
         let floor = self.floor(goals.iter().copied());
         let mut waiting = goals.into_iter().enumerate();
-        let mut learning = 0;
+        let mut under_way = 0;
         let untrained = learner.trainee(&self.model, seed)?;
         let mut batch = Batch::new(&self.model, time_out);
         loop {
-            while learning < GOALS_AT_ONCE
+            while under_way < GOALS_AT_ONCE
                 && let Some((curve, goal)) = waiting.next()
             {
                 let trainee = untrained.clone().seed(seed.child("goal", goal.index()));
                 let first = Checkpoint { goal, curve, number: 0 };
                 batch.push(trainee.goal(goal, GOAL_REWARD)?, checkpoint_every, first)?;
-                learning += 1;
+                under_way += 1;
             }
             let Some(Trained { trainee, tag: checkpoint, scores, .. }) = batch.pop() else { break };
             scores?;
@@ -133,7 +133,7 @@ impl<'a> Training<'a> {
                     Checkpoint { number, ..checkpoint },
                 )?;
             } else {
-                learning -= 1;
+                under_way -= 1;
             }
             measurements.add(trainee, checkpoint)?;
             if floor + measurements.total_excess / points > hopeless {
@@ -215,7 +215,8 @@ fn random_memberships(fragments: usize, rng: &mut Rng) -> Vec<f64> {
 
 /// Random memberships for every state, as many as there are of these `fragments`.
 pub(crate) fn random_like(fragments: &FeatureTable, seed: Seed) -> Result<FeatureTable> {
-    let (rng, count) = (&mut seed.child("random fragments", 0).rng(), fragments.dimension());
+    let rng = &mut seed.child("random fragments", 0).rng();
+    let count = fragments.dimension();
     let rows = (0..fragments.state_count()).flat_map(|_| random_memberships(count, rng));
     Ok(FeatureTable::dense(count, rows.collect())?)
 }
@@ -228,7 +229,8 @@ pub(crate) fn random_hierarchy(
     seed: Seed,
 ) -> Result<Vec<FeatureTable>> {
     let rng = &mut seed.rng();
-    let (mut levels, mut parents) = (Vec::new(), vec![1.0; states]);
+    let mut levels = Vec::new();
+    let mut parents = vec![1.0; states];
     for count in children {
         let mut shares = Vec::new();
         for parent in parents {

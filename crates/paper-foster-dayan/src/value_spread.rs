@@ -26,7 +26,7 @@ const LAST: usize = 3;
 /// The mean costs of one learner: for each shown trial, a value for each state.
 type Surfaces = [Vec<f64>; LAST + 1];
 
-/// Of a [`relative_error`]. The paper judges by eye, so the margin is ours.
+/// The largest [`relative_error`] between values that look alike. The paper judges by eye, so this is ours.
 const HARD_TO_TELL_APART: f64 = 0.25;
 
 /// Both learners' mean costs for one goal, and the optimal ones.
@@ -85,7 +85,8 @@ impl Experiment for ValueSpread {
         let model = PackedMdp::new(&world.mdp)?;
         let critics = |at: usize, gain: f64, seed: Seed| {
             let learning = Learning { gain, ..*learning };
-            let (goal, optimum) = (world.maze.state(goals[at])?, world.costs_to(goals[at])?);
+            let goal = world.maze.state(goals[at])?;
+            let optimum = world.costs_to(goals[at])?;
             let costs = |learner| costs_while_learning(&learner, &model, goal, settings, seed);
             Ok(Critics {
                 augmented: costs(learning.learner(&fig8.augmented.list(), &[&fits[at]]))?,
@@ -276,13 +277,8 @@ fn costs_while_learning(
             batch.push(trainee, fig9.trials[shown + 1] - fig9.trials[shown], (run, shown + 1))?;
         }
     }
-    Ok(mean_surfaces(&runs))
-}
-
-fn mean_surfaces(runs: &[Surfaces]) -> Surfaces {
-    std::array::from_fn(|trial| {
-        mean_of_rows(&runs.iter().map(|run| run[trial].clone()).collect::<Vec<_>>())
-    })
+    let surfaces_at = |shown: usize| Vec::from_iter(runs.iter().map(|run| run[shown].clone()));
+    Ok(std::array::from_fn(|shown| mean_of_rows(&surfaces_at(shown))))
 }
 
 /// Each state's most probable fragment.
@@ -294,7 +290,8 @@ fn most_probable(memberships: &FeatureTable) -> Partition {
 
 /// The least-squares fit to `values` that is constant on each block.
 fn block_means(values: &[f64], partition: &Partition) -> Result<Vec<f64>> {
-    let (sizes, mut means) = (partition.sizes(), vec![0.0; partition.block_count()]);
+    let sizes = partition.sizes();
+    let mut means = vec![0.0; partition.block_count()];
     for (&block, value) in partition.blocks().iter().zip(values) {
         means[block as usize] += value / sizes[block as usize] as f64;
     }

@@ -29,12 +29,12 @@ impl World {
         Self::new(&settings.maze, settings.room_size)
     }
 
-    /// The rooms are the rectangles of so many `rows` and `columns` that tile the `maze`.
-    pub(crate) fn new(maze: &str, (rows, columns): (usize, usize)) -> Result<Self> {
+    /// The rooms are the rectangles of `room_size` rows and columns that tile the `maze`.
+    pub(crate) fn new(maze: &str, room_size: (usize, usize)) -> Result<Self> {
         let maze = layout::read(maze)?;
         let mdp = maze.mdp(Dynamics::FosterDayan)?;
         let costs = optimal_costs(&mdp, &Vec::from_iter(mdp.states()))?;
-        let rooms = tiles(&maze, (rows, columns));
+        let rooms = tiles(&maze, room_size);
         Ok(Self { grid: maze_grid(&maze), maze, mdp, rooms, costs })
     }
 

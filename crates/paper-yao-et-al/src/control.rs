@@ -80,7 +80,7 @@ impl Candidate {
 /// One run.
 #[derive(Clone, Debug)]
 struct Drive {
-    /// Of each episode.
+    /// The steps of each episode.
     steps: Vec<f64>,
     has_diverged: bool,
     multiply_adds: f64,
@@ -135,17 +135,20 @@ impl Job<'_> {
             Controller::new(&Simulated::new(&MountainCar), tiles, Exploration::GREEDY, build)?;
         let mut rng = self.seed.rng();
         let mut steps = Vec::new();
+        let mut total = 0.0_f64;
         let mut has_diverged = false;
-        while steps.len() < episodes && !has_diverged && steps.iter().sum::<f64>() <= self.hopeless
-        {
+        while steps.len() < episodes && !has_diverged && total <= self.hopeless {
             match learner.episode(&MountainCar, step_limit, &mut rng) {
-                Ok(episode) => steps.push(f64::from(episode.steps)),
+                Ok(episode) => {
+                    steps.push(f64::from(episode.steps));
+                    total += f64::from(episode.steps);
+                }
                 Err(LearnError::Diverged { .. }) => has_diverged = true,
                 Err(error) => return Err(error.into()),
             }
         }
         let work = learner.evaluator().multiply_adds() as f64;
-        let multiply_adds = work / steps.iter().sum::<f64>().max(1.0);
+        let multiply_adds = work / total.max(1.0);
         steps.resize(episodes, f64::from(step_limit));
         Ok(Drive { steps, has_diverged, multiply_adds })
     }
@@ -158,7 +161,7 @@ struct Outcome {
     /// For each search, the mean steps of its runs in each episode.
     curves: Curves,
     diverged_runs: usize,
-    /// For a step.
+    /// The mean multiply-adds of a step.
     multiply_adds: f64,
 }
 

@@ -46,31 +46,31 @@ impl Experiment for Lambdas {
 
         let [small, large] = sweep.ends();
         Claims::new(findings, "Figure 4", Setting::Fitted)
-        .add(
-            "fig4.smaller_lambda_is_better",
-            "A smaller λ gives a smaller error.",
-            &format!("RMSE at λ = {large} over that at {small}, at episode {late}, for the multi-step Dyna that gains least,"),
-            Rule::Above(1.0),
-            sweep.least_ratio(late, MULTI_STEP.map(|method| [(method, large), (method, small)]))?,
-        )
-        .in_paper(0.191 / 0.182)
-        .add(
-            "fig4.close_at_small_lambda",
-            "At a small λ, the multi-step Dynas have nearly the same error.",
-            &format!("RMSE of Dyna(3) over that of Dyna(10), at λ = {small} and episode {late},"),
-            Rule::Between(0.98, 1.02),
-            sweep.least_ratio(late, [[(Method::Dyna(3), small), (Method::Dyna(10), small)]])?,
-        )
-        .in_paper(0.181 / 0.182)
-        .add(
-            "fig4.multi_step_is_faster_at_large_lambda",
-            "At a large λ, looking several steps ahead gives a significant lead over one step.",
-            &format!("RMSE of Dyna(1) over that of the closest of Dyna(3), (5) and (10), at λ = {large} and episode {late},"),
-            Rule::Above(1.0),
-            sweep.least_ratio(late, MULTI_STEP.map(|method| [(Method::Dyna(1), large), (method, large)]))?,
-        )
-        // Dyna(1) has no λ, so its error is that of Figure 3.
-        .in_paper(0.205 / 0.200);
+            .add(
+                "fig4.smaller_lambda_is_better",
+                "A smaller λ gives a smaller error.",
+                &format!("RMSE at λ = {large} over that at {small}, at episode {late}, for the multi-step Dyna that gains least,"),
+                Rule::Above(1.0),
+                sweep.least_ratio(late, MULTI_STEP.map(|method| [(method, large), (method, small)]))?,
+            )
+            .in_paper(0.191 / 0.182)
+            .add(
+                "fig4.close_at_small_lambda",
+                "At a small λ, the multi-step Dynas have nearly the same error.",
+                &format!("RMSE of Dyna(3) over that of Dyna(10), at λ = {small} and episode {late},"),
+                Rule::Between(0.98, 1.02),
+                sweep.least_ratio(late, [[(Method::Dyna(3), small), (Method::Dyna(10), small)]])?,
+            )
+            .in_paper(0.181 / 0.182)
+            .add(
+                "fig4.multi_step_is_faster_at_large_lambda",
+                "At a large λ, looking several steps ahead gives a significant lead over one step.",
+                &format!("RMSE of Dyna(1) over that of the closest of Dyna(3), (5) and (10), at λ = {large} and episode {late},"),
+                Rule::Above(1.0),
+                sweep.least_ratio(late, MULTI_STEP.map(|method| [(Method::Dyna(1), large), (method, large)]))?,
+            )
+            // Dyna(1) has no λ, so its error is that of Figure 3.
+            .in_paper(0.205 / 0.200);
         Ok(())
     }
 

@@ -98,7 +98,6 @@ impl Experiment for LearningCurves {
                     break;
                 }
                 let ours = Estimate::mean(&curves.at(episodes)?)?;
-
                 marks.push((episodes, Estimate::exact(printed[index])));
                 table.push([
                     method.name().into(),
@@ -132,7 +131,8 @@ fn claims(results: &LearningCurves, last: u32, findings: &mut Findings) -> Resul
         pairs.iter().map(ratio).collect()
     };
     let [(early, plotted_early), (plotted_last, plotted_late)] = IN_THE_PAPER;
-    let (end, last) = (with_commas(last.into()), f64::from(last));
+    let end = with_commas(last.into());
+    let last = f64::from(last);
     let mut claims = Claims::new(findings, "Figure 2", Setting::AsPrinted);
 
     let against_td = dynas.map(|dyna| (td, dyna));

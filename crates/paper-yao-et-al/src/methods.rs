@@ -180,14 +180,14 @@ pub(crate) fn error_curves(
     episodes: &[u32],
     sets: usize,
 ) -> Result<Vec<Curves>> {
-    let run = |learner: &Learner, _, seed| Result::<_>::Ok(learner.run(chain, episodes, seed)?);
-    let results = context.run_each(context.seed.child(stage, 0), learners, sets, run)?;
-    results.iter().map(|runs| curves(episodes, runs)).collect()
-}
-
-fn curves(episodes: &[u32], runs: &[Vec<Checkpoint>]) -> Result<Curves> {
-    let runs = runs.iter().map(|run| run.iter().map(|at| at.error).collect()).collect();
-    Ok(Curves::new(episodes.iter().copied().map(f64::from), runs)?)
+    let errors = |learner: &Learner, _: usize, seed: Seed| -> Result<Vec<f64>> {
+        Ok(learner.run(chain, episodes, seed)?.iter().map(|checkpoint| checkpoint.error).collect())
+    };
+    let results = context.run_each(context.seed.child(stage, 0), learners, sets, errors)?;
+    let curves = |runs: Vec<Vec<f64>>| -> Result<Curves> {
+        Ok(Curves::new(episodes.iter().copied().map(f64::from), runs)?)
+    };
+    results.into_iter().map(curves).collect()
 }
 
 /// Ten numbers to a decade, evenly spaced on a logarithmic axis, from 1 to `last`.
@@ -195,7 +195,6 @@ pub(crate) fn logarithmic_episodes(last: u32) -> Vec<u32> {
     let steps = (0..).map(|step| libm::pow(10.0, f64::from(step) / 10.0).round() as u32);
     let mut episodes: Vec<u32> = steps.take_while(|&episode| episode < last).collect();
     episodes.push(last);
-
     episodes.dedup();
     episodes
 }

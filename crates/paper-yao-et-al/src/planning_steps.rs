@@ -12,7 +12,7 @@ use crate::sweeps::Sweep;
 const METHODS: [Method; 4] =
     [Method::GradientDyna, Method::Dyna(1), Method::Dyna(10), Method::InfiniteDyna];
 
-/// The cost of a planning step is counted for so many features, and for twice as many.
+/// The cost of a planning step is counted for this many features, and for twice as many.
 const COUNTED_FEATURES: usize = 100;
 
 #[derive(Clone, Debug)]

@@ -12,7 +12,7 @@ use mdp_report::{Axis, Chart, Claims, Estimate, Figure, Findings, Rule, Series, 
 use crate::methods::{Learner, Method, error_on, learn_episode, loss};
 use crate::settings::{MAX_RATE, RecencySettings, Settings, check_ranges};
 
-/// The error is drawn as means over so many stretches of each period.
+/// The error is drawn as means over this many stretches of each period.
 const STRETCHES: usize = 10;
 
 /// A method, and whether its recency weight has a floor.
@@ -90,7 +90,7 @@ impl Changing {
 /// How one method did at one period.
 #[derive(Clone, Debug)]
 struct Outcome {
-    /// Of each search.
+    /// The [score](Changing::score) of each search.
     scores: Vec<f64>,
     curves: Curves,
 }
@@ -102,7 +102,7 @@ pub(crate) struct Recency {
 }
 
 impl Recency {
-    /// The error of the tracker `rival` over that of Dyna(∞) with recency, at each period.
+    /// The error of the tracker whose id is `rival` over that of the one whose id is `own`, at each period.
     fn ratios(&self, rival: &str, own: &str) -> Result<Vec<Estimate>> {
         let place = |id| TRACKERS.iter().position(|it| it.id == id).ok_or("a method was not run");
         let (rival, own) = (place(rival)?, place(own)?);

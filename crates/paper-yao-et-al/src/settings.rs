@@ -11,7 +11,7 @@ pub(crate) const MAX_EPISODES: u32 = 1_000_000;
 pub(crate) const MAX_RATE: f64 = 10.0;
 pub(crate) const MAX_PLANNING_STEPS: u32 = 1000;
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Settings {
     pub(crate) chain: Chain,
@@ -28,13 +28,13 @@ pub(crate) struct Settings {
     pub(crate) control: ControlSettings,
 }
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Chain {
     pub(crate) features: usize,
 }
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Printed {
     pub(crate) rate: Decay,
@@ -45,14 +45,14 @@ pub(crate) struct Printed {
     pub(crate) planning_steps: u32,
 }
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Decay {
     pub(crate) initial: f64,
     pub(crate) delay: f64,
 }
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Theorems {
     pub(crate) chains: usize,
@@ -62,7 +62,7 @@ pub(crate) struct Theorems {
     pub(crate) discount: f64,
 }
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Figure2 {
     pub(crate) sets: usize,
@@ -70,7 +70,7 @@ pub(crate) struct Figure2 {
     pub(crate) episodes: u32,
 }
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Sweeps {
     pub(crate) sets: usize,
@@ -78,26 +78,26 @@ pub(crate) struct Sweeps {
     pub(crate) late: u32,
 }
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Figure3 {
     pub(crate) planning_rates: Vec<f64>,
 }
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Figure4 {
     pub(crate) lambdas: Vec<f64>,
 }
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Planning {
     pub(crate) steps: Vec<u32>,
     pub(crate) judged_steps: u32,
 }
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Models {
     pub(crate) sets: usize,
@@ -105,7 +105,7 @@ pub(crate) struct Models {
     pub(crate) episodes: u32,
 }
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Tuned {
     pub(crate) features: Vec<usize>,
@@ -117,7 +117,7 @@ pub(crate) struct Tuned {
     pub(crate) ranges: Ranges,
 }
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Ranges {
     pub(crate) rate: [f64; 2],
@@ -129,7 +129,7 @@ pub(crate) struct Ranges {
     pub(crate) planning_rate: [f64; 2],
 }
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct RecencySettings {
     pub(crate) long_steps: f64,
@@ -142,7 +142,7 @@ pub(crate) struct RecencySettings {
     pub(crate) ranges: RecencyRanges,
 }
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct RecencyRanges {
     pub(crate) rate: [f64; 2],
@@ -150,7 +150,7 @@ pub(crate) struct RecencyRanges {
     pub(crate) recency: [f64; 2],
 }
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct ControlSettings {
     pub(crate) tiles: usize,
@@ -166,7 +166,7 @@ pub(crate) struct ControlSettings {
     pub(crate) ranges: BTreeMap<String, ControlRanges>,
 }
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct ControlRanges {
     pub(crate) rate: Option<[f64; 2]>,

@@ -67,10 +67,9 @@ impl Checks {
             bellman_residual = bellman_residual
                 .max(largest_gap(&model.backup(exact.fixed_point())?, exact.fixed_point()));
         }
+        let rises = (0..features.dimension()).map(for_unit_vector);
         Ok(Self {
-            transition_rise: (0..features.dimension())
-                .map(for_unit_vector)
-                .fold(f64::INFINITY, f64::min),
+            transition_rise: rises.fold(f64::INFINITY, f64::min),
             reward_rise: least_rise(exact.one_step().rewards().into(), &|outcome| outcome.reward),
             bellman_residual,
             largest_after_200_steps: exact
@@ -139,34 +138,34 @@ impl Experiment for Theorems {
 
         let chains = format!("on Boyan's chain and {} random ones,", settings.theorems.chains);
         Claims::new(findings, "Theorem 1", Setting::AsPrinted).add(
-        "theorem1",
-        "F is the linear model that best predicts the next value, for all weights.",
-        &format!("least rise of the squared error when an entry of F moves by ε = ±{NUDGE}, in units of ε², {chains}"),
-        Rule::Above(0.0),
-        least(|checks| checks.transition_rise),
-    );
-        Claims::new(findings, "Theorem 2", Setting::AsPrinted).add(
-        "theorem2",
-        "f is the linear model that best predicts the next reward.",
-        &format!("least rise of the squared error when an entry of f moves by ε = ±{NUDGE}, in units of ε², {chains}"),
-        Rule::Above(0.0),
-        least(|checks| checks.reward_rise),
-    );
-        Claims::new(findings, "Section 4", Setting::AsPrinted)
-        .add(
-            "equation3",
-            "The TD fixed point solves the k-step Bellman equation of the iterated model and of the λ-model.",
-            &format!("largest residual for k up to 10 and ∞, or {ROUNDING:e} if that is more, {chains}"),
-            Rule::Below(1e-9),
-            most(|checks| checks.bellman_residual),
-        )
-        .add(
-            "iterated_model_vanishes",
-            "The iterated transition model vanishes as k grows.",
-            &format!("largest entry at k = 200, {chains}"),
-            Rule::Below(1e-6),
-            most(|checks| checks.largest_after_200_steps),
+            "theorem1",
+            "F is the linear model that best predicts the next value, for all weights.",
+            &format!("least rise of the squared error when an entry of F moves by ε = ±{NUDGE}, in units of ε², {chains}"),
+            Rule::Above(0.0),
+            least(|checks| checks.transition_rise),
         );
+        Claims::new(findings, "Theorem 2", Setting::AsPrinted).add(
+            "theorem2",
+            "f is the linear model that best predicts the next reward.",
+            &format!("least rise of the squared error when an entry of f moves by ε = ±{NUDGE}, in units of ε², {chains}"),
+            Rule::Above(0.0),
+            least(|checks| checks.reward_rise),
+        );
+        Claims::new(findings, "Section 4", Setting::AsPrinted)
+            .add(
+                "equation3",
+                "The TD fixed point solves the k-step Bellman equation of the iterated model and of the λ-model.",
+                &format!("largest residual for k up to 10 and ∞, or {ROUNDING:e} if that is more, {chains}"),
+                Rule::Below(1e-9),
+                most(|checks| checks.bellman_residual),
+            )
+            .add(
+                "iterated_model_vanishes",
+                "The iterated transition model vanishes as k grows.",
+                &format!("largest entry at k = 200, {chains}"),
+                Rule::Below(1e-6),
+                most(|checks| checks.largest_after_200_steps),
+            );
         Ok(())
     }
 

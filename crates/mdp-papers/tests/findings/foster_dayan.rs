@@ -42,9 +42,7 @@ const EXCEPTIONS: [(&str, Verdict); 4] = [
 
 #[test]
 fn the_findings_hold_at_a_seed_that_has_no_snapshot() {
-    let report = Paper::named("foster-dayan").unwrap().reproduce(1, Scale::Quick, Runner::silent());
-    let findings = report.unwrap().findings;
-    crate::assert_is_sound(&findings);
+    let findings = crate::checked_findings("foster-dayan");
 
     let steps = |learner: &str| findings.metrics[&format!("{learner}.mean_steps")];
     for (slower, faster) in SLOWER_AND_FASTER {

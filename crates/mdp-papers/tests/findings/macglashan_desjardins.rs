@@ -1,6 +1,5 @@
 //! The findings, asserted apart from the snapshots, which `--bless` can rewrite.
 
-use mdp_experiments::Runner;
 use mdp_experiments::paper::Plan;
 use mdp_papers::Paper;
 use mdp_report::{Scale, Verdict};
@@ -27,9 +26,7 @@ const FAR_APART: [[&str; 2]; 3] = [
 
 #[test]
 fn the_findings_hold_at_a_seed_that_has_no_snapshot() {
-    let paper = Paper::named("macglashan-desjardins").unwrap();
-    let findings = paper.reproduce(1, Scale::Quick, Runner::silent()).unwrap().findings;
-    crate::assert_is_sound(&findings);
+    let findings = crate::checked_findings("macglashan-desjardins");
 
     assert!((findings.metrics["taxi.primitive.plan_length"] - 13.07).abs() < 1e-9);
     assert_eq!(findings.metrics["chimp.primitive.plan_length"], 25.0);

@@ -13,7 +13,7 @@ mod wolfe;
 #[cfg(feature = "yao-et-al")]
 mod yao_et_al;
 
-/// Checks what every paper's findings must satisfy, whatever the seed.
+/// The findings of the paper called `name` at the quick scale, checked for what every paper's must satisfy.
 #[cfg(any(
     feature = "foster-dayan",
     feature = "macglashan-desjardins",
@@ -22,8 +22,13 @@ mod yao_et_al;
     feature = "wolfe",
     feature = "yao-et-al"
 ))]
-fn assert_is_sound(findings: &mdp_report::Findings) {
-    use mdp_report::{Estimate, Verdict};
+fn checked_findings(name: &str) -> mdp_report::Findings {
+    use mdp_experiments::Runner;
+    use mdp_report::{Estimate, Scale, Verdict};
+
+    let paper = mdp_papers::Paper::named(name).expect("the paper is listed");
+    let findings =
+        paper.reproduce(1, Scale::Quick, Runner::silent()).expect("the paper runs").findings;
 
     for (id, &value) in &findings.paper_values {
         let rule = findings.claim(id).expect("a paper's value belongs to a claim").rule;
@@ -38,4 +43,5 @@ fn assert_is_sound(findings: &mdp_report::Findings) {
     if let Some(lead) = &findings.lead_figure {
         assert!(findings.figures.iter().any(|figure| figure.id == *lead), "no figure is {lead}");
     }
+    findings
 }

@@ -1,8 +1,6 @@
 //! The paper's orderings, asserted apart from the snapshots, which `--bless` can rewrite.
 
-use mdp_experiments::Runner;
-use mdp_papers::Paper;
-use mdp_report::{Scale, Verdict};
+use mdp_report::Verdict;
 
 const VERDICTS: [(&str, Verdict); 14] = [
     ("fig6.nine_vertices", Verdict::Reproduced),
@@ -23,9 +21,7 @@ const VERDICTS: [(&str, Verdict); 14] = [
 
 #[test]
 fn the_findings_hold_at_a_seed_that_has_no_snapshot() {
-    let paper = Paper::named("osentoski-mahadevan").unwrap();
-    let findings = paper.reproduce(1, Scale::Quick, Runner::silent()).unwrap().findings;
-    crate::assert_is_sound(&findings);
+    let findings = crate::checked_findings("osentoski-mahadevan");
 
     assert!((findings.metrics["optimal_steps"] - 13.07).abs() < 1e-5);
     assert_eq!(

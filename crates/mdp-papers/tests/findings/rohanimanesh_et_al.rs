@@ -1,8 +1,6 @@
 //! The main findings, asserted apart from the snapshots, which `--bless` can rewrite.
 
-use mdp_experiments::Runner;
-use mdp_papers::Paper;
-use mdp_report::{Scale, Verdict};
+use mdp_report::Verdict;
 
 const VERDICTS: [(&str, Verdict); 16] = [
     ("proposition1", Verdict::Reproduced),
@@ -25,9 +23,7 @@ const VERDICTS: [(&str, Verdict); 16] = [
 
 #[test]
 fn the_findings_hold_at_a_seed_that_has_no_snapshot() {
-    let paper = Paper::named("rohanimanesh-et-al").unwrap();
-    let findings = paper.reproduce(1, Scale::Quick, Runner::silent()).unwrap().findings;
-    crate::assert_is_sound(&findings);
+    let findings = crate::checked_findings("rohanimanesh-et-al");
 
     // Full torque holds the pendulum where gravity balances it.
     let error = std::f64::consts::PI - libm::asin(1.0 / 9.8);

@@ -29,9 +29,7 @@ const SIZES: [(&str, u32); 9] = [
 
 #[test]
 fn the_findings_hold_at_a_seed_that_has_no_snapshot() {
-    let report = Paper::named("wolfe").unwrap().reproduce(1, Scale::Quick, Runner::silent());
-    let findings = report.unwrap().findings;
-    crate::assert_is_sound(&findings);
+    let findings = crate::checked_findings("wolfe");
     assert_eq!(findings.claims.len(), 25);
     for claim in &findings.claims {
         let fails = NOT_REPRODUCED.contains(&claim.id.as_str());

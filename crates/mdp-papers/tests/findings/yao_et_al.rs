@@ -1,8 +1,6 @@
 //! The paper's orderings, asserted apart from the snapshots, which `--bless` can rewrite.
 
-use mdp_experiments::Runner;
-use mdp_papers::Paper;
-use mdp_report::{Estimate, Scale, Verdict};
+use mdp_report::{Estimate, Verdict};
 
 const VERDICTS: [(&str, Verdict); 12] = [
     ("theorem1", Verdict::Reproduced),
@@ -35,9 +33,7 @@ const SIDES: [(&str, Verdict); 10] = [
 
 #[test]
 fn the_findings_hold_at_a_seed_that_has_no_snapshot() {
-    let report = Paper::named("yao-et-al").unwrap().reproduce(1, Scale::Quick, Runner::silent());
-    let findings = report.unwrap().findings;
-    crate::assert_is_sound(&findings);
+    let findings = crate::checked_findings("yao-et-al");
 
     let fastest_first = ["lstd", "dyna_inf", "dyna_10", "dyna_1", "gradient_dyna", "td"];
     let errors = fastest_first.map(|method| findings.metrics[&format!("fig2.{method}.rmse_at_10")]);

@@ -1,15 +1,15 @@
 //! Figures 2, 5 and 6: the hierarchy, and the graph of get before and after its reduction.
 
-use mdp_experiments::paper::{Context, Experiment, Result, Section};
-use mdp_report::{
-    Claims, Diagram, Emphasis, Estimate, Figure, Findings, Rule, Setting, Table, significant,
-};
 use std::collections::BTreeSet;
 use std::f64::consts::{FRAC_PI_2, FRAC_PI_4, TAU};
 
 use mdp_domains::maze::Cell;
 use mdp_domains::taxi::Taxi;
 use mdp_experiments::hierarchy_diagram;
+use mdp_experiments::paper::{Context, Experiment, Result, Section};
+use mdp_report::{
+    Claims, Diagram, Emphasis, Estimate, Figure, Findings, Rule, Setting, Table, significant,
+};
 use spectral_bases::{Eigensolver, StateGraph};
 
 use crate::settings::Settings;

@@ -1,11 +1,12 @@
 //! The feature sets of section 5, and two dependent ones with their twins.
 
-use mdp_experiments::paper::Result;
 use std::f64::consts::FRAC_PI_2;
 
-use actor_critic::features::{Barycentric, MeshAxis, Perturbed, Polynomial};
+use actor_critic::features::Perturbed;
 use mdp_core::continuous::Interpolated;
+use mdp_core::features::{Barycentric, MeshAxis, Polynomial};
 use mdp_core::{Features, Rbf, Seed};
+use mdp_experiments::paper::Result;
 
 use crate::lab::{BOX, Lab, State};
 use crate::settings::FeatureSettings;

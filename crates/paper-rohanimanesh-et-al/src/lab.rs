@@ -1,12 +1,12 @@
 //! A pendulum, the samples of its states, and the features that are made from them.
 
-use mdp_experiments::paper::{Context, Result, check_range};
 use std::f64::consts::PI;
 
 use mdp_core::continuous::{Interpolated, PointCloud};
 use mdp_core::math::normal_pair;
 use mdp_core::{FeatureTable, Rng, StateId};
 use mdp_domains::Pendulum;
+use mdp_experiments::paper::{Context, Result, check_range};
 use rand::RngExt;
 use spectral_bases::{CloudBasis, Rrt};
 

@@ -1,12 +1,12 @@
 //! The least cost and the widest swing that any policy can reach on the printed pendulum.
 
-use mdp_experiments::paper::{Context, Experiment, Result, Section, check_range};
-use mdp_report::{Claims, Estimate, Findings, Rule, Setting, Table, significant};
 use std::f64::consts::PI;
 
 use mdp_core::features::{Barycentric, MeshAxis};
 use mdp_core::{ActionId, FeatureBuffer, Features, MdpBuilder, Outcome, Solver, StateId};
 use mdp_domains::{Pendulum, PendulumSettings};
+use mdp_experiments::paper::{Context, Experiment, Result, Section, check_range};
+use mdp_report::{Claims, Estimate, Findings, Rule, Setting, Table, significant};
 
 use crate::lab::{AT_REST, State};
 use crate::settings::{Planning, Settings};

@@ -152,11 +152,12 @@ impl Experiment for Propositions {
         }
 
         Claims::new(findings, "Proposition 5", Setting::Extension).add(
-        "proposition5.any_laplacian",
-        "Is the constant also an eigenvector of the normalized Laplacian, as the proof would need?",
-        "largest entry over the least of that eigenvector, for the normalized Laplacian,",
-        Rule::AtMost(1.001),
-        Estimate::exact(self.spread));
+            "proposition5.any_laplacian",
+            "Is the constant also an eigenvector of the normalized Laplacian, as the proof would need?",
+            "largest entry over the least of that eigenvector, for the normalized Laplacian,",
+            Rule::AtMost(1.001),
+            Estimate::exact(self.spread),
+        );
         Ok(())
     }
 

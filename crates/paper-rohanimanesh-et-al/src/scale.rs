@@ -93,20 +93,20 @@ impl Experiment for Sizes {
         let failing = Vec::from_iter(failing.map(|(set, _)| set));
 
         Claims::new(findings, "Our question", Setting::Extension)
-        .add(
-            "independent_sets_converge_when_large",
-            "Do PVFs or barycentric features still converge when they are made as large as the polynomials?",
-            &format!("percent of runs that converge at a mean ‖ρ‖² of {large}, for the better of the two,"),
-            Rule::Above(MOST),
-            Estimate::greatest(&of(&[Set::Pvf, Set::Barycentric], |row| row.large))?,
-        )
-        .add(
-            "failing_sets_fail_when_small",
-            "Do RBFs, polynomials or strongly perturbed PVFs still fail when they are made small?",
-            &format!("percent of runs that converge at a mean ‖ρ‖² of {small}, for the worst of them,"),
-            Rule::Below(MOST),
-            Estimate::least(&of(&failing, |row| row.small))?,
-        );
+            .add(
+                "independent_sets_converge_when_large",
+                "Do PVFs or barycentric features still converge when they are made as large as the polynomials?",
+                &format!("percent of runs that converge at a mean ‖ρ‖² of {large}, for the better of the two,"),
+                Rule::Above(MOST),
+                Estimate::greatest(&of(&[Set::Pvf, Set::Barycentric], |row| row.large))?,
+            )
+            .add(
+                "failing_sets_fail_when_small",
+                "Do RBFs, polynomials or strongly perturbed PVFs still fail when they are made small?",
+                &format!("percent of runs that converge at a mean ‖ρ‖² of {small}, for the worst of them,"),
+                Rule::Below(MOST),
+                Estimate::least(&of(&failing, |row| row.small))?,
+            );
         let runs_of =
             |set| rows.iter().find(|row| row.set == set).map_or(&[][..], |row| &row.middle_runs);
         let mut losses = Vec::new();

@@ -1,10 +1,5 @@
 //! Beyond the paper: a swing-up that is really learned, on a pendulum with less friction.
 
-use mdp_experiments::paper::{Context, Experiment, Result, Section, check_range};
-use mdp_report::{
-    Axis, Chart, Claims, ColourScale, Estimate, Figure, Findings, Grid, Map, Marker, Rule, Series,
-    Setting, Table,
-};
 use std::f64::consts::{PI, TAU};
 
 use actor_critic::gaussian::{ActorCritic, Deviation, GaussianError, GaussianPolicy};
@@ -12,6 +7,11 @@ use mdp_core::features::{Barycentric, MeshAxis};
 use mdp_core::learn::LearnError;
 use mdp_core::{FeatureBuffer, Features, Seed};
 use mdp_domains::{Pendulum, PendulumSettings};
+use mdp_experiments::paper::{Context, Experiment, Result, Section, check_range};
+use mdp_report::{
+    Axis, Chart, Claims, ColourScale, Estimate, Figure, Findings, Grid, Map, Marker, Rule, Series,
+    Setting, Table,
+};
 
 use crate::balance::{NEAR, Test};
 use crate::lab::State;

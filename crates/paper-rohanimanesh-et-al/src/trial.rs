@@ -1,7 +1,7 @@
 //! One run on the printed pendulum, and how it ended.
 
-use actor_critic::features::Rescaled;
 use actor_critic::gaussian::{ActorCritic, Deviation, GaussianError, Rates};
+use mdp_core::features::Rescaled;
 use mdp_core::learn::LearnError;
 use mdp_core::{CompressedRows, FeatureVector, Features, Seed};
 use mdp_experiments::paper::{Context, Result, check_range, with_commas};

@@ -117,12 +117,12 @@ impl Experiment for FlatSizes {
             findings.metric(format!("{}.blocks", model.id), model.blocks as f64);
         }
         Claims::new(findings, "Section 2", Setting::Reconstructed).add(
-        "section2.lifting",
-        "Optimal values and policies can be lifted from an MDP's homomorphic image.",
-        "largest error of a lifted value or policy, over four grids, the Towers of Hanoi and a random model",
-        AGREES,
-        largest(self.models.iter().map(|model| model.lifting_error)),
-    );
+            "section2.lifting",
+            "Optimal values and policies can be lifted from an MDP's homomorphic image.",
+            "largest error of a lifted value or policy, over four grids, the Towers of Hanoi and a random model",
+            AGREES,
+            largest(self.models.iter().map(|model| model.lifting_error)),
+        );
         Ok(())
     }
 

@@ -1,13 +1,13 @@
 //! Sections 9 and 10: how large a Krylov basis is, and how exact.
 
+use std::collections::BTreeMap;
+
+use mdp_core::StateId;
 use mdp_experiments::paper::{Context, Experiment, Result, Section, check_range};
 use mdp_report::{
     Axis, Chart, Claims, Estimate, Field, Figure, Findings, Rule, Series, Setting, Table,
     significant,
 };
-use std::collections::BTreeMap;
-
-use mdp_core::StateId;
 use smdp_homomorphism::{Krylov, Recurrence, SolvedTask};
 
 use crate::settings::{Settings, check_cell};
@@ -136,20 +136,20 @@ impl Experiment for KrylovBases {
             largest(stable),
         );
         Claims::new(findings, "Algorithm 2", Setting::Extension)
-        .add(
-            "algorithm2.finds_the_basis",
-            "In double precision, does Algorithm 2 find a basis of the whole Krylov subspace?",
-            "largest share of a reward's numerical Krylov dimension that Algorithm 2 misses (the margin is ours)",
-            Rule::AtMost(0.1),
-            largest(missed),
-        )
-        .add(
-            "algorithm2.solves_accurately",
-            "Are the vectors that it finds enough for an accurate solution, even if it stops early?",
-            "the same error as for Theorem 10.1, within Algorithm 2's vectors",
-            AGREES,
-            largest(printed),
-        );
+            .add(
+                "algorithm2.finds_the_basis",
+                "In double precision, does Algorithm 2 find a basis of the whole Krylov subspace?",
+                "largest share of a reward's numerical Krylov dimension that Algorithm 2 misses (the margin is ours)",
+                Rule::AtMost(0.1),
+                largest(missed),
+            )
+            .add(
+                "algorithm2.solves_accurately",
+                "Are the vectors that it finds enough for an accurate solution, even if it stops early?",
+                "the same error as for Theorem 10.1, within Algorithm 2's vectors",
+                AGREES,
+                largest(printed),
+            );
         Ok(())
     }
 

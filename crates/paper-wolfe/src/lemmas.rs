@@ -97,27 +97,26 @@ impl Experiment for Lemmas {
 
     fn judge(&self, _: &Settings, findings: &mut Findings) -> Result<()> {
         Claims::new(findings, "Section 4", Setting::Reconstructed).add(
-        "section4.option_mdp",
-        "Termination can be folded into the transitions, without changing any value.",
-        &format!("largest gap between an option MDP's values and value iteration with β explicit, {SETTING}"),
-        AGREES,
-        largest(self.option_mdp_gaps.iter().copied()),
-    );
+            "section4.option_mdp",
+            "Termination can be folded into the transitions, without changing any value.",
+            &format!("largest gap between an option MDP's values and value iteration with β explicit, {SETTING}"),
+            AGREES,
+            largest(self.option_mdp_gaps.iter().copied()),
+        );
         Claims::new(findings, "Lemma 6.1", Setting::Reconstructed).add(
-        "lemma6_1.policy",
-        "Once a task's children are closed, its policy can be found.",
-        "largest gap between the value of a task's policy and value iteration on equation 7, in that Taxi",
-        AGREES,
-        largest(self.policy_gaps.iter().copied()),
-    );
-
+            "lemma6_1.policy",
+            "Once a task's children are closed, its policy can be found.",
+            "largest gap between the value of a task's policy and value iteration on equation 7, in that Taxi",
+            AGREES,
+            largest(self.policy_gaps.iter().copied()),
+        );
         Claims::new(findings, "Lemma 6.2", Setting::Reconstructed).add(
-        "lemma6_2.transitions",
-        "The transition function can then be extended to the task (with our repair of equation 5).",
-        "discounted exits of get in that Taxi, each with a weight of its own, model minus roll-out",
-        SAME_MASS,
-        self.exit_error,
-    );
+            "lemma6_2.transitions",
+            "The transition function can then be extended to the task (with our repair of equation 5).",
+            "discounted exits of get in that Taxi, each with a weight of its own, model minus roll-out",
+            SAME_MASS,
+            self.exit_error,
+        );
         Claims::new(findings, "Lemma 6.3", Setting::Reconstructed).add(
             "lemma6_3.rewards",
             "So can the reward function of each ancestor (with our repair of equation 6).",

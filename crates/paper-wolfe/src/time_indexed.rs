@@ -1,11 +1,11 @@
 //! Section 11: the paper's homomorphisms against those that also match each duration.
 
-use mdp_experiments::paper::{Context, Experiment, Result, Section, check_range};
-use mdp_report::{Claims, Estimate, Findings, Rule, Setting, Table};
 use std::collections::{BTreeMap, BTreeSet};
 
 use mdp_core::hierarchy::{Hierarchy, Task, TaskId};
 use mdp_core::{ActionId, MdpBuilder, Outcome, StateId};
+use mdp_experiments::paper::{Context, Experiment, Result, Section, check_range};
+use mdp_report::{Claims, Estimate, Findings, Rule, Setting, Table};
 use smdp_homomorphism::{Minimizer, Planner};
 
 use crate::settings::Settings;

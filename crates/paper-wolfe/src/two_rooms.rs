@@ -74,11 +74,12 @@ impl Experiment for TwoRooms {
         findings.metric("two_rooms.hierarchical_value", self.hierarchical.values[start]);
         findings.metric("two_rooms.optimal_value", self.optimal.values[start]);
         Claims::new(findings, "Section 11", Setting::Reconstructed).add(
-        "two_rooms.not_hierarchically_optimal",
-        "Algorithm 1, which makes each task optimal in turn, is not hierarchically optimal.",
-        "largest value lost in two rooms, against the best policy, which the same hierarchy can follow",
-        Rule::Above(0.0),
-        Estimate::exact(distance(&self.hierarchical.values, &self.optimal.values)));
+            "two_rooms.not_hierarchically_optimal",
+            "Algorithm 1, which makes each task optimal in turn, is not hierarchically optimal.",
+            "largest value lost in two rooms, against the best policy, which the same hierarchy can follow",
+            Rule::Above(0.0),
+            Estimate::exact(distance(&self.hierarchical.values, &self.optimal.values)),
+        );
         Ok(())
     }
 

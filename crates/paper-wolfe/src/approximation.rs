@@ -4,11 +4,12 @@ use mdp_core::{FiniteMdp, MdpBuilder, Outcome, Partition, Seed};
 use mdp_experiments::paper::{
     Context, Experiment, Result, Section, check_list, check_range, check_runs,
 };
-use mdp_report::{Axis, Chart, Claims, Estimate, Figure, Findings, Rule, Series, Setting};
+use mdp_report::{Axis, Chart, Claims, Estimate, Figure, Findings, Rule, Series, Setting, mean};
 use smdp_homomorphism::{Minimizer, Planner};
 
+use crate::margins::distance;
 use crate::settings::Settings;
-use crate::world::{World, distance, open_grid};
+use crate::world::{World, open_grid};
 
 /// The values of ε that get metrics, if they are tried.
 const RECORDED: [f64; 2] = [0.03, 0.3];
@@ -93,8 +94,8 @@ impl Experiment for Approximation {
     }
 
     fn judge(&self, _: &Settings, findings: &mut Findings) -> Result<()> {
-        // Any noise at all adds blocks, so only the other half of the claim could fail.
-        findings.metric("inaccuracy.extra_blocks", Estimate::mean(&self.extra_blocks)?.value);
+        // Any noise adds blocks, so "too large" cannot fail and is only a metric.
+        findings.metric("inaccuracy.extra_blocks", mean(&self.extra_blocks));
         Claims::new(findings, "Section 11", Setting::Reconstructed).add(
             "inaccuracy.misleads",
             "Inaccurate summaries can make an abstract model too large, or too small to model its task.",
@@ -141,21 +142,18 @@ fn widest_block(blocks: &Partition, values: &[f64]) -> f64 {
 
 /// `mdp` with the probabilities of each action replaced by their frequencies in a sample.
 fn estimated(mdp: &FiniteMdp, samples: u32, seed: Seed) -> Result<FiniteMdp> {
-    let (rng, mut builder) = (&mut seed.rng(), MdpBuilder::new(mdp.state_count()));
+    let rng = &mut seed.rng();
+    let mut builder = MdpBuilder::new(mdp.state_count());
     for state in mdp.states() {
         for choice in mdp.choices(state) {
-            let mut counts = vec![0; mdp.state_count()];
+            let mut counts = vec![0_u32; mdp.state_count()];
             for _ in 0..samples {
                 counts[choice.sample(rng).next.index()] += 1;
             }
             let reward = choice.expected_reward();
             let outcome =
                 |(next, count)| Outcome::new(next, f64::from(count) / f64::from(samples), reward);
-            builder.action(
-                state,
-                choice.action,
-                mdp.states().zip::<Vec<u32>>(counts).map(outcome),
-            )?;
+            builder.action(state, choice.action, mdp.states().zip(counts).map(outcome))?;
         }
     }
     Ok(builder.build()?)

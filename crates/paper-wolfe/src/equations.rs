@@ -5,9 +5,10 @@ use mdp_core::{ActionId, MdpBuilder, Outcome, StateId};
 use mdp_experiments::paper::{Context, Experiment, Result, Section};
 use mdp_report::{Claims, Estimate, Findings, Rule, Setting, Table};
 
+use crate::margins::{MASS_MARGIN, REWARD_MARGIN, SAME_REWARD};
 use crate::roll_outs::means;
 use crate::settings::Settings;
-use crate::world::{MASS_MARGIN, REWARD_MARGIN, SAME_REWARD, World};
+use crate::world::World;
 
 /// What the printed equations give for one task, minus what its roll-outs do.
 #[derive(Clone, Copy, Debug)]
@@ -64,7 +65,7 @@ impl Experiment for Equations {
             "The equation gives the discounted transitions of an option that calls primitives.",
             "gap between the printed Σ T and roll-outs, the larger for navigate(R) and for an option that ends by chance,",
             Rule::AtMost(MASS_MARGIN),
-            Estimate::greatest(&[size(self.navigate.mass)?, size(self.coin)?])?,
+            Estimate::greatest(&[absolute(self.navigate.mass)?, absolute(self.coin)?])?,
         );
         Claims::new(findings, "Equation 6", Setting::Reconstructed).add(
             "eq6.primitive_children",
@@ -74,8 +75,8 @@ impl Experiment for Equations {
             self.navigate.reward,
         );
         let gaps = [
-            size(self.get.mass)?.map(|gap| gap / MASS_MARGIN),
-            size(self.get.reward)?.map(|gap| gap / REWARD_MARGIN),
+            absolute(self.get.mass)?.map(|gap| gap / MASS_MARGIN),
+            absolute(self.get.reward)?.map(|gap| gap / REWARD_MARGIN),
         ];
         Claims::new(findings, "Section 6", Setting::AsPrinted).add(
             "section6.nested",
@@ -104,8 +105,8 @@ impl Experiment for Equations {
     }
 }
 
-/// The size of an `error` of either sign.
-fn size(error: Estimate) -> Result<Estimate> {
+/// The absolute value of an `error`.
+fn absolute(error: Estimate) -> Result<Estimate> {
     Ok(Estimate::greatest(&[error, error.map(|error| -error), Estimate::exact(0.0)])?)
 }
 
@@ -125,8 +126,9 @@ fn printed(world: &World, name: &str) -> Result<Vec<[f64; 2]>> {
     for state in world.mdp.states() {
         let child = solved.child(state).map(|at| world.hierarchy.children(task)[at]);
         let call = child.map(|child| world.call(task, child, state)).transpose()?;
-        // The paper's T holds no discount for a primitive, and does for an option.
-        let held = child.and_then(|child| world.plan.task(child)).map_or(world.discount, |_| 1.0);
+        // `call` discounts every exit. The paper's T is discounted only for an option.
+        let is_option = child.is_some_and(|child| world.plan.task(child).is_some());
+        let held = if is_option { 1.0 } else { world.discount };
         let (reward, exits) = call.unwrap_or_default();
         let chance = world.termination(task, state)?;
         let weights =

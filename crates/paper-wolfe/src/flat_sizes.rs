@@ -6,9 +6,10 @@ use mdp_experiments::{maze_grid, maze_map};
 use mdp_report::{Claims, ColourScale, Figure, Findings, Setting, Table};
 use smdp_homomorphism::Minimizer;
 
+use crate::margins::{AGREES, largest};
 use crate::settings::{Flat, Garnet, Settings, check_cell};
-use crate::sizes::{lifting_error, without_recoding};
-use crate::world::{AGREES, largest, open_grid};
+use crate::sizes::{block_numbers, lifting_error, without_recoding};
+use crate::world::open_grid;
 
 /// Every cell of a grid is drawn with its number.
 const MAX_SIDE: usize = 60;
@@ -39,48 +40,38 @@ impl Experiment for FlatSizes {
 
     fn check(settings: &Settings) -> Result<()> {
         settings.check_grids()?;
-        check_range("flat.corner_side", settings.flat.corner_side, 2..=MAX_SIDE)?;
-        check_range("flat.side", settings.flat.side, 2..=MAX_SIDE)?;
-        check_cell("flat.off_centre_goal", settings.flat.off_centre_goal, settings.flat.side)?;
-        check_range("flat.disks", settings.flat.disks, 1..=10)?;
-        check_range("flat.garnet.states", settings.flat.garnet.states, 1..=5000)?;
-        check_range("flat.garnet.actions", settings.flat.garnet.actions, 1..=20)?;
+        let flat = &settings.flat;
+        check_range("flat.corner_side", flat.corner_side, 2..=MAX_SIDE)?;
+        check_range("flat.side", flat.side, 2..=MAX_SIDE)?;
+        check_cell("flat.off_centre_goal", flat.off_centre_goal, flat.side)?;
+        check_range("flat.disks", flat.disks, 1..=10)?;
+        check_range("flat.garnet.states", flat.garnet.states, 1..=5000)?;
+        check_range("flat.garnet.actions", flat.garnet.actions, 1..=20)?;
         Ok(check_range(
             "flat.garnet.successors",
-            settings.flat.garnet.successors,
-            1..=settings.flat.garnet.states.min(20),
+            flat.garnet.successors,
+            1..=flat.garnet.states.min(20),
         )?)
     }
 
     fn run(settings: &Settings, context: Context) -> Result<Self> {
         let Flat { corner_side, side, off_centre_goal, disks, .. } = settings.flat;
-        let off_centre = open_grid(side, off_centre_goal)?;
-        let without_slip = off_centre.mdp(Dynamics::Slip(0.0))?;
         let (mut grids, mut models) = (Vec::new(), Vec::new());
-        for (id, title, maze) in [
-            (
-                format!("grid{corner_side}"),
-                format!("{corner_side} × {corner_side}, corner goal"),
-                open_grid(corner_side, (0, 0))?,
-            ),
-            (
-                format!("grid{side}_centre"),
-                format!("{side} × {side}, centre goal"),
-                open_grid(side, (side / 2, side / 2))?,
-            ),
-            (
-                format!("grid{side}_off_centre"),
-                format!("{side} × {side}, goal at {off_centre_goal:?}"),
-                off_centre,
-            ),
+        for (name, side, place, goal) in [
+            ("", corner_side, "corner goal", (0, 0)),
+            ("_centre", side, "centre goal", (side / 2, side / 2)),
+            ("_off_centre", side, format!("goal at {off_centre_goal:?}").as_str(), off_centre_goal),
         ] {
-            models.push((id, format!("Grid {title}"), maze.mdp(settings.grid_dynamics())?));
+            let maze = open_grid(side, goal)?;
+            let title = format!("{side} × {side}, {place}");
+            let mdp = maze.mdp(settings.grid_dynamics())?;
+            models.push((format!("grid{side}{name}"), format!("Grid {title}"), mdp));
             grids.push((title, maze));
         }
         models.push((
             format!("grid{side}_off_centre_no_slip"),
             "The same without slip".into(),
-            without_slip,
+            open_grid(side, off_centre_goal)?.mdp(Dynamics::Slip(0.0))?,
         ));
         models.push((
             format!("hanoi{disks}"),
@@ -101,11 +92,7 @@ impl Experiment for FlatSizes {
                 title: title.clone(),
                 blocks_without_recoding: without_recoding(mdp)?,
                 blocks: partition.block_count(),
-                block_of_each_state: partition
-                    .blocks()
-                    .iter()
-                    .map(|&block| f64::from(block))
-                    .collect(),
+                block_of_each_state: block_numbers(partition),
                 lifting_error: lifting_error(mdp, &quotient, settings.discount)?,
             })
         })?;

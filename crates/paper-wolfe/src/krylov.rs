@@ -10,8 +10,9 @@ use mdp_report::{
 };
 use smdp_homomorphism::{Krylov, Recurrence, SolvedTask};
 
+use crate::margins::{AGREES, NEGLIGIBLE, distance, largest};
 use crate::settings::{Settings, check_cell};
-use crate::world::{AGREES, NEGLIGIBLE, TASKS, World, distance, largest, open_grid};
+use crate::world::{TASKS, World, open_grid};
 
 /// A curve solves a dense system for each dimension, so its time grows as a high power of the side.
 const MAX_SIDE: usize = 25;
@@ -62,22 +63,16 @@ impl Experiment for KrylovBases {
     }
 
     fn run(settings: &Settings, context: Context) -> Result<Self> {
-        let (side, goal) = (settings.krylov.side, settings.krylov.off_centre_goal);
-        let grid = |id: String, title: String, goal| {
-            World::flat(
-                &id,
-                &title,
-                open_grid(side, goal)?.mdp(settings.grid_dynamics())?,
-                settings.discount,
-            )
+        let side = settings.krylov.side;
+        let grid = |name: &str, place: &str, goal| {
+            let mdp = open_grid(side, goal)?.mdp(settings.grid_dynamics())?;
+            let title = format!("{side} × {side}, {place}");
+            World::flat(&format!("grid{side}{name}"), &title, mdp, settings.discount)
         };
         let [classic, noisy] = World::taxis(settings)?;
-        let corner = grid(format!("grid{side}"), format!("{side} × {side}, corner goal"), (0, 0))?;
-        let off_centre = grid(
-            format!("grid{side}_off_centre"),
-            format!("{side} × {side}, goal at {goal:?}"),
-            goal,
-        )?;
+        let corner = grid("", "corner goal", (0, 0))?;
+        let goal = settings.krylov.off_centre_goal;
+        let off_centre = grid("_off_centre", &format!("goal at {goal:?}"), goal)?;
         let worlds = [classic, noisy, corner, off_centre];
 
         let mut jobs = Vec::new();

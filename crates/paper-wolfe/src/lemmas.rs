@@ -6,9 +6,10 @@ use mdp_domains::taxi::{Taxi, TaxiAction};
 use mdp_experiments::paper::{Context, Experiment, Result, Section, check_range};
 use mdp_report::{Claims, Estimate, Findings, Setting};
 
+use crate::margins::{AGREES, SAME_MASS, SAME_REWARD, distance, largest};
 use crate::roll_outs::means;
 use crate::settings::Settings;
-use crate::world::{AGREES, MOVES, SAME_MASS, SAME_REWARD, World, distance, largest};
+use crate::world::{MOVES, World};
 
 const SETTING: &str =
     "in a noisy Taxi whose navigate and get may give up, and whose root has rewards of its own";
@@ -21,11 +22,15 @@ fn restless_taxi(settings: &Settings) -> Result<World> {
     let get_gives_up = settings.lemmas.get_gives_up;
     let space = taxi.space();
     let (cell, passenger) = (space.variable("taxi")?, space.variable("passenger")?);
-    let is_aboard = move |&state: &StateId| passenger.of(state) == 4;
-    let root = Task::calling(["get", "put"]).rewarding(|_, &action: &ActionId, next: &StateId| {
-        let fare = if next.index() == 500 { 20.0 } else { -1.0 };
-        if action == TaxiAction::South.id() { 2.0 * fare } else { fare }
-    });
+    // A passenger in the taxi comes after the landmarks, and the terminal state after all others.
+    let aboard = taxi.landmarks().len();
+    let delivered = taxi.state_count();
+    let is_aboard = move |&state: &StateId| passenger.of(state) == aboard;
+    let root =
+        Task::calling(["get", "put"]).rewarding(move |_, &action: &ActionId, next: &StateId| {
+            let fare = if next.index() == delivered { 20.0 } else { -1.0 };
+            if action == TaxiAction::South.id() { 2.0 * fare } else { fare }
+        });
     let hierarchy = Hierarchy::builder()
         .actions(TaxiAction::ALL.map(TaxiAction::name))
         .parameterised("navigate", ["R", "G", "Y", "B"], |place| {
@@ -84,7 +89,8 @@ impl Experiment for Lemmas {
             policy_gaps.push(distance(&best, &world.values(solved)));
         }
 
-        let (model, root) = (world.task("get")?.1.model(), world.hierarchy.root());
+        let model = world.task("get")?.1.model();
+        let root = world.hierarchy.root();
         // A weight that differs between exits tests where the option ends, and not only when.
         let weight = |exit: StateId| f64::from(exit.0 % 7 + 1) / 7.0;
         let errors = means(context.share(0.9), &settings.roll_outs, world, "get", |run| {
@@ -139,11 +145,8 @@ fn equation_7(world: &World, task: TaskId) -> Result<Vec<f64>> {
     for state in mdp.states().filter(|s| !mdp.is_terminal(*s) && hierarchy.task(task).can_start(s))
     {
         for position in hierarchy.choices(mdp, task, &state) {
-            calls[state.index()].push(world.call(
-                task,
-                hierarchy.children(task)[position],
-                state,
-            )?);
+            let child = hierarchy.children(task)[position];
+            calls[state.index()].push(world.call(task, child, state)?);
         }
     }
     let ends =

@@ -5,6 +5,7 @@ mod equations;
 mod flat_sizes;
 mod krylov;
 mod lemmas;
+mod margins;
 mod roll_outs;
 mod saving;
 mod settings;

@@ -1,7 +1,7 @@
-//! Running a planned task on its model, as a check that owes nothing to the linear solves.
+//! Running a planned task on its model, as a check that is independent of the linear solves.
 
 use mdp_core::hierarchy::{HierarchyError, TaskId};
-use mdp_core::{Rng, StateId};
+use mdp_core::{Rng, Seed, StateId};
 use mdp_experiments::paper::{Context, Result};
 use mdp_report::Estimate;
 use rand::RngExt;
@@ -24,7 +24,8 @@ fn roll_out(world: &World, task: TaskId, start: StateId, rng: &mut Rng) -> Resul
         let child = plan.task(task).and_then(|solved| solved.child(state));
         child.ok_or_else(|| HierarchyError::Stuck(hierarchy.name(task).to_owned()))
     };
-    let (root, mut discount, mut reward) = (hierarchy.task(hierarchy.root()), 1.0, 0.0);
+    let root = hierarchy.task(hierarchy.root());
+    let (mut discount, mut reward) = (1.0, 0.0);
     let mut run = hierarchy.execute(mdp, task, start, u32::MAX);
     // Under a heavy discount a policy may circle for ever, so stop once the rest cannot count.
     while discount > f64::EPSILON
@@ -50,8 +51,9 @@ pub(crate) fn means<const N: usize>(
     let stage = format!("{}: roll-outs of {task}", world.title);
     let (task, solved) = world.task(task)?;
     let starts = Vec::from_iter(world.mdp.states().filter(|&state| solved.model().covers(state)));
-    let batch = |_, seed: mdp_core::Seed| -> Result<[f64; N]> {
-        let (rng, mut sums) = (&mut seed.rng(), [0.0; N]);
+    let batch = |_, seed: Seed| -> Result<[f64; N]> {
+        let rng = &mut seed.rng();
+        let mut sums = [0.0; N];
         for _ in 0..roll_outs.batch_size {
             let start = starts[rng.random_range(0..starts.len() as u32) as usize];
             let measured = measures(&roll_out(world, task, start, rng)?);

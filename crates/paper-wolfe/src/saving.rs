@@ -7,9 +7,10 @@ use mdp_report::{
     Axis, Chart, Claims, Estimate, Field, Figure, Findings, Rule, Series, Setting, Table, mean,
 };
 
+use crate::margins::largest;
 use crate::settings::Settings;
 use crate::work::{Both, Learned, Work};
-use crate::world::{TASKS, World, largest};
+use crate::world::{TASKS, World};
 
 const BREAK_EVEN_STYLE: usize = 7;
 

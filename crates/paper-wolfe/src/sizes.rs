@@ -1,10 +1,10 @@
 //! How far a quotient shrinks a model, and whether it loses anything.
 
-use mdp_core::{FiniteMdp, Solver};
+use mdp_core::{FiniteMdp, Partition, Solver};
 use mdp_experiments::paper::Result;
 use smdp_homomorphism::{Minimizer, Quotient, Recurrence};
 
-use crate::world::distance;
+use crate::margins::distance;
 
 /// The largest error in the lifted values, and in the values that the lifted policy earns.
 pub(crate) fn lifting_error(mdp: &FiniteMdp, quotient: &Quotient, discount: f64) -> Result<f64> {
@@ -18,4 +18,9 @@ pub(crate) fn lifting_error(mdp: &FiniteMdp, quotient: &Quotient, discount: f64)
 /// The number of blocks if only actions of the same name may match.
 pub(crate) fn without_recoding(mdp: &FiniteMdp) -> Result<usize> {
     Ok(Minimizer::new().recoding(false).minimize(mdp)?.partition().block_count())
+}
+
+/// The block of each state, as the values of a map.
+pub(crate) fn block_numbers(partition: &Partition) -> Vec<f64> {
+    partition.blocks().iter().map(|&block| f64::from(block)).collect()
 }

@@ -8,9 +8,10 @@ use mdp_experiments::paper::{Context, Experiment, Result, Section};
 use mdp_report::{Claims, ColourScale, Estimate, Figure, Findings, Map, Rule, Setting, Table};
 use smdp_homomorphism::SolvedTask;
 
+use crate::margins::{AGREES, distance, largest};
 use crate::settings::Settings;
-use crate::sizes::{lifting_error, without_recoding};
-use crate::world::{AGREES, TASKS, World, distance, largest};
+use crate::sizes::{block_numbers, lifting_error, without_recoding};
+use crate::world::{TASKS, World};
 
 /// The classic Taxi, and the noisy one.
 #[derive(Clone, Debug)]
@@ -142,6 +143,7 @@ impl OneTaxi {
 
         let root = world.plan.root();
         let values = world.values(root);
+        let starts = world.mdp.starts().iter();
         let navigate = world.task("navigate(R)")?.1.model();
         let centre = state((2, 2), Some(0))?;
         Ok(Self {
@@ -149,12 +151,7 @@ impl OneTaxi {
             title: world.title.clone(),
             tasks,
             root_share: root.block_count() as f64 / root.state_count() as f64,
-            mean_value: world
-                .mdp
-                .starts()
-                .iter()
-                .map(|&(start, p)| p * values[start.index()])
-                .sum(),
+            mean_value: starts.map(|&(start, p)| p * values[start.index()]).sum(),
             lost_by_the_hierarchy: distance(&values, &flat.values(flat.plan.root())),
             navigate_reward: navigate.reward(centre).ok_or("navigate cannot start")?,
             navigate_mass: navigate.mass(centre).ok_or("navigate cannot start")?,
@@ -183,8 +180,7 @@ fn panels(world: &World) -> Result<Vec<(String, Vec<f64>)>> {
         let cells =
             taxi.map().cells().iter().map(|&cell| Ok(blocks.block_of(state(cell, passenger)?)));
         let shown = Partition::from_labels(cells.collect::<Result<Vec<_>>>()?);
-        let numbers = Vec::from_iter(shown.blocks().iter().map(|&block| f64::from(block)));
-        panels.push((format!("{}: {name}{note}", world.title), numbers));
+        panels.push((format!("{}: {name}{note}", world.title), block_numbers(&shown)));
     }
     Ok(panels)
 }

@@ -14,8 +14,8 @@ use crate::world::World;
 /// The discount at which the two roads are built to agree, and one at which they do not.
 const ROADS_AGREE_AT: f64 = 0.95;
 const ROADS_DIFFER_AT: f64 = 0.9;
-/// Marks a duration, as a reward that no call has.
-const MARK: f64 = 1000.0;
+/// The state that stands for a duration pays this plus the duration, which is more than any call pays.
+const DURATION_REWARD: f64 = 1000.0;
 
 /// For each start, `(duration, exit, probability)`.
 type Timed = Vec<Vec<(usize, StateId, f64)>>;
@@ -128,6 +128,8 @@ impl Experiment for TimeIndexed {
 /// States 0 and 1 start two roads to state 5, from which one more step ends the run.
 fn two_roads() -> Result<World> {
     let mut builder = MdpBuilder::new(7);
+    // One road takes 2 steps, and the other 1 or 3. With this chance of 1, which is γ / (1 + γ) at
+    // `ROADS_AGREE_AT`, both have the same expected discount.
     let short = 19.0 / 39.0;
     let steps = [
         &[(2, 1.0)][..],
@@ -152,7 +154,8 @@ fn two_roads() -> Result<World> {
 
 /// The timed model of each task below the root, by following its calls forward in time.
 fn timed_models(context: Context, world: &World, longest: usize) -> Result<Vec<Timed>> {
-    let (hierarchy, count) = (&world.hierarchy, world.mdp.state_count());
+    let hierarchy = &world.hierarchy;
+    let count = world.mdp.state_count();
     let mut models: Vec<Timed> = Vec::new();
     for task in hierarchy.tasks().take(hierarchy.root().index()) {
         let from = |start: StateId| -> Result<Vec<_>> {
@@ -160,7 +163,8 @@ fn timed_models(context: Context, world: &World, longest: usize) -> Result<Vec<T
                 let outcomes = world.choice(task, start).into_iter().flat_map(|c| c.outcomes());
                 return Ok(outcomes.map(|o| (1, o.next, o.probability)).collect());
             };
-            let (mut running, mut exits) = (vec![vec![0.0; count]; longest + 1], BTreeMap::new());
+            let mut running = vec![vec![0.0; count]; longest + 1];
+            let mut exits = BTreeMap::new();
             running[0][start.index()] = 1.0;
             for now in 0..longest {
                 let present = world.mdp.states().zip(std::mem::take(&mut running[now]));
@@ -188,13 +192,15 @@ fn timed_models(context: Context, world: &World, longest: usize) -> Result<Vec<T
 /// duration, so that an ordinary homomorphism has to match durations.
 fn blocks(world: &World, task: TaskId, timed: &[Timed], longest: usize) -> Result<usize> {
     let option_mdp = world.plan.task(task).ok_or("a primitive has no plan")?.option_mdp();
-    let (count, end) = (option_mdp.state_count(), StateId(world.mdp.state_count() as u32));
+    let count = option_mdp.state_count();
+    let end = StateId(world.mdp.state_count() as u32);
     let by_way_of = |steps: usize, next: StateId| StateId((steps * count + next.index()) as u32);
     let mut builder = MdpBuilder::new(count * (longest + 1));
     for state in option_mdp.states() {
         for choice in option_mdp.choices(state) {
             let child = world.hierarchy.children(task)[choice.action.index()];
-            // Halving leaves a remainder that is far larger than its rounding.
+            // The probability that is left over goes to the end. Halving the others makes it at least
+            // ½, so that it is never mere rounding error.
             let mut steps = Vec::new();
             for &(duration, next, p) in &timed[child.index()][state.index()] {
                 let ends = world.termination(task, next)?;
@@ -207,7 +213,7 @@ fn blocks(world: &World, task: TaskId, timed: &[Timed], longest: usize) -> Resul
             builder.action(state, choice.action, outcomes)?;
         }
         for duration in 1..=longest {
-            let outcome = Outcome::new(state, 1.0, MARK + duration as f64);
+            let outcome = Outcome::new(state, 1.0, DURATION_REWARD + duration as f64);
             builder.action(by_way_of(duration, state), ActionId(0), [outcome])?;
         }
     }

@@ -7,8 +7,9 @@ use mdp_experiments::paper::{Context, Experiment, Result, Section};
 use mdp_experiments::{maze_grid, maze_map, policy_arrows};
 use mdp_report::{Claims, ColourScale, Estimate, Figure, Findings, Rule, Setting};
 
+use crate::margins::distance;
 use crate::settings::Settings;
-use crate::world::{MOVES, World, distance};
+use crate::world::{MOVES, World};
 
 const ROOMS: &str = "
 ......G

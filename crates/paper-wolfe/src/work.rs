@@ -9,9 +9,11 @@ use smdp_homomorphism::{Minimizer, Quotient, SampledQ, SolvedTask, SweepCounter}
 
 use crate::settings::Settings;
 
-/// Q-learning's error is checked whenever its updates have grown by one part in so many.
+/// Q-learning's error is checked whenever its updates have grown by one part in this many, which is
+/// how precisely its work is measured.
 const CHECK_GROWTH: u64 = 30;
-const FIRST_CHECK: u64 = 100;
+/// The fewest updates between two checks.
+const CHECK_INTERVAL: u64 = 100;
 
 /// One figure on the task's own states, and the same on its quotient.
 #[derive(Clone, Copy, Debug)]
@@ -31,6 +33,7 @@ pub(crate) struct Learned {
 #[derive(Clone, Debug)]
 pub(crate) struct Work {
     pub(crate) states: Both<usize>,
+    /// The operations that it takes to find the quotient.
     pub(crate) finding: f64,
     /// Value iteration that backs up every state in every sweep.
     pub(crate) full_sweeps: Both<f64>,
@@ -87,7 +90,7 @@ struct Learning<'a> {
 impl Learning<'_> {
     /// Searches for the half-life on the tuning branch of `seed`, and runs the best on `seed` itself.
     fn tuned(self, context: Context, seed: Seed) -> Result<Learned> {
-        // The middle one goes first, and shows when to give up on the others.
+        // The middle half-life runs first, so that its loss can cut the others' runs short.
         let mut others = self.settings.saving.half_lives.clone();
         let middle = others.remove((others.len() - 1) / 2);
         let mut rounds = [vec![middle], others].into_iter();
@@ -111,7 +114,7 @@ impl Learning<'_> {
         };
         let rng = &mut seed.rng();
         loop {
-            agent.learn(FIRST_CHECK.max(agent.updates() / CHECK_GROWTH), rng);
+            agent.learn(CHECK_INTERVAL.max(agent.updates() / CHECK_GROWTH), rng);
             let values = agent.values()?;
             let live = self.mdp.states().filter(|&state| !self.mdp.is_terminal(state));
             let errors =

@@ -5,7 +5,6 @@ use mdp_core::{Choice, FiniteMdp, Outcome, StateId};
 use mdp_domains::maze::{Cell, Maze};
 use mdp_domains::taxi::Taxi;
 use mdp_experiments::paper::Result;
-use mdp_report::{Estimate, Rule};
 use smdp_homomorphism::{Plan, Planner, SolvedTask};
 
 use crate::settings::Settings;
@@ -22,16 +21,6 @@ pub(crate) const TASKS: [(&str, &str); 7] = [
 ];
 
 pub(crate) const MOVES: [&str; 4] = ["north", "south", "east", "west"];
-/// Two computations of one number agree.
-pub(crate) const AGREES: Rule = Rule::AtMost(1e-6);
-/// By so much a model's discounted exits may differ from those of roll-outs, and its reward. Both
-/// lie above the roll-outs' noise at the quick scale.
-pub(crate) const MASS_MARGIN: f64 = 0.005;
-pub(crate) const REWARD_MARGIN: f64 = 0.02;
-pub(crate) const SAME_MASS: Rule = Rule::Between(-MASS_MARGIN, MASS_MARGIN);
-pub(crate) const SAME_REWARD: Rule = Rule::Between(-REWARD_MARGIN, REWARD_MARGIN);
-/// Smaller errors count as 0, so that no result depends on the last bits of a solver.
-pub(crate) const NEGLIGIBLE: f64 = 1e-9;
 
 pub(crate) struct World {
     /// The start of its metrics' names.
@@ -101,9 +90,10 @@ impl World {
             let reward = model.reward_for(task, state).ok_or("the child cannot start")?;
             return Ok((reward, model.exits(state).collect()));
         }
-        let (judge, choice) = (self.hierarchy.task(task), self.choice(child, state)?);
+        let parent = self.hierarchy.task(task);
+        let choice = self.choice(child, state)?;
         let pays =
-            |o: Outcome| o.probability * judge.reward(&state, &choice.action, &o.next, o.reward);
+            |o: Outcome| o.probability * parent.reward(&state, &choice.action, &o.next, o.reward);
         let exits = choice.outcomes().map(|o| (o.next, self.discount * o.probability));
         Ok((choice.outcomes().map(pays).sum(), exits.collect()))
     }
@@ -128,14 +118,4 @@ impl World {
 
 pub(crate) fn open_grid(side: usize, goal: Cell) -> Result<Maze> {
     Ok(format!("{}\n", ".".repeat(side)).repeat(side).parse::<Maze>()?.with_goals([goal])?)
-}
-
-/// The largest difference among the entries that both have, or 0 if that is negligible.
-pub(crate) fn distance(a: &[f64], b: &[f64]) -> f64 {
-    let gaps = a.iter().zip(b).map(|(a, b)| (a - b).abs());
-    gaps.max_by(f64::total_cmp).map_or(0.0, |gap| if gap < NEGLIGIBLE { 0.0 } else { gap })
-}
-
-pub(crate) fn largest(errors: impl IntoIterator<Item = f64>) -> Estimate {
-    Estimate::exact(errors.into_iter().max_by(f64::total_cmp).unwrap_or(f64::NAN))
 }

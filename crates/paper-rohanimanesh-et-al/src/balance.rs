@@ -1,6 +1,9 @@
-//! The test of a swing-up: a run from hanging, with a fixed policy.
+//! What both swing-ups share: a mesh of the whole circle, and a test of a fixed policy from hanging.
+
+use std::f64::consts::PI;
 
 use mdp_core::Rng;
+use mdp_core::features::{Barycentric, MeshAxis};
 use mdp_core::math::normal_pair;
 use mdp_domains::Pendulum;
 use mdp_experiments::paper::Result;
@@ -9,6 +12,7 @@ use mdp_report::mean;
 use crate::lab::{AT_REST, State};
 
 const TEST_STEPS: usize = 1000;
+pub(crate) const STEPS_A_SECOND: f64 = 10.0;
 /// Within so many radians of upright, the pendulum counts as up.
 pub(crate) const NEAR: f64 = 0.5;
 
@@ -41,6 +45,13 @@ impl Test {
     /// Whether it is up for most of the second half.
     pub(crate) fn balances(&self) -> bool {
         let is_up = |state: &&State| Pendulum::wrap(state[0] - Pendulum::UPRIGHT).abs() < NEAR;
-        4 * self.states[TEST_STEPS / 2..].iter().filter(is_up).count() > TEST_STEPS
+        let second_half = &self.states[TEST_STEPS / 2..];
+        2 * second_half.iter().filter(is_up).count() > second_half.len()
     }
+}
+
+/// A mesh of all angles, and of speeds up to `top_speed`, with so many cells along each.
+pub(crate) fn circle_mesh([angles, speeds]: [usize; 2], top_speed: f64) -> Result<Barycentric> {
+    let speeds = MeshAxis::bounded(-top_speed, top_speed, speeds);
+    Ok(Barycentric::new([MeshAxis::periodic(-PI, PI, angles), speeds])?)
 }

@@ -64,26 +64,24 @@ impl<'a> Costs<'a> {
     /// By how much each run of `set` costs less than that of its `rival`, at the start and at the end.
     pub(crate) fn leads_at_the_ends(&self, set: Set, rival: Set) -> [Vec<f64>; 2] {
         let trial = &self.settings.trial;
-        let first_cost = |costs: &[f64]| mean(&costs[..trial.judged / trial.window]);
-        let final_cost = |costs: &[f64]| trial.final_cost(costs);
-        [&first_cost as &dyn Fn(&[f64]) -> f64, &final_cost].map(|score| {
+        let leads = |score: &dyn Fn(&[f64]) -> f64| -> Vec<f64> {
             let pairs = self.scores(rival, score).into_iter().zip(self.scores(set, score));
             pairs.map(|(theirs, own)| theirs - own).collect()
-        })
+        };
+        let first_cost = |costs: &[f64]| mean(&costs[..trial.judged / trial.window]);
+        let final_cost = |costs: &[f64]| trial.final_cost(costs);
+        [leads(&first_cost), leads(&final_cost)]
     }
 
     /// The level of the untrained policy, and over it the curve of each of the `shown` sets.
     pub(crate) fn chart(&self, title: &str, shown: &[Set], untrained_cost: f64) -> Result<Chart> {
         let TrialSettings { steps, window, .. } = self.settings.trial;
-        let mut series = vec![self.level("Untrained", 7, untrained_cost)];
+        let mut series = vec![untrained_level(self.ends(), untrained_cost)];
         for (set, runs) in self.sets.iter().filter(|(set, _)| shown.contains(set)) {
             let ends = (window..=steps).step_by(window).map(|step| step as f64);
             let curves = Curves::new(ends, runs.iter().map(|costs| costs.to_vec()).collect())?;
-            series.push(Series::line(
-                set.name(&self.settings.features),
-                set.style(),
-                curves.mean()?,
-            ));
+            let name = set.name(&self.settings.features);
+            series.push(Series::line(name, set.style(), curves.mean()?));
         }
         Ok(Chart {
             title: title.into(),
@@ -93,8 +91,16 @@ impl<'a> Costs<'a> {
         })
     }
 
-    pub(crate) fn level(&self, name: &str, style: usize, cost: f64) -> Series {
-        let TrialSettings { steps, window, .. } = self.settings.trial;
-        Series::line(name, style, [window, steps].map(|x| (x as f64, Estimate::exact(cost))))
+    /// The first and the last step that a chart shows.
+    pub(crate) fn ends(&self) -> [f64; 2] {
+        [self.settings.trial.window as f64, self.settings.trial.steps as f64]
     }
+}
+
+pub(crate) fn untrained_level(ends: [f64; 2], cost: f64) -> Series {
+    Series::line("Untrained", 7, ends.map(|x| (x, Estimate::exact(cost))))
+}
+
+pub(crate) fn best_level(ends: [f64; 2], cost: f64) -> Series {
+    Series::line("The best policy", 6, ends.map(|x| (x, Estimate::exact(cost))))
 }

@@ -44,15 +44,10 @@ impl Experiment for EqualSize {
         let lab = Lab::new(settings, context)?;
         let size = Diagnosis::of(&mesh(&settings.features)?, &lab.untrained_states)?.mean_square;
         let context = context.branch("equal size").share(1.0 / SETS.len() as f64);
+        let runs = settings.equal_size.runs;
         let mut trials = Vec::new();
         for set in SETS {
-            trials.extend(trial::run_at_sizes(
-                context,
-                &lab,
-                set,
-                &[size],
-                settings.equal_size.runs,
-            )?);
+            trials.extend(trial::run_at_sizes(context, &lab, set, &[size], runs)?);
         }
         Ok(Self { size, untrained_cost: lab.untrained_cost, trials })
     }

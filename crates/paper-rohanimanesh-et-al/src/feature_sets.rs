@@ -98,20 +98,14 @@ impl Set {
         let rbf = |copies| -> Result<Rbf> {
             let centres = [-FRAC_PI_2, 0.0, FRAC_PI_2]
                 .map(|angle| [-1.0, 0.0, 1.0].map(|speed| [angle, speed]));
-            Ok(Rbf::new(
-                &centres.as_flattened().as_flattened().repeat(copies),
-                &[settings.rbf_width; 2],
-            )?
-            .with_constant(1.0)?)
+            let centres = centres.as_flattened().as_flattened().repeat(copies);
+            Ok(Rbf::new(&centres, &[settings.rbf_width; 2])?.with_constant(1.0)?)
         };
         Ok(match self {
             Self::Unit => {
-                let nodes = rand::seq::index::sample(
-                    &mut seed.child("nodes", 0).rng(),
-                    settings.nodes,
-                    settings.count,
-                )
-                .into_vec();
+                let rng = &mut seed.child("nodes", 0).rng();
+                let nodes =
+                    rand::seq::index::sample(rng, settings.nodes, settings.count).into_vec();
                 Box::new(Interpolated::units(lab.cloud.clone(), &nodes, settings.neighbours)?)
             }
             Self::Pvf => Box::new(&lab.pvfs),

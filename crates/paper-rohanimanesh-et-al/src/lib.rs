@@ -8,11 +8,11 @@ mod lab;
 mod limits;
 mod propositions;
 mod rates;
-mod scale;
 mod settings;
+mod sizes;
 mod swing_up;
 mod swingable;
-mod table;
+mod table1;
 mod trial;
 
 use mdp_experiments::paper::{Listed, Reproduction};
@@ -29,10 +29,10 @@ pub static PAPER: Reproduction = Reproduction {
     experiments: &[
         Listed::of::<propositions::Propositions>(),
         Listed::of::<limits::Limits>(),
-        Listed::of::<table::Table1>(),
+        Listed::of::<table1::Table1>(),
         Listed::of::<equal_size::EqualSize>(),
         Listed::of::<rates::OtherRates>(),
-        Listed::of::<scale::Sizes>(),
+        Listed::of::<sizes::Sizes>(),
         Listed::of::<swingable::Swingable>(),
         Listed::of::<swing_up::SwingUp>(),
     ],

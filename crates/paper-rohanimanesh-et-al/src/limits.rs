@@ -11,7 +11,10 @@ use mdp_report::{Claims, Estimate, Findings, Rule, Setting, Table, significant};
 use crate::lab::{AT_REST, State};
 use crate::settings::{Planning, Settings};
 
+/// They narrow a threshold to about the four digits that the table shows.
 const BISECTIONS: usize = 16;
+/// An average cost is over this many steps, after as many to settle.
+const AVERAGED_STEPS: usize = 1000;
 /// This torque exceeds gravity's, so it lifts the pendulum whatever the friction.
 const LIFTING_TORQUE: f64 = 10.0;
 
@@ -144,21 +147,23 @@ fn threshold(
     Ok(f64::midpoint(fails, succeeds))
 }
 
-/// So many `torques` are spread evenly over all that the motor can give.
+/// The torque of an `action`, among so many `torques` spread evenly over the motor's range.
 fn torque_of(pendulum: &Pendulum, torques: u32, action: ActionId) -> f64 {
     let share = 2.0 * f64::from(action.0) / f64::from(torques - 1) - 1.0;
     share * pendulum.settings().max_torque
 }
 
-/// The mean cost of 1,000 steps, after as many to settle.
 fn average_cost(pendulum: &Pendulum, mut policy: impl FnMut(State) -> f64) -> f64 {
     let mut state = AT_REST;
-    let costs = std::iter::repeat_with(|| {
-        let (before, torque) = (state, policy(state));
-        state = pendulum.advance(before, torque);
-        pendulum.cost(before, torque)
-    });
-    costs.take(2000).skip(1000).sum::<f64>() / 1000.0
+    let mut total = 0.0;
+    for step in 0..2 * AVERAGED_STEPS {
+        let torque = policy(state);
+        if step >= AVERAGED_STEPS {
+            total += pendulum.cost(state, torque);
+        }
+        state = pendulum.advance(state, torque);
+    }
+    total / AVERAGED_STEPS as f64
 }
 
 /// Solves the pendulum on a mesh that covers all it can reach, and runs that policy on the real one.

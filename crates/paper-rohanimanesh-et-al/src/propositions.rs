@@ -14,7 +14,7 @@ use crate::settings::Settings;
 
 /// The components of an action. With one, the proof of Proposition 1 would have little to do.
 const COMPONENTS: usize = 2;
-/// More than the blocks of weights, so that a single state can show them independent.
+/// There are more actions than blocks of weights, so that one state can show the blocks independent.
 const ACTIONS_A_STATE: usize = 5;
 
 const LEARNED: Deviation = Deviation::Learned { least: 0.0, greatest: 1.0 };
@@ -195,7 +195,8 @@ fn measure(lab: &Lab, set: Set, deviation: Deviation, seed: Seed) -> Result<Rank
     } else {
         lab.nodes.clone()
     };
-    let (features, mut rng) = (set.features(lab, seed)?, seed.rng());
+    let features = set.features(lab, seed)?;
+    let mut rng = seed.rng();
     let count = GaussianPolicy::<COMPONENTS>::weight_count(features.dimension(), deviation);
     let weights = (0..count).map(|_| normal_pair(&mut rng)[0]).collect();
     let policy = GaussianPolicy::<COMPONENTS>::new(features.dimension(), deviation, weights)?;

@@ -4,11 +4,12 @@ use actor_critic::gaussian::Rates;
 use mdp_experiments::paper::{Context, Experiment, Result, Section, check_list, check_runs};
 use mdp_report::{Axis, Chart, Claims, Estimate, Figure, Findings, Rule, Series, Setting, mean};
 
+use crate::costs::{best_level, untrained_level};
 use crate::feature_sets::{PAPER_RUNS, Set};
 use crate::lab::Lab;
 use crate::limits::{check_planning, least_cost};
 use crate::settings::{MAX_RATE, Settings};
-use crate::trial::{self, Ending, Trial, bounds_of_paper, percent};
+use crate::trial::{self, Ending, Trial, bounds_of_paper, percent, percent_of};
 
 /// A cost is shown only if so many runs did not blow up.
 const LEAST_SURVIVORS: usize = 10;
@@ -94,7 +95,7 @@ impl Experiment for OtherRates {
         for (_, trials) in &self.trials {
             let count =
                 settings.trial.final_costs(trials).iter().filter(|&&cost| cost < halfway).count();
-            learned.push(Estimate::proportion(count, trials.len())?.map(|share| 100.0 * share));
+            learned.push(percent_of(count, trials.len())?);
         }
         Claims::new(findings, "Section 5", Setting::Extension).add(
             "polynomials_learn_at_some_rate",
@@ -108,13 +109,7 @@ impl Experiment for OtherRates {
 
     fn draw(&self, settings: &Settings, section: &mut Section) -> Result<()> {
         let rates = &settings.rates.rates;
-        let level = |name, style, cost| {
-            Series::line(
-                name,
-                style,
-                [rates[0], rates[rates.len() - 1]].map(|x| (x, Estimate::exact(cost))),
-            )
-        };
+        let ends = [rates[0], rates[rates.len() - 1]];
         let chart = |title: &str, y, series| Chart {
             title: title.into(),
             x: Axis::logarithmic("Learning rate"),
@@ -128,8 +123,8 @@ impl Experiment for OtherRates {
         ];
         let costs = vec![
             Series::marks("Polynomial", Set::Polynomial.style(), self.final_costs(settings)?),
-            level("Untrained", 7, self.untrained_cost),
-            level("The best policy", 6, self.least_cost),
+            untrained_level(ends, self.untrained_cost),
+            best_level(ends, self.least_cost),
         ];
         let charts = [
             chart("How runs end", Axis::linear("Percent of runs"), endings),

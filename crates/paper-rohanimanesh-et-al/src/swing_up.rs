@@ -3,7 +3,7 @@
 use std::f64::consts::{PI, TAU};
 
 use actor_critic::gaussian::{ActorCritic, Deviation, GaussianError, GaussianPolicy};
-use mdp_core::features::{Barycentric, MeshAxis};
+use mdp_core::features::Barycentric;
 use mdp_core::learn::LearnError;
 use mdp_core::{FeatureBuffer, Features, Seed};
 use mdp_domains::{Pendulum, PendulumSettings};
@@ -13,7 +13,7 @@ use mdp_report::{
     Setting, Table,
 };
 
-use crate::balance::{NEAR, Test};
+use crate::balance::{NEAR, STEPS_A_SECOND, Test, circle_mesh};
 use crate::lab::State;
 use crate::settings::{MAX_DAMPING, Settings, SwingUpSettings, check_mesh, check_rates};
 use crate::trial;
@@ -30,6 +30,7 @@ struct Variant {
     id: &'static str,
     damping: f64,
     cells: [usize; 2],
+    runs: usize,
 }
 
 #[derive(Clone, Debug)]
@@ -62,17 +63,12 @@ struct Learned {
 }
 
 impl Variant {
-    fn mesh(self) -> Result<Barycentric> {
-        let speeds = MeshAxis::bounded(-TOP_SPEED, TOP_SPEED, self.cells[1]);
-        Ok(Barycentric::new([MeshAxis::periodic(-PI, PI, self.cells[0]), speeds])?)
-    }
-
     /// Learns without resets, and then tests. There is nothing to test if learning diverges.
     fn run(self, swing_up: &SwingUpSettings, seed: Seed) -> Result<Option<Learned>> {
         let settings =
             PendulumSettings { damping: self.damping, wraps_error: true, ..Default::default() };
         let pendulum = Pendulum::new(settings)?;
-        let mesh = self.mesh()?;
+        let mesh = circle_mesh(self.cells, TOP_SPEED)?;
         let mut rng = seed.rng();
         let learner = ActorCritic::state_value(swing_up.rates, swing_up.discount)
             .deviation(Deviation::Fixed(swing_up.deviation));
@@ -81,7 +77,8 @@ impl Variant {
             Err(GaussianError::Learn(LearnError::Diverged { .. })) => return Ok(None),
             other => other?,
         };
-        let (policy, mut buffer) = (agent.policy().clone(), FeatureBuffer::default());
+        let policy = agent.policy().clone();
+        let mut buffer = FeatureBuffer::default();
         let torque = |state: &State| Ok(policy.mean(mesh.vector(state, &mut buffer))?[0]);
         let test = Test::run(&pendulum, torque, swing_up.test_noise, &mut rng)?;
         Ok(Some(Learned { policy, test }))
@@ -96,52 +93,51 @@ impl Experiment for SwingUp {
     const COST: f64 = 4.5;
 
     fn check(settings: &Settings) -> Result<()> {
-        check_range("swing_up.runs", settings.swing_up.runs, 2..=1000)?;
-        check_range("swing_up.variant_runs", settings.swing_up.variant_runs, 2..=1000)?;
-        check_range("swing_up.steps", settings.swing_up.steps, 1..=100_000_000)?;
-        check_range("swing_up.damping", settings.swing_up.damping, 0.0..=MAX_DAMPING)?;
-        check_range("swing_up.more_damping", settings.swing_up.more_damping, 0.0..=MAX_DAMPING)?;
-        check_mesh("swing_up.mesh", settings.swing_up.mesh, 200)?;
-        check_mesh("swing_up.coarse_mesh", settings.swing_up.coarse_mesh, 200)?;
-        check_rates("swing_up.rates", settings.swing_up.rates)?;
-        check_range("swing_up.discount", settings.swing_up.discount, 0.0..=0.9999)?;
-        check_range("swing_up.deviation", settings.swing_up.deviation, 1e-3..=10.0)?;
-        Ok(check_range("swing_up.test_noise", settings.swing_up.test_noise, 0.0..=10.0)?)
+        let swing_up = &settings.swing_up;
+        check_range("swing_up.runs", swing_up.runs, 2..=1000)?;
+        check_range("swing_up.variant_runs", swing_up.variant_runs, 2..=1000)?;
+        check_range("swing_up.steps", swing_up.steps, 1..=100_000_000)?;
+        check_range("swing_up.damping", swing_up.damping, 0.0..=MAX_DAMPING)?;
+        check_range("swing_up.more_damping", swing_up.more_damping, 0.0..=MAX_DAMPING)?;
+        check_mesh("swing_up.mesh", swing_up.mesh, 200)?;
+        check_mesh("swing_up.coarse_mesh", swing_up.coarse_mesh, 200)?;
+        check_rates("swing_up.rates", swing_up.rates)?;
+        check_range("swing_up.discount", swing_up.discount, 0.0..=0.9999)?;
+        check_range("swing_up.deviation", swing_up.deviation, 1e-3..=10.0)?;
+        Ok(check_range("swing_up.test_noise", swing_up.test_noise, 0.0..=10.0)?)
     }
 
     fn run(settings: &Settings, context: Context) -> Result<Self> {
         let swing_up = &settings.swing_up;
-        let main = Variant { id: "swing_up", damping: swing_up.damping, cells: swing_up.mesh };
+        let SwingUpSettings { damping, mesh, runs, .. } = *swing_up;
+        let main = Variant { id: "swing_up", damping, cells: mesh, runs };
+        let other = Variant { runs: swing_up.variant_runs, ..main };
         let variants = [
             main,
-            Variant { id: "swing_up.coarse_mesh", cells: swing_up.coarse_mesh, ..main },
-            Variant { id: "swing_up.more_friction", damping: swing_up.more_damping, ..main },
+            Variant { id: "swing_up.coarse_mesh", cells: swing_up.coarse_mesh, ..other },
+            Variant { id: "swing_up.more_friction", damping: swing_up.more_damping, ..other },
         ];
         let seed = context.seed.child("swing-up", 0);
-        let mut all = Vec::new();
-        let total = swing_up.runs + 2 * swing_up.variant_runs;
-        for variant in variants {
-            let runs = if variant.id == main.id { swing_up.runs } else { swing_up.variant_runs };
-            let context = context.share(runs as f64 / total as f64);
-            all.push(context.run(seed, runs, |_, seed| variant.run(swing_up, seed))?);
-        }
-
+        let all_runs = main.runs + 2 * other.runs;
         let mut outcomes = Vec::new();
-        for (variant, runs) in variants.into_iter().zip(&all) {
-            let balanced = runs.iter().flatten().filter(|learned| learned.test.balances()).count();
+        let mut example = None;
+        for variant in variants {
+            let context = context.share(variant.runs as f64 / all_runs as f64);
+            let runs = context.run(seed, variant.runs, |_, seed| variant.run(swing_up, seed))?;
+            let balanced = Vec::from_iter(runs.iter().flatten().filter(|run| run.test.balances()));
             outcomes.push(Outcome {
                 variant,
-                percent_balanced: Estimate::proportion(balanced, runs.len())?
-                    .map(|share| 100.0 * share),
+                percent_balanced: trial::percent_of(balanced.len(), runs.len())?,
                 blew_up: runs.iter().filter(|run| run.is_none()).count(),
             });
-        }
-        let mut example = None;
-        if let Some(learned) = all[0].iter().flatten().find(|learned| learned.test.balances()) {
-            example = Some(Example {
-                torques: torques(&learned.policy, &main.mesh()?)?,
-                states: learned.test.states.clone(),
-            });
+            if variant.id == main.id
+                && let Some(learned) = balanced.first()
+            {
+                example = Some(Example {
+                    torques: torques(&learned.policy, &circle_mesh(mesh, TOP_SPEED)?)?,
+                    states: learned.test.states.clone(),
+                });
+            }
         }
         Ok(Self { outcomes, example })
     }
@@ -217,28 +213,23 @@ fn policy_map(torques: &[f64]) -> Result<Figure> {
 }
 
 fn motion(states: &[State]) -> Result<Figure> {
-    let mut from_hanging = 0.0;
-    let unwrapped = |pair: &[State]| {
-        let point = [from_hanging, pair[0][1]];
-        from_hanging += Pendulum::wrap(pair[1][0] - pair[0][0]);
-        point
+    // The angle is summed step by step, so that it does not jump where the state wraps round.
+    let mut angle = 0.0;
+    let (mut phases, mut in_time) = (Vec::new(), Vec::new());
+    for (step, pair) in states.windows(2).enumerate() {
+        phases.push((angle, Estimate::exact(pair[0][1])));
+        in_time.push((step as f64 / STEPS_A_SECOND, Estimate::exact(angle)));
+        angle += Pendulum::wrap(pair[1][0] - pair[0][0]);
+    }
+    let chart = |title: &str, x: &str, y: &str, points: Vec<(f64, Estimate)>| Chart {
+        title: title.into(),
+        x: Axis::linear(x),
+        y: Axis::linear(y),
+        series: vec![Series::line("Test run", 0, points)],
     };
-    let path: Vec<State> = states.windows(2).map(unwrapped).collect();
-    let angle = || Axis::linear(ANGLE);
-    let line = |points: Vec<(f64, f64)>| {
-        vec![Series::line("Test run", 0, points.into_iter().map(|(x, y)| (x, Estimate::exact(y))))]
-    };
-    let phases = line(path.iter().map(|&[angle, speed]| (angle, speed)).collect());
-    let in_time =
-        line((0..).zip(&path).map(|(step, point)| (f64::from(step) / 10.0, point[0])).collect());
     let charts = [
-        Chart {
-            title: "Phase portrait".into(),
-            x: angle(),
-            y: Axis::linear(SPEED),
-            series: phases,
-        },
-        Chart { title: "In time".into(), x: Axis::linear("Seconds"), y: angle(), series: in_time },
+        chart("Phase portrait", ANGLE, SPEED, phases),
+        chart("In time", "Seconds", ANGLE, in_time),
     ];
     Ok(Figure::charts("swing_up_path", &charts)?)
 }

@@ -1,9 +1,7 @@
 //! The paper's learner and feature sets, on a pendulum whose motor is just strong enough.
 
-use std::f64::consts::PI;
-
 use actor_critic::gaussian::{Deviation, GaussianError, Rates};
-use mdp_core::features::{Barycentric, MeshAxis, Rescaled};
+use mdp_core::features::Rescaled;
 use mdp_core::learn::LearnError;
 use mdp_core::{FeatureBuffer, FeatureVector, Features, Rng, Seed};
 use mdp_domains::{Pendulum, PendulumSettings};
@@ -13,7 +11,7 @@ use mdp_report::{
     Axis, Chart, Claims, Estimate, Figure, Findings, Rule, Series, Setting, Table, mean,
 };
 
-use crate::balance::{NEAR, Test};
+use crate::balance::{NEAR, STEPS_A_SECOND, Test, circle_mesh};
 use crate::costs::PERTURBED;
 use crate::feature_sets::{AnyFeatures, Set};
 use crate::lab::{AT_REST, Lab, State};
@@ -151,10 +149,10 @@ impl Experiment for Swingable {
             Pendulum::new(PendulumSettings { max_torque, ..settings.pendulum.settings() })?;
         let lab = Lab::on(pendulum, top_speed, settings, context)?;
         let context = context.branch("swingable").share(1.0 / SETS.len() as f64);
-        let outcomes = SETS.map(|set| tune_and_run(context, &lab, set));
+        let outcomes = SETS.into_iter().map(|set| tune_and_run(context, &lab, set));
         let high_nodes = lab.nodes.iter().filter(|[angle, _]| *angle > 0.0).count();
         Ok(Self {
-            outcomes: outcomes.into_iter().collect::<Result<_>>()?,
+            outcomes: outcomes.collect::<Result<_>>()?,
             planned: plan(&lab, context.seed.child("planned", 0))?,
             hanging_cost: pendulum.cost(AT_REST, 0.0),
             high_nodes: 100.0 * high_nodes as f64 / lab.nodes.len() as f64,
@@ -168,9 +166,8 @@ impl Experiment for Swingable {
         for (set, outcome) in SETS.iter().zip(&self.outcomes) {
             let cost = Estimate::median(&outcome.final_costs)?.value;
             findings.metric(format!("swingable.{}.cost", set.id()), cost);
-            let share =
-                Estimate::proportion(outcome.balanced_searches, settings.swingable.searches)?;
-            balanced.push(share.map(|share| 100.0 * share));
+            balanced
+                .push(trial::percent_of(outcome.balanced_searches, settings.swingable.searches)?);
         }
         let pvfs = &self.outcomes[0].final_costs;
         Claims::new(findings, "Our question", Setting::Extension)
@@ -217,10 +214,8 @@ impl Experiment for Swingable {
             ]);
         }
         let height = |(step, state): (u32, &State)| {
-            (
-                f64::from(step) / 10.0,
-                Estimate::exact(Pendulum::wrap(state[0] - Pendulum::HANGING).abs()),
-            )
+            let angle = Pendulum::wrap(state[0] - Pendulum::HANGING).abs();
+            (f64::from(step) / STEPS_A_SECOND, Estimate::exact(angle))
         };
         let swing = (0..).zip(&self.planned.states[..self.planned.states.len() / 2]).map(height);
         let charts = [
@@ -250,11 +245,7 @@ impl Experiment for Swingable {
 /// Tests the policy that dynamic programming finds on a mesh of the whole circle.
 fn plan(lab: &Lab, seed: Seed) -> Result<Test> {
     let SwingableSettings { top_speed, test_noise, ref planning, .. } = lab.settings.swingable;
-    let [angles, speeds] = planning.mesh;
-    let mesh = Barycentric::new([
-        MeshAxis::periodic(-PI, PI, angles),
-        MeshAxis::bounded(-top_speed, top_speed, speeds),
-    ])?;
+    let mesh = circle_mesh(planning.mesh, top_speed)?;
     let torques = planned_torques(&lab.pendulum, &mesh, planning.torques, planning.discount)?;
     let mut buffer = FeatureBuffer::default();
     let policy = |state: &State| Ok(mesh.vector(state, &mut buffer).dot(&torques));

@@ -11,17 +11,20 @@ use crate::feature_sets::{PAPER_RUNS, Set};
 use crate::lab::{AT_REST, Lab, State};
 use crate::settings::{Settings, TrialSettings};
 
-/// A mean torque of so many times the motor's limit has nearly every action clipped.
+/// Once the mean torque is this many times the motor's limit, nearly every action is clipped.
 const SATURATED: f64 = 2.0;
 /// The most windows of one run, which are all kept.
 const MAX_WINDOWS: usize = 200;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Ending {
+    /// The policy has stopped changing, and costs little more than the untrained one, or less.
     Converged,
-    /// It stands still only because its actions are all clipped, and so teach it nothing.
+    /// The policy has stopped changing only because all its actions are clipped.
     Saturated,
+    /// The policy still changes, or costs too much.
     Drifted,
+    /// The weights diverged.
     BlewUp,
 }
 
@@ -38,9 +41,9 @@ pub(crate) fn check(settings: &Settings) -> Result<()> {
     check_range("learner.lambda", settings.learner.lambda, 0.0..=0.999)?;
     check_range("learner.initial_spread", settings.learner.initial_spread, 0.0..=1.0)?;
     let TrialSettings { steps, window, judged, .. } = settings.trial;
-    check_range("trial.steps", settings.trial.steps, 1..=1_000_000)?;
-    check_range("trial.window", settings.trial.window, steps.div_ceil(MAX_WINDOWS)..=steps)?;
-    check_range("trial.judged", settings.trial.judged, 1..=steps)?;
+    check_range("trial.steps", steps, 1..=1_000_000)?;
+    check_range("trial.window", window, steps.div_ceil(MAX_WINDOWS)..=steps)?;
+    check_range("trial.judged", judged, 1..=steps)?;
     if !steps.is_multiple_of(window) || !judged.is_multiple_of(window) {
         return Err("trial.window must divide trial.steps and trial.judged".into());
     }
@@ -92,7 +95,11 @@ pub(crate) fn bounds_of_paper(converged: usize) -> Result<[f64; 2]> {
 /// The percentage of the `trials` with this `ending`.
 pub(crate) fn percent(trials: &[Trial], ending: Ending) -> Result<Estimate> {
     let count = trials.iter().filter(|trial| trial.ending == ending).count();
-    Ok(Estimate::proportion(count, trials.len())?.map(|share| 100.0 * share))
+    percent_of(count, trials.len())
+}
+
+pub(crate) fn percent_of(count: usize, runs: usize) -> Result<Estimate> {
+    Ok(Estimate::proportion(count, runs)?.map(|share| 100.0 * share))
 }
 
 /// A percentage for a table, with its interval on the same line.

@@ -6,7 +6,7 @@ use mdp_report::{
     Claims, Estimate, Field, Figure, Findings, Rule, Setting, Table, mean, significant,
 };
 
-use crate::costs::{Costs, PERTURBED};
+use crate::costs::{Costs, PERTURBED, best_level};
 use crate::feature_sets::{IN_THE_PAPER, PAPER_RUNS, Set};
 use crate::lab::Lab;
 use crate::limits::{check_planning, least_cost};
@@ -81,36 +81,29 @@ impl Experiment for Table1 {
             }
         }
 
-        // Each set's share of converging runs: ours, and the paper's.
-        let of = |sets: &[Set]| -> Result<(Vec<Estimate>, Vec<f64>)> {
-            let rows = || self.rows.iter().filter(|row| sets.contains(&row.set));
-            let ours = rows().map(|row| percent(&row.trials, Ending::Converged));
-            let printed = rows().map(|row| 100.0 * row.printed as f64 / PAPER_RUNS as f64);
-            Ok((ours.collect::<Result<_>>()?, printed.collect()))
+        let converged = |sets: &[Set]| -> Result<Vec<Estimate>> {
+            let rows = self.rows.iter().filter(|row| sets.contains(&row.set));
+            rows.map(|row| percent(&row.trials, Ending::Converged)).collect()
         };
-        let (covered, printed_covered) = of(&[Set::Unit, Set::Pvf, Set::Barycentric])?;
-        let (polynomials, printed_polynomials) = of(&[Set::Polynomial])?;
-        let (rbfs, printed_rbfs) = of(&[Set::Rbf])?;
-        let (noisy, printed_noisy) = of(&[Set::Noise(1.0), Set::Noise(1.5), Set::Noise(2.0)])?;
-        let [least_that_agrees, _] = bounds_of_paper(PAPER_RUNS)?;
-        let most = |shares: Vec<f64>| shares.into_iter().fold(0.0, f64::max);
+        let covered = converged(&[Set::Unit, Set::Pvf, Set::Barycentric])?;
+        let noisy = converged(&[Set::Noise(1.0), Set::Noise(1.5), Set::Noise(2.0)])?;
         Claims::new(findings, "Table 1", Setting::Fitted)
             .add(
                 "table1.covered_sets_converge",
                 "Unit features, PVFs and barycentric features converge, as often as 20 runs of 20 imply.",
                 "percent of runs that converge, for the worst of the three (the margin is the interval of the paper's 20 of 20)",
-                Rule::AtLeast(least_that_agrees),
+                Rule::AtLeast(bounds_of_paper(PAPER_RUNS)?[0]),
                 Estimate::least(&covered)?,
             )
-            .in_paper(printed_covered.into_iter().fold(100.0, f64::min))
+            .in_paper(100.0)
             .add(
                 "table1.polynomials_fail",
                 "Polynomials converge in none of 20 runs.",
                 "percent of runs that converge (the margin is the interval of the paper's 0 of 20)",
                 Rule::AtMost(bounds_of_paper(0)?[1]),
-                Estimate::greatest(&polynomials)?,
+                Estimate::greatest(&converged(&[Set::Polynomial])?)?,
             )
-            .in_paper(most(printed_polynomials))
+            .in_paper(0.0)
             .add(
                 "table1.noisy_pvfs_fail",
                 "With noise of 1 or more, PVFs converge in none of 20 runs.",
@@ -118,7 +111,7 @@ impl Experiment for Table1 {
                 Rule::AtMost(bounds_of_paper(0)?[1]),
                 Estimate::greatest(&noisy)?,
             )
-            .in_paper(most(printed_noisy));
+            .in_paper(0.0);
         // The RBFs' width is ours, so a miss here is no fault of the paper.
         Claims::new(findings, "Table 1", Setting::Extension)
             .add(
@@ -126,9 +119,9 @@ impl Experiment for Table1 {
                 "Do our fitted settings make RBFs converge as rarely as the paper's 2 runs of 20?",
                 "percent of runs that converge (the margin is the interval of the paper's 2 of 20)",
                 Rule::AtMost(bounds_of_paper(2)?[1]),
-                Estimate::greatest(&rbfs)?,
+                Estimate::greatest(&converged(&[Set::Rbf])?)?,
             )
-            .in_paper(most(printed_rbfs));
+            .in_paper(10.0);
 
         let costs = self.costs(settings)?;
         costs.record("fig1", findings);
@@ -191,7 +184,7 @@ impl Experiment for Table1 {
         for set in IN_FIGURE_1 {
             let mut chart =
                 costs.chart(&set.name(&settings.features), &[set], self.untrained_cost)?;
-            chart.series.push(costs.level("The best policy", 6, self.least_cost));
+            chart.series.push(best_level(costs.ends(), self.least_cost));
             charts.push(chart);
         }
         section.figure(Figure::charts("fig01", &charts)?)

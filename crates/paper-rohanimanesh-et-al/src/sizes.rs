@@ -56,8 +56,8 @@ impl Experiment for Sizes {
         check_runs("sizes.twin_runs", settings.sizes.twin_runs)?;
         check_runs("sizes.other_runs", settings.sizes.other_runs)?;
         let SizeSweep { small, large, .. } = settings.sizes;
-        check_range("sizes.small", settings.sizes.small, 1e-9..=1e9)?;
-        check_range("sizes.large", settings.sizes.large, small..=1e9)?;
+        check_range("sizes.small", small, 1e-9..=1e9)?;
+        check_range("sizes.large", large, small..=1e9)?;
         check_range("sizes.middle", settings.sizes.middle, small..=large)?;
         check_range("the length of sizes.between", settings.sizes.between.len(), 1..=20)?;
         Ok(check_list("sizes.between", &settings.sizes.between, 1e-9..=1e9)?)

@@ -5,13 +5,15 @@ use mdp_domains::taxi::TaxiState;
 use mdp_experiments::paper::{Result, check_range};
 use spectral_bases::{CreateBasis, Laplacian, TaskGraphs};
 
-use crate::settings::Settings;
+use crate::settings::{Figure7, Settings};
 use crate::world::{TASKS, World};
 
 /// The coordinate of the last row and column of any map, so that RBFs grow with it.
 const EDGE: f64 = 4.0;
-/// So narrow along the axis of the passenger or the destination that each has RBFs of its own.
+/// The width along the axis of the passenger or the destination. It is so small that each of their
+/// values has RBFs of its own.
 const APART: f64 = 0.01;
+/// The value of the constant feature beside the RBFs.
 const CONSTANT: f64 = 0.1;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -59,6 +61,11 @@ impl Method {
         matches!(self, Self::Rbf | Self::DoubledRbf)
     }
 
+    /// The factors on its widths, each of which gets a search of its own.
+    pub(crate) fn width_factors(self, fig7: &Figure7) -> &[f64] {
+        if self.is_radial() { &fig7.width_factors[..] } else { &[1.0] }
+    }
+
     /// The features of each of [`TASKS`], or none for tables. `seed` picks the basis within repeated
     /// eigenvalues, and `width_factor` scales all RBFs.
     pub(crate) fn features(
@@ -75,6 +82,8 @@ impl Method {
             .count_of("get", bases.get)
             .count_of("put", bases.put)
             .reduce(world.taxi.space());
+        let layout =
+            |centres: Vec<[f64; 2]>, width: f64| Layout { centres, width: width_factor * width };
         let settings = match self {
             Self::Recursive => recursive,
             Self::WithoutChildren => recursive.with_children(false),
@@ -86,23 +95,13 @@ impl Method {
             Self::Rbf => {
                 let corners_and_middle =
                     [[0.0, 0.0], [0.0, EDGE], [EDGE, 0.0], [EDGE, EDGE], [EDGE / 2.0; 2]];
-                let navigate =
-                    Layout { centres: square(rbf.side), width: width_factor * rbf.width };
-                let parents = Layout {
-                    centres: corners_and_middle.into(),
-                    width: width_factor * rbf.parent_width,
-                };
+                let navigate = layout(square(rbf.side), rbf.width);
+                let parents = layout(corners_and_middle.to_vec(), rbf.parent_width);
                 return radial(world, &navigate, &parents);
             }
             Self::DoubledRbf => {
-                let navigate = Layout {
-                    centres: square(doubled_rbf.side),
-                    width: width_factor * doubled_rbf.width,
-                };
-                let parents = Layout {
-                    centres: square(doubled_rbf.parent_side),
-                    width: width_factor * doubled_rbf.parent_width,
-                };
+                let navigate = layout(square(doubled_rbf.side), doubled_rbf.width);
+                let parents = layout(square(doubled_rbf.parent_side), doubled_rbf.parent_width);
                 return radial(world, &navigate, &parents);
             }
         };

@@ -98,8 +98,11 @@ fn sample(
     complete: &[f64],
     seed: Seed,
 ) -> Result<Vec<Checkpoint>> {
-    let (mut samples, mut rng) = (TaskSamples::new(&world.hierarchy, &world.mdp), seed.rng());
-    let (mut checkpoints, mut steps, mut next) = (Vec::new(), 0.0, 1);
+    let mut samples = TaskSamples::new(&world.hierarchy, &world.mdp);
+    let mut rng = seed.rng();
+    let mut checkpoints = Vec::new();
+    let mut steps = 0.0;
+    let mut next = 1;
     for episodes in 1..=MOST_EPISODES {
         steps += f64::from(samples.explore(settings.step_limit, &mut rng)?.steps);
         if episodes < next {

@@ -13,8 +13,8 @@ use mdp_experiments::paper::{
 use mdp_report::{Axis, Chart, Claims, Estimate, Figure, Findings, Rule, Series, Setting, mean};
 
 use crate::commitment::best_return;
+use crate::curves::{OPTIMUM_STYLE, stretches};
 use crate::settings::{FickleSettings, Settings, check_trials};
-use crate::trial::stretches;
 use crate::world::World;
 
 /// The last episode of each of the first stretches over which the curves are averaged.
@@ -64,17 +64,18 @@ impl Experiment for Fickle {
     const COST: f64 = 6.3;
 
     fn check(settings: &Settings) -> Result<()> {
-        let episodes = settings.fickle.episodes;
-        check_trials(settings, "fickle", settings.fickle.trials, episodes)?;
-        check_range("fickle.last", settings.fickle.last, 1..=episodes - 1)?;
-        check_range("fickle.late", settings.fickle.late, 1..=episodes)?;
-        check_range("fickle.slip", settings.fickle.slip, 0.0..=0.6)?;
-        check_range("fickle.fickleness", settings.fickle.fickleness, 0.0..=1.0)?;
-        check_range("fickle.decay", settings.fickle.decay, 0.9..=1.0)?;
-        check_list("fickle.step_sizes", &settings.fickle.step_sizes, 1e-6..=1.0)?;
-        check_list("fickle.epsilons", &settings.fickle.epsilons, 0.0..=1.0)?;
-        check_list("fickle.temperatures", &settings.fickle.temperatures, 1e-6..=1e6)?;
-        Ok(check_range("fickle.tuning_runs", settings.fickle.tuning_runs, 1..=100)?)
+        let fickle = &settings.fickle;
+        let episodes = fickle.episodes;
+        check_trials(settings, "fickle", fickle.trials, episodes)?;
+        check_range("fickle.last", fickle.last, 1..=episodes - 1)?;
+        check_range("fickle.late", fickle.late, 1..=episodes)?;
+        check_range("fickle.slip", fickle.slip, 0.0..=0.6)?;
+        check_range("fickle.fickleness", fickle.fickleness, 0.0..=1.0)?;
+        check_range("fickle.decay", fickle.decay, 0.9..=1.0)?;
+        check_list("fickle.step_sizes", &fickle.step_sizes, 1e-6..=1.0)?;
+        check_list("fickle.epsilons", &fickle.epsilons, 0.0..=1.0)?;
+        check_list("fickle.temperatures", &fickle.temperatures, 1e-6..=1e6)?;
+        Ok(check_range("fickle.tuning_runs", fickle.tuning_runs, 1..=100)?)
     }
 
     fn run(settings: &Settings, context: Context) -> Result<Self> {
@@ -113,14 +114,14 @@ impl Experiment for Fickle {
         let quantity = &format!(
             "mean return of MAXQ less that of flat Q-learning, over {episodes} episodes of the fickle Taxi,"
         );
-        Claims::new(findings, "Our question", Setting::Extension).add(
-            "hierarchy_speeds_learning",
-            "Does a task hierarchy with state abstraction speed up learning?",
-            quantity,
-            Rule::Above(0.0),
-            Estimate::paired_difference(&maxq.mean_returns, &flat.mean_returns)?,
-        );
         Claims::new(findings, "Our question", Setting::Extension)
+            .add(
+                "hierarchy_speeds_learning",
+                "Does a task hierarchy with state abstraction speed up learning?",
+                quantity,
+                Rule::Above(0.0),
+                Estimate::paired_difference(&maxq.mean_returns, &flat.mean_returns)?,
+            )
             .add(
                 "hierarchy_alone_speeds_learning",
                 "Does the hierarchy speed up learning without state abstraction too?",
@@ -152,14 +153,11 @@ impl Experiment for Fickle {
             late.push(Series::line(name, style, returns));
         }
         for (name, style, level) in [
-            ("Optimum", 7, self.optimal_return),
+            ("Optimum", OPTIMUM_STYLE, self.optimal_return),
             ("Best for the hierarchy", 6, self.best_hierarchical_return),
         ] {
-            late.push(Series::line(
-                name,
-                style,
-                [fickle.late, fickle.episodes].map(|x| (x as f64, Estimate::exact(level))),
-            ));
+            let ends = [fickle.late, fickle.episodes].map(|x| (x as f64, Estimate::exact(level)));
+            late.push(Series::line(name, style, ends));
         }
         let (x, y) = (Axis::logarithmic("Episode"), Axis::logarithmic("Steps"));
         let whole = Chart { title: "The fickle Taxi".into(), x, y, series };
@@ -195,7 +193,8 @@ fn candidates(fickle: &FickleSettings) -> Vec<Candidate> {
 
 impl Learner {
     fn tune_and_run(self, settings: &Settings, context: Context, world: &World) -> Result<Outcome> {
-        let (fickle, seed) = (&settings.fickle, context.seed);
+        let fickle = &settings.fickle;
+        let seed = context.seed;
         let loss = |&candidate: &Candidate, _, seed| {
             Ok(-mean(&returns(&self.trial(settings, world, candidate, seed)?)))
         };
@@ -224,7 +223,8 @@ impl Learner {
         seed: Seed,
     ) -> Result<Vec<Episode>> {
         let World { mdp, hierarchy, .. } = world;
-        let (episodes, limit) = (0..settings.fickle.episodes, settings.step_limit);
+        let episodes = 0..settings.fickle.episodes;
+        let limit = settings.step_limit;
         let mut rng = seed.rng();
         if let Self::Flat = self {
             let mut agent = QLearning::tabular(step_size).exploration(exploration).agent(mdp)?;
@@ -255,7 +255,9 @@ fn settled_return(
     let mut rng = seed.rng();
     let mut returns = Vec::new();
     for episode in 0..2 * episodes {
-        agent.decay_step_sizes(if episode < episodes { 1.0 } else { decay })?;
+        if episode >= episodes {
+            agent.decay_step_sizes(decay)?;
+        }
         returns.push(agent.episode(&world.mdp, settings.step_limit, &mut rng)?.reward);
     }
     Ok(mean(&returns[returns.len() - last..]))

@@ -6,14 +6,15 @@ use mdp_domains::taxi::Taxi;
 use mdp_experiments::Curves;
 use mdp_experiments::paper::{Context, Experiment, Result, Section, check_list, check_range};
 use mdp_report::{
-    Axis, Chart, Claims, Estimate, Figure, Findings, Rule, Series, Setting, Table, mean,
+    Axis, Chart, Claims, Estimate, Field, Figure, Findings, Rule, Series, Setting, Table, mean,
 };
 use spectral_bases::TaskGraphs;
 
 use crate::bases::Method::{self, Directed, DoubledRbf, Recursive, WithoutChildren};
 use crate::completion::Completions;
-use crate::learning::{Learning, curves, steps_chart};
-use crate::search::{SUBSTANTIALLY, Searched, chosen, excess_ratio, search};
+use crate::curves::{curves, steps_chart};
+use crate::learning::Learning;
+use crate::search::{SUBSTANTIALLY, Searched, chosen_settings, excess_ratio, search};
 use crate::settings::{Figure7, MAX_STEP_SIZE, Settings};
 use crate::world::World;
 
@@ -54,6 +55,9 @@ const LEARNERS: [Learner; 5] = [
     },
 ];
 const RANDOM_STYLE: usize = 4;
+/// The places of navigate and of its parents in a pair of errors.
+const NAVIGATE: usize = 0;
+const PARENTS: usize = 1;
 
 #[derive(Clone, Debug)]
 pub(crate) struct LargeTaxi {
@@ -130,15 +134,15 @@ impl Experiment for LargeTaxi {
         let mut outcomes = Vec::new();
         for Learner { method, is_enlarged, .. } in LEARNERS {
             let settings = if is_enlarged { &many } else { settings };
-            let factors = if method.is_radial() { &fig7.width_factors[..] } else { &[1.0] };
+            let factors = method.width_factors(fig7);
             let stage = context.share(0.9 / LEARNERS.len() as f64);
             outcomes.push(stage.run_each(seed, factors, fig7.searches, |&factor, _, seed| {
                 let features =
                     method.features(settings, world, graphs, factor, seed.child("bases", 0))?;
                 let mut navigate = None;
                 if let Some(table) = features.first() {
-                    navigate =
-                        Some((table.dimension(), completions[0].errors_without(&features, 0)?[0]));
+                    let error = completions[NAVIGATE].errors_without(&features, 0)?[0];
+                    navigate = Some((table.dimension(), error));
                 }
                 let searched = search(settings, context, world, &[features], factor, seed)?;
                 let never = || vec![f64::from(settings.step_limit); fig7.episodes];
@@ -155,7 +159,7 @@ impl Experiment for LargeTaxi {
                         completions.each_ref().map(|it| it.errors_without(&features, most));
                     Ok([navigate?, parents?])
                 })?;
-                let [navigate, parents] = [0, 1].map(|tasks| {
+                let [navigate, parents] = [NAVIGATE, PARENTS].map(|tasks| {
                     let ascending =
                         draws.iter().map(|draw| draw[tasks].iter().rev().copied().collect());
                     Curves::new((0..=most).map(|count| count as f64), ascending.collect())
@@ -174,7 +178,8 @@ impl Experiment for LargeTaxi {
     fn judge(&self, settings: &Settings, findings: &mut Findings) -> Result<()> {
         let count = settings.bases.navigate as f64;
         let [navigate, parents] = &self.with_eigenvectors;
-        let (with_children, with_random) = (parents.at(count)?, self.with_random[1].at(count)?);
+        let (with_children, with_random) =
+            (parents.at(count)?, self.with_random[PARENTS].at(count)?);
         findings.metric("large_taxi.optimal_steps", self.optimal_steps);
         findings.metric("large_taxi.navigate.error", mean(&navigate.at(count)?));
         findings.metric("large_taxi.parents.error", mean(&with_children));
@@ -214,12 +219,9 @@ impl Experiment for LargeTaxi {
         let settings = &enlarged(settings);
         let errors = |tasks: usize, title: &str, across: &str| -> Result<Chart> {
             // With no feature at all, navigate's error would dwarf the rest.
+            let skipped = if tasks == NAVIGATE { 1 } else { 0 };
             let line = |name, style, curves: &Curves| -> Result<Series> {
-                Ok(Series::line(
-                    name,
-                    style,
-                    curves.mean()?.into_iter().skip(usize::from(tasks == 0)),
-                ))
+                Ok(Series::line(name, style, curves.mean()?.into_iter().skip(skipped)))
             };
             let series = vec![
                 line(Recursive.name(), LEARNERS[RECURSIVE].style, &self.with_eigenvectors[tasks])?,
@@ -228,7 +230,7 @@ impl Experiment for LargeTaxi {
             let y = Axis::linear("Root mean square error, in steps").including(0.0);
             Ok(Chart { title: title.into(), x: Axis::linear(across).including(0.0), y, series })
         };
-        let mut navigate = errors(0, "Error of navigate", "Features")?;
+        let mut navigate = errors(NAVIGATE, "Error of navigate", "Features")?;
         let mut series = Vec::new();
         for (learner, Learner { name, style, method, .. }) in LEARNERS.into_iter().enumerate() {
             let runs = Vec::from_iter(self.tuned(learner).map(|outcome| &outcome.steps[..]));
@@ -242,7 +244,7 @@ impl Experiment for LargeTaxi {
         }
         let charts = [
             navigate,
-            errors(1, "Error of get and put", "Features beside their own")?,
+            errors(PARENTS, "Error of get and put", "Features beside their own")?,
             steps_chart("Learning, each method tuned", &settings.fig7, series, self.optimal_steps),
         ];
         section.fill("states", self.states).figure(Figure::charts("large-taxi", &charts)?)?;
@@ -259,16 +261,12 @@ impl Experiment for LargeTaxi {
         for (learner, Learner { name, method, .. }) in LEARNERS.into_iter().enumerate() {
             let scores = self.scores(learner);
             let ratio = excess_ratio(&scores, &self.scores(RECURSIVE), self.optimal_steps)?;
-            let range = |setting| chosen(self.tuned(learner).flat_map(|it| &it.searched), setting);
-            table.push([
-                name.into(),
-                range(|search| search.best.navigate_step).into(),
-                range(|search| search.best.parent_step).into(),
-                range(|search| search.best.epsilon).into(),
-                method.is_radial().then(|| range(|search| search.width_factor)).into(),
-                format!("{:.3}", Estimate::mean(&scores)?).into(),
-                (learner != RECURSIVE).then(|| format!("{ratio:.3}")).into(),
-            ]);
+            let searches = Vec::from_iter(self.tuned(learner).flat_map(|it| &it.searched));
+            let mut row = vec![Field::from(name)];
+            row.extend(chosen_settings(method, &searches));
+            row.push(format!("{:.3}", Estimate::mean(&scores)?).into());
+            row.push((learner != RECURSIVE).then(|| format!("{ratio:.3}")).into());
+            table.push(row);
         }
         section.table("search", table)
     }
@@ -300,7 +298,8 @@ fn with_random_children(
     graphs: &TaskGraphs,
     seed: Seed,
 ) -> Result<Vec<FeatureTable>> {
-    let (count, rng) = (settings.large_taxi.bases, &mut seed.child("random", 0).rng());
+    let count = settings.large_taxi.bases;
+    let rng = &mut seed.child("random", 0).rng();
     let mut of_cell = |_| {
         let random = (1..count).map(|_| rng.random_range(-1.0..1.0));
         Vec::from_iter([1.0].into_iter().chain(random))

@@ -1,25 +1,18 @@
 //! Figure 7: how fast MAXQ learns with each representation.
 
 use mdp_domains::taxi::Taxi;
-use mdp_experiments::Curves;
 use mdp_experiments::paper::{Context, Experiment, Result, Section, check_list, check_range};
-use mdp_report::{
-    Axis, Chart, Claims, Estimate, Field, Figure, Findings, Rule, Series, Setting, Table, mean,
-};
+use mdp_report::{Claims, Estimate, Field, Figure, Findings, Rule, Series, Setting, Table, mean};
 use spectral_bases::TaskGraphs;
 
 use crate::bases;
 use crate::bases::Method::{
     self, Directed, DoubledRbf, Orthonormal, Rbf, Recursive, WithoutChildren,
 };
-use crate::search::{SUBSTANTIALLY, Searched, chosen, excess_ratio, for_each_run, search};
+use crate::curves::{curves, steps_chart};
+use crate::search::{SUBSTANTIALLY, Searched, chosen_settings, excess_ratio, for_each_run, search};
 use crate::settings::{Candidate, Figure7, MAX_EPISODES, MAX_STEP_SIZE, Settings, check_trials};
-use crate::trial::stretches;
 use crate::world::World;
-
-/// The last episode of each of the first stretches over which the curves are averaged.
-const STRETCHES: [usize; 15] = [1, 2, 3, 5, 7, 10, 15, 20, 30, 40, 50, 70, 100, 150, 200];
-pub(crate) const OPTIMUM_STYLE: usize = 7;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Learning {
@@ -53,47 +46,32 @@ impl Experiment for Learning {
     const COST: f64 = 18.0;
 
     fn check(settings: &Settings) -> Result<()> {
-        check_range("fig7.searches", settings.fig7.searches, 2..=100)?;
-        check_trials(settings, "fig7", settings.fig7.trials, settings.fig7.episodes)?;
-        let trials = settings.fig7.searches * settings.fig7.trials;
-        check_range(
-            "fig7.searches × fig7.trials",
-            trials,
-            4..=MAX_EPISODES / settings.fig7.episodes,
-        )?;
-        check_range("fig7.last", settings.fig7.last, 1..=settings.fig7.episodes - 1)?;
-        check_range(
-            "fig7.customary.navigate_step",
-            settings.fig7.customary.navigate_step,
-            1e-6..=MAX_STEP_SIZE,
-        )?;
-        check_range(
-            "fig7.customary.parent_step",
-            settings.fig7.customary.parent_step,
-            1e-6..=MAX_STEP_SIZE,
-        )?;
-        check_range("fig7.customary.epsilon", settings.fig7.customary.epsilon, 0.0..=1.0)?;
-        check_list("fig7.step_sizes", &settings.fig7.step_sizes, 1e-6..=MAX_STEP_SIZE)?;
-        check_list("fig7.epsilons", &settings.fig7.epsilons, 0.0..=1.0)?;
-        check_range("fig7.tuning_runs", settings.fig7.tuning_runs, 1..=100)?;
-        check_list("fig7.width_factors", &settings.fig7.width_factors, 0.1..=10.0)?;
+        let fig7 = &settings.fig7;
+        check_range("fig7.searches", fig7.searches, 2..=100)?;
+        check_trials(settings, "fig7", fig7.trials, fig7.episodes)?;
+        let trials = fig7.searches * fig7.trials;
+        check_range("fig7.searches × fig7.trials", trials, 4..=MAX_EPISODES / fig7.episodes)?;
+        check_range("fig7.last", fig7.last, 1..=fig7.episodes - 1)?;
+        let customary = fig7.customary;
+        check_range("fig7.customary.navigate_step", customary.navigate_step, 1e-6..=MAX_STEP_SIZE)?;
+        check_range("fig7.customary.parent_step", customary.parent_step, 1e-6..=MAX_STEP_SIZE)?;
+        check_range("fig7.customary.epsilon", customary.epsilon, 0.0..=1.0)?;
+        check_list("fig7.step_sizes", &fig7.step_sizes, 1e-6..=MAX_STEP_SIZE)?;
+        check_list("fig7.epsilons", &fig7.epsilons, 0.0..=1.0)?;
+        check_range("fig7.tuning_runs", fig7.tuning_runs, 1..=100)?;
+        check_list("fig7.width_factors", &fig7.width_factors, 0.1..=10.0)?;
         // The best policy takes 13 steps an episode.
-        check_range("fig7.tuning_budget", settings.fig7.tuning_budget, 14..=1_000_000)?;
+        check_range("fig7.tuning_budget", fig7.tuning_budget, 14..=1_000_000)?;
         bases::check(settings)
     }
 
     fn run(settings: &Settings, context: Context) -> Result<Self> {
         let world = World::new(Taxi::classic())?;
         let graphs = world.graphs()?;
+        let context = context.branch("learning");
         let mut outcomes = Vec::new();
         for method in Method::ALL {
-            outcomes.push(tune_and_run(
-                settings,
-                context.branch("learning"),
-                &world,
-                &graphs,
-                method,
-            )?);
+            outcomes.push(tune_and_run(settings, context, &world, &graphs, method)?);
         }
         Ok(Self { outcomes, optimal_steps: world.optimal_steps()? })
     }
@@ -154,22 +132,16 @@ fn tune_and_run(
     method: Method,
 ) -> Result<Outcome> {
     let fig7 = &settings.fig7;
-    let factors = if method.is_radial() { &fig7.width_factors[..] } else { &[1.0] };
-    // A whole search moves the progress bar. Its own jobs only let the work be stopped.
-    let share = 0.9 * factors.len() as f64 / (5 + 2 * fig7.width_factors.len()) as f64;
-    let by_width = context.share(share).run_each(
-        context.seed,
-        factors,
-        fig7.searches,
-        |&factor, _, seed| {
-            let context = context.share(0.0);
-            let features = for_each_run(fig7, context, seed, |seed| {
-                method.features(settings, world, graphs, factor, seed)
-            })?;
-            let searched = search(settings, context, world, &features, factor, seed)?;
-            Ok(searched.ok_or("no setting learns within fig7.tuning_budget")?)
-        },
-    )?;
+    let factors = method.width_factors(fig7);
+    // Five methods are searched once, and two at each width. Only whole searches move the progress bar.
+    let stage =
+        context.share(0.9 * factors.len() as f64 / (5 + 2 * fig7.width_factors.len()) as f64);
+    let by_width = stage.run_each(context.seed, factors, fig7.searches, |&factor, _, seed| {
+        let build = |seed| method.features(settings, world, graphs, factor, seed);
+        let features = for_each_run(fig7, context, seed, build)?;
+        let searched = search(settings, context, world, &features, factor, seed)?;
+        Ok(searched.ok_or("no setting learns within fig7.tuning_budget")?)
+    })?;
     let best_width = |index: usize| {
         let searches = by_width.iter().map(|searches| &searches[index]);
         searches.min_by(|a, b| a.loss.total_cmp(&b.loss)).cloned()
@@ -207,23 +179,6 @@ impl Outcome {
     }
 }
 
-pub(crate) fn curves(fig7: &Figure7, runs: &[&[f64]]) -> Result<Curves> {
-    Ok(Curves::of_stretches(&stretches(&STRETCHES, fig7.last, fig7.episodes), runs)?)
-}
-
-/// The learning curves of some `series`, above the `optimum`.
-pub(crate) fn steps_chart(
-    title: &str,
-    fig7: &Figure7,
-    mut series: Vec<Series>,
-    optimum: f64,
-) -> Chart {
-    let ends = [1, fig7.episodes].map(|episode| (episode as f64, Estimate::exact(optimum)));
-    series.push(Series::line("Optimum", OPTIMUM_STYLE, ends));
-    let (x, y) = (Axis::logarithmic("Episode"), Axis::logarithmic("Steps"));
-    Chart { title: title.into(), x, y, series }
-}
-
 fn describe(Candidate { navigate_step, parent_step, epsilon }: Candidate) -> String {
     if navigate_step == parent_step {
         format!("α = {navigate_step}, ε = {epsilon}")
@@ -248,18 +203,15 @@ fn table(outcomes: &[Outcome], fig7: &Figure7) -> Result<Table> {
     for (method, outcome) in Method::ALL.into_iter().zip(outcomes) {
         let dimensions = Vec::from_iter(outcome.tuned[0].dimensions.iter().map(usize::to_string));
         let untuned = if outcome.customary.is_empty() { None } else { Some(outcome.untuned()?) };
-        let row: [Field; 10] = [
-            method.name().into(),
-            dimensions.join(", ").into(),
-            chosen(&outcome.tuned, |search| search.best.navigate_step).into(),
-            chosen(&outcome.tuned, |search| search.best.parent_step).into(),
-            chosen(&outcome.tuned, |search| search.best.epsilon).into(),
-            method.is_radial().then(|| chosen(&outcome.tuned, |search| search.width_factor)).into(),
+        let mut row: Vec<Field> = vec![method.name().into(), dimensions.join(", ").into()];
+        row.extend(chosen_settings(method, &Vec::from_iter(&outcome.tuned)));
+        let results: [Field; 4] = [
             format!("{:.3}", Estimate::mean(&scores(&outcome.tuned))?).into(),
             format!("{:.3}", outcome.final_steps(fig7)?).into(),
             outcome.replaced().into(),
             untuned.map(|steps| format!("{steps:.3}")).into(),
         ];
+        row.extend(results);
         table.push(row);
     }
     Ok(table)

@@ -4,6 +4,7 @@ mod bases;
 mod commitment;
 mod completion;
 mod coverage;
+mod curves;
 mod fickle;
 mod graphs;
 mod large_taxi;

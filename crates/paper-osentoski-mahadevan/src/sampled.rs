@@ -10,7 +10,8 @@ use spectral_bases::TaskSamples;
 
 use crate::bases::Method;
 use crate::coverage::{Coverage, MOST_EPISODES, edge_counts};
-use crate::learning::{Learning, OPTIMUM_STYLE};
+use crate::curves::OPTIMUM_STYLE;
+use crate::learning::Learning;
 use crate::search::{SUBSTANTIALLY, excess_ratio, for_each_run, search};
 use crate::settings::Settings;
 use crate::world::World;

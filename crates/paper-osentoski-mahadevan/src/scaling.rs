@@ -43,18 +43,15 @@ impl Experiment for Scaling {
     const COST: f64 = 2.5;
 
     fn check(settings: &Settings) -> Result<()> {
+        let scaling = &settings.scaling;
         // With its 4 landmarks, the classic map has 500 states.
         let largest = (MAX_STATES / 500).isqrt();
-        check_list("scaling.scales", &settings.scaling.scales, 1..=largest)?;
-        check_range(
-            "scaling.scale_for_landmarks",
-            settings.scaling.scale_for_landmarks,
-            1..=largest,
-        )?;
+        check_list("scaling.scales", &scaling.scales, 1..=largest)?;
+        check_range("scaling.scale_for_landmarks", scaling.scale_for_landmarks, 1..=largest)?;
         // A state is a cell, a destination, and a landmark or the taxi for the passenger.
-        let cells = 25 * settings.scaling.scale_for_landmarks.pow(2);
+        let cells = 25 * scaling.scale_for_landmarks.pow(2);
         let most = (MAX_STATES / cells).isqrt().min(cells).min(64);
-        Ok(check_list("scaling.landmarks", &settings.scaling.landmarks, 2..=most)?)
+        Ok(check_list("scaling.landmarks", &scaling.landmarks, 2..=most)?)
     }
 
     fn run(settings: &Settings, context: Context) -> Result<Self> {

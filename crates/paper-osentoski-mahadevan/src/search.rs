@@ -3,13 +3,14 @@
 use mdp_core::{FeatureTable, Seed};
 use mdp_experiments::paper::{Context, Result};
 use mdp_experiments::{Search, TuningError};
-use mdp_report::{Estimate, mean};
+use mdp_report::{Estimate, Field, mean};
 
+use crate::bases::Method;
 use crate::settings::{Candidate, Figure7, Settings};
 use crate::trial::Trial;
 use crate::world::World;
 
-/// Equal step sizes, navigate's step size, the parents' step size, and ε.
+/// The rounds try equal step sizes, navigate's step size, the parents' step size, and ε.
 const ROUNDS: usize = 4;
 
 /// The least ratio of excess steps that counts as "substantially". The paper's text has no number.
@@ -32,7 +33,8 @@ pub(crate) struct Searched {
 
 /// The candidates of a `round`, which vary one setting of the `best` so far.
 fn round_of(fig7: &Figure7, round: usize, best: Option<&Candidate>) -> Vec<Candidate> {
-    let (steps, best) = (fig7.step_sizes.iter().copied(), *best.unwrap_or(&fig7.customary));
+    let steps = fig7.step_sizes.iter().copied();
+    let best = *best.unwrap_or(&fig7.customary);
     match round {
         0 => {
             let epsilon = fig7.epsilons[0];
@@ -69,7 +71,8 @@ pub(crate) fn search(
     let for_tuning = |run: usize| &features[run % features.len()];
     let for_trial = |run: usize| for_tuning(fig7.tuning_runs + run);
 
-    let (mut tried, mut rounds) = (Vec::new(), 0..ROUNDS);
+    let mut tried = Vec::new();
+    let mut rounds = 0..ROUNDS;
     let propose = |best: Option<&Candidate>| {
         // An empty round would end the search, so one with nothing new is passed over.
         for round in rounds.by_ref() {
@@ -100,6 +103,7 @@ pub(crate) fn search(
     let mut ranked = Vec::from_iter(tried.into_iter().zip(tuned.losses));
     ranked.retain(|(_, loss)| loss.is_finite());
     ranked.sort_by(|a, b| a.1.total_cmp(&b.1));
+    // A candidate that diverges in a reported trial gives way to the next best, if there is one.
     for (replaced, &(best, loss)) in ranked.iter().enumerate() {
         let trials = context.run(seed, fig7.trials, |run, seed| {
             best.run(settings, world, for_trial(run), u64::MAX, seed)
@@ -119,12 +123,19 @@ pub(crate) fn excess_ratio(slower: &[f64], faster: &[f64], optimum: f64) -> Resu
     Ok(Estimate::paired_ratio(&excess(slower), &excess(faster))?)
 }
 
+/// For a table, what the `searches` chose: both step sizes, ε, and any factor on the widths.
+pub(crate) fn chosen_settings(method: Method, searches: &[&Searched]) -> [Field; 4] {
+    [
+        chosen(searches, |search| search.best.navigate_step).into(),
+        chosen(searches, |search| search.best.parent_step).into(),
+        chosen(searches, |search| search.best.epsilon).into(),
+        method.is_radial().then(|| chosen(searches, |search| search.width_factor)).into(),
+    ]
+}
+
 /// The least and the greatest value of a `setting` that the `searches` chose.
-pub(crate) fn chosen<'a>(
-    searches: impl IntoIterator<Item = &'a Searched>,
-    setting: fn(&Searched) -> f64,
-) -> String {
-    let mut values = Vec::from_iter(searches.into_iter().map(setting));
+fn chosen(searches: &[&Searched], setting: fn(&Searched) -> f64) -> String {
+    let mut values = Vec::from_iter(searches.iter().copied().map(setting));
     values.sort_by(f64::total_cmp);
     match values[..] {
         [least, .., most] if least < most => format!("{least} to {most}"),

@@ -1,4 +1,4 @@
-//! One trial of MAXQ on Taxi, and the candidates that the search tries.
+//! One trial of MAXQ on Taxi.
 
 use hrl_maxq::Maxq;
 use mdp_core::learn::{Exploration, LearnError};
@@ -34,7 +34,8 @@ impl Candidate {
         for (task, features) in TASKS.into_iter().zip(features) {
             maxq = maxq.features_of(task, features.clone());
         }
-        let (mut agent, mut rng) = (maxq.agent()?, seed.rng());
+        let mut agent = maxq.agent()?;
+        let mut rng = seed.rng();
         // Every method meets the same starts, which makes paired trials more alike.
         let mut starts = seed.child("starts", 0).rng();
         let episodes = settings.fig7.episodes;
@@ -54,18 +55,4 @@ impl Candidate {
         steps.resize(episodes, f64::from(settings.step_limit));
         Ok(Trial { steps, was_stopped })
     }
-}
-
-/// The last episode of each stretch over which curves are averaged. The `early` ones go on by
-/// doubling, and the final stretch holds the `last` of the `episodes`, which must be fewer than all.
-pub(crate) fn stretches(early: &[usize], last: usize, episodes: usize) -> Vec<usize> {
-    let mut ends = early.to_vec();
-    while let Some(&end) = ends.last()
-        && end < episodes
-    {
-        ends.push(2 * end);
-    }
-    ends.retain(|&end| end < episodes - last);
-    ends.extend([episodes - last, episodes]);
-    ends
 }

@@ -9,7 +9,7 @@ use spectral_bases::{CreateBasis, StateGraph, TaskGraphs};
 /// The tasks that get features. The root never has a choice.
 pub(crate) const TASKS: [&str; 3] = ["navigate", "get", "put"];
 
-/// What a delivery pays, with the step that it saves: an episode's return is this less its steps.
+/// An episode's return is this less its steps, since its last step pays 20 and each other costs 1.
 const FARE: f64 = 21.0;
 
 pub(crate) struct World {

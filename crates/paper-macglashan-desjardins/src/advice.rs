@@ -1,4 +1,4 @@
-//! What our domains tell an agent that `Effort` leaves out, and counts of those calls.
+//! Counts of the calls of a domain that `Effort` leaves out, and the source of a skill's effects.
 
 use std::cell::Cell;
 
@@ -15,12 +15,12 @@ pub(crate) enum Advice {
     Predicate,
 }
 
-/// Where a planner's idea of what a skill does comes from.
+/// The source of the skills' effects, by which a planner ranks skills.
 #[derive(Clone, Debug)]
 pub(crate) enum Foresight {
-    /// Each agent's own, which [`Pupil::view`](crate::curriculum::Pupil::view) puts here.
+    /// The effects that each agent has learned, which [`Pupil::view`](crate::curriculum::Pupil::view) puts here.
     Learned(Option<Effects>),
-    /// Ours.
+    /// The effects that we wrote.
     Written,
     None,
 }

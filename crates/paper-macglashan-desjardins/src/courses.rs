@@ -36,11 +36,9 @@ impl<'a, D: Named> Course<'a, D> {
     }
 }
 
-/// Work that can be done in any domain.
-pub(crate) trait Study {
-    type Results;
-
-    fn run<D: Named>(context: Context, course: &Course<D>) -> Result<Self::Results>;
+/// Results that can be measured in any domain.
+pub(crate) trait Study: Sized {
+    fn run<D: Named>(context: Context, course: &Course<D>) -> Result<Self>;
 }
 
 /// Checks what [`in_both_domains`] uses, with the `runs` and the `contest` at `path`.
@@ -58,10 +56,7 @@ pub(crate) fn check(
 }
 
 /// The results for three passengers, and for a banana two boxes high.
-pub(crate) fn in_both_domains<S: Study>(
-    settings: &Settings,
-    context: Context,
-) -> Result<[S::Results; 2]> {
+pub(crate) fn in_both_domains<S: Study>(settings: &Settings, context: Context) -> Result<[S; 2]> {
     let world = TaxiWorld::new(Taxi::classic());
     let taxi = Course {
         contest: taxi::three_passengers(settings, &world),

@@ -7,7 +7,7 @@ use skill_bootstrap::{Agent, Attributes, Bootstrap, Domain, Effects, Term};
 
 use crate::advice::{Advice, Foresight, Tally};
 
-/// So large a weight that the heuristic alone orders a search.
+/// With this weight on the heuristic, a search is in effect greedy.
 const GREEDY: u32 = 1000;
 
 #[derive(Clone, Debug)]
@@ -16,7 +16,7 @@ pub(crate) struct Problem<S> {
     pub(crate) goal: Vec<Term>,
 }
 
-/// A domain with names for people, whose help can be taken away.
+/// A domain with names for the report, whose features and effects an experiment can replace.
 pub(crate) trait Named: Attributes<State: Send + Sync> + Clone + Sync + Send {
     /// The paper's name, or ours, for the skill of each predicate.
     const SKILLS: &[&str];
@@ -87,7 +87,7 @@ impl<D: Named> Pupil<D> {
         Ok(Self { baselines, ..Self::new(settings)? })
     }
 
-    /// The `domain` as this pupil plans in it: with its own effects, unless it is to have others.
+    /// The `domain` as this pupil plans in it: with its own effects, if the domain uses learned ones.
     pub(crate) fn view(&self, domain: &D) -> D {
         match domain.foresight() {
             Foresight::Learned(_) => {

@@ -59,11 +59,8 @@ impl Experiment for Execution {
             let pupil = if has_skills { &pupils[run] } else { &novice };
             let view = pupil.view(&noisy);
             mean_over(noisy.every_delivery().enumerate(), |(number, Problem { start, goal })| {
-                Ok(pupil
-                    .agent
-                    .execute(&view, &start, &goal, seed.child("problem", number))?
-                    .replans
-                    .into())
+                let seed = seed.child("problem", number);
+                Ok(f64::from(pupil.agent.execute(&view, &start, &goal, seed)?.replans))
             })
         };
         let model_calls = |&selection: &Selection, run: usize, _| {

@@ -32,12 +32,8 @@ impl Rivalry {
 #[derive(Clone, Debug)]
 pub(crate) struct MacroActions([Rivalry; 2]);
 
-struct AgainstMacros;
-
-impl Study for AgainstMacros {
-    type Results = Rivalry;
-
-    fn run<D: Named>(context: Context, course: &Course<D>) -> Result<Rivalry> {
+impl Study for Rivalry {
+    fn run<D: Named>(context: Context, course: &Course<D>) -> Result<Self> {
         let contest = &course.contest;
         let Settings { skills, macros, contest: test, .. } = contest.settings;
         let novice = Pupil::with_baselines(skills.bootstrap())?;
@@ -61,7 +57,7 @@ impl Study for AgainstMacros {
             })
         };
         let pupils = Vec::from_iter(&pupils);
-        Ok(Rivalry {
+        Ok(Self {
             id: contest.id,
             name: contest.name,
             primitives: contest.measure(context, contest.domain, None, &test.weights)?,
@@ -86,7 +82,7 @@ impl Experiment for MacroActions {
 
     fn run(settings: &Settings, context: Context) -> Result<Self> {
         let settings = settings.with_counts(settings.macros.runs, &settings.macros.contest);
-        courses::in_both_domains::<AgainstMacros>(&settings, context).map(Self)
+        courses::in_both_domains::<Rivalry>(&settings, context).map(Self)
     }
 
     fn judge(&self, settings: &Settings, findings: &mut Findings) -> Result<()> {

@@ -52,12 +52,8 @@ impl Ablation {
 #[derive(Clone, Debug)]
 pub(crate) struct RawFeatures([Ablation; 2]);
 
-struct Unaided;
-
-impl Study for Unaided {
-    type Results = Ablation;
-
-    fn run<D: Named>(context: Context, course: &Course<D>) -> Result<Ablation> {
+impl Study for Ablation {
+    fn run<D: Named>(context: Context, course: &Course<D>) -> Result<Self> {
         let contest = &course.contest;
         let Settings { skills, raw_features, contest: test, .. } = contest.settings;
         let novice = Pupil::new(skills.bootstrap())?;
@@ -72,20 +68,16 @@ impl Study for Unaided {
         let raw_domain = contest.domain.with_raw_features();
         let raw = course.varied(&fewer, &raw_domain);
         let raw_pupils = raw.train(training, &novice)?;
+        let raw_pupils = Vec::from_iter(&raw_pupils);
         let calls = pupils.iter().map(|pupil| pupil.effects.effort().model_calls as f64);
-        Ok(Ablation {
+        Ok(Self {
             id: contest.id,
             name: contest.name,
             primitives: contest.measure(testing, contest.domain, None, &test.weights)?,
             written: with(Foresight::Written)?,
             learned: with(Foresight::Learned(None))?,
             none: with(Foresight::None)?,
-            raw: raw.contest.measure(
-                testing,
-                &raw_domain,
-                Some(&Vec::from_iter(&raw_pupils)),
-                &test.weights,
-            )?,
+            raw: raw.contest.measure(testing, &raw_domain, Some(&raw_pupils), &test.weights)?,
             learning_calls: mean(&Vec::from_iter(calls)),
         })
     }
@@ -109,7 +101,8 @@ impl Experiment for RawFeatures {
 
     fn run(settings: &Settings, context: Context) -> Result<Self> {
         let RawSettings { runs, ref contest, .. } = settings.raw_features;
-        courses::in_both_domains::<Unaided>(&settings.with_counts(runs, contest), context).map(Self)
+        courses::in_both_domains::<Ablation>(&settings.with_counts(runs, contest), context)
+            .map(Self)
     }
 
     fn judge(&self, _: &Settings, findings: &mut Findings) -> Result<()> {

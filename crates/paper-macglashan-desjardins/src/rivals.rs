@@ -32,7 +32,7 @@ pub(crate) struct Standings {
     /// One for each weight. The first weight is 1, which without skills is A*.
     primitives: Vec<Planner>,
     skills: Vec<Planner>,
-    /// Skills that are told less, at the weight that suits the others best.
+    /// Skills with less help from the domain, at the weight that is best for `skills`.
     controls: Vec<(&'static str, Planner)>,
     /// The mean calls of both models that the agents spent on their curriculum.
     training_calls: f64,
@@ -53,29 +53,6 @@ impl<D: Named> Contest<'_, D> {
             score.add(1.0 / problems as f64, solve(&problem, seed)?, &tally);
         }
         Ok(score)
-    }
-
-    /// That of a planner in `domain`, with the skills of a `pupil` or with none.
-    pub(crate) fn score(
-        &self,
-        domain: &D,
-        pupil: Option<&Pupil<D>>,
-        weight: u32,
-        seed: Seed,
-    ) -> Result<Score> {
-        let bootstrap = self.settings.skills.bootstrap().heuristic_weight(weight);
-        let (agent, domain) = match pupil {
-            Some(pupil) => (pupil.agent.clone().with_settings(bootstrap)?, pupil.view(domain)),
-            None => (bootstrap.agent()?, domain.clone()),
-        };
-        self.score_by(seed, |Problem { start, goal }, seed| {
-            let done = agent.execute(&domain, start, goal, seed)?;
-            Ok(Solved {
-                effort: done.effort,
-                steps: done.plan.operators.len(),
-                actions: done.actions.len(),
-            })
-        })
     }
 
     /// A planner for each of the `weights`. `score` gets the weight, the run and its seed.
@@ -102,7 +79,16 @@ impl<D: Named> Contest<'_, D> {
         weights: &[u32],
     ) -> Result<Vec<Planner>> {
         self.measure_by(context, weights, |weight, run, seed| {
-            self.score(domain, pupils.map(|pupils| pupils[run]), weight, seed)
+            let bootstrap = self.settings.skills.bootstrap().heuristic_weight(weight);
+            let (agent, domain) = match pupils.map(|pupils| pupils[run]) {
+                Some(pupil) => (pupil.agent.clone().with_settings(bootstrap)?, pupil.view(domain)),
+                None => (bootstrap.agent()?, domain.clone()),
+            };
+            self.score_by(seed, |Problem { start, goal }, seed| {
+                let done = agent.execute(&domain, start, goal, seed)?;
+                let steps = done.plan.operators.len();
+                Ok(Solved { effort: done.effort, steps, actions: done.actions.len() })
+            })
         })
     }
 
@@ -129,7 +115,8 @@ impl<D: Named> Contest<'_, D> {
         share: f64,
         pupils: &[&Pupil<D>],
     ) -> Result<Standings> {
-        let (context, weights) = (context.share(share / 3.0), &self.settings.contest.weights);
+        let context = context.share(share / 3.0);
+        let weights = &self.settings.contest.weights;
         let mut standings = Standings {
             id: self.id,
             name: self.name,

@@ -7,7 +7,7 @@ use mdp_experiments::paper::{Result, check_list, check_range};
 use serde::Deserialize;
 use skill_bootstrap::Bootstrap;
 
-/// Every trained agent is kept until it has been tested.
+/// This bounds the memory, since every trained agent is kept until it has been tested.
 pub(crate) const MAX_RUNS: usize = 1000;
 pub(crate) const MAX_PROBLEMS: usize = 1000;
 pub(crate) const MAX_PRACTICE: u32 = 100_000;

@@ -124,14 +124,14 @@ impl Experiment for TaxiSkills {
                 Rule::Below(1.5),
                 with_transport,
             )
-            .in_paper(1.0);
-        Claims::new(findings, "Section 3.1", Setting::Fitted).add(
-            "taxi.hierarchy_arises",
-            "From its own plans the agent develops DriveTo, and might build a Transport on it.",
-            &format!("percent of agents that have both after {problems} deliveries and no other problem, given a predicate for each,"),
-            Rule::Above(50.0),
-            nested,
-        );
+            .in_paper(1.0)
+            .add(
+                "taxi.hierarchy_arises",
+                "From its own plans the agent develops DriveTo, and might build a Transport on it.",
+                &format!("percent of agents that have both after {problems} deliveries and no other problem, given a predicate for each,"),
+                Rule::Above(50.0),
+                nested,
+            );
         self.three_passengers.judge(findings)?;
         self.fuel.record(findings)
     }

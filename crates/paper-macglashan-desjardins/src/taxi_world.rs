@@ -56,7 +56,7 @@ impl TaxiWorld {
         (0..self.taxi.map().cells().len() as u32).map(StateId).collect()
     }
 
-    pub(crate) fn drive(from: StateId, to: StateId) -> Problem<Shift> {
+    fn drive(from: StateId, to: StateId) -> Problem<Shift> {
         let start = Shift { taxi: from, fuel: 0, passengers: Vec::new() };
         Problem { start, goal: vec![Term::new(TAXI_AT, [to.index()])] }
     }

@@ -13,7 +13,7 @@ use crate::taxi::{curriculum_seed, learn_drives_and_deliveries};
 use crate::taxi_world::{Sight, TaxiWorld};
 
 /// Each way of training: its id, its name and its style.
-const SCHOOLS: [(&str, &str, usize); 3] = [
+const CONDITIONS: [(&str, &str, usize); 3] = [
     ("seeing", "Trained with fuel, and sees it", 0),
     ("blind", "Trained with fuel, but blind to it", 2),
     ("without", "Trained without fuel", 1),
@@ -21,7 +21,7 @@ const SCHOOLS: [(&str, &str, usize); 3] = [
 
 #[derive(Clone, Debug)]
 pub(crate) struct TrainedWithFuel {
-    /// For each of [`SCHOOLS`], the percent of deliveries that Transport makes alone, by the fuel at
+    /// For each of [`CONDITIONS`], the percent of deliveries that Transport makes alone, by the fuel at
     /// the start.
     deliveries: Vec<Curves>,
     standings: Standings,
@@ -52,12 +52,12 @@ impl Experiment for TrainedWithFuel {
         let station = Some(plain.taxi.map().state(fuel.station)?);
         let blind = TaxiWorld { station, ..plain.clone() };
         let seeing = TaxiWorld { sight: Sight::Fuel, ..blind.clone() };
-        // Where each school trains, and where it is tested.
-        let schools =
+        // For each condition, the world of training and that of the test.
+        let worlds =
             [(&seeing, &seeing), (&blind, &blind), (&TaxiWorld::new(Taxi::classic()), &plain)];
-        let train = |&(school, test): &(&TaxiWorld, &TaxiWorld), _, seed: Seed| {
+        let train = |&(training, test): &(&TaxiWorld, &TaxiWorld), _, seed: Seed| {
             let novice = Pupil::new(settings.skills.bootstrap())?;
-            let pupil = learn_drives_and_deliveries(settings, school, novice, seed)?;
+            let pupil = learn_drives_and_deliveries(settings, training, novice, seed)?;
             let mut percents = Vec::new();
             for level in fuel.least..=fuel.most {
                 let problems = test.every_delivery().filter(|it| it.start.fuel == level);
@@ -65,9 +65,10 @@ impl Experiment for TrainedWithFuel {
             }
             Ok((pupil, percents))
         };
-        let (seed, context) = (curriculum_seed(context), context.share(0.45));
-        let mut runs = context.run_each(seed, &schools[..1], settings.runs, train)?;
-        runs.extend(context.run_each(seed, &schools[1..], control_runs, train)?);
+        let seed = curriculum_seed(context);
+        let context = context.share(0.45);
+        let mut runs = context.run_each(seed, &worlds[..1], settings.runs, train)?;
+        runs.extend(context.run_each(seed, &worlds[1..], control_runs, train)?);
 
         let mut deliveries = Vec::new();
         for runs in &runs {
@@ -87,7 +88,7 @@ impl Experiment for TrainedWithFuel {
 
     fn judge(&self, _: &Settings, findings: &mut Findings) -> Result<()> {
         let percents = Vec::from_iter(self.deliveries.iter().map(Curves::run_means));
-        for ((id, ..), percents) in SCHOOLS.iter().zip(&percents) {
+        for ((id, ..), percents) in CONDITIONS.iter().zip(&percents) {
             findings.metric(format!("trained_with_fuel.{id}.transport_alone"), mean(percents));
         }
         Claims::new(findings, "Section 3.1", Setting::Extension)
@@ -110,7 +111,7 @@ impl Experiment for TrainedWithFuel {
 
     fn draw(&self, _: &Settings, section: &mut Section) -> Result<()> {
         let mut series = Vec::new();
-        for (&(_, name, style), curves) in SCHOOLS.iter().zip(&self.deliveries) {
+        for (&(_, name, style), curves) in CONDITIONS.iter().zip(&self.deliveries) {
             series.push(Series::line(name, style, curves.mean()?));
         }
         let chart = Chart {

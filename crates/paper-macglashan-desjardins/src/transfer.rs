@@ -24,12 +24,10 @@ impl Experiment for Transfer {
 
     fn check(settings: &Settings) -> Result<()> {
         settings.check_training()?;
-        check_range("transfer.problems", settings.transfer.problems, 1..=MAX_PROBLEMS)?;
-        Ok(check_range(
-            "transfer.trained_targets",
-            settings.transfer.trained_targets,
-            1..=cell_count() - 1,
-        )?)
+        let transfer = &settings.transfer;
+        check_range("transfer.problems", transfer.problems, 1..=MAX_PROBLEMS)?;
+        let cells = Taxi::classic().map().cells().len();
+        Ok(check_range("transfer.trained_targets", transfer.trained_targets, 1..=cells - 1)?)
     }
 
     fn run(settings: &Settings, context: Context) -> Result<Self> {
@@ -57,8 +55,4 @@ impl Experiment for Transfer {
         let header = ["Features", "% of drives that succeed"];
         section.table("table", self.0.table(header, ["Shared between targets", "A table"])?)
     }
-}
-
-fn cell_count() -> usize {
-    Taxi::classic().map().cells().len()
 }

@@ -17,7 +17,7 @@ pub(crate) enum Advice {
 
 /// The source of the skills' effects, by which a planner ranks skills.
 #[derive(Clone, Debug)]
-pub(crate) enum Foresight {
+pub(crate) enum EffectModel {
     /// The effects that each agent has learned, which [`Pupil::view`](crate::curriculum::Pupil::view) puts here.
     Learned(Option<Effects>),
     /// The effects that we wrote.
@@ -25,7 +25,7 @@ pub(crate) enum Foresight {
     None,
 }
 
-impl Foresight {
+impl EffectModel {
     /// The answer to `Domain::assume`, where `written` gives ours.
     pub(crate) fn assume<D: Attributes>(
         &self,
@@ -76,15 +76,15 @@ mod tests {
 
     use super::*;
     use crate::chimp_world::{WORLD, get_the_banana};
-    use crate::curriculum::{Named, Problem};
+    use crate::curriculum::{Problem, World};
 
     #[test]
     fn a_tally_counts_only_what_is_told_after_its_start() {
         let Problem { start, goal } = get_the_banana(Room::classic(1));
-        let told = WORLD.with_foresight(Foresight::Written);
+        let told = WORLD.with_effect_model(EffectModel::Written);
         told.assume(&start, goal[0]);
         let tally = Tally::start();
-        for world in [told, WORLD.with_foresight(Foresight::None)] {
+        for world in [told, WORLD.with_effect_model(EffectModel::None)] {
             world.assume(&start, goal[0]);
             world.holds(&start, goal[0]);
             world.heuristic(&start, &goal);

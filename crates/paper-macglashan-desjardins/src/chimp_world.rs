@@ -4,8 +4,8 @@ use mdp_domains::chimp::{BOXES, ChimpAction, Room, SIDE};
 use mdp_domains::maze::Cell;
 use skill_bootstrap::{Attributes, Domain, FeatureSet, Object, Symbol, Term};
 
-use crate::advice::{Advice, Foresight};
-use crate::curriculum::{Named, Problem};
+use crate::advice::{Advice, EffectModel};
+use crate::curriculum::{Problem, World};
 
 const CELL: usize = 0;
 const HEIGHT: usize = 1;
@@ -19,7 +19,7 @@ const HEADINGS: [(isize, isize); 4] = [(0, 1), (1, 0), (0, -1), (-1, 0)];
 
 /// What the skills see.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Sight {
+enum FeatureKind {
     /// Our features, which also say which box to fetch, and whether to aim at that or at the stack.
     StackingPolicy,
     /// Our features without that.
@@ -30,14 +30,16 @@ enum Sight {
 
 #[derive(Clone, Debug)]
 pub(crate) struct ChimpWorld {
-    sight: Sight,
-    foresight: Foresight,
+    feature_kind: FeatureKind,
+    effect_model: EffectModel,
 }
 
-pub(crate) const WORLD: ChimpWorld =
-    ChimpWorld { sight: Sight::StackingPolicy, foresight: Foresight::Learned(None) };
+pub(crate) const WORLD: ChimpWorld = ChimpWorld {
+    feature_kind: FeatureKind::StackingPolicy,
+    effect_model: EffectModel::Learned(None),
+};
 pub(crate) const WITHOUT_STACKING_POLICY: ChimpWorld =
-    ChimpWorld { sight: Sight::Written, foresight: Foresight::Learned(None) };
+    ChimpWorld { feature_kind: FeatureKind::Written, effect_model: EffectModel::Learned(None) };
 
 pub(crate) fn get_the_banana(start: Room) -> Problem<Room> {
     Problem { start, goal: vec![Term::new(HAS, [0])] }
@@ -124,7 +126,7 @@ impl Domain for ChimpWorld {
     /// All features are as the chimp sees them, so none depends on the layout of a room.
     fn features(&self, room: &Room, atom: Term, features: &mut FeatureSet) {
         Advice::Hint.count();
-        if self.sight == Sight::Raw {
+        if self.feature_kind == FeatureKind::Raw {
             return features.add_attributes(self, room, atom);
         }
         let (target, arm) = (cell(atom.arguments[0]), room.arm_is_up);
@@ -148,7 +150,7 @@ impl Domain for ChimpWorld {
                     is_open((-right, down)),
                 ));
             }
-            STACK if self.sight == Sight::Written => {
+            STACK if self.feature_kind == FeatureKind::Written => {
                 let ahead = room.beside(room.heading).map(|cell| rise(room, cell));
                 features.add((arm, room.carries, faces(room, target), ahead));
             }
@@ -175,7 +177,7 @@ impl Domain for ChimpWorld {
     fn properties(&self, room: &Room, of: Object) -> Vec<Object> {
         Advice::Hint.count();
         match of.kind {
-            CELL if self.sight == Sight::StackingPolicy => {
+            CELL if self.feature_kind == FeatureKind::StackingPolicy => {
                 vec![object(spare_box(room, cell(of.index)))]
             }
             BANANA => vec![
@@ -215,7 +217,7 @@ impl Domain for ChimpWorld {
     }
 
     fn assume(&self, room: &Room, atom: Term) -> Option<Room> {
-        self.foresight.assume(self, room, atom, written_effect)
+        self.effect_model.assume(self, room, atom, written_effect)
     }
 }
 
@@ -248,19 +250,19 @@ impl Attributes for ChimpWorld {
     }
 }
 
-impl Named for ChimpWorld {
+impl World for ChimpWorld {
     const SKILLS: &[&str] = &["WalkUpTo", "StackBoxes", "GetBanana"];
 
-    fn foresight(&self) -> &Foresight {
-        &self.foresight
+    fn effect_model(&self) -> &EffectModel {
+        &self.effect_model
     }
 
-    fn with_foresight(&self, foresight: Foresight) -> Self {
-        Self { foresight, sight: self.sight }
+    fn with_effect_model(&self, effect_model: EffectModel) -> Self {
+        Self { effect_model, feature_kind: self.feature_kind }
     }
 
     fn with_raw_features(&self) -> Self {
-        Self { sight: Sight::Raw, ..self.clone() }
+        Self { feature_kind: FeatureKind::Raw, ..self.clone() }
     }
 
     fn object_name(&self, kind: usize, index: usize) -> String {

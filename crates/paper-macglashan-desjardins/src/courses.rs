@@ -5,7 +5,7 @@ use mdp_domains::taxi::Taxi;
 use mdp_experiments::paper::{Context, Result, check_range};
 
 use crate::chimp_world::WORLD;
-use crate::curriculum::{Named, Pupil};
+use crate::curriculum::{Pupil, World};
 use crate::rivals::Contest;
 use crate::settings::{Contests, MAX_PROBLEMS, MAX_RUNS, Settings};
 use crate::taxi_world::TaxiWorld;
@@ -13,7 +13,7 @@ use crate::{chimp, taxi};
 
 type Curriculum<D> = fn(&Settings, &D, Pupil<D>, Seed) -> Result<Pupil<D>>;
 
-pub(crate) struct Course<'a, D: Named> {
+pub(crate) struct Course<'a, D: World> {
     pub(crate) contest: Contest<'a, D>,
     /// 0 for the taxi, and 1 for the chimp.
     pub(crate) place: usize,
@@ -21,7 +21,7 @@ pub(crate) struct Course<'a, D: Named> {
     seed: Seed,
 }
 
-impl<'a, D: Named> Course<'a, D> {
+impl<'a, D: World> Course<'a, D> {
     /// The same course in another `domain`, with other `settings`.
     pub(crate) fn varied(&self, settings: &'a Settings, domain: &'a D) -> Self {
         Self { contest: Contest { settings, domain, ..self.contest }, ..*self }
@@ -38,7 +38,7 @@ impl<'a, D: Named> Course<'a, D> {
 
 /// Results that can be measured in any domain.
 pub(crate) trait Study: Sized {
-    fn run<D: Named>(context: Context, course: &Course<D>) -> Result<Self>;
+    fn run<D: World>(context: Context, course: &Course<D>) -> Result<Self>;
 }
 
 /// Checks what [`in_both_domains`] uses, with the `runs` and the `contest` at `path`.

@@ -5,7 +5,7 @@ use mdp_experiments::paper::Result;
 use mdp_report::mean;
 use skill_bootstrap::{Agent, Attributes, Bootstrap, Domain, Effects, Term};
 
-use crate::advice::{Advice, Foresight, Tally};
+use crate::advice::{Advice, EffectModel, Tally};
 
 /// With this weight on the heuristic, a search is in effect greedy.
 const GREEDY: u32 = 1000;
@@ -17,16 +17,16 @@ pub(crate) struct Problem<S> {
 }
 
 /// A domain with names for the report, whose features and effects an experiment can replace.
-pub(crate) trait Named: Attributes<State: Send + Sync> + Clone + Sync + Send {
+pub(crate) trait World: Attributes<State: Send + Sync> + Clone + Sync + Send {
     /// The paper's name, or ours, for the skill of each predicate.
     const SKILLS: &[&str];
 
     fn object_name(&self, kind: usize, index: usize) -> String;
 
-    fn foresight(&self) -> &Foresight;
+    fn effect_model(&self) -> &EffectModel;
 
-    /// The same domain, but `Domain::assume` answers from this `foresight`.
-    fn with_foresight(&self, foresight: Foresight) -> Self;
+    /// The same domain, but `Domain::assume` answers from this `effect_model`.
+    fn with_effect_model(&self, effect_model: EffectModel) -> Self;
 
     /// The same domain, but its features and properties are its raw attributes.
     fn with_raw_features(&self) -> Self;
@@ -70,7 +70,7 @@ pub(crate) struct Pupil<D: Domain> {
     baselines: Vec<Agent<D>>,
 }
 
-impl<D: Named> Pupil<D> {
+impl<D: World> Pupil<D> {
     pub(crate) fn new(settings: Bootstrap) -> Result<Self> {
         Ok(Self {
             agent: settings.agent()?,
@@ -89,11 +89,11 @@ impl<D: Named> Pupil<D> {
 
     /// The `domain` as this pupil plans in it: with its own effects, if the domain uses learned ones.
     pub(crate) fn view(&self, domain: &D) -> D {
-        match domain.foresight() {
-            Foresight::Learned(_) => {
-                domain.with_foresight(Foresight::Learned(Some(self.effects.clone())))
+        match domain.effect_model() {
+            EffectModel::Learned(_) => {
+                domain.with_effect_model(EffectModel::Learned(Some(self.effects.clone())))
             }
-            Foresight::Written | Foresight::None => domain.clone(),
+            EffectModel::Written | EffectModel::None => domain.clone(),
         }
     }
 
@@ -118,7 +118,7 @@ impl<D: Named> Pupil<D> {
                 .push(execution.effort.model_calls as f64 + tally.calls(Advice::Effect));
             let mut learning = lesson.effort;
             let is_due = left == 0 || !lesson.new_skills.is_empty();
-            if is_due && matches!(domain.foresight(), Foresight::Learned(_)) {
+            if is_due && matches!(domain.effect_model(), EffectModel::Learned(_)) {
                 self.effects = self.agent.learn_effects(domain, seed.child("effects", 0));
                 learning += self.effects.effort();
                 view = self.view(domain);

@@ -5,13 +5,13 @@ use mdp_report::{Axis, Chart, Claims, Estimate, Figure, Findings, Rule, Series, 
 use skill_bootstrap::Macros;
 
 use crate::courses::{self, Course, Study};
-use crate::curriculum::{Named, Pupil};
+use crate::curriculum::{Pupil, World};
 use crate::scores::{self, ALL_CALLS, MODEL_CALLS, Measure, Planner, STEPS, Solved, cheapest};
 use crate::settings::Settings;
 
 /// How the planners did in one domain. Each list has a planner for each weight.
 #[derive(Clone, Debug)]
-struct Rivalry {
+struct Comparison {
     id: &'static str,
     name: &'static str,
     primitives: Vec<Planner>,
@@ -22,7 +22,7 @@ struct Rivalry {
     mined: f64,
 }
 
-impl Rivalry {
+impl Comparison {
     /// The `measure` with macros over that with skills, each side at its best.
     fn saving(&self, measure: Measure) -> Result<Estimate> {
         scores::saving(&self.macros.concat(), &self.skills, measure)
@@ -30,10 +30,10 @@ impl Rivalry {
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct MacroActions([Rivalry; 2]);
+pub(crate) struct MacroActions([Comparison; 2]);
 
-impl Study for Rivalry {
-    fn run<D: Named>(context: Context, course: &Course<D>) -> Result<Self> {
+impl Study for Comparison {
+    fn run<D: World>(context: Context, course: &Course<D>) -> Result<Self> {
         let contest = &course.contest;
         let Settings { skills, macros, contest: test, .. } = contest.settings;
         let novice = Pupil::with_baselines(skills.bootstrap())?;
@@ -82,7 +82,7 @@ impl Experiment for MacroActions {
 
     fn run(settings: &Settings, context: Context) -> Result<Self> {
         let settings = settings.with_counts(settings.macros.runs, &settings.macros.contest);
-        courses::in_both_domains::<Rivalry>(&settings, context).map(Self)
+        courses::in_both_domains::<Comparison>(&settings, context).map(Self)
     }
 
     fn judge(&self, settings: &Settings, findings: &mut Findings) -> Result<()> {
@@ -95,13 +95,13 @@ impl Experiment for MacroActions {
             Rule::AtLeast(1.0),
             Estimate::least(&[taxi.saving(STEPS)?, chimp.saving(STEPS)?])?,
         );
-        for rivalry @ Rivalry { id, name, .. } in [taxi, chimp] {
-            findings.metric(format!("macros.{id}.mined"), rivalry.mined);
-            let macros = rivalry.macros.concat();
+        for comparison @ Comparison { id, name, .. } in [taxi, chimp] {
+            findings.metric(format!("macros.{id}.mined"), comparison.mined);
+            let macros = comparison.macros.concat();
             for (side, planners) in [
-                ("primitive", &rivalry.primitives),
+                ("primitive", &comparison.primitives),
                 ("macros", &macros),
-                ("skills", &rivalry.skills),
+                ("skills", &comparison.skills),
             ] {
                 let calls = cheapest(planners, MODEL_CALLS).mean(MODEL_CALLS);
                 findings.metric(format!("macros.{id}.{side}.model_calls"), calls);
@@ -112,14 +112,14 @@ impl Experiment for MacroActions {
                     &format!("For {name}, do skills beat macros if only the primitives' model costs anything?"),
                     "calls of that model, with macros over with skills, each at its best,",
                     Rule::Above(1.0),
-                    rivalry.saving(MODEL_CALLS)?,
+                    comparison.saving(MODEL_CALLS)?,
                 )
                 .add(
                     &format!("macros.{id}.skills_cut_all_calls"),
                     &format!("For {name}, do skills beat macros if all that they are told is counted?"),
                     "all calls of the domain, with macros over with skills, each at its best,",
                     Rule::Above(1.0),
-                    rivalry.saving(ALL_CALLS)?,
+                    comparison.saving(ALL_CALLS)?,
                 );
         }
         Ok(())
@@ -128,7 +128,7 @@ impl Experiment for MacroActions {
     fn draw(&self, settings: &Settings, section: &mut Section) -> Result<()> {
         let sizes = Vec::from_iter(settings.macros.sizes.iter().map(|&size| size as f64));
         let mut charts = Vec::new();
-        for Rivalry { name, primitives, macros, skills, .. } in &self.0 {
+        for Comparison { name, primitives, macros, skills, .. } in &self.0 {
             for (label, measure) in
                 [("Steps in the plan", STEPS), ("Calls of the primitives' model", MODEL_CALLS)]
             {
@@ -152,12 +152,12 @@ impl Experiment for MacroActions {
                 });
             }
         }
-        let [taxi, chimp] = self.0.each_ref().map(|rivalry| rivalry.mined.round());
+        let [taxi, chimp] = self.0.each_ref().map(|comparison| comparison.mined.round());
         section
             .fill("taxi", taxi)
             .fill("chimp", chimp)
             .figure(Figure::charts("macros", &charts)?)?;
-        for Rivalry { name, primitives, macros, skills, .. } in &self.0 {
+        for Comparison { name, primitives, macros, skills, .. } in &self.0 {
             let macros = macros.concat();
             let sides = [("Primitives", primitives), ("Macros", &macros), ("Skills", skills)];
             let best = sides.map(|(side, planners)| (side, cheapest(planners, ALL_CALLS)));

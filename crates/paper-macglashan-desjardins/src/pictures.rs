@@ -5,13 +5,13 @@ use mdp_experiments::paper::Result;
 use mdp_report::{Axis, Chart, Diagram, Emphasis, Estimate, Figure, Series, Table, mean};
 use skill_bootstrap::{Bootstrap, Operator, Symbol, Term};
 
-use crate::curriculum::{Birth, History, Named, Problem, Pupil};
+use crate::curriculum::{Birth, History, Problem, Pupil, World};
 
 /// The styles of the marks for the first skills.
 const BIRTH_STYLES: [usize; 4] = [2, 3, 6, 4];
 
 /// Search along the curriculum with the moments at which skills appear, and the total cost so far.
-pub(crate) fn curriculum<D: Named>(id: &str, runs: &[History]) -> Result<Figure> {
+pub(crate) fn curriculum<D: World>(id: &str, runs: &[History]) -> Result<Figure> {
     let curve = |calls: &dyn Fn(&History) -> Vec<f64>| -> Result<Vec<(f64, Estimate)>> {
         // Costs are skewed and span decades, so they are averaged as logarithms.
         let logarithms =
@@ -72,7 +72,7 @@ pub(crate) struct SkillOutline {
     callees: Vec<usize>,
 }
 
-pub(crate) fn outline_skills<D: Named>(pupil: &Pupil<D>) -> Vec<SkillOutline> {
+pub(crate) fn outline_skills<D: World>(pupil: &Pupil<D>) -> Vec<SkillOutline> {
     let skills = pupil.agent.skills();
     let place = |predicate| skills.iter().position(|other| other.goal_type() == [predicate]);
     let mut outlines = Vec::new();
@@ -136,7 +136,7 @@ pub(crate) struct ShownPlan {
 }
 
 /// The plan for one problem without skills, and that of each of the `pupils`.
-pub(crate) fn plans<D: Named>(
+pub(crate) fn plans<D: World>(
     domain: &D,
     Problem { start, goal }: &Problem<D::State>,
     pupils: &[(&'static str, &Pupil<D>)],

@@ -3,9 +3,9 @@
 use mdp_experiments::paper::{Context, Experiment, Result, Section, check_range};
 use mdp_report::{Claims, Figure, Findings, Forest, Rule, Setting, mean};
 
-use crate::advice::Foresight;
+use crate::advice::EffectModel;
 use crate::courses::{self, Course, Study};
-use crate::curriculum::{Named, Pupil};
+use crate::curriculum::{Pupil, World};
 use crate::scores::{self, ALL_CALLS, MODEL_CALLS, Planner, cheapest};
 use crate::settings::{RawSettings, Settings};
 
@@ -53,14 +53,14 @@ impl Ablation {
 pub(crate) struct RawFeatures([Ablation; 2]);
 
 impl Study for Ablation {
-    fn run<D: Named>(context: Context, course: &Course<D>) -> Result<Self> {
+    fn run<D: World>(context: Context, course: &Course<D>) -> Result<Self> {
         let contest = &course.contest;
         let Settings { skills, raw_features, contest: test, .. } = contest.settings;
         let novice = Pupil::new(skills.bootstrap())?;
         let (training, testing) = (context.share(0.2), context.share(0.02));
         let pupils = course.train(training, &novice)?;
-        let with = |foresight| {
-            let domain = contest.domain.with_foresight(foresight);
+        let with = |effect_model| {
+            let domain = contest.domain.with_effect_model(effect_model);
             contest.measure(testing, &domain, Some(&Vec::from_iter(&pupils)), &test.weights)
         };
 
@@ -74,9 +74,9 @@ impl Study for Ablation {
             id: contest.id,
             name: contest.name,
             primitives: contest.measure(testing, contest.domain, None, &test.weights)?,
-            written: with(Foresight::Written)?,
-            learned: with(Foresight::Learned(None))?,
-            none: with(Foresight::None)?,
+            written: with(EffectModel::Written)?,
+            learned: with(EffectModel::Learned(None))?,
+            none: with(EffectModel::None)?,
             raw: raw.contest.measure(testing, &raw_domain, Some(&raw_pupils), &test.weights)?,
             learning_calls: mean(&Vec::from_iter(calls)),
         })

@@ -5,8 +5,8 @@ use mdp_experiments::paper::{Context, Result, Section};
 use mdp_report::{Axis, Chart, Claims, Estimate, Figure, Findings, Rule, Series, Setting, mean};
 use skill_bootstrap::Domain;
 
-use crate::advice::{Foresight, Tally};
-use crate::curriculum::{Named, Problem, Pupil};
+use crate::advice::{EffectModel, Tally};
+use crate::curriculum::{Problem, Pupil, World};
 use crate::scores::{
     self, ALL_CALLS, MODEL_CALLS, Measure, Planner, STEPS, Score, Solved, cheapest,
 };
@@ -38,7 +38,7 @@ pub(crate) struct Standings {
     training_calls: f64,
 }
 
-impl<D: Named> Contest<'_, D> {
+impl<D: World> Contest<'_, D> {
     /// The score of `solve` on the problems of the run that has this `seed`.
     pub(crate) fn score_by(
         &self,
@@ -125,7 +125,7 @@ impl<D: Named> Contest<'_, D> {
             controls: Vec::new(),
             training_calls: mean(&Vec::from_iter(pupils.iter().map(|pupil| pupil.cost()))),
         };
-        let domain = self.domain.with_foresight(Foresight::None);
+        let domain = self.domain.with_effect_model(EffectModel::None);
         self.add_control(context, &mut standings, "Skills without effects", &domain, pupils)?;
         Ok(standings)
     }

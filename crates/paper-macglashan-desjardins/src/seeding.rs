@@ -4,8 +4,8 @@ use mdp_domains::taxi::Taxi;
 use mdp_experiments::paper::{Context, Experiment, Result, Section, check_range, check_runs};
 use mdp_report::{Claims, Findings, Rule, Setting};
 
-use crate::advice::Foresight;
-use crate::curriculum::{Named, Pupil};
+use crate::advice::EffectModel;
+use crate::curriculum::{Pupil, World};
 use crate::settings::{MAX_PRACTICE, Settings};
 use crate::taxi_world::TaxiWorld;
 use crate::variants::Variants;
@@ -34,7 +34,7 @@ impl Experiment for Seeding {
     fn run(settings: &Settings, context: Context) -> Result<Self> {
         let Settings { skills, seeding, .. } = settings;
         // No plan is made with the skill, so its effects are of no use.
-        let world = TaxiWorld::new(Taxi::classic()).with_foresight(Foresight::None);
+        let world = TaxiWorld::new(Taxi::classic()).with_effect_model(EffectModel::None);
         let landmarks = world.taxi.landmarks();
         let most_problems = PROBLEMS_A_PLAN * skills.plans as usize;
         let measure = |&replays: &u32, _, seed| {

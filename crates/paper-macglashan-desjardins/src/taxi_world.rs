@@ -9,8 +9,8 @@ use skill_bootstrap::{
     Agent, Attributes, BootstrapError, Domain, FeatureSet, Object, Selection, Symbol, Term,
 };
 
-use crate::advice::{Advice, Foresight};
-use crate::curriculum::{Named, Problem, mean_over};
+use crate::advice::{Advice, EffectModel};
+use crate::curriculum::{Problem, World, mean_over};
 
 const CELL: usize = 0;
 const PASSENGER: usize = 1;
@@ -21,7 +21,7 @@ pub(crate) const PASSENGER_AT: usize = 1;
 
 /// What the skills see.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Sight {
+pub(crate) enum FeatureKind {
     /// The features that we wrote.
     Written,
     /// Those, and the fuel.
@@ -35,8 +35,8 @@ pub(crate) struct TaxiWorld {
     pub(crate) taxi: Taxi,
     /// Whether DriveTo has features that different targets share, besides its table.
     pub(crate) transfers: bool,
-    pub(crate) sight: Sight,
-    pub(crate) foresight: Foresight,
+    pub(crate) feature_kind: FeatureKind,
+    pub(crate) effect_model: EffectModel,
     /// The station's cell, if skills are told of it.
     pub(crate) station: Option<StateId>,
 }
@@ -46,8 +46,8 @@ impl TaxiWorld {
         Self {
             taxi,
             transfers: true,
-            sight: Sight::Written,
-            foresight: Foresight::Learned(None),
+            feature_kind: FeatureKind::Written,
+            effect_model: EffectModel::Learned(None),
             station: None,
         }
     }
@@ -185,7 +185,7 @@ impl Domain for TaxiWorld {
 
     fn features(&self, shift: &Shift, atom: Term, features: &mut FeatureSet) {
         Advice::Hint.count();
-        if self.sight == Sight::Raw {
+        if self.feature_kind == FeatureKind::Raw {
             return features.add_attributes(self, shift, atom);
         }
         let here = shift.taxi.index();
@@ -200,7 +200,7 @@ impl Domain for TaxiWorld {
                     features.add((here, direction));
                     features.add((here, to.1));
                 }
-                if self.sight == Sight::Fuel {
+                if self.feature_kind == FeatureKind::Fuel {
                     features.add(gauge);
                 }
             }
@@ -208,7 +208,7 @@ impl Domain for TaxiWorld {
                 let cell = shift.passengers[passenger].cell;
                 let stage = (cell.is_none(), cell == Some(shift.taxi), here == target);
                 features.add(stage);
-                if self.sight == Sight::Fuel {
+                if self.feature_kind == FeatureKind::Fuel {
                     features.add((stage, gauge));
                     features.add((here, cell, target, shift.fuel));
                 }
@@ -247,7 +247,7 @@ impl Domain for TaxiWorld {
     }
 
     fn assume(&self, shift: &Shift, atom: Term) -> Option<Shift> {
-        self.foresight.assume(self, shift, atom, written_effect)
+        self.effect_model.assume(self, shift, atom, written_effect)
     }
 
     fn act(&self, shift: &Shift, action: Term, expected: Shift, rng: &mut Rng) -> Shift {
@@ -285,19 +285,19 @@ impl Attributes for TaxiWorld {
     }
 }
 
-impl Named for TaxiWorld {
+impl World for TaxiWorld {
     const SKILLS: &[&str] = &["DriveTo", "Transport"];
 
-    fn foresight(&self) -> &Foresight {
-        &self.foresight
+    fn effect_model(&self) -> &EffectModel {
+        &self.effect_model
     }
 
-    fn with_foresight(&self, foresight: Foresight) -> Self {
-        Self { foresight, ..self.clone() }
+    fn with_effect_model(&self, effect_model: EffectModel) -> Self {
+        Self { effect_model, ..self.clone() }
     }
 
     fn with_raw_features(&self) -> Self {
-        Self { sight: Sight::Raw, ..self.clone() }
+        Self { feature_kind: FeatureKind::Raw, ..self.clone() }
     }
 
     fn object_name(&self, kind: usize, index: usize) -> String {
@@ -362,7 +362,7 @@ mod tests {
     fn a_transport_that_trained_with_fuel_refills_where_a_delivery_needs_that() {
         let taxi = Taxi::classic().with_fuel(Fuel::CLASSIC).unwrap();
         let station = taxi.map().state(Fuel::CLASSIC.station).ok();
-        let world = TaxiWorld { station, sight: Sight::Fuel, ..TaxiWorld::new(taxi) };
+        let world = TaxiWorld { station, feature_kind: FeatureKind::Fuel, ..TaxiWorld::new(taxi) };
         let agent = trained(&world);
         // The heuristic is at most the moves, a pickup and a putdown.
         let is_short =

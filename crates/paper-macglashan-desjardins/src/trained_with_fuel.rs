@@ -10,7 +10,7 @@ use crate::curriculum::{Pupil, mean_over};
 use crate::rivals::{Contest, Standings};
 use crate::settings::{FuelTraining, MAX_PROBLEMS, MAX_RUNS, Settings};
 use crate::taxi::{curriculum_seed, learn_drives_and_deliveries};
-use crate::taxi_world::{Sight, TaxiWorld};
+use crate::taxi_world::{FeatureKind, TaxiWorld};
 
 /// Each way of training: its id, its name and its style.
 const CONDITIONS: [(&str, &str, usize); 3] = [
@@ -51,7 +51,7 @@ impl Experiment for TrainedWithFuel {
         let plain = TaxiWorld::new(fuel.taxi()?);
         let station = Some(plain.taxi.map().state(fuel.station)?);
         let blind = TaxiWorld { station, ..plain.clone() };
-        let seeing = TaxiWorld { sight: Sight::Fuel, ..blind.clone() };
+        let seeing = TaxiWorld { feature_kind: FeatureKind::Fuel, ..blind.clone() };
         // For each condition, the world of training and that of the test.
         let worlds =
             [(&seeing, &seeing), (&blind, &blind), (&TaxiWorld::new(Taxi::classic()), &plain)];

@@ -9,7 +9,7 @@ use mdp_experiments::paper::{Context, Experiment, Result, Section, check_range};
 use mdp_report::{Claims, Estimate, Findings, Rule, Setting, Table, significant};
 
 use crate::lab::{AT_REST, State};
-use crate::settings::{Planning, Settings};
+use crate::settings::{MAX_DAMPING, Planning, Settings};
 
 /// They narrow a threshold to about the four digits that the table shows.
 const BISECTIONS: usize = 16;
@@ -42,12 +42,11 @@ impl Experiment for Limits {
 
     fn run(settings: &Settings, _: Context) -> Result<Self> {
         let printed = settings.pendulum.settings();
-        let with_damping = |damping| PendulumSettings { damping, ..printed };
-        let with_torque = |max_torque| PendulumSettings { max_torque, ..printed };
+        let [most_damping, least_torque] = thresholds(printed)?;
         Ok(Self {
             widest_swing: widest_swing(printed)?,
-            most_damping: threshold(printed.damping, 0.0, with_damping)?,
-            least_torque: threshold(printed.max_torque, LIFTING_TORQUE, with_torque)?,
+            most_damping,
+            least_torque,
             cost_without_torque: average_cost(&settings.pendulum.build()?, |_| 0.0),
             best_constant_cost: best_constant_cost(settings)?,
             planned_cost: planned_cost(settings)?,
@@ -130,6 +129,23 @@ fn widest_swing(settings: PendulumSettings) -> Result<f64> {
     Ok(Pendulum::new(settings)?.widest_swing())
 }
 
+/// The most damping with which the `pendulum` can swing up, and the least torque.
+fn thresholds(pendulum: PendulumSettings) -> Result<[f64; 2]> {
+    let with_damping = |damping| PendulumSettings { damping, ..pendulum };
+    let with_torque = |max_torque| PendulumSettings { max_torque, ..pendulum };
+    Ok(if widest_swing(pendulum)? >= PI {
+        [
+            threshold(MAX_DAMPING, pendulum.damping, with_damping)?,
+            threshold(0.0, pendulum.max_torque, with_torque)?,
+        ]
+    } else {
+        [
+            threshold(pendulum.damping, 0.0, with_damping)?,
+            threshold(pendulum.max_torque, LIFTING_TORQUE, with_torque)?,
+        ]
+    })
+}
+
 /// Where, between a value that `fails` to swing up and one that `succeeds`, the change lies.
 fn threshold(
     mut fails: f64,
@@ -205,4 +221,19 @@ pub(crate) fn planned_torques(
     let mdp = builder.build()?;
     let solution = Solver::new().discount(discount).solve(&mdp)?;
     Ok(mdp.states().map(|state| solution.action(state).map_or(0.0, torque_of)).collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_threshold_is_the_same_from_either_side() {
+        let printed = PendulumSettings::default();
+        let [damping, torque] = thresholds(printed).unwrap();
+        let [from_below, _] = thresholds(PendulumSettings { damping: 0.05, ..printed }).unwrap();
+        let [_, from_above] = thresholds(PendulumSettings { max_torque: 6.0, ..printed }).unwrap();
+        assert!((from_below - damping).abs() < 0.01, "{from_below} against {damping}");
+        assert!((from_above - torque).abs() < 0.01, "{from_above} against {torque}");
+    }
 }

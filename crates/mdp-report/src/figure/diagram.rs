@@ -14,6 +14,8 @@ const LINE: f64 = 16.0;
 const DOT: f64 = 6.0;
 /// The distance between the rows of [`Diagram::layered`], in units.
 const ROW: f64 = 2.0;
+/// Edges pass a box at these distances in turn, so that few overlap. All lie within the margin.
+const LANES: [f64; 4] = [6.0, 9.0, 12.0, 15.0];
 
 /// How much a node or an edge stands out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -42,9 +44,11 @@ struct Node {
     emphasis: Emphasis,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 struct Link {
     ends: [usize; 2],
+    /// Its corners from one border to the other, in pixels. Empty if it is straight.
+    detour: Vec<[f64; 2]>,
     has_head: bool,
     emphasis: Emphasis,
 }
@@ -93,7 +97,11 @@ impl Diagram {
             members.sort_by(|a, b| a.0.total_cmp(&b.0));
             diagram.spread(members.into_iter().map(|(_, node)| node).collect());
         }
-        links().for_each(|(parent, child)| diagram.arrow(parent, child, Emphasis::Normal));
+        for (index, (parent, child)) in links().enumerate() {
+            diagram.arrow(parent, child, Emphasis::Normal);
+            diagram.edges[index].detour =
+                diagram.detour([parent, child], LANES[index % LANES.len()]);
+        }
         Ok(diagram)
     }
 
@@ -113,12 +121,44 @@ impl Diagram {
 
     /// Joins two nodes by a line.
     pub fn line(&mut self, from: usize, to: usize, emphasis: Emphasis) {
-        self.edges.push(Link { ends: [from, to], has_head: false, emphasis });
+        self.edges.push(Link { ends: [from, to], detour: Vec::new(), has_head: false, emphasis });
     }
 
     /// Points an arrow from one node to another.
     pub fn arrow(&mut self, from: usize, to: usize, emphasis: Emphasis) {
-        self.edges.push(Link { ends: [from, to], has_head: true, emphasis });
+        self.edges.push(Link { ends: [from, to], detour: Vec::new(), has_head: true, emphasis });
+    }
+
+    /// A way down between the boxes of a layered diagram, if the straight edge would pass behind one.
+    fn detour(&self, ends: [usize; 2], clearance: f64) -> Vec<[f64; 2]> {
+        let [[x0, y0], [x1, y1]] = ends.map(|end| self.nodes[end].centre);
+        let x_at = |y: f64| x0 + (x1 - x0) * (y.clamp(y0, y1) - y0) / (y1 - y0);
+        let hides = |(index, node): (usize, &Node)| {
+            let [x, y] = node.centre;
+            let [wide, high] = node.half_size();
+            let [top, bottom] = [y - high, y + high].map(x_at);
+            !ends.contains(&index)
+                && (y0..=y1).contains(&y)
+                && top.min(bottom) < x + wide
+                && top.max(bottom) > x - wide
+        };
+        if !self.nodes.iter().enumerate().any(hides) {
+            return Vec::new();
+        }
+        let mut corners = vec![[x0, y0 + self.nodes[ends[0]].half_size()[1]]];
+        for row in 1..((y1 - y0) / (ROW * UNIT)) as usize {
+            let y = y0 + ROW * UNIT * row as f64;
+            let away = |node: &Node| x_at(y) - node.centre[0];
+            let members = self.nodes.iter().filter(|node| node.centre[1] == y);
+            if let Some(nearest) = members.min_by(|a, b| away(a).abs().total_cmp(&away(b).abs())) {
+                let [wide, high] = nearest.half_size();
+                let away = away(nearest);
+                let x = nearest.centre[0] + away.abs().max(wide + clearance).copysign(away);
+                corners.extend([[x, y - high], [x, y + high]]);
+            }
+        }
+        corners.push([x1, y1 - self.nodes[ends[1]].half_size()[1]]);
+        corners
     }
 
     fn spread(&mut self, row: Vec<usize>) {
@@ -174,25 +214,37 @@ impl Diagram {
         table
     }
 
-    fn draw_link(&self, Link { ends, has_head, emphasis }: Link) -> Markup {
+    fn draw_link(&self, Link { ends, detour, has_head, emphasis }: Link) -> Markup {
         let [from, to] = ends.map(|end| &self.nodes[end]);
-        let [dx, dy] = [0, 1].map(|axis| to.centre[axis] - from.centre[axis]);
+        let (before, start, target) = match detour.as_slice() {
+            [before @ .., start, target] => (before, *start, *target),
+            _ => (&[][..], from.centre, to.centre),
+        };
+        let before = String::from_iter(before.iter().map(|[x, y]| format!("{x:.1} {y:.1}L")));
+        let fill = if before.is_empty() { None } else { Some("none") };
+        let [dx, dy] = [0, 1].map(|axis| target[axis] - start[axis]);
         let length = (dx * dx + dy * dy).sqrt();
         if length == 0.0 {
             return html! {};
         }
         let (dx, dy) = (dx / length, dy / length);
         let [wide, high] = to.half_size();
-        let border = if to.is_dot { DOT } else { (wide / dx.abs()).min(high / dy.abs()) };
+        let border = if !detour.is_empty() {
+            0.0
+        } else if to.is_dot {
+            DOT
+        } else {
+            (wide / dx.abs()).min(high / dy.abs())
+        };
         let point = |back: f64, across: f64| {
-            let [x, y] = to.centre;
+            let [x, y] = target;
             format!("{:.1} {:.1}", x - back * dx - across * dy, y - back * dy + across * dx)
         };
         let (colour, width) = [("#a9a9a9", 0.7), ("#444", 1.3), ("#000", 2.6)][emphasis as usize];
         let head = 6.0 + 2.0 * width;
         let end = if has_head { border + head } else { 0.0 };
         html! {
-            path d=(format!("M{}L{}", point(length, 0.0), point(end, 0.0))) stroke=(colour) stroke-width=(width) {}
+            path d=(format!("M{before}{}L{}", point(length, 0.0), point(end, 0.0))) fill=[fill] stroke=(colour) stroke-width=(width) {}
             @if has_head {
                 path d=(format!("M{}L{}L{}z", point(border, 0.0), point(end, 0.4 * head), point(end, -0.4 * head))) fill=(colour) {}
             }
@@ -228,6 +280,35 @@ impl Node {
                     @for (index, line) in self.name.lines().enumerate() {
                         text y=(pixels(LINE * index as f64 - high + 19.5)) text-anchor="middle" fill=(ink) { (line) }
                     }
+                }
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_edge_that_skips_rows_passes_beside_their_boxes() {
+        // The first task calls all the others, which stand in one column below it.
+        let calls = [vec![1, 2, 3], vec![2], vec![3], vec![]];
+        let diagram = Diagram::layered(&calls.map(|it| ("a long name".to_owned(), it))).unwrap();
+        for link in &diagram.edges {
+            let centres = link.ends.map(|end| diagram.nodes[end].centre);
+            let corners = if link.detour.is_empty() { &centres[..] } else { &link.detour };
+            for (leg, step) in corners.windows(2).flat_map(|leg| (0..=20).map(move |k| (leg, k))) {
+                let share = f64::from(step) / 20.0;
+                let point = [0, 1].map(|axis| leg[0][axis] + share * (leg[1][axis] - leg[0][axis]));
+                for (index, node) in diagram.nodes.iter().enumerate() {
+                    let is_within = |axis: usize| {
+                        (point[axis] - node.centre[axis]).abs() < node.half_size()[axis]
+                    };
+                    assert!(
+                        link.ends.contains(&index) || !(is_within(0) && is_within(1)),
+                        "{link:?}"
+                    );
                 }
             }
         }

@@ -1,6 +1,6 @@
 //! Feature vectors, and stored tables of them.
 
-use crate::table::check_rows;
+use crate::table::{check_length, check_rows};
 use crate::{ShapeError, StateId};
 
 /// A borrowed feature vector.
@@ -90,6 +90,19 @@ impl FeatureTable {
         Rows::Dense { dimension, values }.try_into()
     }
 
+    /// Takes a column for each feature, with its value in each state.
+    ///
+    /// # Errors
+    /// If there is no entry, the columns differ in length, or a value is not finite.
+    pub fn from_columns(columns: &[impl AsRef<[f64]>]) -> Result<Self, ShapeError> {
+        let states = columns.first().map_or(0, |column| column.as_ref().len());
+        for column in columns {
+            check_length(states, column.as_ref().len())?;
+        }
+        let row = |state: usize| columns.iter().map(move |column| column.as_ref()[state]);
+        Self::dense(columns.len(), (0..states).flat_map(row).collect())
+    }
+
     /// Takes, for each state, the positions and values of its entries, in ascending position.
     ///
     /// # Errors
@@ -164,6 +177,12 @@ impl FeatureTable {
     /// then means about the same for any table. A table of zeros stays as it is.
     #[must_use]
     pub fn with_unit_rows(mut self) -> Self {
+        // Dividing by a power of two is exact, and keeps the squares from overflowing or vanishing.
+        let (Rows::Dense { values, .. } | Rows::Sparse { values, .. }) = &mut self.0;
+        let (_, exponent) =
+            libm::frexp(values.iter().fold(0.0, |most, value| value.abs().max(most)));
+        values.iter_mut().for_each(|value| *value = libm::ldexp(*value, -exponent));
+
         let squared_norm = |state| {
             let mut sum = 0.0;
             self.row(StateId(state as u32)).for_each(|_, value| sum += value * value);
@@ -231,5 +250,6 @@ fn check_sparse_rows(
         }
         start = end;
     }
-    Ok(())
+    check_length(start, indices.len())?;
+    check_length(start, values.len())
 }

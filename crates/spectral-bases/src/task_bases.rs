@@ -154,9 +154,7 @@ impl CreateBasis {
                     |state| tasks.iter().any(|&task| is_live(hierarchy, mdp, task, state));
                 columns = orthonormal(columns, &mdp.states().map(is_live).collect::<Vec<_>>());
             }
-            let row = |state| columns.iter().map(move |column: &Vec<f64>| column[state]);
-            let rows = (0..mdp.state_count()).flat_map(row).collect();
-            bases.groups.push((tasks.clone(), spectrum, FeatureTable::dense(columns.len(), rows)?));
+            bases.groups.push((tasks.clone(), spectrum, FeatureTable::from_columns(&columns)?));
         }
         Ok(bases)
     }

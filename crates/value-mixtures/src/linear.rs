@@ -138,9 +138,7 @@ impl LinearFragments {
                 columns.push(local.iter().zip(&shares).map(|(x, share)| x * share).collect());
             }
         }
-        let row = |state: usize| columns.iter().map(move |column: &Vec<f64>| column[state]);
-        let entries = (0..self.memberships().state_count()).flat_map(row).collect();
-        Ok(FeatureTable::dense(columns.len(), entries)?)
+        Ok(FeatureTable::from_columns(&columns)?)
     }
 
     /// The model's mean of every training task's values, Σᵢ πᵢ(x) (eᵢᵍ + dᵢᵍ · x).

@@ -40,10 +40,7 @@ impl Loaded {
             let text = "the first column of numbers only names the largest of the others, and is passed over";
             note_on(path.display(), text, observer)?;
         }
-        let row = |state: usize| columns.iter().map(move |column| column[state]);
-        let table =
-            FeatureTable::dense(columns.len(), (0..values.state_count()).flat_map(row).collect());
-        Ok(FeatureSet::own(name, table.map_err(Failure::input)?))
+        Ok(FeatureSet::own(name, FeatureTable::from_columns(&columns).map_err(Failure::input)?))
     }
 }
 

@@ -43,6 +43,11 @@ fn radial_basis_functions_follow_their_formula() {
 
 #[test]
 fn the_longest_row_becomes_a_unit() {
-    let table = FeatureTable::dense(2, vec![3.0, 4.0, 0.0, 1.0]).unwrap().with_unit_rows();
-    assert_eq!(table, FeatureTable::dense(2, vec![0.6, 0.8, 0.0, 0.2]).unwrap());
+    let expected = FeatureTable::dense(2, vec![0.6, 0.8, 0.0, 0.2]).unwrap();
+    // The squares of the last two units are beyond a double.
+    for unit in [0, 600, -600].map(|exponent| 2f64.powi(exponent)) {
+        let table = FeatureTable::from_columns(&[[3.0 * unit, 0.0], [4.0 * unit, unit]]).unwrap();
+        assert_eq!(table.with_unit_rows(), expected);
+    }
+    assert!(FeatureTable::from_columns(&[vec![1.0, 2.0], vec![3.0]]).is_err());
 }

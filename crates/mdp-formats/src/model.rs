@@ -103,7 +103,7 @@ impl Model {
     /// Replaces the starts by these `weights`, which are scaled to sum to 1.
     ///
     /// # Errors
-    /// On an unknown state, or a weight that is negative or not finite.
+    /// As [`FiniteMdp::with_starts`].
     pub fn with_start_weights(
         self,
         weights: impl IntoIterator<Item = (StateId, f64)>,

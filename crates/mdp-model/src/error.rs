@@ -32,4 +32,6 @@ pub enum ModelError {
     Columns,
     #[error("start state {state}: the weight {weight} is negative or not finite")]
     StartWeight { state: StateId, weight: f64 },
+    #[error("every start has the weight 0")]
+    ZeroStartWeights,
 }

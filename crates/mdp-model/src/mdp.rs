@@ -224,7 +224,7 @@ impl FiniteMdp {
     /// Replaces the start distribution. Weights are scaled to sum to 1, and repeated states add up.
     ///
     /// # Errors
-    /// On an unknown state, or a weight that is negative or not finite.
+    /// On an unknown state, a weight that is negative or not finite, or weights that are all 0.
     pub fn with_starts(
         mut self,
         weights: impl IntoIterator<Item = (StateId, f64)>,
@@ -235,6 +235,9 @@ impl FiniteMdp {
             if !(weight.is_finite() && weight >= 0.0) {
                 return Err(ModelError::StartWeight { state, weight });
             }
+        }
+        if !weights.is_empty() && weights.iter().all(|&(_, weight)| weight == 0.0) {
+            return Err(ModelError::ZeroStartWeights);
         }
         weights.retain(|&(_, weight)| weight > 0.0);
         weights.sort_by_key(|&(state, _)| state);

@@ -92,6 +92,7 @@ fn samples_follow_the_models_probabilities() {
     assert_eq!(frequencies(|| mdp.start(rng)), [0.5, 0.5, 0.0]);
     let mdp = mdp.with_starts([(STATES[2], 1.0), (STATES[0], 1.0), (STATES[2], 2.0)]).unwrap();
     assert_eq!(frequencies(|| mdp.start(rng)), [0.25, 0.0, 0.75]);
+    assert_eq!(mdp.with_starts([(STATES[1], 0.0)]), Err(ModelError::ZeroStartWeights));
 }
 
 #[test]

@@ -10,9 +10,6 @@ use crate::Agent;
 use crate::agent::{TaskLearner, Weights};
 use crate::representation::{Augmentation, Representation};
 
-/// The most weights of one task, which take 8 GB.
-const MAX_WEIGHTS: usize = 1_000_000_000;
-
 /// The settings of Dietterich's (2000) MAXQ-Q.
 ///
 /// Each primitive learns its reward V, and each other task a completion value C for each child. A
@@ -159,6 +156,7 @@ impl<S, A> Maxq<S, A> {
         let features = self.by_task(&self.features)?;
         let explorations = self.by_task(&self.explorations)?;
         let mut learners = Vec::new();
+        let mut total = 0.0;
         let mut weights = Weights::default();
         for task in hierarchy.tasks() {
             let name = || hierarchy.name(task).to_owned();
@@ -187,9 +185,8 @@ impl<S, A> Maxq<S, A> {
             LearnError::check_not_negative("step size", learner.step_size)?;
             learner.exploration.check()?;
             let count = learner.dimension.saturating_mul(hierarchy.children(task).len().max(1));
-            if count > MAX_WEIGHTS {
-                return Err(HierarchyError::TooLarge(name()).into());
-            }
+            total += count as f64;
+            LearnError::check_weights(total).map_err(|_| HierarchyError::TooLarge(name()))?;
             weights.outer.push(vec![0.0; count]);
             let inner_count = if hierarchy.task(task).has_own_aim() { count } else { 0 };
             weights.inner.push(vec![0.0; inner_count]);

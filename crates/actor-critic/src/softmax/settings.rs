@@ -66,6 +66,7 @@ impl ActorCritic {
         self.check()?;
         for (features, _) in &self.blocks {
             LearnError::check_rows(features, mdp)?;
+            LearnError::check_weights(features.dimension() as f64 * mdp.action_count() as f64)?;
         }
 
         let mut features = FeatureWeights::new(mdp.action_count());
@@ -94,6 +95,9 @@ impl ActorCritic {
         rates: GoalRates,
     ) -> Result<GoalAgent, LearnError> {
         LearnError::check_rows(&fragments, mdp)?;
+        let count = fragments.dimension() as f64;
+        let pairs = count * (count + mdp.state_count() as f64);
+        LearnError::check_weights(pairs * mdp.action_count() as f64)?;
         GoalAgent::new(self.agent(mdp)?, fragments, rates)
     }
 }

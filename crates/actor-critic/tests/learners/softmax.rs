@@ -329,3 +329,28 @@ fn the_general_learner_equals_the_fast_one_to_the_bit() -> Result<()> {
     assert!(matches!(stop, Some(LearnError::Diverged { .. })));
     Ok(())
 }
+
+#[test]
+fn features_that_declare_a_huge_dimension_are_refused() {
+    let mut builder = mdp_core::MdpBuilder::new(1);
+    builder
+        .action(StateId(0), ActionId(0), [mdp_core::Outcome::new(StateId(0), 1.0, 0.0)])
+        .unwrap();
+    let mdp = builder.build().unwrap();
+    let huge = FeatureTable::sparse(usize::MAX, [[(0, 1.0)]]).unwrap();
+    let rates = Rates { critic: 0.1, actor: 0.1 };
+    let table = ActorCritic::tabular(rates);
+    let goal_rates = GoalRates {
+        fragment_by_goal: rates,
+        state_by_fragment: rates,
+        fragment_by_fragment: rates,
+    };
+    let refusals = [
+        table.goal_agent(&mdp, huge.clone(), goal_rates).err(),
+        table.with_features(huge.clone(), rates).agent(&mdp).err(),
+        mdp_core::learn::QLearning::tabular(0.1).with_features(huge, 0.1).agent(&mdp).err(),
+    ];
+    for refusal in refusals {
+        assert!(refusal.unwrap().to_string().contains("number of weights"));
+    }
+}

@@ -44,7 +44,7 @@ pub enum HierarchyError {
         "task {0:?} has no way to see a state; give it an abstraction or features, or set a default abstraction"
     )]
     NoRepresentation(String),
-    #[error("task {0:?} would need more than 10⁹ weights; let it see less")]
+    #[error("with task {0:?} there would be more than 10⁹ weights; let the tasks see less")]
     TooLarge(String),
     #[error(
         "task {0:?} met a state that its features do not cover, or whose vector has another size"

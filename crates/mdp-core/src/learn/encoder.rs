@@ -5,9 +5,6 @@ use crate::{
     ActionId, Discrete, Environment, EnvironmentError, FeatureBuffer, FeatureVector, Features,
 };
 
-/// The most weights of a linear learner, which take 8 GB.
-const MAX_WEIGHTS: usize = 1_000_000_000;
-
 /// A state as numbers: its features, and the actions that it offers.
 #[derive(Clone, Debug, Default)]
 pub struct Encoded {
@@ -44,8 +41,8 @@ impl<F, A> Encoder<F, A> {
             weights += dimension as f64 * actions.len() as f64;
             sized.push((block, dimension));
         }
-        let fits = (1.0..=MAX_WEIGHTS as f64).contains(&weights);
-        LearnError::check("number of features times actions", "from 1 to 10⁹", weights, fits)?;
+        LearnError::check_positive("number of features times actions", weights)?;
+        LearnError::check_weights(weights)?;
         Ok(Self { blocks: sized, actions })
     }
 

@@ -108,6 +108,15 @@ impl LearnError {
         Self::check(name, "in [0, 1]", value, (0.0..=1.0).contains(&value))
     }
 
+    /// Checks that a learner's `count` of weights is at most 10⁹, which take 8 GB. The count is a
+    /// double, so that a product of sizes cannot overflow.
+    ///
+    /// # Errors
+    /// If it is more.
+    pub fn check_weights(count: f64) -> Result<(), Self> {
+        Self::check("number of weights", "at most 10⁹", count, count <= 1e9)
+    }
+
     /// Checks that `features` have a row for each state of `mdp`.
     ///
     /// # Errors

@@ -102,6 +102,7 @@ impl QLearning {
         let mut weights = Vec::new();
         for (features, _) in &self.blocks {
             LearnError::check_rows(features, mdp)?;
+            LearnError::check_weights(features.dimension() as f64 * mdp.action_count() as f64)?;
             weights.push(vec![0.0; features.dimension() * mdp.action_count()]);
         }
         let mut watch = DivergenceWatch::default();

@@ -122,7 +122,7 @@ impl<'a, E: Environment> Contest<'a, E> {
         CompareError::check_count("baselines", baselines, [1, 1])?;
         if let Some(Oracle { optimal_return, random_return }) = self.oracle {
             for value in [optimal_return].into_iter().chain(random_return) {
-                LearnError::check("oracle's return", "finite", value, value.is_finite())?;
+                LearnError::check_finite("oracle's return", value)?;
             }
         }
         let mut axes = self.entries.iter().flat_map(|entry| entry.contender.axes());

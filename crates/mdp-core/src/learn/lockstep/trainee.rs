@@ -11,9 +11,6 @@ use super::model::check_reward;
 use crate::learn::LearnError;
 use crate::{ActionId, FeatureTable, Rng, Seed, StateId};
 
-/// The most weights of one block, which take 4 GB.
-const MAX_WEIGHTS: f64 = 1e9;
-
 /// The step sizes of a table or of a block of features.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct StepSizes {
@@ -108,7 +105,7 @@ impl<R> Trainee<R> {
         let action_count = model.mdp.action_count();
         for (block, step_sizes) in blocks {
             let count = block.dimension() as f64 * action_count as f64;
-            LearnError::check("number of weights", "at most 10⁹", count, count <= MAX_WEIGHTS)?;
+            LearnError::check_weights(count)?;
             states.blocks.push(Part::new(vec![0.0; block.dimension()], step_sizes.state));
             actions.blocks.push(Part::new(vec![0.0; count as usize], step_sizes.action));
         }

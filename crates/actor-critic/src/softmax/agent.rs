@@ -7,8 +7,6 @@ use mdp_core::{FiniteMdp, Policy, Rng, Simulated, StateId};
 use super::Rates;
 use super::rules::{action_odds, draw};
 use super::weights::{FeatureWeights, Table};
-#[cfg(feature = "serde")]
-use super::{DAMAGED, rules::check_softmax};
 
 /// A softmax actor-critic for one finite model, and all that it has learned.
 /// [`ActorCritic::agent`](super::ActorCritic::agent) builds it.
@@ -16,11 +14,7 @@ use super::{DAMAGED, rules::check_softmax};
 /// It is a [`Learner`], so [`Episodic`](mdp_core::learn::Episodic) trains it. The model's rewards and
 /// probabilities may change between episodes.
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(
-    feature = "serde",
-    derive(serde::Serialize, serde::Deserialize),
-    serde(try_from = "Stored")
-)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 pub struct Agent {
     pub(super) table: Table,
     pub(super) features: FeatureWeights,
@@ -153,27 +147,21 @@ impl Agent {
     }
 }
 
-/// An [`Agent`] as it was decoded. Its table is checked against the model at each call.
 #[cfg(feature = "serde")]
-#[derive(serde::Deserialize)]
-struct Stored {
+mdp_core::deserialize_checked!(Agent {
     table: Table,
     features: FeatureWeights,
     table_rates: Rates,
     gain: f64,
     discount: f64,
     steps: u64,
-}
+});
 
 #[cfg(feature = "serde")]
-impl TryFrom<Stored> for Agent {
-    type Error = &'static str;
-
-    fn try_from(stored: Stored) -> Result<Self, Self::Error> {
-        let Stored { table, features, table_rates, gain, discount, steps } = stored;
-        if !features.is_sound() || check_softmax(table_rates, gain, discount).is_err() {
-            return Err(DAMAGED);
-        }
-        Ok(Self { table, features, table_rates, gain, discount, steps })
+impl Agent {
+    /// The table is checked against the model at each call.
+    fn is_sound(&self) -> bool {
+        let settings = super::rules::check_softmax(self.table_rates, self.gain, self.discount);
+        self.features.is_sound() && settings.is_ok()
     }
 }

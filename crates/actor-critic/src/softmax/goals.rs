@@ -35,11 +35,7 @@ impl GoalRates {
 /// The actor has the same form. [`ActorCritic::goal_agent`](super::ActorCritic::goal_agent) builds it.
 /// Memory grows with the goals that it has pursued, not with all that there are.
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(
-    feature = "serde",
-    derive(serde::Serialize, serde::Deserialize),
-    serde(try_from = "Stored")
-)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 pub struct GoalAgent {
     /// Holds every feature's weights, and the table and the rows of the current goal.
     agent: Agent,
@@ -120,10 +116,8 @@ impl GoalAgent {
     }
 }
 
-/// A [`GoalAgent`] as it was decoded.
 #[cfg(feature = "serde")]
-#[derive(serde::Deserialize)]
-struct Stored {
+mdp_core::deserialize_checked!(GoalAgent {
     agent: Agent,
     current: Option<StateId>,
     other_tables: BTreeMap<StateId, Table>,
@@ -133,45 +127,21 @@ struct Stored {
     first_fs: BTreeMap<StateId, usize>,
     first_sf: usize,
     first_ff: usize,
-}
+});
 
 #[cfg(feature = "serde")]
-impl TryFrom<Stored> for GoalAgent {
-    type Error = &'static str;
-
-    fn try_from(stored: Stored) -> Result<Self, Self::Error> {
-        let Stored {
-            agent,
-            current,
-            other_tables,
-            fragments,
-            rates,
-            blocks,
-            first_fs,
-            first_sf,
-            first_ff,
-        } = stored;
-        let (states, count) = (fragments.state_count(), fragments.dimension());
-        let features = agent.features.count();
+impl GoalAgent {
+    fn is_sound(&self) -> bool {
+        let (states, count) = (self.fragments.state_count(), self.fragments.dimension());
+        let features = self.agent.features.count();
         let has_room = |first: usize, rows: usize| {
             first.saturating_add(rows.saturating_mul(count)) <= features
         };
-        let is_sound = rates.check().is_ok()
-            && [&blocks, &agent.features.rows].iter().all(|rows| rows.fit(states, features))
-            && first_fs.values().all(|&first| has_room(first, 1))
-            && has_room(first_sf, states)
-            && has_room(first_ff, count);
-        let decoded = Self {
-            agent,
-            current,
-            other_tables,
-            fragments,
-            rates,
-            blocks,
-            first_fs,
-            first_sf,
-            first_ff,
-        };
-        if is_sound { Ok(decoded) } else { Err(super::DAMAGED) }
+        self.rates.check().is_ok()
+            && self.blocks.fit(states, features)
+            && self.agent.features.rows.fit(states, features)
+            && self.first_fs.values().all(|&first| has_room(first, 1))
+            && has_room(self.first_sf, states)
+            && has_room(self.first_ff, count)
     }
 }

@@ -21,6 +21,3 @@ pub use lockstep::SoftmaxRule;
 pub use settings::ActorCritic;
 
 pub use crate::Rates;
-
-#[cfg(feature = "serde")]
-const DAMAGED: &str = "the stored agent is damaged: its parts do not fit together";

@@ -280,7 +280,7 @@ fn a_damaged_agent_is_refused_or_runs_without_a_panic() -> Result<()> {
         match bincode::serde::decode_from_slice(&damaged, config) {
             Ok((decoded, _)) => agent = decoded,
             Err(error) => {
-                refused += usize::from(error.to_string().contains("stored agent is damaged"));
+                refused += usize::from(error.to_string().contains("Agent is damaged"));
                 continue;
             }
         }

@@ -147,8 +147,11 @@ impl Estimate {
     /// below if any does, which is how a claim about all of them is judged.
     ///
     /// # Errors
-    /// If there is none.
+    /// If there is none, or one holds a NaN.
     pub fn least(estimates: &[Self]) -> Result<Self, StatisticsError> {
+        if estimates.iter().any(Self::has_nan) {
+            return Err(StatisticsError::NotFinite);
+        }
         let lesser = |a: Self, b: Self| {
             let value = a.value.min(b.value);
             if a.interval.is_none() && b.interval.is_none() {
@@ -166,7 +169,7 @@ impl Estimate {
     /// The greatest of several quantities, as [`Self::least`].
     ///
     /// # Errors
-    /// If there is none.
+    /// As [`Self::least`].
     pub fn greatest(estimates: &[Self]) -> Result<Self, StatisticsError> {
         let negated: Vec<Self> = estimates.iter().map(|estimate| estimate.map(|x| -x)).collect();
         Ok(Self::least(&negated)?.map(|x| -x))
@@ -178,6 +181,10 @@ impl Estimate {
     pub fn spanning(self, others: &[Self]) -> Self {
         let [mut low, mut high] = self.bounds();
         for other in others {
+            if self.has_nan() || other.has_nan() {
+                // A report refuses this, where `min` and `max` would pass over it.
+                return Self::exact(f64::NAN);
+            }
             low = low.min(other.bounds()[0]);
             high = high.max(other.bounds()[1]);
         }
@@ -197,6 +204,10 @@ impl Estimate {
             value: change(self.value),
             interval: self.interval.map(|ends| ordered(ends.map(&change))),
         }
+    }
+
+    fn has_nan(&self) -> bool {
+        self.value.is_nan() || self.bounds().iter().any(|end| end.is_nan())
     }
 
     /// Student's interval round `value`, which misses on each side with the chance `tail`.

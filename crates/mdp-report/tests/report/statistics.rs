@@ -104,6 +104,13 @@ fn the_least_and_the_greatest_take_each_end_apart() {
 }
 
 #[test]
+fn a_nan_is_not_lost_among_other_estimates() {
+    let [good, bad] = [1.0, f64::NAN].map(Estimate::exact);
+    assert!(Estimate::least(&[good, bad]).is_err() && Estimate::greatest(&[bad, good]).is_err());
+    assert!(good.spanning(&[bad]).value.is_nan());
+}
+
+#[test]
 fn a_span_keeps_its_value_and_covers_every_interval() {
     let within = |value, low, high| Estimate { value, interval: Some([low, high]) };
     let own = within(3.0, 2.0, 4.0);

@@ -19,6 +19,7 @@ impl Report {
         let lead = lead.or(findings.figures.first());
         let before_chapters = findings.chapters.first().map_or(usize::MAX, |it| it.summary.start);
         let introduction = part(&findings.summary, &(0..before_chapters));
+        let has_about = !introduction.is_empty() || !findings.claims.is_empty();
         let general = Vec::from_iter(general_deviations(findings));
 
         let body = html! {
@@ -34,9 +35,9 @@ impl Report {
 
             @if !findings.chapters.is_empty() {
                 h2 { "Contents" }
-                (contents(findings, &chapters))
+                (contents(findings, &chapters, has_about))
             }
-            @if !introduction.is_empty() || !findings.claims.is_empty() {
+            @if has_about {
                 h2 #about { "About this report" }
                 @for paragraph in introduction { p { (paragraph) } }
                 @if !findings.claims.is_empty() { (count_table(findings)) (how_to_read()) }
@@ -63,10 +64,10 @@ fn general_deviations(findings: &Findings) -> impl Iterator<Item = &String> {
     (0..findings.deviations.len()).filter(is_general).map(|at| &findings.deviations[at])
 }
 
-fn contents(findings: &Findings, chapters: &[Chapter]) -> Markup {
+fn contents(findings: &Findings, chapters: &[Chapter], has_about: bool) -> Markup {
     html! {
         ul.contents {
-            li { a href="#about" { "About this report" } }
+            @if has_about { li { a href="#about" { "About this report" } } }
             @for chapter in chapters { li {
                 a href={ "#experiment-" (chapter.name) } { (chapter.title) }
                 @let claims = part(&findings.claims, &chapter.claims);
@@ -77,7 +78,7 @@ fn contents(findings: &Findings, chapters: &[Chapter]) -> Markup {
             } }
             @if general_deviations(findings).next().is_some() { li { a href="#departures" { "Departures in several experiments" } } }
             @if !findings.untested.is_empty() { li { a href="#untested" { "Untested" } } }
-            li { a href="#settings" { "Settings, and how to remake this report" } }
+            @if !findings.setup.command.is_empty() { li { a href="#settings" { "Settings, and how to remake this report" } } }
         }
     }
 }

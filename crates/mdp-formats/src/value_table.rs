@@ -30,10 +30,7 @@ struct Row {
 ///
 /// # Errors
 /// Unless each state has one row, with a number for each task.
-pub fn read_with_notes(
-    source: impl Read,
-    states: &Names,
-) -> Result<(ValueSet, Vec<Note>), ReadError> {
+pub fn read(source: impl Read, states: &Names) -> Result<(ValueSet, Vec<Note>), ReadError> {
     let text = read_text(source, MAX_BYTES)?;
     // NumPy writes its header as a comment.
     let is_header = |rest: &&str| rest.get(..5).is_some_and(|it| it.eq_ignore_ascii_case("state"));

@@ -67,7 +67,7 @@ impl Loaded {
         observer: &dyn Observer,
     ) -> Result<ValueSet, Failure> {
         footprint::check_value_table(path)?;
-        let read = |file| value_table::read_with_notes(file, self.model.state_names());
+        let read = |file| value_table::read(file, self.model.state_names());
         let (values, notes) = read_file(path, &mut self.files, read)?;
         pass_on(path, &notes, observer)?;
         Ok(values)

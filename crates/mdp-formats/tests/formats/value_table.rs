@@ -5,7 +5,7 @@ use rand::RngExt;
 use crate::{assert_noted, assert_refused};
 
 fn read(text: &str, states: [&str; 3]) -> Result<ValueSet, ReadError> {
-    Ok(value_table::read_with_notes(text.as_bytes(), &Names::from_iter(states))?.0)
+    Ok(value_table::read(text.as_bytes(), &Names::from_iter(states))?.0)
 }
 
 const CELLS: [&str; 3] = ["0,0", "0,1", "1,0"];
@@ -71,7 +71,7 @@ fn a_note_names_each_column_that_is_passed_over_or_in_doubt() {
         ("2.0,5\n1.0,6\n0.0,7\n", 2, "the first column is read as values"),
     ] {
         let (values, notes) =
-            value_table::read_with_notes(text.as_bytes(), &Names::from_iter(NUMBERS)).unwrap();
+            value_table::read(text.as_bytes(), &Names::from_iter(NUMBERS)).unwrap();
         assert_eq!(values.task_count(), tasks);
         assert_noted(&notes, note);
     }

@@ -9,6 +9,8 @@ use crate::{Eigensolver, Graph, SpectralError};
 
 /// The most numbers in a result, or products in the matrix of the low-rank problem.
 const MAX_ENTRIES: usize = 100_000_000;
+/// Rounding moves an eigenvalue of AᵀA by about 10⁻¹⁶, so a smaller one would keep under three digits.
+const LEAST_EIGENVALUE: f64 = 1e-13;
 
 /// Dayan's (1993) successor representation Ψ = (I − γP)⁻¹ of a policy with transitions P.
 ///
@@ -115,7 +117,7 @@ impl Successor {
     /// singular vectors are the eigenvectors of the sparse AᵀA, which [`Eigensolver`] finds and checks.
     ///
     /// # Errors
-    /// As [`Eigensolver::solve`].
+    /// As [`Eigensolver::solve`], or if a singular value is over 3·10⁶, where rounding would spoil it.
     pub fn low_rank(&self, rank: usize) -> Result<SuccessorBasis, SpectralError> {
         let vertices = self.steps.vertex_count();
         if !(1..=vertices).contains(&rank) {
@@ -123,6 +125,11 @@ impl Successor {
         }
         SpectralError::check_size("the vectors", rank.saturating_mul(vertices), MAX_ENTRIES)?;
         let pairs = Eigensolver::new(rank).lowest_of(&self.gram()?)?;
+        if pairs.iter().any(|(value, _)| *value < LEAST_EIGENVALUE) {
+            return Err(SpectralError::NotConverged(
+                "the discount is too near 1 for double precision",
+            ));
+        }
         let (values, vectors) = pairs
             .into_iter()
             .map(|(value, mut vector)| {

@@ -165,3 +165,16 @@ fn serde_keeps_bases_and_options() {
     let bytes = bincode::serde::encode_to_vec(&found, config).unwrap();
     assert_eq!(found, bincode::serde::decode_from_slice(&bytes, config).unwrap().0);
 }
+
+#[test]
+fn the_top_singular_value_is_right_or_refused_as_the_discount_nears_1() {
+    let mdp = maze(ROOMS, 0.0);
+    for digits in 1..=15 {
+        let discount = 1.0 - 0.1f64.powi(digits);
+        // The walk is symmetric, so the constant is a singular vector.
+        match Successor::new(&Policy::uniform(&mdp), discount).unwrap().low_rank(2) {
+            Ok(basis) => assert!((basis.values()[0] * (1.0 - discount) - 1.0).abs() < 1e-3),
+            Err(error) => assert!(digits > 6, "{digits}: {error}"),
+        }
+    }
+}

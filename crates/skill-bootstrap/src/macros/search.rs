@@ -9,6 +9,8 @@ use crate::{Bootstrap, BootstrapError, Domain, FeatureSet, Symbol, Term, planner
 
 /// The kind of object that a sequence is. No domain has so many kinds of its own.
 const SEQUENCE: usize = usize::MAX;
+/// The most ways to fill in the macros' objects. They take about 2 GB, and are all tried in every state.
+const MOST_SEQUENCES: f64 = 1e7;
 
 impl Macros {
     /// Finds a plan for `goal`, in which a primitive and a macro each cost 1, as a skill does. The
@@ -18,7 +20,8 @@ impl Macros {
     /// alike share those calls.
     ///
     /// # Errors
-    /// As [`Agent::plan`](crate::Agent::plan), or if the macros are of a domain with other actions.
+    /// As [`Agent::plan`](crate::Agent::plan), or if the macros are of a domain with other actions, or
+    /// there are over 10⁷ ways to fill in their objects.
     pub fn plan<D: Domain>(
         &self,
         settings: &Bootstrap,
@@ -33,6 +36,12 @@ impl Macros {
         for template in &self.0 {
             if Macro::of::<D>(&template.actions).as_ref() != Some(template) {
                 return Err(BootstrapError::Damaged);
+            }
+            let counts = template.kinds.iter().map(|&kind| domain.count(start, kind) as f64);
+            let value = sequences.len() as f64 + counts.product::<f64>();
+            if value > MOST_SEQUENCES {
+                let name = "number of macros with their objects filled in";
+                return Err(BootstrapError::Setting { name, allowed: "at most 10⁷", value });
             }
             let objects = |kind| (0..domain.count(start, kind)).collect();
             for objects in argument_lists(&template.kinds, objects) {

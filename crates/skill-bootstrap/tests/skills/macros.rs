@@ -90,3 +90,10 @@ fn sequences_that_begin_alike_share_their_calls() {
     };
     assert_eq!(calls(library()), calls(Macros::default()));
 }
+
+#[test]
+fn macros_with_too_many_objects_are_refused_at_once() {
+    let (start, goal) = problem(100, &mut Seed::new(0).rng());
+    let refusal = library().plan(&Bootstrap::new(), &Blocks, &start, &goal);
+    assert!(matches!(refusal, Err(BootstrapError::Setting { value, .. }) if value >= 1e8));
+}

@@ -74,7 +74,7 @@ impl Work {
 fn sweeps(mdp: &FiniteMdp, discount: f64) -> Result<[f64; 2]> {
     let rewards = (0..mdp.choice_count()).map(|choice| mdp.choice(choice).expected_reward());
     let worst = rewards.fold(0.0, f64::min) / (1.0 - discount);
-    let work = SweepCounter::new(discount, worst).work(mdp, &Silent)?;
+    let work = SweepCounter::new(discount, worst).count(mdp, &Silent)?;
     let work = work.ok_or("value iteration did not converge")?;
     Ok([work.sweeps * mdp.transition_count() as u64, work.transitions].map(|count| count as f64))
 }

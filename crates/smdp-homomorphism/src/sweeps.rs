@@ -1,8 +1,10 @@
 //! How many sweeps planning takes: the measure by which options help it.
 
-use mdp_core::observe::{Observer, Progress, Stopped};
+use mdp_core::observe::{Observer, Progress};
 use mdp_core::solve::Objective;
 use mdp_core::{CompressedRows, FiniteMdp, StateId};
+
+use crate::HomomorphismError;
 
 /// Iteration has converged when no value rises by more than this, or by that part of itself. These
 /// are the solver's default tolerances.
@@ -31,7 +33,8 @@ const TRANSITIONS_BETWEEN_REPORTS: u64 = 1 << 20;
 /// use smdp_homomorphism::SweepCounter;
 ///
 /// let corridor = "...G".parse::<Maze>()?.mdp(Dynamics::Slip(0.0))?;
-/// assert_eq!(SweepCounter::new(1.0, -100.0).count(&corridor, &Silent)?, Some(4));
+/// let work = SweepCounter::new(1.0, -100.0).count(&corridor, &Silent)?;
+/// assert_eq!(work.map(|it| it.sweeps), Some(4));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -64,47 +67,34 @@ impl SweepCounter {
         Self { objective, ..self }
     }
 
-    /// The sweeps that `mdp` takes, or `None` if they would cover over 2·10⁹ transitions and over
+    /// The work that `mdp` takes, or `None` if the sweeps would cover over 2·10⁹ transitions and over
     /// 1,000 passes.
     ///
     /// # Errors
-    /// If `observer` stops the work.
-    pub fn count(&self, mdp: &FiniteMdp, observer: &dyn Observer) -> Result<Option<u64>, Stopped> {
+    /// On a discount outside \[0, 1\] or a start that is not finite, or if `observer` stops the work.
+    pub fn count(
+        &self,
+        mdp: &FiniteMdp,
+        observer: &dyn Observer,
+    ) -> Result<Option<SweepWork>, HomomorphismError> {
         self.count_below(mdp, |_| f64::INFINITY, observer)
     }
 
-    /// The same count, where no value can rise above the `ceiling` of its state. A choice is then
+    /// The same sweeps, where no value can rise above the `ceiling` of its state. A choice is then
     /// dropped once its state is worth all that the choice ever can be, which spares most options.
     ///
     /// # Errors
-    /// If `observer` stops the work.
+    /// As [`Self::count`].
     pub fn count_below(
         &self,
         mdp: &FiniteMdp,
         ceiling: impl Fn(StateId) -> f64,
         observer: &dyn Observer,
-    ) -> Result<Option<u64>, Stopped> {
-        Ok(self.iterate(mdp, ceiling, observer)?.map(|work| work.sweeps))
-    }
-
-    /// As [`Self::count`], with the transitions that were read.
-    ///
-    /// # Errors
-    /// If `observer` stops the work.
-    pub fn work(
-        &self,
-        mdp: &FiniteMdp,
-        observer: &dyn Observer,
-    ) -> Result<Option<SweepWork>, Stopped> {
-        self.iterate(mdp, |_| f64::INFINITY, observer)
-    }
-
-    fn iterate(
-        &self,
-        mdp: &FiniteMdp,
-        ceiling: impl Fn(StateId) -> f64,
-        observer: &dyn Observer,
-    ) -> Result<Option<SweepWork>, Stopped> {
+    ) -> Result<Option<SweepWork>, HomomorphismError> {
+        HomomorphismError::check_discount(self.discount)?;
+        if !self.start.is_finite() {
+            return Err(HomomorphismError::TooLarge);
+        }
         let by_state = |going_on: &dyn Fn(StateId) -> f64| {
             Vec::from_iter(
                 mdp.states().map(|it| if mdp.is_terminal(it) { 0.0 } else { going_on(it) }),

@@ -96,7 +96,8 @@ pub fn plan<'a>(
             Models::Options(_, smdp) => count(smdp.mdp()),
         },
     );
-    let (flat_sweeps, sweeps) = (flat_sweeps?, sweeps?);
+    let flat_sweeps = flat_sweeps.map_err(|error| ground.explain(&error))?.map(|it| it.sweeps);
+    let sweeps = sweeps.map_err(|error| ground.explain(&error))?.map(|it| it.sweeps);
     if sweeps.is_none() || flat_sweeps.is_none() {
         loaded.note(
             observer,

@@ -90,7 +90,7 @@ fn without_a_discount_options_leave_the_optimum_too_unless_one_never_ends() {
 fn backing_up_only_what_can_rise_counts_the_sweeps_of_plain_iteration() {
     let rng = &mut Seed::new(15).rng();
     let count = |mdp: &FiniteMdp, discount, start| {
-        SweepCounter::new(discount, start).count(mdp, &Silent).unwrap()
+        SweepCounter::new(discount, start).count(mdp, &Silent).unwrap().map(|it| it.sweeps)
     };
     for _ in 0..100 {
         let mdp = coarse_model(rng);
@@ -98,7 +98,8 @@ fn backing_up_only_what_can_rise_counts_the_sweeps_of_plain_iteration() {
         assert_eq!(count(&mdp, 0.9, 0.0), plain);
         let optimum = solver(0.9).solve(&mdp).unwrap();
         let ceiling = |state: StateId| optimum.values()[state.index()] + optimum.error_bound();
-        assert_eq!(SweepCounter::new(0.9, 0.0).count_below(&mdp, ceiling, &Silent), Ok(plain));
+        let work = SweepCounter::new(0.9, 0.0).count_below(&mdp, ceiling, &Silent).unwrap();
+        assert_eq!(work.map(|it| it.sweeps), plain);
     }
     let grid = open_grid(25, (8, 3));
     assert_eq!(count(&grid, 0.75, -4.0), Some(plain_sweeps(&grid, 0.75, -4.0)));

@@ -30,10 +30,13 @@ fn minimising_takes_a_fixed_number_of_visits_to_each_link_of_a_ring_or_a_chain()
 
 #[test]
 fn lean_sweeps_along_a_chain_read_each_link_twice_at_most() {
-    let work = SweepCounter::new(0.5, -2.0).work(&chain(20), &Silent).unwrap().unwrap();
+    let work = SweepCounter::new(0.5, -2.0).count(&chain(20), &Silent).unwrap().unwrap();
     // The first sweep reads all 20 links and raises the last. Each of the next 19 reads and raises the
     // one before, and the final one has nothing to read.
     assert_eq!((work.sweeps, work.transitions), (1 + 19 + 1, 20 + 19));
+    for (discount, start) in [(f64::NAN, 0.0), (1.5, 0.0), (0.5, f64::NAN)] {
+        assert!(SweepCounter::new(discount, start).count(&chain(20), &Silent).is_err());
+    }
 }
 
 #[test]

@@ -10,6 +10,8 @@ use crate::meter::Meter;
 
 /// How far the weights and the leak of a state may miss 1.
 const SUM_TOLERANCE: f64 = 1e-9;
+/// The most totals of a chain, which take 8 GB.
+const MOST_TOTALS: usize = 500_000_000;
 
 /// The equations xₛ = bₛ + Σₜ wₛₜ xₜ, for many right sides b at once.
 ///
@@ -75,8 +77,8 @@ impl AbsorbingChain {
     /// Solves for every column.
     ///
     /// # Errors
-    /// If a row is not a distribution over the states, a run may never end, or a total overflows or
-    /// cannot be found.
+    /// If a row is not a distribution over the states, a run may never end, a total overflows or
+    /// cannot be found, or there are over 5·10⁸ totals.
     pub fn solve(&self) -> Result<Totals, SolveError> {
         self.solve_observed(&Silent)
     }
@@ -143,6 +145,10 @@ impl AbsorbingChain {
 
         right.sort_by_key(|entry| entry.0);
         let columns = right.chunk_by(|a, b| a.0 == b.0);
+        let added = members.len().saturating_mul(columns.clone().count());
+        if added > MOST_TOTALS - totals.rows.entries().len() {
+            return Err(SolveError::TooManyTotals);
+        }
         if members.len() == 1 {
             let sum = |terms: &[(u32, usize, f64)]| terms.iter().map(|term| term.2).sum::<f64>();
             let row = columns.map(|terms| (terms[0].0, sum(terms) / total_leak));

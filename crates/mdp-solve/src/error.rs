@@ -38,6 +38,10 @@ pub enum SolveError {
     Endless { state: StateId },
     #[error("the equations are too large to eliminate, and too stiff to solve by iteration")]
     Stiff,
+    #[error(
+        "there are over 5·10⁸ pairs of a state and an exit or other total; use fewer of either"
+    )]
+    TooManyTotals,
     #[error("the solution is of a model with other states or actions")]
     OtherModel,
     #[error(transparent)]

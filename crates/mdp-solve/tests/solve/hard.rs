@@ -424,3 +424,14 @@ fn a_chain_must_be_one_and_must_end() {
         assert_eq!(error, SolveError::ChainRow { state });
     }
 }
+
+#[test]
+fn a_chain_with_too_many_totals_is_refused_before_they_are_found() {
+    // Each state of a ring has an exit of its own, and can reach all the others.
+    const STATES: u32 = 30_000;
+    let mut ring = AbsorbingChain::new();
+    for state in 0..STATES {
+        ring.push([(StateId((state + 1) % STATES), 0.5)], 0.5, [(state, 0.5)]);
+    }
+    assert_eq!(ring.solve().err(), Some(SolveError::TooManyTotals));
+}

@@ -122,6 +122,40 @@ impl Search {
         }
     }
 
+    /// As [`Self::run`], but it tries no candidate twice, and gives all that were not ruled out, with
+    /// their losses, from the best down. `round` gets a number from 0 and the best so far, and gives
+    /// `None` after the last.
+    ///
+    /// # Errors
+    /// As [`Self::run`].
+    pub fn rank<S: Clone + PartialEq + Sync, E: Send + From<Stopped>>(
+        self,
+        runner: Runner,
+        seed: Seed,
+        round: impl Fn(usize, Option<&S>) -> Option<Vec<S>>,
+        losses: impl Fn(&[Trial<S>]) -> Vec<Result<f64, E>> + Sync,
+    ) -> Result<Vec<(S, f64)>, TuningError<E>> {
+        let mut number = 0;
+        let mut tried = Vec::new();
+        let propose = |best: Option<&S>| {
+            // An empty round would end the search, so one with nothing new is passed over.
+            while let Some(mut candidates) = round(number, best) {
+                number += 1;
+                candidates.retain(|candidate| !tried.contains(candidate));
+                if !candidates.is_empty() {
+                    tried.extend_from_slice(&candidates);
+                    return candidates;
+                }
+            }
+            Vec::new()
+        };
+        let losses = self.run(runner, "", seed, propose, losses)?.losses;
+        let mut ranking = Vec::from_iter(tried.into_iter().zip(losses));
+        ranking.retain(|(_, loss)| loss.is_finite());
+        ranking.sort_by(|a, b| a.1.total_cmp(&b.1));
+        Ok(ranking)
+    }
+
     /// As [`Self::run`], but each run is a search of its own, and `propose` gets the run's index first.
     /// The trials of all runs share their batches. There is no screening.
     ///

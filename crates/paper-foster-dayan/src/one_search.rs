@@ -5,7 +5,7 @@ use std::sync::Mutex;
 use mdp_core::Seed;
 use mdp_core::learn::LearnError;
 use mdp_experiments::paper::{Context, Result};
-use mdp_experiments::{Search, Trial};
+use mdp_experiments::{Search, Trial, TuningError};
 use mdp_report::mean;
 
 use crate::settings::Budget;
@@ -73,19 +73,6 @@ impl<F> OneSearch<'_, F> {
     where
         F: Fn(&[Trial<C>], usize, usize) -> Vec<Result<Vec<f64>>> + Sync,
     {
-        let mut numbers = 1..;
-        let mut tried = Vec::new();
-        let propose = |best: Option<&C>| {
-            // An empty round would end the search, so one with nothing new is passed over.
-            while let Some(mut candidates) = numbers.next().and_then(|number| round(number, best)) {
-                candidates.retain(|candidate| !tried.contains(candidate));
-                if !candidates.is_empty() {
-                    tried.extend_from_slice(&candidates);
-                    return candidates;
-                }
-            }
-            Vec::new()
-        };
         let least = Mutex::new(f64::INFINITY);
         let losses = |trials: &[Trial<C>]| {
             let bound = least.lock().map_or(f64::INFINITY, |least| SURELY_WORSE * *least);
@@ -98,11 +85,12 @@ impl<F> OneSearch<'_, F> {
             losses
         };
         let search = Search::new(1).batch_size(self.batch_size).drop_hopeless();
-        let losses = self.context.search(search, self.seed(), propose, losses)?.losses;
-        let mut ranking =
-            Vec::from_iter(losses.into_iter().zip(tried).filter(|it| it.0.is_finite()));
-        ranking.sort_by(|a, b| a.0.total_cmp(&b.0));
-        Ok(ranking.into_iter().map(|(_, candidate)| candidate).collect())
+        let round = |number: usize, best: Option<&C>| round(number + 1, best);
+        match self.context.with_runner(|runner| search.rank(runner, self.seed(), round, losses)) {
+            Ok(ranking) => Ok(ranking.into_iter().map(|(candidate, _)| candidate).collect()),
+            Err(TuningError::Run(error)) => Err(error),
+            Err(other) => Err(other.to_string().into()),
+        }
     }
 
     fn seed(&self) -> Seed {

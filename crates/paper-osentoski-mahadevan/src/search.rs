@@ -31,11 +31,12 @@ pub(crate) struct Searched {
     pub(crate) steps: Vec<f64>,
 }
 
-/// The candidates of a `round`, which vary one setting of the `best` so far.
-fn round_of(fig7: &Figure7, round: usize, best: Option<&Candidate>) -> Vec<Candidate> {
+/// The candidates of a `round`, which vary one setting of the `best` so far: equal step sizes,
+/// navigate's step size, the parents' step size, and ε.
+fn round_of(fig7: &Figure7, round: usize, best: Option<&Candidate>) -> Option<Vec<Candidate>> {
     let steps = fig7.step_sizes.iter().copied();
     let best = *best.unwrap_or(&fig7.customary);
-    match round {
+    Some(match round {
         0 => {
             let epsilon = fig7.epsilons[0];
             let equal = |step| Candidate { navigate_step: step, parent_step: step, epsilon };
@@ -43,8 +44,9 @@ fn round_of(fig7: &Figure7, round: usize, best: Option<&Candidate>) -> Vec<Candi
         }
         1 => steps.map(|navigate_step| Candidate { navigate_step, ..best }).collect(),
         2 => steps.map(|parent_step| Candidate { parent_step, ..best }).collect(),
-        _ => fig7.epsilons.iter().map(|&epsilon| Candidate { epsilon, ..best }).collect(),
-    }
+        3 => fig7.epsilons.iter().map(|&epsilon| Candidate { epsilon, ..best }).collect(),
+        _ => return None,
+    })
 }
 
 /// The features of each tuning run of a search with this `seed`, and then of each of its trials.
@@ -71,20 +73,7 @@ pub(crate) fn search(
     let for_tuning = |run: usize| &features[run % features.len()];
     let for_trial = |run: usize| for_tuning(fig7.tuning_runs + run);
 
-    let mut tried = Vec::new();
-    let mut rounds = 0..ROUNDS;
-    let propose = |best: Option<&Candidate>| {
-        // An empty round would end the search, so one with nothing new is passed over.
-        for round in rounds.by_ref() {
-            let mut candidates = round_of(fig7, round, best);
-            candidates.retain(|candidate| !tried.contains(candidate));
-            if !candidates.is_empty() {
-                tried.extend(&candidates);
-                return candidates;
-            }
-        }
-        Vec::new()
-    };
+    let round = |round, best: Option<&Candidate>| round_of(fig7, round, best);
     let loss = |run: &mdp_experiments::Trial<Candidate>| {
         let budget = (run.hopeless.min(fig7.tuning_budget as f64) * fig7.episodes as f64) as u64;
         let trial = run.variant.run(settings, world, for_tuning(run.run), budget, run.seed)?;
@@ -94,16 +83,12 @@ pub(crate) fn search(
     let losses = |runs: &[mdp_experiments::Trial<Candidate>]| -> Vec<Result<f64>> {
         runs.iter().map(loss).collect()
     };
-    let tuned = match context.with_runner(|runner| search.run(runner, "", seed, propose, losses)) {
-        Ok(tuned) => tuned,
+    let ranked = match context.with_runner(|runner| search.rank(runner, seed, round, losses)) {
+        Ok(ranked) => ranked,
         Err(TuningError::Run(error)) => return Err(error),
         Err(_) => return Ok(None),
     };
 
-    let mut ranked = Vec::from_iter(tried.into_iter().zip(tuned.losses));
-    ranked.retain(|(_, loss)| loss.is_finite());
-    ranked.sort_by(|a, b| a.1.total_cmp(&b.1));
-    // A candidate that diverges in a reported trial gives way to the next best, if there is one.
     for (replaced, &(best, loss)) in ranked.iter().enumerate() {
         let trials = context.run(seed, fig7.trials, |run, seed| {
             best.run(settings, world, for_trial(run), u64::MAX, seed)

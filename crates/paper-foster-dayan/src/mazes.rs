@@ -2,7 +2,7 @@
 
 use mdp_core::{Policy, StateId, evaluate};
 use mdp_domains::maze::{Cell, Direction};
-use mdp_experiments::paper::{Context, Experiment, Result, Section};
+use mdp_experiments::paper::{Context, Experiment, Result, Section, with_commas};
 use mdp_report::{Claims, ColourScale, Estimate, Figure, Findings, Rule, Setting, mean};
 
 use crate::layout;
@@ -48,7 +48,7 @@ impl Experiment for Mazes {
         Ok(Self { worlds, naive_steps: mean(&by_goal) })
     }
 
-    fn judge(&self, _: &Settings, findings: &mut Findings) -> Result<()> {
+    fn judge(&self, settings: &Settings, findings: &mut Findings) -> Result<()> {
         let least_contrast = self.worlds.iter().map(wall_contrast).fold(f64::INFINITY, f64::min);
         // If no maze has a thin wall, there is nothing to judge.
         if least_contrast.is_finite() {
@@ -62,11 +62,12 @@ impl Experiment for Mazes {
         }
 
         findings.metric("naive_steps", self.naive_steps);
+        let time_out = with_commas(settings.learning.time_out.into());
         Claims::new(findings, "Figure 8", Setting::Fitted)
             .add(
                 "naive_steps",
                 "Before any learning, the actor takes 643 ± 8 steps in maze B.",
-                "mean of min(steps, 5,000) over all starts and goals (the margin is the paper's)",
+                format!("mean of min(steps, {time_out}) over all starts and goals (the margin is the paper's)"),
                 Rule::Between(635.0, 651.0),
                 Estimate::exact(self.naive_steps),
             )

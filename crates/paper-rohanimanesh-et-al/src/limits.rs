@@ -17,6 +17,8 @@ const BISECTIONS: usize = 16;
 const AVERAGED_STEPS: usize = 1000;
 /// This torque exceeds gravity's, so it lifts the pendulum whatever the friction.
 const LIFTING_TORQUE: f64 = 10.0;
+/// Feedback can hold any constant torque, so a plan that costs this many times as much is not the best.
+const TOO_COSTLY: f64 = 1.01;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Limits {
@@ -43,13 +45,21 @@ impl Experiment for Limits {
     fn run(settings: &Settings, _: Context) -> Result<Self> {
         let printed = settings.pendulum.settings();
         let [most_damping, least_torque] = thresholds(printed)?;
+        let best_constant_cost = best_constant_cost(settings)?;
+        let planned_cost = planned_cost(settings)?;
+        if planned_cost > TOO_COSTLY * best_constant_cost {
+            let advice = "raise limits.cells, or fit limits.speed to the pendulum's";
+            return Err(
+                format!("the planned policy is worse than a constant torque; {advice}").into()
+            );
+        }
         Ok(Self {
             widest_swing: widest_swing(printed)?,
             most_damping,
             least_torque,
             cost_without_torque: average_cost(&settings.pendulum.build()?, |_| 0.0),
-            best_constant_cost: best_constant_cost(settings)?,
-            planned_cost: planned_cost(settings)?,
+            best_constant_cost,
+            planned_cost,
         })
     }
 

@@ -16,6 +16,8 @@ const ROADS_AGREE_AT: f64 = 0.95;
 const ROADS_DIFFER_AT: f64 = 0.9;
 /// The state that stands for a duration pays this plus the duration, which is more than any call pays.
 const DURATION_REWARD: f64 = 1000.0;
+/// The most probability that a call may have past the longest duration. More would merge states that differ.
+const MOST_CUT_OFF: f64 = 0.01;
 
 /// For each start, `(duration, exit, probability)`.
 type Timed = Vec<Vec<(usize, StateId, f64)>>;
@@ -179,6 +181,14 @@ fn timed_models(context: Context, world: &World, longest: usize) -> Result<Vec<T
                         }
                     }
                 }
+            }
+            let cut_off = 1.0 - exits.values().sum::<f64>();
+            if solved.child(start).is_some() && cut_off > MOST_CUT_OFF {
+                let call = format!("a call of {} in {}", hierarchy.name(task), world.title);
+                return Err(format!(
+                    "raise durations.longest: {call} outlasts it with probability {cut_off:.3}"
+                )
+                .into());
             }
             Ok(exits.into_iter().map(|((steps, exit), p)| (steps, exit, p)).collect())
         };

@@ -67,7 +67,7 @@ impl Experiment for Mazes {
             .add(
                 "naive_steps",
                 "Before any learning, the actor takes 643 ± 8 steps in maze B.",
-                format!("mean of min(steps, {time_out}) over all starts and goals (the margin is the paper's)"),
+                &format!("mean of min(steps, {time_out}) over all starts and goals (the margin is the paper's)"),
                 Rule::Between(635.0, 651.0),
                 Estimate::exact(self.naive_steps),
             )

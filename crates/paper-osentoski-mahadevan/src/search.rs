@@ -10,9 +10,6 @@ use crate::settings::{Candidate, Figure7, Settings};
 use crate::trial::Trial;
 use crate::world::World;
 
-/// The rounds try equal step sizes, navigate's step size, the parents' step size, and ε.
-const ROUNDS: usize = 4;
-
 /// The least ratio of excess steps that counts as "substantially". The paper's text has no number.
 pub(crate) const SUBSTANTIALLY: f64 = 1.1;
 

@@ -347,8 +347,8 @@ fn features_that_declare_a_huge_dimension_are_refused() {
     };
     let refusals = [
         table.goal_agent(&mdp, huge.clone(), goal_rates).err(),
-        table.with_features(huge.clone(), rates).agent(&mdp).err(),
-        mdp_core::learn::QLearning::tabular(0.1).with_features(huge, 0.1).agent(&mdp).err(),
+        table.augment(huge.clone(), rates).agent(&mdp).err(),
+        mdp_core::learn::QLearning::tabular(0.1).augment(huge, 0.1).agent(&mdp).err(),
     ];
     for refusal in refusals {
         assert!(refusal.unwrap().to_string().contains("number of weights"));

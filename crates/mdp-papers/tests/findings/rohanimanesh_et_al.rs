@@ -1,6 +1,9 @@
 //! The main findings, asserted apart from the snapshots, which `--bless` can rewrite.
 
-use mdp_report::Verdict;
+use mdp_experiments::Runner;
+use mdp_experiments::paper::Plan;
+use mdp_papers::Paper;
+use mdp_report::{Scale, Verdict};
 
 const VERDICTS: [(&str, Verdict); 16] = [
     ("proposition1", Verdict::Reproduced),
@@ -40,4 +43,13 @@ fn the_findings_hold_at_a_seed_that_has_no_snapshot() {
     for (id, verdict) in VERDICTS {
         assert_eq!(findings.claim(id).unwrap().verdict(), verdict, "{id}");
     }
+}
+
+#[test]
+fn a_mesh_too_coarse_for_the_best_policy_is_refused() {
+    let settings =
+        "experiments = ['limits']\npendulum.max_torque = 4\nlimits = { angle = 4, speed = 8 }";
+    let plan = Plan::new(&Paper::named("rohanimanesh-et-al").unwrap(), Scale::Quick).unwrap();
+    let refusal = plan.with_toml(settings).unwrap().run(1, Runner::silent()).unwrap_err();
+    assert!(refusal.to_string().contains("raise limits.cells"), "{refusal}");
 }

@@ -50,3 +50,11 @@ fn roll_outs_end_where_a_heavy_discount_lets_the_policy_circle() {
     let claim = report.findings.claim("lemma6_3.rewards").unwrap();
     assert_eq!(claim.verdict(), Verdict::Reproduced);
 }
+
+#[test]
+fn durations_that_cut_off_taxis_calls_are_refused() {
+    let plan = Plan::new(&Paper::named("wolfe").unwrap(), Scale::Quick).unwrap();
+    let plan = plan.with_toml("experiments = ['durations']\ndurations.longest = 3").unwrap();
+    let refusal = plan.run(1, Runner::silent()).unwrap_err().to_string();
+    assert!(refusal.contains("raise durations.longest"), "{refusal}");
+}

@@ -8,12 +8,11 @@ import unittest
 from pathlib import Path
 
 from export_gymnasium import export
-
-MDP_LAB = ["cargo", "run", "--quiet", "--package", "mdp-lab", "--"]
+from test_tutorial import PROGRAMS
 
 
 def mdp_lab(*arguments: str | Path) -> bytes:
-    return subprocess.check_output([*MDP_LAB, *arguments])
+    return subprocess.check_output([*PROGRAMS["mdp-lab"], *arguments])
 
 
 def script(*arguments: str | Path) -> subprocess.CompletedProcess[str]:

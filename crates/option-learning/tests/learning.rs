@@ -91,6 +91,7 @@ fn gap(update: Update, branches: u32, case: u64, episodes: u32) -> f64 {
         let exact = solution.q_values(smdp.mdp(), state).unwrap();
         assert_eq!(exact.len(), agent.q_values(state).len());
         for ((_, exact), learned) in exact.into_iter().zip(agent.q_values(state)) {
+            assert!((exact - learned).is_finite());
             gap = gap.max((exact - learned).abs());
         }
     }
@@ -131,7 +132,8 @@ fn an_endless_option_is_given_up_without_a_discount() {
         let steps = Vec::from_iter((0..30).map(|_| agent.episode(&mdp, 50, rng).unwrap().steps));
         assert!(steps.contains(&50) || update == Update::IntraOption);
         assert_eq!(steps[20..], [1; 10]);
-        assert!(agent.greedy_calls(StateId(0)).all(|call| call.action == ActionId(1)));
+        let greedy = Vec::from_iter(agent.greedy_calls(StateId(0)).map(|call| call.action));
+        assert_eq!(greedy, [ActionId(1)]);
     }
 }
 

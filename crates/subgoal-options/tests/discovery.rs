@@ -56,6 +56,7 @@ fn betweenness_is_the_share_of_the_listed_shortest_paths() {
             }
         }
         let found = betweenness(&graph(&rows), Seed::new(0), &Silent).unwrap();
+        assert_eq!(found.len(), count);
         assert!(found.iter().zip(&expected).all(|(a, b)| (a - b).abs() < 1e-12), "{rows:?}");
     }
 }
@@ -83,7 +84,9 @@ fn each_door_of_four_rooms_has_one_bottleneck_and_its_option_arrives() {
             cells[..4].iter().filter(|it| it.0.abs_diff(door.0) + it.1.abs_diff(door.1) <= 1);
         assert_eq!(beside.count(), 1, "{door:?} in {cells:?}");
     }
-    for (policy, &goal) in options_to(&mdp, &peaks[..4], &Silent).unwrap().iter().zip(&peaks) {
+    let policies = options_to(&mdp, &peaks[..4], &Silent).unwrap();
+    assert_eq!(policies.len(), 4);
+    for (policy, &goal) in policies.iter().zip(&peaks) {
         assert!((40..70).contains(&policy.len()), "two rooms, not {}", policy.len());
         for &(start, _) in policy {
             let step = |state: &StateId| {

@@ -92,7 +92,9 @@ fn compiled_for(package: &str) -> BTreeSet<String> {
     cargo
         .args(["tree", "--edges", "normal,build", "--prefix", "none", "--package"])
         .args(package.split(' '));
-    let tree = String::from_utf8(cargo.output().expect("cargo runs").stdout).expect("it is text");
+    let output = cargo.output().expect("cargo runs");
+    assert!(output.status.success(), "cargo tree fails for {package}");
+    let tree = String::from_utf8(output.stdout).expect("it is text");
     tree.lines().map(|line| line.split(' ').take(2).collect::<Vec<_>>().join(" ")).collect()
 }
 

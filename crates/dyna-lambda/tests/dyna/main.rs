@@ -28,7 +28,7 @@ impl Problem {
         Self { mdp: chain.mdp().clone(), features: chain.features().clone(), discount: 1.0 }
     }
 
-    /// Twelve states that never end, and too few features to hold their values.
+    /// A chain that never ends, with too few features to hold its values.
     fn random(seed: u64, dimension: usize) -> Self {
         let seed = Seed::new(seed);
         let mut rng = seed.child("features", 0).rng();

@@ -67,13 +67,18 @@ fn a_subtask_that_ends_by_a_coin_learns_its_expected_value() {
     assert!((value("root") - 10.0).abs() < 0.2, "{}", value("root"));
 }
 
-#[test]
-fn all_states_updating_teaches_the_states_passed_through() {
+/// A corridor in which `walk` leads to state 2, from where only the root can take the prize.
+fn walk_to_a_prize(walk: Task) -> (FiniteMdp, Hierarchy) {
     let mdp = model(4, &[(0, 0, 1, 0.0), (1, 0, 2, 0.0), (2, 1, 3, 8.0)]);
-    let mdp = mdp.with_starts([(FIRST, 1.0)]).unwrap();
-    let walk = Task::calling(["a"]).until(|&state| state == StateId(2));
+    let walk = walk.until(|&state| state == StateId(2));
     let builder = Hierarchy::builder().actions(["a", "b"]).task("walk", walk);
     let hierarchy = builder.task("root", Task::calling(["walk", "b"])).build("root").unwrap();
+    (mdp.with_starts([(FIRST, 1.0)]).unwrap(), hierarchy)
+}
+
+#[test]
+fn all_states_updating_teaches_the_states_passed_through() {
+    let (mdp, hierarchy) = walk_to_a_prize(Task::calling(["a"]));
     let values = |all_states| {
         let settings = tables(&hierarchy, &mdp, 1.0).discount(0.5).all_states(all_states);
         let agent = train(&settings, &mdp, 2, 10);
@@ -84,12 +89,7 @@ fn all_states_updating_teaches_the_states_passed_through() {
 
 #[test]
 fn all_states_updating_skips_states_that_could_not_make_the_call() {
-    let mdp = model(4, &[(0, 0, 1, 0.0), (1, 0, 2, 0.0), (2, 1, 3, 8.0)]);
-    let mdp = mdp.with_starts([(FIRST, 1.0)]).unwrap();
-    let walk =
-        Task::calling(["a"]).when(|&state| state == FIRST).until(|&state| state == StateId(2));
-    let builder = Hierarchy::builder().actions(["a", "b"]).task("walk", walk);
-    let hierarchy = builder.task("root", Task::calling(["walk", "b"])).build("root").unwrap();
+    let (mdp, hierarchy) = walk_to_a_prize(Task::calling(["a"]).when(|&state| state == FIRST));
     let [one, all] = [false, true].map(|all_states| {
         train(&tables(&hierarchy, &mdp, 1.0).discount(0.5).all_states(all_states), &mdp, 2, 10)
     });

@@ -61,10 +61,10 @@ fn tables_reach_the_exact_optimum() {
             assert!((value - optimum.values()[start.index()]).abs() < 1e-6);
             assert_eq!(agent.decompose(&mdp, start).unwrap().total(), value);
         }
-        for control in
-            [Control::Hierarchical].into_iter().chain(all_states.then_some(Control::Polling))
-        {
-            assert!((mean_return(&agent, &mdp, control, 1) - 7.93).abs() < 1e-9);
+        let is_optimal = |control| (mean_return(&agent, &mdp, control, 1) - 7.93).abs() < 1e-9;
+        assert!(is_optimal(Control::Hierarchical));
+        if all_states {
+            assert!(is_optimal(Control::Polling));
         }
     }
 }

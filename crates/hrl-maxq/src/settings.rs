@@ -185,10 +185,10 @@ impl<S, A> Maxq<S, A> {
             LearnError::check_not_negative("step size", learner.step_size)?;
             learner.exploration.check()?;
             let count = learner.dimension.saturating_mul(hierarchy.children(task).len().max(1));
-            total += count as f64;
+            let inner_count = if hierarchy.task(task).has_own_aim() { count } else { 0 };
+            total += count as f64 + inner_count as f64;
             LearnError::check_weights(total).map_err(|_| HierarchyError::TooLarge(name()))?;
             weights.outer.push(vec![0.0; count]);
-            let inner_count = if hierarchy.task(task).has_own_aim() { count } else { 0 };
             weights.inner.push(vec![0.0; inner_count]);
             learners.push(learner);
         }

@@ -61,13 +61,13 @@ impl ActorCritic {
     /// An agent for `mdp`, with all weights 0.
     ///
     /// # Errors
-    /// On a setting out of range, or features that do not have a row for each state.
+    /// On a setting out of range, over 10⁹ weights, or features that do not have a row for each state.
     pub fn agent(&self, mdp: &FiniteMdp) -> Result<Agent, LearnError> {
         self.check()?;
         for (features, _) in &self.blocks {
             LearnError::check_rows(features, mdp)?;
-            LearnError::check_weights(features.dimension() as f64 * mdp.action_count() as f64)?;
         }
+        self.check_size(mdp, 0.0)?;
 
         let mut features = FeatureWeights::new(mdp.action_count());
         let offsets: Vec<usize> = self
@@ -96,8 +96,15 @@ impl ActorCritic {
     ) -> Result<GoalAgent, LearnError> {
         LearnError::check_rows(&fragments, mdp)?;
         let count = fragments.dimension() as f64;
-        let pairs = count * (count + mdp.state_count() as f64);
-        LearnError::check_weights(pairs * mdp.action_count() as f64)?;
+        self.check_size(mdp, count * (count + mdp.state_count() as f64))?;
         GoalAgent::new(self.agent(mdp)?, fragments, rates)
+    }
+
+    /// Checks that the blocks, and this many `more` features, stay within the limit on weights.
+    fn check_size(&self, mdp: &FiniteMdp, more: f64) -> Result<(), LearnError> {
+        let dimension: f64 = self.blocks.iter().map(|(block, _)| block.dimension() as f64).sum();
+        // A feature has two rates, a critic's weight, and the actor's in whole groups.
+        let numbers = 3 + mdp.action_count().next_multiple_of(mdp_core::learn::GROUP);
+        LearnError::check_weights((dimension + more) * numbers as f64)
     }
 }

@@ -337,7 +337,11 @@ fn features_that_declare_a_huge_dimension_are_refused() {
         .action(StateId(0), ActionId(0), [mdp_core::Outcome::new(StateId(0), 1.0, 0.0)])
         .unwrap();
     let mdp = builder.build().unwrap();
-    let huge = FeatureTable::sparse(usize::MAX, [[(0, 1.0)]]).unwrap();
+    let block = |dimension| FeatureTable::sparse(dimension, [[(0, 1.0)]]).unwrap();
+    let huge = block(usize::MAX);
+    // Each of these is within the limit, but not both.
+    let twice = mdp_core::learn::QLearning::linear(block(600_000_000), 0.1)
+        .augment(block(600_000_000), 0.1);
     let rates = Rates { critic: 0.1, actor: 0.1 };
     let table = ActorCritic::tabular(rates);
     let goal_rates = GoalRates {
@@ -349,6 +353,7 @@ fn features_that_declare_a_huge_dimension_are_refused() {
         table.goal_agent(&mdp, huge.clone(), goal_rates).err(),
         table.augment(huge.clone(), rates).agent(&mdp).err(),
         mdp_core::learn::QLearning::tabular(0.1).augment(huge, 0.1).agent(&mdp).err(),
+        twice.agent(&mdp).err(),
     ];
     for refusal in refusals {
         assert!(refusal.unwrap().to_string().contains("number of weights"));

@@ -82,7 +82,8 @@ impl<'a> Ground<'a> {
             let values = self.optimum.values().iter().chain(planned.iter().flatten());
             2.0 * values.copied().filter(|value| value.is_finite()).fold(0.0, worst)
         };
-        SweepCounter::new(self.discount, start)
+        // The division can overflow for a penalty that no good policy pays.
+        SweepCounter::new(self.discount, start.max(f64::MIN))
     }
 
     pub(super) fn explain(&self, error: &HomomorphismError) -> Failure {

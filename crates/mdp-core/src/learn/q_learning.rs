@@ -95,14 +95,15 @@ impl QLearning {
     /// An agent for `mdp` that has learned nothing.
     ///
     /// # Errors
-    /// On a setting out of range, or features that do not have a row for each state.
+    /// On a setting out of range, over 10⁹ weights, or features that do not have a row for each state.
     pub fn agent(&self, mdp: &FiniteMdp) -> Result<QAgent, LearnError> {
         self.check()?;
         let value = self.initial_value;
+        let dimension: f64 = self.blocks.iter().map(|(block, _)| block.dimension() as f64).sum();
+        LearnError::check_weights(dimension * mdp.action_count() as f64)?;
         let mut weights = Vec::new();
         for (features, _) in &self.blocks {
             LearnError::check_rows(features, mdp)?;
-            LearnError::check_weights(features.dimension() as f64 * mdp.action_count() as f64)?;
             weights.push(vec![0.0; features.dimension() * mdp.action_count()]);
         }
         let mut watch = DivergenceWatch::default();

@@ -103,11 +103,12 @@ impl<R> Trainee<R> {
         let mut states = Head { table: Part::new(zeros, table.state), blocks: Vec::new() };
         let mut actions = Head { table: Part::new(first_values, table.action), blocks: Vec::new() };
         let action_count = model.mdp.action_count();
+        let dimension: f64 = blocks.iter().map(|(block, _)| block.dimension() as f64).sum();
+        LearnError::check_weights(dimension * (action_count + 1) as f64)?;
         for (block, step_sizes) in blocks {
-            let count = block.dimension() as f64 * action_count as f64;
-            LearnError::check_weights(count)?;
+            let count = block.dimension() * action_count;
             states.blocks.push(Part::new(vec![0.0; block.dimension()], step_sizes.state));
-            actions.blocks.push(Part::new(vec![0.0; count as usize], step_sizes.action));
+            actions.blocks.push(Part::new(vec![0.0; count], step_sizes.action));
         }
         let trainee = Self {
             states,

@@ -146,7 +146,7 @@ impl<S, A> Maxq<S, A> {
     /// An agent with all weights 0.
     ///
     /// # Errors
-    /// On an unknown name, a setting out of range, or a task with no way to see a state.
+    /// On an unknown name, a setting out of range, over 10⁹ weights, or a task with no way to see a state.
     pub fn agent(&self) -> Result<Agent<S, A>, LearnError> {
         let hierarchy = &self.hierarchy;
         LearnError::check_share("discount", self.discount)?;

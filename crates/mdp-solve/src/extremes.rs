@@ -21,7 +21,7 @@ impl Extremes {
     pub(crate) fn new(mdp: &FiniteMdp, rewards: &[f64]) -> Self {
         // Several running extremes fill a vector register.
         const LANES: usize = 8;
-        // The maxima of r, of −r and of −|r|.
+        // The maxima of r, of −r, and of −|r| where r is not 0.
         let mut lanes = [[-f64::MAX; LANES]; 3];
         let offsets = mdp.sparse_rows().first_outcome;
         let most_outcomes = vectorized(

@@ -1,6 +1,6 @@
 //! The settings of a softmax actor-critic.
 
-use mdp_core::learn::LearnError;
+use mdp_core::learn::{GROUP, LearnError};
 use mdp_core::{FeatureTable, FiniteMdp};
 
 use super::rules::check_softmax;
@@ -104,7 +104,7 @@ impl ActorCritic {
     fn check_size(&self, mdp: &FiniteMdp, more: f64) -> Result<(), LearnError> {
         let dimension: f64 = self.blocks.iter().map(|(block, _)| block.dimension() as f64).sum();
         // A feature has two rates, a critic's weight, and the actor's in whole groups.
-        let numbers = 3 + mdp.action_count().next_multiple_of(mdp_core::learn::GROUP);
+        let numbers = 3 + mdp.action_count().next_multiple_of(GROUP);
         LearnError::check_weights((dimension + more) * numbers as f64)
     }
 }

@@ -183,8 +183,8 @@ impl<R> Trainee<R> {
         model.mdp.is_terminal(state) || self.goal.is_some_and(|(goal, _)| goal == state)
     }
 
-    /// The start of the next episode. If the model lists no starts, the goal is drawn again, unless no
-    /// other state has an action.
+    /// The start of the next episode. If the model lists no starts, a draw that hits the goal is repeated,
+    /// unless no other state has an action.
     pub(super) fn draw_start(&mut self, model: &PackedMdp) -> StateId {
         let mdp = model.mdp;
         loop {

@@ -16,6 +16,8 @@ const DOT: f64 = 6.0;
 const ROW: f64 = 2.0;
 /// Edges pass a box at these distances in turn, so that few overlap. All lie within the margin.
 const LANES: [f64; 4] = [6.0, 9.0, 12.0, 15.0];
+/// Finding detours takes cubic time, so a diagram with more nodes keeps its edges straight.
+const MOST_ROUTED: usize = 200;
 
 /// How much a node or an edge stands out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -99,8 +101,10 @@ impl Diagram {
         }
         for (index, (parent, child)) in links().enumerate() {
             diagram.arrow(parent, child, Emphasis::Normal);
-            diagram.edges[index].detour =
-                diagram.detour([parent, child], LANES[index % LANES.len()]);
+            if nodes.len() <= MOST_ROUTED {
+                diagram.edges[index].detour =
+                    diagram.detour([parent, child], LANES[index % LANES.len()]);
+            }
         }
         Ok(diagram)
     }

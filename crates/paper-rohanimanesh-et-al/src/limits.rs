@@ -23,7 +23,8 @@ const TOO_COSTLY: f64 = 1.01;
 #[derive(Clone, Debug)]
 pub(crate) struct Limits {
     widest_swing: f64,
-    /// Where the pendulum begins to swing up, as either setting changes.
+    /// Where the pendulum begins to swing up, as either setting changes. The first is infinite if no
+    /// allowed friction stops it.
     most_damping: f64,
     least_torque: f64,
     cost_without_torque: f64,
@@ -45,14 +46,7 @@ impl Experiment for Limits {
     fn run(settings: &Settings, _: Context) -> Result<Self> {
         let printed = settings.pendulum.settings();
         let [most_damping, least_torque] = thresholds(printed)?;
-        let best_constant_cost = best_constant_cost(settings)?;
-        let planned_cost = planned_cost(settings)?;
-        if planned_cost > TOO_COSTLY * best_constant_cost {
-            let advice = "raise limits.cells, or fit limits.speed to the pendulum's";
-            return Err(
-                format!("the planned policy is worse than a constant torque; {advice}").into()
-            );
-        }
+        let [best_constant_cost, planned_cost] = best_costs(settings)?;
         Ok(Self {
             widest_swing: widest_swing(printed)?,
             most_damping,
@@ -65,7 +59,9 @@ impl Experiment for Limits {
 
     fn judge(&self, _: &Settings, findings: &mut Findings) -> Result<()> {
         findings.metric("max_amplitude", self.widest_swing);
-        findings.metric("swing_up.most_damping", self.most_damping);
+        if self.most_damping.is_finite() {
+            findings.metric("swing_up.most_damping", self.most_damping);
+        }
         findings.metric("swing_up.least_torque", self.least_torque);
         findings.metric("cost.no_torque", self.cost_without_torque);
         findings.metric("cost.best_constant", self.best_constant_cost);
@@ -98,7 +94,8 @@ impl Experiment for Limits {
             ("With the best constant torque", self.best_constant_cost, &constants),
             ("With the best feedback", self.planned_cost, &planning),
         ] {
-            table.push([name.into(), significant(value, 4).into(), method.into()]);
+            let value = if value.is_finite() { significant(value, 4) } else { "any".to_owned() };
+            table.push([name.into(), value.into(), method.into()]);
         }
         section.fill("can", if self.widest_swing >= PI { "can" } else { "cannot" });
         section.fill("widest", format!("{:.2}", self.widest_swing)).table("table", table)
@@ -124,7 +121,19 @@ pub(crate) fn check_planning(settings: &Settings) -> Result<()> {
 
 /// The least average cost of any policy.
 pub(crate) fn least_cost(settings: &Settings) -> Result<f64> {
-    Ok(best_constant_cost(settings)?.min(planned_cost(settings)?))
+    let [constant, planned] = best_costs(settings)?;
+    Ok(constant.min(planned))
+}
+
+/// The average cost of the best constant torque, and that of the best feedback.
+fn best_costs(settings: &Settings) -> Result<[f64; 2]> {
+    let constant = best_constant_cost(settings)?;
+    let planned = planned_cost(settings)?;
+    if planned > TOO_COSTLY * constant {
+        let advice = "raise limits.cells, or fit limits.speed to the pendulum's";
+        return Err(format!("the planned policy is worse than a constant torque; {advice}").into());
+    }
+    Ok([constant, planned])
 }
 
 fn best_constant_cost(settings: &Settings) -> Result<f64> {
@@ -143,7 +152,9 @@ fn widest_swing(settings: PendulumSettings) -> Result<f64> {
 fn thresholds(pendulum: PendulumSettings) -> Result<[f64; 2]> {
     let with_damping = |damping| PendulumSettings { damping, ..pendulum };
     let with_torque = |max_torque| PendulumSettings { max_torque, ..pendulum };
-    Ok(if widest_swing(pendulum)? >= PI {
+    Ok(if widest_swing(with_damping(MAX_DAMPING))? >= PI {
+        [f64::INFINITY, threshold(0.0, pendulum.max_torque, with_torque)?]
+    } else if widest_swing(pendulum)? >= PI {
         [
             threshold(MAX_DAMPING, pendulum.damping, with_damping)?,
             threshold(0.0, pendulum.max_torque, with_torque)?,
@@ -245,5 +256,7 @@ mod tests {
         let [_, from_above] = thresholds(PendulumSettings { max_torque: 6.0, ..printed }).unwrap();
         assert!((from_below - damping).abs() < 0.01, "{from_below} against {damping}");
         assert!((from_above - torque).abs() < 0.01, "{from_above} against {torque}");
+        let lifting = PendulumSettings { max_torque: LIFTING_TORQUE, ..printed };
+        assert_eq!(thresholds(lifting).unwrap()[0], f64::INFINITY);
     }
 }

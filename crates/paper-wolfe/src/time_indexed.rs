@@ -16,7 +16,8 @@ const ROADS_AGREE_AT: f64 = 0.95;
 const ROADS_DIFFER_AT: f64 = 0.9;
 /// The state that stands for a duration pays this plus the duration, which is more than any call pays.
 const DURATION_REWARD: f64 = 1000.0;
-/// The most probability that a call may have past the longest duration. More would merge states that differ.
+/// The most probability that a call may have past the longest duration, since states that differ only
+/// there are merged. The margin is ours.
 const MOST_CUT_OFF: f64 = 0.01;
 
 /// For each start, `(duration, exit, probability)`.
@@ -186,7 +187,7 @@ fn timed_models(context: Context, world: &World, longest: usize) -> Result<Vec<T
             if solved.child(start).is_some() && cut_off > MOST_CUT_OFF {
                 let call = format!("a call of {} in {}", hierarchy.name(task), world.title);
                 return Err(format!(
-                    "raise durations.longest: {call} outlasts it with probability {cut_off:.3}"
+                    "raise durations.longest: {call} outlasts it with probability {cut_off:.3}. Under a heavy discount it may never end; then raise discount"
                 )
                 .into());
             }

@@ -178,3 +178,33 @@ impl Settings {
         })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use mdp_model::observe::Silent;
+    use mdp_model::{ActionId, MdpBuilder, Outcome, StateId};
+
+    use super::*;
+    use crate::Solver;
+
+    #[test]
+    fn a_misleading_guess_does_not_make_the_precise_method_refuse() {
+        // State 0 ends the run. One action steps towards it, and the other nearly always away.
+        const LAST: u32 = 400;
+        let mut builder = MdpBuilder::new(LAST as usize + 1);
+        for state in 1..=LAST {
+            let step = |next, probability| Outcome::new(StateId(next), probability, -1.0);
+            let away = [step(state - 1, 0.01), step(LAST.min(state + 1), 0.99)];
+            builder.action(StateId(state), ActionId(0), [step(state - 1, 1.0)]).unwrap();
+            builder.action(StateId(state), ActionId(1), away).unwrap();
+        }
+        let mdp = builder.build().unwrap();
+        let settings = Solver::new().settings;
+        let problem = settings.problem(&mdp).unwrap();
+        // By this guess it is best to step away, and runs then last about 99⁴⁰⁰ steps.
+        let guess = Vec::from_iter((0..=LAST).map(f64::from));
+        let meter = &mut Meter::new(mdp.state_count(), &Silent);
+        let answer = settings.precisely(&problem, Some(guess), None, meter).unwrap();
+        assert!((answer.values[LAST as usize] + f64::from(LAST)).abs() <= 1e-6);
+    }
+}

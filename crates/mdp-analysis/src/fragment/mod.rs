@@ -1,6 +1,7 @@
 //! The `fragment` command.
 
 mod answer;
+mod dead_ends;
 mod size;
 
 use std::borrow::Cow;
@@ -156,19 +157,20 @@ impl<'a> Job<'a, '_> {
     fn fit(&self, goals: Vec<StateId>, values: ValueSet) -> Result<FragmentAnswer<'a>, Failure> {
         let seed = self.seed("fit");
         let states = values.state_count();
+        let placed = dead_ends::placed(self.loaded, &values)?;
         let explain = |error| self.explain(&error);
         let mut lengths = Vec::new();
         let mut near_ties = Vec::new();
         let top = match self.settings.fragments {
             Some(count) => {
                 size::require_fit(self.loaded.name(), states, self.memberships(count))?;
-                FlatMixture::new(count).observer(self.observer).fit(&values, seed)
+                FlatMixture::new(count).observer(self.observer).fit(&placed, seed)
             }
             None => {
                 let most = MOST_CHOSEN.min(most_fragments(states) / self.leaves());
                 let survey = FragmentSearch::new(most)
                     .observer(self.observer)
-                    .survey(&values, seed)
+                    .survey(&placed, seed)
                     .map_err(explain)?;
                 size::require_fit(self.loaded.name(), states, self.memberships(survey.count()))?;
                 self.note_doubts(&survey, most)?;
@@ -180,7 +182,7 @@ impl<'a> Job<'a, '_> {
         let top = top.map_err(explain)?;
         let mixture =
             DeepMixture::new(FlatMixture::new(top.count()), self.settings.children.iter().copied());
-        let levels = mixture.observer(self.observer).fit_under(top, &values, seed);
+        let levels = mixture.observer(self.observer).fit_under(top, &placed, seed);
         let mut levels = levels.map_err(explain)?;
         let top = levels.remove(0);
         let mut lower = levels.into_iter();

@@ -129,3 +129,17 @@ fn queues_and_forests_are_fragmented_and_compared() {
         assert_eq!(answer["results"].as_array().unwrap().len(), 7);
     }
 }
+
+#[test]
+fn a_pit_belongs_to_the_room_that_it_lies_in() {
+    let rooms =
+        "H.....#......\n......#......\n......#......\n.............\n......#......\n......#.....H";
+    let desk = Desk::new().with("m.txt", rooms);
+    let found = desk.json("fragment m.txt --fragments 2 --out o");
+    let rows: Vec<Vec<f64>> = serde_json::from_value(found["membership"].clone()).unwrap();
+    // The pits are the first state and the last.
+    let fragments = [0, 1, rows.len() - 2, rows.len() - 1].map(|state| rows[state][0] > 0.5);
+    assert!(fragments == [true, true, false, false] || fragments == [false, false, true, true]);
+    let again = desk.json("fragment m.txt --fragments 2 --values o/steps.csv");
+    assert_eq!(again["membership"], found["membership"]);
+}

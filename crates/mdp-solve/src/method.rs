@@ -169,8 +169,9 @@ impl Settings {
         let had_a_guess = guess.is_some();
         let mut answer = precise::solve(problem, guess, self.tolerance, meter)?;
         // A guess can start it from a policy whose runs are too long to evaluate.
-        if had_a_guess && answer.bound().is_infinite() {
-            answer = precise::solve(problem, None, self.tolerance, meter)?;
+        if had_a_guess && (answer.bound().is_infinite() || !self.tolerance.allows(&answer)) {
+            let afresh = precise::solve(problem, None, self.tolerance, meter)?;
+            answer = self.tolerance.better(problem, afresh, answer);
         }
         self.tolerance.accept(match attempt {
             Some(Attempt::Short(short)) => self.tolerance.better(problem, answer, short),
@@ -189,22 +190,26 @@ mod tests {
 
     #[test]
     fn a_misleading_guess_does_not_make_the_precise_method_refuse() {
-        // State 0 ends the run. One action steps towards it, and the other nearly always away.
         const LAST: u32 = 400;
-        let mut builder = MdpBuilder::new(LAST as usize + 1);
-        for state in 1..=LAST {
-            let step = |next, probability| Outcome::new(StateId(next), probability, -1.0);
-            let away = [step(state - 1, 0.01), step(LAST.min(state + 1), 0.99)];
-            builder.action(StateId(state), ActionId(0), [step(state - 1, 1.0)]).unwrap();
-            builder.action(StateId(state), ActionId(1), away).unwrap();
+        // Reaching state 0 pays 1. One action drifts towards it, and the other away. From the guess,
+        // the first model gets no bound, and the second a useless one.
+        for chances in [[0.7, 0.1], [0.7, 1e-6]] {
+            let mut builder = MdpBuilder::new(LAST as usize + 1);
+            for state in 1..=LAST {
+                for (action, chance) in (0..).map(ActionId).zip(chances) {
+                    let nearer = Outcome::new(StateId(state - 1), chance, f64::from(state == 1));
+                    let farther = Outcome::new(StateId(LAST.min(state + 1)), 1.0 - chance, 0.0);
+                    builder.action(StateId(state), action, [nearer, farther]).unwrap();
+                }
+            }
+            let mdp = builder.build().unwrap();
+            let settings = Solver::new().settings;
+            let problem = settings.problem(&mdp).unwrap();
+            // By this guess it is best to drift away, and runs then last over 9⁴⁰⁰ steps.
+            let guess = Vec::from_iter((0..=LAST).map(f64::from));
+            let meter = &mut Meter::new(mdp.state_count(), &Silent);
+            let answer = settings.precisely(&problem, Some(guess), None, meter).unwrap();
+            assert!(answer.values[1..].iter().all(|value| (value - 1.0).abs() <= 1e-6));
         }
-        let mdp = builder.build().unwrap();
-        let settings = Solver::new().settings;
-        let problem = settings.problem(&mdp).unwrap();
-        // By this guess it is best to step away, and runs then last about 99⁴⁰⁰ steps.
-        let guess = Vec::from_iter((0..=LAST).map(f64::from));
-        let meter = &mut Meter::new(mdp.state_count(), &Silent);
-        let answer = settings.precisely(&problem, Some(guess), None, meter).unwrap();
-        assert!((answer.values[LAST as usize] + f64::from(LAST)).abs() <= 1e-6);
     }
 }

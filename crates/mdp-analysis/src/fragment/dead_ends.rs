@@ -12,7 +12,7 @@ pub(super) fn placed<'a>(
     loaded: &Loaded,
     values: &'a ValueSet,
 ) -> Result<Cow<'a, ValueSet>, Failure> {
-    let mut entrances = entrances(loaded.model.table());
+    let mut entrances = entrances(loaded.model.table(), values);
     entrances.retain(|(end, _)| values.tasks().any(|task| task[end.index()].is_infinite()));
     if entrances.is_empty() {
         return Ok(Cow::Borrowed(values));
@@ -33,16 +33,19 @@ pub(super) fn placed<'a>(
     ValueSet::new(values.state_count(), copy).map(Cow::Owned).map_err(Failure::other)
 }
 
-/// Each dead end that can be entered, with the state whose step into it is the most probable.
-fn entrances(mdp: &FiniteMdp) -> Vec<(StateId, StateId)> {
+/// Each dead end that can be entered, with its entrance: the state with the most finite `values` that
+/// steps into it, and then the one that does so most probably.
+fn entrances(mdp: &FiniteMdp, values: &ValueSet) -> Vec<(StateId, StateId)> {
     let outcomes = |state| mdp.choices(state).flat_map(|choice| choice.outcomes());
     let stays = |state| outcomes(state).all(|outcome| outcome.next == state);
     let is_dead_end = Vec::from_iter(mdp.states().map(stays));
-    let mut best = vec![(0.0, None); mdp.state_count()];
+    let mut best = vec![((0, 0.0), None); mdp.state_count()];
     for state in mdp.states().filter(|state| !is_dead_end[state.index()]) {
         for outcome in outcomes(state).filter(|outcome| is_dead_end[outcome.next.index()]) {
-            if outcome.probability > best[outcome.next.index()].0 {
-                best[outcome.next.index()] = (outcome.probability, Some(state));
+            let finite = values.tasks().filter(|task| task[state.index()].is_finite()).count();
+            let rank = (finite, outcome.probability);
+            if rank > best[outcome.next.index()].0 {
+                best[outcome.next.index()] = (rank, Some(state));
             }
         }
     }

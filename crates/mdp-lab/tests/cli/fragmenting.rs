@@ -143,3 +143,16 @@ fn a_pit_belongs_to_the_room_that_it_lies_in() {
     let again = desk.json("fragment m.txt --fragments 2 --values o/steps.csv");
     assert_eq!(again["membership"], found["membership"]);
 }
+
+#[test]
+fn a_cell_that_pits_wall_in_does_not_speak_for_them() {
+    let rooms =
+        "......#.H....\n......#H.....\n......#......\n.............\n......#......\n......#......";
+    let found = Desk::new().with("m.txt", rooms).json("fragment m.txt --fragments 2");
+    let is_in_the_first = |name: &str| {
+        let state = found["states"].as_array().unwrap().iter().position(|it| it == name).unwrap();
+        found["membership"][state][0].as_f64().unwrap() > 0.5
+    };
+    let room = is_in_the_first("2,9");
+    assert_eq!(["0,8", "1,7", "0,0"].map(is_in_the_first), [room, room, !room]);
+}
